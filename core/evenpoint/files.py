@@ -1,0 +1,44 @@
+"""Writing a file so that a failure loses nothing."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from evenpoint.errors import Refusal
+from evenpoint.i18n import _
+
+
+def check_target(target: Path, sources: Iterable[Path]) -> None:
+    """Refuse to replace an input file, or to write among the documents of a folder corpus."""
+    for source in sources:
+        if target.exists() and source.exists() and target.samefile(source):
+            raise Refusal(_("{file} is one of the input files. Choose another name.").format(file=target))
+        if target.resolve().is_relative_to(source.resolve()):
+            raise Refusal(
+                _("{file} would become part of the corpus {folder}. Choose another folder.").format(
+                    file=target, folder=source
+                )
+            )
+
+
+@contextmanager
+def replacing(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a path beside `target` to write to, and rename it into place once it is whole."""
+    draft = target.parent / f".{secrets.token_hex(6)}{target.suffix}"
+    try:
+        check_target(target, sources)
+        draft.touch(exist_ok=False)
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        message = _("{file} could not be written: {cause}.").format(file=target, cause=error.strerror or error)
+        if isinstance(error, PermissionError):
+            message += " " + _("If it is open in another program, close it there.")
+        raise Refusal(message) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,50 @@
+"""Progress and cancelling for long work, without threading a callback through every function."""
+
+import contextvars
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Told what is being done and, if known, how much of it (0 to 1). It cancels by raising `Cancelled`.
+Listener = Callable[[str, float | None], None]
+
+_listener: contextvars.ContextVar[Listener | None] = contextvars.ContextVar("listener", default=None)
+
+
+class Cancelled(BaseException):
+    """The user no longer wants the result. Not an `Exception`, so that no reader mistakes it for bad input."""
+
+
+@contextmanager
+def watched_by(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def step(doing: str = "", done: float | None = None) -> None:
+    """Report progress, or with no words just offer to stop here. Long work calls it several times a second."""
+    if listener := _listener.get():
+        listener(doing, done)
+
+
+def in_parallel(work: Callable[[T], R], items: Iterable[T], doing: str = "") -> list[R]:
+    """`map` on threads, for work that numpy or Arrow does outside the interpreter lock."""
+    items = list(items)
+    results = []
+    # Each thread holds working copies, so more than a few cost memory and gain little.
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    try:
+        for result in pool.map(work, items):
+            results.append(result)
+            step(doing, len(results) / len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results

@@ -1,0 +1,1 @@
+"""Files in, tables out: a file per format."""

@@ -1,0 +1,47 @@
+"""What every reader returns, whatever the format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pyarrow as pa
+
+from evenpoint.arrays import Floats, Ints
+from evenpoint.corpus import Source
+from evenpoint.finding import Finding
+from evenpoint.texts import Texts
+
+# "label" is a label column that may be either the gold or the prediction.
+Role = Literal["id", "text", "split", "gold", "label", "predicted", "score", "annotator"]
+
+
+@dataclass(frozen=True, eq=False)
+class NamedScores:
+    """Scores that the format itself ties to classes, as (row, class, score) triples."""
+
+    names: tuple[str, ...]
+    rows: Ints
+    codes: Ints  # into `names`
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A row per document. Labels are still spelled as in the file.
+
+    A column holds strings (plain or dictionary-encoded), lists of strings (several labels a document), or float64
+    (scores only). An empty cell is "" or null.
+    """
+
+    source: Source
+    columns: Mapping[str, pa.Array | pa.ChunkedArray]
+    roles: Mapping[str, Role] = field(default_factory=dict)  # by column, where the format fixes them
+    texts: Texts | None = None  # in place of a text column, where the texts stay on disk
+    scores: NamedScores | None = None
+    class_names: Mapping[str, str] = field(default_factory=dict)  # code or index → name, from a class list
+    lines: Ints | None = None  # each row's line in the file, for messages
+    ordered: bool = True  # false for class folders, whose order is undefined
+    findings: tuple[Finding, ...] = ()
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))

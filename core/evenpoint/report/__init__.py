@@ -1,0 +1,1 @@
+"""Sections as data, and the writers that turn them into files."""

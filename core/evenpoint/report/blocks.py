@@ -1,0 +1,236 @@
+"""What a section is made of. A tab, the PDF and the spreadsheets all show these same values.
+
+All text is plain and already translated: whoever draws it escapes it. An undefined number is NaN. A block's `key`
+is ASCII that no user's text goes into; it is unique on a page, and names the block's file in an export.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from evenpoint.arrays import Floats, Ints
+from evenpoint.finding import Finding, Selection
+
+# How a value reads: text; 1,234; 0.853; 85.3%; +0.012; < 0.001; four significant digits.
+Kind = Literal["text", "count", "rate", "share", "change", "p", "number"]
+
+# A model's place among the loaded models, which fixes its colour everywhere; or a colour with a meaning.
+Colour = int | Literal["accent", "muted", "good", "bad"]
+
+
+@dataclass(frozen=True, eq=False)
+class Heading:
+    key: str
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Paragraph:
+    key: str
+    text: str
+    style: Literal["lead", "plain", "aside", "empty"] = "plain"  # "empty" says what a blank tab needs
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    key: str
+    title: str
+    items: Sequence[Finding]
+
+
+@dataclass(frozen=True)
+class Tile:
+    title: str
+    value: float | str
+    kind: Kind = "rate"
+    interval: tuple[float, float] | None = None
+    caption: str = ""  # shown where there is no interval
+    hint: str = ""
+    emphasised: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles:
+    """Headline figures."""
+
+    key: str
+    title: str  # for exports only
+    items: Sequence[Tile]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    title: str
+    values: Sequence[Any] | NDArray[Any]
+    kind: Kind = "rate"
+    intervals: Floats | None = None  # a (low, high) per row
+    hint: str = ""  # on the header
+    explain: Callable[[int], str] | None = None  # on a row's cell: the formula with its numbers, or why undefined
+    bar: bool = False  # also draw the value, against the column's largest
+    colours: Sequence[Colour] | None = None  # a dot before each value
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The first column names the rows."""
+
+    key: str
+    title: str
+    columns: Sequence[Column]
+    note: str = ""
+    documents: Callable[[int, int], Selection | None] | None = None  # by row and column
+    current: int | None = None  # the row to highlight
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+
+@dataclass(frozen=True, eq=False)
+class BarSeries:
+    name: str
+    values: NDArray[Any]
+    colour: Colour = "accent"
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """A horizontal bar per name, labelled with its value. Several series stack; values may be negative."""
+
+    key: str
+    title: str
+    names: Sequence[str]
+    series: Sequence[BarSeries]
+    kind: Kind = "count"
+    note: str = ""
+    documents: Callable[[int, int], Selection | None] | None = None  # by name and series
+
+
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    """A matrix given by its filled cells, so that 20,000 classes cost no more than their cells."""
+
+    key: str
+    title: str
+    row_title: str
+    column_title: str
+    row_names: Sequence[str]
+    column_names: Sequence[str]
+    rows: Ints
+    columns: Ints
+    values: NDArray[Any]
+    kind: Kind = "count"
+    row_totals: Ints | None = None
+    column_totals: Ints | None = None
+    diverging: bool = False  # values of both signs
+    row_breaks: Sequence[int] = ()  # a line is ruled before each of these
+    column_breaks: Sequence[int] = ()
+    note: str = ""
+    describe: Callable[[int, int], str] | None = None  # on hover, by row and column
+    documents: Callable[[int, int], Selection | None] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """Every point of it: thinning is the drawer's job. `x` never decreases."""
+
+    name: str  # in the legend, unless empty
+    x: Floats
+    y: Floats
+    colour: Colour = "accent"
+    style: Literal["solid", "dashed", "dotted"] = "solid"
+    shaded: bool = False  # down to y = 0
+    describe: Callable[[int], str] | None = None  # on hover, by point
+    thresholds: Floats | None = None  # by point; a draggable marker moves along the line that has them
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    x: Sequence[float] | Floats
+    y: Sequence[float] | Floats
+    colour: Colour = "accent"
+    shape: Literal["circle", "diamond", "square"] = "circle"
+    label: str = ""  # beside the first point
+    name: str = ""  # in the legend
+    draggable: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    key: str
+    title: str
+    x_title: str
+    y_title: str
+    lines: Sequence[Line]
+    markers: Sequence[Markers] = ()
+    x_range: tuple[float, float] | None = (0, 1)  # None to fit the data
+    y_range: tuple[float, float] | None = (0, 1)
+    rule: float | None = None  # a vertical line at this x
+    legend: Literal["bottom left", "bottom right", "top left", "top right"] = "bottom right"
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class IntervalPlot:
+    """A dot with whiskers per name."""
+
+    key: str
+    title: str
+    x_title: str
+    names: Sequence[str]
+    values: Floats
+    intervals: Floats  # a (low, high) per name
+    colours: Sequence[Colour]
+    reference: tuple[str, float] | None = None  # a labelled vertical line
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """Two overlapping sets, a class's gold and its predicted documents, among all documents."""
+
+    key: str
+    title: str
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    documents: Callable[[Literal["tp", "fp", "fn", "tn"]], Selection] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """Blocks side by side. On paper they stack where they would not fit."""
+
+    blocks: Sequence["Block"]
+    widths: Sequence[int] = ()  # relative; equal if not given
+
+
+Chart = Bars | HeatMap | Plot | IntervalPlot | Overlap
+Block = Heading | Paragraph | Findings | Tiles | Table | Chart | Row
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    key: str
+    title: str
+    blocks: Sequence[Block]
+    # Tables too long for paper, such as every point of every curve. Only the spreadsheets get them.
+    data: Callable[[], Iterable[Table]] = tuple
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    title: str
+    author: str
+    summary: Section  # the first page
+    sections: Sequence[Section] = field(default_factory=tuple)
+
+
+def flattened(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Row):
+            yield from flattened(block.blocks)
+        else:
+            yield block

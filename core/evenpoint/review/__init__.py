@@ -1,0 +1,1 @@
+"""Labels that may be wrong, and what people decided about them."""

@@ -1,0 +1,1 @@
+"""The window, the PDF and the command line."""

@@ -1,0 +1,1 @@
+"""A file per tab: controls and layout, no arithmetic."""
