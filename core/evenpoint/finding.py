@@ -25,3 +25,4 @@ class Finding:
     text: str
     severity: Severity = "warning"
     documents: Selection | None = None
+    model: str | None = None  # None if it is about the corpus or about all models

@@ -1,0 +1,1 @@
+"""An evaluation under some settings: each figure is computed here once, when first asked for."""

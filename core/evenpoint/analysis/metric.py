@@ -1,0 +1,73 @@
+"""The figures' names, and the choice of one as the headline."""
+
+import re
+from dataclasses import dataclass
+
+from evenpoint.errors import Refusal
+from evenpoint.i18n import N_, _
+from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
+from evenpoint.metrics.curves import CURVE_FIGURES
+
+OVERALL_FIGURES = ("accuracy", "balanced_accuracy", "kappa", "mcc")
+
+_TITLES = {
+    "precision": N_("Precision"),
+    "recall": N_("Recall"),
+    "f1": "F1",
+    "f1_of_averages": N_("F1 of averages"),
+    "tnr": "TNR",
+    "fpr": "FPR",
+    "fnr": "FNR",
+    "roc_auc": "AUC",
+    "average_precision": "AP",
+    "bep": "BEP",
+    "eleven_point": N_("11-point"),
+    "accuracy": N_("Accuracy"),
+    "balanced_accuracy": N_("Balanced accuracy"),
+    "kappa": "Kappa",
+    "mcc": "MCC",
+    "hamming_loss": N_("Hamming loss"),
+    "document_f1": N_("F1 per document"),
+}
+_AVERAGED_TITLES = {"micro": N_("Micro {figure}"), "macro": N_("Macro {figure}"), "weighted": N_("Weighted {figure}")}
+
+
+def figure_title(figure: str, beta: float = 1) -> str:
+    return f"F{beta:g}" if figure == "f_beta" else _(_TITLES[figure])
+
+
+@dataclass(frozen=True)
+class Metric:
+    """One number that sums a model up: an overall figure, an average, or else the positive class's figure."""
+
+    figure: str
+    average: str | None = None
+
+    @classmethod
+    def named(cls, name: str, two_classes: bool) -> "Metric":
+        """`accuracy`, `micro_f1`, `recall`… A bare rate is the positive class's if there is one, otherwise macro."""
+        first, *rest = words = re.split(r"[\s._-]+", name.strip().lower())
+        average, figure = (first, "_".join(rest)) if first in AVERAGES else (None, "_".join(words))
+        if figure in OVERALL_FIGURES and average is None:
+            return cls(figure)
+        if figure in (*AVERAGED_RATES, *CURVE_FIGURES):
+            return cls(figure, average or (None if two_classes and figure != "f1_of_averages" else "macro"))
+        raise Refusal(
+            _(
+                "“{name}” is not a metric. Use {overall}; or {figures}, alone or after micro_, macro_ or weighted_."
+            ).format(
+                name=name, overall=", ".join(OVERALL_FIGURES), figures=", ".join((*AVERAGED_RATES, *CURVE_FIGURES))
+            )
+        )
+
+    @property
+    def name(self) -> str:
+        return f"{self.average}_{self.figure}" if self.average else self.figure
+
+    def title(self, beta: float = 1) -> str:
+        title = figure_title(self.figure, beta)
+        if self.average is None:
+            return title
+        return _(_AVERAGED_TITLES[self.average]).format(
+            figure=title.lower() if title[1:].islower() and title.isalpha() else title
+        )

@@ -1,0 +1,52 @@
+"""A model's curves. They are the costly part, and no threshold or β changes them."""
+
+from functools import cached_property
+
+import numpy as np
+
+from evenpoint import progress
+from evenpoint.arrays import Bools, Floats
+from evenpoint.i18n import _
+from evenpoint.labels import Labels
+from evenpoint.metrics.curves import CURVE_FIGURES, Curve, sweep
+from evenpoint.scores import Scores
+
+
+class Ranking:
+    def __init__(self, gold: Labels, scores: Scores, classes: int) -> None:
+        self.gold, self.scores, self.classes = gold, scores, classes
+        self._micro: dict[bytes, tuple[Curve, dict[str, float]]] = {}
+
+    @cached_property
+    def curves(self) -> list[Curve]:
+        """By class code."""
+        return progress.in_parallel(self._curve, range(self.classes), _("Ranking the scores"))
+
+    @cached_property
+    def figures(self) -> dict[str, Floats]:
+        """Each curve figure, by class code."""
+        return {name: np.array([figure(curve) for curve in self.curves]) for name, figure in CURVE_FIGURES.items()}
+
+    def micro(self, included: Bools) -> tuple[Curve, dict[str, float]]:
+        """One curve over all (document, class) pairs, with its figures."""
+        key = included.tobytes()
+        if key not in self._micro:
+            curve = self._pooled(included)
+            self._micro = {key: (curve, {name: figure(curve) for name, figure in CURVE_FIGURES.items()})}
+        return self._micro[key]
+
+    def _curve(self, code: int) -> Curve:
+        column = self.scores.column(code)
+        positives = column.ranking_at(self.gold.members(code))
+        return sweep(np.sort(column.ranking), positives, self.gold.documents, column.offset)
+
+    def _pooled(self, included: Bools) -> Curve:
+        # A label that is neither gold nor scored here is another model's invention, and adds no pairs.
+        known = self.gold.per_class(self.classes) > 0
+        known[list(self.scores.columns)] = True
+        columns = {code: self.scores.column(code) for code in np.flatnonzero(known & included).tolist()}
+        ordered = np.concatenate([[], *(column.values for column in columns.values())])
+        progress.step(_("Ranking the scores"))
+        ordered.sort()
+        positives = np.concatenate([[], *(column.at(self.gold.members(code)) for code, column in columns.items())])
+        return sweep(ordered, positives, self.gold.documents * len(columns))

@@ -1,0 +1,82 @@
+"""The documents behind each kind of count."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from evenpoint.analysis.result import Result
+from evenpoint.arrays import Bools, Ints
+from evenpoint.corpus import Corpus
+from evenpoint.finding import Selection
+from evenpoint.i18n import N_, _
+from evenpoint.labels import Labels
+from evenpoint.metrics.confusion import entries
+
+# For each part of a class's table: whether its documents are gold, whether they are predicted, and its title.
+_PARTS = {
+    "tp": (True, True, N_("{name}: true positives")),
+    "fp": (False, True, N_("{name}: false positives")),
+    "fn": (True, False, N_("{name}: false negatives")),
+    "tn": (False, False, N_("{name}: true negatives")),
+    "gold": (True, None, N_("Gold {name}")),
+    "predicted": (None, True, N_("Predicted {name}")),
+}
+
+
+def label_name(classes: tuple[str, ...], code: int) -> str:
+    return classes[code] if code < len(classes) else _("(no label)")
+
+
+def in_class(corpus: Corpus, code: int, split: str | None = None) -> Selection:
+    name = corpus.classes[code]
+
+    def find() -> Ints:
+        members = corpus.gold.members(code)
+        return members if split is None else members[corpus.in_split(split)[members]]
+
+    title = _("Gold {name}") if split is None else _("Gold {name}, in {split}")
+    return Selection(title.format(name=name, split=split), find, label=name)
+
+
+def of_result(result: Result, title: str, which: Callable[[], Bools | Ints], label: str | None = None) -> Selection:
+    """Some of the evaluated documents, given by their places in the evaluation."""
+    return Selection(title, lambda: result.evaluation.rows[which()], result.name, label)
+
+
+def part_of_class(result: Result, code: int, part: str) -> Selection:
+    is_gold, is_predicted, title = _PARTS[part]
+
+    def which() -> Bools:
+        keep = np.ones(len(result.evaluation), dtype=bool)
+        for wanted, labels in ((is_gold, result.evaluation.gold), (is_predicted, _predicted(result))):
+            if wanted is not None:
+                keep &= labels.has(code) == wanted
+        return keep
+
+    return of_result(result, _(title).format(name=result.classes[code]), which, result.classes[code])
+
+
+def in_cell(result: Result, gold: int, predicted: int) -> Selection:
+    def which() -> Ints:
+        rows, golds, predictions = entries(result.evaluation.gold, _predicted(result), len(result.classes))
+        return rows[(golds == gold) & (predictions == predicted)]
+
+    title = _("Gold {gold}, predicted {predicted}")
+    names = {"gold": label_name(result.classes, gold), "predicted": label_name(result.classes, predicted)}
+    return of_result(result, title.format(**names), which)
+
+
+def errors(result: Result, among: Callable[[], Bools] | None = None, title: str = "") -> Selection:
+    def which() -> Bools:
+        wrong = ~result.evaluation.gold.equals(_predicted(result))
+        return wrong & among() if among else wrong
+
+    return of_result(result, title or _("Errors of {model}").format(model=result.name), which)
+
+
+def having_any(labels: Labels, classes: Bools) -> Bools:
+    return labels.where(classes[labels.codes]).per_document > 0
+
+
+def _predicted(result: Result) -> Labels:
+    return result.model.predicted or Labels.from_pairs(len(result.evaluation), [], [])

@@ -1,0 +1,149 @@
+"""One sweep down the scores, which feeds the P-R curve, the ROC curve and their figures."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenpoint.arrays import Floats, Ints, ratio, run_starts
+from evenpoint.scores import ABSENT
+
+RECALL_LEVELS = np.linspace(0, 1, 11)
+GRID = np.linspace(0, 1, 501)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """How many positives and negatives score at least each threshold, highest first, down to all documents.
+
+    Of a run of thresholds that add only negatives, just the last is kept: the others lie on a straight line and
+    change no figure. So a curve has at most two points per positive, however many documents there are.
+    """
+
+    thresholds: Floats
+    tp: Ints
+    fp: Ints
+
+    @property
+    def positives(self) -> int:
+        return int(self.tp[-1])
+
+    @property
+    def negatives(self) -> int:
+        return int(self.fp[-1])
+
+    @property
+    def precision(self) -> Floats:
+        return ratio(self.tp, self.tp + self.fp)
+
+    @property
+    def recall(self) -> Floats:
+        return ratio(self.tp, self.positives)
+
+    @property
+    def fpr(self) -> Floats:
+        return ratio(self.fp, self.negatives)
+
+    @property
+    def chance(self) -> float:
+        """The precision of guessing."""
+        return float(ratio(self.positives, self.positives + self.negatives))
+
+
+def sweep(ordered: Floats, positives: Floats, documents: int, offset: float = 0) -> Curve:
+    """`ordered` is every given score, ascending; `positives` are the positives' scores, `ABSENT` where not given.
+
+    Sorting values and then looking the positives up is several times faster than sorting indices.
+    """
+    positives = np.sort(positives)
+    first = np.flatnonzero(run_starts(positives))
+    levels = positives[first]
+    start, end = np.searchsorted(ordered, levels), np.searchsorted(ordered, levels, side="right")
+    lowest = ordered[0] if len(ordered) == documents > 0 else ABSENT
+
+    # Ascending: all documents; then for each positive's score, those that reach it and those that pass it.
+    thresholds, reached, tp = (np.empty(2 * len(levels) + 1, dtype=kind) for kind in (float, np.int64, np.int64))
+    thresholds[0], reached[0], tp[0] = lowest, documents, len(positives)
+    thresholds[1::2] = levels
+    reached[1::2] = np.where(levels == ABSENT, documents, len(ordered) - start)
+    tp[1::2] = len(positives) - first
+    thresholds[2::2] = ordered.take(end, mode="clip") if len(ordered) else ABSENT
+    reached[2::2] = len(ordered) - end
+    tp[2:-1:2] = tp[3::2]
+    tp[max(len(tp) - 1, 1) :] = 0
+
+    keep = run_starts(reached)
+    keep[1:] &= reached[1:] > 0
+    kept = np.flatnonzero(keep)[::-1]
+    return Curve(thresholds[kept] + offset, tp[kept], (reached - tp)[kept])
+
+
+def roc_auc(curve: Curve) -> float:
+    heights = 2 * curve.tp - np.diff(curve.tp, prepend=0)
+    twice_the_area = (np.diff(curve.fp, prepend=0) * heights.astype(float)).sum()
+    return float(ratio(twice_the_area, 2.0 * curve.positives * curve.negatives))
+
+
+def average_precision(curve: Curve) -> float:
+    return float(ratio((np.diff(curve.tp, prepend=0) * curve.precision).sum(), curve.positives))
+
+
+def bep(curve: Curve) -> float:
+    """Precision among as many top documents as there are positives. A tie gives its expected share."""
+    return float(ratio(_tp_among_top(curve, np.array(curve.positives)), curve.positives))
+
+
+def eleven_points(curve: Curve) -> Floats:
+    """The best precision at a recall of at least 0, 0.1, … 1. Compared as integers: 3/10 reaches 0.3."""
+    if not curve.positives:
+        return np.full(11, np.nan)
+    starts = np.searchsorted(10 * curve.tp, np.arange(11) * curve.positives)
+    return np.maximum.accumulate(np.maximum.reduceat(curve.precision, starts)[::-1])[::-1]
+
+
+CURVE_FIGURES: dict[str, Callable[[Curve], float]] = {
+    "roc_auc": roc_auc,
+    "average_precision": average_precision,
+    "bep": bep,
+    "eleven_point": lambda curve: float(eleven_points(curve).mean()),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """A curve as it is drawn."""
+
+    x: Floats
+    y: Floats
+    points: Ints | None = None  # for each vertex, the curve's point at or after it; −1 before the first
+
+
+def roc_path(curve: Curve) -> Path:
+    return Path(np.r_[0, curve.fpr], np.r_[0, curve.recall], np.arange(-1, len(curve.tp)))
+
+
+def pr_path(curve: Curve) -> Path:
+    """Ties are crossed by interpolating counts, not precision (Davis and Goadrich), through the break-even point."""
+    ranks = curve.tp + curve.fp
+    between = np.interp(GRID * curve.positives, np.r_[0, curve.tp], np.r_[0, ranks])
+    drawn = np.sort(np.r_[ranks, between[between > 0], curve.positives])
+    drawn = drawn[run_starts(drawn)]
+    tp = _tp_among_top(curve, drawn)
+    precision = tp / drawn
+    # Precision is level across the first tie, so the line starts there and not at a made-up (0, 1).
+    points = np.r_[0, np.searchsorted(ranks, drawn)]
+    return Path(np.r_[0, tp / curve.positives], np.r_[precision[0], precision], points)
+
+
+def mean_path(curves: Sequence[Curve], path_of: Callable[[Curve], Path]) -> Path:
+    """The classes' mean height at each x. The grid is finer near 0, where ROC curves are steep."""
+    x = np.unique(np.r_[GRID, GRID**3])
+    total = np.zeros(len(x))
+    for path in map(path_of, curves):
+        total += np.interp(x, path.x, path.y)
+    y = total / len(curves)
+    return Path(np.r_[0, x], np.r_[0, y]) if path_of is roc_path else Path(x, y)
+
+
+def _tp_among_top(curve: Curve, ranks: Floats) -> Floats:
+    return np.interp(ranks, np.r_[0, curve.tp + curve.fp], np.r_[0, curve.tp])
