@@ -1,0 +1,1 @@
+"""Saved work: the `.evenpoint` file. docs/project-format.md describes it."""

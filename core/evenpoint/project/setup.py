@@ -1,0 +1,80 @@
+"""What a piece of work consists of, besides its decisions, and how its sources are found again."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import evenpoint_resources
+from evenpoint.hashing import sha256
+from evenpoint.inputs import InputFile, Inputs
+from evenpoint.settings import Settings
+
+SAMPLE = "sample:"  # the built-in sample lies somewhere else at each start of the frozen program
+
+
+@dataclass(frozen=True)
+class Setup:
+    inputs: Inputs = field(default_factory=Inputs)
+    settings: Settings = field(default_factory=Settings)
+    annotations: tuple[InputFile, ...] = ()
+    hashes: Mapping[Path, str] = field(default_factory=dict)  # of the sources as they were last read
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys(file.path for file in (*self.inputs.files, *self.annotations)))
+
+    def missing(self) -> list[Path]:
+        return [path for path in self.paths if not os.path.exists(path)]  # noqa: PTH110  # never raises
+
+    def hashed(self) -> "Setup":
+        """With the hashes that the sources have now."""
+        return replace(self, hashes={path: sha256(path) for path in self.paths})
+
+    def changed_since(self, earlier: "Setup") -> list[Path]:
+        return [path for path, digest in self.hashes.items() if earlier.hashes.get(path, digest) != digest]
+
+    def relocated(self, old: Path, new: Path) -> "Setup":
+        """One source was found again. Other missing ones that moved along with it are found too."""
+        moves = {old: new}
+        for path in self.missing():
+            guesses = (new.parent / relative_path(path, old.parent), new.parent / path.name)
+            if found := next((guess for guess in guesses if guess.exists()), None):
+                moves.setdefault(path, normalised(found))
+
+        def moved(file: InputFile) -> InputFile:
+            return replace(file, path=moves.get(file.path, file.path))
+
+        corpus, predictions = self.inputs.corpus, self.inputs.predictions
+        return Setup(
+            replace(self.inputs, corpus=corpus and moved(corpus), predictions=tuple(map(moved, predictions))),
+            self.settings,
+            tuple(map(moved, self.annotations)),
+            {moves.get(path, path): digest for path, digest in self.hashes.items()},
+        )
+
+
+def normalised(path: Path) -> Path:
+    """Absolute and without "..", but with links left as they are: a model is named after its file."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another drive
+        return normalised(path).as_posix()
+
+
+def stored_path(path: Path, folder: Path) -> str:
+    sample = normalised(evenpoint_resources.path("sample"))
+    if normalised(path).is_relative_to(sample):
+        return SAMPLE + relative_path(path, sample)
+    relative = relative_path(path, folder)
+    return f"./{relative}" if relative.startswith(SAMPLE) else relative
+
+
+def found_path(stored: str, folder: Path) -> Path:
+    if stored.startswith(SAMPLE):
+        return evenpoint_resources.path("sample", stored.removeprefix(SAMPLE))
+    return normalised(folder / stored)

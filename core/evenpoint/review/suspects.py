@@ -1,0 +1,142 @@
+"""The labels most likely to be wrong, by the models' pooled opinion and by copies that are labelled otherwise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evenpoint.arrays import Floats, Ints, run_starts
+from evenpoint.audit import audit
+from evenpoint.corpus import Corpus
+from evenpoint.evaluation import Evaluation
+from evenpoint.i18n import _, listed, ngettext
+from evenpoint.labels import Labels
+from evenpoint.progress import step
+from evenpoint.review.candidates import Witness, candidates
+from evenpoint.review.noise import ManyLabels, OneLabel
+from evenpoint.review.queue import Advice, Names, Queue, names_of, spelled
+
+FIT_ON = 20_000  # documents; more would only be slower
+CHUNK = 20_000
+
+
+class Opinions:
+    """What the models, taken together, make of each evaluated document whose label any of them disputes."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        doing = _("Weighing the models")
+        step(doing)
+        witnesses = [Witness(model, evaluation.multi_label) for model in evaluation.models]
+        self.answers = [witness.answers for witness in witnesses]
+        disputed = np.zeros(len(evaluation), dtype=bool)
+        for answers in self.answers:
+            # Giving no answer casts no doubt.
+            disputed |= ~answers.equals(evaluation.gold) & (evaluation.multi_label | (answers.per_document > 0))
+        self.positions = np.flatnonzero(disputed)  # in the evaluation
+        self.doubt = np.zeros(len(self.positions))
+        self._suggested: list[Labels] = []
+        if not len(self.positions):
+            return
+        sample = np.sort(np.random.default_rng(0).choice(len(evaluation), min(len(evaluation), FIT_ON), replace=False))
+        noise = (ManyLabels if evaluation.multi_label else OneLabel)(candidates(evaluation, witnesses, sample))
+        for start in range(0, len(self.positions), CHUNK):
+            step(doing, start / len(self.positions))
+            verdicts = noise.judge(candidates(evaluation, witnesses, self.positions[start : start + CHUNK]))
+            self.doubt[start : start + CHUNK] = verdicts.doubt
+            self._suggested.append(verdicts.suggested)
+
+    def advice(self, index: int) -> Advice:
+        """For the document at `positions[index]`."""
+        suggested = self._names(self._suggested[index // CHUNK], index % CHUNK)
+        return Advice(suggested, self._votes(int(self.positions[index]), suggested))
+
+    def _names(self, labels: Labels, row: int) -> Names:
+        return tuple(self.evaluation.classes[code] for code in labels.of(row).tolist())
+
+    def _votes(self, position: int, suggested: Names) -> str:
+        gold = self._names(self.evaluation.gold, position)
+        camps: dict[Names, list[str]] = {suggested: []}
+        for model, answers in zip(self.evaluation.models, self.answers, strict=True):
+            name, codes = model.name, answers.of(position)
+            if model.scores is not None and model.scores.are_probabilities and len(codes) == 1:
+                chance = float(model.scores.column(int(codes[0])).at(np.array([position]))[0])
+                if chance > 0:
+                    name = _("{model} ({chance:.0%})").format(model=name, chance=min(chance, 1))
+            camps.setdefault(self._names(answers, position), []).append(name)
+        sentences = []
+        for answer, models in camps.items():
+            count = len(models)
+            if not models:
+                sentence = _("The models together favour “{label}”.")
+            elif answer == gold:
+                sentence = ngettext("{models} agrees with the label.", "{models} agree with the label.", count)
+            elif answer:
+                sentence = ngettext("{models} predicts “{label}”.", "{models} predict “{label}”.", count)
+            else:
+                sentence = ngettext("{models} gives no label.", "{models} give no label.", count)
+            sentences.append(sentence.format(models=listed(models), label=spelled(answer)))
+        return " ".join(sentences)
+
+
+@dataclass(frozen=True, eq=False)
+class _Outvoted:
+    """Copies of a text whose labels are no more common among its copies than some other labels."""
+
+    rows: Ints
+    rivals: Ints  # a copy with the commonest other labels
+    doubt: Floats
+
+
+def _outvoted(corpus: Corpus) -> _Outvoted:
+    found = audit(corpus)
+    if found is None or not len(found.conflicting):
+        return _Outvoted(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
+    rows = found.conflicting
+    text = np.cumsum(run_starts(found.text_group[rows])) - 1
+    gold = corpus.gold.take(rows)
+    signature = np.zeros(len(rows), dtype=np.uint64)  # equal for equal sets of labels
+    np.add.at(signature, gold.rows, pd.util.hash_array(gold.codes + 1))
+    camps = text << 32 | pd.factorize(signature)[0]
+    member, camp, size = np.unique(camps, return_index=True, return_inverse=True, return_counts=True)[1:]
+    ranked = np.lexsort((-size, text[member]))
+    top = np.flatnonzero(run_starts(text[member][ranked]))[text]
+    rival = np.where(ranked[top] == camp, ranked[top + 1], ranked[top])
+    keep = size[camp] <= size[rival]
+    return _Outvoted(rows[keep], rows[member[rival]][keep], (1 - size[camp] / np.bincount(text)[text])[keep])
+
+
+def suspects(opinions: Opinions) -> Queue:
+    evaluation = opinions.evaluation
+    corpus = evaluation.corpus
+    copies = _outvoted(corpus)
+    doubt = np.zeros(len(corpus))
+    opinion, copy = np.full(len(corpus), -1), np.full(len(corpus), -1)
+    ascending = np.argsort(opinions.doubt)  # a document that recurs across runs keeps its worst
+    disputed = evaluation.rows[opinions.positions[ascending]]
+    doubt[disputed], opinion[disputed] = opinions.doubt[ascending], ascending
+    copy[copies.rows] = np.arange(len(copies.rows))
+    upheld = bool(evaluation.models) & np.isin(copies.rows, evaluation.rows) & (opinion[copies.rows] < 0)
+    doubt[copies.rows] += (1 - doubt[copies.rows]) * copies.doubt * np.where(upheld, 0.5, 1)
+    rows = np.flatnonzero((opinion >= 0) | (copy >= 0))
+    rows = rows[np.argsort(-doubt[rows], kind="stable")]
+
+    def advise(place: int) -> Advice:
+        row = rows[place]
+        advice = opinions.advice(int(opinion[row])) if opinion[row] >= 0 else Advice()
+        if copy[row] < 0:
+            return advice
+        rival = copies.rivals[copy[row : row + 1]]
+        labels = names_of(corpus, int(rival[0]))
+        reason = _("Document {id} has the same text and is labelled “{label}”.").format(
+            id=corpus.ids_of(rival)[0], label=spelled(labels)
+        )
+        return Advice(labels, f"{reason} {advice.reason}".strip())
+
+    if len(rows):
+        about = _("The labels most likely to be wrong come first.")
+    elif evaluation.models:
+        about = _("No label is in doubt: the models agree with them all, and no copies of a text conflict.")
+    else:
+        about = _("No copies of a text conflict. Add predictions to find the labels that the models doubt.")
+    return Queue("suspects", rows, about, advise)
