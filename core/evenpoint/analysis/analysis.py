@@ -4,11 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
+from evenpoint.analysis import tuning
+from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.dataset import Dataset
+from evenpoint.analysis.groups import Groups, grouping_named, positions_by_group
 from evenpoint.analysis.levels import rolled_up
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
 from evenpoint.analysis.result import Result
+from evenpoint.arrays import Ints
 from evenpoint.errors import Refusal
 from evenpoint.evaluation import Evaluation
 from evenpoint.i18n import _, listed
@@ -23,15 +27,30 @@ class Analysis:
 
     def __init__(self, loaded: Evaluation, settings: Settings, previous: "Analysis | None" = None) -> None:
         self.loaded, self.settings = loaded, settings
-        self._scope = (loaded, settings.level, settings.split)
+        tuning.check(settings, loaded)
+        self._scope = (loaded, settings.level, settings.split, settings.tune_on)
         if previous and previous._scope == self._scope:
-            self.evaluation: Evaluation = previous.evaluation
+            self.untuned: Evaluation = previous.untuned  # with the models' own predictions
+            self.tuned_on: Evaluation = previous.tuned_on  # the documents on which a rule chooses thresholds
             self.dataset: Dataset = previous.dataset
             self._rankings: list[Ranking | None] = previous._rankings
         else:
-            self.evaluation = in_split(rolled_up(loaded, settings.level) if settings.level else loaded, settings.split)
-            self.dataset = Dataset(self.evaluation.corpus)
-            self._rankings = rankings(self.evaluation)
+            previous = None
+            whole = rolled_up(loaded, settings.level) if settings.level else loaded
+            self.untuned, self.tuned_on = judged_and_tuned_on(whole, settings)
+            self.dataset = Dataset(whole.corpus)
+            self._rankings = rankings(self.untuned)
+
+        self._aim = (settings.rule, settings.rule and tuning.aim_of(settings), settings.thresholds)
+        if previous and previous._aim == self._aim:
+            self.choices: dict[str, tuning.Choice] = previous.choices  # by model name
+            self.evaluation: Evaluation = previous.evaluation
+        else:
+            self.choices = {model.name: tuning.choose(model, self.tuned_on, settings) for model in self.tuned_on.models}
+            self.evaluation = tuning.with_thresholds(self.untuned, self.choices)
+
+        self.by = settings.by and grouping_named(self.evaluation, settings.by)
+        self._positions: dict[str, Ints] = positions_by_group(self.evaluation, self.by) if self.by else {}
         self.metric = Metric.named(settings.metric, two_classes=self.evaluation.positive is not None)
         if unknown := [name for name in settings.exclude if name not in self.evaluation.classes]:
             raise Refusal(
@@ -49,6 +68,17 @@ class Analysis:
             if model.name not in self.settings.hidden_models
         )
 
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """None without a model."""
+        return Comparison(self.results, self.metric) if self.results else None
+
+    @cached_property
+    def groups(self) -> dict[str, Groups]:
+        """By model name. Empty unless the settings say what to group by."""
+        parts = {name: self.evaluation.take(positions) for name, positions in self._positions.items()}
+        return {result.name: Groups.of(result, parts) for result in self.results if parts}
+
     def result(self, name: str | None) -> Result | None:
         """The named model's, or else the first."""
         return next((result for result in self.results if result.name == name), next(iter(self.results), None))
@@ -62,6 +92,20 @@ class Analysis:
         return int(np.argmax(self.evaluation.gold.per_class(len(self.evaluation.classes)) > 0))
 
 
+def judged_and_tuned_on(evaluation: Evaluation, settings: Settings) -> tuple[Evaluation, Evaluation]:
+    """Where thresholds are chosen on one split, they are judged on test, or else on all the other documents."""
+    if settings.tune_on is None:
+        judged = in_split(evaluation, settings.split)
+        return judged, judged
+    tuned_on = in_split(evaluation, settings.tune_on)
+    if settings.split or ("test" in evaluation.split_names and settings.tune_on != "test"):
+        return in_split(evaluation, settings.split or "test"), tuned_on
+    if len(tuned_on) == len(evaluation):
+        message = _("All predictions are for the split “{split}”, so none is left to judge the thresholds on.")
+        raise Refusal(message.format(split=settings.tune_on))
+    return evaluation.where(~evaluation.corpus.in_split(settings.tune_on)[evaluation.rows]), tuned_on
+
+
 def in_split(evaluation: Evaluation, split: str | None) -> Evaluation:
     if split is None:
         return evaluation
@@ -73,4 +117,4 @@ def in_split(evaluation: Evaluation, split: str | None) -> Evaluation:
 
 def rankings(evaluation: Evaluation) -> list[Ranking | None]:
     classes = len(evaluation.classes)
-    return [model.scores and Ranking(evaluation.gold, model.scores, classes) for model in evaluation.models]
+    return [Ranking(evaluation.gold, model.scores, classes) if model.scores else None for model in evaluation.models]

@@ -1,0 +1,126 @@
+"""Several confusion matrices: the documents grouped by fold, run, slice or length."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from natsort import natsorted
+
+from evenpoint import progress
+from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.ranking import Ranking
+from evenpoint.analysis.result import Result
+from evenpoint.arrays import Floats, Ints
+from evenpoint.errors import Refusal
+from evenpoint.evaluation import Evaluation
+from evenpoint.i18n import _, listed
+from evenpoint.metrics.counts import harmonic_mean
+from evenpoint.metrics.uncertainty import mean_and_deviation
+
+MOST_GROUPS = 500
+LENGTH, SPLIT = "length", "split"
+_LENGTH_BANDS = 5
+
+
+def groupings(evaluation: Evaluation) -> list[str]:
+    """What `Settings.by` can be. A column of the user's wins over the two built-in names."""
+    names = [*evaluation.columns, *evaluation.corpus.columns]
+    if evaluation.corpus.splits is not None:
+        names.append(SPLIT)
+    if evaluation.corpus.texts is not None:
+        names.append(LENGTH)
+    return list(dict.fromkeys(names))
+
+
+def grouping_title(evaluation: Evaluation, by: str) -> str:
+    if by in evaluation.columns or by in evaluation.corpus.columns:
+        return by
+    return {LENGTH: _("Document length"), SPLIT: _("Split")}[by]
+
+
+def grouping_named(evaluation: Evaluation, by: str) -> str:
+    known = groupings(evaluation)
+    if alike := [name for name in known if name.strip().casefold() == by.strip().casefold()]:
+        return by if by in alike else alike[0]
+    message = (
+        _("{corpus} has no column “{name}” to group by. It can be grouped by {columns}.")
+        if known
+        else _("{corpus} has no column “{name}” to group by.")
+    )
+    raise Refusal(message.format(corpus=evaluation.corpus.name, name=by, columns=listed(known, 8)))
+
+
+def positions_by_group(evaluation: Evaluation, by: str) -> dict[str, Ints]:
+    """Each group's places in the evaluation, with the groups in their natural order."""
+    corpus = evaluation.corpus
+    if by in evaluation.columns:
+        values = evaluation.columns[by]
+    elif by in corpus.columns:
+        values = corpus.columns[by].iloc[evaluation.rows]
+    elif by == SPLIT and corpus.splits is not None:
+        values = pd.Series(corpus.splits[evaluation.rows]).astype("str")
+    else:
+        assert corpus.texts is not None
+        return _by_length(corpus.texts.profile.lengths[evaluation.rows])
+    codes, names = pd.factorize(values.fillna("").str.strip().replace("", _("(empty)")))
+    if len(names) > MOST_GROUPS:
+        message = _("The column “{name}” has {count:,} different values. There can be at most {most} groups.")
+        raise Refusal(message.format(name=by, count=len(names), most=MOST_GROUPS))
+    return dict(natsorted(zip(names, _positions(codes), strict=True), key=lambda group: group[0]))
+
+
+def _by_length(lengths: Ints) -> dict[str, Ints]:
+    """Bands of about equal size."""
+    edges = np.unique(np.quantile(lengths, np.arange(1, _LENGTH_BANDS) / _LENGTH_BANDS, method="lower"))
+    name = _("{shortest:,}–{longest:,} characters")
+    return {
+        name.format(shortest=lengths[band].min(), longest=lengths[band].max()): band
+        for band in _positions(np.searchsorted(edges, lengths))
+        if len(band)
+    }
+
+
+def _positions(codes: Ints) -> list[Ints]:
+    return np.split(np.argsort(codes.astype(np.uint16), kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """One model's results, group by group."""
+
+    pooled: Result
+    results: Mapping[str, Result]
+
+    @classmethod
+    def of(cls, pooled: Result, parts: Mapping[str, Evaluation]) -> "Groups":
+        def result(part: Evaluation) -> Result:
+            model = next(model for model in part.models if model.name == pooled.name)
+            ranking = Ranking(part.gold, model.scores, len(part.classes)) if model.scores else None
+            return Result(part, model, pooled.settings, ranking, pooled.colour)
+
+        return cls(pooled, {name: result(part) for name, part in parts.items()})
+
+    def rate(self, figure: str) -> Metric:
+        """A group's P, R and F are the positive class's in a two-class task, otherwise macro."""
+        return Metric(figure, "macro" if self.pooled.evaluation.positive is None else None)
+
+    def values(self, metric: Metric) -> Floats:
+        values = np.empty(len(self.results))
+        for place, result in enumerate(self.results.values()):
+            progress.step(_("Evaluating each group"), place / len(values))
+            values[place] = result.value(metric)
+        return values
+
+    def spread(self, metric: Metric) -> tuple[float, float]:
+        """The mean and the sample standard deviation, over the groups where the figure is defined."""
+        return mean_and_deviation(self.values(metric))
+
+    @cached_property
+    def f1_of_averages(self) -> float:
+        precision, recall = (np.array(self.spread(self.rate(figure))[0]) for figure in ("precision", "recall"))
+        return float(harmonic_mean(precision, recall))
+
+    def weakest_first(self, metric: Metric) -> Ints:
+        return np.argsort(self.values(metric), kind="stable")

@@ -1,0 +1,97 @@
+"""How sure one model's figures are: 95% intervals, and why some have none."""
+
+import numpy as np
+
+from evenpoint import progress
+from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.remembered import remembered
+from evenpoint.analysis.result import Result
+from evenpoint.arrays import Floats, run_starts
+from evenpoint.evaluation import Evaluation
+from evenpoint.i18n import _
+from evenpoint.metrics import counts as counting
+from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES, Counts
+from evenpoint.metrics.curves import CURVE_FIGURES
+from evenpoint.metrics.resampling import Figure, bootstrap
+from evenpoint.metrics.uncertainty import NO_INTERVAL, bootstrap_interval, delong_interval, f1_interval, wilson
+
+Interval = tuple[float, float]
+CLASS_FIGURES = ("precision", "recall", "f1", "roc_auc")
+_AVERAGED = [Metric(rate, how) for how in AVERAGES for rate in AVERAGED_RATES]
+
+
+def has_repeats(evaluation: Evaluation) -> bool:
+    """Several runs over the same documents. Their answers are not independent, as every method here assumes."""
+    return not run_starts(evaluation.rows).all()
+
+
+@remembered
+def class_intervals(result: Result) -> dict[str, Floats]:
+    """For each of `CLASS_FIGURES`, a (low, high) by class code."""
+    intervals = dict.fromkeys(CLASS_FIGURES, np.full((len(result.classes), 2), np.nan))
+    if has_repeats(result.evaluation):
+        return intervals
+    if counts := result.counts:
+        intervals["precision"] = wilson(counts.tp, counts.predicted)
+        intervals["recall"] = wilson(counts.tp, counts.support)
+        intervals["f1"] = f1_interval(counts)
+    if result.ranking:
+        intervals["roc_auc"] = np.array(progress.in_parallel(delong_interval, result.ranking.curves))
+    return intervals
+
+
+@remembered
+def overall_intervals(result: Result) -> dict[str, Interval]:
+    """By `Metric.name`: accuracy, the other overall figures, and the averaged P, R and F."""
+    metrics = [*_AVERAGED, Metric("balanced_accuracy"), Metric("kappa"), Metric("mcc")]
+    if result.evaluation.positive is not None:
+        metrics.append(Metric("f_beta"))
+    intervals = dict.fromkeys(["accuracy", *(metric.name for metric in metrics)], NO_INTERVAL)
+    evaluation, predicted = result.evaluation, result.model.predicted
+    if predicted is None or result.right is None or has_repeats(evaluation):
+        return intervals
+    progress.step(_("Estimating the intervals"))
+    figures = {metric: count_figure(result, metric) for metric in metrics if not np.isnan(result.value(metric))}
+    batches = [
+        [figure(counts) for figure in figures.values()]
+        for (counts,) in bootstrap(evaluation.gold, [predicted], len(result.classes))
+    ]
+    for metric, resampled in zip(figures, np.concatenate(batches, axis=-1), strict=True):
+        lowest = -1 if metric.figure in ("kappa", "mcc") else 0
+        intervals[metric.name] = bootstrap_interval(result.value(metric), resampled, lowest)
+    intervals["accuracy"] = tuple(wilson(result.right.sum(), len(evaluation)).tolist())
+    return intervals
+
+
+def interval_of(result: Result, metric: Metric) -> Interval:
+    """Of any metric that `Result.value` knows."""
+    if metric.average is None and metric.figure in CLASS_FIGURES:
+        return tuple(class_intervals(result)[metric.figure][result.evaluation.positive].tolist())
+    return NO_INTERVAL if metric.figure in CURVE_FIGURES else overall_intervals(result).get(metric.name, NO_INTERVAL)
+
+
+def why_no_interval(result: Result, metric: Metric) -> str:
+    """For a figure that is defined and has no interval. For a class's figure, give a metric without an average."""
+    if has_repeats(result.evaluation):
+        return _("No interval: the same documents are counted once for each run. See each run under Groups.")
+    if metric.figure == "roc_auc" and metric.average is None:
+        return _("No interval: there are too few documents, or the ranking leaves no spread to measure.")
+    if metric.figure in CURVE_FIGURES:
+        return _("No interval: of the curve figures, only a class's AUC has one.")
+    return _("No interval: resampling these documents never changes the figure.")
+
+
+def count_figure(result: Result, metric: Metric) -> Figure:
+    """The metric as a function of the classes' counts. Not for curve figures or accuracy."""
+    beta, positive, included = result.settings.beta, result.evaluation.positive, result.included
+
+    def figure(counts: Counts) -> Floats:
+        if metric.average:
+            return counting.averaged(counts, metric.average, metric.figure, included, beta)
+        if metric.figure == "balanced_accuracy":
+            return counting.averaged(counts, "macro", "recall", np.ones_like(included))
+        if metric.figure in RATES:
+            return RATES[metric.figure](counts, beta)[..., positive]
+        return {"kappa": counting.kappa, "mcc": counting.mcc}[metric.figure](counts)
+
+    return figure

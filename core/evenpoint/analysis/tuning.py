@@ -1,0 +1,163 @@
+"""Choosing thresholds, and predicting again with them."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from evenpoint import progress
+from evenpoint.arrays import Bools
+from evenpoint.errors import Refusal
+from evenpoint.evaluation import Evaluation, Model
+from evenpoint.finding import Finding
+from evenpoint.i18n import _, listed
+from evenpoint.labels import NO_LABEL, Labels
+from evenpoint.metrics.thresholds import FLOORS, RULES, Aim, Cuts, most_reachable
+from evenpoint.scores import Scores
+from evenpoint.settings import Settings
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One model's thresholds, by class code."""
+
+    by_rule: Mapping[int, float] = field(default_factory=dict)
+    by_hand: Mapping[int, float] = field(default_factory=dict)
+    unmet: Mapping[int, float] = field(default_factory=dict)  # the most that any threshold reaches
+    unseen: tuple[int, ...] = ()  # classes with no scored document to choose on
+
+    @property
+    def thresholds(self) -> dict[int, float]:
+        return {**self.by_rule, **self.by_hand}
+
+
+def aim_of(settings: Settings) -> Aim:
+    return Aim(settings.target, settings.beta, settings.costs)
+
+
+def check(settings: Settings, evaluation: Evaluation) -> None:
+    if settings.rule is not None and settings.rule not in RULES:
+        message = _("“{name}” is not a way to choose thresholds. Use {rules}.")
+        raise Refusal(message.format(name=settings.rule, rules=", ".join(RULES)))
+    if settings.rule in FLOORS and not 0 <= settings.target <= 1:
+        message = _("A precision or a recall lies between 0 and 1, so {target:g} cannot be a target.")
+        raise Refusal(message.format(target=settings.target))
+    if not all(math.isfinite(value) for value in (settings.target, *(each[2] for each in settings.thresholds))):
+        raise Refusal(_("A threshold must be a number."))
+    if not all(0 < cost < math.inf for cost in settings.costs):
+        raise Refusal(_("The costs of a false positive and of a false negative must both be above 0."))
+    if settings.prevalence is not None and not 0 < settings.prevalence < 1:
+        raise Refusal(_("The share of positives must lie between 0 and 1, such as 0.01 for 1%."))
+    if settings.rule and evaluation.models and not any(model.scores for model in evaluation.models):
+        names = listed([model.name for model in evaluation.models])
+        raise Refusal(_("A threshold needs scores, and there are only labels from {models}.").format(models=names))
+
+
+def choose(model: Model, tuning: Evaluation, settings: Settings) -> Choice:
+    """`model` is one of the `tuning` evaluation's."""
+    scores = model.scores
+    if scores is None:
+        return Choice()
+    codes = sorted(scores.columns) if tuning.positive is None else [tuning.positive]
+    code_of = {tuning.classes[code]: code for code in codes}
+    by_hand = {
+        code_of[name]: value for owner, name, value in settings.thresholds if owner == model.name and name in code_of
+    }
+    codes = [code for code in codes if code not in by_hand]
+    if settings.rule in (None, "fixed"):
+        return Choice(dict.fromkeys(codes, settings.target) if settings.rule else {}, by_hand)
+    rule, floor = RULES[settings.rule], FLOORS.get(settings.rule)
+    by_rule, unmet, unseen = {}, {}, []
+    for done, code in enumerate(codes):
+        progress.step(_("Choosing the thresholds"), done / len(codes))
+        cuts = Cuts.of(tuning.gold, scores, code)
+        threshold = rule(cuts, aim_of(settings))
+        if math.isfinite(threshold):
+            by_rule[code] = threshold
+        elif floor and cuts.positives:
+            unmet[code] = most_reachable(cuts, floor)
+        else:
+            unseen.append(code)
+    return Choice(by_rule, by_hand, unmet, tuple(unseen))
+
+
+def with_thresholds(evaluation: Evaluation, choices: Mapping[str, Choice]) -> Evaluation:
+    if not any(choice.thresholds for choice in choices.values()):
+        return evaluation
+    models = tuple(_applied(model, choices[model.name].thresholds, evaluation) for model in evaluation.models)
+    return replace(evaluation, models=models)
+
+
+def _applied(model: Model, thresholds: Mapping[int, float], evaluation: Evaluation) -> Model:
+    """Classes without a threshold keep the model's own predictions."""
+    if not thresholds or model.scores is None:
+        return model
+    predicted = model.scores.reaching(thresholds)
+    if evaluation.positive is not None:
+        otherwise = np.where(_answered(model, model.scores), 1 - evaluation.positive, NO_LABEL)
+        predicted = Labels.from_codes(np.where(predicted.per_document > 0, evaluation.positive, otherwise))
+        return replace(model, predicted=predicted, thresholds=thresholds)
+    if model.predicted:
+        kept = model.predicted.where(~np.isin(model.predicted.codes, list(thresholds)))
+        rows, codes = np.r_[kept.rows, predicted.rows], np.r_[kept.codes, predicted.codes]
+        predicted = Labels.from_pairs(len(evaluation), rows, codes)
+    return replace(model, predicted=predicted, thresholds={**model.thresholds, **thresholds})
+
+
+def _answered(model: Model, scores: Scores) -> Bools:
+    """A document that the model gave nothing for stays a miss at every threshold."""
+    answered = model.predicted.per_document > 0 if model.predicted else np.zeros(scores.documents, dtype=bool)
+    for column in scores.columns.values():
+        answered[slice(None) if column.rows is None else column.rows] = True
+    return answered
+
+
+def tuning_findings(choices: Mapping[str, Choice], evaluation: Evaluation, settings: Settings) -> Iterator[Finding]:
+    """`choices` are by model name."""
+    held_out = settings.tune_on is not None and settings.tune_on not in evaluation.split_names
+    if settings.rule not in (None, "fixed") and any(choice.by_rule for choice in choices.values()):
+        if held_out:
+            text = _("The thresholds were chosen on {split}, and are judged on other documents.")
+            yield Finding("threshold-held-out", text.format(split=settings.tune_on), "info")
+        else:
+            text = _(
+                "The thresholds were picked on the very documents that are evaluated, so the figures are optimistic. "
+                "For a fair figure, choose them on a dev split."
+            )
+            yield Finding("threshold-optimistic", text)
+    elif any(choice.by_hand for choice in choices.values()):
+        text = _(
+            "Some thresholds were set by hand. If they were picked on these documents, the figures are optimistic."
+        )
+        yield Finding("threshold-by-hand", text, "info")
+    if evaluation.positive is None and not evaluation.multi_label and any(c.thresholds for c in choices.values()):
+        text = _(
+            "With thresholds, each class is judged against the rest. A document may then get no class or several, "
+            "and accuracy counts it only if it gets just the right one."
+        )
+        yield Finding("one-against-the-rest", text, "info")
+    for name, choice in choices.items():
+        yield from _unmet(name, choice, evaluation, settings)
+
+
+def _unmet(model: str, choice: Choice, evaluation: Evaluation, settings: Settings) -> Iterator[Finding]:
+    if choice.unmet:
+        text = (
+            _("No threshold gives {model} a recall of {target:g} for {classes}. The predictions there are unchanged.")
+            if settings.rule == "min_recall"
+            else _(
+                "No threshold gives {model} a precision of {target:g} for {classes}. "
+                "The predictions there are unchanged."
+            )
+        )
+        classes = [
+            _("{name} (at best {most:.3f})").format(name=evaluation.classes[code], most=most)
+            for code, most in choice.unmet.items()
+        ]
+        text = text.format(model=model, target=settings.target, classes=listed(classes))
+        yield Finding("target-not-met", text, "serious", model=model)
+    if choice.unseen:
+        text = _("There are no documents on which to choose a threshold of {model} for {classes}.")
+        names = listed([evaluation.classes[code] for code in choice.unseen])
+        yield Finding("threshold-not-chosen", text.format(model=model, classes=names), model=model)

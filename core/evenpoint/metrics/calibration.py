@@ -1,0 +1,98 @@
+"""Do the probabilities mean what they say?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenpoint import progress
+from evenpoint.arrays import Bools, Floats, Ints, ratio
+from evenpoint.labels import Labels
+from evenpoint.scores import Scores
+
+BINS = 10
+_SMALLEST = np.finfo(float).eps  # a probability of 0 would cost an infinite log loss
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The arrays run over ten bins of equal width. The two scores are NaN unless every probability is given."""
+
+    counts: Ints
+    promised: Floats  # the sum of the probabilities
+    happened: Floats  # how many came true
+    brier: float
+    log_loss: float
+
+    @property
+    def mean_probability(self) -> Floats:
+        return ratio(self.promised, self.counts)
+
+    @property
+    def share_true(self) -> Floats:
+        return ratio(self.happened, self.counts)
+
+    @property
+    def expected_error(self) -> float:
+        return float(ratio(np.abs(self.promised - self.happened).sum(), self.counts.sum()))
+
+    @property
+    def overconfidence(self) -> float:
+        return float(ratio((self.promised - self.happened).sum(), self.counts.sum()))
+
+
+def of_classes(gold: Labels, scores: Scores, codes: list[int]) -> Calibration:
+    """Each of these classes as a yes-or-no question, pooled."""
+
+    def sums(code: int) -> tuple[Floats, float, float, int]:
+        column = scores.column(code)
+        probability = np.clip(column.values, 0, 1)
+        true: Bools = gold.has(code) if column.rows is None else np.isin(column.rows, gold.members(code))
+        of_outcome = np.where(true, probability, 1 - probability)
+        return _binned(probability, true), ((1 - of_outcome) ** 2).sum(), _surprise(of_outcome), len(probability)
+
+    parts = progress.in_parallel(sums, codes)
+    binned, squares, surprise, given = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
+    pairs = given if given == gold.documents * len(codes) else np.nan
+    return _calibration(binned, squares / pairs, surprise / pairs)
+
+
+def of_top_class(gold: Labels, scores: Scores) -> Calibration:
+    """One class a document: how often is the best-scored class right? A tie counts its expected share."""
+    documents = gold.documents
+    best, of_gold, tied = np.full(documents, -np.inf), np.full(documents, np.nan), np.zeros(documents, dtype=np.uint16)
+    columns = [(slice(None) if column.rows is None else column.rows, column) for column in scores.columns.values()]
+    squares = 0.0
+    for code, (rows, column) in zip(scores.columns, columns, strict=True):
+        progress.step()
+        values = column.values
+        best[rows] = np.maximum(best[rows], values)
+        squares += float(np.einsum("i,i", values, values))
+        of_gold[gold.members(code)] = column.at(gold.members(code))
+    for rows, column in columns:
+        tied[rows] += column.values == best[rows]
+    scored = tied > 0
+    binned = _binned(np.clip(best[scored], 0, 1), (of_gold == best)[scored] / tied[scored])
+    if any(column.rows is not None for _rows, column in columns) or np.isnan(of_gold).any():
+        return _calibration(binned, np.nan, np.nan)
+    return _calibration(binned, (squares - 2 * of_gold.sum()) / documents + 1, _surprise(of_gold) / documents)
+
+
+def bin_of(probability: Floats) -> Ints:
+    """A bin includes its upper edge, as in scikit-learn."""
+    return np.maximum(np.ceil(probability * BINS).astype(np.intp) - 1, 0)
+
+
+def _binned(probability: Floats, true: Floats | Bools) -> Floats:
+    bins = bin_of(probability)
+    return np.array([np.bincount(bins, weights, BINS) for weights in (None, probability, true)], dtype=float)
+
+
+def _surprise(of_outcome: Floats) -> float:
+    return float(-np.log(np.clip(of_outcome, _SMALLEST, 1 - _SMALLEST)).sum())
+
+
+def _calibration(binned: Floats, brier: float, log_loss: float) -> Calibration:
+    # The last digits of a sum depend on the order of its terms, so they are dropped.
+    counts, promised, happened = binned
+    promised, happened = (np.round(ratio(sums, np.maximum(counts, 1)), 12) * counts for sums in (promised, happened))
+    return Calibration(counts.astype(np.int64), promised, happened, round(float(brier), 12), round(float(log_loss), 12))

@@ -1,0 +1,118 @@
+"""Where to cut one class's scores. A document is predicted when its score is at least the threshold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evenpoint.arrays import Floats, ratio, run_starts
+from evenpoint.labels import Labels
+from evenpoint.metrics.counts import RATES, Counts, f_beta
+from evenpoint.scores import ABSENT, Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """One class's scores, sorted, so that its table at any threshold takes two look-ups."""
+
+    ordered: Floats  # every score given, ascending
+    of_positives: Floats  # likewise
+    positives: int  # also those without a score, which no threshold reaches
+    documents: int
+
+    @classmethod
+    def of(cls, gold: Labels, scores: Scores, code: int) -> "Cuts":
+        column = scores.column(code)
+        positives = column.at(gold.members(code))
+        ordered = np.sort(column.values)
+        return cls(ordered[ordered > ABSENT], np.sort(positives[positives > ABSENT]), len(positives), gold.documents)
+
+    def at(self, thresholds: ArrayLike) -> Counts:
+        thresholds = np.asarray(thresholds, dtype=float)
+        tp = len(self.of_positives) - np.searchsorted(self.of_positives, thresholds)
+        reached = len(self.ordered) - np.searchsorted(self.ordered, thresholds)
+        return Counts(tp, reached - tp, self.positives - tp, self.documents)
+
+    @cached_property
+    def candidates(self) -> tuple[Floats, Counts]:
+        """The positives' scores, ascending, with their tables. Any other threshold only adds false positives."""
+        levels = self.of_positives[run_starts(self.of_positives)]
+        return levels, self.at(levels)
+
+
+@dataclass(frozen=True)
+class Aim:
+    target: float = 0.9
+    beta: float = 1
+    costs: tuple[float, float] = (1, 1)  # of a false positive and of a false negative
+
+
+def _best(cuts: Cuts, merit: Callable[[Counts], Floats]) -> float:
+    """Of equally good thresholds, the lowest. NaN merit rules a threshold out."""
+    levels, counts = cuts.candidates
+    merits = merit(counts)
+    return np.nan if np.isnan(merits).all() else float(levels[np.nanargmax(merits)])
+
+
+def break_even(cuts: Cuts, aim: Aim) -> float:
+    """As many documents predicted as there are positives, or as nearly as ties allow."""
+    if not len(cuts.of_positives):
+        return np.nan
+    level = cuts.ordered[-min(cuts.positives, len(cuts.ordered))]
+    levels = np.r_[level, cuts.ordered[np.searchsorted(cuts.ordered, level, side="right") :][:1]]
+    return float(levels[np.argmin(np.abs(cuts.at(levels).predicted - cuts.positives))])
+
+
+def best_f_beta(cuts: Cuts, aim: Aim) -> float:
+    return _best(cuts, lambda counts: f_beta(counts, aim.beta))
+
+
+def youden(cuts: Cuts, aim: Aim) -> float:
+    """The largest TPR − FPR, compared as whole numbers."""
+    negatives = cuts.documents - cuts.positives
+    return _best(cuts, lambda counts: ratio(counts.tp * negatives - counts.fp * cuts.positives, negatives > 0))
+
+
+def cost(counts: Counts, costs: tuple[float, float]) -> Floats:
+    return counts.fp * float(costs[0]) + counts.fn * float(costs[1])
+
+
+def lowest_cost(cuts: Cuts, aim: Aim) -> float:
+    threshold = _best(cuts, lambda counts: -cost(counts, aim.costs))
+    if not np.isnan(threshold) and cost(cuts.at(threshold), aim.costs) > cuts.positives * aim.costs[1]:
+        return float(np.nextafter(cuts.ordered[-1], np.inf))  # it is cheapest never to predict this class
+    return threshold
+
+
+def _best_given(wanted: str, floor: str) -> Callable[[Cuts, Aim], float]:
+    def rule(cuts: Cuts, aim: Aim) -> float:
+        return _best(
+            cuts, lambda counts: np.where(RATES[floor](counts, 1) >= aim.target, RATES[wanted](counts, 1), np.nan)
+        )
+
+    return rule
+
+
+# Each gives NaN where no threshold will do.
+RULES: dict[str, Callable[[Cuts, Aim], float]] = {
+    "fixed": lambda cuts, aim: aim.target,
+    "break_even": break_even,
+    "f_beta": best_f_beta,
+    "youden": youden,
+    "cost": lowest_cost,
+    "min_recall": _best_given("precision", floor="recall"),
+    "min_precision": _best_given("recall", floor="precision"),
+}
+FLOORS = {"min_recall": "recall", "min_precision": "precision"}
+
+
+def most_reachable(cuts: Cuts, rate: str) -> float:
+    return float(RATES[rate](cuts.candidates[1], 1).max(initial=0))
+
+
+def precision_if(prevalence: float, recall: ArrayLike, fpr: ArrayLike) -> Floats:
+    """The precision of the same recall and FPR, if positives were this share of the documents."""
+    found = prevalence * np.asarray(recall)
+    return ratio(found, found + (1 - prevalence) * np.asarray(fpr))
