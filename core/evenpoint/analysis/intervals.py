@@ -13,7 +13,15 @@ from evenpoint.metrics import counts as counting
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES, Counts
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.resampling import Figure, bootstrap
-from evenpoint.metrics.uncertainty import NO_INTERVAL, bootstrap_interval, delong_interval, f1_interval, wilson
+from evenpoint.metrics.uncertainty import (
+    NO_INTERVAL,
+    bootstrap_interval,
+    delong_interval,
+    rate_interval,
+    too_thin,
+    unseen_reach,
+    wilson,
+)
 
 Interval = tuple[float, float]
 CLASS_FIGURES = ("precision", "recall", "f1", "roc_auc")
@@ -32,9 +40,7 @@ def class_intervals(result: Result) -> dict[str, Floats]:
     if has_repeats(result.evaluation):
         return intervals
     if counts := result.counts:
-        intervals["precision"] = wilson(counts.tp, counts.predicted)
-        intervals["recall"] = wilson(counts.tp, counts.support)
-        intervals["f1"] = f1_interval(counts)
+        intervals |= {rate: rate_interval(counts, rate) for rate in ("precision", "recall", "f1")}
     if result.ranking:
         intervals["roc_auc"] = np.array(progress.in_parallel(delong_interval, result.ranking.curves))
     return intervals
@@ -51,16 +57,43 @@ def overall_intervals(result: Result) -> dict[str, Interval]:
     if predicted is None or result.right is None or has_repeats(evaluation):
         return intervals
     progress.step(_("Estimating the intervals"))
-    figures = {metric: count_figure(result, metric) for metric in metrics if not np.isnan(result.value(metric))}
-    batches = [
-        [figure(counts) for figure in figures.values()]
-        for (counts,) in bootstrap(evaluation.gold, [predicted], len(result.classes))
-    ]
-    for metric, resampled in zip(figures, np.concatenate(batches, axis=-1), strict=True):
-        lowest = -1 if metric.figure in ("kappa", "mcc") else 0
-        intervals[metric.name] = bootstrap_interval(result.value(metric), resampled, lowest)
-    intervals["accuracy"] = tuple(wilson(result.right.sum(), len(evaluation)).tolist())
-    return intervals
+    of_accuracy = tuple(wilson(result.right.sum(), len(evaluation)).tolist())
+    intervals |= {metric.name: of_accuracy for metric in (Metric("accuracy"), *_equal_to_accuracy(result))}
+    wanted = [each for each in metrics if intervals[each.name] is NO_INTERVAL and not np.isnan(result.value(each))]
+    figures = [count_figure(result, metric) for metric in wanted]
+    resamples = bootstrap(evaluation.gold, [predicted], len(result.classes))
+    resampled = np.concatenate([[figure(counts) for figure in figures] for (counts,) in resamples], axis=-1)
+    return intervals | {each.name: _from(values, result, each) for each, values in zip(wanted, resampled, strict=True)}
+
+
+def _equal_to_accuracy(result: Result) -> list[Metric]:
+    """One number gets one interval, under whichever name."""
+    predicted = result.model.predicted
+    if (
+        result.evaluation.multi_label
+        or not result.included.all()
+        or not predicted
+        or (predicted.per_document != 1).any()
+    ):
+        return []
+    return [Metric("recall", "weighted"), *(Metric(rate, "micro") for rate in AVERAGED_RATES)]
+
+
+def _from(resampled: Floats, result: Result, metric: Metric) -> Interval:
+    counts, value, (how, rate) = result.counts, result.value(metric), (metric.average, metric.figure)
+    assert counts
+    if rate in ("kappa", "mcc"):
+        return bootstrap_interval(value, resampled, np.zeros(2), lowest=-1)
+    if rate == "balanced_accuracy":
+        how, rate, weights = "macro", "recall", np.sign(counts.support)
+    elif how in (None, "micro"):
+        pooled = result.included if how else np.arange(len(result.classes)) == result.evaluation.positive
+        how, counts, weights = "micro", counts.pooled(pooled), np.array(1)
+    else:
+        weights = counting.class_weights(counts.support, how, result.included)
+    shares = weights / weights.sum()
+    interval = bootstrap_interval(value, resampled, unseen_reach(counts, rate, shares))
+    return NO_INTERVAL if too_thin(counts, how, rate, shares, interval) else interval
 
 
 def interval_of(result: Result, metric: Metric) -> Interval:
@@ -78,6 +111,10 @@ def why_no_interval(result: Result, metric: Metric) -> str:
         return _("No interval: there are too few documents, or the ranking leaves no spread to measure.")
     if metric.figure in CURVE_FIGURES:
         return _("No interval: of the curve figures, only a class's AUC has one.")
+    if metric.average and metric.figure == "precision":
+        return _("No interval: too many classes are predicted only a few times for one to be trusted.")
+    if metric.average:
+        return _("No interval: too many classes have only a few documents for one to be trusted.")
     return _("No interval: resampling these documents never changes the figure.")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evenpoint.arrays import Floats, ratio
-from evenpoint.metrics.counts import Counts
+from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Curve, roc_auc
 
 Z = NormalDist().inv_cdf(0.975)
@@ -22,8 +22,10 @@ def wilson(hits: ArrayLike, trials: ArrayLike) -> Floats:
     return np.stack([np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)], axis=-1)
 
 
-def f1_interval(counts: Counts) -> Floats:
-    """F1 is a rising function of the Jaccard index, which is a share of documents."""
+def rate_interval(counts: Counts, rate: str) -> Floats:
+    """Of precision, recall or F1. F1 is a rising function of the Jaccard index, which is a share of documents."""
+    if rate != "f1":
+        return wilson(counts.tp, counts.predicted if rate == "precision" else counts.support)
     jaccard = wilson(counts.tp, counts.tp + counts.fp + counts.fn)
     return 2 * jaccard / (1 + jaccard)
 
@@ -60,8 +62,39 @@ def mean_and_deviation(values: Floats) -> tuple[float, float]:
     return mean, float(values.std(ddof=1)) if len(values) > 1 else np.nan
 
 
-def bootstrap_interval(value: float, resampled: Floats, lowest: float = 0) -> tuple[float, float]:
+def bootstrap_interval(value: float, resampled: Floats, unseen: Floats, lowest: float = 0) -> tuple[float, float]:
+    """The normal interval of the resamples, widened for what they miss when classes are small.
+
+    Small classes bias an average, and resampling biases it once more the same way: that shift is added on the side
+    where the truth then lies. `unseen` is what `unseen_reach` gives.
+    """
     mean, error = mean_and_deviation(resampled)
-    low, high = around(value, error, lowest)
+    below, above = np.hypot(Z * error, unseen)
+    if not below + above > _NOISE:
+        return NO_INTERVAL
     shift = value - mean
-    return max(low + min(shift, 0), lowest), min(high + max(shift, 0), 1)
+    return max(float(value + min(shift, 0) - below), lowest), min(float(value + max(shift, 0) + above), 1.0)
+
+
+def unseen_reach(counts: Counts, rate: str, weights: Floats) -> Floats:
+    """How far down and up a weighted mean of the classes' `rate` may be off, in ways that no resample shows.
+
+    A class at exactly 1 or 0 stays there in every resample. Its own Wilson interval says how far it might move.
+    """
+    rate = rate if rate in ("precision", "recall") else "f1"
+    values, intervals = np.nan_to_num(RATES[rate](counts, 1)), rate_interval(counts, rate)
+    down, up = 1 - np.nan_to_num(intervals[..., 0]), np.nan_to_num(intervals[..., 1], nan=1)
+    return np.sqrt([((weights * down * (values == 1)) ** 2).sum(), ((weights * up * (values == 0)) ** 2).sum()])
+
+
+def too_thin(counts: Counts, how: str, rate: str, weights: Floats, interval: tuple[float, float]) -> bool:
+    """Whether so many classes have so few documents that no interval can be trusted.
+
+    The bootstrap sees the part of a class's bias that falls as 1/n. The rest falls as 1/n², and does not average out
+    over classes as chance does. Recall and weighted F have next to none. The limits come from simulation.
+    """
+    if how == "micro" or rate == "recall" or (how == "weighted" and rate in ("f1", "f_beta")):
+        return False
+    sizes = np.maximum(counts.predicted if rate == "precision" else counts.support, 1).astype(float)
+    limit = 0.15 if (how, rate) == ("macro", "precision") else 1.25
+    return bool((weights / sizes**2).sum() > limit * (interval[1] - interval[0]))
