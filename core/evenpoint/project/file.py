@@ -12,7 +12,7 @@ from evenpoint.errors import Refusal
 from evenpoint.files import replacing
 from evenpoint.i18n import N_, _
 from evenpoint.inputs import InputFile, Inputs, Reading
-from evenpoint.project.plain import from_json, to_json
+from evenpoint.plain import from_json, to_json
 from evenpoint.project.setup import Setup, found_path, normalised, stored_path
 from evenpoint.review.decision import Decision, Document, now
 from evenpoint.review.queue import Names
@@ -69,6 +69,8 @@ class Project:
         self.path = normalised(path)
         if not self.path.is_file():
             raise Refusal(_("{file} does not exist.").format(file=self.path))
+        if not self.path.stat().st_size:  # SQLite would make a database of it
+            raise Refusal(_(_DAMAGED).format(file=self.path))
         with _explained(self.path):
             self._database = _connect(self.path)
             try:
@@ -110,7 +112,9 @@ class Project:
         """All or none. Returns them with their numbers."""
         statement = f"INSERT INTO decisions ({_DECISION_COLUMNS}) VALUES ({', '.join('?' * 15)})"
         with self._writing():
-            numbered = [replace(d, number=self._database.execute(statement, _cells(d)).lastrowid or 0) for d in decisions]
+            numbered = [
+                replace(d, number=self._database.execute(statement, _cells(d)).lastrowid or 0) for d in decisions
+            ]
         self.decisions += numbered
         return numbered
 

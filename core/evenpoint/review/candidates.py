@@ -12,7 +12,7 @@ from evenpoint.labels import NO_LABEL, Labels
 from evenpoint.progress import step
 from evenpoint.scores import Scores
 
-FAVOURITES = 5  # of each model, per document
+FAVOURITES = 8  # of each model, per document
 TINY = 1e-12  # probabilities below this say nothing more
 
 
@@ -24,6 +24,9 @@ class Candidates:
     codes: Ints
     evidence: Floats  # pairs × models, on a log scale
     given: Bools  # is a gold label
+    # Is among a model's favourites. Only these may get terms of their own in a fit: any other pair is listed just
+    # because it is gold, and a term for it would learn that.
+    favoured: Bools
     stands_for: Floats  # how many classes: 1, except in a document's last pair
     classes: int  # also the code of that last pair
 
@@ -53,8 +56,9 @@ class Candidates:
 class Witness:
     """One model's answers on a common footing, whether they are probabilities, margins or bare labels."""
 
-    def __init__(self, model: Model, multi_label: bool) -> None:
-        self._scores, self._multi_label = model.scores, multi_label
+    def __init__(self, model: Model, evaluation: Evaluation) -> None:
+        self._scores, self._multi_label = model.scores, evaluation.multi_label
+        self._evaluation = evaluation
         if model.scores is None:
             assert model.predicted is not None
             self.answers = model.predicted
@@ -69,8 +73,26 @@ class Witness:
     def favourites(self, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
         answers = self.answers.take(positions)
         yield answers.rows, answers.codes
-        if self._scores is not None:
-            yield np.repeat(np.arange(len(positions)), FAVOURITES), self._best[positions].ravel()
+        rows = np.repeat(np.arange(len(positions)), FAVOURITES)
+        best = np.full(len(rows), NO_LABEL) if self._scores is None else self._best[positions].ravel()
+        yield rows, best
+        if not self._multi_label:
+            # Where it ranks too few classes, those that its answer usually stands for fill in.
+            usual = self._usual_gold[answers.single].ravel()
+            yield rows, np.where(np.repeat(best.reshape(-1, FAVOURITES).min(axis=1) < 0, FAVOURITES), usual, NO_LABEL)
+
+    @cached_property
+    def _usual_gold(self) -> Ints:
+        """For each answer, and last for none, the gold classes that it goes with most often."""
+        classes = len(self._evaluation.classes)
+        answers = self.answers.single.astype(np.int64) % (classes + 1)
+        keys, counts = np.unique(answers << 32 | self._evaluation.gold.single, return_counts=True)
+        keys = keys[np.lexsort((-counts, keys >> 32))]
+        place = np.arange(len(keys)) - np.searchsorted(keys >> 32, keys >> 32)
+        usual = np.full((classes + 1, FAVOURITES), NO_LABEL, dtype=np.int32)
+        keys, place = keys[place < FAVOURITES], place[place < FAVOURITES]
+        usual[keys >> 32, place] = keys & 0xFFFFFFFF
+        return usual
 
     def evidence(self, positions: Ints, pairs: Labels, classes: int) -> tuple[Floats, Floats]:
         """For each pair; and per document, the mean over its other classes."""
@@ -124,8 +146,9 @@ def candidates(evaluation: Evaluation, witnesses: list[Witness], positions: Ints
     """For these evaluated documents: their gold labels and every model's favourites."""
     documents, classes = len(positions), len(evaluation.classes)
     gold = evaluation.gold.take(positions)
-    offered = [(gold.rows, gold.codes), *(pair for witness in witnesses for pair in witness.favourites(positions))]
-    pairs = Labels.from_pairs(documents, *(np.concatenate(part) for part in zip(*offered, strict=True)))
+    offered = [pair for witness in witnesses for pair in witness.favourites(positions)]
+    favoured = Labels.from_pairs(documents, *(np.concatenate(part) for part in zip(*offered, strict=True)))
+    pairs = Labels.from_pairs(documents, np.append(favoured.rows, gold.rows), np.append(favoured.codes, gold.codes))
     ends = np.cumsum(pairs.per_document)
     return Candidates(
         rows=np.insert(pairs.rows, ends, np.arange(documents)),
@@ -134,6 +157,7 @@ def candidates(evaluation: Evaluation, witnesses: list[Witness], positions: Ints
             [np.insert(named, ends, rest) for named, rest in (w.evidence(positions, pairs, classes) for w in witnesses)]
         ),
         given=np.insert(pairs.found_in(gold), ends, False),
+        favoured=np.insert(pairs.found_in(favoured), ends, False),
         stands_for=np.insert(np.ones(len(pairs.rows)), ends, classes - pairs.per_document),
         classes=classes,
     )

@@ -37,9 +37,6 @@ class _PairTable:
         at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
         return np.where(self._keys[at] == keys, at, len(self._keys))
 
-    def sums(self, at: Ints, weights: Floats) -> Floats:
-        return np.bincount(at.ravel(), weights.ravel(), len(self.values))
-
 
 class OneLabel:
     """Pools the models with a weight each, a bias per class and a term for the classes that the models confuse.
@@ -70,14 +67,14 @@ class OneLabel:
             curvature = (evidence.T * p) @ evidence - means.T @ means
             self._weights += _newton(evidence.T @ (truth - p), curvature, self._weights)
             p = believed()
-            self._bias += _ridge_step(sample.codes, truth - p, p * (1 - p), self._bias)
+            self._bias += _ridge_step(sample.codes, sample.favoured, truth - p, p * (1 - p), self._bias)
             p = believed()
             table = self._confusions.values
-            table += _ridge_step(confusion.ravel(), (lead * (truth - p)).ravel(), (lead * p * (1 - p)).ravel(), table)
+            table += _ridge_step(confusion, lead, truth - p, p * (1 - p), table)
             wrong = truth * ~sample.given
             self._rate = float(np.clip(wrong.sum() / len(sample.starts), *RATE_BOUNDS))
             wrong *= sample.named
-            self._slips.values = self._slips.sums(slip, wrong)
+            self._slips.values = np.bincount(slip, wrong, len(self._slips.values)).astype(float)
             self._slips_from = sum(np.bincount(codes, wrong, len(self._bias)) for codes in (sample.codes, gold))
 
     def judge(self, pairs: Candidates) -> Verdicts:
@@ -90,12 +87,12 @@ class OneLabel:
     def _prepared(self, pairs: Candidates) -> tuple[Floats, Floats, Ints, Ints]:
         """The scaled evidence; each leader's share and its pair with the candidate; the candidate's with the gold."""
         evidence = _from_top(pairs) / self._scale
-        shares = pairs.softmax(2 * evidence.mean(axis=1)) * pairs.named
+        shares = pairs.softmax(2 * evidence.mean(axis=1)) * pairs.favoured
         codes = pairs.codes.astype(np.int64)
         lead, confusions = [], []
         for _place in range(LEADERS):
             leader = pairs.highest(shares)
-            lead.append(shares[leader][pairs.rows])
+            lead.append(shares[leader][pairs.rows] * pairs.favoured)
             confusions.append(codes[leader][pairs.rows] << 32 | codes)
             shares[leader] = 0
         gold = codes[pairs.given][pairs.rows]
@@ -105,7 +102,7 @@ class OneLabel:
     def _believed(self, pairs: Candidates, evidence: Floats, lead: Floats, confusion: Ints) -> Floats:
         """The probability of each class, from the models alone."""
         habits = (lead * self._confusions.values[confusion]).sum(axis=0)
-        return pairs.softmax(evidence @ self._weights + self._bias[pairs.codes] + habits)
+        return pairs.softmax(evidence @ self._weights + self._bias[pairs.codes] * pairs.favoured + habits)
 
     def _truth(self, pairs: Candidates, believed: Floats, slip: Ints) -> Floats:
         """The same, once the gold label is seen."""
@@ -134,7 +131,7 @@ class ManyLabels:
             curvature = (evidence.T * (count * p * (1 - p))) @ evidence
             self._weights += _newton(evidence.T @ (count * (truth - p)), curvature, self._weights)
             p = self._believed(sample, evidence)
-            self._bias += _ridge_step(sample.codes, count * (truth - p), count * p * (1 - p), self._bias)
+            self._bias += _ridge_step(sample.codes, sample.favoured, truth - p, p * (1 - p), self._bias)
 
     def judge(self, pairs: Candidates) -> Verdicts:
         p = self._believed(pairs, self._scaled(pairs))
@@ -150,7 +147,7 @@ class ManyLabels:
         return np.column_stack([(pairs.evidence - self._centre) / self._scale, np.ones(len(pairs.rows))])
 
     def _believed(self, pairs: Candidates, evidence: Floats) -> Floats:
-        return 1 / (1 + np.exp(-np.clip(evidence @ self._weights + self._bias[pairs.codes], -30, 30)))
+        return 1 / (1 + np.exp(-np.clip(evidence @ self._weights + self._bias[pairs.codes] * pairs.favoured, -30, 30)))
 
     def _truth(self, believed: Floats, given: Bools) -> Floats:
         applies = believed * np.where(given, 1 - EXPECTED_RATE, EXPECTED_RATE)
@@ -170,7 +167,7 @@ def _newton(gradient: Floats, curvature: Floats, weights: Floats) -> Floats:
     return change / max(1, np.abs(change).max())
 
 
-def _ridge_step(at: Ints, gradient: Floats, curvature: Floats, values: Floats) -> Floats:
+def _ridge_step(at: Ints, share: Floats | Bools, gradient: Floats, curvature: Floats, values: Floats) -> Floats:
     """Half a Newton step for each value on its own: the halves make up for all moving at once."""
-    change = (np.bincount(at, gradient, len(values)) - values) / (np.bincount(at, curvature, len(values)) + 1)
-    return np.clip(change / 2, -1, 1)
+    slope, bend = (np.bincount(at.ravel(), (share * term).ravel(), len(values)) for term in (gradient, curvature))
+    return np.clip((slope - values) / (bend + 1) / 2, -1, 1)

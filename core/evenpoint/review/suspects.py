@@ -27,7 +27,7 @@ class Opinions:
         self.evaluation = evaluation
         doing = _("Weighing the models")
         step(doing)
-        witnesses = [Witness(model, evaluation.multi_label) for model in evaluation.models]
+        witnesses = [Witness(model, evaluation) for model in evaluation.models]
         self.answers = [witness.answers for witness in witnesses]
         disputed = np.zeros(len(evaluation), dtype=bool)
         for answers in self.answers:

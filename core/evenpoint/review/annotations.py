@@ -1,0 +1,94 @@
+"""Several annotators' labels for the same documents, and the gold corpus that they make."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from natsort import natsorted
+
+from evenpoint.arrays import Bools, Ints
+from evenpoint.corpus import Corpus
+from evenpoint.finding import Finding
+from evenpoint.i18n import _, listed, ngettext
+from evenpoint.labels import Labels
+from evenpoint.metrics.agreement import Votes
+from evenpoint.review.corrections import Corrections
+from evenpoint.review.queue import Advice, Names, Queue, spelled
+from evenpoint.texts import Texts
+
+KEY = "disagreements"
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    name: str
+    annotators: tuple[str, ...]
+    answers: tuple[Names, ...]  # by the votes' codes. With several labels a document, each set is one answer
+    votes: Votes
+    ids: "pd.Series[str] | None" = None
+    texts: Texts | None = None
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def multi_label(self) -> bool:
+        return any(len(answer) > 1 for answer in self.answers)
+
+    @cached_property
+    def disputed(self) -> Bools:
+        return self.votes.majority[2] > 0
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """Each document with its commonest answer. A tie leaves it without a label."""
+        classes = tuple(natsorted({name for answer in self.answers for name in answer}))
+        code = {name: index for index, name in enumerate(classes)}
+        pairs = np.array([(at, code[name]) for at, names in enumerate(self.answers) for name in names], dtype=int)
+        of_answer = Labels.from_pairs(len(self.answers) + 1, *pairs.reshape(-1, 2).T)  # the last, for a tie, is empty
+        gold = of_answer.take(self.votes.majority[0] % of_answer.documents)
+        return Corpus(self.name, classes, gold, self.multi_label, self.ids, self.texts)
+
+    def gold(self, corrections: Corrections) -> Corpus:
+        """To export: with the decisions made, and a column that says what each label rests on."""
+        winner, most, _next_most = self.votes.majority
+        decided = np.isin(np.arange(self.votes.documents), list(corrections.decided))
+        basis = np.select(
+            [decided, most == 0, winner < 0, self.disputed, most == 1],
+            ["reviewed", "no vote", "tie", "majority", "one vote"],
+            "unanimous",
+        )
+        return replace(corrections.corpus, columns={"basis": pd.Series(basis, dtype="str")})
+
+    def open_ties(self, corrections: Corrections) -> int:
+        ties = np.flatnonzero(self.disputed & (self.votes.majority[0] < 0))
+        return len(ties) - corrections.count_decided(ties)
+
+    def given(self, *codes: int) -> Ints:
+        """The documents that got every one of these answers."""
+        rows, tallied, _counts = self.votes.tally
+        return np.flatnonzero(np.bincount(rows[np.isin(tallied, codes)]) == len(set(codes)))
+
+    def disagreements(self, among: Ints | None = None) -> Queue:
+        """The closest votes first."""
+        _winner, most, next_most = self.votes.majority
+        rows = np.flatnonzero(self.disputed) if among is None else among[self.disputed[among]]
+        rows = rows[np.argsort((most - next_most)[rows] / self.votes.per_document[rows], kind="stable")]
+        about = _("The annotators disagree on these. The closest votes come first.")
+        if not len(rows):
+            about = _("The annotators agree on all these documents.")
+        return Queue(KEY, rows, about, lambda place: self._advice(int(rows[place])))
+
+    def _advice(self, row: int) -> Advice:
+        votes, at = self.votes, self.votes.on(row)
+        camps: dict[int, list[str]] = {}
+        for annotator, code in zip(votes.annotators[at].tolist(), votes.codes[at].tolist(), strict=True):
+            camps.setdefault(code, []).append(self.annotators[annotator])
+        ranked = sorted(camps, key=lambda code: -len(camps[code]))
+        sentences = [
+            ngettext("{names} says “{label}”.", "{names} say “{label}”.", len(camps[code])).format(
+                names=listed(camps[code]), label=spelled(self.answers[code])
+            )
+            for code in ranked
+        ]
+        challenger = next(code for code in ranked if code != votes.majority[0][row])
+        return Advice(self.answers[challenger], " ".join(sentences))
