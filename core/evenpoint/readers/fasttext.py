@@ -1,0 +1,70 @@
+"""fastText: its training and test files, and what `predict` and `predict-prob` print."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenpoint.i18n import _
+from evenpoint.inputs import Reading
+from evenpoint.readers.opening import File
+from evenpoint.readers.ragged import NUMBER, all_lines, check_lines, first_lines, label_lists, matching, ranked_table
+from evenpoint.readers.table import Table
+
+PREFIX = "__label__"
+_LABEL = rf"{PREFIX}[^ \t]+"
+_LABELS = rf"{_LABEL}(?:[ \t]+{_LABEL})*"
+_SCORED = rf"{_LABEL}[ \t]+{NUMBER}(?:[ \t]+{_LABEL}[ \t]+{NUMBER})*"
+
+
+def recognises(file: File) -> bool:
+    # A table or JSON file can hold such labels too, but not as a word of its first line.
+    lines = first_lines(file, 1)
+    return bool(lines and re.search(rf"(?:^|[ \t]){_LABEL}", lines[0]) and not lines[0].startswith(('{"', '["', "[{")))
+
+
+def read(file: File, reading: Reading) -> Table:
+    lines = all_lines(file)
+    blank = np.asarray(pc.binary_length(lines)) == 0
+    numbers = np.arange(1, len(lines) + 1)
+    filled = np.count_nonzero(~blank)
+    if np.count_nonzero(scored := matching(lines, _SCORED)) > filled / 2 or _starts_ranked(file):
+        source = file.source(_("fastText predictions"))
+        check_lines(scored | blank, lines, numbers, source)
+        rows, words = _words(lines)
+        values = np.asarray(words[1::2].cast(pa.float64()))
+        return replace(ranked_table(source, len(lines), rows[::2], _bare(words[::2]), values), lines=numbers)
+    if (matching(lines, _LABELS) | blank).all():
+        # A blank line is a document for which no label reached the threshold.
+        return Table(
+            file.source(_("fastText predictions")), {"label": _labels(lines)}, {"label": "label"}, lines=numbers
+        )
+    lines = lines.filter(~blank)
+    texts = pc.ascii_trim_whitespace(pc.replace_substring_regex(lines, rf"(^|[ \t]+){_LABEL}", ""))
+    columns = {"label": _labels(lines), "text": texts}
+    return Table(file.source(_("fastText corpus")), columns, {"label": "label", "text": "text"}, lines=numbers[~blank])
+
+
+def _starts_ranked(file: File) -> bool:
+    first = first_lines(file, 1)[0]
+    return first.count(PREFIX) > 1 and bool(re.fullmatch(_SCORED, first))
+
+
+def _words(lines: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Each word's row, and the words."""
+    split = pc.split_pattern(pc.replace_substring(lines, "\t", " "), " ")
+    rows, words = np.asarray(pc.list_parent_indices(split)), split.flatten()
+    filled = np.asarray(pc.binary_length(words)) > 0
+    return rows[filled], words.filter(filled)
+
+
+def _labels(lines: pa.Array) -> pa.Array:
+    rows, words = _words(lines)
+    is_label = np.asarray(pc.starts_with(words, PREFIX))
+    return label_lists(rows[is_label], _bare(words.filter(is_label)), len(lines))
+
+
+def _bare(labels: pa.Array) -> pa.Array:
+    return pc.utf8_slice_codeunits(labels, len(PREFIX))
