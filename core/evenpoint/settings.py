@@ -11,6 +11,7 @@ class Settings:
     hidden_models: tuple[str, ...] = ()
     beta: float = 1.0
     metric: str = "macro_f1"  # the headline figure; see `analysis.metric`
+    pair: tuple[str, ...] = ()  # the two models to compare in detail; the best two if empty
     by: str | None = None  # a column that groups the documents, or else "split" or "length"
 
     rule: str | None = None  # how every class's threshold is chosen: a key of `metrics.thresholds.RULES`

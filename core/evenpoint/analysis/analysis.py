@@ -73,6 +73,10 @@ class Analysis:
         """None without a model."""
         return Comparison(self.results, self.metric) if self.results else None
 
+    @property
+    def group_names(self) -> list[str]:
+        return list(self._positions)
+
     @cached_property
     def groups(self) -> dict[str, Groups]:
         """By model name. Empty unless the settings say what to group by."""

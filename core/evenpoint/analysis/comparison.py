@@ -44,6 +44,21 @@ class Pair:
     def only_right_counts(self) -> tuple[int, int] | None:
         return self.only_right and (int(self.only_right[0].sum()), int(self.only_right[1].sum()))
 
+    def curve_leader(self, figure: str, code: int | None) -> Result | None:
+        """Whose curve has the higher figure; None if neither's."""
+        one, other = (curve_figure(result, figure, code) for result in (self.a, self.b))
+        return self.a if one > other + SAME else self.b if other > one + SAME else None
+
+    def confusion_difference(self) -> tuple[Ints, Ints, Ints]:
+        """The cells in which the two matrices differ: gold, predicted, and the first's count minus the second's."""
+        one, other = self.a.confusion, self.b.confusion
+        assert one and other
+        side = one.classes + 1
+        keys = np.r_[one.gold * side + one.predicted, other.gold * side + other.predicted]
+        cells, cell = np.unique(keys, return_inverse=True)
+        change = np.bincount(cell, np.r_[one.counts, -other.counts]).astype(np.int64)
+        return *np.divmod(cells[change != 0], side), change[change != 0]
+
     def ever_above(self, code: int | None) -> tuple[bool, bool] | None:
         """Whether each one's curve is anywhere above the other's: a class's, or with no class the micro curve."""
         return _ever_above(self.a, self.b, code)
@@ -137,6 +152,15 @@ class Comparison:
             return paired.accuracy_difference_interval(*pair.only_right_counts, len(self.evaluation))
         return around(difference, _error_of_difference(*_by_name(pair), self.metric), lowest=-2)
 
+    def pair_named(self, names: Sequence[str]) -> Pair:
+        """In the order named. The best models stand in for those that are not named, or not there."""
+        named = [result for name in names for result in self.results if result.name == name]
+        return Pair(*list(dict.fromkeys(named + self.ranked))[:2])
+
+    def place_of(self, pair: Pair) -> int:
+        """Among `pairs`, whichever way round it is."""
+        return next(place for place, each in enumerate(self.pairs) if {each.a, each.b} == {pair.a, pair.b})
+
     def beats(self, one: Result, other: Result) -> bool:
         """By the deciding test after Holm's correction; where there is no test, by the figure alone."""
         return (one, other) in self._wins
@@ -170,6 +194,10 @@ def curve_of(result: Result, code: int | None) -> Curve | None:
         return None
     curve = result.ranking.micro(result.included)[0] if code is None else result.ranking.curves[code]
     return curve if curve.positives and curve.negatives else None
+
+
+def curve_figure(result: Result, figure: str, code: int | None) -> float:
+    return result.average("micro", figure) if code is None else float(result.per_class(figure)[code])
 
 
 def _by_name(pair: Pair) -> tuple[Result, Result]:

@@ -5,8 +5,9 @@ import numpy as np
 from evenpoint import progress
 from evenpoint.analysis.remembered import remembered
 from evenpoint.analysis.result import Result
+from evenpoint.arrays import Bools
 from evenpoint.i18n import _
-from evenpoint.metrics.calibration import Calibration, of_classes, of_top_class
+from evenpoint.metrics.calibration import Calibration, best_scores, bin_of, of_classes, of_top_class
 from evenpoint.metrics.hand_till import against_each_class
 
 
@@ -35,8 +36,27 @@ def calibration(result: Result) -> Calibration | None:
     evaluation, scores = result.evaluation, result.model.scores
     if scores is None or not scores.columns or not scores.are_probabilities:
         return None
-    if evaluation.positive is not None:
-        return of_classes(evaluation.gold, scores, [evaluation.positive])
-    if evaluation.multi_label:
-        return of_classes(evaluation.gold, scores, sorted({*scores.columns, *np.flatnonzero(result.support).tolist()}))
-    return of_top_class(evaluation.gold, scores)
+    codes = _asked(result)
+    return of_top_class(evaluation.gold, scores) if codes is None else of_classes(evaluation.gold, scores, codes)
+
+
+def in_bin(result: Result, place: int) -> Bools:
+    """The documents that `calibration` counts in this bin."""
+    scores, codes = result.model.scores, _asked(result)
+    assert scores
+    if codes is None:
+        best = best_scores(scores)
+        return np.isfinite(best) & (bin_of(np.clip(best, 0, 1)) == place)
+    found = np.zeros(scores.documents, dtype=bool)
+    for column in map(scores.column, codes):
+        found[slice(None) if column.rows is None else column.rows] |= bin_of(np.clip(column.values, 0, 1)) == place
+    return found
+
+
+def _asked(result: Result) -> list[int] | None:
+    """The classes that are each a yes-or-no question; None where just the best-scored class is judged."""
+    if result.evaluation.positive is not None:
+        return [result.evaluation.positive]
+    if result.evaluation.multi_label and result.model.scores:
+        return sorted({*result.model.scores.columns, *np.flatnonzero(result.support).tolist()})
+    return None

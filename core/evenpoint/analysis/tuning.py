@@ -28,12 +28,27 @@ class Choice:
     unseen: tuple[int, ...] = ()  # classes with no scored document to choose on
 
     @property
+    def any(self) -> bool:
+        """Whether a threshold was asked for, found or not."""
+        return bool(self.by_rule or self.by_hand or self.unmet or self.unseen)
+
+    @property
     def thresholds(self) -> dict[int, float]:
         return {**self.by_rule, **self.by_hand}
 
 
 def aim_of(settings: Settings) -> Aim:
     return Aim(settings.target, settings.beta, settings.costs)
+
+
+def preset_aim(settings: Settings) -> Aim:
+    """For showing all the rules side by side, where a fixed threshold is no target."""
+    return aim_of(settings) if settings.rule in FLOORS else Aim(beta=settings.beta, costs=settings.costs)
+
+
+def with_threshold(settings: Settings, model: str, label: str, value: float) -> tuple[tuple[str, str, float], ...]:
+    """The thresholds set by hand, and one more."""
+    return (*(each for each in settings.thresholds if each[:2] != (model, label)), (model, label, value))
 
 
 def check(settings: Settings, evaluation: Evaluation) -> None:

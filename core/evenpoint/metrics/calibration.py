@@ -7,7 +7,7 @@ import numpy as np
 from evenpoint import progress
 from evenpoint.arrays import Bools, Floats, Ints, ratio
 from evenpoint.labels import Labels
-from evenpoint.scores import Scores
+from evenpoint.scores import ABSENT, Scores
 
 BINS = 10
 _SMALLEST = np.finfo(float).eps  # a probability of 0 would cost an infinite log loss
@@ -58,23 +58,27 @@ def of_classes(gold: Labels, scores: Scores, codes: list[int]) -> Calibration:
 
 def of_top_class(gold: Labels, scores: Scores) -> Calibration:
     """One class a document: how often is the best-scored class right? A tie counts its expected share."""
-    documents = gold.documents
-    best, of_gold, tied = np.full(documents, -np.inf), np.full(documents, np.nan), np.zeros(documents, dtype=np.uint16)
-    columns = [(slice(None) if column.rows is None else column.rows, column) for column in scores.columns.values()]
-    squares = 0.0
-    for code, (rows, column) in zip(scores.columns, columns, strict=True):
+    documents, best = gold.documents, best_scores(scores)
+    of_gold, tied, squares = np.full(documents, np.nan), np.zeros(documents, dtype=np.uint16), 0.0
+    for code, column in scores.columns.items():
         progress.step()
-        values = column.values
-        best[rows] = np.maximum(best[rows], values)
+        rows, values = slice(None) if column.rows is None else column.rows, column.values
+        tied[rows] += values == best[rows]
         squares += float(np.einsum("i,i", values, values))
         of_gold[gold.members(code)] = column.at(gold.members(code))
-    for rows, column in columns:
-        tied[rows] += column.values == best[rows]
     scored = tied > 0
     binned = _binned(np.clip(best[scored], 0, 1), (of_gold == best)[scored] / tied[scored])
-    if any(column.rows is not None for _rows, column in columns) or np.isnan(of_gold).any():
+    if any(column.rows is not None for column in scores.columns.values()) or np.isnan(of_gold).any():
         return _calibration(binned, np.nan, np.nan)
     return _calibration(binned, (squares - 2 * of_gold.sum()) / documents + 1, _surprise(of_gold) / documents)
+
+
+def best_scores(scores: Scores) -> Floats:
+    best = np.full(scores.documents, ABSENT)
+    for column in scores.columns.values():
+        rows = slice(None) if column.rows is None else column.rows
+        best[rows] = np.maximum(best[rows], column.values)
+    return best
 
 
 def bin_of(probability: Floats) -> Ints:

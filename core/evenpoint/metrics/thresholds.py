@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context, Decimal
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +35,13 @@ class Cuts:
         tp = len(self.of_positives) - np.searchsorted(self.of_positives, thresholds)
         reached = len(self.ordered) - np.searchsorted(self.ordered, thresholds)
         return Counts(tp, reached - tp, self.positives - tp, self.documents)
+
+    def written(self, threshold: float) -> str:
+        """With the fewest digits, from four up, that cut the documents in the same place."""
+        reached = self.at(threshold).predicted
+        exact = Decimal(repr(float(threshold)))
+        shortened = (float(Context(digits, ROUND_FLOOR).plus(exact)) for digits in range(4, 18))
+        return repr(next(each for each in shortened if self.at(each).predicted == reached)).removesuffix(".0")
 
     @cached_property
     def candidates(self) -> tuple[Floats, Counts]:
@@ -112,7 +120,14 @@ def most_reachable(cuts: Cuts, rate: str) -> float:
     return float(RATES[rate](cuts.candidates[1], 1).max(initial=0))
 
 
-def precision_if(prevalence: float, recall: ArrayLike, fpr: ArrayLike) -> Floats:
-    """The precision of the same recall and FPR, if positives were this share of the documents."""
-    found = prevalence * np.asarray(recall)
-    return ratio(found, found + (1 - prevalence) * np.asarray(fpr))
+def counts_if(prevalence: float, counts: Counts) -> Counts:
+    """One table, with the negatives thinned or multiplied until the positives are this share."""
+    negatives = counts.support * (1 - prevalence) / prevalence
+    return Counts(counts.tp, RATES["fpr"](counts, 1) * negatives, counts.fn, counts.support + negatives)  # type: ignore[arg-type]
+
+
+def precision_if(prevalence: float, precision: ArrayLike, actual: float) -> Floats:
+    """What a precision would be, at the same recall and FPR, if the share of positives were not the `actual` one."""
+    precision = np.asarray(precision)
+    found = precision * prevalence / actual
+    return ratio(found, found + (1 - precision) * (1 - prevalence) / (1 - actual))

@@ -14,6 +14,7 @@ _BEST = {"break-even": "break_even", "f-beta": "f_beta", "youden": "youden"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(_("Comparing")).add_argument
     add("--metric", metavar="NAME", help=_("what the verdict is about, such as accuracy or micro_f1"))
+    add("--pair", nargs=2, metavar="MODEL", help=_("the two models to compare in detail; by default the best two"))
     add("--by", metavar="COLUMN", help=_("group by a fold, run or slice column, or by split or length"))
 
     group = parser.add_argument_group(_("Thresholds"))
@@ -35,6 +36,8 @@ def settings_from(arguments: argparse.Namespace) -> dict[str, Any]:
     for option, rule in _TARGETS.items():
         if (target := getattr(arguments, option)) is not None:
             fields |= {"rule": rule, "target": target}
+    if arguments.pair:
+        fields["pair"] = tuple(arguments.pair)
     if arguments.best:
         fields["rule"] = _BEST[arguments.best]
     if arguments.costs:

@@ -1,0 +1,127 @@
+"""Which metric should I use? Advice that quotes the open data."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.metric import OVERALL_FIGURES, Metric
+from evenpoint.i18n import _
+from evenpoint.metrics.balance import Balance
+from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
+from evenpoint.metrics.curves import CURVE_FIGURES
+
+
+@dataclass(frozen=True)
+class Option:
+    """A metric to choose, and who leads on it."""
+
+    metric: Metric
+    beta: float
+    leader: str | None
+    value: float
+
+    @property
+    def title(self) -> str:
+        return self.metric.title(self.beta)
+
+
+@dataclass(frozen=True)
+class Advice:
+    situation: str
+    reason: str
+    options: tuple[Option, ...]
+    suggested: bool = False  # by the data alone, with nothing known of its use
+
+
+def advice(analysis: Analysis) -> list[Advice]:
+    evaluation = analysis.evaluation
+    balance = Balance(evaluation.gold.per_class(len(evaluation.classes)), len(evaluation))
+    own = "macro" if evaluation.positive is None else None  # the positive class's, where there is one
+
+    def option(figure: str, average: str | None = None, beta: float = analysis.settings.beta) -> Option:
+        metric, settings = Metric(figure, average), replace(analysis.settings, beta=beta)
+        results = analysis.results
+        if figure == "f_beta":
+            results = tuple(replace(result, settings=settings) for result in results)
+        values = {result.name: value for result in results if not np.isnan(value := result.value(metric))}
+        leader = max(values, key=values.__getitem__, default=None)
+        return Option(metric, beta, leader, values[leader] if leader is not None else np.nan)
+
+    answers = [
+        Advice(
+            _("Missing a case is costly"),
+            _("As in screening. Recall is the share of cases found; F2 also minds false alarms a little."),
+            (option("recall", own), option("f_beta", own, 2.0)),
+        ),
+        Advice(
+            _("False alarms are costly"),
+            _("As with spam. Precision is the share of alarms that are right; F0.5 also minds misses a little."),
+            (option("precision", own), option("f_beta", own, 0.5)),
+        ),
+        Advice(
+            _("Small classes matter"),
+            _on_small_classes(analysis, balance),
+            (option("f1", "macro"),),
+            not balance.balanced,
+        ),
+        Advice(_("Every document counts alike"), _on_large_classes(analysis, balance), (option("f1", "micro"),)),
+        Advice(
+            _("The classes are balanced"),
+            _on_accuracy(analysis, balance),
+            (option("accuracy"),),
+            balance.balanced and not evaluation.multi_label,
+        ),
+    ]
+    if any(result.ranking for result in analysis.results):
+        reason = _("These judge the ranking by score. When positives are rare, AP shows faults that AUC hides.")
+        options = (option("average_precision", own), option("roc_auc", own))
+        answers.append(Advice(_("The threshold is still open"), reason, options))
+    return answers
+
+
+def offered_metrics(analysis: Analysis) -> list[Metric]:
+    """Those that the open models can be judged on, the present one among them."""
+    evaluation, beta = analysis.evaluation, analysis.settings.beta
+    rates = [rate for rate in ("f1", *AVERAGED_RATES) if rate != "f_beta" or beta != 1]
+    has_labels = any(model.predicted for model in evaluation.models)
+    figures = [*rates * has_labels, *list(CURVE_FIGURES) * any(model.scores for model in evaluation.models)]
+    averages: list[str | None] = [*[None] * (evaluation.positive is not None), "macro", *AVERAGES]
+    metrics = [
+        Metric(figure, how)
+        for how in averages
+        for figure in figures
+        if figure != "f1_of_averages" or how in ("macro", "weighted")
+    ]
+    overall = [Metric(figure) for figure in (("accuracy",) if evaluation.multi_label else OVERALL_FIGURES)]
+    return list(dict.fromkeys([*overall * has_labels, *metrics, analysis.metric]))
+
+
+def _on_small_classes(analysis: Analysis, balance: Balance) -> str:
+    smallest = int(np.argmin(np.where(balance.counts > 0, balance.counts, np.inf)))
+    text = _(
+        "A macro average gives every class the same say: “{smallest}” ({few:,}) as much as “{largest}” ({many:,})."
+    )
+    classes = analysis.evaluation.classes
+    largest = len(classes) - 1 - int(balance.counts[::-1].argmax())  # another class, even if all are the same size
+    return text.format(
+        smallest=classes[smallest], few=balance.counts[smallest], largest=classes[largest], many=balance.counts[largest]
+    )
+
+
+def _on_large_classes(analysis: Analysis, balance: Balance) -> str:
+    text = _(
+        "A micro average pools all decisions, so large classes decide: “{largest}” has {share:.0%} of the documents."
+    )
+    return text.format(largest=analysis.evaluation.classes[balance.counts.argmax()], share=balance.majority_accuracy)
+
+
+def _on_accuracy(analysis: Analysis, balance: Balance) -> str:
+    if analysis.evaluation.multi_label:
+        return _("Not for this data: with several labels a document, accuracy counts only exact matches.")
+    text = (
+        _("They are here, so accuracy is fair: always answering the largest class gets only {share:.0%}.")
+        if balance.balanced
+        else _("They are not here, so accuracy flatters: always answering the largest class already gets {share:.0%}.")
+    )
+    return text.format(share=balance.majority_accuracy)

@@ -1,0 +1,106 @@
+"""One class's threshold, tried out without changing the evaluation."""
+
+from functools import cached_property
+
+import numpy as np
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.result import Result
+from evenpoint.arrays import Floats, Ints, ratio
+from evenpoint.metrics.curves import Curve
+from evenpoint.metrics.thresholds import RULES, Aim, Cuts, precision_if
+
+PRESETS = tuple(rule for rule in RULES if rule != "fixed")
+_STOPS = 2000  # added to the curve's corners, so that a dragged marker glides along its straight runs
+_BARS = 40
+
+# For each part of the table: whether its documents are gold, and whether they reach the threshold.
+_PARTS = {"tp": (True, True), "fp": (False, True), "fn": (True, False), "tn": (False, False)}
+
+
+class Study:
+    """Only for a class that `can_be_studied`."""
+
+    def __init__(self, analysis: Analysis, result: Result, code: int) -> None:
+        assert result.model.scores
+        self.result, self.code, self.name = result, code, result.classes[code]
+        self._scores, self._tuned_on = result.model.scores, analysis.tuned_on
+        self._held_out = analysis.tuned_on is not analysis.untuned
+        self.cuts = Cuts.of(result.evaluation.gold, self._scores, code)
+
+    @cached_property
+    def tuning_cuts(self) -> Cuts:
+        """Of the documents on which a rule chooses."""
+        if not self._held_out:
+            return self.cuts
+        scores = next(model.scores for model in self._tuned_on.models if model.name == self.result.name)
+        assert scores
+        return Cuts.of(self._tuned_on.gold, scores, self.code)
+
+    def preset(self, rule: str, aim: Aim) -> float:
+        """NaN if no threshold meets the aim."""
+        return RULES[rule](self.tuning_cuts, aim)
+
+    @cached_property
+    def starting_threshold(self) -> float:
+        """The one in force; or else the scores' natural one, the one of best F1, or the median."""
+        choices = (self.result.model.thresholds.get(self.code), self._scores.natural_threshold)
+        given = next((choice for choice in choices if choice is not None), None)
+        threshold = self.preset("f_beta", Aim()) if given is None else given
+        return threshold if np.isfinite(threshold) else float(np.median(self._finite))
+
+    @cached_property
+    def curve(self) -> Curve:
+        """The class's curve, with more points along its straight runs. Every threshold is finite."""
+        assert self.result.ranking
+        corners, finite = self.result.ranking.curves[self.code].thresholds, self._finite
+        stops = finite[np.linspace(0, len(finite) - 1, min(len(finite), _STOPS)).astype(np.int64)]
+        levels = np.unique(np.r_[corners[np.isfinite(corners)], stops])[::-1]
+        counts = self.cuts.at(levels)
+        if counts.predicted[-1] == self.cuts.documents:
+            return Curve(levels, counts.tp, counts.fp)
+        # No threshold reaches the documents without a score, so their point keeps the lowest there is.
+        negatives = self.cuts.documents - self.cuts.positives
+        return Curve(np.r_[levels, levels[-1]], np.r_[counts.tp, self.cuts.positives], np.r_[counts.fp, negatives])
+
+    def average_precision_if(self, prevalence: float) -> float:
+        precision = precision_if(prevalence, self.curve.precision, self.curve.chance)
+        return float((np.diff(self.curve.recall, prepend=0) * precision).sum())
+
+    def distributions(self) -> tuple[Floats, Floats, Floats]:
+        """The edges of some bars; and the share of the positives, and of the others, that each bar holds."""
+        low, high = self._finite[[0, -1]]
+        edges = np.linspace(low, high, _BARS + 1) if low < high else np.array([low - 0.05, high + 0.05])
+        reached = self.cuts.at(np.r_[edges[:-1], np.nextafter(edges[-1], np.inf)])
+        negatives = self.cuts.documents - self.cuts.positives
+        return edges, ratio(-np.diff(reached.tp), self.cuts.positives), ratio(-np.diff(reached.fp), negatives)
+
+    def documents(self, part: str, threshold: float) -> Ints:
+        """Places in the evaluation, nearest the threshold first. `part` is a cell of the table, or "errors"."""
+        scores = self._scores.column(self.code).dense(self.cuts.documents)
+        gold, reached = self.result.evaluation.gold.has(self.code), scores >= threshold
+        wanted = gold != reached if part == "errors" else (gold == _PARTS[part][0]) & (reached == _PARTS[part][1])
+        places = np.flatnonzero(wanted)
+        return places[np.argsort(np.abs(scores[places] - threshold), kind="stable")]
+
+    @property
+    def _finite(self) -> Floats:
+        return self.cuts.ordered[: np.searchsorted(self.cuts.ordered, np.inf)]
+
+
+def can_be_studied(result: Result, code: int) -> bool:
+    """It takes scores, documents of the class, and documents of another."""
+    scores = result.model.scores
+    if scores is None or not 0 < result.support[code] < len(result.evaluation):
+        return False
+    return bool(np.isfinite(scores.column(code).ranking).any())
+
+
+def studies_to_report(analysis: Analysis) -> list[Study]:
+    """Of the class that the settings name, the positive class, and the first few whose threshold was set by hand."""
+    classes, positive = analysis.evaluation.classes, analysis.evaluation.positive
+    named = classes.index(name) if (name := analysis.settings.threshold_class) in classes else positive
+    wanted = [(result, named) for result in analysis.results if named is not None]
+    by_hand = [(result, code) for result in analysis.results for code in analysis.choices[result.name].by_hand]
+    studies = dict.fromkeys(wanted + by_hand[:3])
+    return [Study(analysis, result, code) for result, code in studies if can_be_studied(result, code)]

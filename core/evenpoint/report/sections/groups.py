@@ -1,0 +1,143 @@
+"""Several confusion matrices: each group, their mean, and the pooled figures."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.comparison import Comparison
+from evenpoint.analysis.groups import Groups, grouping_title
+from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.probabilities import hand_till_auc
+from evenpoint.analysis.result import Result
+from evenpoint.analysis.selections import label_name, of_result
+from evenpoint.analysis.verdict import in_sentence
+from evenpoint.arrays import Floats, Ints
+from evenpoint.finding import Selection
+from evenpoint.i18n import _
+from evenpoint.metrics.counts import harmonic_mean
+from evenpoint.metrics.uncertainty import mean_and_deviation
+from evenpoint.report.blocks import Block, Column, Heading, HeatMap, IntervalPlot, Paragraph, Section, Table, flattened
+from evenpoint.report.numbers import shown
+from evenpoint.report.sections.compare import figure_column, interval_note
+from evenpoint.report.sections.confusion import confusion_blocks
+
+MOST_DRAWN = 20
+
+
+def groups_section(analysis: Analysis) -> Section | None:
+    if not analysis.by or not analysis.groups:
+        return None
+    blocks: list[Block] = []
+    for name, groups in analysis.groups.items():
+        key = f"model-{groups.pooled.colour + 1}"
+        blocks += [Heading(key, name), *groups_blocks(analysis, groups, key=key)]
+    title = _("Groups: {column}").format(column=grouping_title(analysis.evaluation, analysis.by))
+    return Section("groups", title, blocks, lambda: [_cells(groups) for groups in analysis.groups.values()])
+
+
+def groups_blocks(
+    analysis: Analysis, groups: Groups, shown_group: str | None = None, key: str = "groups"
+) -> list[Block]:
+    """With the matrix of `shown_group`, or else of the weakest."""
+    pooled = groups.pooled
+    metric = Comparison([pooled], analysis.metric).metric
+    names = [list(groups.results)[place] for place in groups.weakest_first(metric)]
+    results = [groups.results[name] for name in names]
+    headline = figure_column(results, metric)
+    others = [groups.rate(rate) for rate in ("precision", "recall", "f1")] + [Metric("accuracy")]
+    others.append(Metric("roc_auc", groups.rate("f1").average))
+    metrics = [each for each in dict.fromkeys([metric, *others]) if each == metric or not np.isnan(pooled.value(each))]
+    columns = [headline, *(figure_column(results, each, with_intervals=False) for each in metrics[1:])]
+    totals = [pooled.value(each) for each in metrics]
+    if pooled.evaluation.positive is None and not np.isnan(hand_till_auc(pooled)):
+        columns.append(Column(_("Hand-Till AUC"), np.array([hand_till_auc(result) for result in results])))
+        totals.append(hand_till_auc(pooled))
+    name = shown_group if shown_group is not None and shown_group in names else names[0]
+    return [
+        Paragraph(f"{key}-sentence", _sentence(names, np.asarray(headline.values), pooled, metric), "lead"),
+        _plot(names, headline, pooled, metric, key),
+        _summary(groups, columns, totals, key),
+        _each(names, results, columns, key),
+        *_matrix(name, groups.results[name], key),
+    ]
+
+
+def _sentence(names: list[str], values: Floats, pooled: Result, metric: Metric) -> str:
+    mean, deviation = mean_and_deviation(values)
+    text = _(
+        "{model} is weakest on {group}: {metric} is {value} there, and {mean} ± {deviation} over {count:,} groups."
+    )
+    if np.isnan(deviation):
+        text = _("There is nothing to compare: {metric} is defined for one group at most.")
+    figures = {"value": shown(values[0]), "mean": shown(mean), "deviation": shown(deviation)}
+    count = int((~np.isnan(values)).sum())
+    return text.format(model=pooled.name, group=names[0], metric=in_sentence(metric, pooled), count=count, **figures)
+
+
+def _plot(names: list[str], column: Column, pooled: Result, metric: Metric, key: str) -> IntervalPlot:
+    assert column.intervals is not None
+    drawn = names[:MOST_DRAWN]
+    title = _("Weakest group first") if drawn == names else _("The {count} weakest groups").format(count=MOST_DRAWN)
+    return IntervalPlot(
+        f"{key}-plot",
+        title,
+        column.title,
+        drawn,
+        np.asarray(column.values)[:MOST_DRAWN],
+        column.intervals[:MOST_DRAWN],
+        [pooled.colour] * len(drawn),
+        (_("Pooled"), pooled.value(metric)),
+        interval_note(column),
+    )
+
+
+def _summary(groups: Groups, of_groups: list[Column], totals: list[float], key: str) -> Table:
+    columns = [Column(_("Over the groups"), [_("Mean"), _("Standard deviation"), _("Pooled")], "text")]
+    for column, total in zip(of_groups, totals, strict=True):
+        columns.append(Column(column.title, [*mean_and_deviation(np.asarray(column.values)), total]))
+    if groups.pooled.counts:
+        precision, recall = (np.array(groups.pooled.value(groups.rate(rate))) for rate in ("precision", "recall"))
+        values = [groups.f1_of_averages, np.nan, float(harmonic_mean(precision, recall))]
+        hint = _("The harmonic mean of this row's precision and recall.")
+        columns.append(Column(_("F1 of P and R"), values, hint=hint))
+    note = _("Pooled adds the groups' counts up first. A mean leaves out the groups where the figure is undefined.")
+    return Table(f"{key}-summary", _("Mean and pooled"), columns, note)
+
+
+def _each(names: list[str], results: list[Result], figures: list[Column], key: str) -> Table:
+    sizes = np.array([len(result.evaluation) for result in results])
+    columns = [Column(_("Group"), names, "text"), Column(_("Documents"), sizes, "count"), *figures]
+
+    def documents(row: int, column: int) -> Selection:
+        result, right = results[row], results[row].right
+        if column < 2 or right is None:
+            return of_result(result, names[row], lambda: np.arange(sizes[row]))
+        return of_result(result, _("Errors in {group}").format(group=names[row]), lambda: ~right)
+
+    return Table(f"{key}-each", _("Each group"), columns, documents=documents, paper_rows=100)
+
+
+def _matrix(name: str, result: Result, key: str) -> Iterator[HeatMap]:
+    for block in flattened(confusion_blocks(result)):
+        if isinstance(block, HeatMap):
+            yield replace(block, key=f"{key}-matrix", title=_("Confusion matrix of {group}").format(group=name))
+
+
+def _cells(groups: Groups) -> Table:
+    """Every group's matrix, a row per filled cell."""
+    classes = groups.pooled.classes
+    labels = np.array([label_name(classes, code) for code in range(len(classes) + 1)], dtype=object)
+    matrices = {name: result.confusion for name, result in groups.results.items() if result.confusion}
+
+    def joined(part: str) -> Ints:
+        return np.concatenate([np.empty(0, dtype=np.int64), *(getattr(matrix, part) for matrix in matrices.values())])
+
+    columns = [
+        Column(_("Group"), [name for name, matrix in matrices.items() for _cell in matrix.counts], "text"),
+        Column(_("Gold"), labels[joined("gold")], "text"),
+        Column(_("Predicted"), labels[joined("predicted")], "text"),
+        Column(_("Count"), joined("counts"), "count"),
+    ]
+    return Table(f"model-{groups.pooled.colour + 1}-matrices", _("Each group's confusion matrix"), columns)

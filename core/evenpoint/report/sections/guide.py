@@ -1,0 +1,22 @@
+"""Which metric should I use? The guide as a table, with the model that each answer would pick."""
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.guide import advice
+from evenpoint.i18n import _
+from evenpoint.report.blocks import Column, Table
+
+
+def guide_table(analysis: Analysis) -> Table:
+    rows = [(each, option) for each in advice(analysis) for option in each.options if option.leader is not None]
+    columns = [
+        Column(_("If"), [each.situation for each, _option in rows], "text", explain=lambda row: rows[row][0].reason),
+        Column(_("Use"), [option.title for _each, option in rows], "text"),
+        Column(_("Highest"), [option.leader for _each, option in rows], "text"),
+        Column(_("Value"), [option.value for _each, option in rows]),
+    ]
+    suggested = dict.fromkeys(
+        _("{situation}. {reason}").format(situation=each.situation, reason=each.reason)
+        for each, _option in rows
+        if each.suggested
+    )
+    return Table("guide", _("Which metric should I use?"), columns, note=" ".join(suggested))

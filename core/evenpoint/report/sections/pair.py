@@ -1,0 +1,208 @@
+"""Two models in detail: where one gains on the other."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evenpoint.analysis.comparison import Comparison, Pair
+from evenpoint.analysis.metric import figure_title
+from evenpoint.analysis.selections import in_cell, label_name, of_result
+from evenpoint.analysis.verdict import in_sentence
+from evenpoint.arrays import Bools, Floats, Ints
+from evenpoint.finding import Selection
+from evenpoint.i18n import _
+from evenpoint.report.blocks import Bars, BarSeries, Block, Column, HeatMap, Paragraph, Row, Table
+from evenpoint.report.numbers import UNDEFINED, shown, shown_interval
+
+MOST_BARS = 14
+
+
+def pair_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
+    blocks: list[Block] = [Paragraph("pair-verdict", _sentence(comparison, pair), "lead")]
+    if (figure := _class_figure(pair)) is None:
+        text = _("One of these models has only labels and the other only scores. Choose a threshold to compare them.")
+        return [*blocks, Paragraph("pair-needs", text, "aside")]
+    if pair.only_right:
+        blocks += [Row([_agreement(pair), _gains(pair, figure)], (2, 3))]
+    else:
+        blocks.append(_gains(pair, figure))
+    blocks.append(_by_class(pair, figure))
+    return [*blocks, _matrix(pair)] if pair.only_right else blocks
+
+
+def every_pair_by_class(comparison: Comparison) -> Iterator[Table]:
+    """For the spreadsheets: every pair's classes, and the cells in which their matrices differ."""
+    for pair in comparison.pairs:
+        key = f"models-{pair.a.colour + 1}-{pair.b.colour + 1}"
+        if figure := _class_figure(pair):
+            yield replace(_by_class(pair, figure), key=f"{key}-classes")
+        if pair.only_right:
+            gold, predicted, change = pair.confusion_difference()
+            names = np.array(
+                [label_name(pair.a.classes, code) for code in range(len(pair.a.classes) + 1)], dtype=object
+            )
+            columns = [
+                Column(_("Gold"), names[gold], "text"),
+                Column(_("Predicted"), names[predicted], "text"),
+                Column(_minus(pair), change, "count"),
+            ]
+            yield Table(f"{key}-confusion", _("Difference of the confusion matrices"), columns)
+
+
+def only_right(pair: Pair, whose: str) -> Selection:
+    """The documents that only "a", only "b", or just "either" one gets right."""
+    assert pair.only_right
+    only_a, only_b = pair.only_right
+
+    def which() -> Bools:
+        return {"a": only_a, "b": only_b}[whose] if whose != "either" else only_a | only_b
+
+    right, wrong = (pair.b, pair.a) if whose == "b" else (pair.a, pair.b)
+    title = _("Just one of {right} and {wrong} is right") if whose == "either" else _("{right} is right, {wrong} wrong")
+    # The wrong model's predictions are shown: the right one's are the gold labels.
+    return of_result(wrong, title.format(right=right.name, wrong=wrong.name), which)
+
+
+def enclosure(pair: Pair, code: int | None) -> str:
+    above = pair.ever_above(code)
+    if encloser := pair.encloser(code):
+        return _("{model} encloses").format(model=encloser.name)
+    return UNDEFINED if above is None else _("they cross") if any(above) else _("the same")
+
+
+def _sentence(comparison: Comparison, pair: Pair) -> str:
+    if comparison.difference(pair) < 0:
+        pair = Pair(pair.b, pair.a)
+    difference, test = comparison.difference(pair), comparison.test
+    p = comparison.corrected(test)[comparison.place_of(pair)] if test else np.nan
+    if np.isnan(difference):
+        text = _("{one} and {other} cannot be compared on {metric}.")
+    elif np.isnan(p):
+        text = _("{one} leads {other} on {metric} by {lead}; this has no test.")
+    elif comparison.beats(pair.a, pair.b):
+        text = _("{one} beats {other} on {metric} by {lead} ({p}).")
+    else:
+        text = _("{one} cannot be told apart from {other}: its lead of {lead} on {metric} may be chance ({p}).")
+    lead = f"{shown(difference)} {shown_interval(comparison.difference_interval(pair))}".strip()
+    metric = in_sentence(comparison.metric, pair.a)
+    p_text = f"p {shown(p, 'p')}" if p < 0.001 else f"p = {shown(p, 'p')}"
+    return text.format(one=pair.a.name, other=pair.b.name, metric=metric, lead=lead, p=p_text)
+
+
+def _class_figure(pair: Pair) -> str | None:
+    """What the classes are compared on."""
+    return "f1" if pair.only_right else "roc_auc" if pair.a.ranking and pair.b.ranking else None
+
+
+def _changes(pair: Pair, figure: str) -> tuple[Ints, Floats]:
+    """The classes that have documents, from the first model's largest gain to its largest loss."""
+    codes = np.flatnonzero(pair.a.support)
+    changes = (pair.a.per_class(figure) - pair.b.per_class(figure))[codes]
+    order = np.argsort(-changes, kind="stable")
+    return codes[order], changes[order]
+
+
+def _agreement(pair: Pair) -> Table:
+    a, b = pair.a.right, pair.b.right
+    assert a is not None and b is not None and pair.only_right_counts
+    parts = [
+        (_("Only {model} is right").format(model=pair.a.name), only_right(pair, "a")),
+        (_("Only {model} is right").format(model=pair.b.name), only_right(pair, "b")),
+        (_("Both are right"), of_result(pair.a, _("Both are right"), lambda: a & b)),
+        (_("Both are wrong"), of_result(pair.a, _("Both are wrong"), lambda: ~(a | b))),
+    ]
+    counts = np.array([*pair.only_right_counts, (a & b).sum(), (~(a | b)).sum()])
+    columns = [
+        Column(_("Outcome"), [title for title, _documents in parts], "text"),
+        Column(_("Documents"), counts, "count"),
+    ]
+    note = _("Right means every label right.") if pair.a.evaluation.multi_label else ""
+    return Table("agreement", _("Who gets which documents right"), columns, note, lambda row, _column: parts[row][1])
+
+
+def _gains(pair: Pair, figure: str) -> Bars:
+    codes, changes = _changes(pair, figure)
+    note = _("{one} gains on {gained:,} of {classes:,} classes and loses on {lost:,}.").format(
+        one=pair.a.name, gained=(changes > 0).sum(), lost=(changes < 0).sum(), classes=len(codes)
+    )
+    largest = np.sort(np.argsort(-np.abs(changes), kind="stable")[:MOST_BARS])
+    codes, changes = codes[largest], changes[largest]
+    series = [
+        BarSeries(result.name, np.where(sign * changes > 0, changes, 0), result.colour)
+        for result, sign in ((pair.a, 1), (pair.b, -1))
+    ]
+    title = _("Largest changes in {figure}: {difference}").format(figure=figure_title(figure), difference=_minus(pair))
+    names = [pair.a.classes[code] for code in codes]
+    return Bars("gains", title, names, series, "change", note, lambda row, _series: _disputed(pair, int(codes[row])))
+
+
+def _by_class(pair: Pair, figure: str) -> Table:
+    codes, changes = _changes(pair, figure)
+    columns = [
+        Column(_("Class"), [pair.a.classes[code] for code in codes], "text"),
+        Column(_("Documents"), pair.a.support[codes], "count"),
+        *(Column(result.name, result.per_class(figure)[codes]) for result in (pair.a, pair.b)),
+        Column(_("Difference"), changes, "change", hint=_minus(pair)),
+    ]
+    if pair.a.ranking and pair.b.ranking:
+        columns.append(Column(_("P-R and ROC curves"), [enclosure(pair, code) for code in codes.tolist()], "text"))
+    title = _("{figure} of each class").format(figure=figure_title(figure))
+    return Table(
+        "pair-classes", title, columns, documents=lambda row, _column: _disputed(pair, int(codes[row])), paper_rows=100
+    )
+
+
+def _disputed(pair: Pair, code: int) -> Selection | None:
+    one, other = pair.a.model.predicted, pair.b.model.predicted
+    if one is None or other is None:
+        return None
+    name = pair.a.classes[code]
+    title = _("Just one of {one} and {other} predicts {name}").format(one=pair.a.name, other=pair.b.name, name=name)
+    return of_result(pair.a, title, lambda: one.has(code) != other.has(code), name)
+
+
+def _matrix(pair: Pair) -> HeatMap:
+    gold, predicted, change = pair.confusion_difference()
+    codes = np.unique(np.r_[np.flatnonzero(pair.a.support), gold, predicted])
+    names = [label_name(pair.a.classes, code) for code in codes.tolist()]
+
+    def counts(row: int, column: int) -> list[int]:
+        matrices = (pair.a.confusion, pair.b.confusion)
+        return [matrix.count(codes[row], codes[column]) for matrix in matrices if matrix]
+
+    def describe(row: int, column: int) -> str:
+        first, second = counts(row, column)
+        text = _("Gold {gold}, predicted {predicted}: {first:,} by {one}, {second:,} by {other}")
+        return text.format(
+            gold=names[row], predicted=names[column], first=first, second=second, one=pair.a.name, other=pair.b.name
+        )
+
+    def documents(row: int, column: int) -> Selection:
+        first, second = counts(row, column)
+        more, fewer = (pair.a, pair.b) if first >= second else (pair.b, pair.a)
+        one, other = (in_cell(result, int(codes[row]), int(codes[column])) for result in (more, fewer))
+        title = _("{cell}, by {one} and not by {other}").format(cell=one.title, one=more.name, other=fewer.name)
+        return Selection(title, lambda: np.setdiff1d(one.find(), other.find()), more.name)
+
+    title = _("Difference of the confusion matrices: {difference}").format(difference=_minus(pair))
+    note = _("{one} is better where the diagonal is above 0, and where other cells are below 0.")
+    return HeatMap(
+        "pair-confusion",
+        title,
+        _("Gold"),
+        _("Predicted"),
+        names,
+        names,
+        np.searchsorted(codes, gold),
+        np.searchsorted(codes, predicted),
+        change,
+        diverging=True,
+        note=note.format(one=pair.a.name),
+        describe=describe,
+        documents=documents,
+    )
+
+
+def _minus(pair: Pair) -> str:
+    return f"{pair.a.name} − {pair.b.name}"

@@ -1,0 +1,209 @@
+"""One class at one threshold: its curves, its table and its scores."""
+
+import numpy as np
+
+from evenpoint.analysis.metric import figure_title
+from evenpoint.analysis.selections import of_result
+from evenpoint.analysis.study import PRESETS, Study
+from evenpoint.arrays import Floats, Ints
+from evenpoint.finding import Selection
+from evenpoint.i18n import N_, _
+from evenpoint.metrics.counts import RATES, Counts
+from evenpoint.metrics.curves import Path, pr_path, roc_path
+from evenpoint.metrics.thresholds import FLOORS, Aim, cost, counts_if, most_reachable, precision_if
+from evenpoint.report.blocks import Block, Column, Kind, Line, Markers, Paragraph, Plot, Row, Table
+from evenpoint.report.numbers import shown
+
+_TRADED = ("precision", "recall", "f_beta")
+_PARTS = {
+    "errors": N_("{name} at {threshold}: false positives and false negatives"),
+    "tp": N_("{name} at {threshold}: true positives"),
+    "fp": N_("{name} at {threshold}: false positives"),
+    "fn": N_("{name} at {threshold}: false negatives"),
+    "tn": N_("{name} at {threshold}: true negatives"),
+}
+_RULES = {
+    "fixed": N_("Fixed at {target:g}"),
+    "break_even": N_("Break-even point"),
+    "f_beta": N_("Best F{beta:g}"),
+    "youden": N_("Best Youden's J"),
+    "cost": N_("Lowest cost, FP {fp:g} : FN {fn:g}"),
+    "min_recall": N_("Recall at least {target:g}"),
+    "min_precision": N_("Precision at least {target:g}"),
+}
+
+
+def rule_title(rule: str, aim: Aim) -> str:
+    return _(_RULES[rule]).format(target=aim.target, beta=aim.beta, fp=aim.costs[0], fn=aim.costs[1])
+
+
+class StudyPage:
+    """What no threshold changes is made once, so that the page at another threshold costs next to nothing."""
+
+    def __init__(self, study: Study, prevalence: float | None) -> None:
+        self.study, self._prevalence = study, prevalence
+        self._colour, self._beta = study.result.colour, study.result.settings.beta
+        self._pr_lines, self._roc_lines = self._precision_recall(), self._roc()
+        self._rate_lines, self._score_lines = self._rates(), self._scores()
+        self._pr_note = self._what_if()
+
+    def blocks(self, threshold: float, key: str = "threshold") -> list[Block]:
+        counts = self.study.cuts.at(threshold)
+        rates = {name: float(rate(counts, self._beta)) for name, rate in RATES.items()}
+        on_pr = self._marker(rates["recall"], float(self._if_rare(np.array(rates["precision"]))))
+        on_roc = self._marker(rates["fpr"], rates["recall"])
+        x, score = figure_title("recall"), _("Score")
+        pr = Plot(
+            f"{key}-pr", _("P-R curve"), x, figure_title("precision"), self._pr_lines, [on_pr], note=self._pr_note
+        )
+        roc = Plot(f"{key}-roc", _("ROC curve"), "FPR", "TPR", self._roc_lines, [on_roc])
+        low, high = self._score_lines[0].x[[0, -1]].tolist()
+        rule = min(max(threshold, low), high)
+        by_threshold = Plot(
+            f"{key}-rates",
+            _("Precision, recall and F at each threshold"),
+            _("Threshold"),
+            _("Rate"),
+            self._rate_lines,
+            [self._marker(rule, rates["f_beta"])],
+            (low, high),
+            rule=rule,
+        )
+        title, share = _("How the scores are spread"), _("Share of the group")
+        spread = Plot(f"{key}-scores", title, score, share, self._score_lines, (), (low, high), None, rule)
+        tables = Row([self._table(counts, threshold, key), self._rate_table(counts, key)], stacked=True)
+        return [
+            Paragraph(f"{key}-sentence", self._sentence(counts, threshold), "lead"),
+            Row([pr, roc, tables], (10, 10, 9)),
+            Row([by_threshold, spread]),
+        ]
+
+    def presets(self, aim: Aim, key: str = "threshold") -> Table:
+        thresholds = np.array([self.study.preset(rule, aim) for rule in PRESETS])
+        counts, met = self.study.cuts.at(thresholds), ~np.isnan(thresholds)
+        written = [self.study.cuts.written(each) if np.isfinite(each) else "" for each in thresholds]
+
+        def column(title: str, values: Floats | Ints, kind: Kind = "rate") -> Column:
+            return Column(title, np.where(met, values, np.nan), kind)
+
+        columns = [
+            Column(_("Preset"), [rule_title(rule, aim) for rule in PRESETS], "text"),
+            Column(_("Threshold"), thresholds, "number", explain=written.__getitem__),
+            *(column(figure_title(rate, aim.beta), RATES[rate](counts, aim.beta)) for rate in _TRADED),
+            column("FP", counts.fp, "count"),
+            column("FN", counts.fn, "count"),
+            column(_("Cost"), cost(counts, aim.costs), "number"),
+        ]
+        unmet = [self.why_unmet(rule, aim) for rule, found in zip(PRESETS, met, strict=True) if not found]
+        return Table(f"{key}-presets", _("Presets"), columns, " ".join(dict.fromkeys(unmet)))
+
+    def why_unmet(self, rule: str, aim: Aim) -> str:
+        cuts = self.study.tuning_cuts
+        if rule not in FLOORS or not cuts.positives:
+            return _("There is no scored document of this class to choose a threshold on.")
+        text = (
+            _("No threshold gives a recall of {target:g}; the most is {most:.3f}.")
+            if rule == "min_recall"
+            else _("No threshold gives a precision of {target:g}; the most is {most:.3f}.")
+        )
+        return text.format(target=aim.target, most=most_reachable(cuts, FLOORS[rule]))
+
+    def documents(self, part: str, threshold: float) -> Selection:
+        study = self.study
+        title = _(_PARTS[part]).format(name=study.name, threshold=study.cuts.written(threshold))
+        return of_result(study.result, title, lambda: study.documents(part, threshold), study.name)
+
+    def part_of(self, selection: Selection, threshold: float) -> str | None:
+        """Which of the table's cells a selection is."""
+        return next((part for part in _PARTS if self.documents(part, threshold).title == selection.title), None)
+
+    def _sentence(self, counts: Counts, threshold: float) -> str:
+        text = _(
+            "At {threshold}, {model} finds {tp:,} of the {positives:,} “{name}” documents and wrongly adds {fp:,}."
+        )
+        return text.format(
+            threshold=self.study.cuts.written(threshold),
+            model=self.study.result.name,
+            name=self.study.name,
+            tp=counts.tp,
+            positives=counts.support,
+            fp=counts.fp,
+        )
+
+    def _table(self, counts: Counts, threshold: float, key: str) -> Table:
+        columns = [
+            Column(_("Predicted"), [_("Yes"), _("No")], "text"),
+            Column(_("Gold: yes"), np.r_[counts.tp, counts.fn], "count", explain=("TP", "FN").__getitem__),
+            Column(_("Gold: no"), np.r_[counts.fp, counts.tn], "count", explain=("FP", "TN").__getitem__),
+        ]
+        parts = (("errors", "tp", "fp"), ("errors", "fn", "tn"))
+        title = _("“{name}” against the rest").format(name=self.study.name)
+        return Table(
+            f"{key}-table", title, columns, documents=lambda row, at: self.documents(parts[row][at], threshold)
+        )
+
+    def _rate_table(self, counts: Counts, key: str) -> Table:
+        names, tables = (*_TRADED, "fpr"), {_("Value"): counts}
+        if self._prevalence:
+            tables[_("At {share}").format(share=_percent(self._prevalence))] = counts_if(self._prevalence, counts)
+        columns = [
+            Column(_("Rate"), [figure_title(name, self._beta) for name in names], "text"),
+            *(
+                Column(title, [float(RATES[name](each, self._beta)) for name in names])
+                for title, each in tables.items()
+            ),
+        ]
+        return Table(f"{key}-figures", _("Rates"), columns)
+
+    def _marker(self, x: float, y: float) -> Markers:
+        # With nothing predicted there is no precision, but the marker must stay within reach.
+        return Markers([x], [self._pr_lines[-1].y[0] if np.isnan(y) else y], self._colour, draggable=True)
+
+    def _if_rare(self, precision: Floats) -> Floats:
+        return precision_if(self._prevalence, precision, self.study.curve.chance) if self._prevalence else precision
+
+    def _along(self, name: str, path: Path, y: Floats) -> Line:
+        assert path.points is not None
+        return Line(name, path.x, y, self._colour, thresholds=self.study.curve.thresholds[np.maximum(path.points, 0)])
+
+    def _precision_recall(self) -> list[Line]:
+        path = pr_path(self.study.curve)
+        if not self._prevalence:
+            return [self._along("", path, path.y)]
+        actual = _("As it is: {share}").format(share=shown(self.study.curve.chance, "share"))
+        imagined = _("At {share}").format(share=_percent(self._prevalence))
+        return [Line(actual, path.x, path.y, "muted"), self._along(imagined, path, self._if_rare(path.y))]
+
+    def _roc(self) -> list[Line]:
+        path, ends = roc_path(self.study.curve), np.array([0.0, 1.0])
+        name = _("The same at any share") if self._prevalence else ""
+        return [Line("", ends, ends, "muted", "dashed"), self._along(name, path, path.y)]
+
+    def _what_if(self) -> str:
+        if not self._prevalence:
+            return ""
+        actual = self.study.result.per_class("average_precision")[self.study.code]
+        text = _("AP would go from {actual:.3f} to {imagined:.3f}.")
+        return text.format(actual=actual, imagined=self.study.average_precision_if(self._prevalence))
+
+    def _rates(self) -> list[Line]:
+        levels = np.unique(self.study.curve.thresholds)
+        counts = self.study.cuts.at(levels)
+        x = {rate: (figure_title(rate, self._beta), levels, RATES[rate](counts, self._beta)) for rate in _TRADED}
+        return [
+            Line(*x["precision"], "good", "dashed", thresholds=levels),
+            Line(*x["recall"], "bad", "dotted", thresholds=levels),
+            Line(*x["f_beta"], self._colour, thresholds=levels),
+        ]
+
+    def _scores(self) -> list[Line]:
+        edges, positives, others = self.study.distributions()
+        x = np.repeat(edges, 2)[1:-1]
+        return [
+            Line(_("Other documents"), x, np.repeat(others, 2), "muted", shaded=True),
+            Line(self.study.name, x, np.repeat(positives, 2), "accent", shaded=True),
+        ]
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:g}%"

@@ -1,0 +1,220 @@
+"""Try a threshold on one class, set them for all classes, and see whether probabilities can be trusted."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.result import Result
+from evenpoint.analysis.study import Study, can_be_studied
+from evenpoint.analysis.tuning import aim_of, with_threshold
+from evenpoint.errors import Refusal
+from evenpoint.finding import Finding, Selection
+from evenpoint.i18n import _
+from evenpoint.report.blocks import Block, Findings, Paragraph, Table
+from evenpoint.report.csv import write_csv
+from evenpoint.report.sections.calibration import calibration_blocks
+from evenpoint.report.sections.threshold_study import StudyPage
+from evenpoint.report.sections.thresholds import applied_blocks, exported_thresholds
+from evenpoint_gui.dialogs import ask_where_to_save, confirmed
+from evenpoint_gui.state import State
+from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
+from evenpoint_gui.tabs.threshold_controls import NumberField, RulePicker
+from evenpoint_gui.widgets import STRETCH, Choice, Segments, button, label, row, tell, tooltip
+
+LIST_EVERY = 150  # milliseconds, while the threshold moves
+
+
+@dataclass
+class _Trial:
+    """The threshold being tried, which changes nothing until it is applied."""
+
+    subject: tuple[str, str, float | None]  # the model, the class, and the threshold in force
+    page: StudyPage
+    presets: Table
+    threshold: float
+
+
+class ThresholdsTab(Tab):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.model, self.label = Choice(), Choice(width=16)
+        self.view = Segments([("one", _("Try one")), ("all", _("Set all")), ("calibration", _("Calibration"))])
+        self.add_control(_("Model"), self.model)
+        self._label_control = self.add_control(_("Class"), self.label)
+        self.add_control("", self.view, at_right=True)
+        self._bars = {"one": self._bar_for_one(), "all": self._bar_for_all()}
+        self._trial: _Trial | None = None
+        self._made: _Trial | None = None  # by the worker, and not yet shown
+        self._part = "errors"  # which documents follow the threshold
+        self._lister = QTimer(self, singleShot=True, interval=LIST_EVERY)
+        self._lister.timeout.connect(self._list_documents)
+        self.model.chosen.connect(lambda name: state.focus(model=name))
+        self.label.chosen.connect(lambda name: state.focus(label=name))
+        self.view.chosen.connect(self.refresh)
+        self.page.dragged.connect(self._move)
+        state.opened.connect(self._start_afresh)
+
+    def _bar_for_one(self) -> QWidget:
+        self.threshold = NumberField(0, math.isfinite, _("Type any number, or drag the dot along a curve."), 92)
+        self.preset = RulePicker(_("None"), with_fixed=False)
+        self.share = NumberField(None, lambda value: 0 < value < 100, _("A percentage, such as 1; or nothing."))
+        self.apply = button(_("Apply"), self._apply, "primary")
+        self.apply.setToolTip(tooltip(_("Use this threshold for this class in every tab and export.")))
+        self.threshold.entered.connect(lambda: self._move(self.threshold.value))
+        self.preset.changed.connect(self.refresh)
+        self.share.entered.connect(self._on_share)
+        what_if = row(_titled(_("What if positives were"), self.share), label("%", "muted"), spacing=4)
+        return self._bar(
+            _titled(_("Threshold"), self.threshold), _titled(_("Preset"), self.preset), self.apply, STRETCH, what_if
+        )
+
+    def _bar_for_all(self) -> QWidget:
+        self.rule, self.tune_on = RulePicker(_("The model's own"), with_fixed=True), Choice(width=18)
+        self.tune_on.setToolTip(tooltip(_("With predictions for dev and test, choose on dev and judge on test.")))
+        self.export, self.reset = button(_("Export…"), self._export), button(_("Reset"), self._reset)
+        self.rule.changed.connect(self._on_rule)
+        self.tune_on.chosen.connect(lambda split: self.state.change(tune_on=split))
+        controls = _titled(_("Thresholds"), self.rule), _titled(_("Chosen on"), self.tune_on)
+        return self._bar(*controls, STRETCH, row(self.export, self.reset))
+
+    def _bar(self, *items: QWidget | QLayout | None) -> QWidget:
+        bar = QWidget()
+        bar.setLayout(row(*items, spacing=14, margins=(16, 4, 16, 4)))
+        cast(QBoxLayout, self.layout()).insertWidget(1, bar)
+        return bar
+
+    def prepare(self, analysis: Analysis) -> Blocks:
+        result, view, evaluation = analysis.result(self.state.model), self.view.value, analysis.evaluation
+        code = analysis.class_code(self.state.label) if evaluation.positive is None else evaluation.positive
+        has_scores = bool(result and result.model.scores)
+        self.toolbar.setVisible(result is not None)
+        self._label_control.setVisible(view == "one" and has_scores and evaluation.positive is None)
+        for name, bar in self._bars.items():
+            bar.setVisible(name == view and has_scores)
+        if result is None:
+            return needs_predictions()
+        self.model.set_options([(each.name, each.name) for each in analysis.results])
+        self.model.set_value(result.name)
+        if view == "calibration":
+            return lambda: calibration_blocks(analysis, result)
+        if not has_scores:
+            return needs(_("A threshold needs scores, and {model} gives only labels.").format(model=result.name))
+        if view == "all":
+            self._show_settings(analysis)
+            return lambda: applied_blocks(analysis, result)
+        self.label.set_options([(name, name) for name in evaluation.classes])
+        self.label.set_value(evaluation.classes[code])
+        prevalence = analysis.settings.prevalence
+        self.share.show_value(prevalence and 100 * prevalence)
+        return self._trying(analysis, result, code)
+
+    def _show(self, blocks: Sequence[Block]) -> None:
+        super()._show(blocks)
+        self._trial, self._made = self._made or self._trial, None
+        self._bars["one"].setEnabled(self._on_screen is not None)
+        if trial := self._on_screen:
+            self._show_threshold(trial)
+
+    def pick(self, selection: Selection) -> None:
+        super().pick(selection)
+        if trial := self._on_screen:
+            self._part = trial.page.part_of(selection, trial.threshold) or self._part
+
+    @property
+    def _on_screen(self) -> _Trial | None:
+        return self._trial if "threshold-table" in self.page.views else None
+
+    def _trying(self, analysis: Analysis, result: Result, code: int) -> Blocks:
+        subject = (result.name, result.classes[code], result.model.thresholds.get(code))
+        before, rule, aim = self._trial, self.preset.rule.value, self.preset.aim
+        kept = before.threshold if before and before.subject == subject else None
+
+        def work() -> list[Block]:
+            if not can_be_studied(result, code):
+                text = _("“{name}” has no threshold to try: that takes scores, its own documents and others.")
+                return [Paragraph("needs", text.format(name=result.classes[code]), "empty")]
+            same = before and before.page.study.result is result and before.page.study.code == code
+            page = (
+                before.page
+                if before and same
+                else StudyPage(Study(analysis, result, code), analysis.settings.prevalence)
+            )
+            threshold, unmet = page.study.starting_threshold if kept is None else kept, []
+            if rule and math.isfinite(found := page.study.preset(rule, aim)):
+                threshold = found
+            elif rule:
+                unmet = [
+                    Findings("unmet", _("Findings"), [Finding("target-not-met", page.why_unmet(rule, aim), "serious")])
+                ]
+            self._made = _Trial(subject, page, page.presets(aim), threshold)
+            return [*unmet, *page.blocks(threshold), self._made.presets]
+
+        return work
+
+    def _move(self, threshold: float | None) -> None:
+        """On the GUI thread, since it takes only two look-ups."""
+        if (trial := self._on_screen) and threshold is not None:
+            trial.threshold = threshold
+            self.preset.show_rule(None)
+            self.page.show_blocks([*trial.page.blocks(threshold), trial.presets])
+            self._show_threshold(trial)
+
+    def _show_threshold(self, trial: _Trial) -> None:
+        self.threshold.show_value(trial.threshold, trial.page.study.cuts.written(trial.threshold))
+        self.apply.setEnabled(trial.threshold != trial.subject[2])
+        if not self._lister.isActive():
+            self._lister.start()
+
+    def _list_documents(self) -> None:
+        if (trial := self._on_screen) and self.isVisible():
+            self.state.select(trial.page.documents(self._part, trial.threshold))
+
+    def _on_share(self) -> None:
+        share = self.share.value
+        self.state.change(prevalence=share and share / 100, threshold_class=self.label.value)
+
+    def _apply(self) -> None:
+        if trial := self._on_screen:
+            model, name, _in_force = trial.subject
+            self.state.change(thresholds=with_threshold(self.state.settings, model, name, trial.threshold))
+
+    def _start_afresh(self) -> None:
+        self._trial = self._made = None
+        self.preset.show_rule(None)
+
+    def _show_settings(self, analysis: Analysis) -> None:
+        settings, splits = analysis.settings, analysis.loaded.split_names
+        self.rule.show_rule(settings.rule, aim_of(settings))
+        others = [(name, name) for name in splits if len(splits) > 1 and name != "test"]
+        self.tune_on.set_options([(None, _("The evaluated documents")), *others])
+        self.tune_on.set_value(settings.tune_on)
+        self.tune_on.setEnabled(bool(others))
+        self.export.setEnabled(any(result.model.thresholds for result in analysis.results))
+        self.reset.setEnabled(bool(settings.rule or settings.thresholds or settings.tune_on))
+
+    def _on_rule(self) -> None:
+        aim = self.rule.aim
+        self.state.change(rule=self.rule.rule.value, target=aim.target, beta=aim.beta, costs=aim.costs)
+
+    def _reset(self) -> None:
+        if not self.state.settings.thresholds or confirmed(self, _("Forget the thresholds that you set by hand too?")):
+            self.state.change(rule=None, thresholds=(), tune_on=None)
+
+    def _export(self) -> None:
+        if (analysis := self.state.analysis) and (
+            path := ask_where_to_save(self, "thresholds", {".csv": _("CSV table")})
+        ):
+            try:
+                write_csv(exported_thresholds(analysis), path, [file.path for file in self.state.inputs.files])
+            except Refusal as refusal:
+                tell(self, refusal.cause)
+
+
+def _titled(title: str, control: QWidget) -> QLayout:
+    control.setAccessibleName(title)
+    return row(label(title, "muted"), control, spacing=6)
