@@ -35,10 +35,21 @@ def replacing(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
             os.fsync(written.fileno())
         draft.replace(target)
     except OSError as error:
-        message = _("{file} could not be written: {cause}.").format(file=target, cause=error.strerror or error)
-        if isinstance(error, PermissionError):
-            message += " " + _("If it is open in another program, close it there.")
-        raise Refusal(message) from error
+        raise _unwritable(target, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def made_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unwritable(folder, error) from error
+
+
+def _unwritable(target: Path, error: OSError) -> Refusal:
+    message = _("{file} could not be written: {cause}.").format(file=target, cause=error.strerror or error)
+    if isinstance(error, PermissionError):
+        message += " " + _("If it is open in another program, close it there.")
+    return Refusal(message)

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from evenpoint.arrays import Ints
+
+if TYPE_CHECKING:
+    from evenpoint.evaluation import Evaluation
 
 Severity = Literal["serious", "warning", "info"]
 
@@ -17,6 +20,8 @@ class Selection:
     find: Callable[[], Ints]  # rows of the corpus
     model: str | None = None  # whose predictions to show
     label: str | None = None  # the class concerned, whose score to show
+    # The same documents as places in an evaluation. Across runs, a row alone does not say which prediction is meant.
+    places: Callable[[], tuple["Evaluation", Ints]] | None = None
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,7 @@ class Result:
         else:
             every_class = np.ones(len(self.classes), dtype=bool)
             figures["balanced_accuracy"] = float(counting.averaged(counts, "macro", "recall", every_class))
+        if not self.evaluation.multi_label and predicted.at_most_one:  # thresholds may give a document several labels
             figures["kappa"], figures["mcc"] = float(counting.kappa(counts)), float(counting.mcc(counts))
         return figures
 

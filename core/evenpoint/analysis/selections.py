@@ -40,7 +40,12 @@ def in_class(corpus: Corpus, code: int, split: str | None = None) -> Selection:
 
 def of_result(result: Result, title: str, which: Callable[[], Bools | Ints], label: str | None = None) -> Selection:
     """Some of the evaluated documents, given by their places in the evaluation."""
-    return Selection(title, lambda: result.evaluation.rows[which()], result.name, label)
+    evaluation = result.evaluation
+
+    def places() -> Ints:
+        return np.arange(len(evaluation))[which()]
+
+    return Selection(title, lambda: evaluation.rows[which()], result.name, label, lambda: (evaluation, places()))
 
 
 def part_of_class(result: Result, code: int, part: str) -> Selection:
@@ -56,14 +61,21 @@ def part_of_class(result: Result, code: int, part: str) -> Selection:
     return of_result(result, _(title).format(name=result.classes[code]), which, result.classes[code])
 
 
-def in_cell(result: Result, gold: int, predicted: int) -> Selection:
-    def which() -> Ints:
-        rows, golds, predictions = entries(result.evaluation.gold, _predicted(result), len(result.classes))
-        return rows[(golds == gold) & (predictions == predicted)]
+def in_cells(result: Result, title: str, wanted: Callable[[Ints, Ints], Bools]) -> Selection:
+    """Of the confusion matrix. `wanted` is given gold and predicted codes."""
 
-    title = _("Gold {gold}, predicted {predicted}")
-    names = {"gold": label_name(result.classes, gold), "predicted": label_name(result.classes, predicted)}
-    return of_result(result, title.format(**names), which)
+    def which() -> Bools:
+        rows, gold, predicted = entries(result.evaluation.gold, _predicted(result), len(result.classes))
+        return np.bincount(rows[wanted(gold, predicted)], minlength=len(result.evaluation)) > 0
+
+    return of_result(result, title, which)
+
+
+def in_cell(result: Result, gold: int, predicted: int) -> Selection:
+    title = _("Gold {gold}, predicted {predicted}").format(
+        gold=label_name(result.classes, gold), predicted=label_name(result.classes, predicted)
+    )
+    return in_cells(result, title, lambda golds, predictions: (golds == gold) & (predictions == predicted))
 
 
 def errors(result: Result, among: Callable[[], Bools] | None = None, title: str = "") -> Selection:
@@ -76,6 +88,10 @@ def errors(result: Result, among: Callable[[], Bools] | None = None, title: str 
 
 def having_any(labels: Labels, classes: Bools) -> Bools:
     return labels.where(classes[labels.codes]).per_document > 0
+
+
+def of_corpus(title: str, rows: Ints) -> Selection:
+    return Selection(title, lambda: rows)
 
 
 def _predicted(result: Result) -> Labels:

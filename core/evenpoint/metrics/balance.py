@@ -21,6 +21,14 @@ class Balance:
         return ratio(self.counts, self.documents)
 
     @property
+    def largest(self) -> int:
+        return int(self.counts.argmax())
+
+    @property
+    def smallest(self) -> int:
+        return int(np.flatnonzero(self.counts == self._present.min())[0])
+
+    @property
     def imbalance(self) -> float:
         """Largest ÷ smallest."""
         return float(ratio(self._present.max(), self._present.min()))
@@ -49,3 +57,10 @@ class Balance:
     def _present(self) -> Ints:
         """A class without documents is not part of the corpus."""
         return self.counts[self.counts > 0] if self.counts.any() else np.zeros(1, dtype=np.int64)
+
+
+def length_bins(lengths: Ints) -> tuple[Ints, Ints]:
+    """Edges at 1, 2, 5, 10, 20… that span the lengths, and the bin of each length."""
+    edges = np.r_[0, np.outer(10 ** np.arange(11, dtype=np.int64), [1, 2, 5]).ravel()]
+    bins = np.searchsorted(edges, lengths, side="right") - 1
+    return edges[bins.min() : bins.max() + 2], bins - bins.min()

@@ -1,7 +1,7 @@
 """What a section is made of. A tab, the PDF and the spreadsheets all show these same values.
 
 All text is plain and already translated: whoever draws it escapes it. An undefined number is NaN. A block's `key`
-is ASCII that no user's text goes into; it is unique on a page, and names the block's file in an export.
+is unique on a page and names the block's file in an export, so no user's text goes into it unchecked.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from evenpoint.finding import Finding, Selection
 Kind = Literal["text", "count", "rate", "share", "change", "p", "number"]
 
 # A model's place among the loaded models, which fixes its colour everywhere; or a colour with a meaning.
-Colour = int | Literal["accent", "muted", "good", "bad"]
+Colour = int | Literal["accent", "pale", "muted", "good", "bad"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +82,7 @@ class Table:
     note: str = ""
     documents: Callable[[int, int], Selection | None] | None = None  # by row and column
     current: int | None = None  # the row to highlight
+    paper_rows: int = 1000  # the PDF stops here, and says that the spreadsheets have the rest
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -104,7 +105,7 @@ class Bars:
     series: Sequence[BarSeries]
     kind: Kind = "count"
     note: str = ""
-    documents: Callable[[int, int], Selection | None] | None = None  # by name and series
+    documents: Callable[[int, int], Selection | None] | None = None  # by name and series; −1 for all of several
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +125,7 @@ class HeatMap:
     row_totals: Ints | None = None
     column_totals: Ints | None = None
     diverging: bool = False  # values of both signs
+    errors: bool = False  # cells off the diagonal are mistakes, and get a colour of their own
     row_breaks: Sequence[int] = ()  # a line is ruled before each of these
     column_breaks: Sequence[int] = ()
     note: str = ""
@@ -150,7 +152,7 @@ class Markers:
     x: Sequence[float] | Floats
     y: Sequence[float] | Floats
     colour: Colour = "accent"
-    shape: Literal["circle", "diamond", "square"] = "circle"
+    shape: Literal["circle", "diamond", "square", "none"] = "circle"  # "none" for a label alone
     label: str = ""  # beside the first point
     name: str = ""  # in the legend
     draggable: bool = False
@@ -167,7 +169,6 @@ class Plot:
     x_range: tuple[float, float] | None = (0, 1)  # None to fit the data
     y_range: tuple[float, float] | None = (0, 1)
     rule: float | None = None  # a vertical line at this x
-    legend: Literal["bottom left", "bottom right", "top left", "top right"] = "bottom right"
     note: str = ""
 
 
@@ -197,6 +198,7 @@ class Overlap:
     fn: int
     tn: int
     documents: Callable[[Literal["tp", "fp", "fn", "tn"]], Selection] | None = None
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,6 +207,7 @@ class Row:
 
     blocks: Sequence["Block"]
     widths: Sequence[int] = ()  # relative; equal if not given
+    stacked: bool = False  # one under the other, as a column within a row
 
 
 Chart = Bars | HeatMap | Plot | IntervalPlot | Overlap

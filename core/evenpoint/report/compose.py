@@ -1,0 +1,143 @@
+"""The whole report, from the sections that the user ticked."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from evenpoint import progress
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.result import Result
+from evenpoint.i18n import N_, _
+from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section, Table
+from evenpoint.report.sections.confusion import Scale, confusion_blocks, confusion_data
+from evenpoint.report.sections.curves import Scope, curves_blocks, curves_data, curves_row
+from evenpoint.report.sections.dataset import dataset_section
+from evenpoint.report.sections.metrics import averages_table, classes_table, metrics_blocks
+from evenpoint.report.sections.summary import definitions_section, inputs_section, join_in_words, summary_section
+
+MOST_CLASS_CURVES = 24
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What the window is showing, so that the report shows the same."""
+
+    label: str | None = None
+    scale: Scale = "counts"
+    gold_in_rows: bool = True
+    eleven_points: bool = False
+
+
+def _metrics(analysis: Analysis, focus: Focus) -> Iterator[Section]:
+    for result in analysis.results:
+        blocks = metrics_blocks(result, analysis.metric, analysis.class_code(focus.label))
+        yield _of_model(analysis, result, "metrics", _("Metrics"), blocks)
+
+
+def _confusion(analysis: Analysis, focus: Focus) -> Iterator[Section]:
+    for result in analysis.results:
+        if result.confusion:
+            blocks = confusion_blocks(result, focus.scale, focus.gold_in_rows)
+            section = _of_model(analysis, result, "confusion", _("Confusion"), blocks)
+            yield replace(section, data=partial(confusion_data, result))
+
+
+def _curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
+    if not (results := analysis.results):
+        return
+    positive = analysis.evaluation.positive
+    scopes: list[Scope] = ["micro", "macro"] if positive is None else [positive]
+    blocks = [block for scope in scopes for block in curves_blocks(results, scope, results[0], focus.eleven_points)]
+
+    def data() -> Iterator[Table]:
+        for result in results:
+            for table in curves_data(result):
+                yield replace(table, key=_key(analysis, result, table.key), title=f"{table.title}: {result.name}")
+
+    yield Section("curves", _("Curves"), blocks, data)
+
+
+def _class_curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
+    results = analysis.results
+    if not any(result.ranking for result in results):
+        return
+    support = results[0].support
+    largest = np.argsort(-support, kind="stable")[: min(MOST_CLASS_CURVES, np.count_nonzero(support))]
+    codes = sorted({*largest.tolist(), analysis.class_code(focus.label)} - {analysis.evaluation.positive})
+    blocks: list[Block] = []
+    if np.count_nonzero(support) > MOST_CLASS_CURVES:
+        text = _("The {count} largest classes are drawn. The CSV export has every class's curve.")
+        blocks.append(Paragraph("largest", text.format(count=MOST_CLASS_CURVES), "aside"))
+    for code in codes:
+        progress.step()
+        blocks.append(curves_row(results, code, results[0], focus.eleven_points))
+    yield Section("class-curves", _("Curves of each class"), blocks)
+
+
+def _of_model(analysis: Analysis, result: Result, key: str, title: str, blocks: Sequence[Block]) -> Section:
+    return Section(
+        _key(analysis, result, key), _("{section}: {model}").format(section=title, model=result.name), blocks
+    )
+
+
+def _key(analysis: Analysis, result: Result, key: str) -> str:
+    """With the model's name, as far as it is safe in a file's name."""
+    if len(analysis.results) == 1:
+        return key
+    name = "".join(character if character.isalnum() else "-" for character in result.name).strip("-")
+    return f"{key}-{name[:40].lower() or result.colour + 1}"
+
+
+def _single(section_of: Callable[[Analysis], Section | None]) -> Callable[[Analysis, Focus], Iterable[Section]]:
+    return lambda analysis, focus: filter(None, [section_of(analysis)])
+
+
+# The parts that can be ticked, in the report's order. A part with nothing to say has no sections.
+PARTS: dict[str, tuple[str, Callable[[Analysis, Focus], Iterable[Section]]]] = {
+    "dataset": (N_("Dataset"), _single(lambda analysis: dataset_section(analysis.dataset, with_findings=False))),
+    "metrics": (N_("Metrics"), _metrics),
+    "confusion": (N_("Confusion"), _confusion),
+    "curves": (N_("Curves"), _curves),
+    "class-curves": (N_("Curves of each class"), _class_curves),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Everything that a report could hold. Ticking a part then costs nothing."""
+
+    title: str
+    summary: Section
+    parts: dict[str, tuple[str, Sequence[Section]]]  # by key: the part's title and its sections
+    appendix: Sequence[Section]
+
+    @classmethod
+    def of(
+        cls, analysis: Analysis, focus: Focus, extra: Sequence[Section] = (), keys: Collection[str] = PARTS
+    ) -> "Draft":
+        parts: dict[str, tuple[str, Sequence[Section]]] = {}
+        for done, (key, (title, sections_of)) in enumerate(PARTS.items()):
+            progress.step(_("Preparing the report"), done / len(PARTS))
+            if key in keys and (sections := list(sections_of(analysis, focus))):
+                parts[key] = _(title), sections
+        parts |= {section.key: (section.title, [section]) for section in extra}
+        title = _("Evaluation of {corpus}").format(corpus=analysis.dataset.corpus.name)
+        return cls(title, summary_section(analysis), parts, [definitions_section(analysis), inputs_section(analysis)])
+
+    def report(self, title: str = "", author: str = "", without: Collection[str] = ()) -> Report:
+        ticked = [
+            section for key, (_title, sections) in self.parts.items() if key not in without for section in sections
+        ]
+        return Report(title or self.title, author, self.summary, [*ticked, *self.appendix])
+
+
+def in_brief(analysis: Analysis) -> Iterator[Block]:
+    """What the command line prints."""
+    yield from summary_section(analysis).blocks
+    if not analysis.results:
+        yield from dataset_section(analysis.dataset, with_findings=False).blocks[2:]
+    for result in analysis.results:
+        yield from (Heading("model", result.name), Paragraph("join", join_in_words(result.model.join)))
+        yield from (averages_table(result), classes_table(result))

@@ -1,0 +1,135 @@
+"""The arithmetic of drawing, so that the charts only paint."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenpoint.arrays import Floats, Ints, ratio
+from evenpoint.report.blocks import Bars, HeatMap, Line
+
+SHADES = 127  # of each of a heat map's two hues
+
+
+def thinned(line: Line, low: float, high: float, pixels: int) -> tuple[Floats, Floats]:
+    """The line between two x, keeping of each pixel column only where it enters, leaves, and is lowest and highest."""
+    start, end = _visible(line, low, high)
+    x, y = line.x[start:end], line.y[start:end]
+    if len(x) <= 2 * pixels:
+        return x, y
+    firsts = _column_starts(x, low, high, pixels)
+    lasts = np.r_[firsts[1:], len(x)] - 1
+    lowest, highest = np.fmin.reduceat(y, firsts), np.fmax.reduceat(y, firsts)
+    rising = y[lasts] >= y[firsts]
+    xs = np.column_stack([x[firsts], x[firsts], x[lasts], x[lasts]]).ravel()
+    ys = np.column_stack(
+        [y[firsts], np.where(rising, lowest, highest), np.where(rising, highest, lowest), y[lasts]]
+    ).ravel()
+    moves = np.r_[True, (xs[1:] != xs[:-1]) | (ys[1:] != ys[:-1])]
+    return xs[moves], ys[moves]
+
+
+def nearest_point(
+    line: Line, low: float, high: float, at: tuple[float, float], pixel: tuple[float, float]
+) -> tuple[int, float]:
+    """The visible point of a line that is closest to `at` on screen, and how many pixels away it is."""
+    start, end = _visible(line, low, high)
+    evenly = np.linspace(start, end - 1, min(end - start, 4000)).round().astype(np.int64)
+    points = np.r_[evenly, start + _column_starts(line.x[start:end], low, high, 1000)]
+    away = np.nan_to_num(np.hypot((line.x[points] - at[0]) / pixel[0], (line.y[points] - at[1]) / pixel[1]), nan=np.inf)
+    return int(points[away.argmin()]), float(away.min())
+
+
+def extent(*values: Floats) -> tuple[float, float]:
+    """From the lowest finite value to the highest, and never of zero width."""
+    finite = np.concatenate([[], *(np.ravel(some)[np.isfinite(np.ravel(some))] for some in values)])
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
+    return (low, high) if low < high else (low - 0.05, high + 0.05)
+
+
+def round_ticks(low: float, high: float, most: int) -> Floats:
+    power = 10 ** math.floor(math.log10((high - low) / most))
+    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= most)
+    return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+
+
+@dataclass(frozen=True, eq=False)
+class Stacks:
+    """Where bars begin and end, by series and name, from 0 at the left edge to 1 at the right."""
+
+    starts: Floats
+    ends: Floats
+    zero: float
+    totals: Floats
+
+    @classmethod
+    def of(cls, bars: Bars) -> "Stacks":
+        given = np.array([series.values for series in bars.series], dtype=float)
+        values = np.nan_to_num(given)
+        ends = np.where(values < 0, np.minimum(values, 0).cumsum(axis=0), np.maximum(values, 0).cumsum(axis=0))
+        low = ends.min(initial=0)
+        span = (ends.max(initial=0) - low) or 1
+        totals = np.where(np.isnan(given).all(axis=0), np.nan, values.sum(axis=0))
+        return cls((ends - values - low) / span, (ends - low) / span, float(-low / span), totals)
+
+
+def shades(heat: HeatMap) -> NDArray[np.uint8]:
+    """0 for an empty cell, 1 to `SHADES` in the first hue, the next as many in the second.
+
+    By the square root, or a full diagonal would wash every mistake out.
+    """
+    size = np.nan_to_num(np.abs(heat.values).astype(float))
+    shade = np.ceil(np.sqrt(np.nan_to_num(ratio(size, size.max(initial=0)))) * SHADES).astype(np.uint8)
+    second_hue = (heat.rows != heat.columns) if heat.errors else (heat.values < 0)
+    return shade + np.uint8(SHADES) * (second_hue & (shade > 0))
+
+
+def raster(
+    rows: Ints, columns: Ints, shade: NDArray[np.uint8], cells: tuple[int, int], pixels: tuple[int, int]
+) -> NDArray[np.uint8]:
+    """Cells as an image of at most so many pixels. Where cells share a pixel, the darkest shows."""
+    height, width = min(cells[0], pixels[0]), min(cells[1], pixels[1])
+    if (height, width) == cells:
+        image = np.zeros(height * width, dtype=np.uint8)
+        image[rows * width + columns] = shade
+        return image.reshape(height, width)
+    by_darkness = np.argsort(
+        (np.arange(2 * SHADES + 1) - 1) % SHADES + (np.arange(2 * SHADES + 1) > 0) * SHADES * 2, kind="stable"
+    )
+    row_pixel, column_pixel = np.arange(cells[0]) * height // cells[0] * width, np.arange(cells[1]) * width // cells[1]
+    image = np.zeros(height * width, dtype=np.uint8)
+    np.maximum.at(image, row_pixel[rows] + column_pixel[columns], np.argsort(by_darkness).astype(np.uint8)[shade])
+    return by_darkness.astype(np.uint8)[image].reshape(height, width)
+
+
+def overlapping_circles(only_first: int, both: int, only_second: int) -> tuple[float, float, float]:
+    """Two radii, the larger being 1, and the distance of the centres, such that areas are in proportion."""
+    largest = max(only_first + both, only_second + both, 1)
+    first, second = math.sqrt((only_first + both) / largest), math.sqrt((only_second + both) / largest)
+    if not both:
+        return first, second, first + second + 0.1
+    near, far = abs(first - second), first + second
+    for _halving in range(40):
+        distance = (near + far) / 2
+        near, far = (distance, far) if _lens(first, second, distance) > math.pi * both / largest else (near, distance)
+    return first, second, near
+
+
+def _lens(first: float, second: float, distance: float) -> float:
+    def segment(radius: float, other: float) -> float:
+        angle = 2 * math.acos(max(-1, min(1, (distance**2 + radius**2 - other**2) / (2 * distance * radius))))
+        return radius**2 * (angle - math.sin(angle)) / 2
+
+    return segment(first, second) + segment(second, first)
+
+
+def _visible(line: Line, low: float, high: float) -> tuple[int, int]:
+    """With one point more on either side, so that the line runs to the edges."""
+    start, end = np.searchsorted(line.x, low), np.searchsorted(line.x, high, side="right")
+    return max(int(start) - 1, 0), min(int(end) + 1, len(line.x))
+
+
+def _column_starts(x: Floats, low: float, high: float, pixels: int) -> Ints:
+    edges = np.searchsorted(x, np.linspace(low, high, pixels + 1))
+    return np.unique(np.r_[0, edges[edges < len(x)], len(x) - 1])

@@ -1,0 +1,1 @@
+"""What each tab and each chapter of the report says, as blocks."""

@@ -1,0 +1,170 @@
+"""One model's confusion matrix, and the pairs that it mixes up most."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from evenpoint.analysis import selections
+from evenpoint.analysis.levels import ancestors, depth
+from evenpoint.analysis.result import Result
+from evenpoint.arrays import Bools, Ints, ratio
+from evenpoint.finding import Selection
+from evenpoint.i18n import _
+from evenpoint.metrics.confusion import Confusion
+from evenpoint.report.blocks import Block, Column, HeatMap, Paragraph, Row, Table
+from evenpoint.report.numbers import shown
+
+MOST_PAIRS = 1000  # on screen; the spreadsheets have all
+MOST_IN_A_GRID = 1000  # classes; beyond, only the list of filled cells is exported
+BESIDE_THE_PAIRS = 30  # classes; a larger matrix takes the whole width
+
+Scale = Literal["counts", "rows", "columns"]
+
+
+def confusion_blocks(result: Result, scale: Scale = "counts", gold_in_rows: bool = True) -> list[Block]:
+    if (confusion := result.confusion) is None:
+        text = _("{model} gives scores but no labels. Choose a threshold to get a confusion matrix.")
+        return [Paragraph("needs", text.format(model=result.name), "empty")]
+    heat, pairs = _heat_map(result, confusion, scale, gold_in_rows), pairs_table(result, confusion, MOST_PAIRS)
+    levels = [_errors_by_parent(result, confusion)] if depth(result.classes) > 1 else []
+    if len(heat.row_names) > BESIDE_THE_PAIRS:
+        return [*levels, heat, pairs]
+    return [*levels, Row([heat, pairs], (5, 3))]
+
+
+def confusion_data(result: Result) -> Iterator[Table]:
+    if (confusion := result.confusion) is None:
+        return
+    codes, places = _axis(result, confusion)
+    if len(codes) <= MOST_IN_A_GRID:
+        grid = np.zeros((len(codes), len(codes)), dtype=np.int64)
+        grid[places[confusion.gold], places[confusion.predicted]] = confusion.counts
+        names = _names(result, codes)
+        columns = [Column(name, grid[:, place], "count") for place, name in enumerate(names)]
+        yield Table("matrix", _("Confusion matrix"), [Column(_("Gold ↓ predicted →"), names, "text"), *columns])
+    if confusion.is_error.sum() > MOST_PAIRS:
+        yield pairs_table(result, confusion, None)
+
+
+def pairs_table(result: Result, confusion: Confusion, most: int | None) -> Table:
+    cells = confusion.worst_first()[:most]
+    gold, predicted = confusion.gold[cells], confusion.predicted[cells]
+    columns = [
+        Column(_("Gold"), _names(result, gold), "text"),
+        Column(_("Predicted"), _names(result, predicted), "text"),
+        Column(_("Count"), confusion.counts[cells], "count"),
+    ]
+    if len(result.listed) > BESIDE_THE_PAIRS or most is None:
+        hint = _("As a share of everything counted for the gold class.")
+        columns.append(Column(_("Of gold"), confusion.share_of_gold[cells], "share", hint=hint))
+    return Table(
+        "pairs" if most else "all-pairs",
+        _("Most confused pairs") if most else _("All confused pairs"),
+        columns,
+        "" if len(cells) else _("This model makes no mistake."),
+        lambda row, _column: selections.in_cell(result, gold[row], predicted[row]),
+        paper_rows=15,
+    )
+
+
+def _axis(result: Result, confusion: Confusion) -> tuple[Ints, Ints]:
+    """The codes that get a row and a column, and each code's place among them."""
+    codes = np.flatnonzero(confusion.gold_totals + confusion.predicted_totals)
+    return codes, np.searchsorted(codes, np.arange(confusion.classes + 1))
+
+
+def _names(result: Result, codes: Ints) -> list[str]:
+    return [selections.label_name(result.classes, code) for code in codes.tolist()]
+
+
+def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: bool) -> HeatMap:
+    codes, places = _axis(result, confusion)
+    names, gold_totals, predicted_totals = _names(result, codes), confusion.gold_totals, confusion.predicted_totals
+    order = slice(None, None, 1 if gold_in_rows else -1)  # takes (gold, predicted) to (row, column), and back
+    values = {"counts": confusion.counts} | dict(
+        zip(("rows", "columns"), (confusion.share_of_gold, confusion.share_of_predicted)[order], strict=True)
+    )
+
+    def describe(*cell: int) -> str:
+        gold, predicted = codes[list(cell[order])]
+        count = confusion.count(gold, predicted)
+        return _(
+            "Gold: {gold}\nPredicted: {predicted}\nDocuments: {count:,}\n{of_gold} of the gold class, {of_predicted} of the predicted"
+        ).format(
+            gold=selections.label_name(result.classes, gold),
+            predicted=selections.label_name(result.classes, predicted),
+            count=count,
+            of_gold=shown(ratio(count, gold_totals[gold]), "share"),
+            of_predicted=shown(ratio(count, predicted_totals[predicted]), "share"),
+        )
+
+    def documents(*cell: int) -> Selection:
+        return selections.in_cell(result, *codes[list(cell[order])])
+
+    parents = _parents(result)[codes]
+    breaks = (np.flatnonzero(np.diff(parents)) + 1).tolist() if depth(result.classes) > 1 else []
+    (row_title, column_title), (rows, columns), (row_totals, column_totals) = (
+        (_("Gold"), _("Predicted"))[order],
+        (places[confusion.gold], places[confusion.predicted])[order],
+        (gold_totals[codes], predicted_totals[codes])[order],
+    )
+    return HeatMap(
+        "matrix",
+        _("Confusion matrix of {model}").format(model=result.name),
+        row_title,
+        column_title,
+        names,
+        names,
+        rows,
+        columns,
+        values[scale],
+        "count" if scale == "counts" else "share",
+        row_totals,
+        column_totals,
+        errors=True,
+        row_breaks=breaks,
+        column_breaks=breaks,
+        note=_how_it_counts(result),
+        describe=describe,
+        documents=documents,
+    )
+
+
+def _how_it_counts(result: Result) -> str:
+    if not result.evaluation.multi_label and result.model.predicted and result.model.predicted.at_most_one:
+        return ""
+    return _(
+        "With several labels a document, a label that was found counts on the diagonal. A missed label counts once "
+        "against each label wrongly given to that document, or against (no label) if there is none; a wrong label "
+        "with nothing missed counts under gold (no label). So totals can exceed the numbers of documents."
+    )
+
+
+def _parents(result: Result) -> Ints:
+    """By class code, with −1 for no label."""
+    return np.r_[ancestors(result.classes, 1)[1], -1]
+
+
+def _errors_by_parent(result: Result, confusion: Confusion) -> Table:
+    parents = _parents(result)
+
+    def kinds(gold: Ints, predicted: Ints) -> list[Bools]:
+        unpaired, same_parent = (parents[gold] < 0) | (parents[predicted] < 0), parents[gold] == parents[predicted]
+        return [(gold != predicted) & same_parent, ~same_parent & ~unpaired, unpaired]
+
+    counts = np.array([confusion.counts[kind].sum() for kind in kinds(confusion.gold, confusion.predicted)])
+    counts = counts if counts[2] else counts[:2]
+    names = [_("Within a parent class"), _("Across parent classes"), _("Against no label")][: len(counts)]
+    columns = [
+        Column(_("Errors"), names, "text"),
+        Column(_("Count"), counts, "count"),
+        Column(_("Share"), ratio(counts, counts.sum()), "share", bar=True),
+    ]
+    return Table(
+        "errors-by-parent",
+        _("Errors within and across parents"),
+        columns,
+        _("Lines in the matrix part the parent classes."),
+        lambda row, _column: selections.in_cells(result, names[row], lambda gold, given: kinds(gold, given)[row]),
+    )

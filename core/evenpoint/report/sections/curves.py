@@ -1,0 +1,223 @@
+"""P-R and ROC curves side by side, with the models overlaid."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from evenpoint.analysis.metric import figure_title
+from evenpoint.analysis.result import Result
+from evenpoint.arrays import Floats, Ints, ratio
+from evenpoint.i18n import _, listed
+from evenpoint.metrics.curves import (
+    CURVE_FIGURES,
+    RECALL_LEVELS,
+    Curve,
+    Path,
+    eleven_points,
+    mean_path,
+    pr_path,
+    roc_path,
+)
+from evenpoint.report.blocks import Block, Column, Line, Markers, Paragraph, Plot, Row, Table
+from evenpoint.report.explanations import AVERAGE_NAMES, meaning
+from evenpoint.report.numbers import shown
+
+Scope = int | str  # a class's code, "micro" or "macro"
+_UNIT = np.array([0.0, 1.0])
+
+
+@dataclass
+class _Drawing:
+    lines: list[Line] = field(default_factory=list)
+    markers: list[Markers] = field(default_factory=list)
+
+
+def curves_blocks(results: Sequence[Result], scope: Scope, leading: Result, with_eleven: bool = False) -> list[Block]:
+    """The `leading` model's area is shaded and its figures are written into the plots."""
+    blocks: list[Block] = [curves_row(results, scope, leading, with_eleven), _figures_table(results, scope)]
+    if bare := [result.name for result in results if result.ranking is None]:
+        text = _("A curve needs scores. {models}: labels only, marked as one point.").format(models=listed(bare))
+        blocks.insert(0, Paragraph("labels-only", text, "aside"))
+    if isinstance(scope, int) and not leading.support[scope]:
+        blocks.insert(0, Paragraph("undefined", _("No evaluated document belongs to this class, so it has no curve.")))
+    return blocks
+
+
+def curves_row(results: Sequence[Result], scope: Scope, leading: Result, with_eleven: bool = False) -> Row:
+    pr, roc = _Drawing(), _Drawing()
+    leading = leading if leading.ranking else next((result for result in results if result.ranking), leading)
+    for result in results:
+        if result.ranking:
+            _draw_pr(pr, result, scope, result is leading, with_eleven)
+            _draw_roc(roc, result, scope, result is leading)
+        else:
+            _draw_point(pr, roc, result, scope)
+    chance = _chance(leading, scope)
+    pr.lines += [
+        Line("P = R", _UNIT, _UNIT, "muted", "dashed"),
+        Line(_("Chance {value}").format(value=shown(chance)), _UNIT, np.full(2, chance), "muted", "dotted"),
+    ]
+    roc.lines.append(Line(_("Chance"), _UNIT, _UNIT, "muted", "dashed"))
+    name = scope_name(leading, scope)
+    return Row(
+        [
+            Plot("pr", _("P-R curve: {name}").format(name=name), _("Recall"), _("Precision"), pr.lines, pr.markers),
+            Plot(
+                "roc",
+                _("ROC curve: {name}").format(name=name),
+                _("False positive rate"),
+                _("True positive rate"),
+                roc.lines,
+                roc.markers,
+            ),
+        ]
+    )
+
+
+def scope_name(result: Result, scope: Scope) -> str:
+    return _(AVERAGE_NAMES[scope]) if isinstance(scope, str) else result.classes[scope]
+
+
+def curves_data(result: Result) -> Iterator[Table]:
+    """Every point of every curve."""
+    if result.ranking is None:
+        return
+    by_class = {result.classes[code]: result.ranking.curves[code] for code in np.flatnonzero(result.support)}
+    yield _points_table("classes", _("Curves of each class"), by_class)
+    yield _points_table(
+        "micro", _("Micro-averaged curves"), {_("Micro average"): result.ranking.micro(result.included)[0]}
+    )
+    for key, title, axes, path_of in (
+        ("macro-pr", _("Macro-averaged P-R curve"), (_("Recall"), _("Precision")), pr_path),
+        ("macro-roc", _("Macro-averaged ROC curve"), ("FPR", "TPR"), roc_path),
+    ):
+        if curves := _curves(result, "macro", path_of):
+            path = mean_path(curves, path_of)
+            yield Table(key, title, [Column(axes[0], path.x), Column(axes[1], path.y)])
+
+
+def _figure(result: Result, scope: Scope, figure: str) -> float:
+    return result.average(scope, figure) if isinstance(scope, str) else float(result.per_class(figure)[scope])
+
+
+def _curves(result: Result, scope: Scope, path_of: Callable[[Curve], Path]) -> list[Curve]:
+    """Those that can be drawn: one, or for macro each class's."""
+    assert result.ranking
+    if scope == "micro":
+        curves = [result.ranking.micro(result.included)[0]]
+    else:
+        curves = [
+            result.ranking.curves[code]
+            for code in ([scope] if isinstance(scope, int) else np.flatnonzero(result.included))
+        ]
+    return [curve for curve in curves if curve.positives and (curve.negatives or path_of is pr_path)]
+
+
+def _line(
+    result: Result, scope: Scope, path_of: Callable[[Curve], Path], figures: Sequence[str], shaded: bool
+) -> Line | None:
+    if not (curves := _curves(result, scope, path_of)):
+        return None
+    path = mean_path(curves, path_of) if scope == "macro" else path_of(curves[0])
+
+    def describe(vertex: int) -> str:
+        if path.points is not None:
+            return f"{result.name}\n{describe_point(curves[0], path.points[vertex])}"
+        text = (
+            _("Mean precision {y:.3f} at recall {x:.3f}")
+            if path_of is pr_path
+            else _("Mean TPR {y:.3f} at FPR {x:.3f}")
+        )
+        return f"{result.name}\n{text.format(x=path.x[vertex], y=path.y[vertex])}\n{_('Each class has its own threshold here.')}"
+
+    name = " · ".join(
+        [result.name, *(f"{figure_title(each)} {shown(_figure(result, scope, each))}" for each in figures)]
+    )
+    return Line(name, path.x, path.y, result.colour, shaded=shaded, describe=describe)
+
+
+def describe_point(curve: Curve, point: int) -> str:
+    if point < 0:
+        return _("Above the highest score, nothing is predicted.")
+    tp, fp, threshold = int(curve.tp[point]), int(curve.fp[point]), curve.thresholds[point]
+    rates = {"precision": ratio(tp, tp + fp), "recall": ratio(tp, curve.positives), "fpr": ratio(fp, curve.negatives)}
+    return "\n".join(
+        [
+            _("Score ≥ {threshold:.6g}").format(threshold=threshold) if np.isfinite(threshold) else _("All documents"),
+            " · ".join(f"{figure_title(rate)} {shown(value)}" for rate, value in rates.items()),
+            f"TP {tp:,} · FP {fp:,} · FN {curve.positives - tp:,} · TN {curve.negatives - fp:,}",
+        ]
+    )
+
+
+def _draw_pr(drawing: _Drawing, result: Result, scope: Scope, leading: bool, with_eleven: bool) -> None:
+    if not (line := _line(result, scope, pr_path, ("average_precision", "bep"), leading)):
+        return
+    drawing.lines.append(line)
+    if with_eleven:
+        heights = np.mean([eleven_points(curve) for curve in _curves(result, scope, pr_path)], axis=0)
+        drawing.markers.append(Markers(RECALL_LEVELS, heights, result.colour, "square"))
+    bep = _figure(result, scope, "bep")
+    label = _("Mean BEP {value}") if scope == "macro" else _("BEP {value}")
+    marker = Markers([bep], [bep], result.colour, label=label.format(value=shown(bep)) if leading else "")
+    drawing.markers.append(marker)
+    if leading:
+        area = f"AP {shown(_figure(result, scope, 'average_precision'))}"
+        drawing.markers.append(
+            Markers([0.14], [0.42 if bep > 0.6 else 0.9 if bep < 0.3 else 0.22], shape="none", label=area)
+        )
+
+
+def _draw_roc(drawing: _Drawing, result: Result, scope: Scope, leading: bool) -> None:
+    if line := _line(result, scope, roc_path, ("roc_auc",), leading):
+        drawing.lines.append(line)
+        if leading:
+            area = f"AUC {shown(_figure(result, scope, 'roc_auc'))}"
+            drawing.markers.append(Markers([0.74], [0.3], shape="none", label=area))
+
+
+def _draw_point(pr: _Drawing, roc: _Drawing, result: Result, scope: Scope) -> None:
+    precision, recall, fpr = (_figure(result, scope, rate) for rate in ("precision", "recall", "fpr"))
+    for drawing, x, y in ((pr, recall, precision), (roc, fpr, recall)):
+        if np.isfinite([x, y]).all():
+            drawing.markers.append(Markers([x], [y], result.colour, "diamond", name=result.name))
+
+
+def _chance(result: Result, scope: Scope) -> float:
+    if scope == "micro" and result.ranking:
+        return result.ranking.micro(result.included)[0].chance
+    support = (
+        result.support[[scope]] if isinstance(scope, int) else result.support[result.included & (result.support > 0)]
+    )
+    return float(ratio(support.sum(), len(support) * len(result.evaluation)))
+
+
+def _figures_table(results: Sequence[Result], scope: Scope) -> Table:
+    names = Column(_("Model"), [each.name for each in results], "text", colours=[each.colour for each in results])
+    columns = [
+        Column(figure_title(figure), np.array([_figure(each, scope, figure) for each in results]), hint=meaning(figure))
+        for figure in CURVE_FIGURES
+    ]
+    note = _("These are means of the classes' figures, so the mean BEP need not lie on the mean curve.")
+    title = _("Curve figures: {name}").format(name=scope_name(results[0], scope))
+    return Table("figures", title, [names, *columns], note if scope == "macro" else "")
+
+
+def _points_table(key: str, title: str, curves: dict[str, Curve]) -> Table:
+    def joined(values: Callable[[Curve], Floats | Ints]) -> Floats:
+        return np.concatenate([values(curve) for curve in curves.values()]) if curves else np.empty(0)
+
+    names = np.repeat(np.array(list(curves), dtype=object), [len(curve.tp) for curve in curves.values()])
+    columns = [
+        Column(_("Class"), names, "text"),
+        Column(_("Threshold"), joined(lambda curve: curve.thresholds), "number"),
+        Column("TP", joined(lambda curve: curve.tp), "count"),
+        Column("FP", joined(lambda curve: curve.fp), "count"),
+        Column("FN", joined(lambda curve: curve.positives - curve.tp), "count"),
+        Column("TN", joined(lambda curve: curve.negatives - curve.fp), "count"),
+        Column(_("Precision"), joined(lambda curve: curve.precision)),
+        Column(_("Recall"), joined(lambda curve: curve.recall)),
+        Column("FPR", joined(lambda curve: curve.fpr)),
+    ]
+    return Table(key, title, columns)

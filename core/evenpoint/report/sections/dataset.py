@@ -1,0 +1,192 @@
+"""The corpus on its own: is it balanced, and what is in each class and split?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evenpoint.analysis import selections
+from evenpoint.analysis.dataset import Dataset
+from evenpoint.analysis.findings import corpus_findings
+from evenpoint.arrays import Ints, ratio
+from evenpoint.corpus import Corpus
+from evenpoint.finding import Selection
+from evenpoint.i18n import _
+from evenpoint.metrics.balance import MOST_IMBALANCE, MOST_VARIATION, Balance
+from evenpoint.metrics.confusion import co_occurrence
+from evenpoint.report.blocks import (
+    Bars,
+    BarSeries,
+    Block,
+    Colour,
+    Column,
+    Findings,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+    Tile,
+    Tiles,
+)
+from evenpoint.report.sections.audit import audit_blocks
+
+MOST_PAIRS = 1000
+_SPLIT_COLOURS: tuple[Colour, ...] = ("accent", "pale", "muted", "good")
+
+
+def dataset_section(dataset: Dataset, split: str | None = None, with_findings: bool = True) -> Section:
+    """Of one split, or of the whole corpus with its splits side by side."""
+    corpus = dataset.corpus
+    balance = dataset.splits[split] if split else dataset.balance
+    splits = {} if split or len(dataset.splits) < 2 else dataset.splits
+    blocks: list[Block] = [
+        Paragraph("verdict", balance_in_words(corpus, balance), "lead"),
+        balance_tiles(corpus, balance),
+    ]
+    if with_findings and (found := corpus_findings(dataset)):
+        blocks.append(Findings("findings", _("Findings"), found))
+    if corpus.classes:
+        bars, table = _bars(corpus, balance, split, splits), _table(corpus, balance, split, splits)
+        blocks.append(Row([bars, table], (2, 3) if splits else (1, 1)))
+    if corpus.multi_label:
+        blocks.append(Row(list(_several_labels(corpus, split)), (2, 3)))
+    return Section("dataset", _("Dataset"), [*blocks, *audit_blocks(dataset)])
+
+
+def balance_in_words(corpus: Corpus, balance: Balance) -> str:
+    if not balance.counts.any():
+        return _("No document here has a label.")
+    if np.count_nonzero(balance.counts) == 1:
+        return _("There is only one class here: {largest}.").format(largest=corpus.classes[balance.largest])
+    if balance.imbalance == 1:
+        text = _("Balanced: every class has the same number of documents, {most:,}.")
+    elif balance.balanced:
+        text = _(
+            "Balanced: the largest class, {largest} ({most:,}), is only {times} times the smallest, {smallest} ({least:,})."
+        )
+    elif balance.imbalance > MOST_IMBALANCE:
+        text = _(
+            "Unbalanced: the largest class, {largest} ({most:,}), is {times} times the smallest, {smallest} ({least:,})."
+        )
+    else:
+        text = _("Unbalanced: class sizes vary by {variation:.1%} of their mean, from {least:,} to {most:,} documents.")
+    return text.format(
+        largest=corpus.classes[balance.largest],
+        smallest=corpus.classes[balance.smallest],
+        most=balance.counts[balance.largest],
+        least=balance.counts[balance.smallest],
+        times=f"{balance.imbalance:,.{2 if balance.imbalance < 3 else 1 if balance.imbalance < 100 else 0}f}",
+        variation=balance.variation,
+    )
+
+
+def balance_tiles(corpus: Corpus, balance: Balance) -> Tiles:
+    rule = _("A corpus is balanced when largest ÷ smallest is at most {times} and the variation at most {variation}.")
+    rule = rule.format(times=MOST_IMBALANCE, variation=MOST_VARIATION)
+    limit = _("balanced up to {limit}")
+    tiles = [
+        Tile(
+            _("Documents"),
+            balance.documents,
+            "count",
+            caption=_("multi-label") if corpus.multi_label else _("one label each"),
+        ),
+        Tile(_("Classes"), int(np.count_nonzero(balance.counts)), "count"),
+        Tile(
+            _("Largest ÷ smallest"), balance.imbalance, "number", caption=limit.format(limit=MOST_IMBALANCE), hint=rule
+        ),
+        Tile(
+            _("Variation"),
+            balance.variation,
+            caption=limit.format(limit=MOST_VARIATION),
+            hint=_("The standard deviation of the class sizes, divided by their mean.") + "\n" + rule,
+        ),
+        Tile(
+            _("Normalised entropy"),
+            balance.entropy,
+            caption=_("1 is perfectly even"),
+            hint=_("The entropy of the class shares, divided by that of equal shares.") + "\n−Σ p × ln p / ln k",
+        ),
+    ]
+    if corpus.multi_label:
+        tiles.append(
+            Tile(
+                _("Labels per document"),
+                float(ratio(balance.counts.sum(), balance.documents)),
+                "number",
+                caption=_("on average"),
+            )
+        )
+    else:
+        hint = _("The accuracy of always answering the largest class. A useful model must beat it.")
+        tiles.append(Tile(_("Majority baseline"), balance.majority_accuracy, caption=_("accuracy to beat"), hint=hint))
+    return Tiles("balance", _("Balance"), tiles)
+
+
+def _bars(corpus: Corpus, balance: Balance, split: str | None, splits: dict[str, Balance]) -> Bars:
+    names: list[str | None] = [*splits] or [split]
+    series = [
+        BarSeries(name, each.counts, _SPLIT_COLOURS[index % len(_SPLIT_COLOURS)])
+        for index, (name, each) in enumerate(splits.items())
+    ]
+    return Bars(
+        "class-sizes",
+        _("Documents per class"),
+        corpus.classes,
+        series or [BarSeries(_("Documents"), balance.counts)],
+        documents=lambda code, which: selections.in_class(corpus, code, names[which] if which >= 0 else split),
+    )
+
+
+def _table(corpus: Corpus, balance: Balance, split: str | None, splits: dict[str, Balance]) -> Table:
+    columns = [
+        Column(_("Class"), corpus.classes, "text"),
+        Column(_("Documents"), balance.counts, "count"),
+        Column(_("Share"), balance.shares, "share"),
+    ]
+    split_of_column = [split] * 3
+    for name, each in splits.items():
+        hint = _("The class's share of the documents in {split}.").format(split=name)
+        columns += [Column(name, each.counts, "count"), Column(f"{name} %", each.shares, "share", hint=hint)]
+        split_of_column += [name] * 2
+    return Table(
+        "classes",
+        _("Class counts and shares"),
+        columns,
+        documents=lambda code, column: selections.in_class(corpus, code, split_of_column[column]),
+    )
+
+
+def _several_labels(corpus: Corpus, split: str | None) -> Iterator[Block]:
+    rows = np.flatnonzero(corpus.in_split(split)) if split else np.arange(len(corpus))
+    gold = corpus.gold.take(rows) if split else corpus.gold
+    sizes, counts = np.unique(gold.per_document, return_counts=True)
+
+    def with_so_many(index: int, _series: int) -> Selection:
+        title = _("Labels per document: {count}").format(count=sizes[index])
+        return Selection(title, lambda: rows[gold.per_document == sizes[index]])
+
+    series = [BarSeries(_("Documents"), counts)]
+    yield Bars("label-counts", _("Labels per document"), list(map(str, sizes)), series, documents=with_so_many)
+
+    together, support = co_occurrence(gold, len(corpus.classes)), gold.per_class(len(corpus.classes))
+    cells = together.worst_first()
+    cells = cells[together.gold[cells] < together.predicted[cells]]
+    note = _("The commonest {shown:,} of {pairs:,} pairs.").format(shown=MOST_PAIRS, pairs=len(cells))
+    note, cells = note if len(cells) > MOST_PAIRS else "", cells[:MOST_PAIRS]
+    first, second, both = together.gold[cells], together.predicted[cells], together.counts[cells]
+
+    def with_both(row: int, _column: int) -> Selection:
+        def find() -> Ints:
+            return rows[np.intersect1d(gold.members(first[row]), gold.members(second[row]))]
+
+        names = {"first": corpus.classes[first[row]], "second": corpus.classes[second[row]]}
+        return Selection(_("Gold both {first} and {second}").format(**names), find)
+
+    columns = [
+        Column(_("Class"), [corpus.classes[code] for code in first], "text"),
+        Column(_("With class"), [corpus.classes[code] for code in second], "text"),
+        Column(_("Documents"), both, "count"),
+        Column(_("Of the first"), ratio(both, support[first]), "share"),
+        Column(_("Of the second"), ratio(both, support[second]), "share"),
+    ]
+    yield Table("co-occurrence", _("Labels that occur together"), columns, note, with_both, paper_rows=20)

@@ -1,0 +1,174 @@
+"""One model's headline figures, averages and classes."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from evenpoint.analysis import selections
+from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interval_of
+from evenpoint.analysis.metric import Metric, figure_title
+from evenpoint.analysis.result import Result
+from evenpoint.finding import Selection
+from evenpoint.i18n import N_, _, listed, ngettext
+from evenpoint.metrics.counts import AVERAGES
+from evenpoint.metrics.curves import CURVE_FIGURES
+from evenpoint.report.blocks import Block, Column, Overlap, Paragraph, Row, Table, Tile, Tiles
+from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, explain, explain_class, meaning
+
+_CELLS = {
+    "tp": N_("True positives (a): of this class, and predicted so."),
+    "fp": N_("False positives (b): of another class, but predicted as this one."),
+    "fn": N_("False negatives (c): of this class, but not predicted so."),
+    "tn": N_("True negatives (d): of another class, and not predicted as this one."),
+}
+# The documents that a click on each column lists. For the others, the class's own.
+_BEHIND = {**{cell: cell for cell in _CELLS}, "precision": "predicted", "tnr": "tn", "fpr": "fp", "fnr": "fn"}
+
+
+def metrics_blocks(result: Result, headline: Metric, code: int) -> list[Block]:
+    """`code` is the class that is shown in detail."""
+    blocks: list[Block] = [headline_tiles(result, headline), averages_table(result)]
+    classes = classes_table(result, code)
+    if result.counts is None:
+        text = _("These scores give no predicted labels yet. Choose a threshold to get precision, recall and F.")
+        return [Paragraph("no-labels", text), *blocks, classes]
+    detail = Row([_two_by_two(result, code), _overlap(result, code)], stacked=True)
+    return [*blocks, Row([classes, detail], (2, 1)), _counts_table(result, code)]
+
+
+def headline_metrics(result: Result, headline: Metric) -> list[Metric]:
+    """The chosen one first."""
+    if result.evaluation.positive is not None:
+        names = ["accuracy", "precision", "recall", "f1", "roc_auc", "bep", "kappa", "mcc"]
+    else:
+        names = ["accuracy", "macro_f1", "micro_f1", "macro_roc_auc", "micro_bep", "balanced_accuracy", "kappa", "mcc"]
+    metrics = [Metric.named(name, two_classes=result.evaluation.positive is not None) for name in names]
+    if result.evaluation.multi_label:
+        metrics[-3:] = [Metric("bep", "macro"), Metric("hamming_loss"), Metric("document_f1")]
+    return list(dict.fromkeys([headline, *metrics]))
+
+
+def metric_title(result: Result, metric: Metric) -> str:
+    exact_match = metric.figure == "accuracy" and result.evaluation.multi_label
+    return _("Exact match") if exact_match else metric.title(result.settings.beta)
+
+
+def headline_tiles(result: Result, headline: Metric) -> Tiles:
+    def tile(metric: Metric) -> Tile:
+        of_positive = metric.average is None and metric.figure not in result.overall
+        return Tile(
+            metric_title(result, metric),
+            result.value(metric),
+            "number" if metric.figure == "hamming_loss" else "rate",
+            interval_of(result, metric),
+            caption=result.classes[result.evaluation.positive or 0] if of_positive else "",
+            hint=explain(result, metric),
+            emphasised=metric == headline,
+        )
+
+    return Tiles("headline", _("Headline figures"), [tile(metric) for metric in headline_metrics(result, headline)])
+
+
+def averages_table(result: Result) -> Table:
+    def column(figure: str) -> Column:
+        metrics = [Metric(figure, how) for how in AVERAGES]
+        return Column(
+            figure_title(figure, result.settings.beta),
+            np.array([result.value(metric) for metric in metrics]),
+            intervals=np.array([interval_of(result, metric) for metric in metrics]),
+            hint=meaning(figure),
+            explain=lambda row: explain(result, metrics[row]),
+        )
+
+    names = [_(AVERAGE_NAMES[how]) for how in AVERAGES]
+    first = Column(_("Average"), names, "text", explain=lambda row: _(AVERAGE_MEANINGS[AVERAGES[row]]))
+    figures = _figures(result, ["precision", "recall", "f1", "f1_of_averages"])
+    return Table("averages", _("Averages"), [first, *map(column, figures)], _averages_note(result))
+
+
+def classes_table(result: Result, code: int | None = None) -> Table:
+    figures = ["support", *_figures(result, ["precision", "recall", "f1"])]
+    return _by_class(result, "classes", _("Classes"), figures, code)
+
+
+def _counts_table(result: Result, code: int) -> Table:
+    return _by_class(result, "counts", _("Counts and rates"), [*_CELLS, "recall", "tnr", "fpr", "fnr"], code)
+
+
+def _figures(result: Result, rates: list[str]) -> list[str]:
+    """Columns that would hold nothing but dashes are left out."""
+    rates = [*rates, "f_beta"] if result.settings.beta != 1 else rates
+    return [*(rates if result.counts else ()), *(CURVE_FIGURES if result.ranking else ())]
+
+
+def _averages_note(result: Result) -> str:
+    notes = [_("In brackets: 95% intervals.")] if result.counts else []
+    if result.settings.exclude:
+        notes.append(_("Left out of the averages: {names}.").format(names=listed(result.settings.exclude)))
+    if result.ranking is None:
+        notes.append(_("AUC, AP and BEP need scores, and this model gives only labels."))
+    elif count := result.left_out("roc_auc"):
+        text = ngettext(
+            "The mean AUC leaves out {count:,} class where it is undefined; AP, BEP and 11-point leave out {others:,}.",
+            "The mean AUC leaves out {count:,} classes where it is undefined; AP, BEP and 11-point leave out {others:,}.",
+            count,
+        )
+        notes.append(text.format(count=count, others=result.left_out("bep")))
+    return " ".join(notes)
+
+
+def _by_class(result: Result, key: str, title: str, figures: Sequence[str], code: int | None) -> Table:
+    codes = result.listed
+
+    def column(figure: str) -> Column:
+        if figure == "support":
+            return Column(_("Gold"), result.support[codes], "count", hint=_("The number of documents of this class."))
+        if figure in _CELLS:
+            return Column(figure.upper(), getattr(result.counts, figure)[codes], "count", hint=_(_CELLS[figure]))
+        among_rates = "tp" in figures
+        return Column(
+            "TPR" if among_rates and figure == "recall" else figure_title(figure, result.settings.beta),
+            result.per_class(figure)[codes],
+            intervals=class_intervals(result)[figure][codes] if figure in CLASS_FIGURES and not among_rates else None,
+            hint=meaning(figure),
+            explain=lambda row: explain_class(result, figure, codes[row]),
+        )
+
+    def documents(row: int, position: int) -> Selection:
+        own = "gold" if result.support[codes[row]] else "predicted"
+        return selections.part_of_class(result, codes[row], _BEHIND.get(["", *figures][position], own))
+
+    names = Column(_("Class"), [result.classes[each] for each in codes.tolist()], "text")
+    current = next(iter(np.flatnonzero(codes == code).tolist()), None)
+    return Table(key, title, [names, *map(column, figures)], documents=documents, current=current)
+
+
+def _two_by_two(result: Result, code: int) -> Table:
+    cells = (("tp", "fp"), ("fn", "tn"))
+
+    def column(title: str, position: int) -> Column:
+        parts = [row[position] for row in cells]
+        values = np.array([getattr(result.counts, part)[code] for part in parts])
+        return Column(title, values, "count", explain=lambda row: _(_CELLS[parts[row]]))
+
+    def documents(row: int, position: int) -> Selection | None:
+        return selections.part_of_class(result, code, cells[row][position - 1]) if position else None
+
+    names = Column(_("Predicted"), [_("yes (a, b)"), _("no (c, d)")], "text")
+    columns = [names, column(_("Gold: yes"), 0), column(_("Gold: no"), 1)]
+    return Table("two-by-two", result.classes[code], columns, documents=documents)
+
+
+def _overlap(result: Result, code: int) -> Overlap:
+    tp, fp, fn, tn = (int(getattr(result.counts, cell)[code]) for cell in _CELLS)
+    return Overlap(
+        "overlap",
+        _("Gold and predicted sets"),
+        tp,
+        fp,
+        fn,
+        tn,
+        partial(selections.part_of_class, result, code),
+        _("Precision is the overlap's share of the predicted set, and recall its share of the gold set."),
+    )

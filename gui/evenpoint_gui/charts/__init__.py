@@ -1,0 +1,1 @@
+"""One drawing of each chart, for the screen and for paper."""

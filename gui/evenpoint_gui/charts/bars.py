@@ -1,0 +1,80 @@
+"""Horizontal bars, which leave room for long names."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from evenpoint.finding import Selection
+from evenpoint.report.blocks import Bars
+from evenpoint.report.geometry import Stacks
+from evenpoint.report.numbers import shown
+from evenpoint_gui.charts.base import ChartView
+from evenpoint_gui.painting import RIGHT, LegendEntry, legend_height, paint_legend, rule, widest, write
+
+MOST_ON_PAPER = 1000  # beyond, neighbours overlap anyway and only some are drawn
+
+
+class BarsView(ChartView[Bars]):
+    def show_block(self, block: Bars) -> None:
+        self._stacks = Stacks.of(block)
+        self._name_width = widest(self.theme, block.names, self.text_size)
+        ends = self._stacks.totals[[self._stacks.ends.max(axis=0).argmax(), 0]] if len(block.names) else []
+        self._value_width = widest(self.theme, [shown(end, block.kind) for end in ends], self.text_size) + 12
+        named = block.series if len(block.series) > 1 else ()
+        self._legend = [LegendEntry(series.name, self.theme.colour(series.colour)) for series in named]
+        super().show_block(block)
+
+    def height_for(self, width: float) -> float:
+        pitch = 15 if self.theme.paper else 22
+        return len(self.block.names) * pitch + legend_height(self.theme, self._legend, width) + 6
+
+    def draw(self, painter: QPainter, rect: QRectF) -> None:
+        block, theme, stacks = self.block, self.theme, self._stacks
+        area, pitch = self._layout(rect)
+        paint_legend(painter, theme, rect, self._legend)
+        size = max(min(self.text_size, int(pitch) - 1), 7)
+        named_every = math.ceil((size + 1) / pitch)
+        for index in self._visible(painter, area, pitch):
+            line = QRectF(rect.left(), area.top() + index * pitch, rect.width(), pitch)
+            gap = pitch * 0.18 if pitch > 3 else 0
+            for series, starts, ends in zip(block.series, stacks.starts, stacks.ends, strict=True):
+                left, right = sorted(area.left() + area.width() * edge for edge in (starts[index], ends[index]))
+                if right > left:
+                    bar = QRectF(left, line.top() + gap, max(right - left, 1), max(pitch - 2 * gap, 0.6))
+                    painter.fillRect(bar, theme.colour(series.colour))
+            if index % named_every == 0:
+                tip = area.left() + area.width() * max(stacks.ends[:, index].max(), stacks.zero)
+                name = QRectF(rect.left(), line.top(), area.left() - rect.left() - 8, pitch)
+                write(painter, theme, name, block.names[index], RIGHT, size)
+                value = QRectF(tip + 5, line.top(), 200, pitch)
+                write(painter, theme, value, shown(stacks.totals[index], block.kind), size=size, colour="muted")
+        zero = area.left() + area.width() * stacks.zero
+        rule(painter, theme.colour("edge"), QPointF(zero, area.top()), QPointF(zero, area.bottom()))
+
+    def at(self, point: QPointF) -> tuple[str, Selection | None]:
+        block, stacks = self.block, self._stacks
+        area, pitch = self._layout(QRectF(self.rect()))
+        index, along = math.floor((point.y() - area.top()) / pitch), (point.x() - area.left()) / area.width()
+        if not 0 <= index < len(block.names):
+            return "", None
+        spans = [sorted(span) for span in zip(stacks.starts[:, index], stacks.ends[:, index], strict=True)]
+        # Beside the bar, the series is −1: all of them.
+        hit = next((series for series, (start, end) in enumerate(spans) if start <= along < end), -1)
+        lines = [f"{series.name}: {shown(series.values[index], block.kind)}" for series in block.series]
+        documents = block.documents and block.documents(index, hit if len(spans) > 1 else 0)
+        return "\n".join([block.names[index], *lines]), documents or None
+
+    def _layout(self, rect: QRectF) -> tuple[QRectF, float]:
+        names = min(self._name_width, rect.width() * 0.42) + 10
+        area = rect.adjusted(names, legend_height(self.theme, self._legend, rect.width()) + 4, -self._value_width, 0)
+        pitch = min(area.height() / max(len(self.block.names), 1), 34)
+        area.setHeight(pitch * len(self.block.names))
+        return area, pitch
+
+    def _visible(self, painter: QPainter, area: QRectF, pitch: float) -> range:
+        count = len(self.block.names)
+        if self.theme.paper:
+            return range(0, count, math.ceil(count / MOST_ON_PAPER) or 1)
+        exposed = painter.clipBoundingRect().translated(0, -area.top())
+        return range(max(int(exposed.top() / pitch) - 1, 0), min(int(exposed.bottom() / pitch) + 2, count))

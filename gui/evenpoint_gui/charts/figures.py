@@ -1,0 +1,89 @@
+"""Each kind of chart's view, and a chart on its own as a picture or a file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from evenpoint.files import replacing
+from evenpoint.report.blocks import Bars, Chart, HeatMap, IntervalPlot, Overlap, Plot
+from evenpoint_gui.charts.bars import BarsView
+from evenpoint_gui.charts.base import ChartView
+from evenpoint_gui.charts.heatmap import HeatMapView
+from evenpoint_gui.charts.intervals import IntervalView
+from evenpoint_gui.charts.overlap import OverlapView
+from evenpoint_gui.charts.plot import PlotView
+from evenpoint_gui.painting import write
+from evenpoint_gui.theme import PAPER, Theme
+
+DPI = 96  # pyqtgraph's axes break at a printer's resolution; the output is vectors all the same
+PAPER_HINTS = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
+_VIEWS: dict[type, type[ChartView[Any]]] = {
+    Bars: BarsView,
+    HeatMap: HeatMapView,
+    IntervalPlot: IntervalView,
+    Overlap: OverlapView,
+    Plot: PlotView,
+}
+_MARGIN, _TITLE = 12, 24
+
+
+def view_of(chart: Chart, theme: Theme) -> ChartView[Any]:
+    return _VIEWS[type(chart)](chart, theme)
+
+
+def pdf_writer(buffer: QBuffer, size: QPageSize) -> QPdfWriter:
+    """Into memory, because Qt says nothing when it cannot write a file."""
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(DPI)
+    writer.setPageSize(size)
+    writer.setPageMargins(QMarginsF())
+    writer.setCreator("Evenpoint")
+    return writer
+
+
+class Figure:
+    """A chart with its title, in the colours of paper."""
+
+    def __init__(self, chart: Chart) -> None:
+        self._chart, self._view = chart, view_of(chart, PAPER)
+        width = 720 if isinstance(chart, HeatMap) else 440
+        height = min(self._view.height_for(width), 1400) + 60 * isinstance(chart, Plot)
+        self._size = QSize(width + 2 * _MARGIN, int(height) + _TITLE + 2 * _MARGIN)
+
+    def image(self, scale: int = 3) -> QImage:
+        image = QImage(self._size * scale, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(scale)
+        self._paint(image)
+        return image
+
+    def save(self, path: Path, sources: Iterable[Path] = ()) -> None:
+        """As SVG or PDF if the name ends so, otherwise as PNG."""
+        buffer = QBuffer()
+        if path.suffix.lower() == ".svg":
+            generator = QSvgGenerator()
+            generator.setOutputDevice(buffer)
+            generator.setResolution(DPI)
+            generator.setSize(self._size)
+            generator.setViewBox(QRect(0, 0, self._size.width(), self._size.height()))
+            self._paint(generator)
+        elif path.suffix.lower() == ".pdf":
+            exactly = QPageSize.SizeMatchPolicy.ExactMatch
+            self._paint(pdf_writer(buffer, QPageSize(QSizeF(self._size) / DPI, QPageSize.Unit.Inch, "", exactly)))
+        else:
+            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        with replacing(path, sources) as draft:
+            draft.write_bytes(buffer.data().data())
+
+    def _paint(self, device: QPaintDevice) -> None:
+        whole = QRectF(0, 0, self._size.width(), self._size.height())
+        inner = whole.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        with QPainter(device) as painter:
+            painter.setRenderHints(PAPER_HINTS)
+            painter.fillRect(whole, PAPER.colour("card"))
+            write(painter, PAPER, QRectF(inner.left(), inner.top(), inner.width(), 18), self._chart.title, bold=True)
+            self._view.draw(painter, inner.adjusted(0, _TITLE, 0, 0))

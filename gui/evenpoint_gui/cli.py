@@ -1,0 +1,117 @@
+"""The `evenpoint` command: the window, or one of the commands that need none."""
+
+import argparse
+import importlib
+import io
+import locale
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from evenpoint import __version__, progress
+from evenpoint.errors import Refusal
+from evenpoint.i18n import LANGUAGES, N_, _, set_language
+
+# Each is a module in `commands` with `add_arguments(parser)` and `run(arguments)`, imported only when named.
+COMMANDS = {
+    "report": N_("evaluate a corpus and predictions"),
+    "suspects": N_("list the labels most likely to be wrong"),
+    "agreement": N_("measure agreement between annotators"),
+}
+REFUSED, INTERRUPTED = 2, 130
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, epilog: str | None = None) -> None:
+        layout = argparse.RawDescriptionHelpFormatter
+        super().__init__(prog, description=description, epilog=epilog, formatter_class=layout, add_help=False)
+        self.add_argument("-h", "--help", action="help", help=_("show this help"))
+        self.add_argument("--lang", choices=LANGUAGES, help=_("the language; by default the system's"))
+
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(message, _("See {command} --help.").format(command=self.prog))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a windowed program has none
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        chosen, words = _language_among(words)
+        set_language(chosen or _system_language())
+        if words and words[0] in COMMANDS:
+            return _run_command(words[0], words[1:])
+        return _open_window(words, chosen)
+    except Refusal as refusal:
+        print(f"evenpoint: {refusal}", file=sys.stderr)
+        return REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # whoever read the output, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    command = importlib.import_module(f"evenpoint_gui.commands.{name}")
+    parser = Parser(f"evenpoint {name}", _(COMMANDS[name]))
+    command.add_arguments(parser)
+    arguments = parser.parse_intermixed_args(words)
+    with _progress_on_terminal():
+        output = command.run(arguments)
+    print(output, flush=True)
+    return 0
+
+
+def _open_window(words: list[str], language: str | None) -> int:
+    commands = "\n".join(f"  evenpoint {name:<10} {_(summary)}" for name, summary in COMMANDS.items())
+    parser = Parser("evenpoint", _("Open the window."), _("Without a window:") + "\n" + commands)
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=_("a corpus, predictions or saved work"))
+    parser.add_argument("--sample", action="store_true", help=_("use the built-in sample"))
+    parser.add_argument("--version", action="version", version=f"Evenpoint {__version__}", help=_("show the version"))
+    arguments = parser.parse_args(words)
+
+    from evenpoint_gui.system import require_qt
+
+    require_qt(window=True)
+    from evenpoint_gui.app import run
+
+    return run(arguments.files, arguments.sample, language)
+
+
+def _language_among(words: list[str]) -> tuple[str | None, list[str]]:
+    """Taken out first, since even the help is translated."""
+    parser = Parser("evenpoint", "")
+    asks_help = [word for word in words if word in ("-h", "--help")]
+    parser.allow_abbrev = False
+    known, others = parser.parse_known_args([word for word in words if word not in asks_help])
+    return known.lang, others + asks_help
+
+
+def _system_language() -> str:
+    named = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    spoken = next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)
+    return "zh" if spoken.startswith(("zh", "Chinese")) else "en"
+
+
+@contextmanager
+def _progress_on_terminal() -> Iterator[None]:
+    width = 0
+
+    def show(doing: str, done: float | None) -> None:
+        nonlocal width
+        if doing and sys.stderr and sys.stderr.isatty():
+            line = f"{doing}…" if done is None else f"{doing}… {done:.0%}"
+            print(f"\r{' ' * width}\r{line}", end="", file=sys.stderr, flush=True)
+            width = len(line.encode("gb18030", "replace"))  # two bytes for each wide character
+
+    try:
+        with progress.watched_by(show):
+            yield
+    finally:
+        if width:
+            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)

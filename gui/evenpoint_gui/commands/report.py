@@ -1,0 +1,82 @@
+"""`evenpoint report`."""
+
+import argparse
+from dataclasses import replace
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.errors import Refusal
+from evenpoint.i18n import _
+from evenpoint.inputs import Inputs
+from evenpoint.loading import load
+from evenpoint.report.answer import answer, as_json
+from evenpoint.report.compose import PARTS, Draft, Focus, in_brief
+from evenpoint.report.text import as_text
+from evenpoint.settings import Settings
+from evenpoint_gui.commands import decision_options, input_options, output_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    input_options.add_arguments(parser)
+    add = parser.add_argument_group(_("Figures")).add_argument
+    add("--level", type=level, metavar="N", help=_("roll classes written parent>child up to this level"))
+    add(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help=_("leave a class out of the averages; may repeat"),
+    )
+    add("--beta", type=beta, metavar="NUMBER", help=_("how many times as much recall counts as precision in Fβ"))
+    add(
+        "--sections",
+        type=sections,
+        default=PARTS,
+        metavar="A,B",
+        help=_("what to export, of: {names}").format(names=", ".join(PARTS)),
+    )
+    decision_options.add_arguments(parser)
+    output_options.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> str:
+    inputs = _inputs(arguments)
+    sources = [file.path for file in inputs.files]
+    output_options.check_targets(arguments, sources)
+    analysis = Analysis(load(inputs), _settings(arguments, Settings()))
+    if arguments.out:
+        draft = Draft.of(analysis, Focus(), keys=arguments.sections)
+        output_options.write_all(draft.report(arguments.title, arguments.author), arguments, sources)
+    return as_json(answer(analysis)) if arguments.json else as_text(in_brief(analysis))
+
+
+def _inputs(arguments: argparse.Namespace) -> Inputs:
+    inputs = replace(input_options.inputs_from(arguments), by=arguments.by)
+    return (
+        replace(inputs, splits=(*inputs.splits, arguments.tune_on)) if inputs.splits and arguments.tune_on else inputs
+    )
+
+
+def _settings(arguments: argparse.Namespace, defaults: Settings) -> Settings:
+    given = {"level": arguments.level, "beta": arguments.beta, "exclude": tuple(arguments.exclude)}
+    if arguments.tune_on:  # otherwise no other split is even joined
+        given["split"] = arguments.split
+    given = {name: value for name, value in given.items() if value}
+    return replace(defaults, **given, **decision_options.settings_from(arguments))
+
+
+def level(given: str) -> int:
+    if not given.isdecimal() or int(given) < 1:
+        raise Refusal(_("--level counts from 1, the top. It cannot be “{given}”.").format(given=given))
+    return int(given)
+
+
+def beta(given: str) -> float:
+    if not 1e-6 <= (value := float(given)) <= 1e6:
+        raise Refusal(_("--beta must be a positive number, such as 0.5 or 2, not “{given}”.").format(given=given))
+    return value
+
+
+def sections(given: str) -> list[str]:
+    if unknown := [name for name in given.split(",") if name not in PARTS]:
+        raise Refusal(_("“{name}” is not a section. Use {names}.").format(name=unknown[0], names=", ".join(PARTS)))
+    return given.split(",")

@@ -1,0 +1,243 @@
+"""The Documents pane: whatever was clicked last, document by document."""
+
+from functools import lru_cache, partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QFrame,
+    QHeaderView,
+    QLineEdit,
+    QPlainTextEdit,
+    QSplitter,
+    QTableView,
+    QWidget,
+)
+
+from evenpoint import progress
+from evenpoint.errors import Refusal
+from evenpoint.i18n import N_, _
+from evenpoint.listing import Listing
+from evenpoint.report.blocks import Column, Table
+from evenpoint.report.csv import tab_separated
+from evenpoint.report.numbers import shown
+from evenpoint_gui import theme
+from evenpoint_gui.painting import LEFT, RIGHT
+from evenpoint_gui.state import State
+from evenpoint_gui.widgets import ElidedLabel, button, column, label, row, tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+TITLES = {"id": N_("Id"), "gold": N_("Gold"), "predicted": N_("Predicted"), "score": N_("Score"), "text": N_("Text")}
+HEADER_HEIGHT = 38
+LONGEST_SHOWN = 50_000  # characters; laying out more would stall the window
+MOST_COPIED = 50_000
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.listing: Listing | None = None
+        self.fields: list[str] = []
+        self._count = 0
+        self._cell = lru_cache(2000)(self._read)
+
+    def show(self, listing: Listing | None) -> None:
+        self.beginResetModel()
+        self.listing, self.fields = listing, [] if listing is None else listing.fields
+        self._count = len(listing or ())
+        self._cell.cache_clear()
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return self._count
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.fields)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        field = self.fields[index.column()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self._cell(index.row(), field)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(self._cell(index.row(), field))
+        if role == Qt.ItemDataRole.ForegroundRole and field == "predicted" and self.listing:
+            return theme.current().colour("bad") if self.listing.is_wrong(index.row()) else None
+        return RIGHT if role == Qt.ItemDataRole.TextAlignmentRole and field == "score" else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.fields):
+            return None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return RIGHT if self.fields[section] == "score" else LEFT
+        return _(TITLES[self.fields[section]]) if role == Qt.ItemDataRole.DisplayRole else None
+
+    def text(self, index: int) -> str:
+        try:
+            return self.listing.text(index) if self.listing else ""
+        except Refusal as refusal:  # a file of a folder corpus has gone since
+            return refusal.cause
+
+    def _read(self, index: int, field: str) -> str:
+        if field == "text":
+            return " ".join(self.text(index)[:300].split())
+        return shown(getattr(self.listing, field)(index), "number")
+
+
+class DocumentsPane(QFrame):
+    relabel_requested = Signal(list)  # rows of the corpus
+    opened = Signal(bool)
+
+    def __init__(self, state: State) -> None:
+        super().__init__(objectName="documents")
+        self._state, self.rows = state, _Rows(self)
+        self.toggle = button("", lambda: self.set_open(not self.is_open), "link")
+        self.title, self.count = ElidedLabel("title"), label(role="muted")
+        self._all = button(_("Show all"), lambda: state.select(None), "link")
+        self.relabel = button(_("Relabel…"), self._relabel)
+        self.search = QLineEdit(placeholderText=_("Search texts and ids"), clearButtonEnabled=True, maximumWidth=220)
+        self.search.setAccessibleName(self.search.placeholderText())
+        self._header = QWidget()
+        self._header.setFixedHeight(HEADER_HEIGHT)
+        heading = row(self.toggle, self.title, self.count, self._all, self.relabel, self.search, margins=(10, 0, 12, 0))
+        heading.setStretch(1, 1)
+        self._header.setLayout(heading)
+
+        self.table = self._new_table()
+        self._about, self.reader = label(role="aside", wrap=True), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.reader.setAccessibleName(_("The whole text"))
+        self._about.setMaximumHeight(48)
+        self._about.setIndent(4)
+        side = QWidget(minimumWidth=200)
+        side.setLayout(column(self._about, self.reader, spacing=2, margins=(8, 4, 0, 0)))
+        self._body = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._body.addWidget(self.table)
+        self._body.addWidget(side)
+        self._body.setSizes([640, 400])
+        self.setLayout(column(self._header, self._body, spacing=0))
+
+        self._typing = QTimer(self, singleShot=True, interval=250)
+        self._typing.timeout.connect(self._search)
+        self.search.textChanged.connect(lambda: self._typing.start())
+        state.selected.connect(self._on_selection)
+        for signal in (state.changed, state.focus_changed):
+            signal.connect(self.refresh)
+        self.set_open(False)
+
+    @property
+    def is_open(self) -> bool:
+        return not self._body.isHidden()
+
+    def set_open(self, wanted: bool) -> None:
+        self._body.setVisible(wanted)
+        self.toggle.setText(("▾  " if wanted else "▸  ") + _("Documents"))
+        self.setMaximumHeight(16_000 if wanted else HEADER_HEIGHT)
+        for widget in (self.title, self.count, self.relabel):
+            widget.setVisible(wanted or widget is self.title)
+        self.opened.emit(wanted)
+        self.refresh()
+
+    def refresh(self) -> None:
+        analysis, selection = self._state.analysis, self._state.selection
+        self.title.setText(selection.title if selection else _("All evaluated") if self.is_open else "")
+        self._all.setVisible(selection is not None and self.is_open)
+        if analysis is None or not self.is_open:
+            return
+        model, query, header = self._state.model, self.search.text().strip(), self.table.horizontalHeader()
+        field = dict(enumerate(self.rows.fields)).get(header.sortIndicatorSection())
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+
+        def work() -> Listing:
+            listing = Listing.of(analysis.evaluation, selection, model)
+            listing = listing.matching(query) if query else listing
+            return listing.sorted_by(field, descending) if field else listing
+
+        self._state.worker.submit("documents", work, self._show)
+
+    def _new_table(self) -> QTableView:
+        table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=_("Documents"))
+        table.setModel(self.rows)
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(25)
+        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = table.horizontalHeader()
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self.refresh)
+        table.selectionModel().currentRowChanged.connect(self._read)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for title, keys, run in (
+            (_("Copy the list"), QKeySequence.StandardKey.Copy, self._copy),
+            (_("Relabel…"), "F2", self._relabel),
+        ):
+            action = QAction(
+                title, table, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut
+            )
+            action.triggered.connect(run)
+            table.addAction(action)
+        return table
+
+    def _on_selection(self) -> None:
+        self.search.blockSignals(True)  # an old search would hide most of what was clicked
+        self.search.clear()
+        self.search.blockSignals(False)
+        self.set_open(self.is_open or self._state.selection is not None)
+
+    def _search(self) -> None:
+        self.set_open(self.is_open or bool(self.search.text()))
+
+    def _show(self, listing: Listing) -> None:
+        before, current, fields = self.rows.listing, self.table.currentIndex().row(), self.rows.fields
+        stays = before is not None and 0 <= current < len(listing) and before.rows[current] == listing.rows[current]
+        scrolled = self.table.verticalScrollBar().value()
+        self.rows.show(listing)
+        self.count.setText(shown(len(listing), "count"))
+        self.relabel.setEnabled(len(listing) > 0)
+        if before is None or before.corpus.source != listing.corpus.source or fields != self.rows.fields:
+            for position, field in enumerate(self.rows.fields):
+                self.table.setColumnWidth(position, {"id": 90, "score": 72}.get(field, 130))
+        self.table.setCurrentIndex(self.rows.index(current if stays else 0, 0))
+        self.table.verticalScrollBar().setValue(scrolled if stays else 0)
+        self._read()
+
+    def _read(self) -> None:
+        listing, index = self.rows.listing, self.table.currentIndex().row()
+        if not listing or index < 0:
+            self._about.clear()
+            self.reader.setPlainText(_("No documents."))
+            return
+        answers = [(model.name, listing.predicted(index, model)) for model in listing.evaluation.models]
+        answers = [(_("Gold"), listing.gold(index)), *answers]
+        self._about.setText("  ·  ".join([listing.id(index), *(f"{who}: {said}" for who, said in answers if said)]))
+        text = self.rows.text(index) if "text" in self.rows.fields else _("This corpus has no texts.")
+        self.reader.setPlainText(text[:LONGEST_SHOWN] + " …" * (len(text) > LONGEST_SHOWN))
+
+    def _relabel(self) -> None:
+        if self.rows.listing and (index := self.table.currentIndex().row()) >= 0:
+            self.relabel_requested.emit([int(self.rows.listing.rows[index])])
+
+    def _copy(self) -> None:
+        if listing := self.rows.listing:
+            self._state.worker.submit("copy", partial(_as_text, listing), QGuiApplication.clipboard().setText)
+
+
+def _as_text(listing: Listing) -> str:
+    if len(listing) > MOST_COPIED:
+        raise Refusal(
+            _("At most {count:,} documents can be copied. Narrow the list down first.").format(count=MOST_COPIED)
+        )
+    columns = []
+    for field in listing.fields:
+        values = []
+        for index in range(len(listing)):
+            progress.step()
+            values.append(getattr(listing, field)(index))
+        columns.append(Column(_(TITLES[field]), values, "number" if field == "score" else "text"))
+    return tab_separated(Table("documents", _("Documents"), columns))

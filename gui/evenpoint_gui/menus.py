@@ -1,0 +1,127 @@
+"""The menus and their shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from evenpoint.i18n import LANGUAGES, _, language
+from evenpoint_gui import appearance
+from evenpoint_gui.recent import described, recent
+
+if TYPE_CHECKING:
+    from evenpoint_gui.window import Window
+
+Keys = QKeySequence.StandardKey
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._need_work: list[QAction] = []
+        bar = window.menuBar()
+        self.file, self.edit = bar.addMenu(_("&File")), bar.addMenu(_("&Edit"))
+        self.view, self.help = bar.addMenu(_("&View")), bar.addMenu(_("&Help"))
+        self._fill_file()
+        self._fill_edit()
+        self._fill_view()
+        window.state.opened.connect(self._enable)
+
+    def add(
+        self,
+        menu: QMenu,
+        title: str,
+        run: Callable[[], object],
+        keys: QKeySequence.StandardKey | str = "",
+        needs_work: bool = False,
+        before: QAction | None = None,
+    ) -> QAction:
+        action = QAction(title, menu, enabled=not needs_work)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: run())
+        menu.insertAction(before, action)  # type: ignore[arg-type]
+        if needs_work:
+            self._need_work.append(action)
+        return action
+
+    def _fill_file(self) -> None:
+        window, add = self._window, partial(self.add, self.file)
+        add(_("&Open…"), window.choose_corpus, Keys.Open)
+        add(_("Open a &folder…"), window.choose_folder, "Ctrl+Shift+O")
+        add(_("Add &predictions…"), window.choose_predictions, "Ctrl+Shift+P")
+        self._recent = self.file.addMenu(_("Open &recent"))
+        self.file.aboutToShow.connect(self._fill_recent)
+        add(_("&Try the sample"), window.open_sample)
+        self.file.addSeparator()
+        add(_("&How files are read…"), window.show_reading, "Ctrl+I", needs_work=True)
+        add(_("Re&load"), lambda: window.state.open(window.state.inputs), Keys.Refresh, needs_work=True)
+        self.after_saving = self.file.addSeparator()
+        self.export = add(_("&Export the report…"), window.export, "Ctrl+E", needs_work=True)
+        self.after_exporting = self.file.addSeparator()
+        add(_("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _fill_recent(self) -> None:
+        self._recent.clear()
+        for paths in recent():
+            self.add(self._recent, described(paths).replace("&", "&&"), partial(self._window.open_anew, paths))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _fill_edit(self) -> None:
+        self.add(
+            self.edit,
+            _("&Copy") + "\t" + QKeySequence(Keys.Copy).toString(QKeySequence.SequenceFormat.NativeText),
+            _copy,
+            needs_work=True,
+        )
+        self.add(
+            self.edit,
+            _("&Find in documents"),
+            self._window.workspace.documents.search.setFocus,
+            Keys.Find,
+            needs_work=True,
+        )
+
+    def _fill_view(self) -> None:
+        window, workspace = self._window, self._window.workspace
+        for index, key in enumerate(workspace.tabs):
+            self.add(
+                self.view, workspace.bar.tabText(index), partial(workspace.show_tab, key), f"Ctrl+{index + 1}", True
+            )
+        self.view.addSeparator()
+        self.add(self.view, _("&Documents"), workspace.documents.toggle.click, "Ctrl+D", needs_work=True)
+        self.view.addSeparator()
+        themes = {"system": _("As the system"), "light": _("Light"), "dark": _("Dark")}
+        self.themes = self._one_of(self.view.addMenu(_("&Theme")), themes, appearance.preferred(), appearance.choose)
+        # In both languages, for someone who cannot read the present one.
+        self.languages = self._one_of(
+            self.view.addMenu("&Language / 语言"), LANGUAGES, language(), window.language_chosen.emit
+        )
+
+    def _one_of(
+        self, menu: QMenu, titles: dict[str, str], chosen: str, choose: Callable[[str], object]
+    ) -> dict[str, QAction]:
+        group = QActionGroup(menu)
+        actions = {key: self.add(menu, title, partial(choose, key)) for key, title in titles.items()}
+        for key, action in actions.items():
+            action.setCheckable(True)
+            action.setChecked(key == chosen)
+            group.addAction(action)
+        return actions
+
+    def _enable(self) -> None:
+        for action in self._need_work:
+            action.setEnabled(True)
+
+
+def _copy() -> None:
+    """What Ctrl+C would: the table, chart or text that has the focus."""
+    widget = QApplication.focusWidget()
+    while widget and not hasattr(widget, "copy"):
+        if action := next((each for each in widget.actions() if each.shortcut() == QKeySequence(Keys.Copy)), None):
+            action.trigger()
+            return
+        widget = widget.parentWidget()
+    if widget:
+        widget.copy()  # type: ignore[attr-defined]

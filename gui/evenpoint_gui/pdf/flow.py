@@ -1,0 +1,111 @@
+"""How each kind of block goes onto paper."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from evenpoint.finding import Finding
+from evenpoint.report.blocks import (
+    Bars,
+    Block,
+    Chart,
+    Findings,
+    Heading,
+    HeatMap,
+    Paragraph,
+    Plot,
+    Row,
+    Table,
+    Tiles,
+    flattened,
+)
+from evenpoint_gui.charts.figures import view_of
+from evenpoint_gui.charts.plot import plot_height
+from evenpoint_gui.painting import SEVERITY_COLOURS, mark
+from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, stack, text, tiles
+from evenpoint_gui.pdf.tables import least_width, table_pieces
+from evenpoint_gui.theme import PAPER
+
+BETWEEN = 14
+TALLEST_CHART = 780
+TALLEST_ROW = 480  # blocks side by side cannot break across pages
+_STYLES = {"lead": (14, "text"), "plain": (12, "text"), "aside": (10, "muted"), "empty": (12, "muted")}
+_SHAPES = {"serious": "diamond", "warning": "square", "info": "circle"}  # so that they differ in greyscale too
+
+
+def flow(blocks: Iterable[Block], width: float) -> Iterator[Piece]:
+    for block in blocks:
+        yield from _pieces(block, width)
+        if isinstance(block, Heading | Paragraph):
+            yield gap(7, keep_with_next=isinstance(block, Heading) or block.style == "lead")
+        elif not isinstance(block, Row):
+            yield gap(BETWEEN)
+
+
+def _pieces(block: Block, width: float) -> Iterable[Piece]:
+    match block:
+        case Heading():
+            return kept([gap(6), text(block.text, width, 14, bold=True)])
+        case Paragraph():
+            return [text(block.text, width, *_STYLES[block.style])]
+        case Findings():
+            return [piece for finding in block.items for piece in (_finding(finding, width), gap(4))]
+        case Tiles():
+            return tiles(block.items, width)
+        case Table():
+            return table_pieces(block, width)
+        case Row():
+            return _row(block, width)
+        case _:
+            return [_chart(block, width)]
+
+
+def _finding(finding: Finding, width: float) -> Piece:
+    def bullet(painter: QPainter, rect: QRectF) -> None:
+        colour = PAPER.colour(SEVERITY_COLOURS[finding.severity])
+        mark(painter, rect.topLeft() + QPointF(4, 8), colour, _SHAPES[finding.severity], 3)
+
+    return beside([Piece(16, bullet), text(finding.text[:2000], width - 16, 11)], [16, width - 16], 0)
+
+
+def _chart(chart: Chart, width: float) -> Piece:
+    # A plot is built only when its page is painted: a hundred of them at once would stall the preview.
+    wanted = plot_height(chart, PAPER, width) if isinstance(chart, Plot) else view_of(chart, PAPER).height_for(width)
+    height = min(wanted, TALLEST_CHART)
+    note = [gap(3), text(chart.note, width, 9, "muted")] if chart.note else []
+    return stack([text(chart.title, width, 11, bold=True), gap(3), Piece(height, partial(_draw, chart)), *note])
+
+
+def _draw(chart: Chart, painter: QPainter, rect: QRectF) -> None:
+    painter.save()
+    view_of(chart, PAPER).draw(painter, rect)
+    painter.restore()
+
+
+def _row(row: Row, width: float) -> Iterable[Piece]:
+    if row.stacked:  # a column on screen, which on paper may have the whole width
+        return _row(Row(row.blocks), width)
+    weights = row.widths or [1] * len(row.blocks)
+    widths = [(width - BETWEEN * (len(weights) - 1)) * weight / sum(weights) for weight in weights]
+    if all(map(_fits, row.blocks, widths)):
+        columns = [stack(list(flow(flattened([block]), room))) for block, room in zip(row.blocks, widths, strict=True)]
+        if (joined := beside(columns, widths, BETWEEN)).height <= TALLEST_ROW:
+            return [joined]
+    return flow(row.blocks, width)
+
+
+def _fits(block: Block, width: float) -> bool:
+    match block:
+        case Row():
+            return all(_fits(each, width) for each in block.blocks)
+        case Table():
+            return (
+                min(len(block), block.paper_rows) <= 25 and least_width(block) <= width * 1.1 and len(block.columns) < 8
+            )
+        case HeatMap():
+            return len(block.column_names) <= 7
+        case Bars():
+            return len(block.names) <= 25
+    return True

@@ -1,0 +1,128 @@
+"""A table on paper. It continues across pages under its header, and if it is too wide, in further tables."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from evenpoint.i18n import _
+from evenpoint.report.blocks import Column, Table
+from evenpoint_gui.painting import DOT_ROOM, cell_width, has_intervals, mark, paint_cell, rule, widest
+from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, text
+from evenpoint_gui.theme import PAPER
+
+SIZE = 10
+PADDING = 4
+LEAST_TEXT_WIDTH = 110
+LONGEST_CELL = 600  # characters; a row must fit on a page
+KEPT_WHOLE = 10  # rows
+
+
+def least_width(table: Table) -> float:
+    """Without wrapping a cell."""
+    return sum(_needed(column, min(len(table), table.paper_rows)) for column in table.columns)
+
+
+def table_pieces(table: Table, width: float) -> Iterator[Piece]:
+    rows = min(len(table), table.paper_rows)
+    needed = {column: _needed(column, rows) for column in table.columns}
+    for number, columns in enumerate(_parts(table.columns, needed, width)):
+        widths = _widths(columns, needed, width)
+        if number:
+            yield gap(12)
+        if table.title:
+            title = _("{table} (continued)").format(table=table.title) if number else table.title
+            yield from kept([text(title, width, 11, bold=True), gap(2)])
+        header = _header(columns, widths)
+        yield header
+        least = 26 if has_intervals(replace(table, columns=columns)) else 17
+        for row in range(rows):
+            together = row < rows - 1 and (rows <= KEPT_WHOLE or row in (0, 1, rows - 2))
+            yield replace(_row(columns, widths, row, least), keep_with_next=together, repeated=header)
+    cut = _("The first {shown:,} of {rows:,} rows. The CSV export has them all.").format(shown=rows, rows=len(table))
+    if note := " ".join(filter(None, [table.note, cut if rows < len(table) else ""])):
+        yield from (gap(3), text(note, width, 9, "muted"))
+
+
+def _needed(column: Column, rows: int) -> float:
+    longest_word = widest(PAPER, column.title.split(), SIZE, bold=True)  # a title may wrap
+    return max(cell_width(PAPER, column, SIZE, rows), min(longest_word, LEAST_TEXT_WIDTH)) + 2 * PADDING + 1
+
+
+def _least(column: Column, needed: dict[Column, float]) -> float:
+    return min(needed[column], LEAST_TEXT_WIDTH) if column.kind == "text" else needed[column]
+
+
+def _parts(columns: Sequence[Column], needed: dict[Column, float], width: float) -> list[list[Column]]:
+    """Each starts with the column that names the rows."""
+    parts = [[columns[0]]]
+    for column in columns[1:]:
+        if len(parts[-1]) > 1 and sum(_least(each, needed) for each in (*parts[-1], column)) > width:
+            parts.append([columns[0]])
+        parts[-1].append(column)
+    return parts
+
+
+def _widths(columns: Sequence[Column], needed: dict[Column, float], width: float) -> list[float]:
+    """Texts get what they need as far as there is room, the shortest first; what is left is shared out."""
+    widths = {column: _least(column, needed) for column in columns}
+    wanting = sorted((column for column in columns if needed[column] > widths[column]), key=needed.__getitem__)
+    for served, column in enumerate(wanting):
+        widths[column] += min(needed[column] - widths[column], (width - sum(widths.values())) / (len(wanting) - served))
+    spare = (width - sum(widths.values())) / len(columns)
+    return [widths[column] + spare for column in columns]
+
+
+def _header(columns: Sequence[Column], widths: Sequence[float]) -> Piece:
+    inner = [width - 2 * PADDING for width in widths]
+    sides = [Qt.AlignmentFlag.AlignLeft if column.kind == "text" else Qt.AlignmentFlag.AlignRight for column in columns]
+    titles = [
+        text(column.title[:80], room, SIZE, "muted", True, side)
+        for column, room, side in zip(columns, inner, sides, strict=True)
+    ]
+    line = beside(titles, inner, 2 * PADDING)
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        painter.fillRect(rect, PAPER.colour("line").lighter(104))
+        if line.paint:
+            line.paint(painter, rect.adjusted(PADDING, 3, 0, 0))
+        rule(painter, PAPER.colour("muted"), rect.bottomLeft(), rect.bottomRight(), 0.6)
+
+    return Piece(line.height + 6, paint, keep_with_next=True)
+
+
+def _row(columns: Sequence[Column], widths: Sequence[float], row: int, least: float) -> Piece:
+    wrapped = {}
+    for column, width in zip(columns, widths, strict=True):
+        room = width - 2 * PADDING - DOT_ROOM * (column.colours is not None)
+        if (
+            column.kind == "text"
+            and PAPER.metrics(SIZE).horizontalAdvance(words := column.values[row][:LONGEST_CELL]) > room
+        ):
+            wrapped[column] = text(words, room, SIZE)
+    height = max([least, *(piece.height + 4 for piece in wrapped.values())])
+    return Piece(height, partial(_paint_row, columns, widths, row, wrapped))
+
+
+def _paint_row(
+    columns: Sequence[Column],
+    widths: Sequence[float],
+    row: int,
+    wrapped: dict[Column, Piece],
+    painter: QPainter,
+    rect: QRectF,
+) -> None:
+    left = rect.left()
+    for column, width in zip(columns, widths, strict=True):
+        cell = QRectF(left + PADDING, rect.top(), width - 2 * PADDING, rect.height())
+        if (piece := wrapped.get(column)) and piece.paint:
+            if column.colours is not None:
+                mark(painter, QPointF(cell.left() + 4, cell.center().y()), PAPER.colour(column.colours[row]))
+            indent = DOT_ROOM * (column.colours is not None)
+            piece.paint(painter, cell.adjusted(indent, (rect.height() - piece.height) / 2, 0, 0))
+        else:
+            paint_cell(painter, PAPER, cell, column, row, SIZE)
+        left += width
+    rule(painter, PAPER.colour("edge"), rect.bottomLeft(), rect.bottomRight(), 0.4)

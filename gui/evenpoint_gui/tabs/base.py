@@ -1,0 +1,82 @@
+"""What the tabs share: a row of controls over a page of blocks that the worker computes."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.finding import Selection
+from evenpoint.i18n import _
+from evenpoint.report.blocks import Block, Paragraph
+from evenpoint_gui.state import State
+from evenpoint_gui.views.page import Page
+from evenpoint_gui.widgets import STRETCH, column, label, row
+
+Blocks = Callable[[], Sequence[Block]]
+
+
+class Tab(QWidget):
+    """Only the tab in front is kept up to date."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self.page = Page(state)
+        self.toolbar = QWidget()
+        self.controls = row(STRETCH, spacing=18, margins=(16, 10, 16, 4))
+        self.toolbar.setLayout(self.controls)
+        self.setLayout(column(self.toolbar, self.page, spacing=0))
+        self.toolbar.hide()
+        self._stale = True
+        state.opened.connect(self.page.clear)
+        state.changed.connect(self.refresh)
+        state.focus_changed.connect(self.refresh)
+        state.worker.cancelled.connect(self._on_cancel)
+        self.page.picked.connect(self.pick)
+
+    def add_control(self, title: str, control: QWidget, at_right: bool = False) -> QWidget:
+        """Returns the control with its title, to show or hide as one."""
+        group = QWidget()
+        group.setLayout(row(*([label(title, "muted")] if title else []), control, spacing=6))
+        if title:
+            control.setAccessibleName(title)
+        stretch = next(index for index in range(self.controls.count()) if not self.controls.itemAt(index).widget())  # type: ignore[union-attr]
+        self.controls.insertWidget(-1 if at_right else stretch, group)
+        self.toolbar.show()
+        return group
+
+    def prepare(self, analysis: Analysis) -> Blocks:
+        """Bring the controls up to date, and return the work that makes the page. That work must touch no widget."""
+        raise NotImplementedError
+
+    def pick(self, selection: Selection) -> None:
+        self.state.select(selection)
+        self.state.focus(label=selection.label)
+
+    def refresh(self) -> None:
+        self._stale = True
+        if self.isVisible() and self.state.analysis:
+            self.state.worker.submit("tab", self.prepare(self.state.analysis), self._show)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self.refresh()
+
+    def _show(self, blocks: Sequence[Block]) -> None:
+        self._stale = not self.isVisible()
+        self.page.show_blocks(blocks)
+
+    def _on_cancel(self) -> None:
+        if self._stale:  # figures from before the change must not pass for its result
+            text = _("Cancelled. Change a setting, or leave this tab and come back, to see its figures.")
+            self.page.show_blocks([Paragraph("cancelled", text, "empty")])
+
+
+def needs(text: str) -> Blocks:
+    """A page that only says what it would need."""
+    return lambda: [Paragraph("needs", text, "empty")]
+
+
+def needs_predictions() -> Blocks:
+    return needs(_("Add a prediction file to see this: drop it on the window, or choose “Add predictions”."))

@@ -1,0 +1,59 @@
+from PySide6.QtWidgets import QDoubleSpinBox
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.findings import findings
+from evenpoint.i18n import _
+from evenpoint.report.blocks import Block, Findings, Paragraph
+from evenpoint.report.sections.metrics import metrics_blocks
+from evenpoint.report.sections.summary import nothing_found
+from evenpoint_gui.state import State
+from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
+from evenpoint_gui.tabs.controls import ModelChoice
+from evenpoint_gui.ticking import ask_to_tick
+from evenpoint_gui.widgets import button, tooltip
+
+
+class MetricsTab(Tab):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.model = ModelChoice(state)
+        self.beta = QDoubleSpinBox(minimum=0.05, maximum=100, singleStep=0.5, value=1, keyboardTracking=False)
+        self.beta.setToolTip(tooltip(_("In Fβ, recall counts β times as much as precision.")))
+        self.beta.valueChanged.connect(lambda beta: state.change(beta=beta))
+        self.exclude = button("", self._choose_excluded)
+        self.add_control(_("Model"), self.model)
+        self.add_control("β", self.beta)
+        self.add_control(_("Averages over"), self.exclude)
+
+    def prepare(self, analysis: Analysis) -> Blocks:
+        result, left_out = self.model.sync(analysis), len(analysis.settings.exclude)
+        self.toolbar.setVisible(result is not None)
+        if result is None:
+            return needs_predictions()
+        self.beta.blockSignals(True)
+        self.beta.setValue(self.state.settings.beta)
+        self.beta.blockSignals(False)
+        self.exclude.setText(_("All but {count:,}…").format(count=left_out) if left_out else _("All classes…"))
+        label = self.state.label
+
+        def blocks() -> list[Block]:
+            found = findings(analysis, only=result)
+            opening = (
+                Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found(), "aside")
+            )
+            return [opening, *metrics_blocks(result, analysis.metric, analysis.class_code(label))]
+
+        return blocks
+
+    def _choose_excluded(self) -> None:
+        if analysis := self.state.analysis:
+            ask_to_tick(
+                self,
+                _("Averages over"),
+                _(
+                    "Untick a class to leave it out of the micro, macro and weighted averages. Accuracy still counts it."
+                ),
+                analysis.evaluation.classes,
+                analysis.settings.exclude,
+                lambda unticked: self.state.change(exclude=unticked),
+            )

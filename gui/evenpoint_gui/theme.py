@@ -1,0 +1,132 @@
+"""Colours and fonts: light, dark, and paper, which never follows the screen."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPalette
+from PySide6.QtWidgets import QApplication
+
+import evenpoint_resources
+from evenpoint.report.blocks import Colour
+
+_LATIN = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans")
+_SYSTEM_CHINESE = ("Microsoft YaHei UI", "PingFang SC")
+# Text set in this font copies out of a PDF correctly. With Noto Sans CJK, 225 common characters come out as radicals.
+_BUNDLED_CHINESE = "WenQuanYi Micro Hei"
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    card: str
+    line: str
+    edge: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    fill: str  # behind white text
+    pale: str
+    tint: str
+    good: str
+    warm: str
+    bad: str
+    models: tuple[str, ...]  # after Okabe and Ito, which colour-blind readers can tell apart
+    families: tuple[str, ...] = (*_LATIN, *_SYSTEM_CHINESE, _BUNDLED_CHINESE)
+    paper: bool = False
+
+    def colour(self, which: Colour | str, opacity: float = 1) -> QColor:
+        colour = QColor(self.models[which % len(self.models)] if isinstance(which, int) else getattr(self, which))
+        colour.setAlphaF(opacity)
+        return colour
+
+    def font(self, pixels: int = 13, bold: bool = False) -> QFont:
+        return _font(self.families, pixels, bold, self.paper)
+
+    def metrics(self, pixels: int = 13, bold: bool = False) -> QFontMetricsF:
+        return QFontMetricsF(self.font(pixels, bold))
+
+
+LIGHT = Theme(
+    window="#f4f6f9",
+    card="#ffffff",
+    line="#e3e7ed",
+    edge="#ccd3dc",
+    text="#1c2430",
+    muted="#5d6877",
+    faint="#9aa4b1",
+    accent="#1769aa",
+    fill="#1769aa",
+    pale="#8fbce0",
+    tint="#e7f1fa",
+    good="#00805e",
+    warm="#d9730d",
+    bad="#c2410c",
+    models=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#6b5b95", "#8a8a2a"),
+)
+DARK = Theme(
+    window="#15191f",
+    card="#1e242c",
+    line="#2d353f",
+    edge="#414b58",
+    text="#e4e9f0",
+    muted="#9ca8b7",
+    faint="#6b7786",
+    accent="#62aeee",
+    fill="#2677bd",
+    pale="#34628a",
+    tint="#22364a",
+    good="#3cc49b",
+    warm="#f0a04b",
+    bad="#f58b5c",
+    models=("#4aa8e8", "#f0b030", "#2cc39a", "#dd92bd", "#f07c36", "#a5dbf8", "#a594d6", "#c4c45a"),
+)
+PAPER = replace(LIGHT, window="#ffffff", families=(*_LATIN, _BUNDLED_CHINESE, *_SYSTEM_CHINESE), paper=True)
+
+_current = LIGHT
+
+
+def current() -> Theme:
+    return _current
+
+
+def apply(app: QApplication, theme: Theme) -> None:
+    global _current
+    _current = theme
+    palette = QPalette(theme.colour("card"), theme.colour("window"))
+    role = QPalette.ColorRole
+    for name, roles in {
+        "text": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        "card": (role.Base, role.Button, role.ToolTipBase),
+        "window": (role.Window, role.AlternateBase),
+        "fill": (role.Highlight, role.Accent),
+        "accent": (role.Link, role.LinkVisited),
+        "faint": (role.PlaceholderText,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, theme.colour(name))
+    palette.setColor(role.HighlightedText, QColor("white"))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, theme.colour("faint"))
+    app.setPalette(palette)
+    app.setFont(theme.font())
+    sheet = Template(evenpoint_resources.path("style.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(sheet.substitute(asdict(theme), icons=evenpoint_resources.path("icons").as_posix()))
+
+
+def mixed(start: QColor, end: QColor, share: float) -> QColor:
+    channels = zip(start.getRgbF(), end.getRgbF(), strict=True)  # type: ignore[call-overload]
+    return QColor.fromRgbF(*(one + (other - one) * share for one, other in channels))
+
+
+@cache
+def _font(families: tuple[str, ...], pixels: int, bold: bool, paper: bool) -> QFont:
+    """Sized in pixels, so that no screen's resolution changes a layout."""
+    font = QFont(list(families))
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    if paper:
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        font.setFeature(QFont.Tag("liga"), 0)  # or "fi" is not found when the PDF is searched
+    return font

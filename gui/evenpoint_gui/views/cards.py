@@ -1,0 +1,139 @@
+"""Tables and charts in their frames, with a title, a note and the ways to copy and save them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
+
+from evenpoint.errors import Refusal
+from evenpoint.finding import Selection
+from evenpoint.i18n import _
+from evenpoint.report.blocks import Bars, Chart, Table
+from evenpoint.report.csv import tab_separated, write_csv
+from evenpoint.report.text import as_latex, as_markdown
+from evenpoint_gui import theme
+from evenpoint_gui.charts.figures import Figure, view_of
+from evenpoint_gui.dialogs import ask_where_to_save
+from evenpoint_gui.views.table import MOST_HEIGHT, TableView
+from evenpoint_gui.widgets import ElidedLabel, column, label, row, tell, tooltip
+
+Sources = Callable[[], list[Path]]
+
+
+class Card(QFrame):
+    picked = Signal(Selection)
+
+    def __init__(self, body: QWidget, sources: Sources) -> None:
+        super().__init__(objectName="card")
+        self._sources, self._body = sources, body
+        self._title, self._note = ElidedLabel("title"), label(role="aside", wrap=True)
+        self.header = row(self._title, spacing=0)
+        self.header.setStretch(0, 1)
+        layout = column(self.header, body, self._note, spacing=4, margins=(12, 8, 12, 10))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def describe(self, title: str, note: str) -> None:
+        self._title.setText(title)
+        self._body.setAccessibleName(title)
+        self._note.setText(note)
+        self._note.setVisible(bool(note))
+
+    def add_tool(self, sign: str, name: str) -> QToolButton:
+        tool = QToolButton(text=sign, toolTip=tooltip(name), accessibleName=name)
+        tool.setProperty("role", "link")
+        self.header.addWidget(tool)
+        return tool
+
+    def offer(self, actions: dict[str, Callable[[], object]]) -> None:
+        """In a menu, and on a right click. The first is what Copy does."""
+        menu = QMenu(self)
+        for title, run in actions.items():
+            action = QAction(title, self)
+            action.triggered.connect(lambda _checked=False, run=run: run())
+            menu.addAction(action)
+            self.addAction(action)
+        self.actions()[0].setShortcut(QKeySequence.StandardKey.Copy)
+        self.actions()[0].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        more = self.add_tool("•••", _("Copy or save"))
+        more.setMenu(menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+
+    def save(self, name: str, kinds: dict[str, str], write: Callable[[Path, list[Path]], object]) -> None:
+        if path := ask_where_to_save(self, name, kinds):
+            try:
+                write(path, self._sources())
+            except Refusal as refusal:
+                tell(self, refusal.cause)
+
+
+class TableCard(Card):
+    def __init__(self, block: Table, sources: Sources) -> None:
+        self.table = TableView(block)
+        super().__init__(self.table, sources)
+        self.table.picked.connect(self.picked)
+        self.describe(block.title, block.note)
+        self.offer(
+            {
+                _("Copy for a spreadsheet"): partial(self._copy, tab_separated),
+                _("Copy as Markdown"): partial(self._copy, as_markdown),
+                _("Copy as LaTeX"): partial(self._copy, as_latex),
+                _("Save as CSV…"): self._save,
+            }
+        )
+
+    def show_block(self, block: Table) -> None:
+        self.table.show_block(block)
+        self.describe(block.title, block.note)
+
+    def _copy(self, written: Callable[[Table], str]) -> None:
+        QGuiApplication.clipboard().setText(written(self.table.as_sorted()))
+
+    def _save(self) -> None:
+        self.save(self.table.block.key, {".csv": _("CSV table")}, partial(write_csv, self.table.as_sorted()))
+
+
+class ChartCard(Card):
+    dragged = Signal(float)
+
+    def __init__(self, block: Chart, sources: Sources) -> None:
+        self.chart = view_of(block, theme.current())
+        self._scroller = QScrollArea(widgetResizable=True) if isinstance(block, Bars) else None
+        if self._scroller:
+            self._scroller.setWidget(self.chart)
+            self._scroller.viewport().setAutoFillBackground(False)
+            self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self.chart.setAutoFillBackground(False)
+        super().__init__(self._scroller or self.chart, sources)
+        self.chart.picked.connect(self.picked)
+        self.chart.dragged.connect(self.dragged)
+        for sign, name, run in self.chart.tools():
+            self.add_tool(sign, name).clicked.connect(lambda _checked=False, run=run: run())
+        self.offer({_("Copy as a picture"): self._copy, _("Save as PNG, SVG or PDF…"): self._save})
+        self.describe(block.title, block.note)
+        self._make_room()
+
+    def show_block(self, block: Chart) -> None:
+        self.chart.show_block(block)
+        self.describe(block.title, block.note)
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        height = int(self.chart.height_for(self.width() - 26))
+        self.chart.setMinimumHeight(height)
+        if self._scroller:
+            self._scroller.setMinimumHeight(min(height, MOST_HEIGHT + 20))
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setImage(Figure(self.chart.block).image())
+
+    def _save(self) -> None:
+        kinds = {".png": _("PNG picture"), ".svg": _("SVG drawing"), ".pdf": _("PDF document")}
+        self.save(self.chart.block.key, kinds, Figure(self.chart.block).save)

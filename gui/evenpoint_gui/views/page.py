@@ -1,0 +1,129 @@
+"""Any list of blocks, as a scrolling page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QWidget
+
+from evenpoint.finding import Selection
+from evenpoint.report.blocks import Block, Findings, Heading, HeatMap, Paragraph, Plot, Row, Table, Tiles, flattened
+from evenpoint_gui.state import State
+from evenpoint_gui.views.cards import ChartCard, TableCard
+from evenpoint_gui.views.prose import FindingsView, TextView, TilesView
+from evenpoint_gui.widgets import column, row
+
+GAP = 10
+
+
+class Page(QScrollArea):
+    """A block with the key of one already shown takes over its view, so that sorting, zoom and scroll position stay."""
+
+    picked = Signal(Selection)
+    dragged = Signal(float)  # a threshold
+
+    def __init__(self, state: State) -> None:
+        super().__init__(widgetResizable=True)
+        self._state = state
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._content = QWidget(objectName="page")
+        self._column = column(spacing=GAP, margins=(16, 8, 16, 12))
+        self._content.setLayout(self._column)
+        self.setWidget(self._content)
+        self.blocks: Sequence[Block] = ()
+        self.views: dict[str, Any] = {}
+        self._shown: dict[str, Block] = {}
+
+    def show_blocks(self, blocks: Sequence[Block]) -> None:
+        wanted = {block.key: block for block in flattened(blocks) if not isinstance(block, Row)}
+        for key, block in self._shown.items():
+            if type(wanted.get(key)) is not type(block):
+                self.views[key].hide()
+                self.views.pop(key).deleteLater()
+        for key, block in wanted.items():
+            if key not in self.views:
+                self.views[key] = self._new_view(block)
+            elif block is not self._shown[key]:
+                self.views[key].show_block(block)
+        if list(map(_shape, blocks)) != list(map(_shape, self.blocks)):
+            self._arrange(blocks)
+        self.blocks, self._shown = blocks, dict(wanted)
+
+    def clear(self) -> None:
+        self.show_blocks(())
+
+    def restyle(self) -> None:
+        blocks = self.blocks
+        self.clear()
+        self.show_blocks(blocks)
+
+    def _new_view(self, block: Any) -> QWidget:
+        view: Any
+        match block:
+            case Heading() | Paragraph():
+                view = TextView(block)
+            case Tiles():
+                view = TilesView(block)
+            case Findings():
+                view = FindingsView(block)
+            case Table():
+                view = TableCard(block, self._sources)
+            case _:
+                view = ChartCard(block, self._sources)
+                view.dragged.connect(self.dragged)
+        if hasattr(view, "picked"):
+            view.picked.connect(self.picked)
+        view.setParent(self._content)
+        # Widths follow the page, never a block's content.
+        policy = view.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        view.setSizePolicy(policy)
+        return view
+
+    def _sources(self) -> list[Path]:
+        return [file.path for file in self._state.inputs.files]
+
+    def _arrange(self, blocks: Sequence[Block]) -> None:
+        _unpack(self._column)
+        for block in blocks:
+            self._place(block, self._column, _grows(block))
+        if not any(map(_grows, blocks)):
+            self._column.addStretch(1)
+        # Tab goes through the page as it reads, and then on to whatever followed the page.
+        previous: QWidget = self
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for block in flattened(blocks):
+            for child in self.views[block.key].findChildren(QWidget):  # type: ignore[union-attr]
+                if child.focusPolicy() & Qt.FocusPolicy.TabFocus and child.window() is self.window():
+                    self.setTabOrder(previous, child)
+                    previous = child
+
+    def _place(self, block: Block, layout: QBoxLayout, stretch: int) -> None:
+        if not isinstance(block, Row):
+            layout.addWidget(self.views[block.key], stretch)
+            self.views[block.key].show()
+            return
+        inner = column(spacing=GAP) if block.stacked else row(spacing=GAP)
+        layout.addLayout(inner, stretch)
+        for index, each in enumerate(block.blocks):
+            self._place(each, inner, _grows(each) if block.stacked else block.widths[index] if block.widths else 1)
+
+
+def _grows(block: Block) -> bool:
+    """Whether it has a use for spare height."""
+    return any(isinstance(each, Plot | HeatMap) or getattr(each, "style", "") == "empty" for each in flattened([block]))
+
+
+def _shape(block: Block) -> object:
+    if isinstance(block, Row):
+        return tuple(block.widths), block.stacked, list(map(_shape, block.blocks))
+    return type(block), block.key, _grows(block)
+
+
+def _unpack(layout: Any) -> None:
+    while (item := layout.takeAt(0)) is not None:
+        if inner := item.layout():
+            _unpack(inner)
+            inner.deleteLater()

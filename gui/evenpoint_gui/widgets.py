@@ -1,0 +1,163 @@
+"""Small controls that look and behave the same everywhere. Their looks are in `style.qss`, by role."""
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QListView,
+    QMessageBox,
+    QPushButton,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QVBoxLayout,
+    QWidget,
+)
+
+STRETCH = None
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Always plain: users' text is never taken for markup."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("role", role)
+    widget.setAutoDefault(False)
+    widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Qt takes any tooltip that looks like markup for markup."""
+    return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+
+
+def tell(parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> QMessageBox:
+    """A message that waits for OK without holding the event loop."""
+    box = QMessageBox(icon, "Evenpoint", text, QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    return box
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def _filled(
+    layout: QBoxLayout, items: Sequence[QWidget | QLayout | None], spacing: int, margins: Sequence[int]
+) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way to its neighbours, with the whole text on hover."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self.setToolTip(tooltip(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Choice(QComboBox):
+    """A drop-down of (value, title) pairs, which stays quick with 20,000. Only the user's choosing signals."""
+
+    chosen = Signal(object)
+
+    def __init__(self, options: Sequence[tuple[Any, str]] = (), width: int = 12) -> None:
+        super().__init__(minimumContentsLength=width, maxVisibleItems=20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._titles = QStringListModel(self)
+        self._options: list[tuple[Any, str]] = []
+        self._values: list[Any] = []
+        self.setModel(self._titles)
+        self.setView(QListView(uniformItemSizes=True))
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.activated.connect(lambda index: self.chosen.emit(self._values[index]))
+        self.set_options(options)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def set_options(self, options: Sequence[tuple[Any, str]]) -> None:
+        """The present value stays chosen if it is among them."""
+        if (options := list(options)) != self._options:
+            value = self.value
+            self._options, self._values = options, [option[0] for option in options]
+            self._titles.setStringList([option[1] for option in options])
+            self.set_value(value)
+
+    def set_value(self, value: Any) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
+
+    def showPopup(self) -> None:
+        longest = max((option[1] for option in self._options), key=len, default="")
+        self.view().setMinimumWidth(min(self.fontMetrics().horizontalAdvance(longest) + 40, 560))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past a control must not change it
+
+
+class Segments(QWidget):
+    """A few (value, title) pairs as buttons side by side."""
+
+    chosen = Signal(object)
+
+    def __init__(self, options: Sequence[tuple[Any, str]]) -> None:
+        super().__init__()
+        self._values = [option[0] for option in options]
+        self.buttons = [QPushButton(option[1], checkable=True, autoDefault=False) for option in options]
+        self._group = QButtonGroup(self)
+        for index, each in enumerate(self.buttons):
+            each.setProperty("role", "first" if index == 0 else "last" if index == len(options) - 1 else "middle")
+            self._group.addButton(each, index)
+        self.setLayout(row(*self.buttons, spacing=0))
+        self.setFocusProxy(self.buttons[0])
+        self.buttons[0].setChecked(True)
+        self._group.idClicked.connect(lambda index: self.chosen.emit(self._values[index]))
+
+    @property
+    def value(self) -> Any:
+        return self._values[self._group.checkedId()]
+
+    def set_value(self, value: Any) -> None:
+        self.buttons[self._values.index(value)].setChecked(True)
