@@ -1,6 +1,7 @@
 """Weka's ARFF, dense or sparse."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import arff
@@ -30,7 +31,7 @@ def read(file: File, reading: Reading) -> Table:
     sparse = next((line.lstrip()[0] for line in lines[start + 1 :] if line.strip()[:1] not in "%"), "") == "{"
     reached = 0
 
-    def watched() -> Any:
+    def watched() -> Iterator[str]:
         nonlocal reached
         for reached, line in enumerate(lines, 1):
             if reached % 500 == 0:
@@ -91,7 +92,7 @@ def _label_attributes(attributes: Attributes, relation: str, reading: Reading) -
     return (named or nominal)[-1:]
 
 
-def _columns(rows: Any, attributes: Attributes, wanted: set[str | None]) -> dict[str, list[Any]]:
+def _columns(rows: Iterable[Any], attributes: Attributes, wanted: set[str | None]) -> dict[str, list[Any]]:
     kept = [
         # A sparse row leaves out zeros, and a nominal attribute's zero is its first value.
         (at, name, kind[0] if isinstance(kind, list) and kind else None if kind == "STRING" else 0)

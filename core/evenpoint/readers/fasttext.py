@@ -7,10 +7,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evenpoint.arrays import Ints
 from evenpoint.i18n import _
 from evenpoint.inputs import Reading
 from evenpoint.readers.opening import File
-from evenpoint.readers.ragged import NUMBER, all_lines, check_lines, first_lines, label_lists, matching, ranked_table
+from evenpoint.readers.ragged import (
+    NUMBER,
+    all_lines,
+    check_lines,
+    first_lines,
+    label_lists,
+    matching,
+    piecewise,
+    ranked_table,
+)
 from evenpoint.readers.table import Table
 
 PREFIX = "__label__"
@@ -33,17 +43,19 @@ def read(file: File, reading: Reading) -> Table:
     if np.count_nonzero(scored := matching(lines, _SCORED)) > filled / 2 or _starts_ranked(file):
         source = file.source(_("fastText predictions"))
         check_lines(scored | blank, lines, numbers, source)
-        rows, words = _words(lines)
-        values = np.asarray(words[1::2].cast(pa.float64()))
-        return replace(ranked_table(source, len(lines), rows[::2], _bare(words[::2]), values), lines=numbers)
+        pairs = piecewise(_scored_labels, lines)
+        rows, (labels, scores) = np.asarray(pc.list_parent_indices(pairs)), pairs.flatten().flatten()
+        return replace(ranked_table(source, len(lines), rows, labels, np.asarray(scores)), lines=numbers)
     if (matching(lines, _LABELS) | blank).all():
         # A blank line is a document for which no label reached the threshold.
         return Table(
-            file.source(_("fastText predictions")), {"label": _labels(lines)}, {"label": "label"}, lines=numbers
+            file.source(_("fastText predictions")),
+            {"label": piecewise(_labels, lines)},
+            {"label": "label"},
+            lines=numbers,
         )
     lines = lines.filter(~blank)
-    texts = pc.ascii_trim_whitespace(pc.replace_substring_regex(lines, rf"(^|[ \t]+){_LABEL}", ""))
-    columns = {"label": _labels(lines), "text": texts}
+    columns = {"label": piecewise(_labels, lines), "text": piecewise(_texts, lines)}
     return Table(file.source(_("fastText corpus")), columns, {"label": "label", "text": "text"}, lines=numbers[~blank])
 
 
@@ -52,7 +64,7 @@ def _starts_ranked(file: File) -> bool:
     return first.count(PREFIX) > 1 and bool(re.fullmatch(_SCORED, first))
 
 
-def _words(lines: pa.Array) -> tuple[np.ndarray, pa.Array]:
+def _words(lines: pa.Array) -> tuple[Ints, pa.Array]:
     """Each word's row, and the words."""
     split = pc.split_pattern(pc.replace_substring(lines, "\t", " "), " ")
     rows, words = np.asarray(pc.list_parent_indices(split)), split.flatten()
@@ -64,6 +76,17 @@ def _labels(lines: pa.Array) -> pa.Array:
     rows, words = _words(lines)
     is_label = np.asarray(pc.starts_with(words, PREFIX))
     return label_lists(rows[is_label], _bare(words.filter(is_label)), len(lines))
+
+
+def _scored_labels(lines: pa.Array) -> pa.Array:
+    rows, words = _words(lines)
+    at = np.arange(0, len(words), 2)
+    pairs = pa.StructArray.from_arrays([_bare(words.take(at)), words.take(at + 1).cast(pa.float64())], ["label", "p"])
+    return pa.LargeListArray.from_arrays(np.searchsorted(rows[at], np.arange(len(lines) + 1)), pairs)
+
+
+def _texts(lines: pa.Array) -> pa.Array:
+    return pc.ascii_trim_whitespace(pc.replace_substring_regex(lines, rf"(?:^|[ \t]+){_LABEL}", ""))
 
 
 def _bare(labels: pa.Array) -> pa.Array:

@@ -26,6 +26,7 @@ from evenpoint.readers.table import Role, Table
 
 Parts = tuple[str, ...]  # a folder's path from the opened one
 
+_TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".npy")
 _NOTE = re.compile(r"(?i)(read.?me|licen[cs]e|copying|notes?|.*说明)(\.[a-z]+)?")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")  # how Python spells a byte of a name that is not UTF-8
 
@@ -39,7 +40,8 @@ class _Place:
 
 
 def recognises(folder: Folder) -> bool:
-    return sum("/" in name for name in folder.names) > 1
+    inside = [name for name in folder.names if "/" in name]
+    return len({name.rpartition("/")[0] for name in inside}) > 1 and not all(n.endswith(_TABLES) for n in inside)
 
 
 def read(folder: Folder, reading: Reading) -> Table:
@@ -84,7 +86,8 @@ def read(folder: Folder, reading: Reading) -> Table:
 def _places(folders: Collection[Parts]) -> dict[Parts, _Place]:
     """The split and class of each folder that holds documents."""
     top = 0
-    while _is_wrapper(folders, top) and not split_of(*_names_at(folders, top)):
+    # A lone folder that names a split is one, unless the splits are inside it.
+    while _is_wrapper(folders, top) and (not _are_splits(folders, top) or _are_splits(folders, top + 1)):
         top += 1
     inside = [path for path in folders if len(path) > top]
     names = _names_at(inside, top)
@@ -118,6 +121,11 @@ def _under_splits(folders: list[Parts], top: int, split: dict[str, str]) -> dict
 
 def _names_at(folders: Collection[Parts], depth: int) -> set[str]:
     return {path[depth] for path in folders if len(path) > depth}
+
+
+def _are_splits(folders: Collection[Parts], depth: int) -> bool:
+    names = _names_at(folders, depth)
+    return all(split_of(name, names) for name in names)
 
 
 def _is_wrapper(folders: Collection[Parts], depth: int) -> bool:

@@ -21,8 +21,8 @@ _DOCUMENT = rf"(?:{_LABELS}|{_FEATURE})(?:[ \t]+{_FEATURE})*(?:[ \t]*#.*)?"
 
 def recognises_data(file: File) -> bool:
     starts = [line.split(maxsplit=3)[:3] for line in first_lines(file) if not line.startswith("#")]
-    featured = [words for words in starts if len(words) > 1 and all(re.fullmatch(_FEATURE, w) for w in words[1:])]
-    return len(featured) > len(starts) / 2 and all(re.fullmatch(f"{_LABELS}|{_FEATURE}", w[0]) for w in featured)
+    featured = [words for words in starts if len(words) > 1 and re.fullmatch(_DOCUMENT, " ".join(words))]
+    return len(featured) > len(starts) / 2
 
 
 def read_data(file: File, reading: Reading) -> Table:

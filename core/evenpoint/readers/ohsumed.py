@@ -15,6 +15,7 @@ from evenpoint.readers.table import Role, Table
 
 _RECORD = r"\.I +[0-9]+"
 _FIELD = r"\.[A-Z]"
+_YEAR = re.compile(r"(?:^|/)ohsumed\.\d[^/]*$")
 _ROLES: dict[str, Role] = {"id": "id", "headings": "gold", "text": "text"}
 
 
@@ -38,7 +39,7 @@ def read_folder(folder: Folder, reading: Reading) -> Table:
 
 
 def _years(folder: Folder) -> list[File]:
-    files = [folder.file(name) for name in folder.names if re.search(r"(?i)(^|/)ohsumed\.\d[^/]*$", name)]
+    files = [folder.file(name) for name in folder.names if "ohsumed." in name and _YEAR.search(name)]
     return files if files and recognises(files[0]) else []
 
 

@@ -1,18 +1,20 @@
 """What Python libraries return, saved as JSON: Hugging Face pipelines and spaCy's `cats`."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from evenpoint.arrays import Floats, Ints
 from evenpoint.corpus import Source
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.inputs import Reading
+from evenpoint.readers.cells import shortened
 from evenpoint.readers.format import Records
-from evenpoint.readers.names import role_of
+from evenpoint.readers.names import role_of, unnamed
 from evenpoint.readers.ragged import counted, misfit, ranked_table
 from evenpoint.readers.records import column_of
 from evenpoint.readers.table import NamedScores, Table
@@ -48,7 +50,7 @@ def read_spacy(records: Records, reading: Reading) -> Table:
             return _with_fields(ranked_table(source, len(answers), rows, labels, values), answers)
         # A lone category's score is no confidence in a prediction.
         scores = NamedScores(names, rows, np.asarray(coded.indices), values)
-        return _with_fields(Table(source, {"#1": column_of([""] * len(answers))}, scores=scores), answers)
+        return _with_fields(Table(source, {unnamed(0): column_of([""] * len(answers))}, scores=scores), answers)
     # Only 0 and 1: labels to train on, not scores. A lone category's 0 is a class too.
     if len(names) == 1:
         cats = [[names[0] if flag else f"not {names[0]}" for _label, flag in pairs] for pairs, _fields in answers]
@@ -101,15 +103,17 @@ def _answers(records: Records, parse: Callable[[Any], Answer | None], source: So
     return answers
 
 
-def _triples(answers: list[Answer], source: Source) -> tuple[np.ndarray, Any, np.ndarray]:
+def _triples(answers: list[Answer], source: Source) -> tuple[Ints, pa.Array, Floats]:
     labels, values = [], []
     for number, (pairs, _fields) in counted(answers, source.path):
         for label, score in pairs:
             if not isinstance(label, str | int):
                 raise misfit(source, number)
-            if not isinstance(score, float | int) or not -math.inf < score < 1e308 or score < -1e308:
+            if not isinstance(score, float | int) or not abs(score) < 1e308:
                 cause = _("{file}, record {record:,}: the score “{value}” is not a number.")
-                raise Refusal(cause.format(file=source.path, record=number + 1, value=ascii(score)[:80].strip("'")))
+                raise Refusal(
+                    cause.format(file=source.path, record=number + 1, value=shortened(repr(score).strip("'")))
+                )
             labels.append(label)
             values.append(score)
     rows = np.repeat(np.arange(len(answers)), [len(pairs) for pairs, _fields in answers])

@@ -1,7 +1,7 @@
 """What the tools' formats share: any number of labels or scores to a document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ from evenpoint.arrays import Bools, Floats, Ints, run_starts
 from evenpoint.corpus import Source
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
-from evenpoint.progress import step
+from evenpoint.progress import in_parallel, step
 from evenpoint.readers.cells import shortened
 from evenpoint.readers.names import unnamed
 from evenpoint.readers.opening import File
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _RECORDS_A_STEP = 10_000
+_LINES_A_STEP = 50_000
 
 
 def first_lines(file: File, most: int = 20) -> list[str]:
@@ -43,7 +44,13 @@ def all_lines(file: File) -> pa.Array:
 
 
 def matching(strings: pa.Array, pattern: str) -> Bools:
-    return np.asarray(pc.match_substring_regex(strings, f"^(?:{pattern})$"))
+    return np.asarray(piecewise(lambda piece: pc.match_substring_regex(piece, f"^(?:{pattern})$"), strings))
+
+
+def piecewise(work: Callable[[pa.Array], pa.Array], array: pa.Array) -> pa.Array:
+    """Work on each item, on threads and in pieces between which it can be cancelled."""
+    pieces = (array.slice(start, _LINES_A_STEP) for start in range(0, len(array) or 1, _LINES_A_STEP))
+    return pa.concat_arrays(in_parallel(work, pieces))
 
 
 def check_lines(good: Bools, lines: pa.Array, numbers: Ints, source: Source) -> None:

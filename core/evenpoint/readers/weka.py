@@ -10,15 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenpoint import limits
-from evenpoint.arrays import Bools
+from evenpoint.arrays import Bools, Floats
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.inputs import Reading
 from evenpoint.readers.opening import File
-from evenpoint.readers.ragged import NUMBER, check_lines, filled_lines, matching, matrix_scores
+from evenpoint.readers.ragged import NUMBER, check_lines, filled_lines, matching, matrix_scores, piecewise
 from evenpoint.readers.table import Role, Table
 
 _HEADER = r"inst#[ ,;\t]+actual[ ,;\t]+predicted[ ,;\t]+error[ ,;\t]+(?:prediction|(?:probability )?distribution)"
+_REPORT = r"\s*(?:=== Run information|Time taken to build model)"
 _LABEL = r"\?|[0-9]{1,5}:.*?"  # the class's number, from 1, and its name
 _SCORE = rf"\*?{NUMBER}"
 _OLD_WIDTH = 10  # Weka 3.6 cuts "number:name" to this many characters
@@ -27,7 +28,7 @@ _ROLES: dict[str, Role] = {"actual": "gold", "predicted": "predicted", "score": 
 
 def recognises(file: File) -> bool:
     # The Explorer's report first lists the model, which can be long.
-    return bool(re.search(rf"(?mi)^ *{_HEADER}", file.head)) or file.head.lstrip().startswith("=== Run information")
+    return bool(re.search(rf"(?mi)^ *{_HEADER}", file.head) or re.match(_REPORT, file.head))
 
 
 def read(file: File, reading: Reading) -> Table:
@@ -37,7 +38,7 @@ def read(file: File, reading: Reading) -> Table:
     header, lines, numbers = lines[start].as_py(), lines[start + 1 : end], numbers[start + 1 : end]
     filled = ~matching(lines, "[,;]+")
     lines, numbers = lines.filter(filled), numbers[filled]
-    found = pc.extract_regex(lines, _row_pattern(header))
+    found = piecewise(lambda piece: pc.extract_regex(piece, _row_pattern(header)), lines)
     check_lines(np.asarray(found.is_valid()), lines, numbers, source)
     instance, actual, predicted, scores = found.flatten()
 
@@ -123,7 +124,7 @@ def _named(labels: pa.Array, names: dict[int, str]) -> pa.Array:
     return pa.array(spelled, pa.string()).take(coded.indices)
 
 
-def _spread(matrix: np.ndarray, answered: Bools) -> np.ndarray:
+def _spread(matrix: Floats, answered: Bools) -> Floats:
     spread = np.full((len(answered), matrix.shape[1]), np.nan)
     spread[answered] = matrix
     return spread
