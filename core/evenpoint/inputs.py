@@ -18,6 +18,13 @@ class Reading:
     score: tuple[str, ...] = ()
     label_separator: str | None = None
     classes: tuple[str, ...] = ()  # names for indices, and for score columns without a header
+    split: str | None = None  # the column that names each document's split
+    ignored: tuple[str, ...] = ()  # columns that have no role, whatever their names
+    header: bool | None = None  # whether the first row names the columns
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        return tuple(name for name in (self.id, self.text, self.gold, self.split, *self.predicted, *self.score) if name)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
 import chardet
@@ -15,7 +17,8 @@ DAMAGE = "\ufffd"  # what broken bytes become
 
 # No character of these encodings, UTF-16 apart, has a byte below 0x30, so words can be cut there.
 _NON_ASCII_WORD = re.compile(rb"[\x80-\xff][\x30-\xff]*")
-_SAMPLE = 16_000  # bytes; chardet's statistics look no further
+_SAMPLE = 30  # different words; more add no certainty, and one broken byte among them rules the right encoding out
+_SEEN = 20_000
 
 
 def encoding_of(pieces: Iterable[bytes], chosen: str | None, path: Path) -> str:
@@ -32,14 +35,14 @@ def encoding_of(pieces: Iterable[bytes], chosen: str | None, path: Path) -> str:
 
 
 def _sample(pieces: Iterable[bytes]) -> bytes:
-    """The first words that are not ASCII, however late they come. The rest says nothing about the encoding."""
-    sample = bytearray()
-    for piece in pieces:
-        for word in () if piece.isascii() else _NON_ASCII_WORD.finditer(piece):
-            sample += word[0] + b" "
-            if len(sample) > _SAMPLE:
-                return bytes(sample)
-    return bytes(sample)
+    """The commonest words that are not ASCII, however late they come. The rest says nothing about the encoding."""
+    pieces = iter(pieces)
+    first = next(pieces, b"")
+    if first.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return first[:1000]
+    found = (_NON_ASCII_WORD.finditer(piece) for piece in chain([first], pieces) if not piece.isascii())
+    words = Counter(word[0] for word in islice(chain.from_iterable(found), _SEEN))
+    return b" ".join(word for word, _count in words.most_common(_SAMPLE))
 
 
 def decode(data: bytes, encoding: str) -> str:

@@ -52,6 +52,10 @@ def damaged(path: Path) -> Refusal:
     return Refusal(_("{file} is damaged or cut short.").format(file=path))
 
 
+def empty(path: Path) -> Refusal:
+    return Refusal(_("{file} holds no documents.").format(file=path))
+
+
 @dataclass(frozen=True, eq=False)
 class File:
     """One file's content, wherever it lies."""
@@ -110,7 +114,7 @@ class File:
         doing, done, pending = _("Reading {file}").format(file=self.name), 0, []
         for block in self._utf8_blocks():
             done += len(block)
-            step(doing, done / self.size if done <= self.size else None)
+            step(doing, done / self.size if 0 < done <= self.size else None)
             if end := block.rfind(b"\n") + 1:
                 yield b"".join([*pending, memoryview(block)[:end]])
                 pending = []
@@ -148,18 +152,22 @@ class Folder:
 
     def read(self, name: str) -> bytes:
         """A small file, as quickly as can be."""
-        with refusing_unreadable(self.path), self._open(name) as stream:
-            return stream.read()
+        try:
+            with self._open(name, buffering=0) as stream:
+                return stream.read()
+        except Exception:
+            with refusing_unreadable(self.path):
+                raise
 
     def file(self, name: str) -> File:
         with refusing_unreadable(self.path):
             size = self._members[name].file_size if self._archive else (self.path / name).stat().st_size
         return _file(self.path / name, size, partial(self._open, name), self.chosen_encoding)
 
-    def _open(self, name: str) -> IO[bytes]:
+    def _open(self, name: str, buffering: int = -1) -> IO[bytes]:
         if self._archive:
             return self._archive.open(self._members[name])
-        return open(f"{self.path}/{name}", "rb")  # noqa: PTH123 - a Path costs more than reading a short document
+        return open(f"{self.path}/{name}", "rb", buffering)  # noqa: PTH123 - a Path costs more than reading a short document
 
 
 def open_path(path: Path, chosen_encoding: str | None = None) -> File | Folder:
@@ -238,5 +246,7 @@ def _members(archive: zipfile.ZipFile, path: Path, chosen_encoding: str | None) 
     # Windows packs names in the local encoding without saying which.
     raw = {member: member.filename.encode("cp437") for member in members if not member.flag_bits & _ZIP_UTF8_NAME}
     encoding = encoding_of(raw.values(), "gb18030" if chosen_encoding in ("gbk", "gb18030") else None, path)
-    named = {raw[member].decode(encoding, "replace") if member in raw else member.filename: member for member in members}
+    named = {
+        raw[member].decode(encoding, "replace") if member in raw else member.filename: member for member in members
+    }
     return {name: member for name, member in named.items() if not any(map(_is_clutter, name.split("/")))}

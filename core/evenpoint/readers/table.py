@@ -9,6 +9,7 @@ import pyarrow as pa
 from evenpoint.arrays import Floats, Ints
 from evenpoint.corpus import Source
 from evenpoint.finding import Finding
+from evenpoint.i18n import _
 from evenpoint.texts import Texts
 
 # "label" is a label column that may be either the gold or the prediction.
@@ -42,6 +43,15 @@ class Table:
     lines: Ints | None = None  # each row's line in the file, for messages
     ordered: bool = True  # false for class folders, whose order is undefined
     findings: tuple[Finding, ...] = ()
+    sheets: tuple[str, ...] = ()  # all that the workbook has
+    parts: tuple[tuple[int, Source], ...] = ()  # of a table made of several files, each one's first row
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
+
+    def place(self, row: int) -> str:
+        """Where a row is, to open a message: "p.csv, line 4"."""
+        file = next((part for start, part in reversed(self.parts) if start <= row), self.source).path
+        if self.lines is None:
+            return _("{file}, document {number}").format(file=file, number=row + 1)
+        return _("{file}, line {number}").format(file=file, number=self.lines[row])

@@ -1,0 +1,182 @@
+"""Files that have been read, put together as one evaluation."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from evenpoint import limits
+from evenpoint.arrays import Ints
+from evenpoint.corpus import Corpus
+from evenpoint.deciding import decided, positive_class
+from evenpoint.errors import Question, Refusal
+from evenpoint.evaluation import Evaluation, Model
+from evenpoint.finding import Finding, Selection
+from evenpoint.i18n import _, listed, ngettext
+from evenpoint.inputs import Inputs
+from evenpoint.joining.alignment import aligned, check_gold
+from evenpoint.joining.keys import UNKNOWN
+from evenpoint.joining.matching import Match, Matcher, check_ids
+from evenpoint.labels import Labels
+from evenpoint.predictions import PredictionReader, Predictions, Task
+from evenpoint.progress import step
+from evenpoint.readers import cells
+from evenpoint.readers.gold import corpus_of, short_name
+from evenpoint.readers.opened import Opened
+from evenpoint.readers.spelling import Vocabulary, folded
+from evenpoint.readers.splits import split_of
+
+
+class Assembly:
+    """Keeps what each stage found, so that the window can show how far a refused input got."""
+
+    def __init__(self, corpus_file: Opened, files: Sequence[Opened], inputs: Inputs) -> None:
+        """`corpus_file` is among `files` if it holds predictions too."""
+        self.corpus_file, self.files, self.inputs = corpus_file, list(files), inputs
+        self.task: Task | None = None
+        self.matches: dict[Opened, Match] = {}
+        self.predictions: dict[Opened, Predictions] = {}
+
+    def evaluation(self) -> Evaluation:
+        self.task = task = self._task()
+        corpus, vocabulary, inputs = task.corpus, task.vocabulary, task.inputs
+        findings = [finding for file in self.files for finding in self._read(task, file)]
+        files = [file for file in self.files if self.predictions[file].models]
+        limits.CLASSES.check(len(vocabulary.names), self.files[-1].path if files else self.corpus_file.path)
+        for file in files:
+            labels = [model.predicted for model in self.predictions[file].models if model.predicted]
+            if not corpus.multi_label and not all(predicted.at_most_one for predicted in labels):
+                corpus = replace(corpus, multi_label=True)
+                text = _("{file} gives some documents several labels, so the task counts as multi-label.")
+                findings.append(Finding("several-predicted", text.format(file=file.path.name)))
+
+        answers = [(file, model) for file in files for model in self.predictions[file].models]
+        answered = [
+            np.logical_or.reduce([model.given(len(file)) for model in self.predictions[file].models]) for file in files
+        ]
+        for file, given in zip(files, answered, strict=True):
+            if not given.any() and not corpus.multi_label:
+                raise Refusal(_("Every prediction in {file} is empty.").format(file=file.path))
+        alignment = aligned(corpus, files, [self.matches[file] for file in files], answered, inputs)
+        positive = positive_class(corpus, vocabulary, [model for _file, model in answers], inputs.positive)
+        models, columns = [], dict[str, "pd.Series[str]"]()
+        for (file, answer), name in zip(
+            answers, _model_names([(file, model.name) for file, model in answers]), strict=True
+        ):
+            step()
+            at = files.index(file)
+            model = decided(answer, file.path, corpus, vocabulary, positive, inputs.positive)
+            model = replace(model, name=name, join=alignment.joins[at], source=file.table.source)
+            models.append(_at(model, alignment.positions[at], len(file)))
+        for file, positions in zip(files, alignment.positions, strict=True):
+            for name, column in self._other_columns(task, file).items() if file is not self.corpus_file else ():
+                columns.setdefault(name, pd.Series(column.array.take(positions, allow_fill=True, fill_value="")))
+        corpus = replace(
+            corpus, columns=self._other_columns(task, self.corpus_file), findings=corpus.findings + _unlabelled(corpus)
+        )
+        if not models:
+            corpus = replace(corpus, findings=corpus.findings + vocabulary.merges())
+        findings += [*alignment.findings, *(vocabulary.merges() if models else ())]
+        return Evaluation(
+            corpus, alignment.rows, tuple(vocabulary.names), tuple(models), positive, columns, tuple(findings)
+        )
+
+    def _task(self) -> Task:
+        first, everything = self.corpus_file, [self.corpus_file, *self.files]
+        lists = [
+            list(names)
+            for file in everything
+            for names in (file.reading.classes, file.table.class_names.values(), file.header_classes)
+        ]
+        predicted = [file.written(name).spellings for file in self.files for name in file.roles.predicted]
+        vocabulary = Vocabulary(self.inputs.exact_labels, lists)
+        known = (name for names in lists + predicted for name in names)
+        corpus, written, used = corpus_of(first, vocabulary, known)
+        if self.inputs.join not in ("row", "text"):
+            check_ids(first, self.inputs.by)
+        inputs = replace(self.inputs, splits=tuple(dict.fromkeys(_split(corpus, name) for name in self.inputs.splits)))
+        return Task(first, corpus, used, written.separators, vocabulary, inputs)
+
+    def _read(self, task: Task, file: Opened) -> tuple[Finding, ...]:
+        step(_("Joining {file}").format(file=file.path.name))
+        own = file is self.corpus_file
+        match = Match("same file", np.arange(len(file))) if own else Matcher(task.file, file, task.inputs).match()
+        self.matches[file] = match
+        reader = PredictionReader(task, file, match)
+        self.predictions[file] = found = reader.read()
+        # A corpus may come among the predictions, unless one of its columns could be the predictions.
+        if not found.models and (not own or (len(self.files) == 1 and self._could_predict(task))):
+            raise reader.ask_for_predictions(tuple(file.table.columns))
+        if own:
+            return ()
+        differs = check_gold(task.corpus, file, match, found.gold, task.vocabulary.names, task.file.table.ordered)
+        return differs + tuple(replace(finding, documents=None) for finding in file.table.findings)
+
+    def _could_predict(self, task: Task) -> bool:
+        file = self.corpus_file
+        used = {file.roles.id, file.text_column, file.roles.split, *task.gold_columns}
+        samples = [cells.sample(column) for name, column in file.table.columns.items() if name not in used]
+        return any(cells.are_scores(given) or task.vocabulary.code(given[0]) is not None for given in samples)
+
+    def _other_columns(self, task: Task, file: Opened) -> dict[str, "pd.Series[str]"]:
+        used = {*filter(None, (file.roles.id, file.text_column, file.roles.split))}
+        used |= task.gold_columns if file is self.corpus_file else set()
+        used |= self.predictions[file].roles.keys() if file in self.predictions else set()
+        return file.other_columns(used, task.inputs.by)
+
+
+def _split(corpus: Corpus, asked: str) -> str:
+    names = corpus.split_names
+    alike = [name for name in names if folded(name) == folded(asked) or name == split_of(asked, names)]
+    if alike:
+        return asked if asked in names else alike[0]
+    cause = (
+        _("{corpus} has no split “{split}”. It has {splits}.")
+        if names
+        else _("{corpus} has no splits, so no “{split}”.")
+    )
+    raise Refusal(
+        cause.format(corpus=corpus.name, split=asked, splits=listed(names)), question=Question("splits", choices=names)
+    )
+
+
+def _at(model: Model, positions: Ints, rows: int) -> Model:
+    """A model's answers for these rows of its file. It has none where the position is `UNKNOWN`."""
+    if len(positions) == rows and np.array_equal(positions, np.arange(rows)):
+        return model
+    predicted = model.predicted
+    if predicted is not None:
+        padded = Labels(rows + 1, predicted.rows, predicted.codes)
+        predicted = padded.take(np.where(positions == UNKNOWN, rows, positions))
+    return replace(model, predicted=predicted, scores=model.scores and model.scores.take(positions))
+
+
+def _model_names(models: Sequence[tuple[Opened, str]]) -> list[str]:
+    """After the file, or the column where a file holds several; with the folder or file where that is not enough."""
+    per_file = Counter(file for file, _column in models)
+    names, longer = [], []
+    for file, column in models:
+        several = per_file[file] > 1 and column
+        names.append(column if several else short_name(file))
+        longer.append(f"{short_name(file) if several else file.path.absolute().parent.name}/{names[-1]}")
+    for fuller in (longer, [file.path.name for file, _column in models]):
+        names = [
+            other if names.count(name) > 1 and fuller.count(other) == 1 else name
+            for name, other in zip(names, fuller, strict=True)
+        ]
+    return [
+        name if name not in names[:at] else f"{name} ({names[:at].count(name) + 1})" for at, name in enumerate(names)
+    ]
+
+
+def _unlabelled(corpus: Corpus) -> tuple[Finding, ...]:
+    rows = np.flatnonzero(~corpus.labelled)
+    text = ngettext(
+        "{count:,} document has no gold label and is left out.",
+        "{count:,} documents have no gold label and are left out.",
+        len(rows),
+    )
+    documents = Selection(_("Unlabelled documents"), lambda: rows)
+    return (Finding("unlabelled", text.format(count=len(rows)), documents=documents),) if len(rows) else ()

@@ -1,0 +1,196 @@
+"""From files, or a data frame, to an evaluation."""
+
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from evenpoint.errors import Question, Refusal
+from evenpoint.evaluation import Evaluation
+from evenpoint.i18n import _, listed
+from evenpoint.inputs import InputFile, Inputs, Reading
+from evenpoint.joining.assembly import Assembly
+from evenpoint.progress import step
+from evenpoint.readers import cells
+from evenpoint.readers.class_list import is_class_list, names_in
+from evenpoint.readers.columnar import frame_table
+from evenpoint.readers.formats import read_table
+from evenpoint.readers.gold import indicator_columns
+from evenpoint.readers.names import find_column, role_of, subject_of
+from evenpoint.readers.opened import Opened
+from evenpoint.readers.opening import empty, refusing_unreadable
+from evenpoint.readers.roles import holds_scores
+
+
+class ReadFiles:
+    """Remembers the files that were read, as long as they do not change on disk. The window keeps one."""
+
+    def __init__(self) -> None:
+        self._files: dict[Path, tuple[Hashable, Opened]] = {}
+        self._lock = threading.Lock()
+
+    def open(self, file: InputFile) -> Opened:
+        state = (file.reading, _state_of(file.path))
+        with self._lock:
+            known = self._files.get(file.path)
+        if known and known[0] == state:
+            return known[1]
+        opened = _open(file)
+        with self._lock:
+            self._files[file.path] = (state, opened)
+        return opened
+
+    def keep_only(self, inputs: Inputs) -> None:
+        with self._lock:
+            self._files = {file.path: self._files[file.path] for file in inputs.files if file.path in self._files}
+
+
+def _open(file: InputFile) -> Opened:
+    return Opened(read_table(file.path, file.reading), file.reading)
+
+
+def _state_of(path: Path) -> Hashable:
+    """Changes whenever the file, any file under the folder, or a class list beside it does."""
+    with refusing_unreadable(path):
+        states = [(path.stat().st_mtime_ns, path.stat().st_size)]
+        for folder, _folders, _names in os.walk(path):
+            step()
+            with os.scandir(folder) as entries:
+                found = (entry.stat(follow_symlinks=False) for entry in entries)
+                states += [(state.st_mtime_ns, state.st_size) for state in found]
+    return hash((*states, *names_in(path.parent, but=path).items()))
+
+
+def load(inputs: Inputs, read: ReadFiles | None = None) -> Evaluation:
+    """Reads and joins, or raises a `Refusal`. Without a corpus, the first prediction file's gold labels are one."""
+    try:
+        evaluation = assembly_of(inputs, read.open if read else _open).evaluation()
+    except MemoryError as error:
+        raise Refusal(_("There is not enough memory to read {file}.").format(file=inputs.files[-1].path)) from error
+    if read:
+        read.keep_only(inputs)
+    return evaluation
+
+
+def from_frame(
+    frame: pd.DataFrame, reading: Reading | None = None, inputs: Inputs | None = None, name: str = "data"
+) -> Evaluation:
+    """A data frame, read as a file with the same columns would be. Of `inputs`, the files do not count."""
+    table = frame_table(frame, name)
+    if not len(table):
+        raise empty(Path(name))
+    file = InputFile(Path(name), reading or Reading())
+    inputs = replace(inputs or Inputs(), corpus=None, predictions=(file,))
+    return assembly_of(inputs, lambda file: Opened(table, file.reading)).evaluation()
+
+
+def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], Opened]) -> Assembly:
+    if not inputs.files:
+        raise Refusal(_("No file was given."), _("Name a corpus with --corpus, or a file of predictions."))
+    # A file given twice is two models, so each needs an identity of its own.
+    files = [open_file(file) for file in inputs.files]
+    files = [replace(file) if file in files[:at] else file for at, file in enumerate(files)]
+    _check_named(files)
+    if inputs.corpus is None:
+        first = next((file for file in files if file.roles.gold or file.roles.label), files[0])
+        return Assembly(first, files, inputs)
+    asked_of_corpus = len(files) == 1 and (files[0].reading.predicted or files[0].reading.score)
+    return Assembly(files[0], files if asked_of_corpus else files[1:], inputs)
+
+
+def _check_named(files: list[Opened]) -> None:
+    """The command line names columns and sheets for all files at once. Each must be in one of them."""
+    for file in files:
+        alike = [other for other in files if other.reading == file.reading]
+        for name in file.reading.named_columns:
+            if all(other.column(name) is None for other in alike):
+                columns = tuple(dict.fromkeys(column for other in alike for column in other.table.columns))
+                cause = _("There is no column “{name}” in {files}. There is {columns}.").format(
+                    name=name,
+                    files=listed([str(other.path) for other in alike]),
+                    columns=listed([f"“{cells.shortened(column)}”" for column in columns], 12),
+                )
+                raise Refusal(cause, question=Question("gold", file.path, columns))
+        sheets = tuple(sheet for other in alike for sheet in other.table.sheets)
+        if file.reading.sheet and file.table.sheets and not find_column(file.reading.sheet, set(sheets)):
+            cause = _("{file} has no sheet “{name}”. It has {sheets}.")
+            cause = cause.format(file=file.path, name=file.reading.sheet, sheets=listed(file.table.sheets))
+            raise Refusal(cause, question=Question("sheet", file.path, file.table.sheets))
+
+
+def with_files(inputs: Inputs, paths: Iterable[Path], read: ReadFiles | None = None) -> Inputs:
+    """The inputs with some more files, each placed as the corpus or as predictions by what it holds.
+
+    Never refuses: a file that cannot be read is placed all the same, and `load` says why.
+    """
+    paths = list(dict.fromkeys(paths))
+    if any(not is_class_list(path.name) for path in paths):
+        paths = [path for path in paths if not _names_classes(path)]
+    new = [InputFile(path) for path in paths if all(path != file.path for file in inputs.files)]
+    if not new:
+        return inputs
+    read = read or ReadFiles()
+    merits = {file: _corpus_merit(file, read) for file in new}
+    best = max(new, key=merits.__getitem__)
+    rest = tuple(file for file in new if file is not best)
+    if not inputs.files:
+        return Inputs(best, rest) if merits[best] > _PREDICTIONS else Inputs(None, tuple(new))
+    if merits[best] >= _CORPUS:
+        return (
+            Inputs(best, rest)
+            if inputs.corpus or _has_gold(inputs.files[0], read)
+            else replace(inputs, corpus=best, predictions=inputs.predictions + rest)
+        )
+    return replace(inputs, predictions=inputs.predictions + tuple(new))
+
+
+_PREDICTIONS, _LABELS, _CORPUS = 0, 1, 4
+
+
+def _names_classes(path: Path) -> bool:
+    return is_class_list(path.name) and not names_in(path.parent) == names_in(path.parent, but=path)
+
+
+def _has_gold(file: InputFile, read: ReadFiles) -> bool:
+    try:
+        roles = read.open(file).roles
+    except Refusal:
+        return False
+    return bool(roles.gold or (roles.label and (roles.predicted or roles.score)))
+
+
+def _corpus_merit(file: InputFile, read: ReadFiles) -> int:
+    """From `_PREDICTIONS` for a file that holds some, over `_LABELS` alone, to `_CORPUS` or more for a sure one."""
+    words = set(file.path.stem.lower().replace("-", "_").replace(".", "_").split("_"))
+    called_gold = (
+        bool(words & {"gold", "corpus", "truth", "key", "train", "语料"})
+        or (role_of(file.path.stem) or "?")[0] == "gold"
+    )
+    called_predictions = any(
+        (role_of(word) or "?")[0] == "predicted" or word in ("submission", "results") for word in words
+    )
+    try:
+        opened = read.open(file)
+    except Refusal:
+        return _CORPUS if file.path.is_dir() else _LABELS + called_gold
+    roles, table = opened.roles, opened.table
+    free = [name for name in table.columns if name not in roles.taken or name in roles.score]
+    scored = [name for name in free if holds_scores(table.columns[name])]
+    classes = set(cells.sample(table.columns[roles.label])) if roles.label else set()
+    if (
+        roles.predicted
+        or table.scores
+        or any(name in roles.score or subject_of(name, "score") or name in classes for name in scored)
+    ):
+        return _PREDICTIONS
+    if called_predictions and not table.texts:
+        return _PREDICTIONS
+    labelled = roles.gold or roles.label or indicator_columns(opened)
+    if opened.texts and (labelled or not scored):
+        return _CORPUS + called_gold + bool(table.texts) + (opened.splits is not None)
+    if roles.gold or (labelled and called_gold):
+        return _CORPUS
+    return _LABELS + (opened.splits is not None) + (roles.id is not None) if labelled else _PREDICTIONS

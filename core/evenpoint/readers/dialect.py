@@ -1,0 +1,92 @@
+"""How a text file is cut into cells, judged from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+
+from evenpoint.inputs import Reading
+from evenpoint.readers import cells
+from evenpoint.readers.grid import SAMPLE_ROWS, Heading, heading_of
+
+WHOLE_LINES = "\x1f"  # stands in for the delimiter of a file that has none
+_STATED = re.compile(r'"?sep=([\t -~])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line
+
+csv.field_size_limit(2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    heading: Heading
+    rows: list[list[str]]  # the first rows of data
+    skipped: int  # the lines above them
+    padded: bool  # spaces follow the delimiters
+
+
+def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
+    if lines and (stated := _STATED.fullmatch(lines[0])) and stated[1] != '"':
+        return _cut(["", *lines[1:]], stated[1], suffix, reading)
+    whole = _cut(lines, WHOLE_LINES, suffix, reading)
+    cuts = [_cut(lines, mark, suffix, reading) for mark in "\t;,|" if any(mark in line for line in lines)]
+    cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
+    named = max([*cuts, whole], key=lambda cut: cut.heading.known)
+    if named.heading.known and (named is not whole or not any(_is_regular(cut, suffix, reading) for cut in cuts[:1])):
+        return named
+    if regular := [cut for cut in cuts if _is_regular(cut, suffix, reading)]:
+        return regular[0]
+    spaced = [line.split() for line in lines if line.strip()]
+    if spaced and all(len(row) > 1 and all(map(cells.is_number, row)) for row in spaced[1:] or spaced):
+        by_spaces = _cut([line.strip() for line in lines], " ", suffix, reading)
+        if any(cells.are_scores(row) for row in spaced) or len(reading.classes) == len(by_spaces.heading.names):
+            return by_spaces
+    return whole
+
+
+def _cut(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
+    tabs = [line.count("\t") for line in lines if line.strip()]
+    if delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1:
+        rows = [[unquoted(cell) for cell in line.split("\t")] for line in lines[:SAMPLE_ROWS]]
+        ends = list(range(1, len(rows) + 1))
+    else:
+        reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+        rows, ends = [], []
+        with suppress(csv.Error):
+            for row in reader:
+                rows.append(row)
+                ends.append(reader.line_num)
+    heading = heading_of(rows, reading, usually_named=delimiter in ",;|" or (suffix == ".csv" and delimiter != "\t"))
+    skipped = ends[heading.start - 1] if heading.start else 0
+    first = lines[max(skipped - 1, 0)] if lines else ""
+    padded = delimiter == " " or (delimiter in ",;|" and first.count(delimiter + " ") == first.count(delimiter) > 0)
+    return Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], skipped, padded)
+
+
+def unquoted(cell: str) -> str:
+    inner = cell[1:-1]
+    whole = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if whole else cell
+
+
+def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
+    """Whether a mark parts the cells of a file whose header says nothing. It may also be part of the labels."""
+    width = len(cut.heading.names)
+    share = Counter(len(row) for row in cut.rows)[width] / max(len(cut.rows), 1)
+    if cut.delimiter == "\t":
+        return share > 0.5
+    if cut.delimiter in ("|", reading.label_separator) or (cut.skipped and not cut.heading.known and suffix != ".csv"):
+        return cut.delimiter != "|" and suffix == ".csv" and share == 1 and cut.skipped > 0
+    if any(
+        cell.count("(") + cell.count("[") > cell.count(")") + cell.count("]") for row in cut.rows for cell in row[:1]
+    ):
+        return suffix == ".csv" and share == 1 and not all("[" in row[0] or "(" in row[0] for row in cut.rows)
+    if suffix == ".csv":
+        return share > 0.9 or (share > 0.5 and not _share_words(cut.rows))
+    return share == 1 and not _share_words(cut.rows)
+
+
+def _share_words(rows: list[list[str]]) -> bool:
+    """As the first and the second place do in lists of labels."""
+    firsts, seconds = ({row[at].strip() for row in rows if len(row) > at} for at in (0, 1))
+    return any(cell and not cells.is_number(cell) for cell in firsts & seconds)

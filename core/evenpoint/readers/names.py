@@ -1,0 +1,138 @@
+"""What a column's name says about its role."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from evenpoint.readers.table import Role
+
+UNNAMED = "#"  # a column without a header is called "#1", "#2", ...
+
+_TRUE = r"true|gold(?:en)?|actual|real|correct|expected|reference|ref|groundtruth|gt|human|manual|observed"
+_TRUE_ZH = r"真实|真實|真|实际|實際|正确|正確|人工|标准|標準|标注|標註|参考"
+_LABEL = r"labels?|class(?:es)?|categor(?:y|ies)|topics?|intents?|tags?|sentiment|targets?|y|answer|value"
+_LABEL_ZH = r"标签|標籤|类别|類別|分类|分類|类目|类型|类|意图|情感|主题|结果|結果|答案|值|标注|標註"
+_PREDICTED = r"predictions?|predicted|predicts?|preds?|estimated?|(?:模型|机器|系统)?(?:预测|預測)"
+_SCORE = (
+    r"probabilit(?:y|ies)|probas?|probs?|scores?|confidences?|conf|logits?|logprobs?|margins?|decision(?:function|value)?"
+    r"|概率|機率|得分|分数|分數|置信度|分值"
+)
+
+# Each role's names, in order of preference: a file with `label` and `category` means `label`.
+_NAMES: dict[Role, tuple[str, ...]] = {
+    "id": (
+        r"ids?|编号|編號",
+        r"(?:doc|document|text|sample|example|item|sentence|tweet|review|comment|article|news|record|row|g?u|uu|q|pm)id"
+        r"|doc(?:no|num)|(?:文档|文本|样本|数据|新闻)(?:id|编号)|identifier",
+        r"序号|序號",
+        r"file(?:name|path)?|path|文件名",
+        r"index|idx",
+    ),
+    "text": (
+        r"texts?|文本",
+        r"sentence|content|document|body|(?:full|raw|input|comment|review|tweet|document)text|文本内容|内容|內容|正文|句子",
+        r"review|comment|tweet|message|utterance|query|question|abstract|article|input|doc|评论(?:内容)?|文档|问题|摘要",
+        r"title|headline|description|sentence1|texta|标题|標題",
+    ),
+    "split": (r"split|datasplit|划分|数据划分|数据集划分", r"set|subset|partition|dataset|数据集|集合"),
+    "annotator": (r"(?:annotator|rater|coder|labell?er|worker)(?:id|name)?|标注者|标注员|标注人|標註者",),
+    "gold": (
+        rf"(?:{_TRUE})(?:{_LABEL})|(?:{_LABEL})(?:{_TRUE})|ytest|testlabels?|gold(?:en|standard)?|(?:ground)?truth|true|gt|actual"
+        rf"|(?:{_TRUE_ZH})(?:{_LABEL_ZH})|真实|真實|实际|金标准?",
+        r"reference|expected|obs|observed|annotation|标注|標註",
+    ),
+    "predicted": (
+        rf"(?:y|model|{_LABEL})?(?:{_PREDICTED})(?:{_LABEL}|{_LABEL_ZH})?|yhat|(?:模型|机器)(?:输出|{_LABEL_ZH})|分类结果",
+        r"(?:model)?output|guess|hypothesis|system",
+    ),
+    "label": (
+        r"labels?|标签|標籤",
+        r"class(?:es)?|categor(?:y|ies)|targets?|y|类别|類別|分类|分類|(?:类别|分类)(?:标签|名称)|(?:label|class|category)name",
+        r"topics?|intents?|tags?|sentiment|polarity|emotions?|outcome|cat|labeltext|类目|意图|情感(?:标签|倾向)?|主题",
+        r"(?:label|class|category)(?:id|idx|index)",
+    ),
+    "score": (rf"(?:y|model|max|top1?|best|{_PREDICTED})?(?:{_SCORE})值?|p",),
+}
+_PATTERNS = [(role, rank, re.compile(names)) for role, tiers in _NAMES.items() for rank, names in enumerate(tiers)]
+
+_GAP = r"[\s_.:：\-]"
+_WORD_GAP = rf"(?:{_GAP}+|(?<=[^\x00-\x7f])|(?=[^\x00-\x7f]))"  # Chinese needs no gap between words
+_SCORE_WORD = rf"(?:(?:y|{_PREDICTED}){_GAP}*)?(?:{_SCORE}|pr?)"
+_PREDICTED_WORD = rf"(?:(?:y|{_LABEL}){_GAP}*)?(?:{_PREDICTED})(?:{_GAP}*(?:labels?|class|{_LABEL_ZH})(?![a-z]))?"
+_COPY = re.compile(r" \(\d+\)$")
+
+
+def _affixes(word: str) -> list[re.Pattern[str]]:
+    forms = (
+        rf"(?:{word})\s*[(（\[](?:(?:y|class|label)\s*=\s*)?(.+)[)）\]]",
+        rf"\.?(?:{word}){_WORD_GAP}(.+)",
+        rf"(.+?){_WORD_GAP}(?:{word})",
+        rf"(?:{word})(\d+)",
+    )
+    return [re.compile(form, re.IGNORECASE) for form in forms]
+
+
+_AFFIXES = {
+    "score": _affixes(_SCORE_WORD),
+    "predicted": _affixes(_PREDICTED_WORD),
+    "gold": _affixes(r"true|gold|label|真实|标签"),
+}
+
+
+def plain(name: str) -> str:
+    """A name without its case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).lower())
+
+
+@lru_cache(maxsize=4096)
+def role_of(name: str) -> tuple[Role, int] | None:
+    """The role that a name stands for by itself, and how far down that role's names it comes."""
+    key = plain(without_copy_mark(name))
+    return next(((role, rank) for role, rank, pattern in _PATTERNS if pattern.fullmatch(key)), None)
+
+
+@lru_cache(maxsize=4096)
+def subject_of(name: str, role: Role) -> str | None:
+    """The class or model in a name such as `score_sport`, `P(sport)` or `pred_bert`."""
+    if role_of(name) or len(name) > 200:
+        return None
+    return next((match[1].strip() for affix in _AFFIXES[role] if (match := affix.fullmatch(name))), None)
+
+
+def without_copy_mark(name: str) -> str:
+    return _COPY.sub("", name)
+
+
+def is_known(name: str) -> bool:
+    return bool(role_of(name) or subject_of(name, "score") or subject_of(name, "predicted"))
+
+
+def unnamed(position: int) -> str:
+    return f"{UNNAMED}{position + 1}"
+
+
+def is_unnamed(name: str) -> bool:
+    return name.startswith(UNNAMED) and name[1:].isdigit()
+
+
+def column_names(header: Iterable[str]) -> list[str]:
+    """A distinct name for every column."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header):
+        name = first = cell.strip() or unnamed(position)
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{first} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def find_column(wanted: str | None, names: Iterable[str]) -> str | None:
+    """The column that a user means, whatever the case and spacing."""
+    names = list(names)
+    if not wanted or wanted in names:
+        return wanted or None
+    alike = [name for name in names if plain(name) == plain(wanted) != ""]
+    return alike[0] if len(alike) == 1 else None

@@ -1,0 +1,127 @@
+"""How labels are spelled, and which spellings are one class."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from natsort import natsort_keygen, ns
+
+from evenpoint.arrays import Ints
+from evenpoint.corpus import LEVEL_SEPARATOR
+from evenpoint.finding import Finding
+from evenpoint.i18n import _, listed, ngettext
+from evenpoint.labels import NO_LABEL
+from evenpoint.progress import step
+
+_WHOLE = re.compile(r"\+?(-?[0-9]+)(?:\.0+)?")
+_NUMPY_FLOAT = re.compile(r"-?[0-9]\.[0-9]{18}e\+0[0-9]")  # what numpy.savetxt makes of a label
+_GUARDED = re.compile(r"'(?=[=+\-@])")  # the apostrophe that keeps a spreadsheet from calculating
+_INDEX = re.compile(r"(?:label_)?(0|[1-9][0-9]{0,8})", re.IGNORECASE)
+_AROUND_LEVELS = re.compile(rf"\s*{LEVEL_SEPARATOR}\s*")
+_SURROUNDING = re.compile(r"^[\s\u200b\ufeff]+|(?<![\s\u200b\ufeff])[\s\u200b\ufeff]+$")
+_HALF_WIDTH = {0x3000: " ", 0xA0: " "} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_natural = natsort_keygen(alg=ns.IGNORECASE)
+
+
+def tidied(spelling: str, exact: bool = False) -> str:
+    """A label as it is shown: without surrounding space, and a whole number without its `.0` or `+`."""
+    bare = _SURROUNDING.sub("", spelling)
+    if _NUMPY_FLOAT.fullmatch(bare) and float(bare).is_integer():
+        return str(int(float(bare)))
+    if whole := _WHOLE.fullmatch(bare):
+        return whole[1]
+    if exact and bare:
+        return spelling
+    return bare[1:] if _GUARDED.match(bare) else bare
+
+
+def folded(spelling: str) -> str:
+    """What is left of a label without case, surrounding space and full-width forms."""
+    narrow = unicodedata.normalize("NFC", spelling).translate(_HALF_WIDTH)
+    return _AROUND_LEVELS.sub(LEVEL_SEPARATOR, tidied(narrow)).lower()
+
+
+def index_in(spelling: str) -> int | None:
+    """3 for `3` and for `LABEL_3`."""
+    match = _INDEX.fullmatch(tidied(spelling))
+    return int(match[1]) if match else None
+
+
+def is_integer(label: str) -> bool:
+    return _WHOLE.fullmatch(label) is not None
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """C2 before C10, and the children of a parent together."""
+    names = list(names)
+    if all(is_integer(name) for name in names):
+        return sorted(names, key=lambda name: (int(name), name))
+    return sorted(names, key=lambda name: ([_natural(level) for level in name.split(LEVEL_SEPARATOR)], name))
+
+
+class Vocabulary:
+    """The classes met so far, each under its commonest spelling when first met. A class's code is its position."""
+
+    def __init__(self, exact: bool = False, listed_names: Iterable[Iterable[str]] = ()) -> None:
+        """Spellings that one of `listed_names` tells apart stay apart."""
+        self.names: list[str] = []
+        self._exact = exact
+        self._codes: dict[str, int] = {}
+        self._spellings: defaultdict[int, set[str]] = defaultdict(set)
+        self._apart: set[str] = set()
+        for names in listed_names:
+            counts = Counter(map(folded, set(map(tidied, names))))
+            self._apart.update(key for key, count in counts.items() if count > 1)
+
+    def key(self, spelling: str) -> str:
+        """Equal for the spellings of one class, and empty for no label."""
+        key = folded(spelling)
+        return tidied(spelling, self._exact) if self._exact or key in self._apart else key
+
+    def code(self, spelling: str) -> int | None:
+        return self._codes.get(self.key(spelling))
+
+    def learn(self, spellings: Sequence[str], counts: Iterable[int] | None = None) -> Ints:
+        """The code of each spelling, `NO_LABEL` for an empty or unused one. New classes follow in natural order."""
+        keys = []
+        used: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for spelling, count in zip(spellings, [1] * len(spellings) if counts is None else counts, strict=True):
+            if len(keys) % 2000 == 0:
+                step()
+            keys.append(key := self.key(spelling) if count else "")
+            if key:
+                used[key][tidied(spelling, exact=True)] += count
+        new = {self._commonest(found): key for key, found in used.items() if key not in self._codes}
+        for name in in_natural_order(new):
+            self._codes[new[name]] = len(self.names)
+            self.names.append(name)
+        for key, found in used.items():
+            self._spellings[self._codes[key]].update(found)
+        return np.array([self._codes.get(key, NO_LABEL) for key in keys], dtype=np.int32)
+
+    def _commonest(self, found: Counter[str]) -> str:
+        shown: Counter[str] = Counter()
+        for spelling, count in found.items():
+            shown[tidied(spelling, self._exact)] += count
+        # A tie must not depend on the order of the rows.
+        return max(shown, key=lambda name: (shown[name], name.isascii(), name))
+
+    def merges(self) -> tuple[Finding, ...]:
+        merged = {self.names[code]: found for code, found in sorted(self._spellings.items()) if len(found) > 1}
+        examples = [
+            _("“{spelling}” as “{name}”").format(spelling=spelling, name=name)
+            for name, found in merged.items()
+            for spelling in sorted(found - {name})
+        ]
+        text = ngettext(
+            "{count:,} spelling differs from a class only in case, spaces or width, and counts as that class: {examples}.",
+            "{count:,} spellings differ from a class only in case, spaces or width, and count as that class: {examples}.",
+            len(examples),
+        )
+        return (
+            (Finding("labels-merged", text.format(count=len(examples), examples=listed(examples, 3)), "info"),)
+            if merged
+            else ()
+        )
