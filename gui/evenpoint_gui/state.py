@@ -46,7 +46,7 @@ class State(QObject):
         then: Callable[[], object] | None = None,
         refused: Callable[[Refusal], object] | None = None,
     ) -> None:
-        """Without `settings`, the present ones stay as long as the corpus does and they fit. `then` precedes `opened`."""
+        """Without `settings`, the present ones stay if the corpus does and they fit. `then` precedes `opened`."""
         same_corpus = [file.path for file in inputs.files[:1]] == [file.path for file in self.inputs.files[:1]]
         wanted = settings or (self.settings if same_corpus else Settings())
 

@@ -8,10 +8,13 @@ from evenpoint.report.compose import Focus
 from evenpoint_gui.documents import DocumentsPane
 from evenpoint_gui.sidebar import Sidebar
 from evenpoint_gui.state import State
+from evenpoint_gui.tabs.compare import CompareTab
 from evenpoint_gui.tabs.confusion import ConfusionTab
 from evenpoint_gui.tabs.curves import CurvesTab
 from evenpoint_gui.tabs.dataset import DatasetTab
+from evenpoint_gui.tabs.groups import GroupsTab
 from evenpoint_gui.tabs.metrics import MetricsTab
+from evenpoint_gui.tabs.thresholds import ThresholdsTab
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.watching import ReloadBanner
 from evenpoint_gui.widgets import STRETCH, column, row
@@ -34,6 +37,9 @@ class Workspace(QWidget):
         self.add_tab("metrics", _("Metrics"), self.metrics)
         self.add_tab("confusion", _("Confusion"), self.confusion)
         self.add_tab("curves", _("Curves"), self.curves)
+        self.add_tab("compare", _("Compare"), CompareTab(state))
+        self.add_tab("thresholds", _("Thresholds"), ThresholdsTab(state))
+        self.add_tab("groups", _("Groups"), GroupsTab(state))
 
         self.documents = DocumentsPane(state)
         self.corner = row()  # beside the tabs, for what concerns them all

@@ -11,11 +11,15 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.i18n import N_, _
 from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section, Table
+from evenpoint.report.sections.calibration import calibration_section
+from evenpoint.report.sections.compare import compare_section
 from evenpoint.report.sections.confusion import Scale, confusion_blocks, confusion_data
 from evenpoint.report.sections.curves import Scope, curves_blocks, curves_data, curves_row
 from evenpoint.report.sections.dataset import dataset_section
+from evenpoint.report.sections.groups import groups_section
 from evenpoint.report.sections.metrics import averages_table, classes_table, metrics_blocks
 from evenpoint.report.sections.summary import definitions_section, inputs_section, join_in_words, summary_section
+from evenpoint.report.sections.thresholds import thresholds_section
 
 MOST_CLASS_CURVES = 24
 
@@ -100,6 +104,10 @@ PARTS: dict[str, tuple[str, Callable[[Analysis, Focus], Iterable[Section]]]] = {
     "metrics": (N_("Metrics"), _metrics),
     "confusion": (N_("Confusion"), _confusion),
     "curves": (N_("Curves"), _curves),
+    "compare": (N_("Compare"), _single(compare_section)),
+    "thresholds": (N_("Thresholds"), _single(thresholds_section)),
+    "calibration": (N_("Calibration"), _single(calibration_section)),
+    "groups": (N_("Groups"), _single(groups_section)),
     "class-curves": (N_("Curves of each class"), _class_curves),
 }
 

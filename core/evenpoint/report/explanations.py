@@ -121,7 +121,9 @@ def _working(result: Result, metric: Metric, value: float) -> str:
         )
         return f"(pₒ − pₑ) / (1 − pₑ) = ({seen} − {chance}) / (1 − {chance}) = {shown(value)}"
     if figure == "mcc" and (counts := result.counts):
-        return f"(c × n − Σ p × t) / √((n² − Σ p²)(n² − Σ t²)) = {shown(value)}\nc = {counts.tp.sum():,}, n = {documents:,}"
+        symbols = _("with c = {right:,} right of n = {documents:,}, and each class's p predicted and t gold documents")
+        symbols = symbols.format(right=counts.tp.sum(), documents=documents)
+        return f"(c × n − Σ p × t) / √((n² − Σ p²)(n² − Σ t²)) = {shown(value)}\n{symbols}"
     return ""
 
 

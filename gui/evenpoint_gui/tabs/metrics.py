@@ -6,6 +6,7 @@ from evenpoint.i18n import _
 from evenpoint.report.blocks import Block, Findings, Paragraph
 from evenpoint.report.sections.metrics import metrics_blocks
 from evenpoint.report.sections.summary import nothing_found
+from evenpoint_gui.guide import GuideDialog
 from evenpoint_gui.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
 from evenpoint_gui.tabs.controls import ModelChoice
@@ -24,6 +25,8 @@ class MetricsTab(Tab):
         self.add_control(_("Model"), self.model)
         self.add_control("β", self.beta)
         self.add_control(_("Averages over"), self.exclude)
+        self.guide = button(_("Which metric should I use?"), lambda: GuideDialog(state, self).open(), "link")
+        self.add_control("", self.guide, at_right=True)
 
     def prepare(self, analysis: Analysis) -> Blocks:
         result, left_out = self.model.sync(analysis), len(analysis.settings.exclude)
@@ -50,9 +53,7 @@ class MetricsTab(Tab):
             ask_to_tick(
                 self,
                 _("Averages over"),
-                _(
-                    "Untick a class to leave it out of the micro, macro and weighted averages. Accuracy still counts it."
-                ),
+                _("Untick a class to leave it out of all three averages. Accuracy still counts it."),
                 analysis.evaluation.classes,
                 analysis.settings.exclude,
                 lambda unticked: self.state.change(exclude=unticked),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -91,10 +92,7 @@ def _of_labels(dataset: Dataset) -> Iterator[_Check]:
 
 def _lengths(audit: Audit) -> Bars:
     edges, bins = length_bins(audit.lengths)
-    names = [
-        f"{low:,}" if high == low + 1 else f"{low:,} – {high - 1:,}"
-        for low, high in zip(edges, edges[1:], strict=False)
-    ]
+    names = [f"{low:,}" if high == low + 1 else f"{low:,} – {high - 1:,}" for low, high in pairwise(edges)]
 
     def of_length(index: int, _series: int) -> Selection:
         return Selection(_("Of {range} characters").format(range=names[index]), lambda: np.flatnonzero(bins == index))

@@ -90,7 +90,8 @@ def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: 
         gold, predicted = codes[list(cell[order])]
         count = confusion.count(gold, predicted)
         return _(
-            "Gold: {gold}\nPredicted: {predicted}\nDocuments: {count:,}\n{of_gold} of the gold class, {of_predicted} of the predicted"
+            "Gold: {gold}\nPredicted: {predicted}\nDocuments: {count:,}\n"
+            "{of_gold} of the gold class, {of_predicted} of the predicted"
         ).format(
             gold=selections.label_name(result.classes, gold),
             predicted=selections.label_name(result.classes, predicted),

@@ -129,7 +129,8 @@ def _line(
             if path_of is pr_path
             else _("Mean TPR {y:.3f} at FPR {x:.3f}")
         )
-        return f"{result.name}\n{text.format(x=path.x[vertex], y=path.y[vertex])}\n{_('Each class has its own threshold here.')}"
+        where = text.format(x=path.x[vertex], y=path.y[vertex])
+        return "\n".join([result.name, where, _("Each class has its own threshold here.")])
 
     name = " · ".join(
         [result.name, *(f"{figure_title(each)} {shown(_figure(result, scope, each))}" for each in figures)]

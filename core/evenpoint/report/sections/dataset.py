@@ -61,11 +61,13 @@ def balance_in_words(corpus: Corpus, balance: Balance) -> str:
         text = _("Balanced: every class has the same number of documents, {most:,}.")
     elif balance.balanced:
         text = _(
-            "Balanced: the largest class, {largest} ({most:,}), is only {times} times the smallest, {smallest} ({least:,})."
+            "Balanced: the largest class, {largest} ({most:,}), "
+            "is only {times} times the smallest, {smallest} ({least:,})."
         )
     elif balance.imbalance > MOST_IMBALANCE:
         text = _(
-            "Unbalanced: the largest class, {largest} ({most:,}), is {times} times the smallest, {smallest} ({least:,})."
+            "Unbalanced: the largest class, {largest} ({most:,}), "
+            "is {times} times the smallest, {smallest} ({least:,})."
         )
     else:
         text = _("Unbalanced: class sizes vary by {variation:.1%} of their mean, from {least:,} to {most:,} documents.")

@@ -111,7 +111,8 @@ def _averages_note(result: Result) -> str:
     elif count := result.left_out("roc_auc"):
         text = ngettext(
             "The mean AUC leaves out {count:,} class where it is undefined; AP, BEP and 11-point leave out {others:,}.",
-            "The mean AUC leaves out {count:,} classes where it is undefined; AP, BEP and 11-point leave out {others:,}.",
+            "The mean AUC leaves out {count:,} classes where it is undefined; "
+            "AP, BEP and 11-point leave out {others:,}.",
             count,
         )
         notes.append(text.format(count=count, others=result.left_out("bep")))

@@ -75,7 +75,8 @@ def definitions_section(analysis: Analysis) -> Section:
         (
             _("95% interval"),
             _(
-                "Wilson's for accuracy and a class's precision, recall and F1; DeLong's for its AUC; otherwise a seeded bootstrap."
+                "Wilson's for accuracy and a class's precision, recall and F1; DeLong's for its AUC; "
+                "otherwise a seeded bootstrap."
             ),
         ),
         (_("Dash"), _("The figure is undefined. It is never shown as zero.")),

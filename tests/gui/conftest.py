@@ -1,0 +1,55 @@
+import pytest
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QApplication
+
+from evenpoint_gui import theme
+from evenpoint_gui.qt import application
+from evenpoint_gui.window import Window
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    app = application()
+    theme.apply(app, theme.LIGHT)
+    return app
+
+
+@pytest.fixture(autouse=True)
+def private_preferences(tmp_path_factory, monkeypatch):
+    """No test reads or changes the user's own preferences and drafts."""
+    folder = str(tmp_path_factory.mktemp("preferences"))
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda location: folder)
+
+
+@pytest.fixture
+def window(qtbot):
+    window = Window()
+    qtbot.addWidget(window)
+    window.resize(1280, 720)
+    window.show()
+    qtbot.waitExposed(window)
+    window.activateWindow()
+    yield window
+    window.state.worker.stop()
+
+
+@pytest.fixture
+def settle(qtbot, window):
+    """Call it to wait until the background work is done and shown."""
+
+    def wait():
+        for _round in range(2):  # a layout may ask for more
+            qtbot.waitUntil(lambda: not window.state.worker.busy, timeout=60_000)
+            QApplication.processEvents()
+
+    return wait
+
+
+@pytest.fixture
+def sample(window, settle):
+    """The window with the built-in sample open."""
+    window.open_sample()
+    settle()
+    return window
