@@ -94,7 +94,9 @@ def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], Opened]) -> Ass
     files = [open_file(file) for file in inputs.files]
     files = [replace(file) if file in files[:at] else file for at, file in enumerate(files)]
     _check_named(files)
-    if inputs.corpus is None:
+    if inputs.corpus is not None:
+        files[0] = files[0].without_last_blank_lines()
+    else:
         first = next((file for file in files if file.roles.gold or file.roles.label), files[0])
         return Assembly(first, files, inputs)
     asked_of_corpus = len(files) == 1 and (files[0].reading.predicted or files[0].reading.score)
@@ -151,7 +153,7 @@ _PREDICTIONS, _LABELS, _CORPUS = 0, 1, 4
 
 
 def _names_classes(path: Path) -> bool:
-    return is_class_list(path.name) and not names_in(path.parent) == names_in(path.parent, but=path)
+    return is_class_list(path.name) and names_in(path.parent) != names_in(path.parent, but=path)
 
 
 def _has_gold(file: InputFile, read: ReadFiles) -> bool:

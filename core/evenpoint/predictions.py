@@ -17,7 +17,7 @@ from evenpoint.labels import NO_LABEL, Labels
 from evenpoint.readers import cells
 from evenpoint.readers.gold import flagged, gold_column, gold_in
 from evenpoint.readers.opened import Opened
-from evenpoint.readers.roles import flag, holds_flags, holds_scores
+from evenpoint.readers.roles import flag, holds_flags
 from evenpoint.readers.score_columns import ScoreColumns, model_name, score_columns
 from evenpoint.readers.spelling import Vocabulary, folded, index_in, is_integer
 from evenpoint.readers.written import Written, listed_name, with_class_names
@@ -72,8 +72,9 @@ class PredictionReader:
         gold_name, columns = self._label_columns()
         lone = [name for name in columns if self._is_a_score(name)]
         labels = {name: self._labels(name) for name in columns if name not in lone}
-        scored = self._score_columns(list(labels), {*lone, *filter(None, [gold_name])}, labels)
-        scored |= {model_name(name) if len(columns) > 1 else "": ScoreColumns(lone=name) for name in lone}
+        scored = self._score_columns(labels, gold_name)
+        for name in [name for name in lone if all(name not in one.columns for one in scored.values())]:
+            scored.setdefault(model_name(name) if len(columns) > 1 else "", ScoreColumns(lone=name))
         if not labels and not scored and not self.file.table.scores and (name := self._column_of_classes()):
             labels = {name: self._labels(name)}
 
@@ -109,10 +110,11 @@ class PredictionReader:
         return roles.gold, [roles.label] if roles.label else []
 
     def _is_a_score(self, name: str) -> bool:
-        column = self.file.table.columns[name]
-        return holds_scores(column) and not any(
-            self._is_class(cell) and cells.is_fraction(cell) for cell in cells.sample(column)
-        )
+        """A column called `prediction` or `target` may hold a probability."""
+        given = [cell for cell in cells.sample(self.file.table.columns[name]) if cell.strip()]
+        fractions = {cell for cell in given if cells.is_fraction(cell)}
+        numeric = sum(map(cells.is_number, given)) >= 0.75 * len(given)
+        return numeric and bool(fractions) and not any(map(self._is_class, fractions))
 
     def _is_gold(self, name: str) -> bool:
         """Beside scores, a neutral label column is the gold if it equals the corpus's on every row."""
@@ -208,14 +210,12 @@ class PredictionReader:
             Question("mapping", self.file.path, tuple(labels)),
         )
 
-    def _score_columns(
-        self, predicted: list[str], used: set[str], labels: dict[str, Written]
-    ) -> dict[str, ScoreColumns]:
+    def _score_columns(self, labels: dict[str, Written], gold_name: str | None) -> dict[str, ScoreColumns]:
         answered = {folded(name) for written in labels.values() for name in written.spellings}
-        used = used | (self.task.gold_columns if self.is_corpus else set())
+        used = self.task.gold_columns if self.is_corpus else {gold_name or ""}
         two_classes = len(self.corpus.classes) <= 2 and not self.corpus.multi_label
         return score_columns(
-            self.file, lambda name: self._is_class(name) or folded(name) in answered, predicted, used, two_classes
+            self.file, lambda name: self._is_class(name) or folded(name) in answered, labels, used, two_classes
         )
 
     def _models(self, labels: dict[str, Written], scored: dict[str, ScoreColumns]) -> list[Answers]:

@@ -1,6 +1,7 @@
 """A table's columns as text or as numbers."""
 
 import re
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ from evenpoint.i18n import _
 from evenpoint.progress import step
 from evenpoint.readers.table import Table
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 _NUMBER = r"[+-]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?)"
 _CELL = re.compile(rf"\s*({_NUMBER})\s*([%％]?)\s*")
@@ -73,7 +74,7 @@ def may_hold(chunk: pa.Array, marks: tuple[bytes, ...]) -> bool:
     """Searching all the cells' bytes at once is many times quicker than searching each cell."""
     data = chunk.buffers()[2]
     held = b"" if data is None else data.to_pybytes() if data.size < _SLICE * 100 else None
-    return held is None or any(mark in held for mark in marks)
+    return held is None or any(mark[:1] in held and mark in held for mark in marks)
 
 
 def rows_holding(column: pa.ChunkedArray, mark: str) -> Ints:

@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain
+
 
 import numpy as np
 import pyarrow as pa
@@ -33,6 +33,7 @@ from evenpoint.readers.names import find_column, role_of
 from evenpoint.readers.opening import File, damaged
 from evenpoint.readers.table import Table
 
+_HEAD = 1 << 19
 _LONGEST_CELL = 64 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -54,15 +55,22 @@ def read_delimited(file: File, reading: Reading) -> Table:
     if len(_CONTROL.findall(file.head)) * 50 > len(file.head):
         cause = _("{file} is not text, nor any other format that Evenpoint reads.").format(file=file.path)
         raise Refusal(cause, question=Question("encoding", file.path, ENCODINGS))
-    first = next(file.line_blocks(), b"")
-    lines = first[: first.find(b"\n", 1 << 19) + 1 or None].decode().split("\n", SAMPLE_ROWS)[:-1]
-    dialect = dialect_of(lines, file.suffix, reading)
+    dialect = dialect_of(_first_lines(file), file.suffix, reading)
     if dialect.delimiter == "\t":
         try:
             return _Reader(file, dialect, reading, quoted=False).table()
         except _Uneven:
             pass
     return _Reader(file, dialect, reading, quoted=dialect.delimiter != WHOLE_LINES).table()
+
+
+def _first_lines(file: File) -> list[str]:
+    head = b""
+    for block in file.line_blocks():
+        head += block
+        if len(head) > _HEAD:
+            break
+    return head[: head.find(b"\n", _HEAD) + 1 or None].decode().split("\n", SAMPLE_ROWS)[:-1]
 
 
 class _Reader:
@@ -171,6 +179,8 @@ class _Reader:
                 continue
             length = len(columns[0])
             lines = np.arange(length)
+            if self.dialect.padded:
+                columns = [column if cells.is_float(column) else pc.utf8_ltrim(column, " ") for column in columns]
             if b'"' in data and not self.quoted:
                 columns = [_unquoted(column) for column in columns]
             elif b'"' in data and data.count(b"\n") > length:
@@ -243,8 +253,11 @@ class _GrowingColumn:
 
 
 def _skipping(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:
-    first = next(blocks, b"").split(b"\n", lines)[-1]
-    return chain([first] if first else [], blocks)
+    for block in blocks:
+        *skipped, rest = block.split(b"\n", lines)
+        lines -= len(skipped)
+        if rest:
+            yield rest
 
 
 def _closed_quotes(delimiter: str, padded: bool) -> re.Pattern[bytes]:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -71,19 +71,21 @@ def unquoted(cell: str) -> str:
 
 def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
     """Whether a mark parts the cells of a file whose header says nothing. It may also be part of the labels."""
-    width = len(cut.heading.names)
-    share = Counter(len(row) for row in cut.rows)[width] / max(len(cut.rows), 1)
+    share = sum(len(row) == len(cut.heading.names) for row in cut.rows) / max(len(cut.rows), 1)
     if cut.delimiter == "\t":
         return share > 0.5
-    if cut.delimiter in ("|", reading.label_separator) or (cut.skipped and not cut.heading.known and suffix != ".csv"):
-        return cut.delimiter != "|" and suffix == ".csv" and share == 1 and cut.skipped > 0
-    if any(
-        cell.count("(") + cell.count("[") > cell.count(")") + cell.count("]") for row in cut.rows for cell in row[:1]
-    ):
-        return suffix == ".csv" and share == 1 and not all("[" in row[0] or "(" in row[0] for row in cut.rows)
+    if cut.delimiter in ("|", reading.label_separator) or all(map(_opens_a_bracket, cut.rows)):
+        return False
+    if share == 1 and any(map(cells.are_scores, cut.rows)):
+        return True
     if suffix == ".csv":
         return share > 0.9 or (share > 0.5 and not _share_words(cut.rows))
-    return share == 1 and not _share_words(cut.rows)
+    return share == 1 and not cut.skipped and not _share_words(cut.rows)
+
+
+def _opens_a_bracket(row: list[str]) -> bool:
+    """As the first half of `Cause(e1,e2)` does."""
+    return len(row) < 2 or sum(map(row[0].count, "([")) > sum(map(row[0].count, ")]"))
 
 
 def _share_words(rows: list[list[str]]) -> bool:

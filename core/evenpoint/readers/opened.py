@@ -1,6 +1,6 @@
 """A table with its roles: the ids, texts, splits and labels that a corpus and a prediction file have in common."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -44,6 +44,14 @@ class Opened:
     def column(self, name: str | None) -> cells.Column | None:
         found = find_column(name, self.table.columns)
         return None if found is None else self.table.columns[found]
+
+    def without_last_blank_lines(self) -> "Opened":
+        """In a corpus of one label a line they are no documents."""
+        (name, column), *others = self.table.columns.items()
+        if others or self.table.roles or not cells.is_blank(column.slice(len(column) - 1)).all():
+            return self
+        kept = int(np.flatnonzero(~cells.is_blank(column)).max(initial=0)) + 1
+        return Opened(replace(self.table, columns={name: column.slice(0, kept)}), self.reading)
 
     def written(self, name: str) -> Written:
         if name not in self._written:
@@ -95,7 +103,7 @@ class Opened:
         names = [split_of(value, beside) or spelled[folded(value)] for value in values]
         order = {name: code for code, name in enumerate(in_split_order(filter(None, names)))}
         new_codes = np.array([order.get(name, -1) for name in names], dtype=np.int32)
-        return pd.Categorical.from_codes(new_codes[codes], pd.Index(list(order))) if order else None
+        return pd.Categorical.from_codes(new_codes[codes], pd.Index(list[object](order))) if order else None
 
     @cached_property
     def header_classes(self) -> list[str]:

@@ -111,7 +111,8 @@ class File:
 
     def line_blocks(self) -> Iterator[bytes]:
         """The text as UTF-8, some megabytes of whole lines at a time. Every line ends in a line feed."""
-        doing, done, pending = _("Reading {file}").format(file=self.name), 0, []
+        doing, done = _("Reading {file}").format(file=self.name), 0
+        pending: list[bytes] = []
         for block in self._utf8_blocks():
             done += len(block)
             step(doing, done / self.size if 0 < done <= self.size else None)
@@ -206,7 +207,8 @@ def _is_clutter(name: str) -> bool:
 
 def _walk(root: Path) -> list[str]:
     names: list[str] = []
-    pending = [("", (root.resolve(),))]  # a folder, and where it and the folders above it really are
+    # Each folder, with where it and the folders above it really are.
+    pending: list[tuple[str, tuple[Path, ...]]] = [("", (root.resolve(),))]
     while pending:
         prefix, above = pending.pop()
         step(_("Listing {file}").format(file=root.name))

@@ -54,7 +54,7 @@ class _Parser:
         self.text, self.file, self.at = text, file, 0
 
     def items(self) -> list[Any]:
-        values = []
+        values: list[Any] = []
         while self._next():
             values.append(self._array() if not values and self._next() == "[" else self._value(len(values), 0))
         if len(values) != 1:

@@ -159,11 +159,10 @@ def _by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -
     if len(free) == 1 and not asked.taken:
         return Roles(label=free[0])  # or scores, if the corpus has no such classes
     one_each = len(free) == len(reading.classes) and all(holds_flags(table.columns[name]) for name in free)
-    if numeric == free and (
-        one_each or free[:1] == scores[:1] != [] or all(cells.is_float(table.columns[name]) for name in free)
-    ):
-        if not (len(free) == 2 and len(scores) == 1 and not one_each and not cells.is_float(table.columns[free[1]])):
-            return Roles(score=tuple(free))
+    typed = all(cells.is_float(table.columns[name]) for name in free)
+    score_then_label = len(free) == 2 and len(scores) == 1
+    if numeric == free and (one_each or typed or (scores and scores[0] == free[0] and not score_then_label)):
+        return Roles(score=tuple(free))
     if len(scores) > 1:  # a column of a matrix may be all zeros
         scores = [name for name in numeric if name in scores or free.index(name) > free.index(scores[0])] or scores
         scores = free if len(free) == len(reading.classes) and numeric == free else scores

@@ -9,7 +9,7 @@ import numpy as np
 from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _, listed
 from evenpoint.readers import cells
-from evenpoint.readers.names import is_unnamed, plain, role_of, subject_of, without_copy_mark
+from evenpoint.readers.names import is_known, is_unnamed, plain, role_of, subject_of, without_copy_mark
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.roles import holds_flags, holds_scores
 from evenpoint.readers.spelling import index_in
@@ -152,22 +152,21 @@ def _other_classes(
 ) -> dict[str, str]:
     """Columns of the same form for classes that have no documents."""
     before, after = form
-    others = {
+    alike = {
         label: name
         for name in rest
         if name.lower().startswith(before) and name.lower().endswith(after) and not is_unnamed(name)
-        if (label := name[len(before) : len(name) - len(after)].strip()) and label.lower() not in _SUMMARIES
-        if not role_of(name) and _holds_numbers(file, name)
-        if form != _BARE or not (subject_of(name, "score") or subject_of(name, "predicted"))
+        if (label := name[len(before) : len(name) - len(after)].strip()) and _holds_numbers(file, name)
+        if form != _BARE or index_in(label) is not None or holds_scores(file.table.columns[name])
     }
-    if form == _BARE:
-        others = {
-            label: name
-            for label, name in others.items()
-            if index_in(label) is not None or holds_scores(file.table.columns[name])
-        }
-    if not others or _add_up(file, [*columns.values(), *others.values()]):
-        return others
+    others = {
+        label: name
+        for label, name in alike.items()
+        if label.lower() not in _SUMMARIES and not (is_known(name) if form == _BARE else role_of(name))
+    }
+    for more in (others, alike):
+        if more and _add_up(file, [*columns.values(), *more.values()]):
+            return more
     if _add_up(file, columns.values()):
         return {}
     if form != _BARE or all(index_in(label) is not None for label in others):

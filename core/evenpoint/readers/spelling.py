@@ -85,7 +85,7 @@ class Vocabulary:
 
     def learn(self, spellings: Sequence[str], counts: Iterable[int] | None = None) -> Ints:
         """The code of each spelling, `NO_LABEL` for an empty or unused one. New classes follow in natural order."""
-        keys = []
+        keys: list[str] = []
         used: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for spelling, count in zip(spellings, [1] * len(spellings) if counts is None else counts, strict=True):
             if len(keys) % 2000 == 0:
@@ -116,8 +116,8 @@ class Vocabulary:
             for spelling in sorted(found - {name})
         ]
         text = ngettext(
-            "{count:,} spelling differs from a class only in case, spaces or width, and counts as that class: {examples}.",
-            "{count:,} spellings differ from a class only in case, spaces or width, and count as that class: {examples}.",
+            "{count:,} spelling that differs only in case, spaces or width was read as its class: {examples}.",
+            "{count:,} spellings that differ only in case, spaces or width were read as their class: {examples}.",
             len(examples),
         )
         return (

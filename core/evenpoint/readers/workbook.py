@@ -80,7 +80,7 @@ def _chosen(file: File, sheets: dict[str, Any], reading: Reading) -> list[str]:
 
 
 def _table(file: File, sheet: Any, archive: zipfile.ZipFile, reading: Reading) -> Table:
-    rows = []
+    rows: list[list[str]] = []
     for row in _rows(sheet):
         if len(rows) % 500 == 0:
             step(_("Reading {file}").format(file=file.name))

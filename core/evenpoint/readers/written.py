@@ -100,6 +100,8 @@ def written_in(table: Table, name: str) -> Written:
         labels = Labels.from_pairs(len(column), rows, codes)
         written = Written(different.to_pylist(), labels, not labels.at_most_one, whole=True)
     else:
+        if cells.is_float(column):  # a data frame's empty cell
+            column = pc.if_else(pc.is_nan(column), None, column)
         different, codes = cells.distinct(column)
         if len(different) > limits.CLASSES.most:  # unless they are sets of labels
             sets = pc.sum(pc.match_substring_regex(different, rf"[{SEPARATORS}\[]")).as_py()

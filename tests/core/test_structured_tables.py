@@ -1,0 +1,212 @@
+"""Workbooks, JSON, Parquet, data frames, and a table for each split."""
+
+import datetime
+import gzip
+import io
+import json
+import random
+
+import openpyxl
+import pandas as pd
+import pytest
+from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
+
+from evenpoint.errors import Refusal
+from evenpoint.inputs import Reading
+from evenpoint.loading import from_frame
+
+FRAME = pd.DataFrame(
+    {"id": [7, 8, 9], "label": [1, 2, 2], "prediction": [1.0, 2.0, None], "p_1": [0.9, 0.25, 0], "p_2": [0.1, 0.75, 1]}
+)
+
+
+def workbook(sheets, change=lambda book: None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    data = io.BytesIO()
+    book.save(data)
+    return "p.xlsx", data.getvalue()
+
+
+def as_workbook(frame):
+    data = io.BytesIO()
+    frame.to_excel(data, startrow=2, startcol=1)
+    return data.getvalue()
+
+
+def nested(shape):
+    rows = FRAME.astype(object).where(FRAME.notna(), None).to_dict("records")
+    return [
+        {"meta": {"id": row["id"]}, "label": row["label"], "prediction": row["prediction"], "scores": shape(row)}
+        for row in rows
+    ]
+
+
+BY_NAME = nested(lambda row: {"1": row["p_1"], "2": row["p_2"]})
+SHAPES = {
+    "lines": ("p.jsonl", FRAME.to_json(orient="records", lines=True)),
+    "lines named .txt": ("p.txt", FRAME.to_json(orient="records", lines=True).replace("\n", "\r\n\r\n")),
+    **{
+        orient: ("p.json", FRAME.to_json(orient=orient, indent=1))
+        for orient in ("records", "columns", "index", "split", "table")
+    },
+    "a list per column": ("p.json", json.dumps(FRAME.to_dict("list"))),
+    "scores by name": ("p.json", json.dumps({"version": 1, "data": BY_NAME})),
+    "scores in a CSV cell": ("p.csv", FRAME.iloc[:, :3].assign(scores=[row["scores"] for row in BY_NAME]).to_csv()),
+    "packed": ("p.jsonl.gz", gzip.compress(FRAME.to_json(orient="records", lines=True).encode("utf-16"))),
+    "Parquet": ("p.parquet", FRAME.to_parquet()),
+    "nested Parquet": ("p.parquet", pd.DataFrame(BY_NAME).to_parquet()),
+    "workbook": ("p.xlsx", as_workbook(FRAME)),
+    "workbook by another name": ("p.csv", as_workbook(FRAME)),
+}
+
+
+def check(result):
+    assert list(result.corpus.ids) == ["7", "8", "9"]
+    assert (gold(result), predicted(result)) == (["1", "2", "2"], ["1", "2", ""])
+    assert scores(result) == {"1": [0.9, 0.25, 0], "2": [0.1, 0.75, 1]}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_one_table_in_every_shape(tmp_path, shape):
+    check(loaded(tmp_path, SHAPES[shape]))
+
+
+def test_a_list_of_scores_is_named_by_the_class_list(tmp_path):
+    rows = [{"label": "a", "probs": [0.25, 0.75]}, {"label": "b", "probs": [1, 0.0]}]
+    for file in (("p.json", json.dumps(rows)), ("p.parquet", pd.DataFrame(rows).to_parquet())):
+        assert "--classes" in str(refusal(tmp_path, file))
+        assert scores(loaded(tmp_path, file, classes=("b", "a"))) == {"a": [0.75, 0], "b": [0.25, 1]}
+
+
+def test_data_frames():
+    check(from_frame(FRAME.set_index("id")))
+    mixed = pd.DataFrame({"mine": pd.Categorical(["a", "1"]), "theirs": ["a", 1]})
+    assert predicted(from_frame(mixed, Reading(gold="mine", predicted=("theirs",)))) == ["a", "1"]
+    assert gold(from_frame(pd.DataFrame({"labels": [["a", "b"], []], "pred": [["a"], ["b"]]}))) == ["a|b", ""]
+    with pytest.raises(Refusal):
+        from_frame(FRAME.iloc[:0])
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['["sport", "sport", "finance", "sport"]', '{"d4": "sport", "d1": "sport", "d2": "sport", "d3": "finance"}'],
+)
+def test_bare_json_answers(tmp_path, content):
+    assert predicted(loaded(tmp_path, ("p.json", content), corpus=GOLD)) == ["sport", "sport", "finance", "sport"]
+
+
+def test_json_keeps_long_ids_and_survives_half_an_emoji(tmp_path):
+    content = '{"id": 9007199254740993, "text": "\\ud83d", "label": true}\n{"id": 2, "label": null}\n'
+    result = loaded(tmp_path, corpus=("c.jsonl", content))
+    assert (result.corpus.ids[0], gold(result), texts(result)) == ("9007199254740993", ["true"], ["\ufffd"])
+    assert "unlabelled" in findings(result)
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ('{"label": "a"}\n{"label": "b', "line 2"),
+        ('[{"label": "a"},\n {"label": "b"}', "line 2"),
+        ('[{"label": "a"}, 3]', "record 2"),
+        ('{"label": "a", "x": ' + "[" * 64 + "]" * 64 + "}", "64 deep"),
+        ("[" * 100_000, "64 deep"),
+        ("[]", "no documents"),
+        ('[{"label": "a", "score_a": 0.5}, {"label": "b", "score_a": NaN}]', "not a number"),
+        ('[{"label": "a", "scores": {"a": 0.5}}, {"label": "b", "scores": {"a": "high"}}]', "high"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_broken_json(tmp_path, content, said):
+    assert said in str(refusal(tmp_path, ("p.json", content)))
+
+
+def test_excel_habits(tmp_path):
+    def change(book):
+        sheet = book["结果"]
+        sheet.merge_cells("A1:D1")
+        sheet.merge_cells("C4:C5")
+        sheet["A4"].number_format = "000"
+        sheet["D4"].number_format = "0%"
+        sheet["H20"].number_format = "0.00"
+
+    rows = [
+        ["十二月评测"],
+        [],
+        ["编号", "文本", "标签", "P(TRUE)"],
+        [7, datetime.datetime(2024, 1, 2), True, 0.9],
+        [8.0, "a_x000D_b", None, "0,5"],
+        [],
+        ["x", 1.5, False, 0],
+    ]
+    result = loaded(tmp_path, workbook({"说明": [["Read me first"], ["Thanks"]], "结果": rows, "empty": []}, change))
+    assert result.corpus.source.sheet == "结果"
+    assert (list(result.corpus.ids), texts(result)) == (["007", "8", "x"], ["2024-01-02", "a\rb", "1.5"])
+    assert (gold(result), scores(result)["TRUE"]) == (["TRUE", "TRUE", "FALSE"], [0.9, 0.5, 0])
+
+
+def test_sheets(tmp_path):
+    first, second = [["text", "label"], ["one", "a"]], [["text", "label"], ["two", "b"], ["three", "b"]]
+    book = workbook({"old": first, "new": second})
+    assert refusal(tmp_path, corpus=book).question.choices == ("old", "new")
+    assert gold(loaded(tmp_path, corpus=book, sheet="NEW")) == ["b", "b"]
+    assert "newer" in str(refusal(tmp_path, corpus=workbook({"old": first}), sheet="newer"))
+    splits = loaded(tmp_path, corpus=workbook({"训练集": first, "测试集": second})).corpus.splits
+    assert list(splits) == ["train", "test", "test"]
+
+
+def test_a_folder_of_split_tables(tmp_path):
+    write(tmp_path, "c/README.md", "About")
+    write(tmp_path, "c/class.txt", "finance\nsport\n")
+    write(tmp_path, "c/train.csv", "id,text,label\n1,late goal,1\n2,rates fall,0\n")
+    write(tmp_path, "c/validation.jsonl", '{"ID": 1, "sentence": "cup final", "category": 1}\n')
+    write(tmp_path, "c/test.tsv.gz", gzip.compress(b"id\ttext\n1\tbonds rise\n"))
+    result = loaded(tmp_path, corpus=tmp_path / "c")
+    assert (result.corpus.name, list(result.corpus.splits)) == ("c", ["train", "train", "dev", "test"])
+    assert (gold(result), texts(result)) == (["sport", "finance", "sport"], ["late goal", "rates fall", "cup final"])
+    write(tmp_path, "c/train.csv", "id,text,label\n1,late goal,1\n1,rates fall,0\n")
+    assert "train.csv, line 3" in str(refusal(tmp_path, corpus=tmp_path / "c"))
+    write(tmp_path, "c/train.tsv", "id\tlabel\n1\t1\n")
+    assert "more than once" in str(refusal(tmp_path, corpus=tmp_path / "c"))
+
+
+def mutated(data, chance):
+    data = bytearray(data)
+    for _round in range(chance.randint(1, 4)):
+        at = chance.randrange(len(data) + 1)
+        pieces = [b"", b'"', b",", b"\t", b"\n", b"[", b"]", b"{}", b"null", b"1e999", b"|", b"\xff", b"\0", b"-", b";"]
+        piece = chance.choice([*pieces, data[chance.randrange(len(data) + 1) :][:9]])
+        data[at : at + chance.choice([0, 0, 1, 1, 5, 12, len(data)])] = piece
+    return bytes(data)
+
+
+SEEDS = SHAPES | {
+    "CSV": (
+        "p.csv",
+        'id,split,label,pred_a,score_x,score_y\n1,dev,x|y,"[""x""]",0.5,1\n2,test,x,y,,7%\n3,test,y,y,1,0\n',
+    ),
+    "lone score": (
+        "p.csv",
+        "id;label;prediction;score\nd1;sport;sport;0,9\nd2;finance;sport;0,6\nd3;sport;;\nd4;;;1\n",
+    ),
+    "lines": ("p.txt", "d1\tsport\nd2\tsport\nd3\tfinance\nd4\tsport\n"),
+    "matrix": ("p.txt", "0.2 0.8\n0.9 0.1\n0 1\n0.6 0.4\n"),
+}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_mutated_file_gives_a_result_or_a_refusal(tmp_path, seed, rounds=25):
+    name, content = SEEDS[seed]
+    chance = random.Random(seed)
+    for _round in range(rounds):
+        file = (name, mutated(content if isinstance(content, bytes) else content.encode(), chance))
+        options = chance.choice([{}, {"corpus": GOLD}, {"corpus": file, "missing": "skip"}, {"classes": ("a", "b")}])
+        try:
+            assert len(loaded(tmp_path, file, **options))
+        except Refusal as error:
+            assert error.cause
