@@ -18,6 +18,7 @@ from evenpoint.evaluation import Evaluation
 from evenpoint.i18n import _, listed
 from evenpoint.metrics.counts import harmonic_mean
 from evenpoint.metrics.uncertainty import mean_and_deviation
+from evenpoint.readers.names import find_column
 
 MOST_GROUPS = 500
 LENGTH, SPLIT = "length", "split"
@@ -42,8 +43,8 @@ def grouping_title(evaluation: Evaluation, by: str) -> str:
 
 def grouping_named(evaluation: Evaluation, by: str) -> str:
     known = groupings(evaluation)
-    if alike := [name for name in known if name.strip().casefold() == by.strip().casefold()]:
-        return by if by in alike else alike[0]
+    if found := find_column(by, known):
+        return found
     message = (
         _("{corpus} has no column “{name}” to group by. It can be grouped by {columns}.")
         if known

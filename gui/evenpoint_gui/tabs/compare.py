@@ -24,10 +24,13 @@ class CompareTab(Tab):
         self._for_all = self.add_control("", self.guide)
         self._for_pair = [self.add_control(_("Model"), self.first), self.add_control(_("against"), self.second)]
         self.add_control("", self.view, at_right=True)
+        for control in self._for_pair:
+            control.hide()
         self._pair = ("", "")  # as last shown
         self.judged_on.chosen.connect(lambda name: state.change(metric=name))
         self.first.chosen.connect(lambda name: self._choose(name, self._other_than(name, 1)))
         self.second.chosen.connect(lambda name: self._choose(self._other_than(name, 0), name))
+        self.view.chosen.connect(self.page.clear)
         self.view.chosen.connect(self.refresh)
 
     def prepare(self, analysis: Analysis) -> Blocks:

@@ -9,23 +9,23 @@ from evenpoint.report.blocks import Block
 from evenpoint.report.sections.groups import groups_blocks
 from evenpoint_gui.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
+from evenpoint_gui.tabs.controls import ModelChoice
 from evenpoint_gui.widgets import Choice
 
 
 class GroupsTab(Tab):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.model, self.by, self.group = Choice(), Choice(width=15), Choice(width=15)
+        self.model, self.by, self.group = ModelChoice(state), Choice(width=15), Choice(width=15)
         self.add_control(_("Model"), self.model)
         self.add_control(_("Group by"), self.by)
         self._matrix_control = self.add_control(_("Matrix of"), self.group, at_right=True)
-        self.model.chosen.connect(lambda name: state.focus(model=name))
         self.by.chosen.connect(lambda by: state.change(by=by))
         self.group.chosen.connect(self._show_matrix)
         self._to_matrix = False
 
     def prepare(self, analysis: Analysis) -> Blocks:
-        result, evaluation = analysis.result(self.state.model), analysis.evaluation
+        result, evaluation = self.model.sync(analysis), analysis.evaluation
         known = groupings(evaluation)
         self.toolbar.setVisible(bool(result and known))
         if result is None:
@@ -34,8 +34,6 @@ class GroupsTab(Tab):
             return needs(
                 _("To see folds, runs or slices, add a column that names them to the corpus or the predictions.")
             )
-        self.model.set_options([(each.name, each.name) for each in analysis.results])
-        self.model.set_value(result.name)
         self.by.set_options([(None, _("Nothing")), *((name, grouping_title(evaluation, name)) for name in known)])
         self.by.set_value(analysis.by)
         self._matrix_control.setVisible(bool(analysis.by and result.model.predicted))

@@ -23,8 +23,9 @@ from evenpoint.report.sections.thresholds import applied_blocks, exported_thresh
 from evenpoint_gui.dialogs import ask_where_to_save, confirmed
 from evenpoint_gui.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
+from evenpoint_gui.tabs.controls import ClassChoice, ModelChoice
 from evenpoint_gui.tabs.threshold_controls import NumberField, RulePicker
-from evenpoint_gui.widgets import STRETCH, Choice, Segments, button, label, row, tell, tooltip
+from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, Segments, button, label, row, tell, tooltip
 
 LIST_EVERY = 150  # milliseconds, while the threshold moves
 
@@ -42,7 +43,7 @@ class _Trial:
 class ThresholdsTab(Tab):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.model, self.label = Choice(), Choice(width=16)
+        self.model, self.label = ModelChoice(state), ClassChoice(state)
         self.view = Segments([("one", _("Try one")), ("all", _("Set all")), ("calibration", _("Calibration"))])
         self.add_control(_("Model"), self.model)
         self._label_control = self.add_control(_("Class"), self.label)
@@ -51,10 +52,10 @@ class ThresholdsTab(Tab):
         self._trial: _Trial | None = None
         self._made: _Trial | None = None  # by the worker, and not yet shown
         self._part = "errors"  # which documents follow the threshold
+        self._listed: Selection | None = None
         self._lister = QTimer(self, singleShot=True, interval=LIST_EVERY)
         self._lister.timeout.connect(self._list_documents)
-        self.model.chosen.connect(lambda name: state.focus(model=name))
-        self.label.chosen.connect(lambda name: state.focus(label=name))
+        self.view.chosen.connect(self.page.clear)
         self.view.chosen.connect(self.refresh)
         self.page.dragged.connect(self._move)
         state.opened.connect(self._start_afresh)
@@ -69,9 +70,12 @@ class ThresholdsTab(Tab):
         self.preset.changed.connect(self.refresh)
         self.share.entered.connect(self._on_share)
         what_if = row(_titled(_("What if positives were"), self.share), label("%", "muted"), spacing=4)
-        return self._bar(
-            _titled(_("Threshold"), self.threshold), _titled(_("Preset"), self.preset), self.apply, STRETCH, what_if
-        )
+        hint = ElidedLabel("aside")
+        hint.setText(_("Drag a dot along its curve to try another."))
+        trying = _titled(_("Threshold"), self.threshold), _titled(_("Preset"), self.preset), self.apply
+        bar = self._bar(*trying, hint, what_if)
+        cast(QBoxLayout, bar.layout()).setStretchFactor(hint, 1)
+        return bar
 
     def _bar_for_all(self) -> QWidget:
         self.rule, self.tune_on = RulePicker(_("The model's own"), with_fixed=True), Choice(width=18)
@@ -85,12 +89,13 @@ class ThresholdsTab(Tab):
     def _bar(self, *items: QWidget | QLayout | None) -> QWidget:
         bar = QWidget()
         bar.setLayout(row(*items, spacing=14, margins=(16, 4, 16, 4)))
+        bar.hide()
         cast(QBoxLayout, self.layout()).insertWidget(1, bar)
         return bar
 
     def prepare(self, analysis: Analysis) -> Blocks:
-        result, view, evaluation = analysis.result(self.state.model), self.view.value, analysis.evaluation
-        code = analysis.class_code(self.state.label) if evaluation.positive is None else evaluation.positive
+        result, view, evaluation = self.model.sync(analysis), self.view.value, analysis.evaluation
+        code = self.label.sync(analysis) if evaluation.positive is None else evaluation.positive
         has_scores = bool(result and result.model.scores)
         self.toolbar.setVisible(result is not None)
         self._label_control.setVisible(view == "one" and has_scores and evaluation.positive is None)
@@ -98,8 +103,6 @@ class ThresholdsTab(Tab):
             bar.setVisible(name == view and has_scores)
         if result is None:
             return needs_predictions()
-        self.model.set_options([(each.name, each.name) for each in analysis.results])
-        self.model.set_value(result.name)
         if view == "calibration":
             return lambda: calibration_blocks(analysis, result)
         if not has_scores:
@@ -107,8 +110,6 @@ class ThresholdsTab(Tab):
         if view == "all":
             self._show_settings(analysis)
             return lambda: applied_blocks(analysis, result)
-        self.label.set_options([(name, name) for name in evaluation.classes])
-        self.label.set_value(evaluation.classes[code])
         prevalence = analysis.settings.prevalence
         self.share.show_value(prevalence and 100 * prevalence)
         return self._trying(analysis, result, code)
@@ -119,11 +120,14 @@ class ThresholdsTab(Tab):
         self._bars["one"].setEnabled(self._on_screen is not None)
         if trial := self._on_screen:
             self._show_threshold(trial)
+            listed = self.state.selection
+            if self.preset.rule.value or (listed and listed is self._listed):
+                self._list_documents()
 
     def pick(self, selection: Selection) -> None:
         super().pick(selection)
         if trial := self._on_screen:
-            self._part = trial.page.part_of(selection, trial.threshold) or self._part
+            self._part, self._listed = trial.page.part_of(selection, trial.threshold), selection
 
     @property
     def _on_screen(self) -> _Trial | None:
@@ -163,20 +167,21 @@ class ThresholdsTab(Tab):
             self.preset.show_rule(None)
             self.page.show_blocks([*trial.page.blocks(threshold), trial.presets])
             self._show_threshold(trial)
+            if not self._lister.isActive():
+                self._lister.start()
 
     def _show_threshold(self, trial: _Trial) -> None:
         self.threshold.show_value(trial.threshold, trial.page.study.cuts.written(trial.threshold))
         self.apply.setEnabled(trial.threshold != trial.subject[2])
-        if not self._lister.isActive():
-            self._lister.start()
 
     def _list_documents(self) -> None:
         if (trial := self._on_screen) and self.isVisible():
-            self.state.select(trial.page.documents(self._part, trial.threshold))
+            self._listed = trial.page.documents(self._part, trial.threshold)
+            self.state.select(self._listed)
 
     def _on_share(self) -> None:
-        share = self.share.value
-        self.state.change(prevalence=share and share / 100, threshold_class=self.label.value)
+        share, name = self.share.value, self._trial and self._trial.subject[1]
+        self.state.change(prevalence=share and share / 100, threshold_class=name)
 
     def _apply(self) -> None:
         if trial := self._on_screen:

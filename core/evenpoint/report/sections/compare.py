@@ -17,7 +17,14 @@ from evenpoint.i18n import N_, _
 from evenpoint.report.blocks import Block, Colour, Column, Findings, Heading, IntervalPlot, Paragraph, Section, Table
 from evenpoint.report.numbers import UNDEFINED, shown
 from evenpoint.report.sections.guide import guide_table
-from evenpoint.report.sections.pair import enclosure, every_pair_by_class, only_right, pair_blocks
+from evenpoint.report.sections.pair import (
+    RANKED_BY,
+    curves_title,
+    enclosure,
+    every_pair_by_class,
+    only_right,
+    pair_blocks,
+)
 
 _TESTS: dict[Test, tuple[str, str]] = {
     "mcnemar": (N_("McNemar p"), N_("Is one right more often? Exact and two-sided.")),
@@ -27,7 +34,6 @@ _TESTS: dict[Test, tuple[str, str]] = {
         N_("Is one's {metric} higher? The two models' answers are swapped at random."),
     ),
 }
-_CURVE_FIGURES = ("roc_auc", "average_precision", "bep")
 
 
 def compare_section(analysis: Analysis) -> Section | None:
@@ -107,7 +113,7 @@ def _models(comparison: Comparison) -> Table:
     evaluation, ranked, baseline = comparison.evaluation, comparison.ranked, comparison.baseline
     own = "macro" if evaluation.positive is None else None
     metrics = [comparison.metric, Metric("accuracy"), Metric("f1", "macro"), Metric("f1_of_averages", "macro")]
-    metrics += [Metric("f1", "micro")] * evaluation.multi_label + [Metric(figure, own) for figure in _CURVE_FIGURES]
+    metrics += [Metric("f1", "micro")] * evaluation.multi_label + [Metric(figure, own) for figure in RANKED_BY]
     colours: list[Colour] = [*(result.colour for result in ranked), "muted"]
     columns = [Column(_("Model"), [result.name for result in (*ranked, baseline)], "text", colours=colours)]
     for metric in dict.fromkeys(metrics):
@@ -152,17 +158,17 @@ def _differences(comparison: Comparison) -> Table:
     hint = hint.format(metric=in_sentence(comparison.metric, pairs[0].a))
     columns = [
         Column(_("Pair"), list(map(_pair_name, pairs)), "text"),
+        Column(_("Better"), [_better(comparison, pair) for pair in pairs], "text"),
         Column(_("Difference"), [comparison.difference(pair) for pair in pairs], "change", intervals, hint),
     ]
     if has_labels := not np.isnan(only).all():
         columns.append(Column(_("Only 1st right"), only[:, 0], "count"))
         columns.append(Column(_("Only 2nd right"), only[:, 1], "count"))
     columns += [column for test in TESTS for column in _p_column(comparison, test, places)]
-    columns.append(Column(_("Better"), [_better(comparison, pair) for pair in pairs], "text"))
 
     def documents(row: int, column: int) -> Selection | None:
         pair = pairs[row]
-        return only_right(pair, {2: "a", 3: "b"}.get(column, "either")) if has_labels and pair.only_right else None
+        return only_right(pair, {3: "a", 4: "b"}.get(column, "either")) if has_labels and pair.only_right else None
 
     note = _(
         "Each p has Holm's correction for the number of pairs; the intervals have none. "
@@ -201,16 +207,15 @@ def _curves(comparison: Comparison) -> Iterator[Table]:
         Column(_("Pair"), list(map(_pair_name, pairs)), "text"),
         Column(_("P-R and ROC curves"), [enclosure(pair, code) for pair in pairs], "text"),
     ]
-    for figure in _CURVE_FIGURES:
+    for figure in RANKED_BY:
         leaders = [pair.curve_leader(figure, code) for pair in pairs]
         title = _("Higher {figure}").format(figure=figure_title(figure))
         columns.append(Column(title, [leader.name if leader else _("level") for leader in leaders], "text"))
-    title = _("Micro curves") if code is None else _("Curves of “{name}”").format(name=pairs[0].a.classes[code])
     note = _(
         "A curve encloses another if it is nowhere below it, which holds for both kinds of curve or for neither. "
         "Where they cross, the better model depends on the threshold: compare the areas, then the BEP."
     )
-    yield Table("enclosure", title, columns, note)
+    yield Table("enclosure", curves_title(pairs[0]), columns, note)
 
 
 def _uncorrected(comparison: Comparison) -> Table:

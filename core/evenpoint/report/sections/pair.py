@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenpoint.analysis.comparison import Comparison, Pair
+from evenpoint.analysis.comparison import Comparison, Pair, curve_figure
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.selections import in_cell, label_name, of_result
 from evenpoint.analysis.verdict import in_sentence
@@ -15,7 +15,8 @@ from evenpoint.i18n import _
 from evenpoint.report.blocks import Bars, BarSeries, Block, Column, HeatMap, Paragraph, Row, Table
 from evenpoint.report.numbers import UNDEFINED, shown, shown_interval
 
-MOST_BARS = 14
+MOST_BARS = 12
+RANKED_BY = ("roc_auc", "average_precision", "bep")  # where curves cross
 
 
 def pair_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
@@ -23,10 +24,8 @@ def pair_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
     if (figure := _class_figure(pair)) is None:
         text = _("One of these models has only labels and the other only scores. Choose a threshold to compare them.")
         return [*blocks, Paragraph("pair-needs", text, "aside")]
-    if pair.only_right:
-        blocks += [Row([_agreement(pair), _gains(pair, figure)], (2, 3))]
-    else:
-        blocks.append(_gains(pair, figure))
+    overall = Row([*([_agreement(pair)] if pair.only_right else []), *_curves(pair)], stacked=True)
+    blocks.append(Row([overall, _gains(pair, figure)], (2, 3)) if overall.blocks else _gains(pair, figure))
     blocks.append(_by_class(pair, figure))
     return [*blocks, _matrix(pair)] if pair.only_right else blocks
 
@@ -69,6 +68,25 @@ def enclosure(pair: Pair, code: int | None) -> str:
     if encloser := pair.encloser(code):
         return _("{model} encloses").format(model=encloser.name)
     return UNDEFINED if above is None else _("they cross") if any(above) else _("the same")
+
+
+def curves_title(pair: Pair) -> str:
+    code = pair.a.evaluation.positive
+    return _("Micro curves") if code is None else _("Curves of “{name}”").format(name=pair.a.classes[code])
+
+
+def _curves(pair: Pair) -> Iterator[Table]:
+    code = pair.a.evaluation.positive
+    if pair.ever_above(code):
+        columns = [
+            Column(_("Figure"), list(map(figure_title, RANKED_BY)), "text"),
+            *(
+                Column(each.name, [curve_figure(each, figure, code) for figure in RANKED_BY])
+                for each in (pair.a, pair.b)
+            ),
+        ]
+        title = _("{curves}: {relation}").format(curves=curves_title(pair), relation=enclosure(pair, code))
+        yield Table("pair-curves", title, columns)
 
 
 def _sentence(comparison: Comparison, pair: Pair) -> str:

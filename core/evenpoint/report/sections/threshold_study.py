@@ -74,7 +74,7 @@ class StudyPage:
         tables = Row([self._table(counts, threshold, key), self._rate_table(counts, key)], stacked=True)
         return [
             Paragraph(f"{key}-sentence", self._sentence(counts, threshold), "lead"),
-            Row([pr, roc, tables], (10, 10, 9)),
+            Row([pr, roc, tables], (10, 10, 11)),
             Row([by_threshold, spread]),
         ]
 
@@ -113,9 +113,9 @@ class StudyPage:
         title = _(_PARTS[part]).format(name=study.name, threshold=study.cuts.written(threshold))
         return of_result(study.result, title, lambda: study.documents(part, threshold), study.name)
 
-    def part_of(self, selection: Selection, threshold: float) -> str | None:
+    def part_of(self, selection: Selection, threshold: float) -> str:
         """Which of the table's cells a selection is."""
-        return next((part for part in _PARTS if self.documents(part, threshold).title == selection.title), None)
+        return next((part for part in _PARTS if self.documents(part, threshold).title == selection.title), "errors")
 
     def _sentence(self, counts: Counts, threshold: float) -> str:
         text = _(
@@ -143,16 +143,14 @@ class StudyPage:
         )
 
     def _rate_table(self, counts: Counts, key: str) -> Table:
-        names, tables = (*_TRADED, "fpr"), {_("Value"): counts}
+        shares, tables = [shown(self.study.curve.chance, "share")], [counts]
         if self._prevalence:
-            tables[_("At {share}").format(share=_percent(self._prevalence))] = counts_if(self._prevalence, counts)
-        columns = [
-            Column(_("Rate"), [figure_title(name, self._beta) for name in names], "text"),
-            *(
-                Column(title, [float(RATES[name](each, self._beta)) for name in names])
-                for title, each in tables.items()
-            ),
-        ]
+            shares.append(_("if {share}").format(share=_percent(self._prevalence)))
+            tables.append(counts_if(self._prevalence, counts))
+        columns = [Column(_("Positives"), shares, "text", hint=_("Their share of the documents."))]
+        for rate in (*_TRADED, "fpr"):
+            values = [float(RATES[rate](each, self._beta)) for each in tables]
+            columns.append(Column(figure_title(rate, self._beta), values))
         return Table(f"{key}-figures", _("Rates"), columns)
 
     def _marker(self, x: float, y: float) -> Markers:

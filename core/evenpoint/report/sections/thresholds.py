@@ -78,15 +78,18 @@ def _tiles(result: Result, before: Result) -> Iterator[Tile]:
 def _classes(analysis: Analysis, result: Result, before: Result, key: str) -> Table:
     choice, settings, positive = analysis.choices[result.name], analysis.settings, result.evaluation.positive
     codes = result.listed if positive is None else np.array([positive])
+    if choice.by_hand:  # they come first, and alone if no rule changes the others
+        by_hand = np.isin(codes, list(choice.by_hand))
+        codes = np.r_[codes[by_hand], codes[~by_hand]] if settings.rule else codes[by_hand]
     reasons = dict.fromkeys(choice.by_rule, rule_title(settings.rule, aim_of(settings)) if settings.rule else "")
     reasons |= dict.fromkeys(choice.by_hand, _("By hand")) | dict.fromkeys(choice.unmet, _("Target not met"))
     own = _("The model's own") if before.counts else _("None yet")
     f_title = figure_title("f_beta", settings.beta)
     columns = [
         Column(_("Class"), [result.classes[code] for code in codes], "text"),
+        Column(_("Chosen by"), [reasons.get(code, own) for code in codes], "text"),
         Column(_("Documents"), result.support[codes], "count"),
         Column(_("Threshold"), np.array([result.model.thresholds.get(code, np.nan) for code in codes]), "number"),
-        Column(_("Chosen by"), [reasons.get(code, own) for code in codes], "text"),
         *(Column(figure_title(rate), result.per_class(rate)[codes]) for rate in ("precision", "recall")),
         Column(f_title, result.per_class("f_beta")[codes]),
     ]
@@ -95,6 +98,6 @@ def _classes(analysis: Analysis, result: Result, before: Result, key: str) -> Ta
         columns.append(Column(_("Change in {figure}").format(figure=f_title), change[codes], "change"))
 
     def documents(row: int, column: int) -> Selection:
-        return part_of_class(result, int(codes[row]), "predicted" if column in (2, 3, 4) else "gold")
+        return part_of_class(result, int(codes[row]), "predicted" if column in (3, 4) else "gold")
 
     return Table(f"{key}-classes", _("Each class's threshold"), columns, documents=documents, paper_rows=200)
