@@ -1,6 +1,8 @@
 import os
+import random
 import sys
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -94,6 +96,7 @@ def test_copies_need_the_same_name_bytes_and_split(tmp_path):
         "train/b/0": ["b"],
         "train/b/2": ["b"],
     }
+    assert table.findings[0].documents.find().tolist() == [2]
     assert [text for batch in table.texts.batches() for text in batch.to_pylist()] == ["x", "", "x", "", "x"]
 
 
@@ -185,3 +188,18 @@ def test_cats_txt_holds_the_classes(tmp_path, opened):
 def test_a_document_that_cats_txt_lists_must_exist(tmp_path):
     with pytest.raises(Refusal, match=r"line 2.*test/9"):
         read(make(tmp_path, {"cats.txt": "test/7 grain\ntest/9 acq\n", "test/7": "seven"}))
+
+
+def test_any_tree_gives_a_table_or_a_refusal(tmp_path):
+    generator = random.Random(0)
+    folders = ["train", "test", "answer", "a", "b", "体育"]
+    names = ["1", "2.txt", "README", "cats.txt", "class.txt", "ohsumed.87", "x.sgm", "ann.jsonl"]
+    contents = [b"", b"a/1 x y\n", b"a\t\xff\nb\tz", b".I 1\n.U\n", b"<REUTERS >", b'{"id": 1, "text": "", "label": [']
+    tables = 0
+    for number in range(300):
+        paths = [[*generator.choices(folders, k=generator.randrange(4)), generator.choice(names)] for _ in range(5)]
+        with suppress(Refusal):
+            table = read(make(tmp_path / str(number), {"/".join(path): generator.choice(contents) for path in paths}))
+            assert {len(column) for column in table.columns.values()} == {len(table.texts or table)}
+            tables += 1
+    assert tables > 100

@@ -106,7 +106,7 @@ WEKA_CONTENT = {
     "predicted": ["top 10", "top 10", None],
     "scores": [{"top 10": 0.7, "b": 0.2}, {"top 10": 0.5, "b": 0.4}, {}],
 }
-STUDIO_CSV = """annotation_id,annotator,created_at,id,lead_time,sentiment,text,updated_at
+STUDIO_CSV = """Annotation ID,annotator,created_at,id,lead_time,sentiment,text,updated_at
 1,ann,2024,1,2.5,a,t1,2024
 2,bo,2024,1,1.5,a,t1,2024
 3,ann,2024,2,3.5,"{""choices"": [""a"", ""b""]}",t2,2024
@@ -171,7 +171,8 @@ FILES = {
         {"text": ["it's, a\nlong text", "more words", "none"], "gold": ["a", "b c", ""]},
     ),
     "sparse.arff": (
-        "@relation r\n@attribute @@class@@ {a,b}\n@attribute word {0,1}\n@attribute n numeric\n@data\n{1 1}\n{0 b,2 3}\n{}\n",
+        "@relation r\n@attribute @@class@@ {a,b}\n@attribute word {0,1}\n@attribute n numeric\n"
+        "@data\n{1 1}\n{0 b,2 3}\n{}\n",
         {"gold": ["a", "b", "a"]},
     ),
     "meka.arff": (
@@ -179,7 +180,7 @@ FILES = {
         {"gold": [["a", "b"], []]},
     ),
     "pipeline-top.json": (json.dumps(scored(a=0.75, b=0.875)), TOP),
-    "pipeline-top-lists.jsonl": (lines_of(scored(a=0.75), scored(b=0.875)), TOP),
+    "pipeline-top-lists.jsonl": (lines_of(scored(a="0.75"), scored(b=0.875)), TOP),
     "pipeline-all.json": (json.dumps([scored(a=0.75, b=0.25), scored(b=0.875, a=0.125)], indent=1), {"scores": BOTH}),
     "pipeline-kept.jsonl": (lines_of(*({"id": n, "out": [scored(**s)]} for n, s in enumerate(BOTH))), {"scores": BOTH}),
     "zero-shot.json": (

@@ -88,7 +88,7 @@ def _table(files: Iterable[tuple[File, list[Any]]], source: Source) -> Table:
 def _choices(item: dict[str, Any], annotator: str, file: File) -> dict[str, Choice]:
     if "label" in item:
         labels = item["label"] if isinstance(item["label"], list) else [item["label"]]
-        given = [(annotator, label) for label in labels if label is not None]
+        given = [(annotator, label) for label in labels]
         choices = {annotator: Choice()}
     else:  # early versions write everybody's annotations into one file
         given = [(str(one["user"]), [] if "start_offset" in one else one["label"]) for one in item["annotations"]]
@@ -96,5 +96,6 @@ def _choices(item: dict[str, Any], annotator: str, file: File) -> dict[str, Choi
     for who, label in given:
         if isinstance(label, list | dict):
             raise Refusal(_("{file} labels parts of texts, not whole documents.").format(file=file.path))
-        choices[who] = choices.get(who, Choice()) | {str(label)}
+        if label is not None:
+            choices[who] = choices.get(who, Choice()) | {str(label)}
     return choices

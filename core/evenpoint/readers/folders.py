@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from evenpoint.arrays import Ints
 from evenpoint.corpus import LEVEL_SEPARATOR, Source
 from evenpoint.errors import Refusal
-from evenpoint.i18n import _
+from evenpoint.finding import Finding, Selection
+from evenpoint.i18n import _, ngettext
 from evenpoint.inputs import Reading
 from evenpoint.readers.class_list import class_names, is_class_list, names_in
 from evenpoint.readers.documents import FileTexts, Survey, left_out, undecodable
@@ -79,7 +80,9 @@ def read(folder: Folder, reading: Reading) -> Table:
         texts=FileTexts(folder, [names[row] for row in kept.tolist()], survey.encoding),
         class_names=_class_names(folder, beside, labels.to_pylist()),
         ordered=False,
-        findings=undecodable(np.flatnonzero(survey.broken[kept]), survey.encoding) + left_out(strays),
+        findings=undecodable(np.flatnonzero(survey.broken[kept]), survey.encoding)
+        + left_out(strays)
+        + _copies(document_of),
     )
 
 
@@ -146,6 +149,17 @@ def _first_copies(names: list[str], splits: pa.DictionaryArray, hashes: list[int
     for row in np.flatnonzero((counts[same] > 1) & (content != 0)).tolist():
         first[row] = seen.setdefault((split[row], posixpath.basename(names[row]), hashes[row]), row)
     return first
+
+
+def _copies(document_of: Ints) -> tuple[Finding, ...]:
+    rows = np.flatnonzero(np.bincount(document_of) > 1)
+    text = ngettext(
+        "{count:,} file has copies under other classes, so it is one document with several labels.",
+        "{count:,} files have copies under other classes, so each is one document with several labels.",
+        len(rows),
+    ).format(count=len(rows))
+    documents = Selection(_("Documents under several classes"), lambda: rows)
+    return (Finding("copies-merged", text, "info", documents),) if len(rows) else ()
 
 
 def _several(labels: pa.Array, document_of: Ints) -> pa.Array:

@@ -13,10 +13,10 @@ from evenpoint.inputs import Reading
 from evenpoint.readers.annotations import Choice, Document, annotated_table
 from evenpoint.readers.delimited import read_delimited
 from evenpoint.readers.format import Records
-from evenpoint.readers.names import find_column, role_of
+from evenpoint.readers.names import find_column, plain, role_of
 from evenpoint.readers.opening import File
 from evenpoint.readers.ragged import counted, first_lines, misfit
-from evenpoint.readers.records import is_json
+from evenpoint.readers.records import column_of, is_json
 from evenpoint.readers.table import Role, Table
 
 Record = dict[str, Any]
@@ -66,15 +66,19 @@ def read_rows(records: Records, reading: Reading) -> Table:
 
 
 def recognises_csv(file: File) -> bool:
-    return any(all(mark in line for mark in _MARKS) for line in first_lines(file, 5)) and not is_json(file)
+    return any(all(plain(mark) in plain(line) for mark in _MARKS) for line in first_lines(file, 5)) and not is_json(
+        file
+    )
 
 
 def read_csv(file: File, reading: Reading) -> Table:
     table = read_delimited(file, reading)
-    if not table.columns.keys() >= set(_MARKS):
+    usual = {plain(name): name for name in _BOOKKEEPING}
+    names = [usual.get(plain(name), name) for name in table.columns]
+    if not set(names) >= set(_MARKS):
         return table
     cells = zip(*(column.to_pylist() for column in table.columns.values()), strict=True)
-    rows = [dict(zip(table.columns, row, strict=True)) for row in cells]
+    rows = [dict(zip(names, row, strict=True)) for row in cells]
     return _from_rows(rows, file.source(_("Label Studio export")), reading)
 
 
@@ -159,8 +163,9 @@ def _question(names: Collection[str], reading: Reading, source: Source) -> str:
         raise Refusal(cause.format(file=source.path))
     if chosen := find_column(reading.gold, names) or (len(names) == 1 and next(iter(names))):
         return chosen
-    cause = _("{file}: the label could be {columns}.").format(file=source.path, columns=listed(list(names)))
-    raise Refusal(cause, _("Choose one with --gold."), Question("gold", source.path, tuple(names)))
+    shown = column_of(list(names)).to_pylist()
+    cause = _("{file}: the label could be {columns}.").format(file=source.path, columns=listed(shown))
+    raise Refusal(cause, _("Choose one with --gold."), Question("gold", source.path, tuple(shown)))
 
 
 def _role(name: str) -> Role | None:

@@ -1,5 +1,6 @@
 """What Python libraries return, saved as JSON: Hugging Face pipelines and spaCy's `cats`."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -15,7 +16,7 @@ from evenpoint.inputs import Reading
 from evenpoint.readers.cells import shortened
 from evenpoint.readers.format import Records
 from evenpoint.readers.names import role_of, unnamed
-from evenpoint.readers.ragged import counted, misfit, ranked_table
+from evenpoint.readers.ragged import counted, label_lists, misfit, ranked_table
 from evenpoint.readers.records import column_of
 from evenpoint.readers.table import NamedScores, Table
 
@@ -45,7 +46,7 @@ def read_spacy(records: Records, reading: Reading) -> Table:
     rows, labels, values = _triples(answers, source)
     coded = labels.dictionary_encode()
     names = tuple(coded.dictionary.to_pylist())
-    if not np.isin(values, (0, 1)).all():
+    if not np.isin(values[~np.isnan(values)], (0, 1)).all():
         if len(names) > 1:
             return _with_fields(ranked_table(source, len(answers), rows, labels, values), answers)
         # A lone category's score is no confidence in a prediction.
@@ -53,10 +54,11 @@ def read_spacy(records: Records, reading: Reading) -> Table:
         return _with_fields(Table(source, {unnamed(0): column_of([""] * len(answers))}, scores=scores), answers)
     # Only 0 and 1: labels to train on, not scores. A lone category's 0 is a class too.
     if len(names) == 1:
-        cats = [[names[0] if flag else f"not {names[0]}" for _label, flag in pairs] for pairs, _fields in answers]
+        labels, chosen = pa.array([f"not {names[0]}", names[0]]).take((values == 1).astype(int)), ~np.isnan(values)
     else:
-        cats = [[label for label, flag in pairs if flag] for pairs, _fields in answers]
-    return _with_fields(Table(source, {"cats": column_of(cats)}, {"cats": "label"}), answers)
+        chosen = values == 1
+    cats = label_lists(rows[chosen], labels.filter(chosen), len(answers))
+    return _with_fields(Table(source, {"cats": cats}, {"cats": "label"}), answers)
 
 
 def _pipeline_answer(item: Any) -> Answer | None:
@@ -109,15 +111,23 @@ def _triples(answers: list[Answer], source: Source) -> tuple[Ints, pa.Array, Flo
         for label, score in pairs:
             if not isinstance(label, str | int):
                 raise misfit(source, number)
-            if not isinstance(score, float | int) or not abs(score) < 1e308:
-                cause = _("{file}, record {record:,}: the score “{value}” is not a number.")
-                raise Refusal(
-                    cause.format(file=source.path, record=number + 1, value=shortened(repr(score).strip("'")))
-                )
             labels.append(label)
-            values.append(score)
+            values.append(_score(score, number, source))
     rows = np.repeat(np.arange(len(answers)), [len(pairs) for pairs, _fields in answers])
     return rows, column_of(labels), np.array(values, dtype=np.float64)
+
+
+def _score(value: Any, record: int, source: Source) -> float:
+    """NaN where there is none."""
+    if value is None:
+        return np.nan
+    try:
+        if math.isfinite(score := float(value)):
+            return score
+    except (TypeError, ValueError, OverflowError):
+        pass
+    cause = _("{file}, record {record:,}: the score “{value}” is not a number.")
+    raise Refusal(cause.format(file=source.path, record=record + 1, value=shortened(repr(value).strip("'"))))
 
 
 def _with_fields(table: Table, answers: list[Answer]) -> Table:

@@ -90,7 +90,7 @@ def ranked_table(source: Source, documents: int, rows: Ints, labels: pa.Array, v
         at = np.full(documents, -1)
         at[rows] = np.arange(len(rows))
         best = pa.array(at, mask=at < 0)
-        columns = {"prediction": labels.take(best), "score": pa.array(values).take(best)}
+        columns = {"prediction": labels.take(best), "score": pa.array(values, from_pandas=True).take(best)}
         return Table(source, columns, {"prediction": "predicted", "score": "score"})
     coded = labels.dictionary_encode()
     codes = np.asarray(coded.indices)
