@@ -13,16 +13,15 @@ from evenpoint.evaluation import Evaluation
 from evenpoint.i18n import _, listed
 from evenpoint.inputs import InputFile, Inputs, Reading
 from evenpoint.joining.assembly import Assembly
+from evenpoint.joining.placing import placed
 from evenpoint.progress import step
 from evenpoint.readers import cells
-from evenpoint.readers.class_list import is_class_list, names_in
+from evenpoint.readers.class_list import names_in
 from evenpoint.readers.columnar import frame_table
 from evenpoint.readers.formats import read_table
-from evenpoint.readers.gold import indicator_columns
-from evenpoint.readers.names import find_column, role_of, subject_of
+from evenpoint.readers.names import find_column
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.opening import empty, refusing_unreadable
-from evenpoint.readers.roles import holds_scores
 
 
 class ReadFiles:
@@ -93,7 +92,7 @@ def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], Opened]) -> Ass
     # A file given twice is two models, so each needs an identity of its own.
     files = [open_file(file) for file in inputs.files]
     files = [replace(file) if file in files[:at] else file for at, file in enumerate(files)]
-    _check_named(files)
+    check_named(files)
     if inputs.corpus is not None:
         files[0] = files[0].without_last_blank_lines()
     else:
@@ -103,7 +102,7 @@ def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], Opened]) -> Ass
     return Assembly(files[0], files if asked_of_corpus else files[1:], inputs)
 
 
-def _check_named(files: list[Opened]) -> None:
+def check_named(files: list[Opened]) -> None:
     """The command line names columns and sheets for all files at once. Each must be in one of them."""
     for file in files:
         alike = [other for other in files if other.reading == file.reading]
@@ -126,73 +125,9 @@ def _check_named(files: list[Opened]) -> None:
 def with_files(inputs: Inputs, paths: Iterable[Path], read: ReadFiles | None = None) -> Inputs:
     """The inputs with some more files, each placed as the corpus or as predictions by what it holds.
 
-    Never refuses: a file that cannot be read is placed all the same, and `load` says why.
+    A new corpus replaces the open work. A file that cannot be read is placed all the same, and `load` says why.
     """
-    paths = list(dict.fromkeys(paths))
-    if any(not is_class_list(path.name) for path in paths):
-        paths = [path for path in paths if not _names_classes(path)]
-    new = [InputFile(path) for path in paths if all(path != file.path for file in inputs.files)]
-    if not new:
-        return inputs
-    read = read or ReadFiles()
-    merits = {file: _corpus_merit(file, read) for file in new}
-    best = max(new, key=merits.__getitem__)
-    rest = tuple(file for file in new if file is not best)
-    if not inputs.files:
-        return Inputs(best, rest) if merits[best] > _PREDICTIONS else Inputs(None, tuple(new))
-    if merits[best] >= _CORPUS:
-        return (
-            Inputs(best, rest)
-            if inputs.corpus or _has_gold(inputs.files[0], read)
-            else replace(inputs, corpus=best, predictions=inputs.predictions + rest)
-        )
-    return replace(inputs, predictions=inputs.predictions + tuple(new))
+    return placed(inputs, paths, (read or ReadFiles()).open)
 
 
-_PREDICTIONS, _LABELS, _CORPUS = 0, 1, 4
-
-
-def _names_classes(path: Path) -> bool:
-    return is_class_list(path.name) and names_in(path.parent) != names_in(path.parent, but=path)
-
-
-def _has_gold(file: InputFile, read: ReadFiles) -> bool:
-    try:
-        roles = read.open(file).roles
-    except Refusal:
-        return False
-    return bool(roles.gold or (roles.label and (roles.predicted or roles.score)))
-
-
-def _corpus_merit(file: InputFile, read: ReadFiles) -> int:
-    """From `_PREDICTIONS` for a file that holds some, over `_LABELS` alone, to `_CORPUS` or more for a sure one."""
-    words = set(file.path.stem.lower().replace("-", "_").replace(".", "_").split("_"))
-    called_gold = (
-        bool(words & {"gold", "corpus", "truth", "key", "train", "语料"})
-        or (role_of(file.path.stem) or "?")[0] == "gold"
-    )
-    called_predictions = any(
-        (role_of(word) or "?")[0] == "predicted" or word in ("submission", "results") for word in words
-    )
-    try:
-        opened = read.open(file)
-    except Refusal:
-        return _CORPUS if file.path.is_dir() else _LABELS + called_gold
-    roles, table = opened.roles, opened.table
-    free = [name for name in table.columns if name not in roles.taken or name in roles.score]
-    scored = [name for name in free if holds_scores(table.columns[name])]
-    classes = set(cells.sample(table.columns[roles.label])) if roles.label else set()
-    if (
-        roles.predicted
-        or table.scores
-        or any(name in roles.score or subject_of(name, "score") or name in classes for name in scored)
-    ):
-        return _PREDICTIONS
-    if called_predictions and not table.texts:
-        return _PREDICTIONS
-    labelled = roles.gold or roles.label or indicator_columns(opened)
-    if opened.texts and (labelled or not scored):
-        return _CORPUS + called_gold + bool(table.texts) + (opened.splits is not None)
-    if roles.gold or (labelled and called_gold):
-        return _CORPUS
-    return _LABELS + (opened.splits is not None) + (roles.id is not None) if labelled else _PREDICTIONS
+_check_named = check_named

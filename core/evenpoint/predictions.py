@@ -75,8 +75,8 @@ class PredictionReader:
         scored = self._score_columns(labels, gold_name)
         for name in [name for name in lone if all(name not in one.columns for one in scored.values())]:
             scored.setdefault(model_name(name) if len(columns) > 1 else "", ScoreColumns(lone=name))
-        if not labels and not scored and not self.file.table.scores and (name := self._column_of_classes()):
-            labels = {name: self._labels(name)}
+        if not labels and not scored and not self.file.table.scores and (only := self._column_of_classes()):
+            labels = {only: self._labels(only)}
 
         if (scored or self.file.table.scores) and len(labels) == 1:  # an empty column leaves it to the scores
             labels = {name: written for name, written in labels.items() if "".join(written.spellings).strip()}

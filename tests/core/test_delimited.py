@@ -6,12 +6,12 @@ import zipfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 from evenpoint import limits
 from evenpoint.inputs import Reading
 from evenpoint.readers import cells, opening
 from evenpoint.readers.formats import read_table
+from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 CLEAN = "id,text,label,prediction,score_体育,score_财经\n1,主队获胜,体育,体育,0.8,0.2\n2,利率下调,财经,体育,0.55,0.45\n"
 CLEAN += "3,债券上涨,财经,财经,0.07,0.93\n"

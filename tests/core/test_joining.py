@@ -3,12 +3,12 @@ import os
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from loaded import GOLD, findings, gold, inputs_of, loaded, predicted, refusal, scores, write
 
 from evenpoint.evaluation import Join
 from evenpoint.inputs import InputFile, Inputs
 from evenpoint.loading import ReadFiles, load, with_files
 from evenpoint.progress import Cancelled, watched_by
+from loaded import GOLD, findings, gold, inputs_of, loaded, predicted, refusal, scores, write
 
 ANSWERS = ["finance", "finance", "sport", "finance"]
 SPLIT = "id,text,label,split\n1,one,a,training\n2,two,b,training\n3,three,a,training\n1,one,b,Test\n2,four,a,Test\n"

@@ -1,9 +1,9 @@
 """Column roles, label spellings, several labels, and whose a score is."""
 
 import pytest
-from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 from evenpoint.readers.splits import split_of
+from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ import random
 import openpyxl
 import pandas as pd
 import pytest
-from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 from evenpoint.errors import Refusal
 from evenpoint.inputs import Reading
 from evenpoint.loading import from_frame
+from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 FRAME = pd.DataFrame(
     {"id": [7, 8, 9], "label": [1, 2, 2], "prediction": [1.0, 2.0, None], "p_1": [0.9, 0.25, 0], "p_2": [0.1, 0.75, 1]}

@@ -25,19 +25,27 @@ class Alignment:
     rows: Ints  # of the corpus
     positions: list[Ints]  # for each file, its row for each of them, `UNKNOWN` where it has none
     joins: list[Join]
-    findings: tuple[Finding, ...]
+    findings: tuple[Finding, ...] = ()
 
 
-def aligned(
-    corpus: Corpus, files: Sequence[Opened], matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs
-) -> Alignment:
+def aligned(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs) -> Alignment:
     """`answered` are each file's rows that hold a prediction. A split that has none is not judged."""
     wanted = corpus.labelled & _touched(corpus, matches, answered, inputs)
     rows, positions = _slots(np.flatnonzero(wanted), matches, len(corpus))
-    joins, findings = [], []
+    joins = [
+        Join(match.on, int(np.count_nonzero(found != UNKNOWN)), len(rows))
+        for match, found in zip(matches, positions, strict=True)
+    ]
+    return Alignment(rows, positions, joins)
+
+
+def settled(
+    alignment: Alignment, corpus: Corpus, files: Sequence[Opened], matches: Sequence[Match], inputs: Inputs
+) -> Alignment:
+    """With the user's decision about documents that have no prediction."""
+    rows, positions, findings = alignment.rows, alignment.positions, []
     for file, match, found in zip(files, matches, positions, strict=True):
         missing = rows[found == UNKNOWN]
-        joins.append(Join(match.on, len(rows) - len(missing), len(rows)))
         if len(missing):
             findings.append(_missing(corpus, file, missing, len(rows), inputs))
         if match.on in ("id", "text") and (unknown := int(np.count_nonzero(match.rows == UNKNOWN))):
@@ -53,7 +61,7 @@ def aligned(
     if not len(rows):
         cause = _("No labelled document of {corpus} is left to evaluate.").format(corpus=corpus.name)
         raise Refusal(cause, question=Question("splits", choices=corpus.split_names) if inputs.splits else None)
-    return Alignment(rows, positions, joins, tuple(findings))
+    return Alignment(rows, positions, alignment.joins, tuple(findings))
 
 
 def _touched(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs) -> Bools:

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 
 from evenpoint import limits
-from evenpoint.arrays import Ints
+from evenpoint.arrays import Bools, Ints
 from evenpoint.corpus import Corpus
 from evenpoint.deciding import decided, positive_class
 from evenpoint.errors import Question, Refusal
-from evenpoint.evaluation import Evaluation, Model
+from evenpoint.evaluation import Evaluation, Join, Model
 from evenpoint.finding import Finding, Selection
 from evenpoint.i18n import _, listed, ngettext
 from evenpoint.inputs import Inputs
-from evenpoint.joining.alignment import aligned, check_gold
+from evenpoint.joining.alignment import aligned, check_gold, settled
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, Matcher, check_ids
 from evenpoint.labels import Labels
-from evenpoint.predictions import PredictionReader, Predictions, Task
+from evenpoint.predictions import Answers, PredictionReader, Predictions, Task
 from evenpoint.progress import step
 from evenpoint.readers import cells
 from evenpoint.readers.gold import corpus_of, short_name
@@ -38,50 +38,51 @@ class Assembly:
         self.task: Task | None = None
         self.matches: dict[Opened, Match] = {}
         self.predictions: dict[Opened, Predictions] = {}
+        self.joins: dict[Opened, Join] = {}
 
     def evaluation(self) -> Evaluation:
         self.task = task = self._task()
-        corpus, vocabulary, inputs = task.corpus, task.vocabulary, task.inputs
         findings = [finding for file in self.files for finding in self._read(task, file)]
-        files = [file for file in self.files if self.predictions[file].models]
-        limits.CLASSES.check(len(vocabulary.names), self.files[-1].path if files else self.corpus_file.path)
-        for file in files:
-            labels = [model.predicted for model in self.predictions[file].models if model.predicted]
-            if not corpus.multi_label and not all(predicted.at_most_one for predicted in labels):
+        answers = [(file, model) for file in self.files for model in self.predictions[file].models]
+        files = list(dict.fromkeys(file for file, _model in answers))
+        limits.CLASSES.check(len(task.vocabulary.names), [self.corpus_file, *files][-1].path)
+        corpus = replace(task.corpus, columns=self._other_columns(task, self.corpus_file))
+        for file, answer in answers:
+            if not corpus.multi_label and answer.predicted and not answer.predicted.at_most_one:
                 corpus = replace(corpus, multi_label=True)
                 text = _("{file} gives some documents several labels, so the task counts as multi-label.")
                 findings.append(Finding("several-predicted", text.format(file=file.path.name)))
 
-        answers = [(file, model) for file in files for model in self.predictions[file].models]
-        answered = [
-            np.logical_or.reduce([model.given(len(file)) for model in self.predictions[file].models]) for file in files
-        ]
-        for file, given in zip(files, answered, strict=True):
-            if not given.any() and not corpus.multi_label:
-                raise Refusal(_("Every prediction in {file} is empty.").format(file=file.path))
-        alignment = aligned(corpus, files, [self.matches[file] for file in files], answered, inputs)
-        positive = positive_class(corpus, vocabulary, [model for _file, model in answers], inputs.positive)
-        models, columns = [], dict[str, "pd.Series[str]"]()
-        for (file, answer), name in zip(
-            answers, _model_names([(file, model.name) for file, model in answers]), strict=True
-        ):
+        matches = [self.matches[file] for file in files]
+        alignment = aligned(corpus, matches, [self._answered(file, corpus) for file in files], task.inputs)
+        self.joins = dict(zip(files, alignment.joins, strict=True))
+        alignment = settled(alignment, corpus, files, matches, task.inputs)
+        positions = dict(zip(files, alignment.positions, strict=True))
+
+        positive = positive_class(corpus, task.vocabulary, [model for _file, model in answers], task.inputs.positive)
+        models = []
+        for (file, answer), name in zip(answers, _model_names(answers), strict=True):
             step()
-            at = files.index(file)
-            model = decided(answer, file.path, corpus, vocabulary, positive, inputs.positive)
-            model = replace(model, name=name, join=alignment.joins[at], source=file.table.source)
-            models.append(_at(model, alignment.positions[at], len(file)))
-        for file, positions in zip(files, alignment.positions, strict=True):
-            for name, column in self._other_columns(task, file).items() if file is not self.corpus_file else ():
-                columns.setdefault(name, pd.Series(column.array.take(positions, allow_fill=True, fill_value="")))
-        corpus = replace(
-            corpus, columns=self._other_columns(task, self.corpus_file), findings=corpus.findings + _unlabelled(corpus)
-        )
-        if not models:
-            corpus = replace(corpus, findings=corpus.findings + vocabulary.merges())
-        findings += [*alignment.findings, *(vocabulary.merges() if models else ())]
+            model = decided(answer, file.path, corpus, task.vocabulary, positive, task.inputs.positive)
+            model = replace(model, name=name, join=self.joins[file], source=file.table.source)
+            models.append(_at(model, positions[file], len(file)))
+        columns = {
+            name: pd.Series(column.array.take(positions[file], allow_fill=True, fill_value=""))
+            for file in reversed(files)  # so that the first file's win
+            if file is not self.corpus_file
+            for name, column in self._other_columns(task, file).items()
+        }
+        corpus = replace(corpus, findings=corpus.findings + _unlabelled(corpus) + task.vocabulary.merges())
+        classes = tuple(task.vocabulary.names)
         return Evaluation(
-            corpus, alignment.rows, tuple(vocabulary.names), tuple(models), positive, columns, tuple(findings)
+            corpus, alignment.rows, classes, tuple(models), positive, columns, (*findings, *alignment.findings)
         )
+
+    def _answered(self, file: Opened, corpus: Corpus) -> Bools:
+        given: Bools = np.logical_or.reduce([model.given(len(file)) for model in self.predictions[file].models])
+        if not given.any() and not corpus.multi_label:
+            raise Refusal(_("Every prediction in {file} is empty.").format(file=file.path))
+        return given if given.any() else ~given
 
     def _task(self) -> Task:
         first, everything = self.corpus_file, [self.corpus_file, *self.files]
@@ -153,15 +154,15 @@ def _at(model: Model, positions: Ints, rows: int) -> Model:
     return replace(model, predicted=predicted, scores=model.scores and model.scores.take(positions))
 
 
-def _model_names(models: Sequence[tuple[Opened, str]]) -> list[str]:
+def _model_names(models: Sequence[tuple[Opened, Answers]]) -> list[str]:
     """After the file, or the column where a file holds several; with the folder or file where that is not enough."""
-    per_file = Counter(file for file, _column in models)
+    per_file = Counter(file for file, _model in models)
     names, longer = [], []
-    for file, column in models:
-        several = per_file[file] > 1 and column
-        names.append(column if several else short_name(file))
+    for file, model in models:
+        several = per_file[file] > 1 and model.name
+        names.append(model.name if several else short_name(file))
         longer.append(f"{short_name(file) if several else file.path.absolute().parent.name}/{names[-1]}")
-    for fuller in (longer, [file.path.name for file, _column in models]):
+    for fuller in (longer, [file.path.name for file, _model in models]):
         names = [
             other if names.count(name) > 1 and fuller.count(other) == 1 else name
             for name, other in zip(names, fuller, strict=True)

@@ -49,10 +49,10 @@ def chunked(column: Column) -> pa.ChunkedArray:
     return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
 
 
-def strings(column: Column) -> pa.ChunkedArray:
+def strings(column: Column, between: str = " ") -> pa.ChunkedArray:
     """Any column as plain strings without nulls."""
     if is_list(column):
-        column = pc.binary_join(column.cast(pa.list_(pa.string())), " ")
+        column = pc.binary_join(column.cast(pa.list_(pa.string())), between)
     if not pa.types.is_large_string(column.type):
         column = column.cast(pa.string())
     return chunked(column.fill_null("") if column.null_count else column)

@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc

@@ -2,7 +2,6 @@
 
 import csv
 import re
-
 from contextlib import suppress
 from dataclasses import dataclass
 

@@ -44,7 +44,7 @@ def score_columns(
 ) -> dict[str, ScoreColumns]:
     """By the model's name, which is empty where the columns name none. `predicted` are the columns of labels."""
     roles, table = file.roles, file.table
-    if len(roles.score) > 1 and all(map(is_unnamed, roles.score)) and not file.reading.score:
+    if is_matrix(file):
         return {"": ScoreColumns(dict(zip(_matrix_classes(file), roles.score, strict=True)))}
     chosen = [name for name in roles.score if any(plain(name) == plain(asked) for asked in file.reading.score)]
     taken = {*roles.taken.difference(roles.score, roles.predicted), *predicted, *used, *file.reading.ignored}
@@ -72,12 +72,18 @@ def _in_order(file: Opened, found: dict[str, ScoreColumns]) -> dict[str, ScoreCo
     return dict(sorted(found.items(), key=lambda item: min(order[name] for name in item[1].columns)))
 
 
+def is_matrix(file: Opened) -> bool:
+    """Several columns of scores without a header, unless the user has picked each as a model."""
+    columns, reading = file.roles.score, file.reading
+    return len(columns) > 1 and all(map(is_unnamed, columns)) and (not reading.score or bool(reading.classes))
+
+
 def _matrix_classes(file: Opened) -> tuple[str, ...]:
     classes, width = file.reading.classes, len(file.roles.score)
-    if len(classes) == width == len(set(classes)):
+    if len(classes) == width == len(set(classes)) and all(classes):
         return classes
     cause = _("{file} has {width:,} columns of scores, and nothing says which class each belongs to.")
-    if classes:
+    if classes and all(classes):
         cause = _("{file} has {width:,} columns of scores, but the class list names {count:,} classes.")
     raise Refusal(
         cause.format(file=file.path, width=width, count=len(set(classes))),

@@ -1,0 +1,41 @@
+"""The class list that a user names, to give indices and bare columns of scores their classes."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from evenpoint.errors import Refusal
+from evenpoint.i18n import _
+from evenpoint.readers.class_list import class_names
+from evenpoint.readers.opening import File, open_path
+from evenpoint.readers.records import is_json, parse_records
+
+
+def class_names_in(path: Path) -> tuple[str, ...]:
+    """The names in the order of their indices: one a line, on one line, in a JSON list, or a model's `id2label`."""
+    file = open_path(path)
+    names: dict[str, str] = {}
+    if isinstance(file, File):
+        names = _from_json(parse_records(file).items) if is_json(file) else _from_lines(file)
+    ordered = [names.get(str(index), "") for index in range(len(names))] if "0" in names else list(names.values())
+    if not ordered or not all(ordered):
+        raise Refusal(_("{file} is not a list of class names.").format(file=path))
+    return tuple(ordered)
+
+
+def _from_lines(file: File) -> dict[str, str]:
+    text = file.text().strip()
+    several = "\n" in text
+    parts = re.split(r"\n\s*" if several else r"[,，\t]", text)
+    return (several and class_names(file)) or {str(index): name.strip() for index, name in enumerate(parts)}
+
+
+def _from_json(items: list[Any]) -> dict[str, str]:
+    if not all(isinstance(item, dict) for item in items):
+        return {str(index): str(name) for index, name in enumerate(items)}
+    pairs = items[0].get("id2label")
+    if not isinstance(pairs, dict):  # an object that was read as a record for each key
+        pairs = {str(item.get("id")): item["label"] for item in items if "label" in item}
+    if all(isinstance(index, int) for index in pairs.values()):
+        return {str(index): name for name, index in sorted(pairs.items(), key=lambda pair: pair[1])}
+    return {index: str(name) for index, name in pairs.items()}

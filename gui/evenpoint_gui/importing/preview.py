@@ -1,0 +1,95 @@
+"""A file's first rows, with each column's role above it."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
+
+from evenpoint.i18n import N_, _
+from evenpoint.inspection import SCORES, TEXTS, FileView
+from evenpoint.readers.names import UNNAMED, is_unnamed
+from evenpoint_gui import theme
+from evenpoint_gui.widgets import Choice, row, tooltip
+
+ROLES = {
+    None: N_("Not used"),
+    "id": N_("Id"),
+    "text": N_("Text"),
+    "gold": N_("Gold label"),
+    "predicted": N_("Prediction"),
+    "score": N_("Score"),
+    "split": N_("Split"),
+}
+_NARROWEST, _WIDEST = 118, 260
+
+
+class Preview(QTableWidget):
+    role_chosen = Signal(str, object)  # a column, and its role or None
+    class_chosen = Signal(str, str)  # a column of a bare matrix, and its class
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAccessibleName(_("First rows"))
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(24)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.choices: dict[str, Choice] = {}
+        self._shown: object = None
+
+    def show_file(self, view: FileView, classes: Sequence[str], named: Sequence[str], predicts: bool) -> None:
+        """`classes` are the corpus's, and `named` those given to a bare matrix's columns so far."""
+        if (view.cells, view.matrix) != self._shown:  # otherwise the focus and the scrolling stay
+            self._shown = (view.cells, view.matrix)
+            self._fill(view)
+        matrix = dict(zip(view.matrix, named, strict=False))
+        scores = [("", _("Which class?")), *((name, name) for name in dict.fromkeys([*classes, *named]) if name)]
+        roles: list[tuple[Any, str]] = [
+            (role, _(title)) for role, title in ROLES.items() if predicts or role not in ("predicted", "score")
+        ]
+        for at, (name, choice) in enumerate(self.choices.items()):
+            choice.set_options(scores if name in view.matrix else roles)
+            choice.set_value(matrix.get(name, "") if name in view.matrix else view.roles.get(name))
+            choice.setEnabled(name not in (TEXTS, SCORES))
+            colour = theme.current().colour("text" if name in view.roles else "faint")
+            for line in range(1, self.rowCount()):
+                if item := self.item(line, at):
+                    item.setForeground(colour)
+
+    def _fill(self, view: FileView) -> None:
+        self.setRowCount(0)
+        self.setColumnCount(len(view.cells))
+        self.setRowCount(1 + max(map(len, view.cells.values()), default=0))
+        self.setRowHeight(0, 40)
+        self.setHorizontalHeaderLabels([_title(name) for name in view.cells])
+        self.choices = {}
+        for at, (name, cells) in enumerate(view.cells.items()):
+            choice = self.choices[name] = Choice(width=4)
+            choice.setAccessibleName(_title(name))
+            choice.chosen.connect(partial((self.class_chosen if name in view.matrix else self.role_chosen).emit, name))
+            holder = QWidget()
+            holder.setLayout(row(choice, margins=(4, 0, 4, 0)))
+            self.setCellWidget(0, at, holder)
+            for line, cell in enumerate(cells, 1):
+                item = QTableWidgetItem(" " + " ".join(cell.split()))
+                item.setToolTip(tooltip(cell) if len(cell) > 16 else "")
+                self.setItem(line, at, item)
+            widest = max(self.fontMetrics().horizontalAdvance(cell[:60]) for cell in [_title(name), *cells])
+            self.setColumnWidth(at, min(max(widest + 24, _NARROWEST + 10 * bool(view.matrix)), _WIDEST))
+        self.horizontalHeader().setStretchLastSection([view.roles.get(name) for name in view.cells][-1:] == ["text"])
+        self.horizontalScrollBar().setValue(0)
+
+
+def _title(name: str) -> str:
+    if is_unnamed(name):
+        return _("Column {number}").format(number=name.removeprefix(UNNAMED))
+    return {TEXTS: _("Text"), SCORES: _("Scores")}.get(name, name)
