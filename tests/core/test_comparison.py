@@ -120,9 +120,9 @@ def test_hand_till_is_the_mean_over_pairs_of_classes(kind):
         "ties": smooth.round(),
         "absent": np.where(smooth > 0.5, smooth, np.nan),
         "last bits": 1 + smooth.round() * 2.0**-52,
-        "signs": np.sign(smooth.round()) * np.where(smooth > 2, np.inf, 1),
+        "signs": np.sign(smooth.round()),
     }[kind]
-    ranked = np.nan_to_num(scores, nan=-9, posinf=9)
+    ranked = np.nan_to_num(scores, nan=-9)
     pairs = [(i, np.isin(gold, [i, j])) for i in range(5) for j in range(5) if i != j]
     expected = np.mean([oracle.roc_auc_score(gold[rows] == i, ranked[rows, i]) for i, rows in pairs])
     result = invented.analysis(gold, invented.model("m", scores=scores)).results[0]

@@ -10,6 +10,7 @@ from sklearn.metrics import average_precision_score
 import invented
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.study import Study
+from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.verdict import decision_findings
 from evenpoint.errors import Refusal
 from evenpoint.metrics.counts import RATES
@@ -156,3 +157,25 @@ def test_options_become_settings(words, fields):
     parser = argparse.ArgumentParser()
     decision_options.add_arguments(parser)
     assert decision_options.settings_from(parser.parse_args(words.split())) == fields
+
+
+@pytest.mark.parametrize(
+    ("lines", "outcome"),
+    [
+        ("model,class,threshold\ndev,c1,0.25\n", (("m", "c1", 0.25),)),
+        ("Class;Threshold\nc1;-0,5\nc2;1,5\n", (("m", "c1", -0.5), ("m", "c2", 1.5))),
+        ("class,threshold\nc1,0.5\nc9,0.5\n", "line 3: “c9” is not a class"),
+        ("class,threshold\nc1,0.5\nc1,0.6\n", "already has another"),
+        ("class,threshold\nc1,0.5\nc2,\n", "not a number"),
+        ("model,class,threshold\nm,c1,0.5\nx,c1,0.5\n", "“x” is not one of the open models"),
+        ("label,cut\nc1,0.5\n", "needs the columns"),
+    ],
+)
+def test_a_file_of_thresholds_is_read_whole_or_refused(tmp_path, lines, outcome):
+    (path := tmp_path / "t.csv").write_text(lines, encoding="utf-8")
+    evaluation = invented.evaluation([0, 1, 2], invented.model("m", scores=np.eye(3)))
+    if isinstance(outcome, str):
+        with pytest.raises(Refusal, match=outcome):
+            read_thresholds(path, evaluation)
+    else:
+        assert read_thresholds(path, evaluation) == outcome

@@ -26,6 +26,7 @@ from evenpoint.scores import ABSENT, Scores
 
 Test = Literal["mcnemar", "delong", "permutation"]
 TESTS: tuple[Test, ...] = ("mcnemar", "delong", "permutation")
+RANKED_BY = ("roc_auc", "average_precision", "bep")  # where curves cross
 SAME = 1e-12  # figures this close differ only by rounding
 
 

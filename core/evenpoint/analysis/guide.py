@@ -1,11 +1,13 @@
 """Which metric should I use? Advice that quotes the open data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.intervals import count_figure
 from evenpoint.analysis.metric import OVERALL_FIGURES, Metric
+from evenpoint.analysis.result import Result
 from evenpoint.i18n import _
 from evenpoint.metrics.balance import Balance
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
@@ -26,7 +28,7 @@ class Option:
         return self.metric.title(self.beta)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Advice:
     situation: str
     reason: str
@@ -40,11 +42,8 @@ def advice(analysis: Analysis) -> list[Advice]:
     own = "macro" if evaluation.positive is None else None  # the positive class's, where there is one
 
     def option(figure: str, average: str | None = None, beta: float = analysis.settings.beta) -> Option:
-        metric, settings = Metric(figure, average), replace(analysis.settings, beta=beta)
-        results = analysis.results
-        if figure == "f_beta":
-            results = tuple(replace(result, settings=settings) for result in results)
-        values = {result.name: value for result in results if not np.isnan(value := result.value(metric))}
+        metric = Metric(figure, average)
+        values = {each.name: value for each in analysis.results if not np.isnan(value := _value(each, metric, beta))}
         leader = max(values, key=values.__getitem__, default=None)
         return Option(metric, beta, leader, values[leader] if leader is not None else np.nan)
 
@@ -97,6 +96,12 @@ def offered_metrics(analysis: Analysis) -> list[Metric]:
     return list(dict.fromkeys([*overall * has_labels, *metrics, analysis.metric]))
 
 
+def _value(result: Result, metric: Metric, beta: float) -> float:
+    if metric.figure == "f_beta" and result.counts:
+        return float(count_figure(result, metric, beta)(result.counts))
+    return result.value(metric)
+
+
 def _on_small_classes(analysis: Analysis, balance: Balance) -> str:
     smallest = int(np.argmin(np.where(balance.counts > 0, balance.counts, np.inf)))
     text = _(
@@ -118,10 +123,12 @@ def _on_large_classes(analysis: Analysis, balance: Balance) -> str:
 
 def _on_accuracy(analysis: Analysis, balance: Balance) -> str:
     if analysis.evaluation.multi_label:
-        return _("Not for this data: with several labels a document, accuracy counts only exact matches.")
+        return _("Accuracy does not suit several labels a document: it counts only exact matches.")
     text = (
-        _("They are here, so accuracy is fair: always answering the largest class gets only {share:.0%}.")
+        _("Accuracy is fair on this balanced corpus: always answering the largest class gets only {share:.0%}.")
         if balance.balanced
-        else _("They are not here, so accuracy flatters: always answering the largest class already gets {share:.0%}.")
+        else _(
+            "Accuracy flatters on this unbalanced corpus: always answering the largest class already gets {share:.0%}."
+        )
     )
     return text.format(share=balance.majority_accuracy)

@@ -118,17 +118,17 @@ def why_no_interval(result: Result, metric: Metric) -> str:
     return _("No interval: resampling these documents never changes the figure.")
 
 
-def count_figure(result: Result, metric: Metric) -> Figure:
+def count_figure(result: Result, metric: Metric, beta: float | None = None) -> Figure:
     """The metric as a function of the classes' counts. Not for curve figures or accuracy."""
-    beta, positive, included = result.settings.beta, result.evaluation.positive, result.included
+    weight, positive, included = beta or result.settings.beta, result.evaluation.positive, result.included
 
     def figure(counts: Counts) -> Floats:
         if metric.average:
-            return counting.averaged(counts, metric.average, metric.figure, included, beta)
+            return counting.averaged(counts, metric.average, metric.figure, included, weight)
         if metric.figure == "balanced_accuracy":
             return counting.averaged(counts, "macro", "recall", np.ones_like(included))
         if metric.figure in RATES:
-            return RATES[metric.figure](counts, beta)[..., positive]
+            return RATES[metric.figure](counts, weight)[..., positive]
         return {"kappa": counting.kappa, "mcc": counting.mcc}[metric.figure](counts)
 
     return figure

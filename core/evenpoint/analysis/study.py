@@ -47,14 +47,14 @@ class Study:
         choices = (self.result.model.thresholds.get(self.code), self._scores.natural_threshold)
         given = next((choice for choice in choices if choice is not None), None)
         threshold = self.preset("f_beta", Aim()) if given is None else given
-        return threshold if np.isfinite(threshold) else float(np.median(self._finite))
+        return threshold if np.isfinite(threshold) else float(np.median(self.cuts.ordered))
 
     @cached_property
     def curve(self) -> Curve:
         """The class's curve, with more points along its straight runs. Every threshold is finite."""
         assert self.result.ranking
-        corners, finite = self.result.ranking.curves[self.code].thresholds, self._finite
-        stops = finite[np.linspace(0, len(finite) - 1, min(len(finite), _STOPS)).astype(np.int64)]
+        corners, ordered = self.result.ranking.curves[self.code].thresholds, self.cuts.ordered
+        stops = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), _STOPS)).astype(np.int64)]
         levels = np.unique(np.r_[corners[np.isfinite(corners)], stops])[::-1]
         counts = self.cuts.at(levels)
         if counts.predicted[-1] == self.cuts.documents:
@@ -69,7 +69,7 @@ class Study:
 
     def distributions(self) -> tuple[Floats, Floats, Floats]:
         """The edges of some bars; and the share of the positives, and of the others, that each bar holds."""
-        low, high = self._finite[[0, -1]]
+        low, high = self.cuts.ordered[[0, -1]]
         edges = np.linspace(low, high, _BARS + 1) if low < high else np.array([low - 0.05, high + 0.05])
         reached = self.cuts.at(np.r_[edges[:-1], np.nextafter(edges[-1], np.inf)])
         negatives = self.cuts.documents - self.cuts.positives
@@ -83,17 +83,13 @@ class Study:
         places = np.flatnonzero(wanted)
         return places[np.argsort(np.abs(scores[places] - threshold), kind="stable")]
 
-    @property
-    def _finite(self) -> Floats:
-        return self.cuts.ordered[: np.searchsorted(self.cuts.ordered, np.inf)]
-
 
 def can_be_studied(result: Result, code: int) -> bool:
     """It takes scores, documents of the class, and documents of another."""
     scores = result.model.scores
     if scores is None or not 0 < result.support[code] < len(result.evaluation):
         return False
-    return bool(np.isfinite(scores.column(code).ranking).any())
+    return len(scores.column(code).ranking) > 0
 
 
 def studies_to_report(analysis: Analysis) -> list[Study]:

@@ -1,7 +1,7 @@
 """Choosing thresholds, and predicting again with them."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -46,9 +46,11 @@ def preset_aim(settings: Settings) -> Aim:
     return aim_of(settings) if settings.rule in FLOORS else Aim(beta=settings.beta, costs=settings.costs)
 
 
-def with_threshold(settings: Settings, model: str, label: str, value: float) -> tuple[tuple[str, str, float], ...]:
-    """The thresholds set by hand, and one more."""
-    return (*(each for each in settings.thresholds if each[:2] != (model, label)), (model, label, value))
+def with_thresholds_by_hand(
+    settings: Settings, more: Iterable[tuple[str, str, float]]
+) -> tuple[tuple[str, str, float], ...]:
+    """The later of two for the same model and class wins."""
+    return tuple({each[:2]: each for each in (*settings.thresholds, *more)}.values())
 
 
 def check(settings: Settings, evaluation: Evaluation) -> None:

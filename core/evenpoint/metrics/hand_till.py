@@ -5,8 +5,6 @@ import numpy as np
 from evenpoint.arrays import Floats, Ints, ratio
 from evenpoint.metrics.curves import Curve
 
-_LARGEST = np.finfo(float).max
-
 
 def against_each_class(curve: Curve, scores: Floats, gold: Ints, weights: Floats, others: int) -> float:
     """The mean of one class's AUCs against each of the `others`, from its scores and their documents' gold classes.
@@ -29,8 +27,7 @@ def _ranked(scores: Floats, gold: Ints, bits: int, cuts: Ints) -> Ints:
     Sorting values is several times faster than sorting indices, so the class rides in each score's last bits.
     """
     tail = (1 << bits) - 1
-    packed = np.clip(scores, -_LARGEST, _LARGEST).view(np.int64)
-    packed &= ~tail
+    packed = scores.view(np.int64) & ~tail
     packed |= gold
     packed.view(float).sort()
     packed = packed[::-1]

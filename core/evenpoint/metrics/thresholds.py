@@ -27,8 +27,7 @@ class Cuts:
     def of(cls, gold: Labels, scores: Scores, code: int) -> "Cuts":
         column = scores.column(code)
         positives = column.at(gold.members(code))
-        ordered = np.sort(column.values)
-        return cls(ordered[ordered > ABSENT], np.sort(positives[positives > ABSENT]), len(positives), gold.documents)
+        return cls(np.sort(column.values), np.sort(positives[positives > ABSENT]), len(positives), gold.documents)
 
     def at(self, thresholds: ArrayLike) -> Counts:
         thresholds = np.asarray(thresholds, dtype=float)

@@ -1,22 +1,28 @@
 """The parts of the JSON answer on how sure the figures are, and on which model is better."""
 
+import math
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.comparison import TESTS, Comparison, Pair
+from evenpoint.analysis.comparison import RANKED_BY, TESTS, Comparison, Pair
 from evenpoint.analysis.groups import Groups
+from evenpoint.analysis.guide import advice
 from evenpoint.analysis.intervals import class_intervals, overall_intervals
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.probabilities import calibration, hand_till_auc
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.study import PRESETS, Study, studies_to_report
+from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
+from evenpoint.settings import Settings
 
 Answer = dict[str, Any]
 
 
 def decisions_answer(analysis: Analysis, model_answer: Callable[[Result], Answer]) -> Answer:
-    """`models`, as `model_answer` gives them and with more keys; `comparisons`; and `verdict`."""
+    """`models`, as `model_answer` gives them and with more keys; and what is said of them together."""
 
     def whole(result: Result) -> Answer:
         return _with_uncertainty(model_answer(result), result)
@@ -30,6 +36,12 @@ def decisions_answer(analysis: Analysis, model_answer: Callable[[Result], Answer
         "models": models,
         "comparisons": _pairs(comparison) if comparison else [],
         "verdict": comparison and _verdict(comparison),
+        "threshold_presets": [_presets(study, analysis.settings) for study in studies_to_report(analysis)],
+        "guide": [
+            {"if": each.situation, "metric": option.metric.name, "beta": option.beta, "highest": option.leader}
+            for each in (advice(analysis) if comparison else ())
+            for option in each.options
+        ],
     }
 
 
@@ -84,7 +96,8 @@ def _pairs(comparison: Comparison) -> list[Answer]:
 
 def _pair(comparison: Comparison, pair: Pair) -> Answer:
     only_a, only_b = pair.only_right_counts or (None, None)
-    encloser = pair.encloser(comparison.evaluation.positive)
+    code = comparison.evaluation.positive
+    encloser = _name(pair.encloser(code))
     return {
         "a": pair.a.name,
         "b": pair.b.name,
@@ -92,15 +105,39 @@ def _pair(comparison: Comparison, pair: Pair) -> Answer:
         "difference_interval": _interval(comparison.difference_interval(pair)),
         "only_a_right": only_a,
         "only_b_right": only_b,
-        "roc_encloses": encloser and encloser.name,
-        "pr_encloses": encloser and encloser.name,
+        "roc_encloses": encloser,
+        "pr_encloses": encloser,
+        "higher": {figure: _name(pair.curve_leader(figure, code)) for figure in RANKED_BY},
+    }
+
+
+def _name(result: Result | None) -> str | None:
+    return result.name if result else None
+
+
+def _presets(study: Study, settings: Settings) -> Answer:
+    aim, prevalence = preset_aim(settings), settings.prevalence
+
+    def preset(rule: str) -> Answer | None:
+        if math.isnan(threshold := study.preset(rule, aim)):
+            return None
+        counts = study.cuts.at(threshold)
+        return {"threshold": threshold, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn, "tn": counts.tn}
+
+    return {
+        "model": study.result.name,
+        "class": study.name,
+        **asdict(aim),
+        "presets": {rule: preset(rule) for rule in PRESETS},
+        "what_if": prevalence
+        and {"prevalence": prevalence, "average_precision": study.average_precision_if(prevalence)},
     }
 
 
 def _verdict(comparison: Comparison) -> Answer:
     return {
         "metric": comparison.metric.name,
-        "best": comparison.best and comparison.best.name,
+        "best": _name(comparison.best),
         "tied_with": [result.name for result in comparison.tied],
         "test": comparison.test if comparison.pairs else None,
         "baseline": comparison.baseline.value(comparison.metric),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QTimer
@@ -11,7 +12,8 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.study import Study, can_be_studied
-from evenpoint.analysis.tuning import aim_of, with_threshold
+from evenpoint.analysis.threshold_file import read_thresholds
+from evenpoint.analysis.tuning import aim_of, with_thresholds_by_hand
 from evenpoint.errors import Refusal
 from evenpoint.finding import Finding, Selection
 from evenpoint.i18n import _
@@ -20,7 +22,7 @@ from evenpoint.report.csv import write_csv
 from evenpoint.report.sections.calibration import calibration_blocks
 from evenpoint.report.sections.threshold_study import StudyPage
 from evenpoint.report.sections.thresholds import applied_blocks, exported_thresholds
-from evenpoint_gui.dialogs import ask_where_to_save, confirmed
+from evenpoint_gui.dialogs import ask_for_files, ask_where_to_save, confirmed
 from evenpoint_gui.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
 from evenpoint_gui.tabs.controls import ClassChoice, ModelChoice
@@ -71,20 +73,21 @@ class ThresholdsTab(Tab):
         self.share.entered.connect(self._on_share)
         what_if = row(_titled(_("What if positives were"), self.share), label("%", "muted"), spacing=4)
         hint = ElidedLabel("aside")
-        hint.setText(_("Drag a dot along its curve to try another."))
+        hint.setText(_("Drag a dot to try another."))
         trying = _titled(_("Threshold"), self.threshold), _titled(_("Preset"), self.preset), self.apply
         bar = self._bar(*trying, hint, what_if)
         cast(QBoxLayout, bar.layout()).setStretchFactor(hint, 1)
         return bar
 
     def _bar_for_all(self) -> QWidget:
-        self.rule, self.tune_on = RulePicker(_("The model's own"), with_fixed=True), Choice(width=18)
+        self.rule, self.tune_on = RulePicker(_("The model's own"), with_fixed=True), Choice(width=16)
         self.tune_on.setToolTip(tooltip(_("With predictions for dev and test, choose on dev and judge on test.")))
         self.export, self.reset = button(_("Export…"), self._export), button(_("Reset"), self._reset)
+        self.load = button(_("Import…"), self._import)
         self.rule.changed.connect(self._on_rule)
         self.tune_on.chosen.connect(lambda split: self.state.change(tune_on=split))
         controls = _titled(_("Thresholds"), self.rule), _titled(_("Chosen on"), self.tune_on)
-        return self._bar(*controls, STRETCH, row(self.export, self.reset))
+        return self._bar(*controls, STRETCH, row(self.load, self.export, self.reset))
 
     def _bar(self, *items: QWidget | QLayout | None) -> QWidget:
         bar = QWidget()
@@ -186,7 +189,7 @@ class ThresholdsTab(Tab):
     def _apply(self) -> None:
         if trial := self._on_screen:
             model, name, _in_force = trial.subject
-            self.state.change(thresholds=with_threshold(self.state.settings, model, name, trial.threshold))
+            self._set_by_hand([(model, name, trial.threshold)])
 
     def _start_afresh(self) -> None:
         self._trial = self._made = None
@@ -196,7 +199,7 @@ class ThresholdsTab(Tab):
         settings, splits = analysis.settings, analysis.loaded.split_names
         self.rule.show_rule(settings.rule, aim_of(settings))
         others = [(name, name) for name in splits if len(splits) > 1 and name != "test"]
-        self.tune_on.set_options([(None, _("The evaluated documents")), *others])
+        self.tune_on.set_options([(None, _("These documents")), *others])
         self.tune_on.set_value(settings.tune_on)
         self.tune_on.setEnabled(bool(others))
         self.export.setEnabled(any(result.model.thresholds for result in analysis.results))
@@ -209,6 +212,14 @@ class ThresholdsTab(Tab):
     def _reset(self) -> None:
         if not self.state.settings.thresholds or confirmed(self, _("Forget the thresholds that you set by hand too?")):
             self.state.change(rule=None, thresholds=(), tune_on=None)
+
+    def _import(self) -> None:
+        if (analysis := self.state.analysis) and (paths := ask_for_files(self, _("Import thresholds"))):
+            read = partial(read_thresholds, paths[0], analysis.untuned)
+            self.state.worker.submit("thresholds", read, self._set_by_hand)
+
+    def _set_by_hand(self, thresholds: Sequence[tuple[str, str, float]]) -> None:
+        self.state.change(thresholds=with_thresholds_by_hand(self.state.settings, thresholds))
 
     def _export(self) -> None:
         if (analysis := self.state.analysis) and (

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.comparison import TESTS, Comparison, Pair, Test
+from evenpoint.analysis.comparison import RANKED_BY, TESTS, Comparison, Pair, Test
 from evenpoint.analysis.intervals import interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.probabilities import hand_till_auc
@@ -18,7 +18,6 @@ from evenpoint.report.blocks import Block, Colour, Column, Findings, Heading, In
 from evenpoint.report.numbers import UNDEFINED, shown
 from evenpoint.report.sections.guide import guide_table
 from evenpoint.report.sections.pair import (
-    RANKED_BY,
     curves_title,
     enclosure,
     every_pair_by_class,

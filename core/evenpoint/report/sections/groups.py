@@ -24,6 +24,7 @@ from evenpoint.report.sections.compare import figure_column, interval_note
 from evenpoint.report.sections.confusion import confusion_blocks
 
 MOST_DRAWN = 20
+MOST_CLASSES_ON_PAPER = 30
 
 
 def groups_section(analysis: Analysis) -> Section | None:
@@ -32,7 +33,8 @@ def groups_section(analysis: Analysis) -> Section | None:
     blocks: list[Block] = []
     for name, groups in analysis.groups.items():
         key = f"model-{groups.pooled.colour + 1}"
-        blocks += [Heading(key, name), *groups_blocks(analysis, groups, key=key)]
+        blocks += [Heading(key, name)] * (len(analysis.groups) > 1)
+        blocks += filter(_fits_on_paper, groups_blocks(analysis, groups, key=key))
     title = _("Groups: {column}").format(column=grouping_title(analysis.evaluation, analysis.by))
     return Section("groups", title, blocks, lambda: [_cells(groups) for groups in analysis.groups.values()])
 
@@ -62,6 +64,10 @@ def groups_blocks(
         _each(names, results, columns, key),
         *_matrix(name, groups.results[name], key),
     ]
+
+
+def _fits_on_paper(block: Block) -> bool:
+    return not isinstance(block, HeatMap) or len(block.row_names) <= MOST_CLASSES_ON_PAPER
 
 
 def _sentence(names: list[str], values: Floats, pooled: Result, metric: Metric) -> str:
@@ -116,7 +122,9 @@ def _each(names: list[str], results: list[Result], figures: list[Column], key: s
             return of_result(result, names[row], lambda: np.arange(sizes[row]))
         return of_result(result, _("Errors in {group}").format(group=names[row]), lambda: ~right)
 
-    return Table(f"{key}-each", _("Each group"), columns, documents=documents, paper_rows=100)
+    same_classes = len({np.packbits(result.support > 0).tobytes() for result in results}) == 1
+    note = "" if same_classes else _("The groups differ in their classes, and a macro average takes a group's own.")
+    return Table(f"{key}-each", _("Each group"), columns, note, documents, paper_rows=100)
 
 
 def _matrix(name: str, result: Result, key: str) -> Iterator[HeatMap]:

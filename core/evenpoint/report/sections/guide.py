@@ -14,9 +14,5 @@ def guide_table(analysis: Analysis) -> Table:
         Column(_("Highest"), [option.leader for _each, option in rows], "text"),
         Column(_("Value"), [option.value for _each, option in rows]),
     ]
-    suggested = dict.fromkeys(
-        _("{situation}. {reason}").format(situation=each.situation, reason=each.reason)
-        for each, _option in rows
-        if each.suggested
-    )
-    return Table("guide", _("Which metric should I use?"), columns, note=" ".join(suggested))
+    telling = dict.fromkeys(each for each, option in rows if each.suggested or option.metric.figure == "accuracy")
+    return Table("guide", _("Which metric should I use?"), columns, note=" ".join(each.reason for each in telling))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenpoint.analysis.comparison import Comparison, Pair, curve_figure
+from evenpoint.analysis.comparison import RANKED_BY, Comparison, Pair, curve_figure
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.selections import in_cell, label_name, of_result
 from evenpoint.analysis.verdict import in_sentence
@@ -16,7 +16,6 @@ from evenpoint.report.blocks import Bars, BarSeries, Block, Column, HeatMap, Par
 from evenpoint.report.numbers import UNDEFINED, shown, shown_interval
 
 MOST_BARS = 12
-RANKED_BY = ("roc_auc", "average_precision", "bep")  # where curves cross
 
 
 def pair_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
@@ -164,7 +163,7 @@ def _by_class(pair: Pair, figure: str) -> Table:
         Column(_("Difference"), changes, "change", hint=_minus(pair)),
     ]
     if pair.a.ranking and pair.b.ranking:
-        columns.append(Column(_("P-R and ROC curves"), [enclosure(pair, code) for code in codes.tolist()], "text"))
+        columns.insert(1, Column(_("P-R and ROC curves"), [enclosure(pair, code) for code in codes.tolist()], "text"))
     title = _("{figure} of each class").format(figure=figure_title(figure))
     return Table(
         "pair-classes", title, columns, documents=lambda row, _column: _disputed(pair, int(codes[row])), paper_rows=100

@@ -70,7 +70,9 @@ class StudyPage:
             rule=rule,
         )
         title, share = _("How the scores are spread"), _("Share of the group")
-        spread = Plot(f"{key}-scores", title, score, share, self._score_lines, (), (low, high), None, rule)
+        spread = Plot(
+            f"{key}-scores", title, score, share, self._score_lines, x_range=(low, high), y_range=None, rule=rule
+        )
         tables = Row([self._table(counts, threshold, key), self._rate_table(counts, key)], stacked=True)
         return [
             Paragraph(f"{key}-sentence", self._sentence(counts, threshold), "lead"),

@@ -10,6 +10,7 @@ from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import part_of_class
 from evenpoint.analysis.study import studies_to_report
+from evenpoint.analysis.threshold_file import HEADERS
 from evenpoint.analysis.tuning import aim_of, preset_aim, tuning_findings
 from evenpoint.finding import Selection
 from evenpoint.i18n import _
@@ -55,10 +56,11 @@ def exported_thresholds(analysis: Analysis) -> Table:
         for result in analysis.results
         for code, threshold in sorted(result.model.thresholds.items())
     ]
+    model, label, value = HEADERS
     columns = [
-        Column("model", [row[0] for row in rows], "text"),
-        Column("class", [row[1] for row in rows], "text"),
-        Column("threshold", np.array([row[2] for row in rows], dtype=float), "number"),
+        Column(model, [row[0] for row in rows], "text"),
+        Column(label, [row[1] for row in rows], "text"),
+        Column(value, np.array([row[2] for row in rows], dtype=float), "number"),
     ]
     return Table("thresholds", _("Thresholds"), columns)
 
