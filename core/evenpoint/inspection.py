@@ -18,6 +18,7 @@ from evenpoint.readers import cells
 from evenpoint.readers.names import is_unnamed
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.score_columns import is_matrix
+from evenpoint.readers.spelling import is_integer
 
 FIRST_ROWS, FIRST_COLUMNS = 30, 120
 TEXTS, SCORES = "(text)", "(scores)"  # what a format holds beside its columns
@@ -49,6 +50,11 @@ class Inspection:
     positive: str | None = None
     splits: tuple[str, ...] = ()
     strays: dict[str, int] = field(default_factory=dict)  # predicted labels that are no class, commonest first
+
+    @property
+    def sorted_classes(self) -> tuple[str, ...]:
+        """As scikit-learn orders its columns of scores."""
+        return self.classes if all(map(is_integer, self.classes)) else tuple(sorted(self.classes))
 
 
 def inspect(inputs: Inputs, read: ReadFiles) -> Inspection:
@@ -95,13 +101,14 @@ def _view(file: Opened, inputs: Inputs, assembly: Assembly | None, evaluation: E
     if table.scores:
         shown = {name: column for name, column in shown.items() if any(column) or not is_unnamed(name)}
         shown[SCORES], roles[SCORES] = [_scores_in(file, row) for row in first.tolist()], "score"
+    fixed = bool(table.roles) or table.texts is not None or list(shown) == [SCORES]
     return FileView(
         table.source,
         len(file),
         shown,
         roles,
-        fixed=bool(table.roles) or table.texts is not None,
-        has_lines=table.lines is not None and not table.roles,
+        fixed=fixed,
+        has_lines=table.lines is not None and not fixed,
         has_header=not all(map(is_unnamed, table.columns)),
         sheets=table.sheets,
         matrix=file.roles.score if is_matrix(file) else (),

@@ -141,20 +141,25 @@ class Matcher:
         anywhere = keys.paired(self.everywhere)
         if not keys.are_ambiguous(self.everywhere) or np.array_equal(keys.corpus, keys.file):
             return anywhere
-        found = np.count_nonzero(anywhere != UNKNOWN)
-        pairings = {name: (keys.paired(pool), pool) for name, pool in self._pools().items()}
-        fitting = {name: pair for name, pair in pairings.items() if np.count_nonzero(pair[0] != UNKNOWN) == found}
-        filled = {name: pair for name, pair in fitting.items() if pair[1].sum() == found}
-        single = {name: pair for name, pair in fitting.items() if name is not None}
-        best = filled or single or fitting
+        pool = self._fitting_pool(keys, on, anywhere)
+        if on == "id" and keys.are_ambiguous(pool):
+            check_ids(self.corpus, None)
+            raise self._ask_for_split(tuple(filter(None, self._pools())))
+        rows = keys.paired(pool)
+        # Rows for splits that were not chosen are no strangers; they are left out later.
+        elsewhere = keys.paired(~pool)
+        return np.where(np.isin(keys.file, keys.corpus[pool]) if on == "id" else rows != UNKNOWN, rows, elsewhere)
+
+    def _fitting_pool(self, keys: Keys, on: str, anywhere: Ints) -> Bools:
+        if self.inputs.splits:
+            return in_splits(self.corpus.splits, self.inputs.splits, len(self.corpus))
+        found = len(np.unique(keys.file[keys.file != UNKNOWN])) if on == "id" else np.sum(anywhere != UNKNOWN)
+        fitting = {name: pool for name, pool in self._pools().items() if np.sum(keys.paired(pool) != UNKNOWN) >= found}
+        filled = {name: pool for name, pool in fitting.items() if pool.sum() == found}
+        best = {name: pool for name, pool in (filled or fitting).items() if name is not None} or fitting
         if len(best) > 1:
             raise self._ask_for_split(tuple(filter(None, best)))
-        rows, pool = next(iter(best.values()), (anywhere, self.everywhere))
-        if on == "id" and keys.are_ambiguous(pool):
-            if pool is self.everywhere and len(pairings) > 1:
-                raise self._ask_for_split(tuple(filter(None, pairings)))
-            check_ids(self.corpus, None)
-        return rows
+        return next(iter(best.values()), self.everywhere)
 
     def _pools(self) -> dict[str | None, Bools]:
         """Each split, and under None several together: those chosen, or else all but the training documents."""

@@ -1,14 +1,15 @@
 """The class list that a user names, to give indices and bare columns of scores their classes."""
 
+import json
 import re
 from pathlib import Path
-from typing import Any
+
 
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.readers.class_list import class_names
 from evenpoint.readers.opening import File, open_path
-from evenpoint.readers.records import is_json, parse_records
+from evenpoint.readers.records import is_json
 
 
 def class_names_in(path: Path) -> tuple[str, ...]:
@@ -16,7 +17,7 @@ def class_names_in(path: Path) -> tuple[str, ...]:
     file = open_path(path)
     names: dict[str, str] = {}
     if isinstance(file, File):
-        names = _from_json(parse_records(file).items) if is_json(file) else _from_lines(file)
+        names = _from_json(file) if is_json(file) else _from_lines(file)
     ordered = [names.get(str(index), "") for index in range(len(names))] if "0" in names else list(names.values())
     if not ordered or not all(ordered):
         raise Refusal(_("{file} is not a list of class names.").format(file=path))
@@ -30,12 +31,16 @@ def _from_lines(file: File) -> dict[str, str]:
     return (several and class_names(file)) or {str(index): name.strip() for index, name in enumerate(parts)}
 
 
-def _from_json(items: list[Any]) -> dict[str, str]:
-    if not all(isinstance(item, dict) for item in items):
-        return {str(index): str(name) for index, name in enumerate(items)}
-    pairs = items[0].get("id2label")
-    if not isinstance(pairs, dict):  # an object that was read as a record for each key
-        pairs = {str(item.get("id")): item["label"] for item in items if "label" in item}
-    if all(isinstance(index, int) for index in pairs.values()):
-        return {str(index): name for name, index in sorted(pairs.items(), key=lambda pair: pair[1])}
-    return {index: str(name) for index, name in pairs.items()}
+def _from_json(file: File) -> dict[str, str]:
+    try:
+        value = json.loads(file.text())
+    except (ValueError, RecursionError):
+        return {}
+    pairs = value.get("id2label", value) if isinstance(value, dict) else value
+    if isinstance(pairs, list):
+        pairs = dict(enumerate(pairs))
+    elif not isinstance(pairs, dict):
+        return {}
+    elif all(isinstance(index, int) for index in pairs.values()):
+        pairs = dict(sorted((index, name) for name, index in pairs.items()))
+    return {str(index): str(name) if isinstance(name, str | int) else "" for index, name in pairs.items()}

@@ -33,7 +33,7 @@ _JOINED = {
     "id": N_("{joined:,} of {wanted:,} joined on id"),
     "text": N_("{joined:,} of {wanted:,} joined on text"),
     "row": N_("{joined:,} of {wanted:,} joined by row"),
-    "same file": N_("{joined:,} of {wanted:,} with their own gold labels"),
+    "same file": N_("{joined:,} with gold labels"),
 }
 # What to do about each question.
 _HINTS = {
@@ -79,14 +79,11 @@ class ImportDialog(QDialog):
 
         self.files = QListWidget(accessibleName=_("Files"))
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.add = button(_("Add files…"), self._add, "link")
         self.remove = button(_("Remove"), lambda: self._change(without_file(self.inputs, self._file.path)), "link")
         listing = QFrame(objectName="card")
         listing.setFixedWidth(220)
-        listing.setLayout(
-            column(
-                self.files, row(button(_("Add files…"), self._add, "link"), STRETCH, self.remove), margins=(6, 6, 6, 6)
-            )
-        )
+        listing.setLayout(column(self.files, row(self.add, STRETCH, self.remove), margins=(6, 6, 6, 6)))
         self.file, self.joining = FilePane(worker), JoinPane()
         self.joining.setFixedWidth(236)
         self.status, self._bar = ElidedLabel("muted"), QProgressBar(maximum=0, textVisible=False)
@@ -187,6 +184,7 @@ class ImportDialog(QDialog):
         ]
         for answer in self.answers:
             self._answer_row.addWidget(answer, alignment=Qt.AlignmentFlag.AlignVCenter)
+            answer.show()
 
     def _answers(self) -> list[tuple[str, str]]:
         question = self._asked

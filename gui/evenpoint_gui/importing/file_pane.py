@@ -35,19 +35,20 @@ _ENCODINGS = {
 
 class FilePane(QWidget):
     reading_chosen = Signal(Reading)
-    kind_chosen = Signal(bool)  # whether it is the corpus
+    kind_chosen = Signal(object)  # whether it is the corpus
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._worker, self._reading, self._view = worker, Reading(), FileView()
-        self._corpus_classes: tuple[str, ...] = ()
+        self._in_order: tuple[str, ...] = ()
         self.kind = Segments([(True, _("Corpus")), (False, _("Predictions"))])
-        self.encoding, self.sheet, self.separator = Choice(width=11), Choice(width=8), Choice(width=8)
+        self.encoding, self.sheet, self.separator = Choice(width=16), Choice(width=8), Choice(width=8)
         self.header = Choice([(True, _("Column names")), (False, _("A document"))], width=10)
         self.preview = Preview()
         self.classes = QLineEdit(placeholderText=_("Only needed for numbered labels and unnamed scores"))
-        self.as_corpus = button(_("In the corpus's order"), lambda: self._change(classes=self._corpus_classes), "link")
-        from_file = button(_("From a file…"), self._choose_class_list, "link")
+        self.in_order = button(_("In alphabetical order"), lambda: self._change(classes=self._in_order), "link")
+        self.in_order.setToolTip(_("The corpus's classes, in the order in which scikit-learn numbers them."))
+        self.from_file = button(_("From a file…"), self._choose_class_list, "link")
 
         self._fields = {
             self.encoding: titled(_("Encoding"), self.encoding),
@@ -57,7 +58,7 @@ class FilePane(QWidget):
         }
         card = QFrame(objectName="card")
         card.setLayout(column(self.preview, margins=(4, 4, 4, 4)))
-        names = titled(_("Class names, counted from 0"), self.classes, row(self.classes, self.as_corpus, from_file))
+        names = titled(_("Class names, counted from 0"), self.classes, row(self.classes, self.in_order, self.from_file))
         options = row(titled(_("This file holds"), self.kind), *self._fields.values(), STRETCH, spacing=12)
         self.setLayout(column(options, card, names, spacing=10))
 
@@ -74,7 +75,7 @@ class FilePane(QWidget):
     def show_file(
         self, reading: Reading, view: FileView, is_corpus: bool, found: Inspection, sheets: tuple[str, ...]
     ) -> None:
-        self._reading, self._view, self._corpus_classes = reading, view, found.classes
+        self._reading, self._view, self._in_order = reading, view, found.sorted_classes
         self.kind.set_value(is_corpus)
         source = view.source
         detected = source.encoding.removesuffix("-sig") if source and source.encoding else None
@@ -107,7 +108,7 @@ class FilePane(QWidget):
         if not self.classes.isModified():
             self.classes.setText(", ".join(reading.classes) if any(reading.classes) else "")
             self.classes.setCursorPosition(0)
-        self.as_corpus.setVisible(bool(found.classes) and not is_corpus)
+        self.in_order.setVisible(bool(found.classes) and not is_corpus)
 
     def _emit(self, reading: Reading) -> None:
         if reading != self._reading:

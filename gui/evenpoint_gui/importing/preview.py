@@ -39,6 +39,7 @@ class Preview(QTableWidget):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setTabKeyNavigation(False)
+        self.setCornerWidget(QWidget())
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(24)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -85,7 +86,8 @@ class Preview(QTableWidget):
                 self.setItem(line, at, item)
             widest = max(self.fontMetrics().horizontalAdvance(cell[:60]) for cell in [_title(name), *cells])
             self.setColumnWidth(at, min(max(widest + 24, _NARROWEST + 10 * bool(view.matrix)), _WIDEST))
-        self.horizontalHeader().setStretchLastSection([view.roles.get(name) for name in view.cells][-1:] == ["text"])
+        last = [view.roles.get(name) == "text" or name == SCORES for name in view.cells][-1:]
+        self.horizontalHeader().setStretchLastSection(any(last))
         self.horizontalScrollBar().setValue(0)
 
 

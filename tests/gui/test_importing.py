@@ -1,0 +1,185 @@
+import threading
+
+import openpyxl
+import pytest
+from loaded import GOLD, gold, inputs_of, predicted, scores, write
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QLabel
+
+from evenpoint import loading
+from evenpoint.loading import load
+from evenpoint_gui.importing import dialog as dialog_module
+from evenpoint_gui.importing import file_pane
+from evenpoint_gui.importing.dialog import ImportDialog
+from evenpoint_gui.worker import Worker
+
+ANSWERS = "id,prediction\nd1,sport\nd2,sport\nd3,sport\nd4,finance\n"
+
+
+class User:
+    def __init__(self, qtbot, folder):
+        self.qtbot, self.folder, self.worker = qtbot, folder, Worker()
+
+    def opens(self, *files, **options):
+        self.dialog = ImportDialog(inputs_of(self.folder, *files, **options), None, self.worker)
+        self.qtbot.addWidget(self.dialog)
+        self.dialog.show()
+        self.waits()
+        return self.dialog
+
+    def waits(self):
+        self.qtbot.waitUntil(lambda: not self.worker.busy)
+        assert "--" not in self.reads().replace(str(self.folder), "")
+
+    def reads(self):
+        return "\n".join(label.text() for label in self.dialog.findChildren(QLabel) if label.isVisible())
+
+    def clicks(self, button):
+        assert button.isVisible()
+        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        self.waits()
+
+    def answers(self, title):
+        self.clicks(next(button for button in self.dialog.answers if button.text() == title))
+
+    def picks(self, choice, title):
+        assert choice.isVisible() and choice.findText(title) >= 0
+        choice.showPopup()
+        choice.view().setCurrentIndex(choice.model().index(choice.findText(title), 0))
+        self.qtbot.keyClick(choice.view(), Qt.Key.Key_Return)
+        self.waits()
+
+    def gives(self, column, title):
+        self.picks(self.dialog.file.preview.choices[column], title)
+
+    def accepts(self):
+        self.clicks(self.dialog.open_button)
+        assert self.dialog.result() == QDialog.DialogCode.Accepted
+        return load(self.dialog.inputs)
+
+
+@pytest.fixture
+def user(qtbot, tmp_path):
+    user = User(qtbot, tmp_path)
+    yield user
+    user.worker.stop()
+
+
+def test_it_shows_how_clear_files_were_understood_without_reading_on_the_gui_thread(user, monkeypatch):
+    threads, read_table = set(), loading.read_table
+    monkeypatch.setattr(
+        loading, "read_table", lambda *given: threads.add(threading.current_thread()) or read_table(*given)
+    )
+    dialog = user.opens(ANSWERS, corpus=GOLD)
+    preview = dialog.file.preview
+    assert [choice.currentText() for choice in preview.choices.values()] == ["Id", "Text", "Gold label"]
+    assert preview.item(1, 1).text().strip() == "late goal"
+    assert "4 of 4 joined on id" in user.reads()
+    assert threads and threading.main_thread() not in threads
+    assert user.accepts().models[0].name == "p"
+
+
+def test_missing_predictions_are_a_plain_choice(user):
+    dialog = user.opens(ANSWERS.removesuffix("d4,finance\n"), corpus=GOLD)
+    assert "3 of 4 joined on id" in user.reads() and not dialog.open_button.isEnabled()
+    user.answers("Leave out")
+    assert dialog.joining.missing.currentText() == "Leave out"
+    assert len(user.accepts()) == 3
+
+
+def test_roles_and_the_positive_class(user):
+    user.opens("verdict,first,second\ncat,0.9,0.1\ndog,0.2,0.3\n")
+    user.gives("verdict", "Gold label")
+    user.gives("first", "Score")
+    user.answers("cat")
+    user.gives("second", "Score")
+    result = user.accepts()
+    assert ([model.name for model in result.models], predicted(result)) == (["first", "second"], ["cat", "dog"])
+
+
+def test_a_role_can_be_taken_away(user):
+    user.opens(ANSWERS.replace("\nd", "\nx"), corpus=GOLD)
+    assert "“x1” is not in the corpus" in user.reads()
+    user.gives("id", "Not used")
+    assert "4 of 4 joined by row" in user.reads()
+
+
+def test_naming_the_columns_of_a_matrix(user):
+    user.opens(("m.txt", "0.9 0.1\n0.2 0.8\n0.7 0.3\n0.4 0.6\n"), corpus=GOLD)
+    user.gives("#2", "finance")
+    assert not user.dialog.open_button.isEnabled()
+    user.clicks(user.dialog.file.in_order)
+    user.gives("#1", "sport")
+    assert scores(user.accepts())["finance"] == [0.1, 0.8, 0.3, 0.6]
+
+
+def test_class_names_typed_or_from_a_file(user, tmp_path, monkeypatch):
+    dialog = user.opens("label,prediction\na,0\nb,1\n")
+    dialog.activateWindow()
+    dialog.file.classes.setFocus()
+    user.qtbot.waitUntil(dialog.file.classes.hasFocus)
+    user.qtbot.keyClicks(dialog.file.classes, "b, a\r")
+    user.waits()
+    assert dialog.isVisible() and predicted(load(dialog.inputs)) == ["b", "a"]
+    config = write(tmp_path, "config.json", '{"id2label": {"1": "b", "0": "a"}, "label2id": {"a": 0, "b": 1}}')
+    monkeypatch.setattr(file_pane, "ask_for_files", lambda parent, title: [config])
+    user.clicks(dialog.file.from_file)
+    assert predicted(user.accepts()) == ["a", "b"]
+
+
+def test_stray_labels_are_mapped_commonest_first(user):
+    dialog = user.opens("label,prediction\na,a\na,A!\nb,bee\nb,bee\n")
+    assert list(dialog.joining.strays) == ["bee", "A!"]
+    user.picks(dialog.joining.strays["bee"], "b")
+    user.picks(dialog.joining.strays["A!"], "No prediction")
+    assert predicted(user.accepts()) == ["a", "", "b", "b"]
+
+
+def test_labels_that_are_one_off_all_stay_to_be_mapped(user):
+    dialog = user.opens("label,prediction\n1,0\n2,1\n")
+    user.picks(dialog.joining.strays["0"], "1")
+    user.picks(dialog.joining.strays["1"], "2")
+    assert predicted(user.accepts()) == ["1", "2"]
+
+
+def test_encoding_header_and_separator(user):
+    dialog = user.opens(corpus="編號甲,類別乙\n1,體育/財經\n2,財經\n".encode("big5"))
+    user.picks(dialog.file.encoding, "Big5")
+    user.gives("類別乙", "Gold label")
+    user.picks(dialog.file.separator, "/")
+    assert gold(load(dialog.inputs)) == ["財經|體育", "財經"]
+    user.picks(dialog.file.header, "A document")
+    assert list(dialog.file.preview.choices) == ["#1", "#2"]
+
+
+def test_sheets(user, tmp_path):
+    book = openpyxl.Workbook()
+    for name in ("old", "new"):
+        sheet = book.create_sheet(name)
+        sheet.append(["id", "label"])
+        sheet.append([1, name])
+    book.save(tmp_path / "book.xlsx")
+    dialog = user.opens(corpus=tmp_path / "book.xlsx")
+    user.answers("old")
+    user.picks(dialog.file.sheet, "new")
+    assert gold(user.accepts()) == ["new"]
+
+
+def test_splits_and_runs(user):
+    runs = "id,run,prediction\n1,x,a\n1,z,b\n1,w,b\n"
+    user.opens(runs, corpus="id,label,split\n1,a,dev\n1,b,test\n")
+    user.answers("test")
+    user.answers("run")
+    assert user.accepts().rows.tolist() == [1, 1, 1]
+
+
+def test_files_change_places_and_come_and_go(user, tmp_path, monkeypatch):
+    dialog = user.opens(ANSWERS)
+    monkeypatch.setattr(dialog_module, "ask_for_files", lambda parent, title: [write(tmp_path, "news.csv", GOLD)])
+    user.clicks(dialog.add)
+    assert dialog.inputs.corpus.path.name == "news.csv" and dialog.open_button.isEnabled()
+    dialog.files.setCurrentRow(1)
+    user.clicks(dialog.file.kind.buttons[0])
+    assert dialog.inputs.corpus.path.name == "p.csv"
+    user.clicks(dialog.remove)
+    assert [file.path.name for file in dialog.inputs.files] == ["news.csv"]
