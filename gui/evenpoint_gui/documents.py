@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QFrame,
@@ -12,6 +12,8 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QSplitter,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTableView,
     QWidget,
 )
@@ -24,7 +26,7 @@ from evenpoint.report.blocks import Column, Table
 from evenpoint.report.csv import tab_separated
 from evenpoint.report.numbers import shown
 from evenpoint_gui import theme
-from evenpoint_gui.painting import LEFT, RIGHT
+from evenpoint_gui.painting import LEFT, RIGHT, widest
 from evenpoint_gui.state import State
 from evenpoint_gui.widgets import ElidedLabel, button, column, label, row, tooltip
 
@@ -83,7 +85,15 @@ class _Rows(QAbstractTableModel):
     def _read(self, index: int, field: str) -> str:
         if field == "text":
             return " ".join(self.text(index)[:300].split())
-        return shown(getattr(self.listing, field)(index), "number")
+        return shown(getattr(self.listing, field)(index))
+
+
+class _KeepingTheEnd(QStyledItemDelegate):
+    """Long ids are mostly paths, which differ at their end."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.textElideMode = Qt.TextElideMode.ElideLeft
 
 
 class DocumentsPane(QFrame):
@@ -106,16 +116,13 @@ class DocumentsPane(QFrame):
         self._header.setLayout(heading)
 
         self.table = self._new_table()
-        self._about, self.reader = label(role="aside", wrap=True), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.reader = QPlainTextEdit(readOnly=True, tabChangesFocus=True, minimumWidth=200)
         self.reader.setAccessibleName(_("The whole text"))
-        self._about.setMaximumHeight(48)
-        self._about.setIndent(4)
-        side = QWidget(minimumWidth=200)
-        side.setLayout(column(self._about, self.reader, spacing=2, margins=(8, 4, 0, 0)))
+        self.reader.document().setDocumentMargin(8)
         self._body = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._body.addWidget(self.table)
-        self._body.addWidget(side)
-        self._body.setSizes([640, 400])
+        self._body.addWidget(self.reader)
+        self._body.setSizes([680, 360])
         self.setLayout(column(self._header, self._body, spacing=0))
 
         self._typing = QTimer(self, singleShot=True, interval=250)
@@ -159,6 +166,7 @@ class DocumentsPane(QFrame):
     def _new_table(self) -> QTableView:
         table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=_("Documents"))
         table.setModel(self.rows)
+        table.setItemDelegateForColumn(0, _KeepingTheEnd(table))
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         table.verticalHeader().hide()
@@ -201,23 +209,33 @@ class DocumentsPane(QFrame):
         self.count.setText(shown(len(listing), "count"))
         self.relabel.setEnabled(len(listing) > 0)
         if before is None or before.corpus.source != listing.corpus.source or fields != self.rows.fields:
-            for position, field in enumerate(self.rows.fields):
-                self.table.setColumnWidth(position, {"id": 90, "score": 72}.get(field, 130))
+            self._size_columns(listing)
         self.table.setCurrentIndex(self.rows.index(current if stays else 0, 0))
         self.table.verticalScrollBar().setValue(scrolled if stays else 0)
         self._read()
 
+    def _size_columns(self, listing: Listing) -> None:
+        colours = theme.current()
+        names = min(max(widest(colours, listing.evaluation.classes, 13) * (1 + listing.corpus.multi_label), 64), 160)
+        ids = min(max(widest(colours, listing.corpus.ids_of(listing.rows[-20:]), 13), 30), 90)
+        for position, field in enumerate(self.rows.fields):
+            self.table.setColumnWidth(position, int({"id": ids, "score": 48, "text": 40}.get(field, names)) + 16)
+
     def _read(self) -> None:
         listing, index = self.rows.listing, self.table.currentIndex().row()
+        self.reader.clear()
+        cursor, aside, plain = self.reader.textCursor(), QTextCharFormat(), QTextCharFormat()
+        aside.setForeground(theme.current().colour("muted"))
+        aside.setFont(theme.current().font(12))
         if not listing or index < 0:
-            self._about.clear()
-            self.reader.setPlainText(_("No documents."))
+            cursor.insertText(_("No documents."), aside)
             return
-        answers = [(model.name, listing.predicted(index, model)) for model in listing.evaluation.models]
-        answers = [(_("Gold"), listing.gold(index)), *answers]
-        self._about.setText("  ·  ".join([listing.id(index), *(f"{who}: {said}" for who, said in answers if said)]))
         text = self.rows.text(index) if "text" in self.rows.fields else _("This corpus has no texts.")
-        self.reader.setPlainText(text[:LONGEST_SHOWN] + " …" * (len(text) > LONGEST_SHOWN))
+        cursor.insertText(text[:LONGEST_SHOWN].strip() + " …" * (len(text) > LONGEST_SHOWN), plain)
+        answers = [(model.name, listing.predicted(index, model)) for model in listing.evaluation.models]
+        answers = [(_("Id"), listing.id(index)), (_("Gold"), listing.gold(index)), *answers]
+        cursor.insertText("\n" + "".join(f"\n{who}: {said}" for who, said in answers if said), aside)
+        self.reader.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _relabel(self) -> None:
         if self.rows.listing and (index := self.table.currentIndex().row()) >= 0:

@@ -109,7 +109,7 @@ class ExportDialog(QDialog):
         if (path := ask_where_to_save(self, _("report"), kinds[self.kind.value])) is None:
             return
         QSettings().setValue("author", self.author.text())
-        report, sources = self._report(), [file.path for file in self._state.inputs.files]
+        report, sources = self._report(), self._state.sources
         waiting = QProgressDialog(_("Writing {file}").format(file=path.name), _("Cancel"), 0, 100, self)
         waiting.setWindowModality(Qt.WindowModality.WindowModal)
         waiting.setAutoReset(False)

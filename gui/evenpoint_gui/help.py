@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QPlainTextEdit,
 import evenpoint_resources
 from evenpoint import __version__
 from evenpoint.i18n import N_, _, language
-from evenpoint_gui import theme
+from evenpoint_gui import desktop_entry, theme
 from evenpoint_gui.guide import GuideDialog
 from evenpoint_gui.widgets import row, tell
 
@@ -37,8 +37,10 @@ def fill_menu(menus: "Menus") -> None:
     add(_("&Six classic corpora"), lambda: Manual("corpora", window).show())
     add(_("&Which metric should I use?"), lambda: GuideDialog(window.state, window).open(), needs_work=True)
     menus.help.addSeparator()
+    if desktop_entry.IS_OFFERED:
+        add(_("Add to the &applications menu"), partial(_add_to_desktop, window))
     add(_("Third-party &licences"), partial(_show_licences, window))
-    add(_("&About Evenpoint"), partial(_show_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
+    add(_("A&bout Evenpoint"), partial(_show_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
 
 
 def page_path(name: str) -> Path:
@@ -112,6 +114,11 @@ class _Browser(QTextBrowser):
                 frame.setCellPadding(5)
                 frame.setBorderBrush(theme.current().colour("edge"))
                 table.setFormat(frame)
+
+
+def _add_to_desktop(parent: QWidget) -> None:
+    desktop_entry.install()
+    tell(parent, _("Evenpoint is now in the applications menu."), QMessageBox.Icon.Information)
 
 
 def _show_licences(parent: QWidget) -> None:

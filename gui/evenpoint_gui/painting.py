@@ -91,7 +91,21 @@ def paint_cell(painter: QPainter, theme: Theme, rect: QRectF, column: Column, ro
     if interval:
         write(painter, theme, rect.translated(0, size * 0.6), interval, align, _small(size), "muted")
         rect = rect.translated(0, -size * 0.48)
-    write(painter, theme, rect, shown(value, column.kind), align, size)
+    text = shown(value, column.kind)
+    if column.kind == "text" and rect.height() > 2.5 * size and (cut := _line_break(theme, text, rect.width(), size)):
+        write(painter, theme, rect.translated(0, -size * 0.55), text[:cut], align, size - 1)
+        write(painter, theme, rect.translated(0, size * 0.55), text[cut:], align, size - 1)
+    else:
+        write(painter, theme, rect, text, align, size)
+
+
+def _line_break(theme: Theme, text: str, width: float, size: int) -> int:
+    """Where a text too long for one line goes on to a second: after a separator, if one is near. 0 if it fits."""
+    if theme.metrics(size).horizontalAdvance(text[:400]) <= width + 1:
+        return 0
+    fitting = len(theme.metrics(size - 1).elidedText(text[:400], Qt.TextElideMode.ElideRight, width)) - 1
+    after_separator = max(text.rfind(separator, 0, fitting) for separator in " ._->/，、") + 1
+    return after_separator if after_separator > fitting / 2 else fitting
 
 
 @dataclass(frozen=True, eq=False)

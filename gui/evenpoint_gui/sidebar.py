@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 from evenpoint.analysis.levels import depth
 from evenpoint.evaluation import Evaluation
 from evenpoint.i18n import _, ngettext
-from evenpoint.report.sections.summary import join_in_words
+from evenpoint.report.sections.summary import corpus_name, join_in_words
 from evenpoint.sample import is_sample
 from evenpoint_gui import theme
 from evenpoint_gui.painting import mark
@@ -78,7 +78,7 @@ class Sidebar(QFrame):
             return
         loaded, corpus, settings = analysis.loaded, analysis.dataset.corpus, self._state.settings
         sample = corpus.source is not None and is_sample(corpus.source.path)
-        self.name.setText(_("Sample") if sample else corpus.name)
+        self.name.setText(corpus_name(corpus))
         facts = [
             ngettext("{count:,} document", "{count:,} documents", len(corpus)).format(count=len(corpus))
             + " · "

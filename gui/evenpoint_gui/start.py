@@ -14,6 +14,7 @@ class StartPage(QFrame):
     corpus_requested = Signal()
     folder_requested = Signal()
     predictions_requested = Signal()
+    annotations_requested = Signal()
     sample_requested = Signal()
     recent_requested = Signal(list)
 
@@ -31,6 +32,7 @@ class StartPage(QFrame):
             button(_("Open a corpus…"), self.corpus_requested.emit),
             button(_("Open a folder…"), self.folder_requested.emit),
             button(_("Add predictions…"), self.predictions_requested.emit),
+            button(_("Compare annotators…"), self.annotations_requested.emit),
             STRETCH,
         )
         formats = _("Excel, CSV, JSON, a folder per class, and more. Nothing leaves this computer.")
@@ -41,7 +43,7 @@ class StartPage(QFrame):
         self.drop.setLayout(column(*words, openers, spacing=14, margins=(30, 44, 30, 44)))
         trial = row(STRETCH, label(_("No files at hand?"), "muted"), self.sample, STRETCH, spacing=10)
         middle = QWidget()
-        middle.setFixedWidth(620)
+        middle.setFixedWidth(720)
         middle.setLayout(
             column(row(STRETCH, logo, name, STRETCH, spacing=14), self.drop, trial, self._recent(), spacing=22)
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -11,7 +12,7 @@ from evenpoint.errors import Refusal
 from evenpoint.evaluation import Evaluation
 from evenpoint.finding import Selection
 from evenpoint.inputs import Inputs
-from evenpoint.loading import load
+from evenpoint.loading import ReadFiles, load
 from evenpoint.settings import Settings
 from evenpoint_gui.worker import Worker
 
@@ -29,6 +30,8 @@ class State(QObject):
         super().__init__(parent)
         self.worker = Worker(self)
         self.inputs = Inputs()
+        self.files = ReadFiles()  # so that adding a model does not read the others again
+        self.other_sources: list[Path] = []
         self.original: Evaluation | None = None  # as loaded, before any label was corrected
         self.settings = Settings()  # as last asked for; the analysis may still be on its way
         self.analysis: Analysis | None = None
@@ -38,6 +41,11 @@ class State(QObject):
         self._correction: Correction | None = None
         self._corrected: tuple[Correction | None, Evaluation] | None = None
         self.worker.cancelled.connect(self._forget_request)
+
+    @property
+    def sources(self) -> list[Path]:
+        """What no export may replace."""
+        return [*(file.path for file in self.inputs.files), *self.other_sources]
 
     def open(
         self,
@@ -51,7 +59,7 @@ class State(QObject):
         wanted = settings or (self.settings if same_corpus else Settings())
 
         def work() -> Analysis:
-            evaluation = load(inputs)
+            evaluation = load(inputs, self.files)
             try:
                 return Analysis(evaluation, wanted)
             except Refusal:
@@ -68,6 +76,12 @@ class State(QObject):
             self.changed.emit()
 
         self.worker.submit("open", work, done, refused or (lambda refusal: self.not_opened.emit(inputs, refusal)))
+
+    def close(self) -> None:
+        for key in ("open", "analyse"):
+            self.worker.withdraw(key)
+        self.inputs, self.original, self.analysis, self.settings = Inputs(), None, None, Settings()
+        self.files, self._correction, self._corrected = ReadFiles(), None, None
 
     def change(self, **settings: Any) -> None:
         if (wanted := replace(self.settings, **settings)) != self.settings:

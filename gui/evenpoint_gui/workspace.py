@@ -78,6 +78,8 @@ class Workspace(QWidget):
     def _make_room(self, opened: bool) -> None:
         if opened and self.documents.height() < DOCUMENTS_HEIGHT / 2:
             self._splitter.setSizes([self._splitter.height() - DOCUMENTS_HEIGHT, DOCUMENTS_HEIGHT])
+        elif not opened:
+            self._splitter.setSizes([self._splitter.height(), 0])
 
     def _on_opened(self) -> None:
         """The first predictions lead to their figures, and a corpus alone to its own."""

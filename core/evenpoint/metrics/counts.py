@@ -103,4 +103,4 @@ def document_f1(gold: Labels, predicted: Labels) -> float:
     """The mean of each document's own F1. Two empty sets score 1."""
     shared = gold.where(gold.found_in(predicted)).per_document
     each = np.nan_to_num(ratio(2 * shared, gold.per_document + predicted.per_document), nan=1)
-    return float(ratio(each.sum(), len(each)))
+    return float(ratio(np.sort(each).sum(), len(each)))  # sorted, so that row order cannot move the last digit

@@ -154,6 +154,7 @@ class Markers:
     colour: Colour = "accent"
     shape: Literal["circle", "diamond", "square", "none"] = "circle"  # "none" for a label alone
     label: str = ""  # beside the first point
+    label_at: tuple[float, float] | None = None  # or there, at the end of a thin line
     name: str = ""  # in the legend
     draggable: bool = False
 
@@ -168,6 +169,7 @@ class Plot:
     markers: Sequence[Markers] = ()
     x_range: tuple[float, float] | None = (0, 1)  # None to fit the data
     y_range: tuple[float, float] | None = (0, 1)
+    tall: bool = False  # nearly square, where the plot is all that a tab shows
     rule: float | None = None  # a vertical line at this x
     note: str = ""
 

@@ -18,7 +18,13 @@ from evenpoint.report.sections.curves import Scope, curves_blocks, curves_data, 
 from evenpoint.report.sections.dataset import dataset_section
 from evenpoint.report.sections.groups import groups_section
 from evenpoint.report.sections.metrics import averages_table, classes_table, metrics_blocks
-from evenpoint.report.sections.summary import definitions_section, inputs_section, join_in_words, summary_section
+from evenpoint.report.sections.summary import (
+    corpus_name,
+    definitions_section,
+    inputs_section,
+    join_in_words,
+    summary_section,
+)
 from evenpoint.report.sections.thresholds import thresholds_section
 
 MOST_CLASS_CURVES = 24
@@ -131,7 +137,7 @@ class Draft:
             if key in keys and (sections := list(sections_of(analysis, focus))):
                 parts[key] = _(title), sections
         parts |= {section.key: (section.title, [section]) for section in extra}
-        title = _("Evaluation of {corpus}").format(corpus=analysis.dataset.corpus.name)
+        title = _("Evaluation on “{corpus}”").format(corpus=corpus_name(analysis.dataset.corpus))
         return cls(title, summary_section(analysis), parts, [definitions_section(analysis), inputs_section(analysis)])
 
     def report(self, title: str = "", author: str = "", without: Collection[str] = ()) -> Report:

@@ -68,7 +68,8 @@ class HeatMapView(ChartView[HeatMap]):
     def height_for(self, width: float) -> float:
         rows = len(self.block.row_names)
         if self.theme.paper:
-            return min(max(rows * 28, 110) + 130, width * 1.15)
+            roomy = self._layout(QRectF(0, 0, width, min(max(rows * 28, 110) + 130, width * 1.15)))
+            return roomy.area.bottom() + KEY_ROOM + TOTALS_ROOM * (self.block.column_totals is not None) + 1
         return min(max(rows * 17, 200), max(rows * 12, 520)) + 110 if rows <= MOST_NAMED else 520
 
     def tools(self) -> list[tuple[str, str, Callable[[], object]]]:
@@ -179,12 +180,12 @@ class HeatMapView(ChartView[HeatMap]):
         totals = 0 if block.row_totals is None else 14 + 7 * max(len(shown(block.row_totals.max(), "count")), 4)
         below = KEY_ROOM + TOTALS_ROOM * (block.column_totals is not None)
         shrunk = self._size((rect.height() - below - 60) / rows) / self.text_size
-        names = min(self._row_width * shrunk, rect.width() * 0.27) + 8
+        names = min(self._row_width * shrunk, rect.width() * (0.27 if columns < 50 else 0.19)) + 8
         slanted = self._column_width * shrunk * 0.72 + 14
         across = rect.width() - TITLE_ROOM - names - totals
         if self._column_width + 6 <= min(across / columns, LARGEST_CELL) or columns <= 3:
             heads, room = "level", 20.0
-        elif slanted <= rect.height() * 0.17 and across / columns > 11:
+        elif slanted <= (125 if self.theme.paper else rect.height() * 0.17) and across / columns > 11:
             heads, room = "slanted", slanted
             across -= max(slanted - totals - 14, 0)
         else:  # rows and columns get numbers, and the rows' names serve for both
@@ -281,7 +282,7 @@ class HeatMapView(ChartView[HeatMap]):
             layout.area,
             self._size(min(layout.cell_width, layout.cell_height)),
         )
-        for column in _spaced(self.view.left(), self.view.width(), layout.cell_width, size + 1):
+        for column in _spaced(self.view.left(), self.view.width(), layout.cell_width, size):
             cell, name = layout.cell(0, column - self.view.left()), block.column_names[column]
             head, foot = (
                 QRectF(cell.left(), area.top() - 20, cell.width(), 20),
@@ -307,7 +308,7 @@ class HeatMapView(ChartView[HeatMap]):
         )
         level = size >= self._smallest - 1
         size = size if level else self._size(layout.cell_width)
-        if not level and (layout.cell_width < size or seen.max() > 9999):
+        if not level and (layout.cell_width < size * 0.95 or seen.max() > 9999):
             return
         name = QRectF(area.left() - 66, area.bottom(), 60, TOTALS_ROOM)
         write(painter, self.theme, name, _("Total"), RIGHT, self._size(layout.cell_height), "muted")

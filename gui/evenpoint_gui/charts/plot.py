@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QFrame, QGraphicsItem, QToolTip
+from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsPathItem, QToolTip
 
 from evenpoint.i18n import _
 from evenpoint.report.blocks import Line, Markers, Plot
@@ -51,11 +51,12 @@ class PlotView(ChartView[Plot]):
             axis.setStyle(
                 tickFont=theme.font(self.text_size - 1), maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=False
             )
-            axis.setTickDensity(1.25)
+            axis.setTickDensity(1.4)
             axis.enableAutoSIPrefix(False)
             axis.label.setFont(theme.font(self.text_size))
             axis.setCacheMode(self._cache_mode)
-        self._plot.getAxis("left").setWidth(50)
+        self._plot.getAxis("left").setWidth(42 if theme.paper else 50)
+        self._plot.getAxis("bottom").setHeight(32 if theme.paper else 38)
         self._curves: list[tuple[Line, pg.PlotCurveItem]] = []
         self._overlay: list[QGraphicsItem] = []
         self._frame: tuple[object, ...] = ()
@@ -90,7 +91,7 @@ class PlotView(ChartView[Plot]):
 
     def fit(self) -> None:
         (left, right), (bottom, top) = self._ranges
-        across, up = (right - left) * 0.02, (top - bottom) * 0.03
+        across, up = (right - left) * 0.035, (top - bottom) * 0.03
         self._box.setLimits(xMin=left - across, xMax=right + across, yMin=bottom - up, yMax=top + up)
         self._box.setRange(xRange=(left - across, right + across), yRange=(bottom - up, top + up), padding=0)
 
@@ -103,6 +104,7 @@ class PlotView(ChartView[Plot]):
         items = [item for item in self.canvas.scene().items() if hasattr(item, "setExportMode")]
         for item in items:  # or markers become bitmaps
             item.setExportMode(True, {"antialias": True, "painter": painter})
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         self.canvas.scene().render(painter, source.translated(rect.topLeft()), source)
         for item in items:
             item.setExportMode(False)
@@ -164,12 +166,13 @@ class PlotView(ChartView[Plot]):
             self._plot.removeItem(curve)
 
     def _new_curve(self, line: Line) -> pg.PlotCurveItem:
-        curve = pg.PlotCurveItem(pen=_pen(line, self.theme), antialias=True, connect="finite")
-        if line.shaded:
-            curve.setFillLevel(0)
-            curve.setBrush(self.theme.colour(line.colour, 0.13))
-            # pyqtgraph's quick way fills in strips, whose seams show on paper.
-            curve._shouldUseFillPathList = lambda *_arguments: False
+        curve = pg.PlotCurveItem(pen=_pen(line, self.theme), antialias=True)
+        if line.shaded:  # pyqtgraph's own fill comes in strips, whose seams show on paper
+            shade = QGraphicsPathItem(curve)
+            shade.setPen(Qt.PenStyle.NoPen)
+            shade.setBrush(self.theme.colour(line.colour, 0.13))
+            shade.setFlag(QGraphicsItem.GraphicsItemFlag.ItemStacksBehindParent)
+            shade.setCacheMode(self._cache_mode)
         if line.style == "solid" and not self.theme.paper:
             curve.setSegmentedLineMode("on")  # far quicker for thick, smooth lines
         curve.setCacheMode(self._cache_mode)
@@ -183,6 +186,8 @@ class PlotView(ChartView[Plot]):
         for line, curve in curves:
             x, y = thinned(line, low, high, pixels)
             curve.setData(x=np.asarray(x, dtype=float), y=np.asarray(y, dtype=float), connect="finite")
+            for shade in curve.childItems() if len(x) else ():
+                shade.setPath(pg.arrayToQPath(np.r_[x[0], x, x[-1]], np.r_[0, np.nan_to_num(y), 0]))
 
     def _show_markers(self, block: Plot) -> None:
         for item in self._overlay:
@@ -204,17 +209,19 @@ class PlotView(ChartView[Plot]):
                 pg.ScatterPlotItem(x, y, size=size, symbol=symbol, brush=theme.colour(markers.colour), pen=outline)
             )
         if markers.label and np.isfinite([x[0], y[0]]).all():
-            # Towards the middle of the plot, so that it is never cut off.
-            anchor = (
-                (0.5, 0.5)
-                if markers.shape == "none"
-                else (1.08 if x[0] > 0.3 else -0.08, -0.15 if y[0] > 0.2 else 1.15)
-            )
-            behind = None if markers.shape == "none" else theme.colour("card", 0.8)
-            text = pg.TextItem(markers.label, theme.colour("text"), anchor=anchor, fill=behind)
+            at, guide = markers.label_at or (x[0], y[0]), markers.colour == "muted"
+            # Beside a point, towards the middle of the plot, so that it is never cut off.
+            anchor = (1.08 if x[0] > 0.3 else -0.08, -0.15 if y[0] > 0.2 else 1.15)
+            anchor = (0.5, 0.5) if markers.shape == "none" or markers.label_at else anchor
+            behind = None if markers.shape == "none" else theme.colour("card", 1 if markers.label_at else 0.8)
+            text = pg.TextItem(markers.label, theme.colour("muted" if guide else "text"), anchor=anchor, fill=behind)
             text.textItem.document().setDocumentMargin(2)
-            text.setFont(theme.font(self.text_size, bold=True))
-            text.setPos(x[0], y[0])
+            text.setFont(theme.font(self.text_size - guide, bold=not guide))
+            text.setPos(*at)
+            if markers.label_at:
+                items.insert(
+                    0, pg.PlotCurveItem([x[0], at[0]], [y[0], at[1]], pen=theme.colour("text"), antialias=True)
+                )
             items.append(text)
         return items
 
@@ -270,6 +277,8 @@ def _drawn_alike(one: Line, other: Line) -> bool:
 
 def plot_height(plot: Plot, theme: Theme, width: float) -> float:
     axes = min(max(width * 0.62, 190), 260 if theme.paper else 270)
+    if plot.tall and not theme.paper:
+        axes = min(width * 0.8, 440)
     return axes + legend_height(theme, _legend(plot, theme), width - LEGEND_INDENT)
 
 

@@ -1,12 +1,14 @@
 """The options that say which files to open and how to read them."""
 
 import argparse
+import os
 from dataclasses import replace
 from pathlib import Path
 
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.inputs import InputFile, Inputs, Reading
+from evenpoint.readers.class_order import class_names_in
 from evenpoint.sample import sample_inputs
 
 
@@ -71,6 +73,8 @@ def inputs_from(arguments: argparse.Namespace) -> Inputs:
 
 
 def _class_names(given: str) -> tuple[str, ...]:
+    if os.path.isfile(given):  # noqa: PTH113  (`Path.is_file` raises on a list too long to be a name)
+        return class_names_in(Path(given))
     return tuple(name.strip() for name in given.replace("，", ",").split(","))
 
 

@@ -53,7 +53,7 @@ def _pieces(block: Block, width: float) -> Iterable[Piece]:
         case Findings():
             return [piece for finding in block.items for piece in (_finding(finding, width), gap(4))]
         case Tiles():
-            return tiles(block.items, width)
+            return [stack(list(tiles(block.items, width))[:-1])]
         case Table():
             return table_pieces(block, width)
         case Row():

@@ -83,7 +83,7 @@ class Page(QScrollArea):
         return view
 
     def _sources(self) -> list[Path]:
-        return [file.path for file in self._state.inputs.files]
+        return self._state.sources
 
     def _arrange(self, blocks: Sequence[Block]) -> None:
         _unpack(self._column)
@@ -108,7 +108,11 @@ class Page(QScrollArea):
         inner = column(spacing=GAP) if block.stacked else row(spacing=GAP)
         layout.addLayout(inner, stretch)
         for index, each in enumerate(block.blocks):
-            self._place(each, inner, _grows(each) if block.stacked else block.widths[index] if block.widths else 1)
+            self._place(
+                each,
+                inner,
+                index == len(block.blocks) - 1 if block.stacked else block.widths[index] if block.widths else 1,
+            )
 
 
 def _grows(block: Block) -> bool:

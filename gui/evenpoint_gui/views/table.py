@@ -143,7 +143,6 @@ class TableView(QTableView):
             + 1
             for column in block.columns
         ]
-        self.verticalHeader().setDefaultSectionSize(36 if has_intervals(block) else 27)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if block.documents else Qt.CursorShape.ArrowCursor)
         self._fit()
         if block.current is not None:
@@ -179,6 +178,7 @@ class TableView(QTableView):
         for index, width in enumerate(widths):
             change = short * give.get(index, 0) / sum(give.values()) if short > 0 else min(short, 0) / len(widths)
             self.setColumnWidth(index, int(width - change))
+        self.verticalHeader().setDefaultSectionSize(36 if short > 0 or has_intervals(self.block) else 27)
         scrolls = self.horizontalHeader().length() > room
         height = HEADER + len(self.block) * self.verticalHeader().defaultSectionSize() + 12 * scrolls + 1
         self.setMinimumHeight(min(height, MOST_HEIGHT))

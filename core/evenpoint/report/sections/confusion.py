@@ -64,7 +64,7 @@ def pairs_table(result: Result, confusion: Confusion, most: int | None) -> Table
         columns,
         "" if len(cells) else _("This model makes no mistake."),
         lambda row, _column: selections.in_cell(result, gold[row], predicted[row]),
-        paper_rows=15,
+        paper_rows=10,
     )
 
 

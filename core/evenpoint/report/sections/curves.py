@@ -49,28 +49,20 @@ def curves_row(results: Sequence[Result], scope: Scope, leading: Result, with_el
     leading = leading if leading.ranking else next((result for result in results if result.ranking), leading)
     for result in results:
         if result.ranking:
-            _draw_pr(pr, result, scope, result is leading, with_eleven)
-            _draw_roc(roc, result, scope, result is leading)
+            _draw_curves(pr, roc, result, scope, result is leading, with_eleven)
         else:
             _draw_point(pr, roc, result, scope)
-    chance = _chance(leading, scope)
-    pr.lines += [
-        Line("P = R", _UNIT, _UNIT, "muted", "dashed"),
-        Line(_("Chance {value}").format(value=shown(chance)), _UNIT, np.full(2, chance), "muted", "dotted"),
-    ]
-    roc.lines.append(Line(_("Chance"), _UNIT, _UNIT, "muted", "dashed"))
+    _draw_guides(pr, roc, _chance(leading, scope))
+    _write_figures(pr, roc, leading, scope, [_figure(result, scope, "bep") for result in results])
     name = scope_name(leading, scope)
+    plots = [
+        ("pr", _("P-R curve: {name}"), _("Recall"), _("Precision"), pr),
+        ("roc", _("ROC curve: {name}"), _("False positive rate"), _("True positive rate"), roc),
+    ]
     return Row(
         [
-            Plot("pr", _("P-R curve: {name}").format(name=name), _("Recall"), _("Precision"), pr.lines, pr.markers),
-            Plot(
-                "roc",
-                _("ROC curve: {name}").format(name=name),
-                _("False positive rate"),
-                _("True positive rate"),
-                roc.lines,
-                roc.markers,
-            ),
+            Plot(key, title.format(name=name), x, y, drawn.lines, drawn.markers, tall=True)
+            for key, title, x, y, drawn in plots
         ]
     )
 
@@ -114,9 +106,7 @@ def _curves(result: Result, scope: Scope, path_of: Callable[[Curve], Path]) -> l
     return [curve for curve in curves if curve.positives and (curve.negatives or path_of is pr_path)]
 
 
-def _line(
-    result: Result, scope: Scope, path_of: Callable[[Curve], Path], figures: Sequence[str], shaded: bool
-) -> Line | None:
+def _line(result: Result, scope: Scope, path_of: Callable[[Curve], Path], area: str, shaded: bool) -> Line | None:
     if not (curves := _curves(result, scope, path_of)):
         return None
     path = mean_path(curves, path_of) if scope == "macro" else path_of(curves[0])
@@ -132,9 +122,7 @@ def _line(
         where = text.format(x=path.x[vertex], y=path.y[vertex])
         return "\n".join([result.name, where, _("Each class has its own threshold here.")])
 
-    name = " · ".join(
-        [result.name, *(f"{figure_title(each)} {shown(_figure(result, scope, each))}" for each in figures)]
-    )
+    name = f"{result.name} · {figure_title(area)} {shown(_figure(result, scope, area))}"
     return Line(name, path.x, path.y, result.colour, shaded=shaded, describe=describe)
 
 
@@ -152,30 +140,43 @@ def describe_point(curve: Curve, point: int) -> str:
     )
 
 
-def _draw_pr(drawing: _Drawing, result: Result, scope: Scope, leading: bool, with_eleven: bool) -> None:
-    if not (line := _line(result, scope, pr_path, ("average_precision", "bep"), leading)):
-        return
-    drawing.lines.append(line)
-    if with_eleven:
-        heights = np.mean([eleven_points(curve) for curve in _curves(result, scope, pr_path)], axis=0)
-        drawing.markers.append(Markers(RECALL_LEVELS, heights, result.colour, "square"))
-    bep = _figure(result, scope, "bep")
-    label = _("Mean BEP {value}") if scope == "macro" else _("BEP {value}")
-    marker = Markers([bep], [bep], result.colour, label=label.format(value=shown(bep)) if leading else "")
-    drawing.markers.append(marker)
-    if leading:
-        area = f"AP {shown(_figure(result, scope, 'average_precision'))}"
-        drawing.markers.append(
-            Markers([0.14], [0.42 if bep > 0.6 else 0.9 if bep < 0.3 else 0.22], shape="none", label=area)
-        )
+def _draw_curves(pr: _Drawing, roc: _Drawing, result: Result, scope: Scope, shaded: bool, with_eleven: bool) -> None:
+    if line := _line(result, scope, roc_path, "roc_auc", shaded):
+        roc.lines.append(line)
+    if line := _line(result, scope, pr_path, "average_precision", shaded):
+        pr.lines.append(line)
+        if with_eleven:
+            heights = np.mean([eleven_points(curve) for curve in _curves(result, scope, pr_path)], axis=0)
+            pr.markers.append(Markers(RECALL_LEVELS, heights, result.colour, "square"))
+        if not shaded:
+            bep = _figure(result, scope, "bep")
+            pr.markers.append(Markers([bep], [bep], result.colour))
 
 
-def _draw_roc(drawing: _Drawing, result: Result, scope: Scope, leading: bool) -> None:
-    if line := _line(result, scope, roc_path, ("roc_auc",), leading):
-        drawing.lines.append(line)
-        if leading:
-            area = f"AUC {shown(_figure(result, scope, 'roc_auc'))}"
-            drawing.markers.append(Markers([0.74], [0.3], shape="none", label=area))
+def _draw_guides(pr: _Drawing, roc: _Drawing, chance: float) -> None:
+    diagonal = Line("", _UNIT, _UNIT, "muted", "dashed")
+    pr.lines += [diagonal, Line("", _UNIT, np.full(2, chance), "muted", "dotted")]
+    roc.lines.append(diagonal)
+    level = _("chance {value}").format(value=shown(chance))
+    pr.markers.append(Markers([0.12], [0.23], "muted", "none", "P = R"))
+    pr.markers.append(
+        Markers([0.6 if chance < 0.3 else 0.14], [chance + (0.04 if chance < 0.3 else -0.04)], "muted", "none", level)
+    )
+    roc.markers.append(Markers([0.42], [0.31], "muted", "none", _("chance")))
+
+
+def _write_figures(pr: _Drawing, roc: _Drawing, leading: Result, scope: Scope, beps: list[float]) -> None:
+    """Where no curve is likely to run: under high curves, and over low ones."""
+    auc, area, bep = (_figure(leading, scope, figure) for figure in ("roc_auc", "average_precision", "bep"))
+    if np.isfinite(auc):
+        roc.markers.append(Markers([0.78], [0.14], shape="none", label=f"AUC {shown(auc)}"))
+    if np.isfinite(bep):
+        low, high = np.nanmin(beps), np.nanmax(beps)
+        place = (low - 0.14, low - 0.3) if low > 0.55 else (min(high + 0.26, 0.85), min(high + 0.14, 0.95))
+        label = _("Mean BEP {value}") if scope == "macro" else _("BEP {value}")
+        pr.markers.append(Markers([bep], [bep], leading.colour, label=label.format(value=shown(bep)), label_at=place))
+        x, y = (0.16, 0.42) if low > 0.55 else (0.84, 0.95) if high < 0.7 else (0.4, 0.16)
+        pr.markers.append(Markers([x], [y], shape="none", label=f"AP {shown(area)}"))
 
 
 def _draw_point(pr: _Drawing, roc: _Drawing, result: Result, scope: Scope) -> None:

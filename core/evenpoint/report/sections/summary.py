@@ -10,7 +10,7 @@ from evenpoint.analysis.findings import findings
 from evenpoint.analysis.intervals import interval_of
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.verdict import grounds, verdict
-from evenpoint.corpus import Source
+from evenpoint.corpus import Corpus, Source
 from evenpoint.evaluation import Join
 from evenpoint.hashing import sha256
 from evenpoint.i18n import N_, _, listed, ngettext
@@ -33,6 +33,10 @@ def join_in_words(join: Join | None) -> str:
     return _(_JOINS[join.on]).format(joined=join.joined, wanted=join.wanted) if join else ""
 
 
+def corpus_name(corpus: Corpus) -> str:
+    return _("Sample") if corpus.source and is_sample(corpus.source.path) else corpus.name
+
+
 def summary_section(analysis: Analysis) -> Section:
     dataset, blocks = analysis.dataset, list[Block]([Paragraph("subject", _what_was_evaluated(analysis))])
     balance = balance_in_words(dataset.corpus, dataset.balance)
@@ -40,7 +44,10 @@ def summary_section(analysis: Analysis) -> Section:
         blocks += [Paragraph("balance", balance), Heading("verdict-title", _("Verdict"))]
         blocks.append(Paragraph("verdict", verdict(comparison), "lead"))
         if len(analysis.results) > 1:
-            blocks += [Paragraph("grounds", grounds(comparison), "aside"), _headline_table(analysis, comparison.metric)]
+            blocks += [
+                Paragraph("grounds", " ".join(grounds(comparison)), "aside"),
+                _headline_table(analysis, comparison.metric),
+            ]
         else:
             blocks.append(headline_tiles(analysis.results[0], comparison.metric))
             blocks.append(Paragraph("intervals", _("In brackets: 95% intervals."), "aside"))
@@ -123,8 +130,8 @@ def _read_as(source: Source) -> str:
 def _what_was_evaluated(analysis: Analysis) -> str:
     evaluation, corpus, settings = analysis.evaluation, analysis.dataset.corpus, analysis.settings
     sentences = [
-        _("The corpus {corpus} has {documents:,} labelled documents in {classes:,} classes.").format(
-            corpus=corpus.name,
+        _("The corpus “{corpus}” has {documents:,} labelled documents in {classes:,} classes.").format(
+            corpus=corpus_name(corpus),
             documents=analysis.dataset.balance.documents,
             classes=np.count_nonzero(analysis.dataset.balance.counts),
         )

@@ -1,0 +1,90 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pypdfium2
+import pytest
+
+import evenpoint
+from evenpoint.errors import Refusal
+from evenpoint.report.compose import Draft, Focus
+from evenpoint_gui import theme
+from evenpoint_gui.pdf.document import Document
+from evenpoint_gui.qt import missing_font_notice
+
+
+def report_on(names, keys=("dataset", "metrics", "confusion", "curves")):
+    random = np.random.default_rng(0)
+    gold = np.arange(len(names) * 4) % len(names)
+    scores = random.normal(size=(len(gold), len(names))) + 2 * np.eye(len(names))[gold]
+    frame = pd.DataFrame(scores, columns=[f"score_{name}" for name in names]).assign(label=np.array(names)[gold])
+    return Draft.of(evenpoint.evaluate(frame).analysis, Focus(), keys=keys).report("A <b>title</b>", "An author")
+
+
+def pages_of(path):
+    with pypdfium2.PdfDocument(path.read_bytes()) as pdf:
+        return [page.get_textpage().get_text_range() for page in pdf]
+
+
+def pixels_of(path):
+    with pypdfium2.PdfDocument(path.read_bytes()) as pdf:
+        return np.array([page.render(scale=0.6).to_numpy().copy() for page in pdf])
+
+
+def test_the_report_runs_from_summary_to_inputs_with_true_page_numbers(qapp, tmp_path):
+    report = report_on(["<i>one", "two", "three"])
+    Document(report).save(path := tmp_path / "r.pdf")
+    pages = pages_of(path)
+    for words in ("A <b>title</b>", "An author", "Verdict", "Macro F1", "Findings", f"Page 1 of {len(pages)}"):
+        assert words in pages[0]
+    contents = dict(line.rsplit(" ", 1) for line in pages[1].splitlines()[1 : 1 + len(report.sections)])
+    assert list(contents) == [section.title for section in report.sections]
+    for title, number in contents.items():
+        assert title in pages[int(number) - 1].splitlines()
+    assert "<i>one" in "".join(pages)
+    assert evenpoint.__version__ in pages[-1]
+
+
+def test_charts_are_vectors_and_chinese_is_selectable(qapp, tmp_path):
+    if missing_font_notice():
+        pytest.skip("no font has Chinese characters")
+    Document(report_on(["体育", "财经", "教育"]), "letter").save(path := tmp_path / "r.pdf")
+    with pypdfium2.PdfDocument(path.read_bytes()) as pdf:
+        assert pdf[0].get_size() == (612, 792)
+        assert not [each for page in pdf for each in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])]
+    assert all(name in "".join(pages_of(path)) for name in ("体育", "财经", "教育"))
+
+
+def test_a_long_table_continues_under_its_header_and_stays_within_the_margins(qapp, tmp_path):
+    names = [f"class-{number:03}" for number in range(90)]
+    Document(report_on(names, ["metrics"])).save(path := tmp_path / "r.pdf")
+    with_rows = [page for page in pages_of(path) if "Class Gold Precision" in page]
+    assert len(with_rows) >= 3
+    assert all(f"{name} 4 " in " ".join(" ".join(with_rows).split()) for name in names)
+    pixels = pixels_of(path)
+    assert (pixels[:, :, :18] == 255).all()
+    assert (pixels[:, :, -18:] == 255).all()
+
+
+def test_an_unwritable_place_is_refused(qapp, tmp_path):
+    with pytest.raises(Refusal, match="could not be written"):
+        Document(report_on(["a", "b"], [])).save(tmp_path / "absent" / "r.pdf")
+
+
+def test_the_pdf_ignores_the_screens_theme(qapp, tmp_path):
+    report = report_on(["a", "b", "c"])
+    for name, colours in (("dark", theme.DARK), ("light", theme.LIGHT)):
+        theme.apply(qapp, colours)
+        Document(report).save(tmp_path / f"{name}.pdf")
+    np.testing.assert_array_equal(pixels_of(tmp_path / "dark.pdf"), pixels_of(tmp_path / "light.pdf"))
+
+
+def test_the_pdf_ignores_the_screens_scale(tmp_path):
+    for name, scale in (("plain", {}), ("scaled", {"QT_FONT_DPI": "192", "QT_SCALE_FACTOR": "1.25"})):
+        words = ["report", "--sample", "--sections", "confusion,curves", "--out", tmp_path / f"{name}.pdf"]
+        subprocess.run(
+            [sys.executable, "-m", "evenpoint_gui", *words], env=os.environ | scale, check=True, capture_output=True
+        )
+    np.testing.assert_array_equal(pixels_of(tmp_path / "plain.pdf"), pixels_of(tmp_path / "scaled.pdf"))
