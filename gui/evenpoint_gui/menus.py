@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from evenpoint.i18n import LANGUAGES, _, language
 from evenpoint_gui import appearance
+from evenpoint_gui.help import fill_menu
 from evenpoint_gui.recent import described, recent
 
 if TYPE_CHECKING:
@@ -19,15 +20,18 @@ Keys = QKeySequence.StandardKey
 
 class Menus:
     def __init__(self, window: "Window") -> None:
-        self._window = window
+        self.window = window
         self._need_work: list[QAction] = []
+        self._need_anything: list[QAction] = []  # annotations will do
         bar = window.menuBar()
         self.file, self.edit = bar.addMenu(_("&File")), bar.addMenu(_("&Edit"))
         self.view, self.help = bar.addMenu(_("&View")), bar.addMenu(_("&Help"))
         self._fill_file()
         self._fill_edit()
         self._fill_view()
-        window.state.opened.connect(self._enable)
+        fill_menu(self)
+        window.desk.changed.connect(self._enable)
+        self._enable()
 
     def add(
         self,
@@ -36,36 +40,39 @@ class Menus:
         run: Callable[[], object],
         keys: QKeySequence.StandardKey | str = "",
         needs_work: bool = False,
-        before: QAction | None = None,
     ) -> QAction:
         action = QAction(title, menu, enabled=not needs_work)
         action.setShortcut(QKeySequence(keys))
         action.triggered.connect(lambda: run())
-        menu.insertAction(before, action)  # type: ignore[arg-type]
+        menu.addAction(action)
         if needs_work:
             self._need_work.append(action)
         return action
 
     def _fill_file(self) -> None:
-        window, add = self._window, partial(self.add, self.file)
+        window, add = self.window, partial(self.add, self.file)
         add(_("&Open…"), window.choose_corpus, Keys.Open)
         add(_("Open a &folder…"), window.choose_folder, "Ctrl+Shift+O")
         add(_("Add &predictions…"), window.choose_predictions, "Ctrl+Shift+P")
+        self.file.addAction(window.controls.open_annotations)
         self._recent = self.file.addMenu(_("Open &recent"))
         self.file.aboutToShow.connect(self._fill_recent)
         add(_("&Try the sample"), window.open_sample)
         self.file.addSeparator()
         add(_("&How files are read…"), window.show_reading, "Ctrl+I", needs_work=True)
         add(_("Re&load"), lambda: window.state.open(window.state.inputs), Keys.Refresh, needs_work=True)
-        self.after_saving = self.file.addSeparator()
-        self.export = add(_("&Export the report…"), window.export, "Ctrl+E", needs_work=True)
-        self.after_exporting = self.file.addSeparator()
+        self.file.addSeparator()
+        self.file.addActions(window.controls.file_actions)
+        self.file.addSeparator()
+        self.export = add(_("&Export the report…"), window.export, "Ctrl+E")
+        self.file.addMenu(window.controls.hand_over)
+        self.file.addSeparator()
         add(_("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def _fill_recent(self) -> None:
         self._recent.clear()
         for paths in recent():
-            self.add(self._recent, described(paths).replace("&", "&&"), partial(self._window.open_anew, paths))
+            self.add(self._recent, described(paths).replace("&", "&&"), partial(self.window.open_anew, paths))
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _fill_edit(self) -> None:
@@ -78,17 +85,20 @@ class Menus:
         self.add(
             self.edit,
             _("&Find in documents"),
-            self._window.workspace.documents.search.setFocus,
+            self.window.workspace.documents.search.setFocus,
             Keys.Find,
             needs_work=True,
         )
+        self.edit.addSeparator()
+        self.edit.addActions(self.window.controls.edit_actions)
 
     def _fill_view(self) -> None:
-        window, workspace = self._window, self._window.workspace
+        window, workspace = self.window, self.window.workspace
         for index, key in enumerate(workspace.tabs):
-            self.add(
-                self.view, workspace.bar.tabText(index), partial(workspace.show_tab, key), f"Ctrl+{index + 1}", True
-            )
+            title, show = workspace.bar.tabText(index), partial(window.show_tab, key)
+            action = self.add(self.view, title, show, f"Ctrl+{index + 1}", key not in ("review", "agreement"))
+            if key in ("review", "agreement"):
+                self._need_anything.append(action)
         self.view.addSeparator()
         self.add(self.view, _("&Documents"), workspace.documents.toggle.click, "Ctrl+D", needs_work=True)
         self.view.addSeparator()
@@ -111,8 +121,11 @@ class Menus:
         return actions
 
     def _enable(self) -> None:
+        has_corpus = self.window.state.original is not None
         for action in self._need_work:
-            action.setEnabled(True)
+            action.setEnabled(has_corpus)
+        for action in (self.export, *self._need_anything):
+            action.setEnabled(has_corpus or self.window.desk.annotations is not None)
 
 
 def _copy() -> None:

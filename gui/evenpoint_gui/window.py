@@ -10,18 +10,25 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from evenpoint.errors import Refusal
-from evenpoint.i18n import _
+from evenpoint.i18n import _, language
 from evenpoint.inputs import InputFile, Inputs
 from evenpoint.loading import with_files
+from evenpoint.project import is_saved_work
+from evenpoint.project.setup import Setup
 from evenpoint.report.compose import Draft
+from evenpoint.report.sections.agreement import agreement_section, agreement_title
 from evenpoint.sample import is_sample, sample_inputs
 from evenpoint_gui import recent
+from evenpoint_gui.desk.controls import DeskControls
+from evenpoint_gui.desk.desk import Desk
 from evenpoint_gui.dialogs import ask_for_files, ask_for_folder
 from evenpoint_gui.export import ExportDialog
 from evenpoint_gui.menus import Menus
 from evenpoint_gui.start import StartPage
 from evenpoint_gui.state import State
 from evenpoint_gui.status import StatusBar
+from evenpoint_gui.tabs.agreement import AgreementTab
+from evenpoint_gui.tabs.review import ReviewTab
 from evenpoint_gui.widgets import tell
 from evenpoint_gui.workspace import Workspace
 
@@ -30,7 +37,9 @@ class Window(QMainWindow):
     language_chosen = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__(windowTitle=_("Evenpoint"), acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle(_("Evenpoint"))
+        self.setAcceptDrops(True)
         self.state = state = State(self)
         self.start, self.workspace, self.status = StartPage(), Workspace(state), StatusBar(state)
         self._pages = QStackedWidget()
@@ -38,9 +47,14 @@ class Window(QMainWindow):
         self._pages.addWidget(self.workspace)
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
+        self.desk = Desk(state, self)
+        self.controls = DeskControls(self.desk)
+        self._handed_on: tuple[Path | None, Setup] | None = None  # to the window in another language
+        self._changing_language = False
+        self._place_desk()
         self.menus = Menus(self)
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
-        self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[call-overload]
+        self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
         self.start.setFocus()
 
         sidebar = self.workspace.sidebar
@@ -49,16 +63,40 @@ class Window(QMainWindow):
         self.start.predictions_requested.connect(self.choose_predictions)
         self.start.sample_requested.connect(self.open_sample)
         self.start.recent_requested.connect(self.open_anew)
+        self.start.annotations_requested.connect(self.controls.open_annotations.trigger)
         sidebar.add_requested.connect(self.choose_predictions)
         sidebar.reading_requested.connect(self.show_reading)
         sidebar.export_requested.connect(self.export)
         state.opened.connect(self._on_opened)
         state.not_opened.connect(self._on_not_opened)
         state.worker.refused.connect(lambda refusal: tell(self, refusal.cause))
+        self.language_chosen.connect(lambda code: setattr(self, "_changing_language", code != language()))
+
+    def _place_desk(self) -> None:
+        workspace, desk, controls = self.workspace, self.desk, self.controls
+        self.review, self.agreement = ReviewTab(controls), AgreementTab(controls)
+        workspace.add_tab("review", _("Review"), self.review)
+        workspace.add_tab("agreement", _("Agreement"), self.agreement)
+        workspace.corner.addWidget(controls.switch)
+        main = workspace.layout().itemAt(1).layout()  # type: ignore[union-attr]
+        main.insertWidget(main.count() - 1, controls.banner)  # type: ignore[union-attr]
+        workspace.documents.relabel_requested.connect(controls.relabel)
+        workspace.bar.currentChanged.connect(self._show_work)
+        workspace.bar.tabBarClicked.connect(workspace.bar.clearFocus)
+        desk.changed.connect(self._show_work)
+        desk.wants_tab.connect(self.show_tab)
+        desk.saved.connect(lambda path: recent.remember([path]))
+
+    def show_tab(self, key: str) -> None:
+        self.workspace.bar.clearFocus()
+        self.workspace.show_tab(key)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """Predictions join the open work, and a corpus replaces it."""
-        self._open(self.state.inputs, paths)
+        """Predictions join the open work, and a corpus replaces it. The Agreement tab takes annotations."""
+        if self.agreement.isVisible() and not any(map(is_saved_work, paths)):
+            self.controls.read_annotations([InputFile(path) for path in paths])
+        else:
+            self._open(self.state.inputs, paths)
 
     def open_anew(self, paths: Sequence[Path]) -> None:
         self._open(Inputs(), paths)
@@ -86,12 +124,18 @@ class Window(QMainWindow):
 
     def export(self) -> None:
         if analysis := self.state.analysis:
-            self.state.worker.submit("export", partial(Draft.of, analysis, self.workspace.focus()), self._show_export)
+            focus, extra = self.workspace.focus(), self.desk.sections()
+            self.state.worker.submit("export", lambda: Draft.of(analysis, focus, extra()), self._show_export)
+        elif annotations := self.desk.annotations:
+            title = agreement_title(annotations)
+            self.state.worker.submit(
+                "export", lambda: Draft(title, agreement_section(annotations), {}, []), self._show_export
+            )
 
     def take_over_from(self, old: "Window") -> None:
         """Open what a closed window had open."""
-        if old.state.inputs.files:
-            self.state.open(old.state.inputs, old.state.settings)
+        if old._handed_on and old._handed_on[1].paths:
+            self.desk.resume(*old._handed_on)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -109,19 +153,41 @@ class Window(QMainWindow):
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self._changing_language:
+            self._handed_on = self.desk.put_down()
+        elif not self.desk.close():
+            event.ignore()
+            return
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
         self.state.worker.stop()
 
     def _open(self, inputs: Inputs, paths: Sequence[Path]) -> None:
-        self.state.worker.submit("open", partial(with_files, inputs, paths), self.state.open)
+        if saved := next(filter(is_saved_work, paths), None):
+            self.desk.open(saved)
+        else:
+            self.state.worker.submit("open", partial(with_files, inputs, paths, self.state.files), self.state.open)
 
     def _on_opened(self) -> None:
         paths = [file.path for file in self.state.inputs.files]
-        if not is_sample(paths[0]):
+        if not (is_sample(paths[0]) or self.desk.work.saved_as):
             recent.remember(paths)
-        self.setWindowTitle(f"{_('Sample') if is_sample(paths[0]) else paths[0].name} – {_('Evenpoint')}")
-        self._pages.setCurrentWidget(self.workspace)
+
+    def _show_work(self) -> None:
+        """With annotations alone, only the two tabs that can use them show."""
+        workspace, work, has_corpus = self.workspace, self.desk.work, self.state.original is not None
+        if not (has_corpus or self.desk.annotations):
+            self._pages.setCurrentWidget(self.start)
+            return
+        path = work.saved_as or self.state.sources[0]
+        self.setWindowTitle(" – ".join((_("Sample") if is_sample(path) else path.name, _("Evenpoint"))))
+        tabs, own = list(workspace.tabs.values()), (self.review, self.agreement)
+        if has_corpus == workspace.sidebar.isHidden():
+            workspace.sidebar.setVisible(has_corpus)
+            for index, tab in enumerate(tabs):
+                workspace.bar.setTabVisible(index, has_corpus or tab in own)
+        workspace.documents.setVisible(tabs[workspace.bar.currentIndex()] not in own)
+        self._pages.setCurrentWidget(workspace)
 
     def _on_not_opened(self, inputs: Inputs, refusal: Refusal | None) -> None:
         if refusal:

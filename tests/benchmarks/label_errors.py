@@ -15,11 +15,11 @@ from pathlib import Path
 
 import numpy as np
 from cleanlab import rank
-from evenpoint.loading import load
 from scipy.special import softmax
 
 from evenpoint.inputs import InputFile, Inputs
 from evenpoint.labels import Labels
+from evenpoint.loading import load
 from evenpoint.review.suspects import Opinions, suspects
 
 SHARE = 0.05

@@ -18,7 +18,7 @@ from evenpoint.hashing import sha256
 from evenpoint.inputs import InputFile, Inputs, Reading
 from evenpoint.plain import from_json, to_json
 from evenpoint.project import file as project_file
-from evenpoint.project.file import Project
+from evenpoint.project.file import Project, peek
 from evenpoint.project.setup import Setup, stored_path
 from evenpoint.project.work import Work, drafts_in, left_over
 from evenpoint.sample import sample_inputs
@@ -44,11 +44,6 @@ def decide(work, row, label, note=""):
     work.record("corpus", [row], [work.corrections["corpus"].draft(row, [label], "标注员", "suspects", note)])
 
 
-def read(path):
-    with closing(Project(path)) as project:
-        return project
-
-
 @pytest.fixture
 def saved(tmp_path):
     with closing(start(tmp_path)) as work:
@@ -64,7 +59,7 @@ def test_everything_comes_back(tmp_path):
         work.undo("corpus")
         work.save_as(tmp_path / "w.evenpoint")
         decide(work, 2, "b")
-    project = read(tmp_path / "w.evenpoint")
+    project = peek(tmp_path / "w.evenpoint")
     assert (project.setup, project.decisions) == (work.setup, work.decisions)
     assert [(d.document.id, d.action, d.note) for d in project.decisions] == [
         ("w", "relabel", "why"),
@@ -82,13 +77,13 @@ def test_work_that_was_never_saved_is_left_over_unless_a_window_has_it(tmp_path)
 
 def test_the_whole_folder_may_move(saved, tmp_path_factory):
     moved = shutil.copytree(saved.parent, tmp_path_factory.mktemp("elsewhere") / "copy")
-    assert read(moved / saved.name).setup.paths == [moved / "data" / "语料.csv", moved / "data" / "svm.csv"]
+    assert peek(moved / saved.name).setup.paths == [moved / "data" / "语料.csv", moved / "data" / "svm.csv"]
 
 
 def test_locating_one_moved_source_finds_its_neighbours_and_a_change_is_noticed(saved):
     new = (saved.parent / "data").rename(saved.parent / "new")
     (new / "svm.csv").write_text("other", encoding="utf-8")
-    setup = read(saved).setup
+    setup = peek(saved).setup
     found = setup.relocated(setup.missing()[0], new / "语料.csv")
     assert not found.missing()
     assert found.hashed().changed_since(found) == [new / "svm.csv"]
@@ -97,7 +92,7 @@ def test_locating_one_moved_source_finds_its_neighbours_and_a_change_is_noticed(
 def test_the_sample_is_found_wherever_the_program_lies(tmp_path, monkeypatch):
     Project.create(tmp_path / "w.evenpoint", Setup(sample_inputs())).close()
     monkeypatch.setattr(evenpoint_resources, "path", (tmp_path / "unpacked").joinpath)
-    assert read(tmp_path / "w.evenpoint").setup.inputs == sample_inputs()
+    assert peek(tmp_path / "w.evenpoint").setup.inputs == sample_inputs()
 
 
 def test_a_source_on_another_drive_keeps_its_whole_path(tmp_path, monkeypatch):
@@ -158,7 +153,7 @@ def test_a_garbled_file_is_read_or_refused(saved):
         garbled[chance.choice(used)] = chance.randrange(256)
         saved.write_bytes(garbled)
         try:
-            read(saved)
+            peek(saved)
         except Refusal:
             refused += 1
     assert 20 < refused < 200
@@ -170,7 +165,7 @@ def test_a_second_window_can_neither_open_nor_replace_the_file(saved):
             with pytest.raises(Refusal, match="another window"):
                 attempt(saved)
         decide(work, 1, "b")
-    assert len(read(saved).decisions) == 2
+    assert len(peek(saved).decisions) == 2
 
 
 def test_a_full_disk_refuses_the_decision_and_the_work_goes_on_elsewhere(saved):
@@ -181,7 +176,7 @@ def test_a_full_disk_refuses_the_decision_and_the_work_goes_on_elsewhere(saved):
         assert list(work.corrections["corpus"].changed) == [0]
         work.save_as(saved.with_name("other.evenpoint"))
         decide(work, 1, "b")
-    assert [len(read(path).decisions) for path in (saved, work.saved_as)] == [1, 2]
+    assert [len(peek(path).decisions) for path in (saved, work.saved_as)] == [1, 2]
 
 
 def test_work_from_a_read_only_file_goes_on_in_a_draft(saved, monkeypatch):
@@ -251,7 +246,7 @@ def test_no_acknowledged_decision_is_lost_when_the_process_is_killed(tmp_path):
                 acknowledged |= {line.strip() for line in reviewer.stdout if line.endswith("\n")}
             # Reading a copy leaves the recovery to the next reviewer too, which may be killed in turn.
             copy = shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-{life}"))
-            assert acknowledged <= {decision.note for path in drafts_in(copy) for decision in read(path).decisions}
+            assert acknowledged <= {decision.note for path in drafts_in(copy) for decision in peek(path).decisions}
     finally:
         with upcoming:
             upcoming.kill()

@@ -94,7 +94,7 @@ class Votes:
 
         whole = float(disagreement(differing.sum(), total, (per_class**2).sum()))
         squares = (per_class**2).sum() - 2 * np.bincount(rows, counts * per_class[codes], documents) + own_squares
-        without = disagreement(differing.sum() - differing, total - sizes, squares)
+        without = disagreement(differing.sum() - differing, total - sizes.astype(np.float64), squares)
         if documents < 3 or not np.isfinite(without).all() or not whole > 0 or np.ptp(without) < 1e-15:
             return Coefficient(1 - whole)
         reach = _t_975(documents - 1) * np.sqrt((documents - 1) * without.var()) / whole

@@ -18,7 +18,6 @@ from evenpoint.review.decision import Decision, Document, now
 from evenpoint.review.queue import Names
 from evenpoint.settings import Settings
 
-SUFFIX = ".evenpoint"
 VERSION = 1
 APPLICATION_ID = 0x45767074  # "Evpt"
 
@@ -170,11 +169,18 @@ class Project:
             corpus=next(iter(files["corpus"]), None),
             predictions=tuple(files["predictions"]),
         )
-        return Setup(inputs, from_json(Settings, properties["settings"]), tuple(files["annotations"]), hashes)
+        settings = from_json(Settings, properties["settings"])
+        return Setup(inputs, settings, tuple(files["annotations"]), hashes, properties["labels"] == "corrected")
 
     def _read_decisions(self) -> list[Decision]:
         query = f"SELECT {_DECISION_COLUMNS}, number FROM decisions WHERE undone IS NULL ORDER BY number"
         return [_decision(*cells) for cells in self._database.execute(query)]
+
+
+def peek(path: Path) -> Project:
+    """Read a file, and let go of it at once."""
+    with closing(Project(path)) as project:
+        return project
 
 
 def _cells(decision: Decision) -> tuple[object, ...]:
@@ -194,6 +200,7 @@ def _write_setup(database: sqlite3.Connection, setup: Setup, folder: Path) -> No
         "written_by": f"Evenpoint {__version__}",
         "joining": to_json(replace(inputs, corpus=None, predictions=())),
         "settings": to_json(setup.settings),
+        "labels": "corrected" if setup.corrected else "original",
     }
     roles = {
         "corpus": [inputs.corpus] if inputs.corpus else [],

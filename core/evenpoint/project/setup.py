@@ -19,6 +19,7 @@ class Setup:
     settings: Settings = field(default_factory=Settings)
     annotations: tuple[InputFile, ...] = ()
     hashes: Mapping[Path, str] = field(default_factory=dict)  # of the sources as they were last read
+    corrected: bool = False  # whether the figures use the corrected labels
 
     @property
     def paths(self) -> list[Path]:
@@ -34,6 +35,21 @@ class Setup:
     def changed_since(self, earlier: "Setup") -> list[Path]:
         return [path for path, digest in self.hashes.items() if earlier.hashes.get(path, digest) != digest]
 
+    def continues_with(self, inputs: Inputs) -> bool:
+        """Whether these files are the same piece of work: its corpus, or where none is named, one of its files."""
+        if self.inputs.corpus and inputs.corpus:
+            return normalised(self.inputs.corpus.path) == normalised(inputs.corpus.path)
+        own = {normalised(file.path) for file in self.inputs.files}
+        return any(normalised(file.path) in own for file in inputs.files)
+
+    def without(self, *paths: Path) -> "Setup":
+        """Without these predictions or annotations."""
+        predictions, annotations = (
+            tuple(file for file in files if file.path not in paths)
+            for files in (self.inputs.predictions, self.annotations)
+        )
+        return replace(self, inputs=replace(self.inputs, predictions=predictions), annotations=annotations)
+
     def relocated(self, old: Path, new: Path) -> "Setup":
         """One source was found again. Other missing ones that moved along with it are found too."""
         moves = {old: new}
@@ -46,11 +62,11 @@ class Setup:
             return replace(file, path=moves.get(file.path, file.path))
 
         corpus, predictions = self.inputs.corpus, self.inputs.predictions
-        return Setup(
-            replace(self.inputs, corpus=corpus and moved(corpus), predictions=tuple(map(moved, predictions))),
-            self.settings,
-            tuple(map(moved, self.annotations)),
-            {moves.get(path, path): digest for path, digest in self.hashes.items()},
+        return replace(
+            self,
+            inputs=replace(self.inputs, corpus=corpus and moved(corpus), predictions=tuple(map(moved, predictions))),
+            annotations=tuple(map(moved, self.annotations)),
+            hashes={moves.get(path, path): digest for path, digest in self.hashes.items()},
         )
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from evenpoint.corpus import Corpus
 from evenpoint.errors import Refusal
 from evenpoint.files import made_folder
-from evenpoint.project.file import SUFFIX, Project
+from evenpoint.project import SUFFIX
+from evenpoint.project.file import Project, peek
 from evenpoint.project.setup import Setup, normalised
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.decision import Decision, Subject
@@ -95,8 +96,7 @@ def left_over(paths: Iterable[Path]) -> list[LeftOver]:
     found = []
     for path in paths:
         with suppress(Refusal):
-            project = Project(path)
-            project.close()
+            project = peek(path)
             if project.decisions:
                 found.append(LeftOver(project.path, project.setup, len(project.decisions), project.decisions[-1].time))
     return sorted(found, key=lambda work: work.time, reverse=True)

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from evenpoint.corpus import Corpus
 from evenpoint.errors import Refusal
@@ -120,8 +119,8 @@ def _json_line(record: dict[str, object]) -> str:
     return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085") + "\n"
 
 
-def _as_cells(column: pa.ChunkedArray) -> "pd.Series[str]":
+def _as_cells(column: pa.ChunkedArray) -> list[str]:
     """Several labels become a JSON list, which no class name can be mistaken for."""
     if pa.types.is_list(column.type):
-        return pd.Series([json.dumps(labels, ensure_ascii=False) for labels in column.to_pylist()], dtype="str")
-    return pd.Series(pc.fill_null(column, ""), dtype="str")
+        return [json.dumps(labels, ensure_ascii=False) for labels in column.to_pylist()]
+    return [cell or "" for cell in column.to_pylist()]

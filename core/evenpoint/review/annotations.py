@@ -29,6 +29,7 @@ class Annotations:
     ids: "pd.Series[str] | None" = None
     texts: Texts | None = None
     findings: tuple[Finding, ...] = ()
+    columns: tuple[str, ...] = ()  # to choose from, where one file has a column per annotator
 
     @property
     def multi_label(self) -> bool:

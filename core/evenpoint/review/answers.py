@@ -1,7 +1,5 @@
 """Reading back a queue that someone has filled in. Nothing that was decided here is overwritten."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,9 +12,10 @@ from evenpoint.i18n import _
 from evenpoint.plain import from_json
 from evenpoint.progress import step
 from evenpoint.readers.opening import refusing_unreadable
+from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.decision import Decision, Document
-from evenpoint.review.queue import Advice, Names, Queue, spelled
+from evenpoint.review.queue import Advice, Queue, spelled
 
 # The columns are known by these marks, so that they may be moved and a workbook may come back in another language.
 KEY_TITLE, ANSWER_MARK, NOTE_MARK = "evenpoint-key", "✔", "✎"
@@ -39,14 +38,15 @@ class Answers:
     problems: list[Problem] = field(default_factory=list)  # everything that is not taken over, the conflicts too
     repeated: int = 0  # decided the same here
 
-    def conflict_queue(self) -> Queue:
+    def conflict_queue(self, since: int) -> Queue:
         def advise(place: int) -> Advice:
             theirs = self.conflicts[place][1]
             reason = _("{author} chose “{label}”.").format(author=theirs.author, label=spelled(theirs.labels))
             return Advice(theirs.labels, f"{reason} {theirs.note}".strip())
 
         rows = np.array([row for row, _decision in self.conflicts], dtype=int)
-        return Queue("conflicts", rows, _("The workbook answers these otherwise than was decided here."), advise)
+        about = _("The workbook answers these otherwise than was decided here.")
+        return Queue("conflicts", rows, about, advise, since, _("Conflicts"))
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def read_answers(path: Path, corrections: Corrections) -> Answers:
     lines = [line for line in _lines(path) if line.answer or line.note]
     known = [line.document for line in lines if line.document]
     rows = dict(zip(known, corrections.documents.locate(known), strict=True))
-    answers, classes = Answers(), _Classes(corrections)
+    answers, classes = Answers(), ClassNames(corrections.classes, corrections.original.multi_label)
     decided = dict(corrections.decided)
     for line in lines:
         step()
@@ -86,37 +86,6 @@ def read_answers(path: Path, corrections: Corrections) -> Answers:
                 Problem(line.number, line.document.name if line.document else "", line.answer, cause)
             )
     return answers
-
-
-class _Classes:
-    """Classes as someone may type them."""
-
-    def __init__(self, corrections: Corrections) -> None:
-        self._several = corrections.original.multi_label
-        self._exact = set(corrections.classes)
-        self._loose: dict[str, str | None] = {}
-        for name in corrections.classes:
-            self._loose[_folded(name)] = None if _folded(name) in self._loose else name
-
-    def named(self, answer: str) -> Names | None:
-        if name := self._one(answer):
-            return (name,)
-        if not (answer and self._several):
-            return None
-        if _folded(answer) == "-":
-            return ()
-        for separators in ("[|｜]", "[|｜;；,，、]"):
-            names = [self._one(part.strip()) for part in re.split(separators, answer) if part.strip()]
-            if names and all(names):
-                return tuple(filter(None, names))
-        return None
-
-    def _one(self, typed: str) -> str | None:
-        return typed if typed in self._exact else self._loose.get(_folded(typed))
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def _lines(path: Path) -> list[_Line]:

@@ -10,6 +10,8 @@ from natsort import natsorted
 from evenpoint.arrays import Ints
 from evenpoint.corpus import Corpus
 from evenpoint.evaluation import Evaluation, Model
+from evenpoint.finding import Finding, Selection
+from evenpoint.i18n import _, ngettext
 from evenpoint.labels import Labels
 from evenpoint.review.decision import Action, Decision, Documents, now
 from evenpoint.review.queue import Names, names_of
@@ -76,6 +78,9 @@ class Corrections:
     def without_last(self) -> "Corrections":
         return replace(self, history=self.history[:-1])
 
+    def since(self, decisions: int) -> "Corrections":
+        return replace(self, history=self.history[decisions:]) if decisions else self
+
     def next_place(self, rows: Ints) -> int | None:
         """The first open document of a queue. Skipped ones come round again once no other is left."""
         fresh = ~np.isin(rows, [row for row, _decision in self.history])
@@ -102,6 +107,14 @@ class Corrections:
         classes = tuple(name for name, stay in zip(names, stays, strict=True) if stay)
         return replace(original, classes=classes, gold=gold.recoded(np.cumsum(stays) - 1))
 
+    def caveat(self) -> str:
+        """To stand beside any corrected figure."""
+        return ngettext(
+            "These figures use {count:,} corrected label. Checking only the models' errors can only flatter them.",
+            "These figures use {count:,} corrected labels. Checking only the models' errors can only flatter them.",
+            len(self.changed),
+        ).format(count=len(self.changed))
+
     def applied_to(self, evaluation: Evaluation) -> Evaluation:
         """The same predictions, judged by the corrected labels."""
         if not self.changed or evaluation.corpus is not self.original:
@@ -111,7 +124,10 @@ class Corrections:
         others = [name for name in evaluation.classes if name not in known] if evaluation.models else []
         classes = (*corpus.classes, *others)
         rows = evaluation.rows if evaluation.models else np.flatnonzero(corpus.labelled)
-        corrected = replace(evaluation, corpus=corpus, rows=rows, classes=classes)
+        changed = np.array(list(self.changed))
+        documents = Selection(_("Relabelled documents"), lambda: changed)
+        findings = (Finding("corrected-labels", self.caveat(), documents=documents), *evaluation.findings)
+        corrected = replace(evaluation, corpus=corpus, rows=rows, classes=classes, findings=findings)
         if classes != evaluation.classes:
             code = {name: index for index, name in enumerate(classes)}
             codes = [code.get(name, -1) for name in evaluation.classes]

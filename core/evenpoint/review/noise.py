@@ -75,7 +75,7 @@ class OneLabel:
             self._rate = float(np.clip(wrong.sum() / len(sample.starts), *RATE_BOUNDS))
             wrong *= sample.named
             self._slips.values = np.bincount(slip, wrong, len(self._slips.values)).astype(float)
-            self._slips_from = sum(np.bincount(codes, wrong, len(self._bias)) for codes in (sample.codes, gold))
+            self._slips_from = np.sum([np.bincount(c, wrong, len(self._bias)) for c in (sample.codes, gold)], axis=0)
 
     def judge(self, pairs: Candidates) -> Verdicts:
         evidence, lead, confusion_keys, slip_keys = self._prepared(pairs)

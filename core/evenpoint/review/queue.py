@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
 from evenpoint.arrays import Ints
 from evenpoint.corpus import Corpus
 from evenpoint.i18n import _
+from evenpoint.labels import Labels
 
 Names = tuple[str, ...]  # a document's classes
 
@@ -22,6 +26,8 @@ class Queue:
     rows: Ints  # of the corpus, the most pressing first
     about: str  # what the queue is for, or why it is empty
     advise: Callable[[int], Advice] = lambda place: Advice()  # by place in the queue
+    since: int = 0  # this many earlier decisions do not close its documents
+    title: str = ""  # for a queue that is made on request
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -29,6 +35,13 @@ class Queue:
 
 def names_of(corpus: Corpus, row: int) -> Names:
     return tuple(corpus.classes[code] for code in corpus.gold.of(row).tolist())
+
+
+def set_numbers(labels: Labels) -> Ints:
+    """A number per document, equal where the documents have the very same classes."""
+    signature = np.zeros(labels.documents, dtype=np.uint64)
+    np.add.at(signature, labels.rows, pd.util.hash_array(labels.codes + 1))
+    return pd.factorize(signature)[0]
 
 
 def spelled(names: Names) -> str:

@@ -32,13 +32,13 @@ def spot_check(corpus: Corpus) -> Queue:
     return Queue(KEY, _drawn(corpus), about)
 
 
-def error_rate(corrections: Corrections) -> ErrorRate | None:
+def error_rate(corrections: Corrections, sample: Queue | None = None) -> ErrorRate | None:
     """From the sample as far as it has been worked through.
 
     A document of the sample that was settled in another queue counts with that decision: leaving such documents out
     would leave out the very ones most likely to be wrong.
     """
-    rows = _drawn(corrections.original)
+    rows = _drawn(corrections.original) if sample is None else sample.rows
     own = np.isin(rows, [row for row, decision in corrections.history if decision.queue == KEY])
     seen = np.isin(rows, [row for row, _decision in corrections.history])
     unbroken = len(rows) if seen.all() else int(seen.argmin())

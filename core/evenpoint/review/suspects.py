@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from evenpoint.arrays import Floats, Ints, run_starts
 from evenpoint.audit import audit
@@ -14,8 +13,9 @@ from evenpoint.labels import Labels
 from evenpoint.progress import step
 from evenpoint.review.candidates import Witness, candidates
 from evenpoint.review.noise import ManyLabels, OneLabel
-from evenpoint.review.queue import Advice, Names, Queue, names_of, spelled
+from evenpoint.review.queue import Advice, Names, Queue, names_of, set_numbers, spelled
 
+KEY = "suspects"
 FIT_ON = 20_000  # documents; more would only be slower
 CHUNK = 20_000
 
@@ -94,10 +94,7 @@ def _outvoted(corpus: Corpus) -> _Outvoted:
         return _Outvoted(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
     rows = found.conflicting
     text = np.cumsum(run_starts(found.text_group[rows])) - 1
-    gold = corpus.gold.take(rows)
-    signature = np.zeros(len(rows), dtype=np.uint64)  # equal for equal sets of labels
-    np.add.at(signature, gold.rows, pd.util.hash_array(gold.codes + 1))
-    camps = text << 32 | pd.factorize(signature)[0]
+    camps = text << 32 | set_numbers(corpus.gold.take(rows))
     member, camp, size = np.unique(camps, return_index=True, return_inverse=True, return_counts=True)[1:]
     ranked = np.lexsort((-size, text[member]))
     top = np.flatnonzero(run_starts(text[member][ranked]))[text]
@@ -139,4 +136,4 @@ def suspects(opinions: Opinions) -> Queue:
         about = _("No label is in doubt: the models agree with them all, and no copies of a text conflict.")
     else:
         about = _("No copies of a text conflict. Add predictions to find the labels that the models doubt.")
-    return Queue("suspects", rows, about, advise)
+    return Queue(KEY, rows, about, advise)

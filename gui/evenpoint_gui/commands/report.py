@@ -2,17 +2,22 @@
 
 import argparse
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.inputs import Inputs
 from evenpoint.loading import load
+from evenpoint.project import is_saved_work
 from evenpoint.report.answer import answer, as_json
 from evenpoint.report.compose import PARTS, Draft, Focus, in_brief
 from evenpoint.report.text import as_text
 from evenpoint.settings import Settings
 from evenpoint_gui.commands import decision_options, input_options, output_options
+
+if TYPE_CHECKING:
+    from evenpoint.project.reopen import Reopened
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,14 +44,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> str:
-    inputs = _inputs(arguments)
-    sources = [file.path for file in inputs.files]
+    saved = _saved_work(arguments)
+    inputs = saved.setup.inputs if saved else _inputs(arguments)
+    sources = [*arguments.predictions, *saved.setup.paths] if saved else [file.path for file in inputs.files]
     output_options.check_targets(arguments, sources)
-    analysis = Analysis(load(inputs), _settings(arguments, Settings()))
+    settings = _settings(arguments, saved.setup.settings if saved else Settings())
+    analysis = Analysis(saved.evaluation if saved else load(inputs), settings)
     if arguments.out:
-        draft = Draft.of(analysis, Focus(), keys=arguments.sections)
+        draft = Draft.of(analysis, Focus(), saved.sections(analysis) if saved else (), arguments.sections)
         output_options.write_all(draft.report(arguments.title, arguments.author), arguments, sources)
     return as_json(answer(analysis)) if arguments.json else as_text(in_brief(analysis))
+
+
+def _saved_work(arguments: argparse.Namespace) -> "Reopened | None":
+    if not any(map(is_saved_work, arguments.predictions)):
+        return None
+    if len(arguments.predictions) > 1 or arguments.corpus or arguments.sample:
+        raise Refusal(_("Saved work names its own corpus and predictions. Give it alone."))
+    from evenpoint.project.reopen import reopen  # with SQLite and the workbook writer, which most runs can do without
+
+    return reopen(arguments.predictions[0])
 
 
 def _inputs(arguments: argparse.Namespace) -> Inputs:
@@ -58,7 +75,7 @@ def _inputs(arguments: argparse.Namespace) -> Inputs:
 
 def _settings(arguments: argparse.Namespace, defaults: Settings) -> Settings:
     given = {"level": arguments.level, "beta": arguments.beta, "exclude": tuple(arguments.exclude)}
-    if arguments.tune_on:  # otherwise no other split is even joined
+    if arguments.tune_on or any(map(is_saved_work, arguments.predictions)):  # otherwise no other split is even joined
         given["split"] = arguments.split
     given = {name: value for name, value in given.items() if value}
     return replace(defaults, **given, **decision_options.settings_from(arguments))

@@ -34,6 +34,10 @@ def agreement_section(annotations: Annotations) -> Section:
     return Section("agreement", _("Agreement"), blocks)
 
 
+def agreement_title(annotations: Annotations) -> str:
+    return _("Agreement between annotators: {name}").format(name=annotations.name)
+
+
 def agreement_answer(annotations: Annotations) -> dict[str, Any]:
     votes, names = annotations.votes, annotations.annotators
     pairs, answers = votes.pairs, [spelled(answer) for answer in annotations.answers]

@@ -1,27 +1,24 @@
 """What the review changed: the figures before and after, the error rate, and every changed label."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.metric import Metric
-from evenpoint.finding import Selection
+from evenpoint.corpus import Corpus
+from evenpoint.evaluation import Evaluation
 from evenpoint.i18n import _, ngettext
+from evenpoint.progress import step
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles
 from evenpoint.report.handover import changes
 from evenpoint.report.numbers import shown
 from evenpoint.review.corrections import Corrections
+from evenpoint.review.queue import Queue, names_of, spelled
 from evenpoint.review.spot_check import ErrorRate, error_rate
 
 ON_PAPER = 200  # changes; the spreadsheets get them all
-
-
-def caveat() -> str:
-    return _(
-        "Checking only the models' errors can only flatter them: wrong labels that they agree with stay unseen. "
-        "The random sample has no such bias."
-    )
 
 
 def estimate_in_words(rate: ErrorRate) -> str:
@@ -31,10 +28,22 @@ def estimate_in_words(rate: ErrorRate) -> str:
     ).format(wrong=rate.wrong, checked=rate.checked, share=shown(rate.share, "share"), low=low, high=high)
 
 
-def review_section(corrections: Corrections, shown_now: Analysis, before: Analysis, after: Analysis) -> Section:
-    """`shown_now` is the one of the two that the rest of the report describes."""
-    rate, listed = error_rate(corrections), changes(corrections)
-    blocks: list[Block] = [_headline(corrections, rate)]
+def review_section(corrections: Corrections, original: Evaluation, analysis: Analysis) -> Section:
+    """`analysis` is what the rest of the report describes, with either the original labels or the corrected."""
+    blocks = review_blocks(corrections, original, analysis)
+    if corrections.changed:
+        in_use = (
+            _("The other sections use the original labels.")
+            if analysis.loaded is original
+            else _("The other sections use the corrected labels.")
+        )
+        blocks.insert(1, Paragraph("labels-in-use", in_use))
+    return Section("review", _("Review"), blocks)
+
+
+def review_blocks(corrections: Corrections, original: Evaluation, analysis: Analysis) -> list[Block]:
+    rate = error_rate(corrections)
+    blocks: list[Block] = [Tiles("figures", _("Review"), [*_counts(corrections), _estimate(rate)])]
     if rate and rate.skipped:
         message = ngettext(
             "{count:,} skipped document of the random sample is left out of the estimate.",
@@ -42,45 +51,72 @@ def review_section(corrections: Corrections, shown_now: Analysis, before: Analys
             rate.skipped,
         )
         blocks.append(Paragraph("skipped", message.format(count=rate.skipped), "aside"))
-    if corrections.changed:
-        in_use = (
-            _("The other sections use the corrected labels.")
-            if shown_now is after
-            else _("The other sections use the original labels.")
-        )
-        blocks.append(Paragraph("labels-in-use", in_use))
-    if before.results:
-        blocks.append(_before_and_after(before, after))
-    if len(listed):
-        rows = np.array(list(corrections.changed), dtype=int)
-        first = replace(
-            listed,
-            key="changed",
-            columns=[replace(column, values=column.values[:ON_PAPER]) for column in listed.columns[:6]],
-            note=_("The first {count:,} are shown.").format(count=ON_PAPER) if len(listed) > ON_PAPER else "",
-            documents=lambda _row, _column: Selection(_("Relabelled documents"), lambda: rows),
-        )
-        blocks.append(first)
-    return Section("review", _("Review"), blocks, lambda: [listed])
+    if analysis.results and corrections.changed:
+        before = analysis if analysis.loaded is original else Analysis(original, analysis.settings)
+        blocks.append(_before_and_after(before, Analysis(corrections.applied_to(original), analysis.settings)))
+    return [*blocks, *_changes(corrections)]
 
 
-def _headline(corrections: Corrections, rate: ErrorRate | None) -> Tiles:
+def decisions_blocks(corrections: Corrections) -> list[Block]:
+    """For a corpus that no model answers."""
+    return [Tiles("figures", _("Review"), _counts(corrections)), *_changes(corrections)]
+
+
+def suspects_table(queue: Queue, corpus: Corpus, most: int) -> Table:
+    rows = queue.rows[:most]
+    advice = []
+    for place in range(len(rows)):
+        step()
+        advice.append(queue.advise(place))
+    cells = {
+        _("Document"): corpus.ids_of(rows),
+        _("Label"): [spelled(names_of(corpus, row)) for row in rows.tolist()],
+        _("Suggestion"): [spelled(item.suggested or ()) for item in advice],
+        _("Reason"): [item.reason for item in advice],
+    }
+    return Table("suspects", _("Likely wrong labels"), [Column(name, values, "text") for name, values in cells.items()])
+
+
+def suspects_answer(queue: Queue, corpus: Corpus, most: int) -> dict[str, Any]:
+    """A label is a name, or in a multi-label corpus a list of names."""
+
+    def entry(place: int, name: str) -> dict[str, Any]:
+        step()
+        advice, labels = queue.advise(place), names_of(corpus, int(queue.rows[place]))
+        label, suggested = (names if corpus.multi_label else names[0] for names in (labels, advice.suggested or ()))
+        return {"id": name, "label": label, "suggested": suggested, "reason": advice.reason}
+
+    return {"suspects": [entry(*pair) for pair in enumerate(corpus.ids_of(queue.rows[:most]))], "in_doubt": len(queue)}
+
+
+def _changes(corrections: Corrections) -> list[Block]:
+    table = changes(corrections)
+    if not len(table):
+        return []
+    if corrections.unmatched:
+        table = replace(table, note=_("“Not applied”: the document has changed or gone since the decision was made."))
+    return [replace(table, columns=table.columns[:7], paper_rows=ON_PAPER)]
+
+
+def _counts(corrections: Corrections) -> list[Tile]:
     checked, changed = len(corrections.decided), len(corrections.changed)
-    tiles = [
+    return [
         Tile(_("Checked"), checked, "count", caption=_("of {count:,}").format(count=len(corrections.original))),
         Tile(_("Relabelled"), changed, "count"),
         Tile(_("Kept"), checked - changed, "count"),
-        Tile(
-            _("Estimated wrong labels"),
-            rate.share if rate else np.nan,
-            "share",
-            interval=rate.interval if rate else None,
-            caption=_("needs the random sample"),
-            hint=estimate_in_words(rate) if rate else _("Work through the random sample to estimate this."),
-            emphasised=True,
-        ),
     ]
-    return Tiles("figures", _("Review"), tiles)
+
+
+def _estimate(rate: ErrorRate | None) -> Tile:
+    return Tile(
+        _("Estimated wrong labels"),
+        rate.share if rate else np.nan,
+        "share",
+        interval=rate.interval if rate else None,
+        caption=_("needs the random sample"),
+        hint=estimate_in_words(rate) if rate else _("Work through the random sample to estimate this."),
+        emphasised=True,
+    )
 
 
 def _before_and_after(before: Analysis, after: Analysis) -> Table:
@@ -96,4 +132,8 @@ def _before_and_after(before: Analysis, after: Analysis) -> Table:
         Column(_("Corrected labels"), new),
         Column(_("Change"), new - old, "change"),
     ]
-    return Table("before-and-after", _("Before and after"), columns, note=caveat())
+    caveat = _(
+        "Checking only the models' errors can only flatter them: wrong labels that they agree with stay unseen. "
+        "The random sample has no such bias."
+    )
+    return Table("before-and-after", _("Before and after"), columns, note=caveat)

@@ -1,0 +1,50 @@
+"""Saved work without the window: for the command line and for notebooks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.errors import Refusal
+from evenpoint.evaluation import Evaluation
+from evenpoint.i18n import _
+from evenpoint.loading import load
+from evenpoint.project.file import peek
+from evenpoint.project.setup import Setup
+from evenpoint.report.blocks import Section
+from evenpoint.report.sections.agreement import agreement_section
+from evenpoint.report.sections.review import review_section
+from evenpoint.review.annotation_files import read_annotations
+from evenpoint.review.corrections import Corrections
+
+
+@dataclass(frozen=True, eq=False)
+class Reopened:
+    setup: Setup
+    original: Evaluation
+    corrections: Corrections
+
+    @property
+    def evaluation(self) -> Evaluation:
+        """With the labels that the window last showed."""
+        return self.corrections.applied_to(self.original) if self.setup.corrected else self.original
+
+    def sections(self, analysis: Analysis) -> list[Section]:
+        """What the work adds to a report."""
+        reviewed = self.corrections.decided or self.corrections.unmatched
+        return [
+            *([review_section(self.corrections, self.original, analysis)] if reviewed else []),
+            *([agreement_section(read_annotations(self.setup.annotations))] if self.setup.annotations else []),
+        ]
+
+
+def reopen(path: Path) -> Reopened:
+    project = peek(path)
+    setup = project.setup
+    if missing := setup.missing():
+        message = _("{file} needs {source}, which is no longer there. Open it in the window to locate the source.")
+        raise Refusal(message.format(file=path, source=missing[0]))
+    if not setup.inputs.files:
+        raise Refusal(_("{file} holds annotations only, and no corpus to evaluate.").format(file=path))
+    original = load(setup.inputs)
+    corrections = Corrections.of(original.corpus, [d for d in project.decisions if d.subject == "corpus"])
+    return Reopened(setup, original, corrections)

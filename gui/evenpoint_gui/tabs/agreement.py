@@ -1,0 +1,66 @@
+"""The Agreement tab: how far several annotators agree, and the way from there to a gold corpus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from evenpoint.finding import Selection
+from evenpoint.i18n import _
+from evenpoint.report.blocks import Block, Paragraph
+from evenpoint.report.sections.agreement import agreement_section
+from evenpoint_gui.desk.controls import DeskControls
+from evenpoint_gui.tabs.base import Tab
+from evenpoint_gui.widgets import button
+
+
+class AgreementTab(Tab):
+    def __init__(self, controls: DeskControls) -> None:
+        super().__init__(controls.desk.state)
+        self._desk = controls.desk
+        self._shown: object = None  # the annotations on the page
+        self.open = button(_("Open annotations…"), controls.open_annotations.trigger)
+        self.columns = button(_("Choose columns…"), controls.choose_annotators)
+        self.settle = button(_("Settle the disagreements"), self._settle, "primary")
+        self.export = button(_("Export the gold corpus…"), controls.exports.gold)
+        self.add_control("", self.open)
+        self.add_control("", self.columns)
+        self.add_control("", self.export, at_right=True)
+        self.add_control("", self.settle, at_right=True)
+        self.controls.setSpacing(8)
+        self._desk.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        """Needs no analysis, and so stays stale in the base class's eyes."""
+        annotations = self._desk.annotations
+        for control in (self.settle, self.export):
+            control.setVisible(annotations is not None)
+        self.columns.setVisible(bool(annotations and annotations.columns))
+        if not self.isVisible() or (self._shown is annotations and self.page.blocks):
+            return
+        if annotations is None:
+            text = _(
+                "Open several annotators' labels for the same documents: a column per annotator, a row per "
+                "annotation, a file per annotator, or an export from Label Studio or doccano."
+            )
+            self._show_for(None, [Paragraph("needs", text, "empty")])
+        else:
+            self.state.worker.submit(
+                "tab", lambda: agreement_section(annotations).blocks, partial(self._show_for, annotations)
+            )
+
+    def pick(self, selection: Selection) -> None:
+        """A count leads to its disputed documents, on the Review tab."""
+        if annotations := self._desk.annotations:
+            self.state.worker.submit(
+                "disputes",
+                lambda: replace(annotations.disagreements(selection.find()), title=selection.title),
+                partial(self._desk.wants_queue.emit, "annotations"),
+            )
+
+    def _settle(self) -> None:
+        self._desk.wants_queue.emit("annotations", None)
+
+    def _show_for(self, annotations: object, blocks: Sequence[Block]) -> None:
+        self._shown = annotations
+        self.page.show_blocks(blocks)
+        self.settle.setEnabled(bool(self._desk.annotations and self._desk.annotations.disputed.any()))

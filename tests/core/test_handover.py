@@ -1,0 +1,121 @@
+import json
+
+import numpy as np
+import openpyxl
+import pytest
+
+from desk_data import corpus_of, evaluation_of
+from evenpoint.errors import Refusal
+from evenpoint.inputs import InputFile, Inputs
+from evenpoint.loading import load
+from evenpoint.report.handover import changes, write_corpus, write_table
+from evenpoint.report.queue_workbook import write_queue
+from evenpoint.review.answers import read_answers
+from evenpoint.review.class_names import ClassNames
+from evenpoint.review.corrections import Corrections
+from evenpoint.review.queue import Queue, names_of
+from evenpoint.review.suspects import Opinions, suspects
+
+TEXTS = ["=1+1", ' two\r\nlines, "quoted" ', "中文\u2028😀\ttab", "", "007", "bell\x07 _x000D_ <r>x</r>", "<r>y</r>"]
+IDS = ["01", "1", "-a", "x y", "1e5", "NA", "z"]
+
+
+def read(path):
+    corpus = load(Inputs(InputFile(path))).corpus
+    rows = np.arange(len(corpus))
+    return corpus.ids_of(rows), corpus.texts.take(rows), [names_of(corpus, row) for row in rows]
+
+
+def decided(corrections, row, labels, note=""):
+    return corrections.plus([row], [corrections.draft(row, labels, "me", "suspects", note)])
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".xlsx", ".csv"])
+@pytest.mark.parametrize(
+    "labels", [["a", "01", None, "=b", "NA", "a, b", "a"], [["a", "b|c"], [], ["a"], ["中"], ["a"], ["a"], ["中", "a"]]]
+)
+def test_the_export_loads_as_the_corrected_corpus(tmp_path, suffix, labels):
+    corrected = decided(Corrections.of(corpus_of(labels, TEXTS, IDS)), 4, ["新"]).corpus
+    write_corpus(corrected, tmp_path / f"out{suffix}")
+    ids, texts, loaded = read(tmp_path / f"out{suffix}")
+    assert (ids, loaded) == (IDS, [names_of(corrected, row) for row in range(7)])
+    assert loaded[4] == ("新",)
+    if suffix == ".csv":
+        assert texts[0] == "'=1+1"
+    else:
+        assert texts == TEXTS
+
+
+def test_splits_and_other_columns_are_handed_on(tmp_path):
+    (tmp_path / "in.csv").write_text("内容,类别,split,site,x\nt,a,train,web,0.5\nu,b,test,tv,\n", encoding="utf-8")
+    write_corpus(load(Inputs(InputFile(tmp_path / "in.csv"))).corpus, tmp_path / "out.jsonl")
+    first = json.loads((tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines()[0])
+    assert first == {"text": "t", "label": "a", "split": "train", "site": "web", "x": "0.5"}
+
+
+def test_a_workbook_is_exact_or_not_written_and_the_source_is_never_replaced(tmp_path):
+    corpus = corpus_of("ab", ["short", "x" * 40_000])
+    with pytest.raises(Refusal, match="row 2 is longer"):
+        write_corpus(corpus, tmp_path / "out.xlsx")
+    (source := tmp_path / "in.csv").write_bytes(b"source")
+    with pytest.raises(Refusal, match="input files"):
+        write_corpus(corpus, source, [source])
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"source"]
+
+
+def test_the_list_of_changes(tmp_path):
+    corrections = Corrections.of(corpus_of("aabb", "wxyz", "1234"))
+    for row, labels, note in [(2, "a", "=why"), (0, "a", ""), (1, None, "ask")]:
+        corrections = decided(corrections, row, labels, note)
+    write_table(changes(corrections), tmp_path / "changes.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "changes.xlsx").active.values)
+    assert [row[:6] for row in rows[1:]] == [
+        ("2", "a", "a", "skipped", "ask", "me"),
+        ("3", "b", "a", "changed", "=why", "me"),
+    ]
+
+
+def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
+    corpus, path = corpus_of("aaaaaabc", "stuvwxyz", "12345678"), tmp_path / "checker.xlsx"
+    corrections = decided(Corrections.of(corpus), 7, "c")
+    assert write_queue(suspects(Opinions(evaluation_of(corpus, svm="bbbbbbaa"))), corrections, 100, path) == 7
+    workbook = openpyxl.load_workbook(path)
+    sheet = workbook.active
+    assert sheet.data_validations.dataValidation[0].formula1 == "'Classes'!$A$1:$A$3"
+    answers = {"1": "Ｂ ", "2": "a", "3": "b", "4": "b", "5": "zebra", "6": "c"}
+    for row in sheet.iter_rows(min_row=2):
+        row[6].value = answers.get(row[0].value)
+    sheet.insert_cols(2)
+    sheet.insert_rows(1)
+    workbook.save(path)
+
+    edited = Corrections.of(corpus_of("aaaaaabc", "stuvw!yz", "12345678"))
+    found = read_answers(path, ours := decided(decided(edited, 2, "c"), 3, "b"))
+    assert sorted((row, d.action, d.labels, d.author) for row, d in found.fresh) == [
+        (0, "relabel", ("b",), "checker"),
+        (1, "keep", ("a",), "checker"),
+    ]
+    assert found.repeated == 1
+    causes = {problem.document: problem.cause for problem in found.problems}
+    assert (sorted(causes), causes["3"]) == (["3", "5", "6"], "Conflict: me chose “c”.")
+    assert found.conflict_queue(0).advise(0).suggested == ("b",)
+    assert not read_answers(path, ours.plus(*zip(*found.fresh, strict=True))).fresh
+
+
+def test_a_blind_queue_stays_blind_and_other_files_are_refused(tmp_path):
+    corrections = Corrections.of(corpus_of("ab", "xy"))
+    write_queue(Queue("random", np.arange(2), ""), corrections, 9, tmp_path / "blind.xlsx")
+    assert "Suggestion" not in next(openpyxl.load_workbook(tmp_path / "blind.xlsx").active.values)
+    write_corpus(corrections.corpus, tmp_path / "corpus.xlsx")
+    (tmp_path / "cut.xlsx").write_bytes((tmp_path / "blind.xlsx").read_bytes()[:500])
+    for name in ("corpus.xlsx", "cut.xlsx"):
+        with pytest.raises(Refusal, match="not a queue"):
+            read_answers(tmp_path / name, corrections)
+
+
+def test_classes_as_typed():
+    names = ClassNames(("comp.graphics", "misc.autos", "autos-old", "Autos", "体育"), several=True)
+    assert names.matching("ａｕｔ") == ["autos-old", "Autos", "misc.autos"]
+    assert names.matching("autos")[0] == "Autos"
+    assert names.matching("comp。g") == ["comp.graphics"]
+    assert [names.named(typed) for typed in ("体育；AUTOS", "-", "体育|x")] == [("体育", "Autos"), (), None]
