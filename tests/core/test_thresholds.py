@@ -179,3 +179,9 @@ def test_a_file_of_thresholds_is_read_whole_or_refused(tmp_path, lines, outcome)
             read_thresholds(path, evaluation)
     else:
         assert read_thresholds(path, evaluation) == outcome
+
+
+@pytest.mark.parametrize(("scores", "start"), [(SCORES, 0.5), (SCORES - 0.6, 0), (SCORES * 100, 39)])
+def test_trying_starts_at_the_natural_threshold_or_else_the_best(scores, start):
+    analysis = invented.analysis(GOLD, invented.model("m", scores=scores))
+    assert Study(analysis, analysis.results[0], 1).starting_threshold == start

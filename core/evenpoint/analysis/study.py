@@ -1,5 +1,6 @@
 """One class's threshold, tried out without changing the evaluation."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -43,9 +44,12 @@ class Study:
 
     @cached_property
     def starting_threshold(self) -> float:
-        """The one in force; or else the scores' natural one, the one of best F1, or the median."""
-        choices = (self.result.model.thresholds.get(self.code), self._scores.natural_threshold)
-        given = next((choice for choice in choices if choice is not None), None)
+        """The one in force; or else the scores' natural one, unless the top score wins; or the one of best F1."""
+        evaluation, scores = self.result.evaluation, self._scores
+        if evaluation.positive is not None:  # the other class's scores may be these negated, which have no say
+            scores = replace(scores, columns={self.code: scores.column(self.code)})
+        natural = scores.natural_threshold if evaluation.multi_label or evaluation.positive is not None else None
+        given = self.result.model.thresholds.get(self.code, natural)
         threshold = self.preset("f_beta", Aim()) if given is None else given
         return threshold if np.isfinite(threshold) else float(np.median(self.cuts.ordered))
 

@@ -1,5 +1,7 @@
 """One class at one threshold: its curves, its table and its scores."""
 
+from typing import Literal
+
 import numpy as np
 
 from evenpoint.analysis.metric import figure_title
@@ -11,7 +13,7 @@ from evenpoint.i18n import N_, _
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Path, pr_path, roc_path
 from evenpoint.metrics.thresholds import FLOORS, Aim, cost, counts_if, most_reachable, precision_if
-from evenpoint.report.blocks import Block, Column, Kind, Line, Markers, Paragraph, Plot, Row, Table
+from evenpoint.report.blocks import Block, Colour, Column, Kind, Line, Markers, Paragraph, Plot, Row, Table
 from evenpoint.report.numbers import shown
 
 _TRADED = ("precision", "recall", "f_beta")
@@ -57,21 +59,21 @@ class StudyPage:
             f"{key}-pr", _("P-R curve"), x, figure_title("precision"), self._pr_lines, [on_pr], note=self._pr_note
         )
         roc = Plot(f"{key}-roc", _("ROC curve"), "FPR", "TPR", self._roc_lines, [on_roc])
-        low, high = self._score_lines[0].x[[0, -1]].tolist()
-        rule = min(max(threshold, low), high)
+        scores = self._score_lines[0].x
+        span = min(float(scores[0]), threshold), max(float(scores[-1]), threshold)
         by_threshold = Plot(
             f"{key}-rates",
             _("Precision, recall and F at each threshold"),
             _("Threshold"),
             _("Rate"),
             self._rate_lines,
-            [self._marker(rule, rates["f_beta"])],
-            (low, high),
-            rule=rule,
+            [self._marker(threshold, rates["f_beta"])],
+            span,
+            rule=threshold,
         )
         title, share = _("How the scores are spread"), _("Share of the group")
         spread = Plot(
-            f"{key}-scores", title, score, share, self._score_lines, x_range=(low, high), y_range=None, rule=rule
+            f"{key}-scores", title, score, share, self._score_lines, x_range=span, y_range=None, rule=threshold
         )
         tables = Row([self._table(counts, threshold, key), self._rate_table(counts, key)], stacked=True)
         return [
@@ -188,12 +190,17 @@ class StudyPage:
 
     def _rates(self) -> list[Line]:
         levels = np.unique(self.study.curve.thresholds)
-        counts = self.study.cuts.at(levels)
-        x = {rate: (figure_title(rate, self._beta), levels, RATES[rate](counts, self._beta)) for rate in _TRADED}
+        counts, twice = self.study.cuts.at(levels), np.repeat(levels, 2)
+
+        def steps(rate: str, colour: Colour, style: Literal["solid", "dashed", "dotted"]) -> Line:
+            """Between two scores, a rate is what it is at the higher."""
+            y = np.repeat(RATES[rate](counts, self._beta), 2)[1:]
+            return Line(figure_title(rate, self._beta), twice[:-1], y, colour, style, thresholds=twice[1:])
+
         return [
-            Line(*x["precision"], "good", "dashed", thresholds=levels),
-            Line(*x["recall"], "bad", "dotted", thresholds=levels),
-            Line(*x["f_beta"], self._colour, thresholds=levels),
+            steps("precision", "good", "dashed"),
+            steps("recall", "bad", "dotted"),
+            steps("f_beta", self._colour, "solid"),
         ]
 
     def _scores(self) -> list[Line]:
