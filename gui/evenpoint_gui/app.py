@@ -48,7 +48,7 @@ class Session:
         return window
 
 
-def run(paths: Sequence[Path], sample: bool, code: str | None) -> int:
+def start(code: str | None) -> Session:
     app = application()
     crashes.install()
     appearance.choose(appearance.preferred())
@@ -59,11 +59,16 @@ def run(paths: Sequence[Path], sample: bool, code: str | None) -> int:
     gc.freeze()  # what is here now stays, and need not be searched for garbage again
     if notice := missing_font_notice():
         session.window.status.showMessage(notice)
+    return session
+
+
+def run(paths: Sequence[Path], sample: bool, code: str | None) -> int:
+    session = start(code)
     if sample:
         session.window.open_sample()
     elif paths:
         session.window.open_paths([path.absolute() for path in paths])
-    return app.exec()
+    return application().exec()
 
 
 def _preferred_language() -> str:

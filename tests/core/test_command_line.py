@@ -73,5 +73,6 @@ def test_a_refusal_is_one_line_with_status_two(run, words, named):
 
 
 def test_a_report_without_a_pdf_loads_no_qt():
-    code = "import sys; from evenpoint_gui.cli import main; main(['report', '--sample']); sys.exit('PySide6' in sys.modules)"
+    code = "import sys; from evenpoint_gui.cli import main; main(['report', '--sample']); "
+    code += "sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0

@@ -12,12 +12,14 @@ from evenpoint.report.numbers import shown
 from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.painting import RIGHT, LegendEntry, legend_height, paint_legend, rule, widest, write
 
-MOST_ON_PAPER = 1000  # beyond, neighbours overlap anyway and only some are drawn
+ROWS_ON_PAPER, COLUMNS_ON_PAPER = 48, 3  # with more bars than that, only some are named
 
 
 class BarsView(ChartView[Bars]):
     def show_block(self, block: Bars) -> None:
         self._stacks = Stacks.of(block)
+        self._columns = min(len(block.names) // ROWS_ON_PAPER + 1, COLUMNS_ON_PAPER) if self.theme.paper else 1
+        self._rows = math.ceil(len(block.names) / self._columns)
         self._name_width = widest(self.theme, block.names, self.text_size)
         ends = self._stacks.totals[[self._stacks.ends.max(axis=0).argmax(), 0]] if len(block.names) else []
         self._value_width = widest(self.theme, [shown(end, block.kind) for end in ends], self.text_size) + 12
@@ -26,17 +28,24 @@ class BarsView(ChartView[Bars]):
         super().show_block(block)
 
     def height_for(self, width: float) -> float:
-        pitch = 15 if self.theme.paper else 22
-        return len(self.block.names) * pitch + legend_height(self.theme, self._legend, width) + 6
+        pitch = 22 if not self.theme.paper else 15 if self._columns == 1 else 12
+        return self._rows * pitch + legend_height(self.theme, self._legend, width) + 6
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
+        paint_legend(painter, self.theme, rect, self._legend)
+        width = rect.width() / self._columns
+        for column in range(self._columns):
+            self._draw_column(
+                painter, QRectF(rect.left() + column * width, rect.top(), width, rect.height()), column * self._rows
+            )
+
+    def _draw_column(self, painter: QPainter, rect: QRectF, first: int) -> None:
         block, theme, stacks = self.block, self.theme, self._stacks
         area, pitch = self._layout(rect)
-        paint_legend(painter, theme, rect, self._legend)
         size = max(min(self.text_size, int(pitch) - 1), 7)
         named_every = math.ceil((size + 1) / pitch)
-        for index in self._visible(painter, area, pitch):
-            line = QRectF(rect.left(), area.top() + index * pitch, rect.width(), pitch)
+        for index in self._visible(painter, area, pitch, first):
+            line = QRectF(rect.left(), area.top() + (index - first) * pitch, rect.width(), pitch)
             gap = pitch * 0.18 if pitch > 3 else 0
             for series, starts, ends in zip(block.series, stacks.starts, stacks.ends, strict=True):
                 left, right = sorted(area.left() + area.width() * edge for edge in (starts[index], ends[index]))
@@ -68,13 +77,13 @@ class BarsView(ChartView[Bars]):
     def _layout(self, rect: QRectF) -> tuple[QRectF, float]:
         names = min(self._name_width, rect.width() * 0.42) + 10
         area = rect.adjusted(names, legend_height(self.theme, self._legend, rect.width()) + 4, -self._value_width, 0)
-        pitch = min(area.height() / max(len(self.block.names), 1), 34)
-        area.setHeight(pitch * len(self.block.names))
+        pitch = min(area.height() / max(self._rows, 1), 34)
+        area.setHeight(pitch * self._rows)
         return area, pitch
 
-    def _visible(self, painter: QPainter, area: QRectF, pitch: float) -> range:
+    def _visible(self, painter: QPainter, area: QRectF, pitch: float, first: int) -> range:
         count = len(self.block.names)
         if self.theme.paper:
-            return range(0, count, math.ceil(count / MOST_ON_PAPER) or 1)
+            return range(first, min(first + self._rows, count))
         exposed = painter.clipBoundingRect().translated(0, -area.top())
         return range(max(int(exposed.top() / pitch) - 1, 0), min(int(exposed.bottom() / pitch) + 2, count))

@@ -58,7 +58,10 @@ class PlotView(ChartView[Plot]):
         self._plot.getAxis("left").setWidth(42 if theme.paper else 50)
         self._plot.getAxis("bottom").setHeight(32 if theme.paper else 38)
         self._curves: list[tuple[Line, pg.PlotCurveItem]] = []
-        self._overlay: list[QGraphicsItem] = []
+        self._markers: list[tuple[Markers, list[QGraphicsItem]]] = []
+        self._rule = pg.InfiniteLine(pen=pg.mkPen(theme.colour("text"), width=1.2))
+        self._rule.setZValue(4)
+        self._plot.addItem(self._rule, ignoreBounds=True)
         self._frame: tuple[object, ...] = ()
         self._spot = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.colour("text"), width=1.5), brush=None)
         self._spot.setZValue(10)
@@ -190,14 +193,20 @@ class PlotView(ChartView[Plot]):
                 shade.setPath(pg.arrayToQPath(np.r_[x[0], x, x[-1]], np.r_[0, np.nan_to_num(y), 0]))
 
     def _show_markers(self, block: Plot) -> None:
-        for item in self._overlay:
-            self._plot.removeItem(item)
-        self._overlay = [item for markers in block.markers if len(markers.x) for item in self._items(markers)]
-        if block.rule is not None and np.isfinite(block.rule):
-            self._overlay.append(pg.InfiniteLine(block.rule, pen=pg.mkPen(self.theme.colour("text"), width=1.2)))
-        for item in self._overlay:
-            item.setZValue(5)
-            self._plot.addItem(item, ignoreBounds=True)
+        """Markers that only moved keep their items, so that dragging stays smooth."""
+        wanted = [markers for markers in block.markers if len(markers.x)]
+        if list(map(_look, wanted)) != [_look(markers) for markers, _items in self._markers]:
+            for item in (item for _markers, items in self._markers for item in items):
+                self._plot.removeItem(item)
+            self._markers = [(markers, self._items(markers)) for markers in wanted]
+            for item in (item for _markers, items in self._markers for item in items):
+                item.setZValue(5)
+                self._plot.addItem(item, ignoreBounds=True)
+        for markers, (first, items) in zip(wanted, self._markers, strict=True):
+            if markers.draggable and not markers.label:
+                items[0].setPos(markers.x[0] - first.x[0], markers.y[0] - first.y[0])
+        self._rule.setVisible(block.rule is not None and bool(np.isfinite(block.rule)))
+        self._rule.setValue(block.rule if self._rule.isVisible() else 0)
 
     def _items(self, markers: Markers) -> list[QGraphicsItem]:
         theme, items = self.theme, []
@@ -268,6 +277,13 @@ class _Canvas(pg.PlotWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._view.hover(None)
+
+
+def _look(markers: Markers) -> object:
+    """All that needs new items when it changes."""
+    moves = markers.draggable and not markers.label and np.isfinite([markers.x, markers.y]).all()
+    place = None if moves else (tuple(markers.x), tuple(markers.y))
+    return markers.colour, markers.shape, markers.label, markers.label_at, place
 
 
 def _drawn_alike(one: Line, other: Line) -> bool:

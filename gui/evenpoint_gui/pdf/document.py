@@ -48,6 +48,10 @@ class Document:
             if piece.paint:
                 piece.paint(painter, QRectF(SIDE, TOP + top, self._text.width(), piece.height))
         footer = QRectF(SIDE, self._text.bottom() + 20, self._text.width(), 16)
+        # A rule made of text. Chrome and Edge take a page whose text spans less than 80% of its width for vertical
+        # writing, and would then search and copy a table letter by letter.
+        dashes = "—" * int(footer.width() / PAPER.metrics(9).horizontalAdvance("—"))
+        write(painter, PAPER, footer.translated(0, -11), dashes, LEFT, 9, "line")
         write(painter, PAPER, footer.adjusted(0, 0, -130, 0), self.report.title, LEFT, 9, "muted")
         number = _("Page {page} of {pages}").format(page=index + 1, pages=len(self.pages))
         write(painter, PAPER, footer, number, RIGHT, 9, "muted")

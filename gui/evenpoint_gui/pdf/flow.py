@@ -39,7 +39,7 @@ def flow(blocks: Iterable[Block], width: float) -> Iterator[Piece]:
     for block in blocks:
         yield from _pieces(block, width)
         if isinstance(block, Heading | Paragraph):
-            yield gap(7, keep_with_next=isinstance(block, Heading) or block.style == "lead")
+            yield gap(7, keep_with_next=True)
         elif not isinstance(block, Row):
             yield gap(BETWEEN)
 
@@ -49,7 +49,7 @@ def _pieces(block: Block, width: float) -> Iterable[Piece]:
         case Heading():
             return kept([gap(6), text(block.text, width, 14, bold=True)])
         case Paragraph():
-            return [text(block.text, width, *_STYLES[block.style])]
+            return kept([text(block.text, width, *_STYLES[block.style])])  # it introduces what follows
         case Findings():
             return [piece for finding in block.items for piece in (_finding(finding, width), gap(4))]
         case Tiles():
