@@ -33,6 +33,7 @@ class Listing:
     def of(cls, evaluation: Evaluation, selection: Selection | None, model: str | None) -> "Listing":
         """Without a selection, every evaluated document."""
         corpus = evaluation.corpus
+        places: Ints
         if selection is None:
             rows, places = evaluation.rows, np.arange(len(evaluation))
         elif selection.places:

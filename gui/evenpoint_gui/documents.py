@@ -28,7 +28,7 @@ from evenpoint.report.numbers import shown
 from evenpoint_gui import theme
 from evenpoint_gui.painting import LEFT, RIGHT, widest
 from evenpoint_gui.state import State
-from evenpoint_gui.widgets import ElidedLabel, button, column, label, row, tooltip
+from evenpoint_gui.widgets import ElidedLabel, button, column, having, label, row, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -101,13 +101,16 @@ class DocumentsPane(QFrame):
     opened = Signal(bool)
 
     def __init__(self, state: State) -> None:
-        super().__init__(objectName="documents")
+        super().__init__()
+        having(self, objectName="documents")
         self._state, self.rows = state, _Rows(self)
         self.toggle = button("", lambda: self.set_open(not self.is_open), "link")
         self.title, self.count = ElidedLabel("title"), label(role="muted")
         self._all = button(_("Show all"), lambda: state.select(None), "link")
         self.relabel = button(_("Relabel…"), self._relabel)
-        self.search = QLineEdit(placeholderText=_("Search texts and ids"), clearButtonEnabled=True, maximumWidth=220)
+        self.search = having(
+            QLineEdit(placeholderText=_("Search texts and ids"), clearButtonEnabled=True), maximumWidth=220
+        )
         self.search.setAccessibleName(self.search.placeholderText())
         self._header = QWidget()
         self._header.setFixedHeight(HEADER_HEIGHT)
@@ -116,7 +119,7 @@ class DocumentsPane(QFrame):
         self._header.setLayout(heading)
 
         self.table = self._new_table()
-        self.reader = QPlainTextEdit(readOnly=True, tabChangesFocus=True, minimumWidth=200)
+        self.reader = having(QPlainTextEdit(readOnly=True, tabChangesFocus=True), minimumWidth=200)
         self.reader.setAccessibleName(_("The whole text"))
         self.reader.document().setDocumentMargin(8)
         self._body = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -164,7 +167,9 @@ class DocumentsPane(QFrame):
         self._state.worker.submit("documents", work, self._show)
 
     def _new_table(self) -> QTableView:
-        table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=_("Documents"))
+        table = having(
+            QTableView(showGrid=False, wordWrap=False), tabKeyNavigation=False, accessibleName=_("Documents")
+        )
         table.setModel(self.rows)
         table.setItemDelegateForColumn(0, _KeepingTheEnd(table))
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)

@@ -22,7 +22,7 @@ from evenpoint_gui.pdf.document import Document
 from evenpoint_gui.qt import missing_font_notice
 from evenpoint_gui.state import State
 from evenpoint_gui.views.page import Page
-from evenpoint_gui.widgets import STRETCH, Choice, Segments, button, column, label, row, tell
+from evenpoint_gui.widgets import STRETCH, Choice, Segments, button, column, having, label, row, tell
 
 GAP = 14
 
@@ -31,14 +31,15 @@ class ExportDialog(QDialog):
     saved = Signal(Path)
 
     def __init__(self, draft: Draft, state: State, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=_("Export"))
+        super().__init__(parent)
+        having(self, windowTitle=_("Export"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._draft, self._state = draft, state
         self.kind = Segments([("pdf", "PDF"), ("xlsx", "Excel"), ("csv", "CSV")])
-        self.title = QLineEdit(draft.title, accessibleName=_("Title"), cursorPosition=0)
-        self.author = QLineEdit(str(QSettings().value("author", "")), accessibleName=_("Author"))
+        self.title = having(QLineEdit(draft.title, cursorPosition=0), accessibleName=_("Title"))
+        self.author = having(QLineEdit(str(QSettings().value("author", ""))), accessibleName=_("Author"))
         self.paper = Segments([("a4", "A4"), ("letter", "Letter")])
-        self.parts = {key: QCheckBox(title, checked=True) for key, (title, _sections) in draft.parts.items()}
+        self.parts = {key: having(QCheckBox(title), checked=True) for key, (title, _sections) in draft.parts.items()}
         self._about = label(role="aside", wrap=True)
         self.save = button(_("Save…"), self._save, "primary")
         self.save.setDefault(True)
@@ -50,7 +51,7 @@ class ExportDialog(QDialog):
         buttons = row(STRETCH, button(_("Cancel"), self.reject), self.save)
         options.setLayout(column(*titled, sections, STRETCH, self._about, buttons))
 
-        self.pages, self._scroller = _Pages(), QScrollArea(widgetResizable=True, accessibleName=_("Preview"))
+        self.pages, self._scroller = _Pages(), having(QScrollArea(widgetResizable=True), accessibleName=_("Preview"))
         self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._scroller.setWidget(self.pages)
         self.table, self._table_page, tables = Choice(), Page(state), QWidget()

@@ -13,7 +13,7 @@ from evenpoint import __version__
 from evenpoint.i18n import N_, _, language
 from evenpoint_gui import desktop_entry, theme
 from evenpoint_gui.guide import GuideDialog
-from evenpoint_gui.widgets import row, tell
+from evenpoint_gui.widgets import having, row, tell
 
 if TYPE_CHECKING:
     from evenpoint_gui.menus import Menus
@@ -51,9 +51,10 @@ def page_path(name: str) -> Path:
 
 class Manual(QDialog):
     def __init__(self, page: str, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=_("Manual"))
+        super().__init__(parent)
+        having(self, windowTitle=_("Manual"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.contents, self.text = QListWidget(maximumWidth=200, accessibleName=_("Contents")), _Browser()
+        self.contents, self.text = having(QListWidget(), maximumWidth=200, accessibleName=_("Contents")), _Browser()
         self.contents.addItems([_(title) for title in PAGES.values()])
         self.contents.currentRowChanged.connect(self._open)
         self.text.sourceChanged.connect(self._follow)
@@ -74,7 +75,8 @@ class Manual(QDialog):
 
 class _Browser(QTextBrowser):
     def __init__(self) -> None:
-        super().__init__(openLinks=False, accessibleName=_("Manual"))
+        super().__init__(openLinks=False)
+        having(self, accessibleName=_("Manual"))
         self.setFont(theme.current().font(14))
         self.anchorClicked.connect(self._visit)
         self.sourceChanged.connect(self._give_room)
@@ -124,9 +126,9 @@ def _add_to_desktop(parent: QWidget) -> None:
 def _show_licences(parent: QWidget) -> None:
     from evenpoint_resources.licences import notices
 
-    dialog = QDialog(parent, windowTitle=_("Third-party licences"))
+    dialog = having(QDialog(parent), windowTitle=_("Third-party licences"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setLayout(row(QPlainTextEdit(notices(), readOnly=True, accessibleName=dialog.windowTitle())))
+    dialog.setLayout(row(having(QPlainTextEdit(notices(), readOnly=True), accessibleName=dialog.windowTitle())))
     dialog.resize(760, 600)
     dialog.show()
 

@@ -14,7 +14,7 @@ from evenpoint.sample import is_sample
 from evenpoint_gui import theme
 from evenpoint_gui.painting import mark
 from evenpoint_gui.state import State
-from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, button, column, label, tooltip
+from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, button, column, having, label, tooltip
 
 
 class Sidebar(QFrame):
@@ -23,7 +23,8 @@ class Sidebar(QFrame):
     export_requested = Signal()
 
     def __init__(self, state: State) -> None:
-        super().__init__(objectName="sidebar")
+        super().__init__()
+        having(self, objectName="sidebar")
         self.setFixedWidth(208)
         self._state = state
         self.name, self.facts = ElidedLabel("heading"), label(role="aside", wrap=True)
@@ -34,11 +35,11 @@ class Sidebar(QFrame):
         )
         self._split, self._level = _titled(_("Evaluate"), self.split), _titled(_("Level"), self.level)
 
-        self.models = QListWidget(accessibleName=_("Models"), textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.models = having(QListWidget(), accessibleName=_("Models"), textElideMode=Qt.TextElideMode.ElideMiddle)
         self.models.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.models.itemChanged.connect(self._on_ticked)
         self.models.currentTextChanged.connect(lambda name: state.focus(model=name))
-        self._remove = QAction(_("Remove this model's file"), self.models, shortcut=QKeySequence.StandardKey.Delete)
+        self._remove = QAction(_("Remove this model's file"), self.models, shortcut=QKeySequence("Del"))
         self._remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._remove.triggered.connect(self._remove_model)
         self.models.addAction(self._remove)

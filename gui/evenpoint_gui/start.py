@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QLabel, QWidget
 
 from evenpoint.i18n import _
 from evenpoint_gui.recent import described, recent
-from evenpoint_gui.widgets import STRETCH, button, column, label, row, tooltip
+from evenpoint_gui.widgets import STRETCH, button, column, having, label, row, tooltip
 
 
 class StartPage(QFrame):
@@ -19,7 +19,8 @@ class StartPage(QFrame):
     recent_requested = Signal(list)
 
     def __init__(self) -> None:
-        super().__init__(objectName="start")
+        super().__init__()
+        having(self, objectName="start")
         logo = QLabel(pixmap=QApplication.windowIcon().pixmap(56, 56))
         name = column(
             label(_("Evenpoint"), "display"),
@@ -39,7 +40,7 @@ class StartPage(QFrame):
         words = [label(_("Drop a corpus and prediction files here"), "lead"), label(formats, "muted", wrap=True)]
         for each in words:
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.drop = QFrame(objectName="drop")
+        self.drop = having(QFrame(), objectName="drop")
         self.drop.setLayout(column(*words, openers, spacing=14, margins=(30, 44, 30, 44)))
         trial = row(STRETCH, label(_("No files at hand?"), "muted"), self.sample, STRETCH, spacing=10)
         middle = QWidget()

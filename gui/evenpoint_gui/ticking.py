@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListView, QWidget
 
-from evenpoint_gui.widgets import column, label
+from evenpoint_gui.widgets import column, having, label
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -44,9 +44,12 @@ def ask_to_tick(
     done: Callable[[tuple[str, ...]], object],
 ) -> None:
     """`done` gets the names left unticked."""
-    dialog = QDialog(parent, windowTitle=title)
+    dialog = having(QDialog(parent), windowTitle=title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    model, view = _Names(names, unticked, dialog), QListView(uniformItemSizes=True, spacing=2, accessibleName=title)
+    model, view = (
+        _Names(names, unticked, dialog),
+        having(QListView(uniformItemSizes=True, spacing=2), accessibleName=title),
+    )
     view.setModel(model)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.accepted.connect(dialog.accept)

@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QFrame
 
 from evenpoint.i18n import _, listed
 from evenpoint_gui.state import State
-from evenpoint_gui.widgets import ElidedLabel, button, row
+from evenpoint_gui.widgets import ElidedLabel, button, having, row
 
 
 class ReloadBanner(QFrame):
     """Files are polled, since a watcher loses a file that Excel saves by replacing it."""
 
     def __init__(self, state: State) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        having(self, objectName="banner")
         self._state, self._text = state, ElidedLabel()
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self.reload = button(_("Reload"), lambda: state.open(state.inputs), "primary")

@@ -2,9 +2,9 @@
 
 import html
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import QObject, QStringListModel, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -22,7 +22,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+Q = TypeVar("Q", bound=QObject)
 STRETCH = None
+
+
+def having(widget: Q, **properties: object) -> Q:
+    """Set Qt properties by name. Constructors take them too, but their type stubs know only a class's own."""
+    for name, value in properties.items():
+        if not widget.setProperty(name, value):
+            raise AttributeError(name)
+    return widget
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -145,7 +154,7 @@ class Segments(QWidget):
     def __init__(self, options: Sequence[tuple[Any, str]]) -> None:
         super().__init__()
         self._values = [option[0] for option in options]
-        self.buttons = [QPushButton(option[1], checkable=True, autoDefault=False) for option in options]
+        self.buttons = [having(QPushButton(option[1], autoDefault=False), checkable=True) for option in options]
         self._group = QButtonGroup(self)
         for index, each in enumerate(self.buttons):
             each.setProperty("role", "first" if index == 0 else "last" if index == len(options) - 1 else "middle")

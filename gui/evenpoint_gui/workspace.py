@@ -17,7 +17,7 @@ from evenpoint_gui.tabs.metrics import MetricsTab
 from evenpoint_gui.tabs.thresholds import ThresholdsTab
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.watching import ReloadBanner
-from evenpoint_gui.widgets import STRETCH, column, row
+from evenpoint_gui.widgets import STRETCH, column, having, row
 
 DOCUMENTS_HEIGHT = 210
 
@@ -27,7 +27,7 @@ class Workspace(QWidget):
         super().__init__()
         self._state = state
         self.sidebar, self.banner = Sidebar(state), ReloadBanner(state)
-        self.bar = QTabBar(expanding=False, accessibleName=_("Tabs"))
+        self.bar = having(QTabBar(expanding=False), accessibleName=_("Tabs"))
         self._stack = QStackedWidget()
         self.bar.currentChanged.connect(self._stack.setCurrentIndex)
         self.tabs: dict[str, QWidget] = {}
@@ -43,7 +43,7 @@ class Workspace(QWidget):
 
         self.documents = DocumentsPane(state)
         self.corner = row()  # beside the tabs, for what concerns them all
-        tab_row = QFrame(objectName="tabrow")
+        tab_row = having(QFrame(), objectName="tabrow")
         tab_row.setLayout(row(self.bar, STRETCH, self.corner, margins=(8, 0, 12, 1)))
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(self._stack)

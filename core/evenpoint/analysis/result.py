@@ -56,16 +56,18 @@ class Result:
 
     @cached_property
     def counts(self) -> Counts | None:
-        return self.model.predicted and Counts.of(self.evaluation.gold, self.model.predicted, len(self.classes))
+        predicted = self.model.predicted
+        return Counts.of(self.evaluation.gold, predicted, len(self.classes)) if predicted else None
 
     @cached_property
     def confusion(self) -> Confusion | None:
-        return self.model.predicted and Confusion.of(self.evaluation.gold, self.model.predicted, len(self.classes))
+        predicted = self.model.predicted
+        return Confusion.of(self.evaluation.gold, predicted, len(self.classes)) if predicted else None
 
     @cached_property
     def right(self) -> Bools | None:
         """For each document, whether the prediction is exactly its gold."""
-        return self.model.predicted and self.evaluation.gold.equals(self.model.predicted)
+        return self.evaluation.gold.equals(self.model.predicted) if self.model.predicted else None
 
     def per_class(self, figure: str) -> Floats:
         """A rate or a curve figure, by class code."""

@@ -61,7 +61,7 @@ def entries(gold: Labels, predicted: Labels, classes: int) -> tuple[Ints, Ints, 
     the ordinary matrix.
     """
     if gold.at_most_one and predicted.at_most_one:
-        rows = np.flatnonzero((gold.single != NO_LABEL) | (predicted.single != NO_LABEL))
+        rows: Ints = np.flatnonzero((gold.single != NO_LABEL) | (predicted.single != NO_LABEL))
         return rows, gold.single[rows] % (classes + 1), predicted.single[rows] % (classes + 1)
     found = gold.found_in(predicted)
     hits, missed, extra = gold.where(found), gold.where(~found), predicted.where(~predicted.found_in(gold))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 
 from evenpoint.finding import Selection
 from evenpoint.report.blocks import Bars
-from evenpoint.report.geometry import Stacks
+from evenpoint.report.geometry import Stacks, extent
 from evenpoint.report.numbers import shown
 from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.painting import RIGHT, LegendEntry, legend_height, paint_legend, rule, widest, write
@@ -21,8 +21,8 @@ class BarsView(ChartView[Bars]):
         self._columns = min(len(block.names) // ROWS_ON_PAPER + 1, COLUMNS_ON_PAPER) if self.theme.paper else 1
         self._rows = math.ceil(len(block.names) / self._columns)
         self._name_width = widest(self.theme, block.names, self.text_size)
-        ends = self._stacks.totals[[self._stacks.ends.max(axis=0).argmax(), 0]] if len(block.names) else []
-        self._value_width = widest(self.theme, [shown(end, block.kind) for end in ends], self.text_size) + 12
+        extremes = extent(self._stacks.totals)
+        self._value_width = widest(self.theme, [shown(end, block.kind) for end in extremes], self.text_size) + 12
         named = block.series if len(block.series) > 1 else ()
         self._legend = [LegendEntry(series.name, self.theme.colour(series.colour)) for series in named]
         super().show_block(block)

@@ -219,7 +219,8 @@ class HeatMapView(ChartView[HeatMap]):
         if len(shade) > (20_000 if self.theme.paper else 900) or min(layout.cell_width, layout.cell_height) < 2:
             pixels = int(layout.area.height()) or 1, int(layout.area.width()) or 1
             pixmap = raster(rows, columns, shade, (view.height(), view.width()), pixels)
-            image = QImage(pixmap.data, *pixmap.shape[::-1], pixmap.shape[1], QImage.Format.Format_Indexed8)
+            height, width = pixmap.shape
+            image = QImage(pixmap.data, width, height, width, QImage.Format.Format_Indexed8)
             image.setColorTable(self._colour_table)
             painter.drawImage(layout.area, image.convertToFormat(QImage.Format.Format_RGB32))
             return

@@ -22,7 +22,7 @@ LEGEND_INDENT = 8
 _SYMBOLS = {"circle": "o", "diamond": "d", "square": "s"}
 _STYLES = {"solid": Qt.PenStyle.SolidLine, "dashed": Qt.PenStyle.DashLine, "dotted": Qt.PenStyle.DotLine}
 # In greyscale, colour alone would not tell the models apart.
-_PAPER_DASHES = (
+_PAPER_DASHES: tuple[list[float], ...] = (
     [],
     [5, 1.5],
     [1.2, 1.2],
@@ -281,7 +281,7 @@ class _Canvas(pg.PlotWidget):
 
 def _look(markers: Markers) -> object:
     """All that needs new items when it changes."""
-    moves = markers.draggable and not markers.label and np.isfinite([markers.x, markers.y]).all()
+    moves = markers.draggable and not markers.label and np.isfinite(np.r_[markers.x, markers.y]).all()
     place = None if moves else (tuple(markers.x), tuple(markers.y))
     return markers.colour, markers.shape, markers.label, markers.label_at, place
 

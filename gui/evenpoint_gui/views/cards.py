@@ -18,7 +18,7 @@ from evenpoint_gui import theme
 from evenpoint_gui.charts.figures import Figure, view_of
 from evenpoint_gui.dialogs import ask_where_to_save
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
-from evenpoint_gui.widgets import ElidedLabel, column, label, row, tell, tooltip
+from evenpoint_gui.widgets import ElidedLabel, column, having, label, row, tell, tooltip
 
 Sources = Callable[[], list[Path]]
 
@@ -27,7 +27,8 @@ class Card(QFrame):
     picked = Signal(Selection)
 
     def __init__(self, body: QWidget, sources: Sources) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        having(self, objectName="card")
         self._sources, self._body = sources, body
         self._title, self._note = ElidedLabel("title"), label(role="aside", wrap=True)
         self.header = row(self._title, spacing=0)
@@ -44,7 +45,7 @@ class Card(QFrame):
         self._note.setVisible(bool(note))
 
     def add_tool(self, sign: str, name: str) -> QToolButton:
-        tool = QToolButton(text=sign, toolTip=tooltip(name), accessibleName=name)
+        tool = having(QToolButton(), text=sign, toolTip=tooltip(name), accessibleName=name)
         tool.setProperty("role", "link")
         self.header.addWidget(tool)
         return tool

@@ -12,7 +12,7 @@ from evenpoint.report.blocks import Block, Findings, Heading, HeatMap, Paragraph
 from evenpoint_gui.state import State
 from evenpoint_gui.views.cards import ChartCard, TableCard
 from evenpoint_gui.views.prose import FindingsView, TextView, TilesView
-from evenpoint_gui.widgets import column, row
+from evenpoint_gui.widgets import column, having, row
 
 GAP = 10
 
@@ -28,7 +28,7 @@ class Page(QScrollArea):
         self._state = state
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._content = QWidget(objectName="page")
+        self._content = having(QWidget(), objectName="page")
         self._column = column(spacing=GAP, margins=(16, 8, 16, 12))
         self._content.setLayout(self._column)
         self.setWidget(self._content)

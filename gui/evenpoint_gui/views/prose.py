@@ -10,7 +10,7 @@ from evenpoint.report.blocks import Findings, Heading, Paragraph, Tile, Tiles
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint_gui import theme
 from evenpoint_gui.painting import SEVERITY_COLOURS, mark
-from evenpoint_gui.widgets import ElidedLabel, button, column, label, row, tooltip
+from evenpoint_gui.widgets import ElidedLabel, button, column, having, label, row, tooltip
 
 FINDINGS_AT_FIRST = 3
 LEAST_TILE_WIDTH = 118
@@ -35,7 +35,8 @@ class FindingsView(QFrame):
     picked = Signal(Selection)
 
     def __init__(self, block: Findings) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        having(self, objectName="card")
         self._lines = column(spacing=2, margins=(12, 7, 8, 7))
         self.setLayout(self._lines)
         self._all = False
@@ -120,7 +121,8 @@ class TilesView(QWidget):
 
 class _TileView(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        having(self, objectName="card")
         self.title, self.value, self._under = ElidedLabel("aside"), ElidedLabel("figure"), ElidedLabel("aside")
         self.setLayout(column(self.title, self.value, self._under, spacing=1, margins=(10, 8, 4, 8)))
 

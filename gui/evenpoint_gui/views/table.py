@@ -14,13 +14,14 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from evenpoint.arrays import Ints
 from evenpoint.finding import Selection
 from evenpoint.report.blocks import Table
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint.report.tables import in_order, sorted_rows
 from evenpoint_gui import theme
 from evenpoint_gui.painting import LEFT, RIGHT, cell_width, has_intervals, paint_cell, rule
-from evenpoint_gui.widgets import tooltip
+from evenpoint_gui.widgets import having, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -33,7 +34,8 @@ LEAST_TEXT_WIDTH = 130
 class _Model(QAbstractTableModel):
     def __init__(self, block: Table, parent: QTableView) -> None:
         super().__init__(parent)
-        self.block, self.order = block, np.arange(len(block))
+        self.block = block
+        self.order: Ints = np.arange(len(block))
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
 
     def show_block(self, block: Table) -> None:
@@ -112,7 +114,8 @@ class TableView(QTableView):
     picked = Signal(Selection)
 
     def __init__(self, block: Table) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        having(self, tabKeyNavigation=False)
         self._model = _Model(block, self)
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self._model))

@@ -105,11 +105,9 @@ def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: 
 
     parents = _parents(result)[codes]
     breaks = (np.flatnonzero(np.diff(parents)) + 1).tolist() if depth(result.classes) > 1 else []
-    (row_title, column_title), (rows, columns), (row_totals, column_totals) = (
-        (_("Gold"), _("Predicted"))[order],
-        (places[confusion.gold], places[confusion.predicted])[order],
-        (gold_totals[codes], predicted_totals[codes])[order],
-    )
+    row_title, column_title = [_("Gold"), _("Predicted")][order]
+    rows, columns = [places[confusion.gold], places[confusion.predicted]][order]
+    row_totals, column_totals = [gold_totals[codes], predicted_totals[codes]][order]
     return HeatMap(
         "matrix",
         _("Confusion matrix of {model}").format(model=result.name),
