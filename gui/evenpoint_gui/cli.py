@@ -23,6 +23,20 @@ COMMANDS = {
 }
 REFUSED, INTERRUPTED = 2, 130
 
+# argparse looks its own messages up with this name. These are the ones that our options can bring about.
+argparse._ = _  # type: ignore[attr-defined]
+N_("usage: ")
+N_("positional arguments")
+N_("options")
+N_("argument %(argument_name)s: %(message)s")
+N_("ambiguous option: %(option)s could match %(matches)s")
+N_("expected one argument")
+N_("invalid %(type)s value: %(value)r")
+N_("invalid choice: %(value)r (choose from %(choices)s)")
+N_("not allowed with argument %s")
+N_("the following arguments are required: %s")
+N_("unrecognized arguments: %s")
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, description: str, epilog: str | None = None) -> None:
@@ -32,7 +46,7 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--lang", choices=LANGUAGES, help=_("the language; by default the system's"))
 
     def error(self, message: str) -> NoReturn:
-        raise Refusal(message, _("See {command} --help.").format(command=self.prog))
+        raise Refusal(_("{cause}. See {command} --help.").format(cause=message, command=self.prog))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
