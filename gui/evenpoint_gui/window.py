@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QSize, Qt, Signal
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget
 
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _, language
@@ -23,6 +23,7 @@ from evenpoint_gui.desk.controls import DeskControls
 from evenpoint_gui.desk.desk import Desk
 from evenpoint_gui.dialogs import ask_for_files, ask_for_folder
 from evenpoint_gui.export import ExportDialog
+from evenpoint_gui.importing.dialog import ImportDialog
 from evenpoint_gui.menus import Menus
 from evenpoint_gui.start import StartPage
 from evenpoint_gui.state import State
@@ -31,6 +32,8 @@ from evenpoint_gui.tabs.agreement import AgreementTab
 from evenpoint_gui.tabs.review import ReviewTab
 from evenpoint_gui.widgets import tell
 from evenpoint_gui.workspace import Workspace
+
+TITLE_BAR = QSize(0, 32)
 
 
 class Window(QMainWindow):
@@ -53,7 +56,7 @@ class Window(QMainWindow):
         self._changing_language = False
         self._place_desk()
         self.menus = Menus(self)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self.resize((self.screen().availableSize() - TITLE_BAR).boundedTo(QSize(1280, 800)))
         self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
         self.start.setFocus()
 
@@ -71,6 +74,7 @@ class Window(QMainWindow):
         state.not_opened.connect(self._on_not_opened)
         state.worker.refused.connect(lambda refusal: tell(self, refusal.cause))
         self.language_chosen.connect(lambda code: setattr(self, "_changing_language", code != language()))
+        QTimer.singleShot(0, self, self._offer_recovery)
 
     def _place_desk(self) -> None:
         workspace, desk, controls = self.workspace, self.desk, self.controls
@@ -186,12 +190,29 @@ class Window(QMainWindow):
             workspace.sidebar.setVisible(has_corpus)
             for index, tab in enumerate(tabs):
                 workspace.bar.setTabVisible(index, has_corpus or tab in own)
-        workspace.documents.setVisible(tabs[workspace.bar.currentIndex()] not in own)
+        front = tabs[workspace.bar.currentIndex()]
+        workspace.documents.setVisible(front not in own)
+        self.controls.show_caveat(front not in (*own, workspace.metrics))  # Metrics and Review say it themselves
         self._pages.setCurrentWidget(workspace)
 
     def _on_not_opened(self, inputs: Inputs, refusal: Refusal | None) -> None:
-        if refusal:
-            tell(self, refusal.cause)
+        if refusal is None or refusal.question:
+            self._ask_how_to_read(inputs, refusal)
+        else:
+            box = tell(self, refusal.cause)
+            look = box.addButton(_("How files are read…"), QMessageBox.ButtonRole.ActionRole)
+            look.clicked.connect(lambda: self._ask_how_to_read(inputs, refusal))
+
+    def _ask_how_to_read(self, inputs: Inputs, refusal: Refusal | None) -> None:
+        dialog = ImportDialog(inputs, refusal, self.state.worker, self, self.state.files)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(lambda: self.state.open(dialog.inputs))
+        dialog.open()
+
+    def _offer_recovery(self) -> None:
+        """At the start, unless files were named."""
+        if not (self.state.worker.busy or self.state.sources or QApplication.activeModalWidget()):
+            self.desk.offer_recovery()
 
     def _show_export(self, draft: Draft) -> None:
         dialog = ExportDialog(draft, self.state, self)

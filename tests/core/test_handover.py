@@ -95,7 +95,7 @@ def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
         (0, "relabel", ("b",), "checker"),
         (1, "keep", ("a",), "checker"),
     ]
-    assert found.repeated == 1
+    assert (found.repeated, found.fresh[0][1].queue) == (1, "suspects")
     causes = {problem.document: problem.cause for problem in found.problems}
     assert (sorted(causes), causes["3"]) == (["3", "5", "6"], "Conflict: me chose “c”.")
     assert found.conflict_queue(0).advise(0).suggested == ("b",)

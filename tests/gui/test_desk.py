@@ -159,10 +159,12 @@ def test_the_switch_changes_every_figure_and_brings_the_caveat(reviewing, press,
     qtbot.mouseClick(controls.switch.buttons[1], Qt.MouseButton.LeftButton)
     qtbot.mouseClick(reviewing.review.view.buttons[1], Qt.MouseButton.LeftButton)
     wait()
-    assert (accuracy(reviewing), controls.banner.isVisible()) == (10, True)
+    assert accuracy(reviewing) == 10
     table = next(block for block in reviewing.desk.sections()()[0].blocks if block.key == "before-and-after")
     assert [column.values[-1] * 12 for column in table.columns[2:]] == pytest.approx([9, 10, 1])
     assert "before-and-after" in reviewing.review.page.views
+    reviewing.show_tab("confusion")
+    assert controls.banner.isVisible()
 
 
 def test_the_random_sample_hides_the_predictions_and_estimates(reviewing, press, wait):
@@ -205,7 +207,6 @@ def test_closing_asks_and_the_next_start_offers_the_work(reviewing, press, user,
     user.answers = ["stay", "save", "keep", "resume"]  # the Save dialog is cancelled
     assert [reviewing.close() for _attempt in range(3)] == [False, False, True]
     qtbot.addWidget(later := Window())
-    later.desk.offer_recovery()
     qtbot.waitUntil(lambda: bool(later.desk.corrections()))
     assert len(later.desk.corrections().changed) == 1
     later.desk.put_down()

@@ -11,7 +11,7 @@ from evenpoint.plain import to_json
 from evenpoint.progress import step
 from evenpoint.report.text import width_of
 from evenpoint.report.xlsx import new_workbook
-from evenpoint.review.answers import ANSWER_MARK, KEY_TITLE, NOTE_MARK, SEPARATOR
+from evenpoint.review.answers import ANSWER_MARK, KEY_TITLE, NOTE_MARK, SEPARATOR, Key
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue
 
@@ -48,7 +48,7 @@ def write_queue(queue: Queue, corrections: Corrections, most: int, path: Path, s
             row = int(queue.rows[place])
             document, text = corrections.documents.describe(row), corrections.documents.text(row) or ""
             text = text if len(text) <= SHOWN else f"{text[:SHOWN]}…"
-            cells = [document.name, text, to_json(document), SEPARATOR.join(document.labels)]
+            cells = [document.name, text, to_json(Key(document, queue.key)), SEPARATOR.join(document.labels)]
             cells += [SEPARATOR.join(item.suggested or ()), item.reason] if advised else []
             lines = sum(width_of(part) // TEXT_WIDTH + 1 for part in text.split("\n"))
             sheet.set_row(line, 15 * min(max(lines, width_of(item.reason) // 36 + 1, 2), 20))

@@ -13,7 +13,7 @@ from evenpoint.finding import Finding
 from evenpoint.i18n import _, listed
 from evenpoint.inputs import InputFile
 from evenpoint.labels import Labels
-from evenpoint.loading import _check_named as check_named
+from evenpoint.loading import check_named
 from evenpoint.metrics.agreement import Votes
 from evenpoint.progress import step
 from evenpoint.readers import cells

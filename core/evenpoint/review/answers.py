@@ -20,7 +20,14 @@ from evenpoint.review.queue import Advice, Queue, spelled
 # The columns are known by these marks, so that they may be moved and a workbook may come back in another language.
 KEY_TITLE, ANSWER_MARK, NOTE_MARK = "evenpoint-key", "✔", "✎"
 SEPARATOR = " | "
-KEY = "workbook"
+
+
+@dataclass(frozen=True)
+class Key:
+    """What a row's hidden cell holds."""
+
+    document: Document
+    queue: str
 
 
 @dataclass(frozen=True)
@@ -52,27 +59,27 @@ class Answers:
 @dataclass(frozen=True)
 class _Line:
     number: int
-    document: Document | None
+    key: Key | None
     answer: str
     note: str
 
 
 def read_answers(path: Path, corrections: Corrections) -> Answers:
     lines = [line for line in _lines(path) if line.answer or line.note]
-    known = [line.document for line in lines if line.document]
+    known = [line.key.document for line in lines if line.key]
     rows = dict(zip(known, corrections.documents.locate(known), strict=True))
     answers, classes = Answers(), ClassNames(corrections.classes, corrections.original.multi_label)
     decided = dict(corrections.decided)
     for line in lines:
         step()
-        row, labels = rows.get(line.document) if line.document else None, classes.named(line.answer)
+        row, labels = rows.get(line.key.document) if line.key else None, classes.named(line.answer)
         cause = ""
-        if row is None:
+        if line.key is None or row is None:
             cause = _("The open corpus has no such document, or its text or label has changed.")
         elif line.answer and labels is None:
             cause = _("This is not a class of the corpus.")
         else:
-            theirs, ours = corrections.draft(row, labels, path.stem, KEY, line.note), decided.get(row)
+            theirs, ours = corrections.draft(row, labels, path.stem, line.key.queue, line.note), decided.get(row)
             if ours and labels is not None and set(ours.labels) != set(labels):
                 answers.conflicts.append((row, theirs))
                 cause = _("Conflict: {author} chose “{label}”.").format(author=ours.author, label=spelled(ours.labels))
@@ -83,7 +90,7 @@ def read_answers(path: Path, corrections: Corrections) -> Answers:
                 decided |= {} if labels is None else {row: theirs}
         if cause:
             answers.problems.append(
-                Problem(line.number, line.document.name if line.document else "", line.answer, cause)
+                Problem(line.number, line.key.document.name if line.key else "", line.answer, cause)
             )
     return answers
 
@@ -111,7 +118,7 @@ def _lines_of(rows: Iterator[tuple[object, ...]]) -> Iterator[_Line]:
         if positions:
             key, answer, note = (cells.get(position, "") for position in positions)
             try:
-                yield _Line(number, from_json(Document, key), answer, note)
+                yield _Line(number, from_json(Key, key), answer, note)
             except ValueError:
                 yield _Line(number, None, answer, note)
         elif KEY_TITLE in cells.values():

@@ -2,7 +2,8 @@
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtGui import QTextBlockFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QTextEdit, QWidget
 
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
@@ -33,7 +34,8 @@ class Checker(QWidget):
         self._proposal: Names | None = None  # what Enter gives, unless a class is highlighted
 
         self.heading, self.status = ElidedLabel("muted"), ElidedLabel("muted")
-        self.text = QPlainTextEdit(readOnly=True)
+        self.text = QTextEdit(readOnly=True, undoRedoEnabled=False)
+        self.text.document().setDocumentMargin(0)
         self.text.setAccessibleName(_("The document"))
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.label_title, self.proposal_title = label("", "caption"), label("", "caption")
@@ -107,7 +109,7 @@ class Checker(QWidget):
     def _show(self, at: int | None, note: str | None = None) -> None:
         corrections = self._corrections
         self.row, self._seen = at, corrections
-        self.undo.setEnabled(bool(corrections and corrections.history))
+        self.undo.setEnabled(bool(corrections and self.queue and corrections.since(self.queue.since).history))
         for control in (self.keep, self.skip, self.note, self.picker.list):
             control.setEnabled(at is not None)
         if corrections and self.queue is not None and at is not None:
@@ -149,8 +151,14 @@ class Checker(QWidget):
         self.label_title.setText(was if at in corrections.changed else _("Label"))
 
     def _set_text(self, text: str) -> None:
-        self.text.setStyleSheet(f"QPlainTextEdit {{ font-size: {24 if len(text) <= SHORT_TEXT else 17}px; }}")
-        self.text.setPlainText(text)
+        self.text.setStyleSheet(f"QTextEdit {{ border: none; font-size: {24 if len(text) <= SHORT_TEXT else 17}px; }}")
+        self.text.clear()
+        airy = QTextBlockFormat()
+        airy.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        cursor = QTextCursor(self.text.document())
+        cursor.setBlockFormat(airy)
+        cursor.insertText(text)
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _with(self, name: str | None) -> Names | None:
         """The proposal, once this class is picked."""
@@ -209,7 +217,7 @@ class Checker(QWidget):
 
     def _scroll(self, direction: int) -> None:
         bar = self.text.verticalScrollBar()
-        bar.setValue(bar.value() + direction * max(bar.pageStep() - 1, 1))
+        bar.setValue(bar.value() + direction * (bar.pageStep() * 9 // 10))
 
 
 def _card(*items: QWidget, spacing: int, margin: int = 12) -> QFrame:

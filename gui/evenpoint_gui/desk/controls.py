@@ -34,7 +34,7 @@ class DeskControls(QObject):
         self.edit_actions = [self._action(_("Your &name…"), self.ask_for_name)]
         self.open_annotations = self._action(_("Open a&nnotations…"), self._open_annotations)
 
-        self.hand_over = QMenu(_("&Hand over"), desk.window)
+        self.hand_over = QMenu(_("Han&d over"), desk.window)
         self._corpus = self._action(_("Export the corrected corpus…"), self.exports.corpus)
         self._changes = self._action(_("Export the list of changes…"), self.exports.changes)
         self._gold = self._action(_("Export the annotators' gold corpus…"), self.exports.gold)
@@ -79,6 +79,12 @@ class DeskControls(QObject):
         dialog.open()
         checker.setFocus()
         return dialog
+
+    def show_caveat(self, wanted: bool) -> None:
+        """It shows only while the figures use corrected labels."""
+        corrections = self.desk.corrections() if self.desk.work.setup.corrected else None
+        self.banner.setVisible(bool(wanted and corrections and corrections.changed))
+        self._caveat.setText(corrections.caveat() if corrections else "")
 
     def ask_for_name(self) -> None:
         title, prompt = _("Your name"), _("The name that your decisions are recorded under:")
@@ -137,8 +143,5 @@ class DeskControls(QObject):
         self._changes.setEnabled(bool(desk.work.decisions))
         self._gold.setEnabled(desk.corrections("annotations") is not None)
         self._queue.setEnabled(bool(self.exports.current[1]))
-        corrected = desk.work.setup.corrected
-        self.switch.set_value(corrected)
+        self.switch.set_value(desk.work.setup.corrected)
         self.switch.setVisible(bool(corrections and corrections.changed))
-        self.banner.setVisible(bool(corrections and corrections.changed and corrected))
-        self._caveat.setText(corrections.caveat() if corrections else "")

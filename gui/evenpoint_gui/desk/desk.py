@@ -100,11 +100,15 @@ class Desk(QObject):
     ) -> None:
         files = tuple(replace(file, path=normalised(file.path)) for file in files)
 
-        def read() -> tuple[Annotations, Corpus]:
-            return (annotations := read_annotations(files)), annotations.corpus
+        def read() -> Annotations:
+            annotations = read_annotations(files)
+            _corpus = annotations.corpus  # made here rather than on the window's thread
+            return annotations
 
-        def done(result: tuple[Annotations, Corpus]) -> None:
-            self.annotations = result[0]
+        def done(annotations: Annotations) -> None:
+            if self.work.project and not (self.state.original or {*self.work.setup.paths} & {f.path for f in files}):
+                self._begin_other_work()
+            self.annotations = annotations
             self.work.corrections.pop("annotations", None)
             self._sources_read(replace(self.work.setup, annotations=files))
             if show:
@@ -209,7 +213,7 @@ class Desk(QObject):
         except Refusal as refusal:
             tell(self.window, refusal.cause)
             return False
-        self._replace_work(Work(self.work.drafts, project))
+        self._begin_other_work(project)
         self.work.setup, self._announce, self._offered = setup, project is not None, setup.paths[:1]
         if project and project.read_only:
             text = _("{file} is read-only. New decisions are kept on this computer until you choose Save as.")
@@ -228,15 +232,20 @@ class Desk(QObject):
             self.state.worker.withdraw(job)
         recovery.mark_open(self.work.saved_as, False)
         self.work.close()
-        self.work, self.annotations = work, None
+        self.work, self.annotations, self.state.other_sources = work, None, []
+
+    def _begin_other_work(self, project: Project | None = None) -> None:
+        if self.work.decisions and not self.work.saved_as:
+            text = _(
+                "Your unsaved decisions on {name} are kept. “Recover unsaved work” in the File menu brings them back."
+            )
+            tell(self.window, text.format(name=self.work.setup.paths[0].name), QMessageBox.Icon.Information)
+        self._replace_work(Work(self.work.drafts, project))
 
     def _on_opened(self) -> None:
         inputs, setup = self.state.inputs, self.work.setup
         if self.work.project and setup.inputs.files and not setup.continues_with(inputs):
-            if self.work.decisions and not self.work.saved_as:
-                text = _("Your unsaved decisions on {name} are kept. File ▸ Recover unsaved work brings them back.")
-                tell(self.window, text.format(name=setup.paths[0].name), QMessageBox.Icon.Information)
-            self._replace_work(Work(self.work.drafts))
+            self._begin_other_work()
         self.work.corrections.pop("corpus", None)
         self._applied = None
         self._sources_read(replace(self.work.setup, inputs=inputs))

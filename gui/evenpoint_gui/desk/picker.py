@@ -81,6 +81,9 @@ class Picker(QLineEdit):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
             self._composing = False
+        # The focus is always here, and on X11 a line edit would keep such shortcuts as Ctrl+E for itself.
+        if event.type() == QEvent.Type.ShortcutOverride and not self.text():
+            return False
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
