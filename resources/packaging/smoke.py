@@ -67,11 +67,12 @@ def check_exports(run: Program, name: str, *arguments: str) -> None:
     print("exported", *arguments)
 
 
-def check_single_file(built: Path, folder: Path) -> None:
+def check_single_file(built: Path, folder: Path, saved_work: Path) -> None:
     megabytes = built.stat().st_size / 1e6
     assert megabytes <= MOST_MEGABYTES, f"{built.name} has {megabytes:.0f} MB"
     single = Path(shutil.copy(built, folder))
     check_exports(Program(single, folder), "单个文件", "report", "table.parquet", "table.xlsx")
+    assert len(json.loads(Program(single, folder)("report", saved_work.name, "--json"))["models"]) == 3
     look_at_window(single, ENVIRONMENT, folder)
     print(f"{built.name} has {megabytes:.0f} MB")
 
@@ -92,9 +93,9 @@ def check(dist: Path, folder: Path) -> None:
     check_exports(run, "agreement", "agreement", "annotators.csv")
     if sys.platform == "linux":
         saved_work = use_window(copy / windowed, folder)
-        assert len(json.loads(run("report", saved_work.name, "--json"))["models"]) == 3
+        shutil.rmtree(copy)  # work on the sample must outlive the copy that it was begun with
         [single] = dist.glob("evenpoint-linux-*")
-        check_single_file(single, folder)
+        check_single_file(single, folder, saved_work)
     else:
         look_at_window(copy / windowed, ENVIRONMENT, folder)
 

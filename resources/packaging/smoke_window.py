@@ -60,6 +60,17 @@ class Screen:
         print("saved", name, "from the window")
         return self.home / name
 
+    def open_chart_menu(self) -> bool:
+        """False while the Curves tab has nothing to show yet."""
+        window = self.xdotool("getactivewindow")
+        self.xdotool("mousemove", "--window", window, "450", "300", "click", "3", "sleep", "2")
+        return len(self.xdotool("search", "--onlyvisible", "--class", "Evenpoint").split()) > 1
+
+    def accept_suggestion(self) -> bool:
+        """False while the Review tab has nothing to show yet."""
+        self.press("Return")
+        return any(self.home.rglob("*.evenpoint"))
+
     def hand_over(self, entry: int, name: str, asks: bool = False) -> None:
         self.press("alt+f", "Up", "Up", "Right", *["Down"] * entry, "Return")
         if asks:
@@ -89,7 +100,7 @@ def _sample_on_screen(program: Path, home: Path) -> Iterator[Screen]:
 def use_window(program: Path, home: Path) -> Path:
     """Show every tab and the manual, decide on a document and export everything. Returns the saved work."""
     with _sample_on_screen(program, home) as screen:
-        for tab in "123456798":  # Review last
+        for tab in "987654321":
             screen.press(f"ctrl+{tab}", opens=MAIN)
             time.sleep(1)  # to be drawn; an error there shows in the log
         screen.press("F1", opens="Manual")
@@ -98,7 +109,14 @@ def use_window(program: Path, home: Path) -> Path:
         screen.press("Return")
         screen.save_as("window.pdf")
         screen.wait_for_window(MAIN)
-        screen.press("Return")  # accepts the suggested label
+        screen.press("ctrl+4")
+        for name in ("curve.png", "curve.svg", "curve.pdf"):
+            wait_for("a chart's menu", screen.open_chart_menu)
+            screen.press("Down", "Down", "Return")
+            screen.save_as(name)
+            screen.wait_for_window(MAIN)
+        screen.press("ctrl+8")
+        wait_for("a decision to be kept", screen.accept_suggestion)
         for name in ("corrected.xlsx", "corrected.jsonl", "corrected.csv"):
             screen.hand_over(0, name)
         screen.hand_over(1, "changes.xlsx")

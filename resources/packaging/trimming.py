@@ -36,7 +36,10 @@ _UNUSED_FILES = re.compile(
 )
 # Libraries that are only ever linked, never loaded by name, so they can go once nothing links them.
 _LINKED_ONLY = re.compile(
-    r"lib[^/]*\.so[.\d]*$|(pyarrow|PySide6/Qt/lib)/lib[^/]*$|(pyarrow/arrow|PySide6/Qt6)\w*\.dll$"
+    r"""lib(?!python)[^/]*\.so[.\d]*$
+      | pyarrow/(libarrow|arrow\w*\.dll)
+      | PySide6/(Qt/lib/lib|Qt6\w*\.dll)""",
+    re.VERBOSE,
 )
 
 
@@ -58,7 +61,7 @@ def _is_used(entry: Entry) -> bool:
 
 
 def _still_linked(binaries: list[Entry]) -> list[Entry]:
-    spare = [entry for entry in binaries if _LINKED_ONLY.match(_place(entry)) and "libpython" not in entry[0]]
+    spare = [entry for entry in binaries if _LINKED_ONLY.match(_place(entry))]
     kept = [entry for entry in binaries if entry not in spare]
     for _where, source, _kind in kept:  # grows on the way
         linked = {Path(name).name.lower() for name, _found in get_imports(source)}
