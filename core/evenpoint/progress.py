@@ -38,6 +38,8 @@ def step(doing: str = "", done: float | None = None) -> None:
 def in_parallel(work: Callable[[T], R], items: Iterable[T], doing: str = "") -> list[R]:
     """`map` on threads, for work that numpy or Arrow does outside the interpreter lock."""
     items = list(items)
+    if len(items) == 1:
+        return [work(items[0])]
     results = []
     # Each thread holds working copies, so more than a few cost memory and gain little.
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))

@@ -71,6 +71,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run_command(name: str, words: list[str]) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
     command = importlib.import_module(f"evenpoint_gui.commands.{name}")
     parser = Parser(f"evenpoint {name}", _(COMMANDS[name]))
     command.add_arguments(parser)

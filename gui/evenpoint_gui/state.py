@@ -40,7 +40,7 @@ class State(QObject):
         self.selection: Selection | None = None
         self._correction: Correction | None = None
         self._corrected: tuple[Correction | None, Evaluation] | None = None
-        self.worker.cancelled.connect(self._forget_request)
+        self.worker.cancelled.connect(self._on_cancel)
 
     @property
     def sources(self) -> list[Path]:
@@ -125,6 +125,12 @@ class State(QObject):
             self.worker.refused.emit(refusal)
 
         self.worker.submit("analyse", work, done, refused)
+
+    def _on_cancel(self) -> None:
+        self._forget_request()
+        # A decision cannot be taken back this way, so the figures must still follow it.
+        if self._correction is not (self._corrected[0] if self._corrected else None):
+            self._analyse()
 
     def _forget_request(self) -> None:
         """Controls go back to what is shown."""

@@ -168,7 +168,7 @@ def test_an_excluded_class_leaves_the_averages_but_not_accuracy(seed):
 def test_curve_points_are_true_counts_and_the_bep_lies_on_the_drawn_line(seed):
     gold, _, scores = task(seed, True)
     is_positive, ranked = gold[:, 0], np.nan_to_num(scores[:, 0], nan=-np.inf)
-    curve = sweep(np.sort(ranked[np.isfinite(ranked)]), ranked[is_positive], len(ranked))
+    curve = sweep([[part] for part in np.array_split(ranked[np.isfinite(ranked)], 3)], ranked[is_positive], len(ranked))
     for threshold, tp, fp in zip(curve.thresholds, curve.tp, curve.fp, strict=True):
         assert (tp, fp) == ((ranked[is_positive] >= threshold).sum(), (ranked[~is_positive] >= threshold).sum())
     path = pr_path(curve)
@@ -182,7 +182,7 @@ def test_curve_points_are_true_counts_and_the_bep_lies_on_the_drawn_line(seed):
 
 def test_the_other_class_keeps_scores_apart_that_one_minus_p_would_merge():
     reversed_column = ScoreColumn(np.array([1e-20, 1e-30])).reversed(probability=True)
-    curve = sweep(np.sort(reversed_column.ranking), reversed_column.ranking[1:], 2, reversed_column.offset)
+    curve = sweep([[reversed_column.ranking]], reversed_column.ranking[1:], 2, reversed_column.offset)
     assert CURVE_FIGURES["roc_auc"](curve) == 1
 
 

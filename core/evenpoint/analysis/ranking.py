@@ -11,6 +11,8 @@ from evenpoint.labels import Labels
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve, sweep
 from evenpoint.scores import Scores
 
+MOST_PARTS = 10  # more would save memory, but every part is searched for every positive
+
 
 class Ranking:
     def __init__(self, gold: Labels, scores: Scores, classes: int) -> None:
@@ -38,15 +40,14 @@ class Ranking:
     def _curve(self, code: int) -> Curve:
         column = self.scores.column(code)
         positives = column.ranking_at(self.gold.members(code))
-        return sweep(np.sort(column.ranking), positives, self.gold.documents, column.offset)
+        return sweep([[column.ranking]], positives, self.gold.documents, column.offset)
 
     def _pooled(self, included: Bools) -> Curve:
         # A label that is neither gold nor scored here is another model's invention, and adds no pairs.
         known = self.gold.per_class(self.classes) > 0
         known[list(self.scores.columns)] = True
         columns = {code: self.scores.column(code) for code in np.flatnonzero(known & included).tolist()}
-        ordered = np.concatenate([[], *(column.values for column in columns.values())])
-        progress.step(_("Ranking the scores"))
-        ordered.sort()
+        values = [column.values for column in columns.values()]
         positives = np.concatenate([[], *(column.at(self.gold.members(code)) for code, column in columns.items())])
-        return sweep(ordered, positives, self.gold.documents * len(columns))
+        parts = max(min(sum(map(len, values)) // 1_000_000, MOST_PARTS), 1)
+        return sweep([values[start::parts] for start in range(parts)], positives, self.gold.documents * len(columns))

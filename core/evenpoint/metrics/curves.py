@@ -1,10 +1,12 @@
 """One sweep down the scores, which feeds the P-R curve, the ROC curve and their figures."""
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from evenpoint import progress
 from evenpoint.arrays import Floats, Ints, ratio, run_starts
 from evenpoint.scores import ABSENT
 
@@ -50,27 +52,37 @@ class Curve:
         return float(ratio(self.positives, self.positives + self.negatives))
 
 
-def sweep(ordered: Floats, positives: Floats, documents: int, offset: float = 0) -> Curve:
-    """`ordered` is every given score, ascending; `positives` are the positives' scores, `ABSENT` where not given.
+def sweep(parts: Sequence[Sequence[Floats]], positives: Floats, documents: int, offset: float = 0) -> Curve:
+    """`parts` hold every given score, in any order. `positives` are the positives' scores, `ABSENT` where not given.
 
-    Sorting values and then looking the positives up is several times faster than sorting indices.
+    Sorting values and then looking the positives up is several times faster than sorting indices. The parts are
+    sorted one by one, on threads, so that there is never a second copy of all scores.
     """
     positives = np.sort(positives)
     first = np.flatnonzero(run_starts(positives))
     levels = positives[first]
-    start, end = np.searchsorted(ordered, levels), np.searchsorted(ordered, levels, side="right")
-    lowest = ordered[0] if len(ordered) == documents > 0 else ABSENT
 
     # Ascending: all documents; then for each positive's score, those that reach it and those that pass it.
-    thresholds, reached, tp = (np.empty(2 * len(levels) + 1, dtype=kind) for kind in (float, np.int64, np.int64))
-    thresholds[0], reached[0], tp[0] = lowest, documents, len(positives)
+    thresholds, reached = np.full(2 * len(levels) + 1, np.inf), np.zeros(2 * len(levels) + 1, dtype=np.int64)
+    adding = threading.Lock()
+
+    def add(part: Sequence[Floats]) -> None:
+        ordered = np.concatenate([*part, [np.inf]])  # the last stands for "none higher"
+        ordered.sort()
+        start, end = (np.searchsorted(ordered[:-1], levels, side) for side in ("left", "right"))
+        with adding:
+            thresholds[0] = min(thresholds[0], ordered[0])
+            np.minimum(thresholds[2::2], ordered[end], out=thresholds[2::2])
+            reached[0] += len(ordered) - 1
+            reached[1::2] += len(ordered) - 1 - start
+            reached[2::2] += len(ordered) - 1 - end
+
+    progress.in_parallel(add, parts)
     thresholds[1::2] = levels
-    reached[1::2] = np.where(levels == ABSENT, documents, len(ordered) - start)
-    tp[1::2] = len(positives) - first
-    thresholds[2::2] = ordered.take(end, mode="clip") if len(ordered) else ABSENT
-    reached[2::2] = len(ordered) - end
-    tp[2:-1:2] = tp[3::2]
-    tp[max(len(tp) - 1, 1) :] = 0
+    if reached[0] < documents:
+        thresholds[0] = ABSENT
+    reached[: 1 + (ABSENT in levels[:1])] = documents
+    tp = np.repeat(len(positives) - np.r_[first, len(positives)], 2)[:-1]
 
     keep = run_starts(reached)
     keep[1:] &= reached[1:] > 0

@@ -1,0 +1,63 @@
+"""Make the manual's screenshots from the sample: `python resources/make_screenshots.py`."""
+
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
+
+from evenpoint.analysis.selections import in_cell
+from evenpoint.i18n import LANGUAGES
+from evenpoint_gui import app
+from evenpoint_gui.export import ExportDialog
+from evenpoint_gui.window import Window
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+TABS = ("dataset", "metrics", "curves", "compare", "thresholds", "review")
+
+
+def settle(window: Window) -> None:
+    QTest.qWait(100)
+    while window.state.worker.busy:
+        QTest.qWait(100)
+    QTest.qWait(100)
+
+
+def photograph(window: Window, language: str) -> None:
+    def save(name: str, widget: QWidget | None = window) -> None:
+        settle(window)
+        assert widget and widget.grab().save(str(IMAGES / f"{name}-{language}.png"), quality=0)
+
+    window.resize(1280, 720)
+    window.open_sample()
+    settle(window)
+    for tab in TABS:
+        window.show_tab(tab)
+        save(tab)
+
+    window.show_tab("confusion")
+    assert window.state.analysis and (confusion := (result := window.state.analysis.results[0]).confusion)
+    worst = confusion.worst_first()[0]
+    window.state.select(in_cell(result, confusion.gold[worst], confusion.predicted[worst]))
+    save("confusion")
+
+    window.export()
+    settle(window)
+    save("export", window.findChild(ExportDialog))
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as preferences:
+        QStandardPaths.setTestModeEnabled(True)
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
+        for language in LANGUAGES:
+            window = app.start(language).window
+            photograph(window, language)
+            window.close()
+
+
+if __name__ == "__main__":
+    main()
