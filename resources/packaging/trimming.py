@@ -11,7 +11,7 @@ UNUSED_MODULES = [
     # Installed for development, and imported by some library if present.
     *("babel", "hypothesis", "mypy", "pygments", "pytest", "_pytest", "rich", "setuptools", "pkg_resources"),
     *("cloudpickle", "jinja2", "lxml", "matplotlib", "PIL", "polars", "python_calamine", "scipy", "sklearn", "yaml"),
-    *("colorama", "threadpoolctl", "typing_extensions"),
+    *("threadpoolctl", "typing_extensions"),
     *("curses", "readline", "tkinter", "numpy.f2py", "pydoc_data"),
     *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "PrintSupport", "Qml", "Quick", "UiTools")),
     # Arrow's network and cloud clients.
