@@ -106,6 +106,7 @@ def test_sets_of_labels_agree_only_when_equal(tmp_path):
     annotations = read(tmp_path, {"v.csv": ["id,a1,a2", "1,x|y,y|x", "2,x,x|y", "3,y,y", "4,x,"]})
     assert annotations.disputed.tolist() == [False, True, False, False]
     assert names_of(annotations.corpus, 0) == ("x", "y")
+    assert annotations.gold(Corrections.of(annotations.corpus)).ids.tolist() == ["1", "3", "4"]
 
 
 def test_disagreements_are_settled_into_a_gold_corpus(tmp_path):

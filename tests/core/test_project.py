@@ -19,6 +19,7 @@ from evenpoint.inputs import InputFile, Inputs, Reading
 from evenpoint.plain import from_json, to_json
 from evenpoint.project import file as project_file
 from evenpoint.project.file import Project, peek
+from evenpoint.project.reopen import reopen
 from evenpoint.project.setup import Setup, stored_path
 from evenpoint.project.work import Work, drafts_in, left_over
 from evenpoint.sample import sample_inputs
@@ -66,6 +67,21 @@ def test_everything_comes_back(tmp_path):
         ("y", "keep", ""),
     ]
     assert not drafts_in(tmp_path / "drafts")
+
+
+def test_a_version_1_file_opens(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "fixtures", tmp_path / "copy")
+    work = reopen(folder / "version-1.evenpoint")
+    assert work.setup.settings == Settings(beta=2, exclude=("finance",))
+    assert work.setup.inputs.corpus == InputFile(folder / "version-1.csv", Reading(gold="label"))
+    history = [(row, decision.action, decision.note) for row, decision in work.corrections.history]
+    assert history == [(1, "relabel", "体育新闻"), (0, "keep", ""), (3, "skip", "")]
+    assert [work.evaluation.classes[code] for code in work.evaluation.gold.single] == [
+        "weather",
+        "sport",
+        "finance",
+        "sport",
+    ]
 
 
 def test_work_that_was_never_saved_is_left_over_unless_a_window_has_it(tmp_path):

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from natsort import natsorted
 
 from evenpoint.arrays import Bools, Ints
@@ -15,7 +16,7 @@ from evenpoint.labels import Labels
 from evenpoint.metrics.agreement import Votes
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Advice, Names, Queue, spelled
-from evenpoint.texts import Texts
+from evenpoint.texts import TextColumn, Texts
 
 KEY = "disagreements"
 
@@ -58,7 +59,14 @@ class Annotations:
             ["reviewed", "no vote", "tie", "majority", "one vote"],
             "unanimous",
         )
-        return replace(corrections.corpus, columns={"basis": pd.Series(basis, dtype="str")})
+        corpus = corrections.corpus
+        # With several labels a document, having none is an answer, so what has no answer must stay out.
+        rows = np.flatnonzero(decided | (winner >= 0) | (not self.multi_label))
+        if len(rows) < len(corpus):
+            ids, texts = pd.Series(corpus.ids_of(rows), dtype="str"), corpus.texts
+            texts = texts and TextColumn(pa.array(texts.take(rows), pa.large_string()))
+            corpus = replace(corpus, gold=corpus.gold.take(rows), ids=ids, texts=texts)
+        return replace(corpus, columns={"basis": pd.Series(basis[rows], dtype="str")})
 
     def open_ties(self, corrections: Corrections) -> int:
         ties = np.flatnonzero(self.disputed & (self.votes.majority[0] < 0))

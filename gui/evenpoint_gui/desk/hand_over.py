@@ -39,8 +39,8 @@ class HandOver:
         if annotations and corrections:
             ties = annotations.open_ties(corrections)
             remark = ngettext(
-                "{count:,} document has no label in it, since its votes are tied. Settle it on the Review tab.",
-                "{count:,} documents have no label in it, since their votes are tied. Settle them on the Review tab.",
+                "{count:,} document got no gold label, since its votes are tied. Settle it on the Review tab.",
+                "{count:,} documents got no gold label, since their votes are tied. Settle them on the Review tab.",
                 ties,
             )
             name = _("{name}-gold").format(name=annotations.name)
