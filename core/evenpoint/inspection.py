@@ -127,7 +127,7 @@ def _roles(file: Opened, beside_corpus: bool, assembly: Assembly | None) -> dict
         roles[own_gold] = "gold"
     if assembly and file in assembly.predictions:
         roles = dict(assembly.predictions[file].roles)
-    if assembly and assembly.task and file is assembly.corpus_file:
+    if assembly and assembly.task and file.path == assembly.corpus_file.path:
         roles = (roles if file in assembly.files else {}) | dict.fromkeys(assembly.task.gold_columns, "gold")
     text = named.text if beside_corpus else file.text_column
     return roles | {name: role for name, role in ((named.id, "id"), (text, "text"), (named.split, "split")) if name}

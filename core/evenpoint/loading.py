@@ -93,13 +93,16 @@ def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], Opened]) -> Ass
     files = [open_file(file) for file in inputs.files]
     files = [replace(file) if file in files[:at] else file for at, file in enumerate(files)]
     check_named(files)
-    if inputs.corpus is not None:
-        files[0] = files[0].without_last_blank_lines()
-    else:
-        first = next((file for file in files if file.roles.gold or file.roles.label), files[0])
-        return Assembly(first, files, inputs)
-    asked_of_corpus = len(files) == 1 and (files[0].reading.predicted or files[0].reading.score)
-    return Assembly(files[0], files if asked_of_corpus else files[1:], inputs)
+    if inputs.corpus is None:
+        return Assembly(next((file for file in files if file.roles.gold or file.roles.label), files[0]), files, inputs)
+    corpus, *others = files
+    if corpus.reading.predicted or corpus.reading.score:
+        if not others:
+            return Assembly(corpus, files, inputs)
+        corpus = Opened(
+            corpus.table, replace(corpus.reading, predicted=(), score=())
+        )  # those were meant for the others
+    return Assembly(corpus.without_last_blank_lines(), others, inputs)
 
 
 def check_named(files: list[Opened]) -> None:
@@ -128,6 +131,3 @@ def with_files(inputs: Inputs, paths: Iterable[Path], read: ReadFiles | None = N
     A new corpus replaces the open work. A file that cannot be read is placed all the same, and `load` says why.
     """
     return placed(inputs, paths, (read or ReadFiles()).open)
-
-
-_check_named = check_named

@@ -1,26 +1,28 @@
 """The models in one prediction file, in the file's own order of rows."""
 
-from collections import Counter
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
 from evenpoint import limits
-from evenpoint.arrays import Bools, Floats, Ints
+from evenpoint.arrays import Bools, Floats
 from evenpoint.corpus import Corpus
 from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _, listed
 from evenpoint.inputs import Inputs
 from evenpoint.joining.alignment import differing
 from evenpoint.joining.matching import Match
+from evenpoint.joining.renaming import Renaming
 from evenpoint.labels import NO_LABEL, Labels
 from evenpoint.readers import cells
 from evenpoint.readers.gold import flagged, gold_column, gold_in
+from evenpoint.readers.names import role_of
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.roles import flag, holds_flags
 from evenpoint.readers.score_columns import ScoreColumns, model_name, score_columns
-from evenpoint.readers.spelling import Vocabulary, folded, index_in, is_integer
-from evenpoint.readers.written import Written, listed_name, with_class_names
+from evenpoint.readers.spelling import Vocabulary, folded
+from evenpoint.readers.written import SEPARATORS, Written
 from evenpoint.scores import ScoreColumn, Scores
 
 
@@ -60,13 +62,14 @@ class Task:
 
 
 class PredictionReader:
-    def __init__(self, task: Task, file: Opened, match: Match) -> None:
+    def __init__(self, task: Task, file: Opened, match: Match, like_the_first: bool) -> None:
+        """`like_the_first` if the corpus came from a file of predictions, whose gold column this one may share."""
         self.task, self.file, self.match = task, file, match
         self.corpus, self.vocabulary = task.corpus, task.vocabulary
         self.is_corpus = file is task.file
-        self.mapping = {self.vocabulary.key(old): new for old, new in task.inputs.mapping}
-        self.lists = [names for names in (task.file.table.class_names, file.table.class_names) if names]
-        self.listed = set(map(folded, file.reading.classes))
+        self.shares_gold = like_the_first and file.roles.label in task.gold_columns
+        self.renaming = Renaming(file, task.file, task.corpus.classes, task.vocabulary, task.inputs)
+        self._is_class = self.renaming.is_class
 
     def read(self) -> Predictions:
         gold_name, columns = self._label_columns()
@@ -80,7 +83,7 @@ class PredictionReader:
 
         if (scored or self.file.table.scores) and len(labels) == 1:  # an empty column leaves it to the scores
             labels = {name: written for name, written in labels.items() if "".join(written.spellings).strip()}
-        neutral = self.file.roles.label
+        neutral = self.file.roles.label or self.file.roles.gold
         if neutral in labels and (scored or self.file.table.scores) and self._is_gold(neutral):
             gold_name = neutral
             del labels[neutral]
@@ -100,13 +103,20 @@ class PredictionReader:
             for name in roles.predicted
             if numbered or not (self._is_class(model_name(name)) and holds_flags(table.columns[name]))
         ]
+        if sum(bool(role_of(name)) for name in predicted) > 1 and not self.file.reading.predicted:
+            # One model's answer both as an index and as a name.
+            predicted = [
+                name for name in predicted if any(map(self._is_class, cells.sample(table.columns[name])))
+            ] or predicted
         if self.is_corpus:
             return None, predicted or ([roles.label] if roles.gold and roles.label == "label" else [])
-        like_the_first = self.task.inputs.corpus is None and roles.label in self.task.gold_columns
-        if roles.predicted or table.roles.get(roles.gold or "") or (like_the_first and not roles.gold and roles.score):
+        if roles.predicted or roles.gold in table.roles:
             return None if roles.rivals else gold_column(self.file), predicted
         if roles.rivals and not roles.gold:
             raise self.ask_for_predictions(roles.rivals)
+        meant_for_corpus = self.file.reading.gold and self.file.reading.gold == self.task.file.reading.gold
+        if meant_for_corpus and roles.gold and not roles.label and (role_of(roles.gold) or "?")[0] != "gold":
+            return None, [roles.gold]
         return roles.gold, [roles.label] if roles.label else []
 
     def _is_a_score(self, name: str) -> bool:
@@ -114,14 +124,15 @@ class PredictionReader:
         given = [cell for cell in cells.sample(self.file.table.columns[name]) if cell.strip()]
         fractions = {cell for cell in given if cells.is_fraction(cell)}
         numeric = sum(map(cells.is_number, given)) >= 0.75 * len(given)
-        return numeric and bool(fractions) and not any(map(self._is_class, fractions))
+        sets = all(all(map(self._is_class, cell.split(","))) for cell in fractions)  # 2,5 may be two labels
+        return numeric and not sets and not any(map(self._is_class, fractions))
 
     def _is_gold(self, name: str) -> bool:
         """Beside scores, a neutral label column is the gold if it equals the corpus's on every row."""
         if name in self.file.roles.predicted or self.file.table.roles.get(name) == "predicted":
             return False
-        if self.task.inputs.corpus is None and name in self.task.gold_columns:
-            return True  # as it is in the first file
+        if self.shares_gold:
+            return True
         written = self._gold(name)
         codes = [self.vocabulary.code(spelling) if spelling.strip() else NO_LABEL for spelling in written.spellings]
         if None in codes:
@@ -142,73 +153,14 @@ class PredictionReader:
     def _gold(self, name: str) -> Written:
         return gold_in(self.file, name, self.corpus.classes, self.task.separators, self.task.file.table.class_names)
 
-    def _is_class(self, spelling: str) -> bool:
-        index = index_in(spelling)
-        if folded(spelling) in self.listed or (index is not None and index < len(self.listed)):
-            return True
-        options = (self._mapped(spelling), *(listed_name(spelling, names) for names in self.lists))
-        return any(name and self._code(name) is not None for name in options)
-
-    def _code(self, spelling: str) -> int | None:
-        code = self.vocabulary.code(spelling)
-        return code if code is not None and code < len(self.corpus.classes) else None
-
-    def _mapped(self, spelling: str) -> str:
-        return self.mapping.get(self.vocabulary.key(spelling), spelling) if self.mapping else spelling
-
     def _labels(self, name: str) -> Written:
-        written = self.file.written(name)
-        known = [*self.corpus.classes, *self.file.header_classes, *self.file.reading.classes]
-        # A whole answer that the user has mapped is not split.
-        whole = [self._mapped(cell) if self._splits(cell) else cell for cell in written.spellings]
-        written = written.spelled(whole).split(self.file.reading.label_separator, known, self.task.separators)
-        limits.CLASSES.check(len(written.spellings), self.file.path)
-        return written.spelled(self._renamed(written.spellings, written.counts.tolist()))
-
-    def _splits(self, cell: str) -> bool:
-        return bool(self.mapping) and any(mark in cell for mark in "|;,，、#；")
-
-    def _renamed(self, spellings: list[str], counts: list[int]) -> list[str]:
-        """By the class lists and the user's mapping. Refuses labels that cannot be meant as the corpus's."""
-        names = with_class_names(spellings, self.file.reading.classes, self.file.table, gold=False)
-        for listed_names in self.lists:
-            named = [
-                name if self._code(name) is not None else listed_name(name, listed_names) or name for name in names
-            ]
-            names = (
-                named
-                if any(new != old and self._code(new) is not None for old, new in zip(names, named, strict=True))
-                else names
-            )
-        names = [
-            self._mapped(old) if self.vocabulary.key(old) in self.mapping else self._mapped(new)
-            for old, new in zip(spellings, names, strict=True)
-        ]
-        if not self.task.inputs.exact_labels:
-            self._check_shared(names, counts, decided=names != spellings or bool(self.file.reading.classes))
-        return names
-
-    def _check_shared(self, names: list[str], counts: list[int], decided: bool) -> None:
-        used: Counter[str] = Counter()
-        for name, count in zip(names, counts, strict=True):
-            used[folded(name) if is_integer(folded(name)) else name.strip()] += count
-        labels = [name for name, count in used.most_common() if name and count]
-        strays = [name for name in labels if self._code(name) is None]
-        classes = self.corpus.classes
-        if strays and strays == labels and not (decided and self.listed.issuperset(map(folded, strays))):
-            cause = _("{file} has none of the corpus's classes. It has {labels}; the corpus has {classes}.")
-        elif strays and not decided and len(labels) == len(classes) and all(map(is_integer, [*labels, *classes])):
-            cause = _("{file} numbers its classes {labels}, but the corpus numbers them {classes}.")
-            labels.sort(key=int)
-        else:
-            return
-        raise Refusal(
-            cause.format(
-                file=self.file.path, labels=listed(list(map(cells.shortened, labels))), classes=listed(classes)
-            ),
-            _("Name indices from 0 with --classes, rename labels with --map, or keep them with --exact-labels."),
-            Question("mapping", self.file.path, tuple(labels)),
-        )
+        written, reading = self.file.written(name), self.file.reading
+        if self.task.inputs.mapping:  # a whole answer that the user has mapped is not split
+            whole = [self.renaming.mapped(cell) if set(cell) & set(SEPARATORS) else cell for cell in written.spellings]
+            written = written.spelled(whole)
+        known = [*self.corpus.classes, *self.file.header_classes, *reading.classes]
+        written = written.split(reading.label_separator, known, self.task.separators)
+        return written.spelled(self.renaming.renamed(written.spellings, written.counts.tolist()))
 
     def _score_columns(self, labels: dict[str, Written], gold_name: str | None) -> dict[str, ScoreColumns]:
         answered = {folded(name) for written in labels.values() for name in written.spellings}
@@ -219,13 +171,9 @@ class PredictionReader:
         )
 
     def _models(self, labels: dict[str, Written], scored: dict[str, ScoreColumns]) -> list[Answers]:
-        if (
-            len(self.file.reading.score) > 1
-            and len(scored) > 1
-            and not self.file.reading.predicted
-            and len(labels) == 1
-        ):
-            labels = {}
+        reading = self.file.reading
+        if len(reading.score) > 1 and len(scored) > 1 and len(labels) == 1 and not reading.predicted:
+            labels = {}  # the user has named the models, and these labels are none's in particular
         models = {
             model_name(name).lower(): Answers(model_name(name), written.coded(self.vocabulary))
             for name, written in labels.items()
@@ -251,33 +199,35 @@ class PredictionReader:
         if hard and not flags and self.corpus.multi_label and all(map(self._all_flags, by_class.values())):
             flags, by_class = by_class, {}
         if flags and model.predicted is None:
-            model.predicted = flagged(self.file, flags.values()).recoded(self._class_codes(list(flags)))
+            model.predicted = flagged(self.file, flags.values()).recoded(self.renaming.codes(list(flags)))
         if by_class:
-            limits.SCORES.check(len(by_class) * len(table), self.file.path)
-            values: dict[int, Floats] = {}
-            for code, name in zip(self._class_codes(list(by_class)).tolist(), by_class.values(), strict=True):
-                column = cells.numbers(table, name)
-                values[code] = np.fmax(values[code], column) if code in values else column
-            dense = {code: ScoreColumn.from_dense(column) for code, column in values.items() if code != NO_LABEL}
-            model.scores = Scores(len(table), {code: column for code, column in dense.items() if len(column.ranking)})
-            model.scores = model.scores if model.scores.columns else None
+            model.scores = self._scores_by_class(by_class)
         elif columns.lone:
             lone = cells.numbers(table, columns.lone)
             model.lone = None if np.isnan(lone).all() else lone
+
+    def _scores_by_class(self, by_class: dict[str, str]) -> Scores | None:
+        names: dict[int, list[str]] = {}
+        for code, name in zip(self.renaming.codes(list(by_class)).tolist(), by_class.values(), strict=True):
+            names.setdefault(code, []).append(name)
+        columns = {}
+        for code in sorted(names.keys() - {NO_LABEL}):
+            # A class under several names has the best of their scores.
+            values = reduce(np.fmax, (cells.numbers(self.file.table, name) for name in names[code]))
+            if len((column := ScoreColumn.from_dense(values)).ranking):
+                columns[code] = column
+        limits.SCORES.check(sum(len(column.ranking) for column in columns.values()), self.file.path)
+        return Scores(len(self.file), columns) if columns else None
 
     def _all_flags(self, name: str) -> bool:
         different = cells.distinct(self.file.table.columns[name])[0]
         return len(different) < 8 and all(flag(cell) is not None or not cell.strip() for cell in different.to_pylist())
 
-    def _class_codes(self, names: list[str]) -> Ints:
-        limits.CLASSES.check(len(names), self.file.path)
-        return self.vocabulary.learn(self._renamed(names, [1] * len(names)))
-
     def _named_scores(self) -> Scores | None:
         given = self.file.table.scores
         assert given
         limits.SCORES.check(len(given.values), self.file.path)
-        new_codes = self._class_codes(list(given.names))
+        new_codes = self.renaming.codes(list(given.names))
         rows, codes, values = given.rows, new_codes[given.codes], given.values
         keep = np.flatnonzero(codes != NO_LABEL)
         if len(set(new_codes.tolist())) < len(new_codes):  # a class under several names has the best of their scores

@@ -51,6 +51,8 @@ SAVED_AGAIN = {
     "title": "Results, December\nModel:,svm\n\n" + CLEAN,
     "title that is a role's name": "Predictions,,,,,\n" + CLEAN,
     "title over tabs": 'The "best" run\n\n' + CLEAN.replace(",", "\t"),
+    "wide title": "Run 3, svm, 2024, final, a, b, c\n\n" + CLEAN,
+    "spaces": CLEAN.replace(",", " "),
     "comment": "# written by run.py\n" + CLEAN,
     "empty rows": "\n" + CLEAN.replace("\n2", "\n\n,,,,,\n  \n2") + ",,,,,\n\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
@@ -109,6 +111,16 @@ def test_an_empty_cell_and_the_logarithm_of_nothing_are_no_score(tmp_path):
     assert scores(result) == {"a": [-0.1, None], "b": [None, -0.2]}
 
 
+def test_mostly_empty_scores_stay_small(tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "BLOCK", 4000)
+    rows = "".join(f"c{at % 60}" + "," * (1 + at % 60) + "0.5" + "," * (59 - at % 60) + "\n" for at in range(600))
+    content = "label," + ",".join(f"c{at}" for at in range(60)) + f"\n{rows}\n"
+    assert read_table(write(tmp_path, "p.csv", content), Reading()).columns["c7"].nbytes < 600
+    result = loaded(tmp_path, content)
+    assert predicted(result) == gold(result)
+    assert "line 603" in str(refusal(tmp_path, content + "c0,nan" + "," * 59 + "\n"))
+
+
 def test_a_comma_among_decimal_points_is_not_guessed(tmp_path):
     assert "1,234" in str(refusal(tmp_path, 'label,score_a\na,"1,234"\nb,12.5\n'))
 
@@ -139,6 +151,34 @@ def test_quotes_that_are_letters_swallow_nothing(tmp_path):
     assert texts(loaded(tmp_path, corpus='label,text\nA,a 5" disk\nB,a 3" disk\n')) == ['a 5" disk', 'a 3" disk']
 
 
+def test_a_last_row_of_totals_is_no_document(tmp_path):
+    result = loaded(tmp_path, "id,label,prediction\n1,1,1\n2,0,1\n\n合计:,1,2\n\n")
+    assert (gold(result), list(findings(result))) == (["1", "0"], ["footer-rows"])
+    assert len(loaded(tmp_path, "label,score_good\naverage,0.1\ngood,0.9\naverage,0.4\n")) == 3
+
+
+def test_a_note_under_the_table_is_no_document(tmp_path):
+    result = loaded(tmp_path, "label,prediction\na,a\nb,b\n\nNote: checked twice\n* and once more")
+    assert (gold(result), list(findings(result))) == (["a", "b"], ["footer-rows"])
+    assert len(loaded(tmp_path, "label,prediction\na,a\nlost or stolen,\n")) == 2
+
+
+def test_one_score_a_line_with_decimal_commas(tmp_path):
+    assert scores(loaded(tmp_path, ("p.txt", "0,9\n0,2\n0,45\n"), corpus="label\n1\n0\n1\n"))["1"] == [0.9, 0.2, 0.45]
+    corpus = 'id,label\na,[1]\nb,"[1, 2]"\nc,[3]\n'
+    assert predicted(loaded(tmp_path, ("p.txt", "1,3\n1,2\n3\n"), corpus=corpus)) == ["1|3", "1|2", "3"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [[("体育", "足球比赛"), ("财经", "股市大涨")], [("lost card", "i lost it today"), ("top up", "add some money")]],
+)
+def test_the_shorter_of_two_columns_is_the_label(tmp_path, rows):
+    for order in (1, -1):
+        content = "".join("\t".join(row[::order]) + "\n" for row in rows)
+        assert gold(loaded(tmp_path, corpus=("c.txt", content))) == [label for label, _text in rows]
+
+
 def test_a_short_row_is_padded_and_reported(tmp_path):
     result = loaded(tmp_path, "id,label,prediction\n1,a\n2,b,b\n")
     assert predicted(result) == ["", "b"]
@@ -156,6 +196,8 @@ def test_a_short_row_is_padded_and_reported(tmp_path):
         ("c.csv", "1,sport\n2,finance\n3,sport\n"),
         ("c.txt", "sport\nfinance\nsport\n"),
         ("c.csv", "sport\nfinance\nsport"),
+        ("c.txt", "My corpus\n\nlabel\nsport\nfinance\nsport\n"),
+        ("c.txt", "My corpus\t\n\nsport\tlate goal\nfinance\trates fall\nsport\tcup final\n"),
         ("c.txt", "标签\nsport\nfinance\nsport\n\n"),
     ],
 )

@@ -152,6 +152,14 @@ def test_a_neutral_label_beside_scores(tmp_path):
     assert "another order" in str(refusal(tmp_path, first, shuffled))
 
 
+def test_a_column_named_for_one_side_does_not_spoil_the_other(tmp_path):
+    for options in ({"gold": "label"}, {"predicted": ("label",)}):
+        assert predicted(loaded(tmp_path, "id,label\n1,b\n2,b\n", corpus="id,label\n1,a\n2,b\n", **options)) == [
+            "b",
+            "b",
+        ]
+
+
 def test_class_folders(tmp_path):
     for name in ("a/1.txt", "a/2.txt", "b/1.txt"):
         write(tmp_path, f"c/news/{name}", name)

@@ -83,6 +83,7 @@ def test_class_lists(tmp_path):
     "content",
     [
         "label,prediction\n1,0\n2,1\n",
+        "label,prob_negative\n1,0.2\n0,0.7\n",
         "label,prediction\n0,-1\n1,1\n",
         "label,0,1\n1,0.2,0.8\n2,0.7,0.3\n",
         "label,p_ham,p_spam\n0,0.2,0.8\n1,0.7,0.3\n",

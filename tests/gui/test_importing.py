@@ -2,7 +2,6 @@ import threading
 
 import openpyxl
 import pytest
-from loaded import GOLD, gold, inputs_of, predicted, scores, write
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLabel
 
@@ -12,6 +11,7 @@ from evenpoint_gui.importing import dialog as dialog_module
 from evenpoint_gui.importing import file_pane
 from evenpoint_gui.importing.dialog import ImportDialog
 from evenpoint_gui.worker import Worker
+from loaded import GOLD, gold, inputs_of, predicted, scores, write
 
 ANSWERS = "id,prediction\nd1,sport\nd2,sport\nd3,sport\nd4,finance\n"
 

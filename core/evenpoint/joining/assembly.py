@@ -105,7 +105,8 @@ class Assembly:
         own = file is self.corpus_file
         match = Match("same file", np.arange(len(file))) if own else Matcher(task.file, file, task.inputs).match()
         self.matches[file] = match
-        reader = PredictionReader(task, file, match)
+        first = self.predictions.get(self.corpus_file)
+        reader = PredictionReader(task, file, match, like_the_first=bool(first and first.models))
         self.predictions[file] = found = reader.read()
         # A corpus may come among the predictions, unless one of its columns could be the predictions.
         if not found.models and (not own or (len(self.files) == 1 and self._could_predict(task))):
@@ -125,7 +126,7 @@ class Assembly:
         used = {*filter(None, (file.roles.id, file.text_column, file.roles.split))}
         used |= task.gold_columns if file is self.corpus_file else set()
         used |= self.predictions[file].roles.keys() if file in self.predictions else set()
-        return file.other_columns(used, task.inputs.by)
+        return file.other_columns(used, task.inputs.by, all_kinds=file not in self.files)
 
 
 def _split(corpus: Corpus, asked: str) -> str:

@@ -229,11 +229,10 @@ class Matcher:
             if fitting:
                 return option, np.flatnonzero(next(iter(fitting.values())))
         sizes = [f"{name}: {pool.sum():,}" for name, pool in pools.items() if name]
-        cause = _("{file} has {rows:,} rows and the corpus {documents:,} documents, so they cannot be joined by row.")
+        cause = _("{file} has {rows:,} rows, but a join by row needs as many as the corpus has: {documents:,}.")
         if sizes:
             cause = _(
-                "{file} has {rows:,} rows and the corpus {documents:,} documents ({splits}), "
-                "so they cannot be joined by row."
+                "{file} has {rows:,} rows, but a join by row needs as many as the corpus has: {documents:,} ({splits})."
             )
         cause = cause.format(
             file=self.file.path, rows=len(options[-1]), documents=len(self.corpus), splits=listed(sizes)

@@ -42,7 +42,20 @@ def is_list(column: Column) -> bool:
 
 
 def is_float(column: Column) -> bool:
-    return bool(pa.types.is_floating(column.type))
+    return bool(pa.types.is_floating(column.type) or pa.types.is_run_end_encoded(column.type))
+
+
+def packed(column: Column) -> pa.Array:
+    """Mostly empty scores as runs: one for each score, and one for each gap."""
+    values = chunked(column).combine_chunks()
+    rows = np.flatnonzero(values.is_valid().to_numpy(zero_copy_only=False))
+    ends = np.unique(np.concatenate([rows[rows > 0], rows + 1, [len(values)]])).astype(np.int32)
+    return pa.RunEndEncodedArray.from_arrays(ends, values.take(ends - 1))
+
+
+def unpacked(column: Column) -> Column:
+
+    return pc.run_end_decode(column) if pa.types.is_run_end_encoded(column.type) else column
 
 
 def chunked(column: Column) -> pa.ChunkedArray:
@@ -54,19 +67,21 @@ def strings(column: Column, between: str = " ") -> pa.ChunkedArray:
     if is_list(column):
         column = pc.binary_join(column.cast(pa.list_(pa.string())), between)
     if not pa.types.is_large_string(column.type):
-        column = column.cast(pa.string())
+        column = unpacked(column).cast(pa.string())
     return chunked(column.fill_null("") if column.null_count else column)
 
 
 def sample(column: Column, size: int = 200) -> list[str]:
     """Some cells from all over a column."""
-    runs = [column] if len(column) <= size else [column.slice(len(column) * n // 8, size // 8) for n in range(8)]
-    return [cell for run in runs for cell in strings(run).to_pylist()]
+    if len(column) > size:
+        runs = (chunked(column.slice(len(column) * n // 8, size // 8)).chunks for n in range(8))
+        column = pa.concat_arrays([chunk for run in runs for chunk in run])
+    return list(strings(column).to_pylist())
 
 
 def is_blank(column: Column) -> Bools:
     if is_float(column):
-        return np.asarray(pc.is_null(column))
+        return np.asarray(pc.is_null(unpacked(column)))
     return np.asarray(pc.equal(pc.utf8_trim_whitespace(strings(column)), ""))
 
 
@@ -98,10 +113,10 @@ def distinct(column: Column) -> tuple[pa.Array, Ints]:
 def numbers(table: Table, name: str) -> Floats:
     """A column of scores, NaN where there is none."""
     step()
-    column = table.columns[name]
+    column = unpacked(table.columns[name])
     if is_float(column):
         values = np.asarray(column, dtype=np.float64)
-        if np.isfinite(values).all():
+        if np.count_nonzero(np.isfinite(values)) == len(values) - column.null_count:
             return values
         wrong = (np.isnan(values) & ~is_blank(column)) | (values == np.inf)
     else:

@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.readers.class_list import class_names

@@ -11,7 +11,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -27,12 +27,14 @@ from evenpoint.inputs import Reading
 from evenpoint.readers import cells
 from evenpoint.readers.dialect import WHOLE_LINES, Dialect, dialect_of
 from evenpoint.readers.encoding import ENCODINGS
-from evenpoint.readers.grid import SAMPLE_ROWS, without_gaps
-from evenpoint.readers.names import find_column, role_of
+from evenpoint.readers.grid import SAMPLE_ROWS, tidied
+from evenpoint.readers.names import find_column, role_of, subject_of
 from evenpoint.readers.opening import File, damaged
 from evenpoint.readers.table import Table
 
 _HEAD = 1 << 19
+_WIDE = 50  # columns; so many are a score for each class
+_PLAIN_NUMBER = re.compile(r"[0-9.eE+\- ]+")
 _LONGEST_CELL = 64 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -86,10 +88,13 @@ class _Reader:
 
     def _holds_scores(self, position: int) -> bool:
         """Such a column is parsed straight to numbers. Any other keeps its spelling: 1.10 is not 1.1."""
-        role = role_of(self.names[position])
-        column = [row[position] for row in self.dialect.rows[:40] if position < len(row)]
-        bare = not self.dialect.heading.start and len(self.names) < 3
-        return not bare and (not role or role[0] == "score") and cells.are_scores(column) and "," not in "".join(column)
+        name = self.names[position]
+        given = [row[position] for row in self.dialect.rows[:40] if position < len(row) and row[position]]
+        role = role_of(name)
+        if (role and role[0] != "score") or (not self.dialect.heading.start and len(self.names) < 3):
+            return False
+        likely = subject_of(name, "score") or (len(self.names) > _WIDE and set(given) <= {"0"})
+        return (bool(likely) or cells.are_scores(given)) and all(map(_PLAIN_NUMBER.fullmatch, given))
 
     def table(self) -> Table:
         path, source = self.file.path, self.file.source(self._format())
@@ -97,7 +102,7 @@ class _Reader:
             return Table(source, {})
         columns = [_GrowingColumn() for _name in self.names]
         lines, short, line, rows = [np.empty(0, dtype=np.int32)], [], self.dialect.skipped + 1, 0
-        scored = sum(kind == pa.float64() for kind in self.types.values())
+        scored = 0
         for block in self._blocks():
             if block.long:
                 raise Refusal(
@@ -111,14 +116,15 @@ class _Reader:
             short += [line + at for at in block.short]
             line, rows = line + block.length, rows + len(block.lines)
             limits.DOCUMENTS.check(rows, path)
-            limits.SCORES.check(rows * scored, path)
-        if short[-1:] == [line - 1] and not deque(self.file.blocks(), 1)[0].rstrip(b"\0").endswith((b"\n", b"\r")):
-            raise Refusal(
-                _("{file}, line {line}: the file ends in the middle of a row.").format(file=path, line=line - 1)
-            )
+            scored += sum(len(piece) - piece.null_count for piece in block.columns if cells.is_float(piece))
+            limits.SCORES.check(scored, path)
         whole = {name: column.finish() for name, column in zip(self.names, columns, strict=True)}
-        kept, numbers = without_gaps(whole, np.concatenate(lines))
-        return Table(source, kept, lines=numbers, findings=self._short_rows(short))
+        table = tidied(Table(source, whole, lines=np.concatenate(lines)))
+        short = np.intersect1d(short, table.lines).astype(int).tolist() if short and table.lines is not None else []
+        if short[-1:] == [line - 1] and not deque(self.file.blocks(), 1)[0].rstrip(b"\0").endswith((b"\n", b"\r")):
+            cause = _("{file}, line {line}: the file ends in the middle of a row.")
+            raise Refusal(cause.format(file=path, line=line - 1))
+        return replace(table, findings=table.findings + self._short_rows(short))
 
     def _format(self) -> str:
         known = {"\t": _("Tab-separated text"), WHOLE_LINES: _("Lines of text"), " ": _("Lines of text")}
@@ -232,21 +238,25 @@ class _GrowingColumn:
 
     def __init__(self) -> None:
         self._numbers = bytearray()
-        self._chunks: list[pa.Array] = []
+        self._runs: list[pa.Array] = []  # in place of the buffer where most cells are empty, as in top-5 output
+        self._words: list[pa.Array] = []
 
     def append(self, piece: cells.Column) -> None:
-        if piece.type == pa.float64() and not self._chunks:
+        if not self._words and cells.is_float(piece):
+            if self._runs or (not self._numbers and piece.null_count > 0.8 * len(piece)):
+                self._runs.append(cells.packed(piece))
+                return
             values = np.asarray(piece)
             if np.count_nonzero(np.isnan(values)) == piece.null_count:  # a written "nan" is no empty cell
                 self._numbers += values.data.cast("B")
                 return
-        if self._numbers:
-            self._chunks, self._numbers = cells.strings(self.finish()).chunks, bytearray()
-        self._chunks += cells.strings(piece).chunks
+        if self._numbers or self._runs:
+            self._words, self._numbers, self._runs = cells.strings(self.finish()).chunks, bytearray(), []
+        self._words += cells.strings(piece).chunks
 
     def finish(self) -> cells.Column:
         if not self._numbers:
-            return pa.chunked_array(self._chunks, pa.string())
+            return pa.chunked_array(self._runs) if self._runs else pa.chunked_array(self._words, pa.string())
         values = np.frombuffer(self._numbers)
         return pa.array(values, from_pandas=bool(np.isnan(values).any()))
 

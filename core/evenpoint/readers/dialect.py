@@ -35,12 +35,13 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
         return named
     if regular := [cut for cut in cuts if _is_regular(cut, suffix, reading)]:
         return regular[0]
-    spaced = [line.split() for line in lines if line.strip()]
-    if spaced and all(len(row) > 1 and all(map(cells.is_number, row)) for row in spaced[1:] or spaced):
-        by_spaces = _cut([line.strip() for line in lines], " ", suffix, reading)
-        if any(cells.are_scores(row) for row in spaced) or len(reading.classes) == len(by_spaces.heading.names):
-            return by_spaces
-    return whole
+    by_spaces = _cut([line.strip() for line in lines], " ", suffix, reading)
+    width, rows = len(by_spaces.heading.names), by_spaces.rows
+    numbers = all(len(row) == width and all(map(cells.is_number, row)) for row in rows)
+    matrix = numbers and (any(map(cells.are_scores, rows)) or len(reading.classes) == width)
+    return (
+        by_spaces if width > 1 and (matrix or by_spaces.heading.known * 2 > width) and by_spaces.skipped < 2 else whole
+    )
 
 
 def _cut(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
@@ -75,11 +76,25 @@ def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
         return share > 0.5
     if cut.delimiter in ("|", reading.label_separator) or all(map(_opens_a_bracket, cut.rows)):
         return False
+    if _are_decimals(cut):
+        return False
     if share == 1 and any(map(cells.are_scores, cut.rows)):
         return True
     if suffix == ".csv":
         return share > 0.9 or (share > 0.5 and not _share_words(cut.rows))
     return share == 1 and not cut.skipped and not _share_words(cut.rows)
+
+
+def _are_decimals(cut: Dialect) -> bool:
+    """`0,9` and `0,45` are one number each, not an id and a label, nor two labels."""
+    if (
+        cut.delimiter != ","
+        or cut.skipped
+        or not all(len(row) < 3 and cells.is_number(",".join(row)) for row in cut.rows)
+    ):
+        return False
+    wholes = {row[0] for row in cut.rows}
+    return len(wholes) < len(cut.rows) and not wholes.issuperset(row[-1] for row in cut.rows)
 
 
 def _opens_a_bracket(row: list[str]) -> bool:

@@ -1,23 +1,30 @@
 """Rows and columns as people lay them out, in text or on a sheet: titles, a header or none, empty rows."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenpoint.arrays import Bools, Ints
+from evenpoint.arrays import Bools
+from evenpoint.finding import Finding
+from evenpoint.i18n import _
 from evenpoint.inputs import Reading
 from evenpoint.readers import cells
 from evenpoint.readers.cells import Column
 from evenpoint.readers.names import column_names, is_known, is_unnamed, plain, role_of
+from evenpoint.readers.table import Table
 
 Row = Sequence[str]
 
 SAMPLE_ROWS = 300
-_TITLE_ROWS = 30
+_TITLE_ROWS, _FOOTER_ROWS = 30, 5
+_PLAIN_HEADERS = {("gold", 0), ("label", 0), ("predicted", 0)}
+_NOTE = re.compile(r"\S+ \S+ \S+|[:：。]|^[#*]")
+_TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average", "合计", "总计", "总和", "平均", "平均值"}
 
 
 @dataclass(frozen=True)
@@ -36,8 +43,9 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
         return named
     width = _usual_width([rows[at] for at in filled])
     first = filled[0]
-    if width > 2 or usually_named:
-        first = next(at for at in filled if _filled(rows[at]) >= min(width, 2))
+    full = next(at for at in filled if _filled(rows[at]) >= min(width, 2))
+    if width > 2 or usually_named or full - 1 not in filled:  # of two columns, a title must stand apart
+        first = full
     body = [rows[at] for at in filled if at > first]
     header = reading.header
     if header is None:
@@ -70,10 +78,16 @@ def _recognised(rows: Sequence[Row], filled: list[int], reading: Reading) -> Hea
             for position, cell in enumerate(row[:200])
             if cell.strip() and len(cell) < 60 and (plain(cell) in asked or _names_a_column(cell.strip(), row))
         ]
-        if len(known) == 1 and any(other[known[0] : known[0] + 1] == [row[known[0]]] for other in rows[at + 1 :]):
-            # A class called "topic" comes again; a header comes again only whole, where files were put end to end.
-            known = known if len(row) > 1 and row in rows[at + 1 :] else []
-        below_titles = widest_above < _filled(row) or (len(known) > 1 and widest_above <= 2 and not best)
+        # A class called "topic" comes again; a header comes again only whole, where files were put end to end.
+        others = [rows[other] for other in filled if other > at and (len(set(row)) == 1 or rows[other] != row)]
+        others += [rows[other] for other in filled if other < at and _filled(rows[other]) == _filled(row)]
+        fresh = [
+            place for place in known if all(other[place : place + 1] != row[place : place + 1] for other in others)
+        ]
+        known = known if fresh and (len(fresh) == len(known) or len(fresh) > 1 or not widest_above) else []
+        below_titles = widest_above < _filled(row) or (len(known) > 1 and (not best or best.known == 1))
+        if len(row) == 1 and at < 4 and role_of(row[0]) in _PLAIN_HEADERS:
+            below_titles = not any(above in rows[at:] for above in rows[:at] if _filled(above))
         if known and below_titles and len(known) > (best.known if best else 0):
             best = Heading(column_names(row), at + 1, len(known))
         widest_above = max(widest_above, _filled(row))
@@ -106,16 +120,64 @@ def _looks_like_header(first: Row, body: Sequence[Row], otherwise: bool) -> bool
     return otherwise or any(len(column) >= 20 and min(Counter(column).values()) > 2 for _cell, column in pairs)
 
 
-def without_gaps(columns: Mapping[str, Column], lines: Ints) -> tuple[dict[str, Column], Ints]:
-    """Leaves out empty rows, repeats of the header, and empty columns that have no name."""
-    kept = {name: column for name, column in columns.items() if not is_unnamed(name) or not _is_empty(column)}
-    if len(kept) < 2:
-        return kept, lines  # of one label a line, an empty line may be a document
-    gaps = _rows_of(kept, dict.fromkeys(kept, "")) | _rows_of(kept, {n: "" if is_unnamed(n) else n for n in kept})
-    if not gaps.any():
-        return kept, lines
+def tidied(table: Table) -> Table:
+    """Without empty rows, repeats of the header, totals and notes at the end, and empty columns that have no name."""
+    columns = {name: column for name, column in table.columns.items() if not is_unnamed(name) or not _is_empty(column)}
+    table = replace(table, columns=columns)
+    if len(columns) < 2:
+        return table  # of one label a line, an empty line may be a document
+    header = {name: "" if is_unnamed(name) else name for name in columns}
+    gaps = _rows_of(columns, dict.fromkeys(columns, "")) | _rows_of(columns, header)
+    if any(header.values()) and (footer := _footer(columns, gaps)):
+        gaps[footer] = True
+        text = _("{place}: this is a note or a total under the table, so it was not read as a document.")
+        finding = Finding("footer-rows", text.format(place=table.place(footer[0])), "info")
+        table = replace(table, findings=(*table.findings, finding))
+    if not gaps.any() or table.lines is None:
+        return table
     keep = pa.array(~gaps)
-    return {name: column.filter(keep) for name, column in kept.items()}, lines[~gaps]
+    return replace(
+        table, columns={name: _kept(column, keep) for name, column in columns.items()}, lines=table.lines[~gaps]
+    )
+
+
+def _footer(columns: Mapping[str, Column], gaps: Bools) -> list[int]:
+    """The last rows, if they hold totals, or notes that an empty row sets apart."""
+    last = np.flatnonzero(~gaps)[1:][-_FOOTER_ROWS:].tolist()
+    footer: list[int] = []
+    kinds = []
+    for row in reversed(last):
+        kinds.append(_footer_kind(columns, row))
+        if not kinds[-1]:
+            break
+        if gaps[row - 1] or "note" not in kinds:
+            footer = [other for other in last if other >= row]
+    return footer
+
+
+def _footer_kind(columns: Mapping[str, Column], row: int) -> str | None:
+    """Both start with words that their column has nowhere else: "Total" before numbers, or a sentence alone."""
+    given = ((column, cells.strings(column.slice(row, 1))[0].as_py().strip()) for column in columns.values())
+    filled = ((column, cell) for column, cell in given if cell)
+    column, words = next(filled, (None, ""))
+    starts_with_text = (role_of(next(iter(columns))) or "?")[0] == "text"
+    if (plain(words) in _TOTALS or words == "```") and all(cells.is_number(cell) for _column, cell in filled):
+        kind = "total"
+    elif (
+        _NOTE.search(words)
+        and column is next(iter(columns.values()))
+        and next(filled, None) is None
+        and not starts_with_text
+    ):
+        kind = "note"
+    else:
+        return None
+    return kind if pc.sum(pc.equal(pc.utf8_trim_whitespace(cells.strings(column)), words)).as_py() == 1 else None
+
+
+def _kept(column: Column, keep: pa.Array) -> Column:
+    kept = cells.unpacked(column).filter(keep)
+    return cells.packed(kept) if pa.types.is_run_end_encoded(column.type) and len(kept) else kept
 
 
 def _is_empty(column: Column) -> bool:
@@ -125,10 +187,10 @@ def _is_empty(column: Column) -> bool:
 def _rows_of(columns: Mapping[str, Column], wanted: Mapping[str, str]) -> Bools:
     """The rows that have just these cells."""
     found = np.ones(len(next(iter(columns.values()))), dtype=bool)
-    for name, column in sorted(columns.items(), key=lambda item: not pa.types.is_floating(item[1].type)):
+    for name, column in sorted(columns.items(), key=lambda item: item[1].type != pa.float64()):
         if not wanted[name]:
             found &= cells.is_blank(column)
-        elif pa.types.is_floating(column.type):
+        elif cells.is_float(column):
             found[:] = False
         else:
             found &= np.asarray(pc.equal(pc.utf8_trim(cells.strings(column), " \ufeff"), wanted[name]))

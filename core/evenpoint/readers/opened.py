@@ -112,11 +112,12 @@ class Opened:
         named = [subject_of(name, "score") or subject_of(name, "predicted") or name for name in names]
         return named + list(self.table.scores.names if self.table.scores else ())
 
-    def other_columns(self, used: set[str], by: str | None) -> dict[str, "pd.Series[str]"]:
-        """Columns without a role, to group by. Columns of scores are too large to keep as text."""
+    def other_columns(self, used: set[str], by: str | None, all_kinds: bool) -> dict[str, "pd.Series[str]"]:
+        """Columns without a role, to group by and to export again. Among predictions, scores are too large for that."""
         wanted = find_column(by, self.table.columns)
         return {
-            name: pd.Series(cells.strings(column), dtype="str")
+            name: pd.Series(cells.strings(column, "|"), dtype="str")
             for name, column in self.table.columns.items()
-            if name == wanted or not (name in used or cells.is_list(column) or column.type == pa.float64())
+            if name == wanted
+            or (name not in used and (all_kinds or not (cells.is_list(column) or cells.is_float(column))))
         }

@@ -1,6 +1,7 @@
 """Which column is the id, the text, the label and so on: as the user says, as the format fixes, or as it is named."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from evenpoint.inputs import Reading
@@ -170,20 +171,29 @@ def _by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -
         scores = []  # codes such as 1.1
     rest = [name for name in free if name not in scores]
 
-    def variety(name: str) -> tuple[float, bool, bool]:
-        return len(set(given[name])) / max(len(given[name]), 1), _are_texts(given[name]), name == rest[0]
+    def variety(name: str) -> float:
+        return len(set(given[name])) / max(len(given[name]), 1)
 
-    lone_id = bool(scores) and len(rest) == 1 and variety(rest[0])[0] == 1 and _are_ids(given[rest[0]])
-    worded = [name for name in rest if not _are_texts(given[name]) or variety(name)[0] < 0.5] or rest
-    label = None if lone_id or asked.gold or asked.predicted else min(worded, key=variety, default=None)
+    lone_id = bool(scores) and len(rest) == 1 and variety(rest[0]) == 1 and _are_ids(given[rest[0]])
+    label = None if lone_id or asked.gold or asked.predicted else _likely_label(rest, given, variety)
     rest = [name for name in rest if name != label]
-    id_column = next((name for name in rest if _are_ids(given[name]) and variety(name)[0] > 0.9), None)
+    id_column = next((name for name in rest if _are_ids(given[name]) and variety(name) > 0.9), None)
     rest = [name for name in rest if name != id_column]
     # Beside the label, a second column of few and short values could be the label just as well.
-    rivals = [name for name in rest if variety(name)[0] < 0.7 and not _are_texts(given[name])]
+    rivals = [name for name in rest if variety(name) < 0.7 and not _are_texts(given[name])]
     texts = [name for name in rest if name not in rivals]
     text = max(texts, key=lambda name: sum(map(len, given[name])), default=None)
     return Roles(id_column, text, label=label, score=tuple(scores), rivals=(label, *rivals) if label and rivals else ())
+
+
+def _likely_label(names: list[str], given: dict[str, list[str]], variety: Callable[[str], float]) -> str | None:
+    """The column that repeats most. A few rows show too little of that, and then it is the shortest."""
+    if len(names) > 1 and variety(names[0]) == 1 and _are_ids(given[names[0]]):
+        others = [name for name in names[1:] if variety(name) < 1 or not _are_texts(given[name])]
+        names = others or names
+    if all(len(given[name]) < 10 for name in names):
+        names = [name for name in names if not _are_texts(given[name])] or names
+    return min(names, key=lambda name: (variety(name), len("".join(given[name]).encode())), default=None)
 
 
 def _are_ids(given: list[str]) -> bool:

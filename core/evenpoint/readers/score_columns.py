@@ -18,6 +18,10 @@ _GAPS = re.compile(r"[\s_.:：\-]+")
 _SUMMARIES = {"max", "min", "mean", "avg", "sum", "total", "diff", "gap", "delta", "entropy", "top", "top1", "top2"}
 _SUMMARIES |= {"best", "std", "gold", "label", "pred", "predicted", "correct", "threshold", "rank"}
 
+_NEGATIVE = re.compile(
+    r"neg|negative|no|false|ham|(?:not|non)[_ -].+|负|负面|否", re.IGNORECASE
+)  # never a model's name
+
 Form = tuple[str, str]  # what stands before and after the class in a column's name
 _BARE: Form = ("", "")
 
@@ -205,7 +209,7 @@ def _with_lone_scores(
         found.setdefault(subject.lower(), ScoreColumns(lone=named.pop(subject)))
     if found or file.table.scores:
         return found
-    indexed = all(index_in(subject) is not None for subject in named)
+    indexed = all(index_in(subject) is not None or _NEGATIVE.fullmatch(subject) for subject in named)
     if named and not (models and file.reading.predicted) and (indexed or _add_up(file, named.values())):
         return {"": ScoreColumns(named)}  # classes by other names, which the user will be asked about
     lone = [name for name in file.roles.score if name in rest and (not models or _holds_numbers(file, name))]

@@ -98,5 +98,5 @@ def _end_to_end(columns: list[cells.Column | None], lengths: list[int]) -> pa.Ch
             column = pa.nulls(length, kind)
         elif lists and not cells.is_list(column):
             column = pc.split_pattern(cells.strings(column), "\n")
-        chunks += cells.chunked(column.cast(kind)).chunks
+        chunks += cells.chunked(cells.unpacked(column).cast(kind)).chunks
     return pa.chunked_array(chunks, kind)

@@ -31,7 +31,7 @@ class Table:
     """A row per document. Labels are still spelled as in the file.
 
     A column holds strings (plain or dictionary-encoded), lists of strings (several labels a document), or float64
-    (scores only). An empty cell is "" or null.
+    (scores only; run-end encoded where most are empty). An empty cell is "" or null.
     """
 
     source: Source

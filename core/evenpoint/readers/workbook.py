@@ -19,7 +19,7 @@ from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _, listed
 from evenpoint.inputs import Reading
 from evenpoint.progress import step
-from evenpoint.readers.grid import SAMPLE_ROWS, heading_of, without_gaps
+from evenpoint.readers.grid import SAMPLE_ROWS, heading_of, tidied
 from evenpoint.readers.names import find_column, role_of, unnamed
 from evenpoint.readers.opening import BLOCK, File, damaged, empty
 from evenpoint.readers.split_tables import stacked
@@ -27,7 +27,7 @@ from evenpoint.readers.splits import split_of
 from evenpoint.readers.table import Table
 
 _MERGED_DOWN = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+)(\d+):\1(\d+)"')
-_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # how Excel stores control characters
+_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005F|FFF[EF])_")  # how Excel stores control characters
 
 
 def is_workbook(file: File) -> bool:
@@ -102,8 +102,8 @@ def _table(file: File, sheet: Any, archive: zipfile.ZipFile, reading: Reading) -
             if 0 <= first < len(column):  # a cell merged over several rows speaks for them all
                 column[first : last + 1] = [column[first]] * len(column[first : last + 1])
         columns[name] = pa.array(column, pa.string())
-    kept, lines = without_gaps(columns, np.arange(heading.start + 1, len(rows) + 1))
-    return Table(Source(file.path, "XLSX", sheet=sheet.title), kept, lines=lines)
+    source = Source(file.path, "XLSX", sheet=sheet.title)
+    return tidied(Table(source, columns, lines=np.arange(heading.start + 1, len(rows) + 1)))
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:

@@ -61,10 +61,13 @@ class Written:
 
     def _separators(self, known: Iterable[str]) -> list[str]:
         present = [mark for mark in SEPARATORS if any(mark in cell for cell in self.spellings)]
-        alone = {folded(name) for names in (self.spellings, known) for name in names} if present else set()
+        if not present:
+            return []
+        names = {*self.spellings, *known}
 
         def parts_a_cell(mark: str) -> bool:
             step()
+            alone = {folded(name) for name in names if mark not in name}
             splits = ([part for part in cell.split(mark) if part.strip()] for cell in self.spellings if mark in cell)
             return any(len(parts) > 1 and all(folded(part) in alone for part in parts) for parts in splits)
 
@@ -88,7 +91,7 @@ class Written:
 def written_in(table: Table, name: str) -> Written:
     """A column's labels, with lists taken apart but not yet split at separators."""
     step()
-    column = table.columns[name]
+    column = cells.unpacked(table.columns[name])
     if cells.is_list(column):
         column = cells.chunked(column).combine_chunks()
         different, codes = cells.distinct(pc.list_flatten(column))

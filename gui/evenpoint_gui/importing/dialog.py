@@ -26,7 +26,7 @@ from evenpoint.loading import ReadFiles
 from evenpoint_gui.dialogs import ask_for_files
 from evenpoint_gui.importing.file_pane import FilePane
 from evenpoint_gui.importing.join_pane import MISSING, JoinPane
-from evenpoint_gui.widgets import STRETCH, ElidedLabel, button, column, label, row, tooltip
+from evenpoint_gui.widgets import STRETCH, ElidedLabel, button, column, having, label, row, tooltip
 from evenpoint_gui.worker import Worker
 
 _JOINED = {
@@ -64,7 +64,8 @@ class ImportDialog(QDialog):
         parent: QWidget | None = None,
         read: ReadFiles | None = None,
     ) -> None:
-        super().__init__(parent, windowTitle=_("How the files are read"))
+        super().__init__(parent)
+        self.setWindowTitle(_("How the files are read"))
         self.inputs, self._worker, self._read = inputs, worker, read or ReadFiles()
         self._found = Inspection({}, refusal)
         self._asked: Question | None = None
@@ -72,16 +73,16 @@ class ImportDialog(QDialog):
         self.cause.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.answers: list[QPushButton] = []
         self._answer_row = row()
-        self._banner = QFrame(objectName="card")
+        self._banner = having(QFrame(), objectName="card")
         words = column(self.cause, self.hint, spacing=2)
         self._banner.setLayout(banner := row(words, self._answer_row, spacing=16, margins=(14, 10, 14, 10)))
         banner.setStretch(0, 1)
 
-        self.files = QListWidget(accessibleName=_("Files"))
+        self.files = having(QListWidget(), accessibleName=_("Files"))
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = button(_("Add files…"), self._add, "link")
         self.remove = button(_("Remove"), lambda: self._change(without_file(self.inputs, self._file.path)), "link")
-        listing = QFrame(objectName="card")
+        listing = having(QFrame(), objectName="card")
         listing.setFixedWidth(220)
         listing.setLayout(column(self.files, row(self.add, STRETCH, self.remove), margins=(6, 6, 6, 6)))
         self.file, self.joining = FilePane(worker), JoinPane()

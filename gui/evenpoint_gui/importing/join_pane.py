@@ -12,7 +12,7 @@ from evenpoint.inputs import Inputs
 from evenpoint.inspection import Inspection
 from evenpoint.readers.names import is_unnamed
 from evenpoint_gui.importing.fields import titled
-from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, column, label
+from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, column, having, label
 
 _JOINS = {"id": N_("On id"), "text": N_("On text"), "row": N_("Row by row")}
 MISSING = {"wrong": N_("Count as errors"), "skip": N_("Leave out")}
@@ -23,7 +23,8 @@ class JoinPane(QScrollArea):
     inputs_chosen = Signal(Inputs)
 
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.inputs = Inputs()
         self.join = Choice([(None, _("Automatic")), *((join, _(title)) for join, title in _JOINS.items())])
@@ -40,12 +41,13 @@ class JoinPane(QScrollArea):
             self.positive: titled(_("Positive class"), self.positive),
             self.by: titled(_("Column of runs or folds"), self.by),
         }
-        self._grid, self._mapping = QGridLayout(horizontalSpacing=6, verticalSpacing=4), QWidget()
+        self._grid, self._mapping = QGridLayout(), QWidget()
+        self._grid.setSpacing(5)
         self._grid.setColumnStretch(0, 1)
         self._mapping.setLayout(
             column(label(_("Predicted labels that are no class"), "aside", wrap=True), self._grid, spacing=4)
         )
-        inside = QWidget(objectName="page")
+        inside = having(QWidget(), objectName="page")
         inside.setLayout(
             column(*self._fields.values(), self.exact, self._mapping, STRETCH, spacing=10, margins=(0, 0, 4, 0))
         )

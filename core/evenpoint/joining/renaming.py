@@ -1,0 +1,81 @@
+"""From a prediction file's labels to the corpus's classes, by class lists and the user's mapping."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from evenpoint import limits
+from evenpoint.arrays import Ints
+from evenpoint.errors import Question, Refusal
+from evenpoint.i18n import _, listed
+from evenpoint.inputs import Inputs
+from evenpoint.readers import cells
+from evenpoint.readers.opened import Opened
+from evenpoint.readers.spelling import Vocabulary, folded, index_in, is_integer, tidied
+from evenpoint.readers.written import listed_name, with_class_names
+
+
+class Renaming:
+    def __init__(
+        self, file: Opened, corpus_file: Opened, classes: tuple[str, ...], vocabulary: Vocabulary, inputs: Inputs
+    ) -> None:
+        self._file, self._classes, self._vocabulary, self._exact = file, classes, vocabulary, inputs.exact_labels
+        self._mapping = {vocabulary.key(old): new for old, new in inputs.mapping}
+        self._lists = [names for names in (corpus_file.table.class_names, file.table.class_names) if names]
+        self._listed = set(map(folded, file.reading.classes))
+
+    def is_class(self, spelling: str) -> bool:
+        """Whether a label is, or will be renamed to, a class of the corpus or of the user's list."""
+        index = index_in(spelling)
+        if folded(spelling) in self._listed or (index is not None and index < len(self._listed)):
+            return True
+        options = (self.mapped(spelling), *(listed_name(spelling, names) for names in self._lists))
+        return any(name and self._in_corpus(name) for name in options)
+
+    def mapped(self, spelling: str) -> str:
+        return self._mapping.get(self._vocabulary.key(spelling), spelling) if self._mapping else spelling
+
+    def renamed(self, spellings: list[str], counts: Sequence[int]) -> list[str]:
+        """Refuses labels that cannot be meant as the corpus's."""
+        limits.CLASSES.check(len(spellings), self._file.path)
+        names = with_class_names(spellings, self._file.reading.classes, self._file.table, gold=False)
+        for class_list in self._lists:
+            names = self._by_list(names, class_list)
+        if self._mapping:  # which may speak of a label as it is written, or as it is listed
+            pairs = zip(spellings, names, strict=True)
+            names = [self.mapped(old if self._vocabulary.key(old) in self._mapping else new) for old, new in pairs]
+        if not self._exact:
+            self._check_shared(names, counts, decided=names != spellings or bool(self._listed))
+        return names
+
+    def codes(self, names: list[str]) -> Ints:
+        """Of the classes that have scores."""
+        return self._vocabulary.learn(self.renamed(names, [1] * len(names)))
+
+    def _in_corpus(self, spelling: str) -> bool:
+        code = self._vocabulary.code(spelling)
+        return code is not None and code < len(self._classes)
+
+    def _by_list(self, names: list[str], class_list: Mapping[str, str]) -> list[str]:
+        """A list that merely lies beside the file counts only if it leads to the corpus's classes."""
+        found = {name: new for name in names if not self._in_corpus(name) and (new := listed_name(name, class_list))}
+        return [found.get(name, name) for name in names] if any(map(self._in_corpus, found.values())) else names
+
+    def _check_shared(self, names: list[str], counts: Sequence[int], decided: bool) -> None:
+        used: Counter[str] = Counter()
+        for name, count in zip(names, counts, strict=True):
+            used[tidied(name)] += count
+        labels, classes = [name for name, count in used.most_common() if name and count], self._classes
+        strays = [name for name in labels if not self._in_corpus(name)]
+        if strays and strays == labels:
+            cause = _("{file} has none of the corpus's classes. It has {labels}; the corpus has {classes}.")
+        elif strays and not decided and len(labels) == len(classes) and all(map(is_integer, [*labels, *classes])):
+            cause = _("{file} numbers its classes {labels}, but the corpus numbers them {classes}.")
+            labels.sort(key=int)
+        else:
+            return
+        shown = listed(list(map(cells.shortened, labels)))
+        raise Refusal(
+            cause.format(file=self._file.path, labels=shown, classes=listed(classes)),
+            _("Name indices from 0 with --classes, rename labels with --map, or keep them with --exact-labels."),
+            Question("mapping", self._file.path, tuple(labels)),
+        )
