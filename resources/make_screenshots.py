@@ -37,7 +37,10 @@ def photograph(window: Window, language: str) -> None:
         save(tab)
 
     window.show_tab("confusion")
-    assert window.state.analysis and (confusion := (result := window.state.analysis.results[0]).confusion)
+    assert window.state.analysis
+    result = window.state.analysis.results[0]
+    confusion = result.confusion
+    assert confusion
     worst = confusion.worst_first()[0]
     window.state.select(in_cell(result, confusion.gold[worst], confusion.predicted[worst]))
     save("confusion")

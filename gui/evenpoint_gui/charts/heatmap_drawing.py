@@ -66,7 +66,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
         if self.theme.paper:
             roomy = self._layout(QRectF(0, 0, width, min(max(rows * 28, 110) + 130, width * 1.15)))
             return roomy.area.bottom() + KEY_ROOM + TOTALS_ROOM * (self.block.column_totals is not None) + 1
-        return min(max(rows * 17, 200), max(rows * 12, 520)) + 110 if rows <= MOST_NAMED else 520
+        return max(rows * 12, 190) + 100 if rows <= MOST_NAMED else 520
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         if self.view.isEmpty():

@@ -15,6 +15,7 @@ from evenpoint_gui.views.prose import FindingsView, TextView, TilesView
 from evenpoint_gui.widgets import column, having, row
 
 GAP = 10
+LEAST_TABLE_HEIGHT = 190
 
 
 class Page(QScrollArea):
@@ -108,6 +109,8 @@ class Page(QScrollArea):
         inner = column(spacing=GAP) if block.stacked else row(spacing=GAP)
         layout.addLayout(inner, stretch)
         for index, each in enumerate(block.blocks):
+            if isinstance(each, Table) and _grows(block):  # beside a chart, the chart sets the height
+                self.views[each.key].table.most_height = LEAST_TABLE_HEIGHT
             self._place(
                 each,
                 inner,

@@ -116,6 +116,7 @@ class TableView(QTableView):
     def __init__(self, block: Table) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         having(self, tabKeyNavigation=False)
+        self.most_height = MOST_HEIGHT  # that it asks for; it uses more where there is room
         self._model = _Model(block, self)
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self._model))
@@ -184,7 +185,7 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(36 if short > 0 or has_intervals(self.block) else 27)
         scrolls = self.horizontalHeader().length() > room
         height = HEADER + len(self.block) * self.verticalHeader().defaultSectionSize() + 12 * scrolls + 1
-        self.setMinimumHeight(min(height, MOST_HEIGHT))
+        self.setMinimumHeight(min(height, self.most_height))
 
     def _pick(self, index: QModelIndex) -> None:
         documents = self.block.documents
