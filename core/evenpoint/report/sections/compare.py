@@ -54,7 +54,7 @@ def ranking_blocks(comparison: Comparison) -> list[Block]:
         blocks.append(Paragraph("grounds", " ".join(sentences), "aside"))
     if disagreement := list(f1_disagreement(comparison.results)):
         blocks.append(Findings("definitions", _("Findings"), disagreement))
-    blocks += [_plot(comparison), _models(comparison)]
+    blocks += [ranking_plot(comparison), _models(comparison)]
     if comparison.pairs:
         blocks += [_differences(comparison), *_curves(comparison)]
     return blocks
@@ -83,7 +83,7 @@ def interval_note(column: Column) -> str:
     return column.explain(int(lacking[0])) if len(lacking) else _("Whiskers are 95% intervals.")
 
 
-def _plot(comparison: Comparison) -> IntervalPlot:
+def ranking_plot(comparison: Comparison) -> IntervalPlot:
     ranked, baseline = comparison.ranked, comparison.baseline
     column = figure_column(ranked, comparison.metric)
     assert column.intervals is not None
