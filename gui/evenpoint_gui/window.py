@@ -189,7 +189,9 @@ class Window(QMainWindow):
         if has_corpus == workspace.sidebar.isHidden():
             workspace.sidebar.setVisible(has_corpus)
             for index, tab in enumerate(tabs):
-                workspace.bar.setTabVisible(index, has_corpus or tab in own)
+                if tab not in own:  # after a call that changes nothing, Qt forgets to lay the bar out again
+                    workspace.bar.setTabVisible(index, has_corpus)
+            workspace.bar.updateGeometry()
         front = tabs[workspace.bar.currentIndex()]
         workspace.documents.setVisible(front not in own)
         self.controls.show_caveat(front not in (*own, workspace.metrics))  # Metrics and Review say it themselves

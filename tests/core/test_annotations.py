@@ -97,6 +97,10 @@ def test_what_is_unclear_is_refused(tmp_path, files, message):
         read(tmp_path, files)
 
 
+def test_an_annotator_who_saw_little_counts_too(tmp_path):
+    assert read(tmp_path, {"v.csv": ["id,p,q,r", "1,x,x,", "2,x,y,", "3,y,y,", "4,z,z,z"]}).annotators == tuple("pqr")
+
+
 def test_columns_can_be_named(tmp_path):
     files = {"v.csv": ["p1,p2,q1,q2", "x,x,hot,cold", "y,x,cold,cold"]}
     assert read(tmp_path, files, predicted=("q1", "Q2")).annotators == ("q1", "q2")
@@ -113,7 +117,8 @@ def test_disagreements_are_settled_into_a_gold_corpus(tmp_path):
     annotations = read(tmp_path, LAYOUTS["columns"])
     queue, corrections = annotations.disagreements(), Corrections.of(annotations.corpus)
     assert queue.rows.tolist() == [3, 1]
-    assert (queue.advise(1).suggested, queue.advise(1).reason) == (("x",), "a2 and a3 say “y”. a1 says “x”.")
+    assert (queue.advise(1).suggested, queue.advise(1).reason) == (("y",), "a2 and a3 say “y”. a1 says “x”.")
+    assert (queue.advise(0).suggested, queue.advise(0).likely) == (None, ("y", "z", "x"))
     assert annotations.open_ties(corrections) == 1
     corrections = corrections.plus([3], [corrections.draft(3, "z", "me", queue.key)])
     gold = annotations.gold(corrections)

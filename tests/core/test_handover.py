@@ -116,6 +116,7 @@ def test_a_blind_queue_stays_blind_and_other_files_are_refused(tmp_path):
 def test_classes_as_typed():
     names = ClassNames(("comp.graphics", "misc.autos", "autos-old", "Autos", "体育"), several=True)
     assert names.matching("ａｕｔ") == ["autos-old", "Autos", "misc.autos"]
+    assert names.matching("")[:3] == ["comp.graphics", "misc.autos", "autos-old"]
     assert names.matching("autos")[0] == "Autos"
     assert names.matching("comp。g") == ["comp.graphics"]
     assert [names.named(typed) for typed in ("体育；AUTOS", "-", "体育|x")] == [("体育", "Autos"), (), None]

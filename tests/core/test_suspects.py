@@ -86,6 +86,14 @@ def test_of_two_conflicting_copies_the_one_that_the_model_doubts_comes_first():
     assert suspects(Opinions(evaluation_of(corpus, model="aaab"))).rows.tolist() == [1, 0]
 
 
+def test_a_copy_follows_the_one_that_was_settled():
+    corrections = Corrections.of(corpus := corpus_of("ab", ["same", "same"]))
+    queue = suspects(Opinions(evaluation_of(corpus)))
+    assert corrections.advice(queue, 1).suggested == ("a",)
+    corrections = corrections.plus([0], [corrections.draft(0, "b", "me", queue.key)])
+    assert corrections.advice(queue, 1).suggested == ("b",)
+
+
 def test_models_that_agree_with_every_label_leave_no_suspects():
     assert not len(suspects(Opinions(evaluation_of(corpus_of("abab"), model="abab"))))
 

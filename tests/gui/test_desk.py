@@ -311,11 +311,12 @@ def test_annotations_alone_from_columns_to_a_gold_corpus(window, wait, press, us
     window.agreement.settle.click()
     wait()
     assert window.review.checker.reason.text() == "p says “y”. q says “x”."
-    press(Key.Key_Return)
+    press(Key.Key_Down, Key.Key_Return)
     user.path = tmp_path / "w.evenpoint"
     window.desk.save()
     window.open_sample()
     wait()
+    assert window.workspace.bar.width() >= window.workspace.bar.count() * 50
     window.desk.put_down()
     window.open_paths([user.path])
     wait()

@@ -22,7 +22,7 @@ TEXT_WIDTH = 80
 def write_queue(queue: Queue, corrections: Corrections, most: int, path: Path, sources: Iterable[Path] = ()) -> int:
     """The first `most` open documents. Returns how many were written."""
     places = np.flatnonzero(~np.isin(queue.rows, list(corrections.decided)))[:most].tolist()
-    advice = [queue.advise(place) for place in places]
+    advice = [corrections.advice(queue, place) for place in places]
     advised = any(item.reason for item in advice)
     columns = [
         (_("Document"), 16),

@@ -89,7 +89,11 @@ def _counted(file: Opened, name: str) -> dict[str, int]:
 
 def _overlap(one: dict[str, int], other: dict[str, int]) -> bool:
     shared = (one.keys() & other.keys()) - {""}
-    return all(sum(counts[key] for key in shared) * 3 > sum(counts.values()) for counts in (one, other))
+    (few, few_shared), (many, many_shared) = sorted(
+        (sum(counts.values()), sum(counts[key] for key in shared)) for counts in (one, other)
+    )
+    # Someone who labelled only a few documents may have used only the rare classes.
+    return few_shared * 3 > few and (many_shared * 3 > many or few * 2 < many)
 
 
 def document_columns(file: Opened, layout: Layout) -> list[str]:

@@ -99,5 +99,6 @@ class Annotations:
             )
             for code in ranked
         ]
-        challenger = next(code for code in ranked if code != votes.majority[0][row])
-        return Advice(self.answers[challenger], " ".join(sentences))
+        winner = votes.majority[0][row]
+        voted = tuple(dict.fromkeys(name for code in ranked for name in self.answers[code]))
+        return Advice(self.answers[winner] if winner >= 0 else None, " ".join(sentences), voted)

@@ -71,6 +71,7 @@ class Witness:
         self._best, self._totals = self._survey(model.scores)
 
     def favourites(self, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
+        step()
         answers = self.answers.take(positions)
         yield answers.rows, answers.codes
         rows = np.repeat(np.arange(len(positions)), FAVOURITES)
@@ -96,6 +97,7 @@ class Witness:
 
     def evidence(self, positions: Ints, pairs: Labels, classes: int) -> tuple[Floats, Floats]:
         """For each pair; and per document, the mean over its other classes."""
+        step()
         if self._scores is None:
             values = pairs.found_in(self.answers.take(positions)).astype(np.float64)
         else:

@@ -37,6 +37,8 @@ class ClassNames:
     def matching(self, typed: str) -> list[str]:
         """Those that contain every word typed: the very one first, then those that begin so, then those with a part
         that does."""
+        if not typed:
+            return list(self._folded)
         wanted, exact = _fold(typed), self.one(typed.strip())
         words, part_begins = wanted.split(), re.compile(rf"[\W_]{re.escape(wanted)}")
         found = [(name, folded) for name, folded in self._folded.items() if all(word in folded for word in words)]

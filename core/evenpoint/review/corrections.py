@@ -14,7 +14,7 @@ from evenpoint.finding import Finding, Selection
 from evenpoint.i18n import _, ngettext
 from evenpoint.labels import Labels
 from evenpoint.review.decision import Action, Decision, Documents, now
-from evenpoint.review.queue import Names, names_of
+from evenpoint.review.queue import Advice, Names, Queue, names_of, spelled
 from evenpoint.scores import Scores
 
 
@@ -88,6 +88,15 @@ class Corrections:
             return int(fresh.argmax())
         waiting = np.isin(self.skipped, rows)
         return int(np.argmax(rows == self.skipped[waiting.argmax()])) if waiting.any() else None
+
+    def advice(self, queue: Queue, place: int) -> Advice:
+        """Once one of two conflicting copies is settled, the other is advised to follow it, not to swap with it."""
+        advice = queue.advise(place)
+        if advice.copy is None or advice.copy not in self.decided:
+            return advice
+        settled = self.decided[advice.copy]
+        reason = _("Document {id} has the same text and was settled as “{label}”.")
+        return Advice(settled.labels, reason.format(id=settled.document.name, label=spelled(settled.labels)))
 
     def count_decided(self, rows: Ints) -> int:
         return int(np.isin(rows, list(self.decided)).sum())

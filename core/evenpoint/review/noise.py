@@ -22,7 +22,7 @@ LEADERS = 3  # the pooled favourites whose usual confusions are allowed for
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    doubt: Floats  # per document, the probability that its labels are wrong
+    doubt: Floats  # per document, from 0 to 1
     suggested: Labels
 
 
@@ -52,7 +52,9 @@ class OneLabel:
         self._rate = EXPECTED_RATE
         self._slips_from = np.zeros(sample.classes + 1)
         evidence, lead, confusion_keys, slip_keys = self._prepared(sample)
+        step()
         self._confusions, self._slips = _PairTable(confusion_keys), _PairTable(slip_keys)
+        step()
         confusion, slip = self._confusions.find(confusion_keys), self._slips.find(slip_keys)
         gold = sample.codes[sample.given][sample.rows]
 
@@ -135,13 +137,14 @@ class ManyLabels:
 
     def judge(self, pairs: Candidates) -> Verdicts:
         p = self._believed(pairs, self._scaled(pairs))
-        wrong = np.abs(pairs.given - self._truth(p, pairs.given)) * pairs.named
+        # Ranked by the models' disbelief alone. Which kind of error is the commoner is too little known to weigh in.
+        wrong = np.abs(pairs.given - p) * pairs.named
+        worst = pairs.highest(wrong)
         # A label that someone chose goes only when the models are all but sure.
         flipped = np.where(pairs.given, p < 0.1, p > 0.5)
-        flipped[pairs.highest(wrong)] = True
+        flipped[worst] = True
         kept = (pairs.given != flipped) & pairs.named
-        doubt = -np.expm1(pairs.total(np.log1p(-np.minimum(wrong, 1 - 1e-15))))
-        return Verdicts(doubt, Labels(len(pairs.starts), pairs.rows[kept], pairs.codes[kept]))
+        return Verdicts(wrong[worst], Labels(len(pairs.starts), pairs.rows[kept], pairs.codes[kept]))
 
     def _scaled(self, pairs: Candidates) -> Floats:
         return np.column_stack([(pairs.evidence - self._centre) / self._scale, np.ones(len(pairs.rows))])

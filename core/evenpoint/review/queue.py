@@ -18,6 +18,8 @@ Names = tuple[str, ...]  # a document's classes
 class Advice:
     suggested: Names | None = None  # in a multi-label task, the empty set is a suggestion too
     reason: str = ""
+    likely: Names = ()  # classes to list first
+    copy: int | None = None  # the row of a document with the same text, on whose labels this advice rests
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,6 +65,12 @@ class Opinions:
                     name = _("{model} ({chance:.0%})").format(model=name, chance=min(chance, 1))
             camps.setdefault(self._names(answers, position), []).append(name)
         sentences = []
+        if self.evaluation.multi_label:
+            camps = {answer: models for answer, models in camps.items() if models}
+            if missing := tuple(name for name in suggested if name not in gold):
+                sentences.append(_("Perhaps missing: “{label}”.").format(label=spelled(missing)))
+            if extra := tuple(name for name in gold if name not in suggested):
+                sentences.append(_("Perhaps wrong: “{label}”.").format(label=spelled(extra)))
         for answer, models in camps.items():
             count = len(models)
             if not models:
@@ -128,7 +134,7 @@ def suspects(opinions: Opinions) -> Queue:
         reason = _("Document {id} has the same text and is labelled “{label}”.").format(
             id=corpus.ids_of(rival)[0], label=spelled(labels)
         )
-        return Advice(labels, f"{reason} {advice.reason}".strip())
+        return Advice(labels, f"{reason} {advice.reason}".strip(), copy=int(rival[0]))
 
     if len(rows):
         about = _("The labels most likely to be wrong come first.")

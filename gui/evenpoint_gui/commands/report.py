@@ -4,7 +4,6 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from evenpoint.analysis.analysis import Analysis
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.inputs import Inputs
@@ -47,9 +46,10 @@ def run(arguments: argparse.Namespace) -> str:
     saved = _saved_work(arguments)
     inputs = saved.setup.inputs if saved else _inputs(arguments)
     sources = [*arguments.predictions, *saved.setup.paths] if saved else [file.path for file in inputs.files]
+    sources += [arguments.thresholds] if arguments.thresholds else []
     output_options.check_targets(arguments, sources)
     settings = _settings(arguments, saved.setup.settings if saved else Settings())
-    analysis = Analysis(saved.evaluation if saved else load(inputs), settings)
+    analysis = decision_options.analysed(saved.evaluation if saved else load(inputs), settings, arguments)
     if arguments.out:
         draft = Draft.of(analysis, Focus(), saved.sections(analysis) if saved else (), arguments.sections)
         output_options.write_all(draft.report(arguments.title, arguments.author), arguments, sources)

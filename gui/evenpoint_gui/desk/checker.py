@@ -115,7 +115,7 @@ class Checker(QWidget):
         if corrections and self.queue is not None and at is not None:
             self._show_document(corrections, at)
             places = (self.queue.rows == at).nonzero()[0]
-            self._advice = self.queue.advise(int(places[0])) if len(places) else Advice()
+            self._advice = corrections.advice(self.queue, int(places[0])) if len(places) else Advice()
             self.note.setText(corrections.note(at) if note is None else note)
         else:
             self._advice = Advice()
@@ -123,7 +123,7 @@ class Checker(QWidget):
                 part.setText("")
             self._set_text(_("Nothing is left to check in this queue."))
         self._proposal = self._advice.suggested
-        self.picker.reset()
+        self.picker.reset(self._advice.likely)
         self.moved.emit()
 
     def _show_document(self, corrections: Corrections, at: int) -> None:
@@ -175,6 +175,8 @@ class Checker(QWidget):
         suggested = proposal == self._advice.suggested
         self.proposal_title.setText(_("Suggestion") if suggested else _("Your choice"))
         self.proposal.setText("" if proposal is None else spelled(proposal))
+        for part in (self.proposal_title, self.proposal):
+            part.setVisible(proposal is not None)
         self.reason.setText(self._advice.reason)
         self.reason.setVisible(bool(self._advice.reason))
         self._proposal_card.setVisible(proposal is not None or bool(self._advice.reason))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt
@@ -19,7 +20,7 @@ from evenpoint_gui.desk.columns import ColumnsDialog
 from evenpoint_gui.desk.desk import Desk
 from evenpoint_gui.desk.hand_over import HandOver
 from evenpoint_gui.dialogs import ask_for_files
-from evenpoint_gui.widgets import ElidedLabel, Segments, column, row, tell
+from evenpoint_gui.widgets import ElidedLabel, Segments, column, row, tell, tooltip
 
 
 class DeskControls(QObject):
@@ -114,6 +115,12 @@ class DeskControls(QObject):
             question = refusal.question
             if question and question.option == "predicted" and question.path:
                 self._ask_for_columns(files, question.path, refusal.cause, question.choices)
+            elif question and question.option in ("encoding", "sheet", "id") and question.path:
+                choice, given = QInputDialog.getItem(
+                    self.desk.window, "Evenpoint", tooltip(refusal.cause), question.choices, editable=False
+                )
+                if given:
+                    self._read_again(files, question.path, **{question.option: choice})
             else:
                 tell(self.desk.window, refusal.cause)
 
@@ -128,12 +135,13 @@ class DeskControls(QObject):
         self, files: Sequence[InputFile], path: Path, cause: str, names: Sequence[str], ticked: Sequence[str] = ()
     ) -> None:
         def chosen(columns: tuple[str, ...]) -> None:
-            self.read_annotations(
-                [InputFile(path, replace(f.reading, predicted=columns)) if f.path == path else f for f in files]
-            )
+            self._read_again(files, path, predicted=columns)
 
         question = " ".join((cause, _("Tick each column that holds an annotator's labels."))).strip()
         ColumnsDialog(self.desk.window, question, names, ticked, chosen).open()
+
+    def _read_again(self, files: Sequence[InputFile], path: Path, **answer: Any) -> None:
+        self.read_annotations([InputFile(path, replace(f.reading, **answer)) if f.path == path else f for f in files])
 
     def _update(self) -> None:
         desk, corrections = self.desk, self.desk.corrections()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate
 
 from evenpoint.i18n import _
 from evenpoint.review.class_names import ClassNames
+from evenpoint.review.queue import Names
 
 Key = Qt.Key
 
@@ -27,6 +28,7 @@ class Picker(QLineEdit):
         self.setAccessibleName(_("Class"))
         self._classes = ClassNames((), several=False)
         self._listed: list[str] = []
+        self._first: Names = ()
         self._composing = False
         self._titles = QStringListModel(self)
         self.list = QListView(uniformItemSizes=True)
@@ -50,15 +52,22 @@ class Picker(QLineEdit):
         self._classes = classes
         self._search()
 
-    def reset(self) -> None:
+    def reset(self, first: Names | None = None) -> None:
+        """Clear what was typed. From now on, the classes `first` head the list."""
+        reordered = first not in (None, self._first)
+        self._first = self._first if first is None else first
         if self.text():
             self.clear()
+        elif reordered:
+            self._search()
         else:
             self._point_at(-1)
 
     def _search(self) -> None:
         typed = self.text().strip()
         matches = self._classes.matching(typed)
+        if not typed:
+            matches = list(dict.fromkeys((*self._first, *matches)))
         # A new class is offered last and never highlighted unasked, so that a slip of the finger makes none.
         new = [typed] if typed and not self._classes.one(typed) else []
         self._listed = matches + new
