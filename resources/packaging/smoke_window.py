@@ -27,6 +27,10 @@ def running(*command: str | Path, **options: Any) -> Iterator[subprocess.Popen[b
             yield process
         finally:
             process.terminate()
+            try:
+                process.wait(5)
+            except subprocess.TimeoutExpired:  # an idle Openbox can miss the signal
+                process.kill()
 
 
 class Screen:
