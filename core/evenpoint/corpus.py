@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evenpoint.arrays import Bools, Ints
+from evenpoint.files import Stamp, stamp
 from evenpoint.finding import Finding
 from evenpoint.labels import Labels
 from evenpoint.texts import Texts
@@ -23,6 +24,10 @@ class Source:
     format: str  # in words, for the user
     encoding: str | None = None
     sheet: str | None = None
+    stamp: Stamp | None = field(init=False, compare=False)  # when it was read
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "stamp", stamp(self.path))
 
 
 @dataclass(frozen=True, eq=False)

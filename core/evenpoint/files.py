@@ -1,4 +1,4 @@
-"""Writing a file so that a failure loses nothing."""
+"""Writing a file so that a failure loses nothing, and noticing that one has changed."""
 
 import os
 import secrets
@@ -8,6 +8,17 @@ from pathlib import Path
 
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
+
+Stamp = tuple[int, int]
+
+
+def stamp(path: Path) -> Stamp | None:
+    """A quick sign of whether a file has changed. None if it is not there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def check_target(target: Path, sources: Iterable[Path]) -> None:

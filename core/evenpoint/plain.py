@@ -3,6 +3,8 @@
 import dataclasses
 import functools
 import json
+import os
+from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -11,7 +13,7 @@ T = TypeVar("T")
 
 def to_json(value: Any) -> str:
     plain = dataclasses.asdict(value) if dataclasses.is_dataclass(value) and not isinstance(value, type) else value
-    return json.dumps(plain, ensure_ascii=False)
+    return json.dumps(plain, ensure_ascii=False, default=os.fspath)
 
 
 def from_json(kind: type[T], text: str) -> T:
@@ -42,6 +44,9 @@ def _typed(kind: Any, value: Any) -> Any:
                 return kind(**{name: _typed(hints[name], item) for name, item in value.items() if name in hints})
             except TypeError as error:
                 raise ValueError(error) from error
+    elif kind is Path:
+        if isinstance(value, str):
+            return Path(value)
     elif isinstance(value, int | float if kind is float else kind):
         return value
     raise ValueError(f"{value!r} is no {kind}")

@@ -71,8 +71,8 @@ class Menus:
 
     def _fill_recent(self) -> None:
         self._recent.clear()
-        for paths in recent():
-            self.add(self._recent, described(paths).replace("&", "&&"), partial(self.window.open_anew, paths))
+        for inputs in recent():
+            self.add(self._recent, described(inputs).replace("&", "&&"), partial(self.window.open_again, inputs))
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _fill_edit(self) -> None:

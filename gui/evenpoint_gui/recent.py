@@ -1,24 +1,32 @@
 """Recently opened work, kept with the user's preferences."""
 
-import json
-from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass
 
 from PySide6.QtCore import QSettings
+
+from evenpoint.inputs import Inputs
+from evenpoint.plain import from_json, to_json
 
 MOST = 6
 
 
-def recent() -> list[list[Path]]:
-    """Newest first. Each is the files that were open together."""
-    return [list(map(Path, names)) for names in json.loads(str(QSettings().value("recent", "[]")))]
+@dataclass(frozen=True)
+class _Recent:
+    entries: tuple[Inputs, ...] = ()
 
 
-def remember(paths: Sequence[Path]) -> None:
-    files = [path.absolute() for path in paths]
-    entries = [files, *(entry for entry in recent() if entry[0] != files[0])][:MOST]
-    QSettings().setValue("recent", json.dumps([list(map(str, entry)) for entry in entries]))
+def recent() -> tuple[Inputs, ...]:
+    """Newest first. With how the files were read, since reading them anew could give other figures."""
+    try:
+        return from_json(_Recent, str(QSettings().value("recent", "{}"))).entries
+    except ValueError:
+        return ()
 
 
-def described(paths: Sequence[Path]) -> str:
-    return ", ".join(path.name for path in paths[:3]) + (", …" if len(paths) > 3 else "")
+def remember(inputs: Inputs) -> None:
+    others = (entry for entry in recent() if entry.files[0].path != inputs.files[0].path)
+    QSettings().setValue("recent", to_json(_Recent((inputs, *others)[:MOST])))
+
+
+def described(inputs: Inputs) -> str:
+    return ", ".join(file.path.name for file in inputs.files[:3]) + (", …" if len(inputs.files) > 3 else "")

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 from evenpoint.analysis.levels import depth
 from evenpoint.evaluation import Evaluation
 from evenpoint.i18n import _, ngettext
-from evenpoint.report.sections.summary import corpus_name, join_in_words
+from evenpoint.report.sections.appendix import join_in_words
+from evenpoint.report.sections.summary import corpus_name
 from evenpoint.sample import is_sample
 from evenpoint_gui import theme
 from evenpoint_gui.painting import mark

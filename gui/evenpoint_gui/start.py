@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QWidget
 
 from evenpoint.i18n import _
+from evenpoint.inputs import Inputs
 from evenpoint_gui.recent import described, recent
 from evenpoint_gui.widgets import STRETCH, button, column, having, label, row, tooltip
 
@@ -16,7 +17,7 @@ class StartPage(QFrame):
     predictions_requested = Signal()
     annotations_requested = Signal()
     sample_requested = Signal()
-    recent_requested = Signal(list)
+    recent_requested = Signal(Inputs)
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,10 +58,10 @@ class StartPage(QFrame):
 
     def _recent(self) -> QWidget:
         links = []
-        for paths in recent():
-            text = self.fontMetrics().elidedText(described(paths), Qt.TextElideMode.ElideMiddle, 580)
-            links.append(button(text.replace("&", "&&"), partial(self.recent_requested.emit, paths), "link"))
-            links[-1].setToolTip(tooltip("\n".join(map(str, paths))))
+        for inputs in recent():
+            text = self.fontMetrics().elidedText(described(inputs), Qt.TextElideMode.ElideMiddle, 580)
+            links.append(button(text.replace("&", "&&"), partial(self.recent_requested.emit, inputs), "link"))
+            links[-1].setToolTip(tooltip("\n".join(str(file.path) for file in inputs.files)))
         listed = QWidget()
         caption = [row(label(_("RECENT"), "caption"), margins=(7, 0, 0, 4))] if links else []
         listed.setLayout(column(*caption, *links, spacing=0))

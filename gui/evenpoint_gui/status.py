@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from evenpoint.i18n import _
-from evenpoint.report.sections.summary import join_in_words
+from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.state import State
 from evenpoint_gui.widgets import ElidedLabel, button, having, label, row
 

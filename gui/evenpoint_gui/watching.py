@@ -1,11 +1,11 @@
 """Offering to reload when an open file changes on disk."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
+from evenpoint.files import Stamp, stamp
 from evenpoint.i18n import _, listed
 from evenpoint_gui.state import State
 from evenpoint_gui.widgets import ElidedLabel, button, having, row
@@ -18,7 +18,7 @@ class ReloadBanner(QFrame):
         super().__init__()
         having(self, objectName="banner")
         self._state, self._text = state, ElidedLabel()
-        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._stamps: dict[Path, Stamp | None] = {}
         self.reload = button(_("Reload"), lambda: state.open(state.inputs), "primary")
         layout = row(self._text, self.reload, button(_("Ignore"), self._take_stock), margins=(16, 5, 12, 5))
         layout.setStretch(0, 1)
@@ -30,17 +30,10 @@ class ReloadBanner(QFrame):
         state.opened.connect(self._take_stock)
 
     def check(self) -> None:
-        if changed := [path.name for path, stamp in self._stamps.items() if _stamp(path) not in (stamp, None)]:
+        if changed := [path.name for path, known in self._stamps.items() if stamp(path) not in (known, None)]:
             self._text.setText(_("Changed on disk: {files}").format(files=listed(changed)))
             self.show()
 
     def _take_stock(self) -> None:
-        self._stamps = {file.path: _stamp(file.path) for file in self._state.inputs.files}
+        self._stamps = {file.path: stamp(file.path) for file in self._state.inputs.files}
         self.hide()
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = path.stat()
-        return status.st_mtime_ns, status.st_size
-    return None

@@ -16,7 +16,6 @@ from evenpoint.loading import with_files
 from evenpoint.project import is_saved_work
 from evenpoint.project.setup import Setup
 from evenpoint.report.compose import Draft
-from evenpoint.report.sections.agreement import agreement_section, agreement_title
 from evenpoint.sample import is_sample, sample_inputs
 from evenpoint_gui import recent
 from evenpoint_gui.desk.controls import DeskControls
@@ -65,7 +64,7 @@ class Window(QMainWindow):
         self.start.folder_requested.connect(self.choose_folder)
         self.start.predictions_requested.connect(self.choose_predictions)
         self.start.sample_requested.connect(self.open_sample)
-        self.start.recent_requested.connect(self.open_anew)
+        self.start.recent_requested.connect(self.open_again)
         self.start.annotations_requested.connect(self.controls.open_annotations.trigger)
         sidebar.add_requested.connect(self.choose_predictions)
         sidebar.reading_requested.connect(self.show_reading)
@@ -82,28 +81,33 @@ class Window(QMainWindow):
         workspace.add_tab("review", _("Review"), self.review)
         workspace.add_tab("agreement", _("Agreement"), self.agreement)
         workspace.corner.addWidget(controls.switch)
-        main = workspace.layout().itemAt(1).layout()  # type: ignore[union-attr]
-        main.insertWidget(main.count() - 1, controls.banner)  # type: ignore[union-attr]
+        workspace.notices.addWidget(controls.banner)
         workspace.documents.relabel_requested.connect(controls.relabel)
         workspace.bar.currentChanged.connect(self._show_work)
         workspace.bar.tabBarClicked.connect(workspace.bar.clearFocus)
         desk.changed.connect(self._show_work)
         desk.wants_tab.connect(self.show_tab)
-        desk.saved.connect(lambda path: recent.remember([path]))
+        desk.saved.connect(lambda path: recent.remember(Inputs(InputFile(path))))
 
     def show_tab(self, key: str) -> None:
         self.workspace.bar.clearFocus()
         self.workspace.show_tab(key)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """Predictions join the open work, and a corpus replaces it. The Agreement tab takes annotations."""
+        """Predictions join open work other than the sample, and a corpus replaces it. Agreement takes annotations."""
         if self.agreement.isVisible() and not any(map(is_saved_work, paths)):
             self.controls.read_annotations([InputFile(path) for path in paths])
         else:
-            self._open(self.state.inputs, paths)
+            self._open(Inputs() if self._has_sample else self.state.inputs, paths)
 
     def open_anew(self, paths: Sequence[Path]) -> None:
         self._open(Inputs(), paths)
+
+    def open_again(self, inputs: Inputs) -> None:
+        if is_saved_work(path := inputs.files[0].path):
+            self.desk.open(path)
+        else:
+            self.state.open(inputs)
 
     def open_sample(self) -> None:
         self.state.open(sample_inputs())
@@ -131,10 +135,7 @@ class Window(QMainWindow):
             focus, extra = self.workspace.focus(), self.desk.sections()
             self.state.worker.submit("export", lambda: Draft.of(analysis, focus, extra()), self._show_export)
         elif annotations := self.desk.annotations:
-            title = agreement_title(annotations)
-            self.state.worker.submit(
-                "export", lambda: Draft(title, agreement_section(annotations), {}, []), self._show_export
-            )
+            self.state.worker.submit("export", partial(Draft.of_annotations, annotations), self._show_export)
 
     def take_over_from(self, old: "Window") -> None:
         """Open what a closed window had open."""
@@ -166,6 +167,10 @@ class Window(QMainWindow):
         self.hide()
         self.state.worker.stop()
 
+    @property
+    def _has_sample(self) -> bool:
+        return any(is_sample(file.path) for file in self.state.inputs.files)
+
     def _open(self, inputs: Inputs, paths: Sequence[Path]) -> None:
         if saved := next(filter(is_saved_work, paths), None):
             self.desk.open(saved)
@@ -173,9 +178,8 @@ class Window(QMainWindow):
             self.state.worker.submit("open", partial(with_files, inputs, paths, self.state.files), self.state.open)
 
     def _on_opened(self) -> None:
-        paths = [file.path for file in self.state.inputs.files]
-        if not (is_sample(paths[0]) or self.desk.work.saved_as):
-            recent.remember(paths)
+        if not (self._has_sample or self.desk.work.saved_as):
+            recent.remember(self.state.inputs)
 
     def _show_work(self) -> None:
         """With annotations alone, only the two tabs that can use them show."""

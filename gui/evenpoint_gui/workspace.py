@@ -49,7 +49,8 @@ class Workspace(QWidget):
         self._splitter.addWidget(self._stack)
         self._splitter.addWidget(self.documents)
         self._splitter.setStretchFactor(0, 1)
-        main = column(self.banner, tab_row, self._splitter, spacing=0)
+        self.notices = column(self.banner, spacing=0)
+        main = column(tab_row, self.notices, self._splitter, spacing=0)
         main.setStretch(2, 1)
         self.setLayout(row(self.sidebar, main, spacing=0))
         self._had_models = False

@@ -1,10 +1,13 @@
+import hashlib
 import json
 import subprocess
 import sys
 
 import pytest
 
+import evenpoint
 from evenpoint.i18n import set_language
+from evenpoint.report.sections.appendix import inputs_section
 from evenpoint_gui.cli import main
 
 
@@ -76,3 +79,13 @@ def test_a_report_without_a_pdf_loads_no_qt():
     code = "import sys; from evenpoint_gui.cli import main; main(['report', '--sample']); "
     code += "sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_the_report_never_gives_the_hash_of_other_bytes_than_it_evaluated(run, tmp_path):
+    def hashes():
+        return list(inputs_section(analysis).blocks[-1].columns[1].values)
+
+    analysis = evenpoint.evaluate(path := tmp_path / "p.csv").analysis
+    assert hashes() == [hashlib.sha256(path.read_bytes()).hexdigest()]
+    path.write_bytes(b"something else")
+    assert hashes() == ["Changed on disk since it was read"]

@@ -2,6 +2,7 @@
 
 import csv
 import threading
+from dataclasses import replace
 
 import pypdfium2
 import pytest
@@ -212,10 +213,14 @@ def test_a_changed_file_is_offered_for_reloading(window, drop, files, click):
     assert banner.isHidden()
 
 
-def test_opened_files_are_offered_again(window, drop, files, qtbot):
+def test_opened_files_are_offered_again_as_they_were_read(sample, drop, files, qtbot, settle):
     drop(*files)
+    sample.state.open(chosen := replace(sample.state.inputs, positive="b"))
+    settle()
     qtbot.addWidget(start := StartPage())
-    assert "corpus.csv, model.csv" in [each.text() for each in start.findChildren(QPushButton)]
+    with qtbot.waitSignal(start.recent_requested) as asked:
+        qtbot.mouseClick(next(each for each in start.findChildren(QPushButton) if "model.csv" in each.text()), LEFT)
+    assert asked.args == [chosen]
 
 
 def test_cancel_stops_the_work_and_calls_nothing_back(window, qtbot, click):

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from evenpoint.arrays import Floats, Ints
+from evenpoint.corpus import Source
 from evenpoint.finding import Finding, Selection
 
 # How a value reads: text; 1,234; 0.853; 85.3%; +0.012; < 0.001; four significant digits.
@@ -223,6 +224,7 @@ class Section:
     blocks: Sequence[Block]
     # Tables too long for paper, such as every point of every curve. Only the spreadsheets get them.
     data: Callable[[], Iterable[Table]] = tuple
+    sources: Sequence[Source] = ()  # files behind it, besides the corpus and the predictions
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,8 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.i18n import N_, _
 from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section, Table
+from evenpoint.report.sections.agreement import agreement_section, agreement_title
+from evenpoint.report.sections.appendix import definitions_section, inputs_section, join_in_words
 from evenpoint.report.sections.calibration import calibration_section
 from evenpoint.report.sections.compare import compare_section
 from evenpoint.report.sections.confusion import Scale, confusion_blocks, confusion_data
@@ -18,14 +20,9 @@ from evenpoint.report.sections.curves import Scope, curves_blocks, curves_data, 
 from evenpoint.report.sections.dataset import dataset_section
 from evenpoint.report.sections.groups import groups_section
 from evenpoint.report.sections.metrics import averages_table, classes_table, metrics_blocks
-from evenpoint.report.sections.summary import (
-    corpus_name,
-    definitions_section,
-    inputs_section,
-    join_in_words,
-    summary_section,
-)
+from evenpoint.report.sections.summary import corpus_name, summary_section
 from evenpoint.report.sections.thresholds import thresholds_section
+from evenpoint.review.annotations import Annotations
 
 MOST_CLASS_CURVES = 24
 
@@ -138,7 +135,14 @@ class Draft:
                 parts[key] = _(title), sections
         parts |= {section.key: (section.title, [section]) for section in extra}
         title = _("Evaluation on “{corpus}”").format(corpus=corpus_name(analysis.dataset.corpus))
-        return cls(title, summary_section(analysis), parts, [definitions_section(analysis), inputs_section(analysis)])
+        return cls(
+            title, summary_section(analysis), parts, [definitions_section(analysis), inputs_section(analysis, extra)]
+        )
+
+    @classmethod
+    def of_annotations(cls, annotations: Annotations) -> "Draft":
+        section = agreement_section(annotations)
+        return cls(agreement_title(annotations), section, {}, [inputs_section(None, [section])])
 
     def report(self, title: str = "", author: str = "", without: Collection[str] = ()) -> Report:
         ticked = [
@@ -154,4 +158,6 @@ def in_brief(analysis: Analysis) -> Iterator[Block]:
         yield from dataset_section(analysis.dataset, with_findings=False).blocks[2:]
     for result in analysis.results:
         yield from (Heading("model", result.name), Paragraph("join", join_in_words(result.model.join)))
-        yield from (averages_table(result), classes_table(result))
+        if len(analysis.results) > 1:  # a lone model's are in the summary
+            yield averages_table(result)
+        yield classes_table(result)

@@ -74,7 +74,8 @@ def read_annotations(files: Sequence[InputFile], exact_labels: bool = False) -> 
     name = sheets[0].name if len(sheets) == 1 else _("annotations")
     findings = (*vocabulary.merges(), *(finding for sheet in sheets for finding in _left_out(sheet)))
     choices = tuple(opened[0].table.columns) if len(sheets) == 1 and len(columns) > 1 else ()
-    return Annotations(name, tuple(names), answers, votes, ids, texts, findings, choices)
+    sources = tuple(file.table.source for file in opened)
+    return Annotations(name, tuple(names), answers, votes, ids, texts, findings, choices, sources)
 
 
 def _names(files: list[Opened]) -> list[str]:

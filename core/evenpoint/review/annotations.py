@@ -9,7 +9,7 @@ import pyarrow as pa
 from natsort import natsorted
 
 from evenpoint.arrays import Bools, Ints
-from evenpoint.corpus import Corpus
+from evenpoint.corpus import Corpus, Source
 from evenpoint.finding import Finding
 from evenpoint.i18n import _, listed, ngettext
 from evenpoint.labels import Labels
@@ -31,6 +31,7 @@ class Annotations:
     texts: Texts | None = None
     findings: tuple[Finding, ...] = ()
     columns: tuple[str, ...] = ()  # to choose from, where one file has a column per annotator
+    sources: tuple[Source, ...] = ()
 
     @property
     def multi_label(self) -> bool:

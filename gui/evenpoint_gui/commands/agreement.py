@@ -7,8 +7,8 @@ from pathlib import Path
 from evenpoint.i18n import _
 from evenpoint.inputs import InputFile
 from evenpoint.report.answer import as_json
-from evenpoint.report.blocks import Report
-from evenpoint.report.sections.agreement import agreement_answer, agreement_section, agreement_title
+from evenpoint.report.compose import Draft
+from evenpoint.report.sections.agreement import agreement_answer
 from evenpoint.report.text import as_text
 from evenpoint.review.annotation_files import read_annotations
 from evenpoint_gui.commands import input_options, output_options
@@ -27,7 +27,6 @@ def run(arguments: argparse.Namespace) -> str:
     output_options.check_targets(arguments, arguments.files)
     reading = replace(input_options.reading_from(arguments), predicted=tuple(arguments.annotator))
     annotations = read_annotations([InputFile(path, reading) for path in arguments.files], arguments.exact_labels)
-    section = agreement_section(annotations)
-    report = Report(arguments.title or agreement_title(annotations), arguments.author, section)
-    output_options.write_all(report, arguments, arguments.files)
-    return as_json(agreement_answer(annotations)) if arguments.json else as_text(section.blocks)
+    draft = Draft.of_annotations(annotations)
+    output_options.write_all(draft.report(arguments.title, arguments.author), arguments, arguments.files)
+    return as_json(agreement_answer(annotations)) if arguments.json else as_text(draft.summary.blocks)

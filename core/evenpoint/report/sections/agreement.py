@@ -31,7 +31,7 @@ def agreement_section(annotations: Annotations) -> Section:
     if annotations.multi_label:
         note = _("Documents have several labels here. Two annotators agree only if they give the very same set.")
         blocks.insert(1, Paragraph("sets", note, "aside"))
-    return Section("agreement", _("Agreement"), blocks)
+    return Section("agreement", _("Agreement"), blocks, sources=annotations.sources)
 
 
 def agreement_title(annotations: Annotations) -> str:

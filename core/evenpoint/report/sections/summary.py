@@ -1,36 +1,22 @@
-"""The report's first page, which alone must serve a manager, and its last, which lets anyone check it."""
-
-from datetime import date
+"""The report's first page, which alone must serve a manager."""
 
 import numpy as np
 
-from evenpoint import __version__
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.findings import findings
 from evenpoint.analysis.intervals import interval_of
-from evenpoint.analysis.metric import Metric, figure_title
+from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.verdict import grounds, verdict
-from evenpoint.corpus import Corpus, Source
-from evenpoint.evaluation import Join
-from evenpoint.hashing import sha256
-from evenpoint.i18n import N_, _, listed, ngettext
+from evenpoint.corpus import Corpus
+from evenpoint.i18n import _, listed, ngettext
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
-from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, MEANINGS, formula
+from evenpoint.report.sections.compare import ranking_plot
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
-from evenpoint.report.sections.metrics import headline_metrics, headline_tiles, metric_title
+from evenpoint.report.sections.metrics import averages_table, headline_metrics, headline_tiles, metric_title
 from evenpoint.sample import is_sample
 
 HEADLINE_COLUMNS = 5
-_JOINS = {
-    "id": N_("joined on id · {joined:,} of {wanted:,}"),
-    "text": N_("joined on text · {joined:,} of {wanted:,}"),
-    "row": N_("joined by row · {joined:,} of {wanted:,}"),
-    "same file": N_("gold labels from the same file · {joined:,} of {wanted:,}"),
-}
-
-
-def join_in_words(join: Join | None) -> str:
-    return _(_JOINS[join.on]).format(joined=join.joined, wanted=join.wanted) if join else ""
+MOST_PLOTTED = 6
 
 
 def corpus_name(corpus: Corpus) -> str:
@@ -50,81 +36,19 @@ def summary_section(analysis: Analysis) -> Section:
             ]
         else:
             blocks.append(headline_tiles(analysis.results[0], comparison.metric))
-            blocks.append(Paragraph("intervals", _("In brackets: 95% intervals."), "aside"))
+            blocks.append(averages_table(analysis.results[0]))
     else:
         blocks += [Paragraph("balance", balance, "lead"), balance_tiles(dataset.corpus, dataset.balance)]
     blocks.append(Heading("findings-title", _("Findings")))
     found = findings(analysis)
     blocks.append(Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found()))
+    if comparison and 1 < len(analysis.results) <= MOST_PLOTTED and len(found) <= MOST_PLOTTED:  # if there is room
+        blocks.insert(-2, ranking_plot(comparison))
     return Section("summary", _("Summary"), blocks)
 
 
 def nothing_found() -> str:
     return _("None of the checks found a problem.")
-
-
-def definitions_section(analysis: Analysis) -> Section:
-    unused = (
-        ("kappa", "mcc", "balanced_accuracy") if analysis.evaluation.multi_label else ("hamming_loss", "document_f1")
-    )
-    terms = [
-        ("TP, FP, FN, TN", _("For one class against the rest: found, wrongly given, missed, and rightly not given.")),
-        *(
-            ("Fβ" if figure == "f_beta" else figure_title(figure), f"{_(text)} {formula(figure)}".strip())
-            for figure, text in MEANINGS.items()
-            if figure not in unused
-        ),
-        *((_(AVERAGE_NAMES[how]), _(text)) for how, text in AVERAGE_MEANINGS.items()),
-        (
-            _("Curves"),
-            _("Scores are ranked as given. Equal scores are one threshold, and absent ones tie in last place."),
-        ),
-        (
-            _("95% interval"),
-            _(
-                "Wilson's for accuracy and a class's precision, recall and F1; DeLong's for its AUC; "
-                "otherwise a seeded bootstrap."
-            ),
-        ),
-        (_("Dash"), _("The figure is undefined. It is never shown as zero.")),
-    ]
-    columns = [
-        Column(title, texts, "text")
-        for title, texts in zip((_("Term"), _("Definition")), zip(*terms, strict=True), strict=True)
-    ]
-    return Section("definitions", _("Definitions"), [Table("definitions", "", columns)])
-
-
-def inputs_section(analysis: Analysis) -> Section:
-    corpus = analysis.dataset.corpus
-    files = [
-        (_("Corpus"), corpus.source, None),
-        *((each.name, each.model.source, each.model.join) for each in analysis.results),
-    ]
-    sources = [(role, source, join) for role, source, join in files if source]
-    hashes = {source.path: "" for _role, source, _join in sources}
-    hashes = {path: sha256(path) if path.exists() else "" for path in hashes}
-    read = [
-        Column(_("Used as"), [role for role, _source, _join in sources], "text"),
-        Column(_("File"), [source.path.name for _role, source, _join in sources], "text"),
-        Column(_("Read as"), [_read_as(source) for _role, source, _join in sources], "text"),
-        Column(_("Join"), [join_in_words(join) for _role, _source, join in sources], "text"),
-    ]
-    hashed = [
-        Column(_("File"), [path.name for path in hashes], "text"),
-        Column("SHA-256", list(hashes.values()), "text"),
-    ]
-    made = _("Made with Evenpoint {version} on {day}.").format(version=__version__, day=date.today().isoformat())
-    blocks: list[Block] = [
-        Table("files", _("Files"), read),
-        Table("hashes", _("Hashes"), hashed),
-        Paragraph("made", made, "aside"),
-    ]
-    return Section("inputs", _("Input files"), blocks)
-
-
-def _read_as(source: Source) -> str:
-    return ", ".join(filter(None, (source.format, source.sheet, source.encoding)))
 
 
 def _what_was_evaluated(analysis: Analysis) -> str:

@@ -1,0 +1,96 @@
+"""The report's last pages, which let anyone check it: the definitions used, and the input files."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from evenpoint import __version__
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.metric import figure_title
+from evenpoint.corpus import Source
+from evenpoint.evaluation import Join
+from evenpoint.files import stamp
+from evenpoint.hashing import sha256
+from evenpoint.i18n import N_, _
+from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table
+from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, MEANINGS, formula
+
+_JOINS = {
+    "id": N_("joined on id · {joined:,} of {wanted:,}"),
+    "text": N_("joined on text · {joined:,} of {wanted:,}"),
+    "row": N_("joined by row · {joined:,} of {wanted:,}"),
+    "same file": N_("gold labels from the same file · {joined:,} of {wanted:,}"),
+}
+
+
+def join_in_words(join: Join | None) -> str:
+    return _(_JOINS[join.on]).format(joined=join.joined, wanted=join.wanted) if join else ""
+
+
+def definitions_section(analysis: Analysis) -> Section:
+    unused = (
+        ("kappa", "mcc", "balanced_accuracy") if analysis.evaluation.multi_label else ("hamming_loss", "document_f1")
+    )
+    terms = [
+        ("TP, FP, FN, TN", _("For one class against the rest: found, wrongly given, missed, and rightly not given.")),
+        *(
+            ("Fβ" if figure == "f_beta" else figure_title(figure), f"{_(text)} {formula(figure)}".strip())
+            for figure, text in MEANINGS.items()
+            if figure not in unused
+        ),
+        *((_(AVERAGE_NAMES[how]), _(text)) for how, text in AVERAGE_MEANINGS.items()),
+        (
+            _("Curves"),
+            _("Scores are ranked as given. Equal scores are one threshold, and absent ones tie in last place."),
+        ),
+        (
+            _("95% interval"),
+            _(
+                "Wilson's for accuracy and a class's precision, recall and F1; DeLong's for its AUC; "
+                "otherwise a seeded bootstrap."
+            ),
+        ),
+        (_("Dash"), _("The figure is undefined. It is never shown as zero.")),
+    ]
+    columns = [
+        Column(title, texts, "text")
+        for title, texts in zip((_("Term"), _("Definition")), zip(*terms, strict=True), strict=True)
+    ]
+    return Section("definitions", _("Definitions"), [Table("definitions", "", columns)])
+
+
+def inputs_section(analysis: Analysis | None, others: Sequence[Section] = ()) -> Section:
+    """Also of the files behind the `others`."""
+    files = [(section.title, source, "") for section in others for source in section.sources]
+    if analysis:
+        models = [(each.name, each.model.source, join_in_words(each.model.join)) for each in analysis.results]
+        used = [(_("Corpus"), analysis.dataset.corpus.source, ""), *models]
+        files = [*((role, source, join) for role, source, join in used if source), *files]
+    distinct = list({source.path: source for _role, source, _join in files}.values())
+    read = [
+        Column(_("Used as"), [role for role, _source, _join in files], "text"),
+        Column(_("File"), [source.path.name for _role, source, _join in files], "text"),
+        Column(_("Read as"), [_read_as(source) for _role, source, _join in files], "text"),
+        Column(_("Join"), [join for _role, _source, join in files], "text"),
+    ]
+    hashes = [
+        Column(_("File"), [source.path.name for source in distinct], "text"),
+        Column("SHA-256", list(map(_hash, distinct)), "text"),
+    ]
+    made = _("Made with Evenpoint {version} on {day}.").format(version=__version__, day=date.today().isoformat())
+    blocks: list[Block] = [
+        Paragraph("made", made),
+        Table("files", _("Files"), read),
+        Table("hashes", _("Hashes"), hashes),
+    ]
+    return Section("inputs", _("Input files"), blocks)
+
+
+def _read_as(source: Source) -> str:
+    return ", ".join(filter(None, (source.format, source.sheet, source.encoding)))
+
+
+def _hash(source: Source) -> str:
+    """Never that of other bytes than were evaluated."""
+    if source.stamp is None:  # a data frame
+        return ""
+    return sha256(source.path) if stamp(source.path) == source.stamp else _("Changed on disk since it was read")
