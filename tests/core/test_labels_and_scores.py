@@ -2,6 +2,7 @@
 
 import pytest
 
+from evenpoint.readers.class_order import class_names_in
 from evenpoint.readers.splits import split_of
 from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
@@ -92,6 +93,15 @@ def test_class_lists(tmp_path):
 def test_labels_that_cannot_be_the_corpus_s(tmp_path, content):
     assert "--classes" in str(refusal(tmp_path, content))
     assert len(loaded(tmp_path, content, exact_labels=True).classes) > 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["b\na\n", "b，a", "1\ta\n0\tb\n", '["b", "a"]', '{"a": 1, "b": 0}', '{"id2label": {"1": "a", "0": "b"}}'],
+)
+def test_a_file_of_class_names(tmp_path, content):
+    name = "names.json" if content[0] in "[{" else "names.txt"
+    assert class_names_in(write(tmp_path, name, content)) == ("b", "a")
 
 
 def test_mapping(tmp_path):

@@ -44,7 +44,7 @@ class User:
 
     def picks(self, choice, title):
         assert choice.isVisible() and choice.findText(title) >= 0
-        choice.showPopup()
+        self.qtbot.keyClick(choice, Qt.Key.Key_Space)
         choice.view().setCurrentIndex(choice.model().index(choice.findText(title), 0))
         self.qtbot.keyClick(choice.view(), Qt.Key.Key_Return)
         self.waits()
@@ -95,6 +95,14 @@ def test_roles_and_the_positive_class(user):
     user.gives("second", "Score")
     result = user.accepts()
     assert ([model.name for model in result.models], predicted(result)) == (["first", "second"], ["cat", "dog"])
+
+
+def test_an_arrow_key_takes_no_role_from_another_column(user):
+    dialog = user.opens(corpus=GOLD)
+    before, choice = dialog.inputs, dialog.file.preview.choices["text"]
+    user.qtbot.keyClick(choice, Qt.Key.Key_Down)
+    assert choice.view().isVisible() and dialog.inputs == before
+    choice.hidePopup()
 
 
 def test_a_role_can_be_taken_away(user):

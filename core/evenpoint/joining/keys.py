@@ -12,6 +12,7 @@ from evenpoint.readers import cells
 from evenpoint.texts import Texts
 
 UNKNOWN = -1
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +70,24 @@ def _order(keys: Ints) -> Ints:
 
 
 def are_distinct(ids: pa.ChunkedArray) -> bool:
-    """Ids mostly count upwards, which is much quicker to see than that none repeats."""
-    lengths = np.diff(np.asarray(pc.binary_length(ids)))
-    if (lengths >= 0).all() and ((lengths > 0) | np.asarray(pc.less(ids[:-1], ids[1:]))).all():
-        return True
+    """Sorting fingerprints is many times quicker than hashing strings, and nearly always settles it."""
+    width = -(-pc.max(pc.binary_length(ids)).as_py() // 8) * 8
+    if 0 < width <= 256:
+        prints = np.concatenate([_fingerprints(chunk, width) for chunk in ids.chunks if len(chunk)])
+        prints.sort()
+        if run_starts(prints).all():
+            return True
     step()
     return len(pc.unique(ids)) == len(ids)
+
+
+def _fingerprints(ids: pa.Array, width: int) -> Ints:
+    step()
+    words = np.frombuffer(pc.ascii_rpad(ids, width).buffers()[2], np.uint64, len(ids) * width // 8)
+    prints = np.zeros(len(ids), dtype=np.uint64)
+    for word in words.reshape(len(ids), -1).T:
+        prints = (prints ^ prints >> 29) * _MIXER + word
+    return prints
 
 
 def text_keys(texts: Texts) -> pa.ChunkedArray:

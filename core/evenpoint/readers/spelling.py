@@ -20,7 +20,7 @@ _NUMPY_FLOAT = re.compile(r"-?[0-9]\.[0-9]{18}e\+0[0-9]")  # what numpy.savetxt 
 _GUARDED = re.compile(r"'(?=[=+\-@])")  # the apostrophe that keeps a spreadsheet from calculating
 _INDEX = re.compile(r"(?:label_)?(0|[1-9][0-9]{0,8})", re.IGNORECASE)
 _AROUND_LEVELS = re.compile(rf"\s*{LEVEL_SEPARATOR}\s*")
-_SURROUNDING = re.compile(r"^[\s\u200b\ufeff]+|(?<![\s\u200b\ufeff])[\s\u200b\ufeff]+$")
+_SURROUNDING = re.compile(r"^[\s\0\u200b\ufeff]+|(?<![\s\0\u200b\ufeff])[\s\0\u200b\ufeff]+$")
 _HALF_WIDTH = {0x3000: " ", 0xA0: " "} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _natural = natsort_keygen(alg=ns.IGNORECASE)
 

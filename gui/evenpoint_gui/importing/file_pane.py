@@ -106,7 +106,7 @@ class FilePane(QWidget):
             self._fields[control].setVisible(shown)
         self.preview.show_file(view, found.classes, reading.classes, predicts=not is_corpus)
         if not self.classes.isModified():
-            self.classes.setText(", ".join(reading.classes) if any(reading.classes) else "")
+            self.classes.setText(", ".join(reading.classes) if all(reading.classes) else "")
             self.classes.setCursorPosition(0)
         self.in_order.setVisible(bool(found.classes) and not is_corpus)
 

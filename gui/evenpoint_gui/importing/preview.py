@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
 
 from evenpoint.i18n import N_, _
@@ -23,6 +24,16 @@ ROLES = {
     "split": N_("Split"),
 }
 _NARROWEST, _WIDEST = 118, 260
+
+
+class _ColumnChoice(Choice):
+    """The arrow keys open the list. Stepping through it would take each role from the column that has it."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.showPopup()
+        else:
+            super().keyPressEvent(event)
 
 
 class Preview(QTableWidget):
@@ -74,7 +85,7 @@ class Preview(QTableWidget):
         self.setHorizontalHeaderLabels([_title(name) for name in view.cells])
         self.choices = {}
         for at, (name, cells) in enumerate(view.cells.items()):
-            choice = self.choices[name] = Choice(width=4)
+            choice = self.choices[name] = _ColumnChoice(width=4)
             choice.setAccessibleName(_title(name))
             choice.chosen.connect(partial((self.class_chosen if name in view.matrix else self.role_chosen).emit, name))
             holder = QWidget()
