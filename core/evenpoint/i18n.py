@@ -2,6 +2,7 @@
 
 import gettext
 import io
+from collections.abc import Iterable
 
 import polib
 
@@ -36,9 +37,19 @@ def ngettext(singular: str, plural: str, count: int) -> str:
     return _catalogue.ngettext(singular, plural, count)
 
 
+def pgettext(context: str, message: str) -> str:
+    """For a word that is translated otherwise here than elsewhere."""
+    return _catalogue.pgettext(context, message)
+
+
 def N_(message: str) -> str:
     """Mark a message for the catalogue, to be translated later with `_`."""
     return message
+
+
+def in_a_row(sentences: Iterable[str]) -> str:
+    """Sentences as one paragraph. Chinese has no space between them."""
+    return ("" if _language == "zh" else " ").join(filter(None, sentences))
 
 
 def listed(names: list[str] | tuple[str, ...], most: int = 5) -> str:

@@ -1,6 +1,7 @@
 """The `evenpoint` command: the window, or one of the commands that need none."""
 
 import argparse
+import glob
 import importlib
 import io
 import locale
@@ -51,6 +52,8 @@ class Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if sys.platform == "win32":  # whose shells leave wildcards to the program
+        words = [each for word in words for each in ("*" in word and sorted(glob.glob(word))) or [word]]  # noqa: PTH207
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a windowed program has none
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from evenpoint import progress
 from evenpoint.errors import Refusal
-from evenpoint.i18n import N_, _
+from evenpoint.i18n import N_, _, pgettext
 from evenpoint.listing import Listing
 from evenpoint.report.blocks import Column, Table
 from evenpoint.report.csv import tab_separated
@@ -142,7 +142,7 @@ class DocumentsPane(QFrame):
 
     def set_open(self, wanted: bool) -> None:
         self._body.setVisible(wanted)
-        self.toggle.setText(("▾  " if wanted else "▸  ") + _("Documents"))
+        self.toggle.setText(("▾  " if wanted else "▸  ") + pgettext("pane", "Documents"))
         self.setMaximumHeight(16_000 if wanted else HEADER_HEIGHT)
         for widget in (self.title, self.count, self.relabel):
             widget.setVisible(wanted or widget is self.title)
@@ -168,7 +168,7 @@ class DocumentsPane(QFrame):
 
     def _new_table(self) -> QTableView:
         table = having(
-            QTableView(showGrid=False, wordWrap=False), tabKeyNavigation=False, accessibleName=_("Documents")
+            QTableView(showGrid=False, wordWrap=False), tabKeyNavigation=False, accessibleName=_("The documents")
         )
         table.setModel(self.rows)
         table.setItemDelegateForColumn(0, _KeepingTheEnd(table))
@@ -263,4 +263,4 @@ def _as_text(listing: Listing) -> str:
             progress.step()
             values.append(getattr(listing, field)(index))
         columns.append(Column(_(TITLES[field]), values, "number" if field == "score" else "text"))
-    return tab_separated(Table("documents", _("Documents"), columns))
+    return tab_separated(Table("documents", pgettext("pane", "Documents"), columns))

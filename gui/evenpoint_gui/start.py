@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QWidget
 
-from evenpoint.i18n import _
+from evenpoint.i18n import _, pgettext
 from evenpoint.inputs import Inputs
 from evenpoint_gui.recent import described, recent
 from evenpoint_gui.widgets import STRETCH, button, column, having, label, row, tooltip
@@ -24,7 +24,7 @@ class StartPage(QFrame):
         having(self, objectName="start")
         logo = QLabel(pixmap=QApplication.windowIcon().pixmap(56, 56))
         name = column(
-            label(_("Evenpoint"), "display"),
+            label(pgettext("start page", "Evenpoint"), "display"),
             label(_("How good is your text classifier, and your corpus?"), "muted"),
             spacing=0,
         )

@@ -96,7 +96,7 @@ def test_a_corpus_alone_shows_its_dataset_and_the_other_tabs_say_what_they_need(
 def test_a_refusal_names_the_file_and_leaves_the_open_work(window, drop, files, tmp_path):
     drop(*files)
     before = window.state.analysis
-    (bad := tmp_path / "bad.csv").write_text("id,prediction\nd0,a\nd0,b\n", encoding="utf-8")
+    (bad := tmp_path / "bad.csv").write_text("id,score_a\nd0,0.5\nd1,oops\n", encoding="utf-8")
     drop(bad)
     assert "bad.csv" in window.findChild(QMessageBox).text()
     assert window.state.analysis is before

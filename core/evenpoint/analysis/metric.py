@@ -30,6 +30,7 @@ _TITLES = {
     "document_f1": N_("F1 per document"),
 }
 _AVERAGED_TITLES = {"micro": N_("Micro {figure}"), "macro": N_("Macro {figure}"), "weighted": N_("Weighted {figure}")}
+_BETWEEN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")  # 宏平均 F1, but 宏平均精确率
 
 
 def figure_title(figure: str, beta: float = 1) -> str:
@@ -68,6 +69,5 @@ class Metric:
         title = figure_title(self.figure, beta)
         if self.average is None:
             return title
-        return _(_AVERAGED_TITLES[self.average]).format(
-            figure=title.lower() if title[1:].islower() and title.isalpha() else title
-        )
+        figure = title.lower() if title[1:].islower() and title.isalpha() else title
+        return _BETWEEN_CHINESE.sub("", _(_AVERAGED_TITLES[self.average]).format(figure=figure))

@@ -11,7 +11,7 @@ from natsort import natsorted
 from evenpoint.arrays import Bools, Ints
 from evenpoint.corpus import Corpus, Source
 from evenpoint.finding import Finding
-from evenpoint.i18n import _, listed, ngettext
+from evenpoint.i18n import _, in_a_row, listed, ngettext
 from evenpoint.labels import Labels
 from evenpoint.metrics.agreement import Votes
 from evenpoint.review.corrections import Corrections
@@ -102,4 +102,4 @@ class Annotations:
         ]
         winner = votes.majority[0][row]
         voted = tuple(dict.fromkeys(name for code in ranked for name in self.answers[code]))
-        return Advice(self.answers[winner] if winner >= 0 else None, " ".join(sentences), voted)
+        return Advice(self.answers[winner] if winner >= 0 else None, in_a_row(sentences), voted)

@@ -8,7 +8,7 @@ from evenpoint.arrays import Floats, Ints, run_starts
 from evenpoint.audit import audit
 from evenpoint.corpus import Corpus
 from evenpoint.evaluation import Evaluation
-from evenpoint.i18n import _, listed, ngettext
+from evenpoint.i18n import _, in_a_row, listed, ngettext
 from evenpoint.labels import Labels
 from evenpoint.progress import step
 from evenpoint.review.candidates import Witness, candidates
@@ -82,7 +82,7 @@ class Opinions:
             else:
                 sentence = ngettext("{models} gives no label.", "{models} give no label.", count)
             sentences.append(sentence.format(models=listed(models), label=spelled(answer)))
-        return " ".join(sentences)
+        return in_a_row(sentences)
 
 
 @dataclass(frozen=True, eq=False)

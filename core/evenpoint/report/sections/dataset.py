@@ -10,7 +10,7 @@ from evenpoint.analysis.findings import corpus_findings
 from evenpoint.arrays import Ints, ratio
 from evenpoint.corpus import Corpus
 from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.i18n import _, pgettext
 from evenpoint.metrics.balance import MOST_IMBALANCE, MOST_VARIATION, Balance
 from evenpoint.metrics.confusion import co_occurrence
 from evenpoint.report.blocks import (
@@ -92,7 +92,7 @@ def balance_tiles(corpus: Corpus, balance: Balance) -> Tiles:
             "count",
             caption=_("multi-label") if corpus.multi_label else _("one label each"),
         ),
-        Tile(_("Classes"), int(np.count_nonzero(balance.counts)), "count"),
+        Tile(pgettext("count", "Classes"), int(np.count_nonzero(balance.counts)), "count"),
         Tile(
             _("Largest ÷ smallest"), balance.imbalance, "number", caption=limit.format(limit=MOST_IMBALANCE), hint=rule
         ),

@@ -10,7 +10,7 @@ from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interva
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
 from evenpoint.finding import Selection
-from evenpoint.i18n import N_, _, listed, ngettext
+from evenpoint.i18n import N_, _, in_a_row, listed, ngettext, pgettext
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.report.blocks import Block, Column, Overlap, Paragraph, Row, Table, Tile, Tiles
@@ -116,7 +116,7 @@ def _averages_note(result: Result) -> str:
             count,
         )
         notes.append(text.format(count=count, others=result.left_out("bep")))
-    return " ".join(notes)
+    return in_a_row(notes)
 
 
 def _by_class(result: Result, key: str, title: str, figures: Sequence[str], code: int | None) -> Table:
@@ -124,7 +124,8 @@ def _by_class(result: Result, key: str, title: str, figures: Sequence[str], code
 
     def column(figure: str) -> Column:
         if figure == "support":
-            return Column(_("Gold"), result.support[codes], "count", hint=_("The number of documents of this class."))
+            hint = _("The number of documents of this class.")
+            return Column(pgettext("count", "Gold"), result.support[codes], "count", hint=hint)
         if figure in _CELLS:
             return Column(figure.upper(), getattr(result.counts, figure)[codes], "count", hint=_(_CELLS[figure]))
         among_rates = "tp" in figures

@@ -8,7 +8,7 @@ from evenpoint.analysis.intervals import interval_of
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.verdict import grounds, verdict
 from evenpoint.corpus import Corpus
-from evenpoint.i18n import _, listed, ngettext
+from evenpoint.i18n import _, in_a_row, listed, ngettext
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
 from evenpoint.report.sections.compare import ranking_plot
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
@@ -31,7 +31,7 @@ def summary_section(analysis: Analysis) -> Section:
         blocks.append(Paragraph("verdict", verdict(comparison), "lead"))
         if len(analysis.results) > 1:
             blocks += [
-                Paragraph("grounds", " ".join(grounds(comparison)), "aside"),
+                Paragraph("grounds", in_a_row(grounds(comparison)), "aside"),
                 _headline_table(analysis, comparison.metric),
             ]
         else:
@@ -77,7 +77,7 @@ def _what_was_evaluated(analysis: Analysis) -> str:
         sentences.append(_("Left out of the averages: {names}.").format(names=listed(settings.exclude)))
     if corpus.source and is_sample(corpus.source.path):
         sentences.append(_("This is the built-in sample, which is model-written and model-labelled."))
-    return " ".join(sentences)
+    return in_a_row(sentences)
 
 
 def _headline_table(analysis: Analysis, headline: Metric) -> Table:
