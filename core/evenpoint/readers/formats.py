@@ -66,7 +66,7 @@ def _other_kind(file: File) -> str | None:
 
 
 def _refuse_kind(file: File, reading: Reading) -> Table:
-    raise Refusal(_(_other_kind(file) or "").format(file=file.path))
+    raise Refusal(_(_other_kind(file) or _UNPACK).format(file=file.path))
 
 
 def _read_json(file: File, reading: Reading) -> Table:

@@ -30,8 +30,8 @@ def write_queue(queue: Queue, corrections: Corrections, most: int, path: Path, s
         (KEY_TITLE, 10),  # hidden between the others, so that sorting the rows takes it along
         (_("Label"), 22),
         *([(_("Suggestion"), 22), (_("Reason"), 40)] if advised else []),
-        (f"{ANSWER_MARK} {_('Right label')}", 24),
-        (f"{NOTE_MARK} {_('Note')}", 30),
+        (ANSWER_MARK + " " + _("Right label"), 24),
+        (NOTE_MARK + " " + _("Note"), 30),
     ]
     with new_workbook(path, sources) as workbook:
         sheet = workbook.add_worksheet(_("Queue"))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QTabBar, QToolButton
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.i18n import _
+from evenpoint.i18n import _, pgettext
 from evenpoint.report.blocks import Block, Paragraph
 from evenpoint.report.sections.review import decisions_blocks, estimate_in_words, review_blocks
 from evenpoint.review import annotations, decisive, spot_check, suspects
@@ -29,7 +29,7 @@ class ReviewTab(Tab):
         self._opinions: Callable[[], suspects.Opinions] | None = None
 
         self.queues = Choice(width=20)
-        self.view = Segments([("check", _("Check")), ("results", _("Results"))])
+        self.view = Segments([("check", pgettext("verb", "Check")), ("results", _("Results"))])
         self.progress, self.about = label("", "title"), ElidedLabel("muted")
         self._name = button("", controls.ask_for_name, "link")
         self._name.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the Edit menu has it too

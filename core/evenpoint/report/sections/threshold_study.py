@@ -9,7 +9,7 @@ from evenpoint.analysis.selections import of_result
 from evenpoint.analysis.study import PRESETS, Study
 from evenpoint.arrays import Floats, Ints
 from evenpoint.finding import Selection
-from evenpoint.i18n import N_, _
+from evenpoint.i18n import N_, _, in_a_row
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Path, pr_path, roc_path
 from evenpoint.metrics.thresholds import FLOORS, Aim, cost, counts_if, most_reachable, precision_if
@@ -99,7 +99,7 @@ class StudyPage:
             column(_("Cost"), cost(counts, aim.costs), "number"),
         ]
         unmet = [self.why_unmet(rule, aim) for rule, found in zip(PRESETS, met, strict=True) if not found]
-        return Table(f"{key}-presets", _("Presets"), columns, " ".join(dict.fromkeys(unmet)))
+        return Table(f"{key}-presets", _("Presets"), columns, in_a_row(dict.fromkeys(unmet)))
 
     def why_unmet(self, rule: str, aim: Aim) -> str:
         cuts = self.study.tuning_cuts
