@@ -185,3 +185,15 @@ def test_a_file_of_thresholds_is_read_whole_or_refused(tmp_path, lines, outcome)
 def test_trying_starts_at_the_natural_threshold_or_else_the_best(scores, start):
     analysis = invented.analysis(GOLD, invented.model("m", scores=scores))
     assert Study(analysis, analysis.results[0], 1).starting_threshold == start
+
+
+@pytest.mark.parametrize("words", ["--pair m x", "--threshold-class x", "--prevalence 1%"])
+def test_options_that_name_nothing_are_refused(words):
+    parser = argparse.ArgumentParser()
+    decision_options.add_arguments(parser)
+    arguments, evaluation = (
+        parser.parse_args(words.split()),
+        invented.evaluation([0, 1, 2], invented.model("m", [0, 1, 1])),
+    )
+    with pytest.raises(Refusal, match=words.split()[0]):
+        decision_options.analysed(evaluation, Settings(**decision_options.settings_from(arguments)), arguments)

@@ -79,12 +79,13 @@ def bootstrap_interval(value: float, resampled: Floats, unseen: Floats, lowest: 
 def unseen_reach(counts: Counts, rate: str, weights: Floats) -> Floats:
     """How far down and up a weighted mean of the classes' `rate` may be off, in ways that no resample shows.
 
-    A class at exactly 1 or 0 stays there in every resample. Its own Wilson interval says how far it might move.
+    That is the lopsidedness of each class's own Wilson interval. For a class at exactly 1 or 0, which stays there in
+    every resample, it is the whole interval.
     """
     rate = rate if rate in ("precision", "recall") else "f1"
     values, intervals = np.nan_to_num(RATES[rate](counts, 1)), rate_interval(counts, rate)
-    down, up = 1 - np.nan_to_num(intervals[..., 0]), np.nan_to_num(intervals[..., 1], nan=1)
-    return np.sqrt([((weights * down * (values == 1)) ** 2).sum(), ((weights * up * (values == 0)) ** 2).sum()])
+    lean = weights * (np.nan_to_num(intervals[..., 0]) + np.nan_to_num(intervals[..., 1], nan=1) - 2 * values)
+    return np.sqrt([(np.minimum(lean, 0) ** 2).sum(), (np.maximum(lean, 0) ** 2).sum()])
 
 
 def too_thin(counts: Counts, how: str, rate: str, weights: Floats, interval: tuple[float, float]) -> bool:
