@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import zipfile
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -274,8 +275,9 @@ def test_paths_that_cannot_be_read(tmp_path):
     assert "does not exist" in str(refusal(tmp_path, tmp_path / "absent.csv"))
     assert "no documents" in str(refusal(tmp_path, corpus=tmp_path))
     write(tmp_path, "c/a/1.txt", "one")
-    try:
-        (tmp_path / "c/a/again").symlink_to(tmp_path / "c", target_is_directory=True)
-    except OSError:
+    link = tmp_path / "c/a/again"
+    with suppress(OSError):
+        link.symlink_to(tmp_path / "c", target_is_directory=True)
+    if not link.is_symlink():
         pytest.skip("no symbolic links here")
     assert "link" in str(refusal(tmp_path, corpus=tmp_path / "c"))
