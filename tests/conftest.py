@@ -4,12 +4,21 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from evenpoint.i18n import set_language
+
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["LANGUAGE"] = "en"  # outranks the system's, also in the programs that tests start
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def back_to_english():
+    yield
+    set_language("en")
 
 
 @pytest.fixture(scope="session")

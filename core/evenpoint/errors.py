@@ -3,6 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from evenpoint.i18n import N_, _, in_a_row
+
+# The C library speaks English whatever the language. These are the causes that users meet.
+N_("Permission denied")
+N_("No such file or directory")
+N_("No space left on device")
+N_("Read-only file system")
+N_("Is a directory")
+N_("Not a directory")
+N_("File exists")
+N_("File name too long")
+
 
 @dataclass(frozen=True)
 class Question:
@@ -20,6 +32,10 @@ class Refusal(Exception):
     """
 
     def __init__(self, cause: str, remedy: str = "", question: Question | None = None) -> None:
-        super().__init__(f"{cause} {remedy}".strip())
+        super().__init__(in_a_row((cause, remedy)))
         self.cause = cause
         self.question = question
+
+
+def cause_of(error: OSError) -> str:
+    return _(error.strerror) if error.strerror else str(error)

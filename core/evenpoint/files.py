@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from evenpoint.errors import Refusal
+from evenpoint.errors import Refusal, cause_of
 from evenpoint.i18n import _
 
 Stamp = tuple[int, int]
@@ -60,7 +60,7 @@ def made_folder(folder: Path) -> None:
 
 
 def _unwritable(target: Path, error: OSError) -> Refusal:
-    message = _("{file} could not be written: {cause}.").format(file=target, cause=error.strerror or error)
+    message = _("{file} could not be written: {cause}.").format(file=target, cause=cause_of(error))
     if isinstance(error, PermissionError):
         message += " " + _("If it is open in another program, close it there.")
     return Refusal(message)

@@ -34,7 +34,7 @@ def _(message: str) -> str:
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
-    return _catalogue.ngettext(singular, plural, count)
+    return _catalogue.ngettext(singular, plural, int(count))  # gettext warns of numpy's integers
 
 
 def pgettext(context: str, message: str) -> str:

@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from evenpoint import __version__, progress
 from evenpoint.errors import Refusal
-from evenpoint.i18n import LANGUAGES, N_, _, set_language
+from evenpoint.i18n import LANGUAGES, N_, _, ngettext, set_language
 
 # Each is a module in `commands` with `add_arguments(parser)` and `run(arguments)`, imported only when named.
 COMMANDS = {
@@ -24,9 +24,10 @@ COMMANDS = {
 }
 REFUSED, INTERRUPTED = 2, 130
 
-# argparse looks its own messages up with this name. These are the ones that our options can bring about.
-argparse._ = _  # type: ignore[attr-defined]
-N_("usage: ")
+# argparse looks its own messages up with these names. These are the ones that our options can bring about.
+argparse._, argparse.ngettext = _, ngettext  # type: ignore[attr-defined]
+N_("usage: ")  # seven characters in every language: parse_intermixed_args cuts off as many
+ngettext("expected %s argument", "expected %s arguments", 2)
 N_("positional arguments")
 N_("options")
 N_("argument %(argument_name)s: %(message)s")

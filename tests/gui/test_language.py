@@ -1,0 +1,74 @@
+import pytest
+from PySide6.QtCore import QLocale, QSettings, Qt
+from PySide6.QtWidgets import QDialogButtonBox
+
+from evenpoint_gui import app
+from evenpoint_gui.help import PAGES, page_path
+
+
+@pytest.fixture
+def session(qtbot):
+    session = app.Session("en")
+    yield session
+    session.window.menus.languages["en"].trigger()  # takes Qt's translator out again
+    settle(qtbot, session.window)
+    session.window.desk.put_down()
+    session.window.state.worker.stop()
+    session.window.deleteLater()
+
+
+def settle(qtbot, window):
+    for _round in range(4):
+        qtbot.waitUntil(lambda: not window.state.worker.busy, timeout=60_000)
+        qtbot.wait(1)
+
+
+def cancel_button():
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    return buttons.buttons()[0].text()
+
+
+def test_the_menu_rebuilds_the_window_in_chinese_and_keeps_the_work(session, qtbot):
+    english = session.window
+    english.open_sample()
+    settle(qtbot, english)
+    english.state.change(beta=2.0)
+    english.show_tab("review")
+    settle(qtbot, english)
+    qtbot.keyClick(english.focusWidget(), Qt.Key.Key_Return)
+    settle(qtbot, english)
+    changed = set(english.desk.corrections().changed)
+    assert len(changed) == 1
+
+    english.menus.languages["zh"].trigger()
+    window = session.window
+    settle(qtbot, window)
+    assert (window.isVisible(), window.windowTitle()) == (True, "示例 – Evenpoint")
+    assert window.menuBar().actions()[0].text() == "文件(&F)"
+    assert window.workspace.bar.tabText(window.workspace.bar.currentIndex()) == "复核"
+    assert (window.state.settings.beta, len(window.state.analysis.results)) == (2, 3)
+    assert set(window.desk.corrections().changed) == changed
+    assert window.menus.languages["zh"].isChecked()
+
+
+def test_qts_own_buttons_follow_the_switch(session):
+    session.window.menus.languages["zh"].trigger()
+    assert cancel_button().startswith("取消")
+    session.window.menus.languages["en"].trigger()
+    assert cancel_button().replace("&", "") == "Cancel"
+
+
+def test_the_manual_is_chinese_where_it_has_been_translated(session):
+    session.window.menus.languages["zh"].trigger()
+    assert page_path("tour").read_text(encoding="utf-8").startswith("# 十分钟上手")
+    assert all(page_path(name).exists() for name in PAGES)
+
+
+@pytest.mark.parametrize(("system", "expected"), [("zh_CN", "zh"), ("zh_TW", "zh"), ("de_DE", "en")])
+def test_the_system_language_is_followed_until_another_is_chosen(monkeypatch, session, system, expected):
+    monkeypatch.setattr(QLocale, "system", lambda: QLocale(system))
+    assert (QSettings().value("language"), app._preferred_language()) == (None, expected)
+    session.window.menus.languages["zh"].trigger()
+    assert app._preferred_language() == "zh"
+    session.window.menus.languages["en"].trigger()
+    assert app._preferred_language() == "en"
