@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QDesktopServices, QImage, QTextBlockFormat, QTextCursor, QTextTable
-from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QPlainTextEdit, QTextBrowser, QWidget
+from PySide6.QtGui import QAction, QDesktopServices, QImage, QTextBlockFormat, QTextCursor, QTextFrameFormat, QTextTable
+from PySide6.QtWidgets import QDialog, QMessageBox, QPlainTextEdit, QTextBrowser, QWidget
 
 import evenpoint_resources
 from evenpoint import __version__
 from evenpoint.i18n import N_, _, language
 from evenpoint_gui import desktop_entry, theme
 from evenpoint_gui.guide import GuideDialog
-from evenpoint_gui.widgets import having, row, tell
+from evenpoint_gui.widgets import having, name_list, row, tell
 
 if TYPE_CHECKING:
     from evenpoint_gui.menus import Menus
@@ -54,7 +54,7 @@ class Manual(QDialog):
         super().__init__(parent)
         having(self, windowTitle=_("Manual"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.contents, self.text = having(QListWidget(), maximumWidth=200, accessibleName=_("Contents")), _Browser()
+        self.contents, self.text = having(name_list(_("Contents")), maximumWidth=210), _Browser()
         self.contents.addItems([_(title) for title in PAGES.values()])
         self.contents.currentRowChanged.connect(self._open)
         self.text.sourceChanged.connect(self._follow)
@@ -106,7 +106,8 @@ class _Browser(QTextBrowser):
             cursor, look = QTextCursor(block), block.blockFormat()
             if not cursor.currentTable() and "\ufffc" not in block.text():
                 look.setLineHeight(125, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
-                look.setTopMargin(20 if look.headingLevel() > 1 else look.topMargin())
+                look.setTopMargin(22 if look.headingLevel() > 1 else 0 if look.nonBreakableLines() else 4)
+                look.setBottomMargin(0 if look.nonBreakableLines() else 3 if block.textList() else 8)
                 look.setNonBreakableLines(False)
                 cursor.setBlockFormat(look)
             block = block.next()
@@ -114,6 +115,11 @@ class _Browser(QTextBrowser):
             if isinstance(table, QTextTable):
                 frame = table.format()
                 frame.setCellPadding(5)
+                frame.setBorderCollapse(False)
+                frame.setCellSpacing(0)
+                frame.setBorder(0.5)
+                frame.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+                frame.setBottomMargin(12)
                 frame.setBorderBrush(theme.current().colour("edge"))
                 table.setFormat(frame)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPixmap
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFrame, QListWidgetItem, QWidget
 
 from evenpoint.analysis.levels import depth
 from evenpoint.evaluation import Evaluation
@@ -15,7 +15,7 @@ from evenpoint.sample import is_sample
 from evenpoint_gui import theme
 from evenpoint_gui.painting import mark
 from evenpoint_gui.state import State
-from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, button, column, having, label, tooltip
+from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, button, column, having, label, name_list, tooltip
 
 
 class Sidebar(QFrame):
@@ -36,7 +36,7 @@ class Sidebar(QFrame):
         )
         self._split, self._level = _titled(_("Evaluate"), self.split), _titled(_("Level"), self.level)
 
-        self.models = having(QListWidget(), accessibleName=_("Models"), textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.models = having(name_list(_("Models")), textElideMode=Qt.TextElideMode.ElideMiddle)
         self.models.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.models.itemChanged.connect(self._on_ticked)
         self.models.currentTextChanged.connect(lambda name: state.focus(model=name))

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QListView,
+    QListWidget,
     QMessageBox,
     QPushButton,
     QSizePolicy,
@@ -47,6 +48,12 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
     widget.setAutoDefault(False)
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
     widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def name_list(name: str) -> QListWidget:
+    widget = having(QListWidget(), accessibleName=name)
+    widget.ensurePolished()  # rows laid out before the style sheet applies would overlap
     return widget
 
 

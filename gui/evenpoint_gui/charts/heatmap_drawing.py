@@ -18,7 +18,6 @@ from evenpoint_gui.painting import CENTRE, LEFT, RIGHT, rule, widest, write
 from evenpoint_gui.theme import mixed
 
 TITLE_ROOM, KEY_ROOM, TOTALS_ROOM = 18, 22, 18
-LARGEST_CELL = 110
 MOST_NAMED = 110  # rows; a taller matrix is an overview to zoom into
 
 
@@ -41,7 +40,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
     def build(self) -> None:
         self._whole = self.view = QRect()  # in cells
         self._chosen: tuple[int, int] | None = None
-        self._smallest = 6 if self.theme.paper else 9
+        self._smallest, self._largest_cell = (6, 110) if self.theme.paper else (9, 190)
         card = self.theme.colour("card")
         tones = [0.1 + 0.9 * shade / SHADES for shade in range(1, SHADES + 1)]
         self._colours = [
@@ -86,9 +85,9 @@ class HeatMapDrawing(ChartView[HeatMap]):
         names = min(self._row_width * shrunk, rect.width() * (0.27 if columns < 50 else 0.19)) + 8
         slanted = self._column_width * shrunk * 0.72 + 14
         across = rect.width() - TITLE_ROOM - names - totals
-        if self._column_width + 6 <= min(across / columns, LARGEST_CELL) or columns <= 3:
+        if self._column_width + 6 <= min(across / columns, self._largest_cell) or columns <= 3:
             heads, room = "level", 20.0
-        elif slanted <= (125 if self.theme.paper else rect.height() * 0.17) and across / columns > 11:
+        elif slanted <= (125 if self.theme.paper else rect.height() * 0.17) and across / columns > 1.7 * self.text_size:
             heads, room = "slanted", slanted
             across -= max(slanted - totals - 14, 0)
         else:  # rows and columns get numbers, and the rows' names serve for both
@@ -96,7 +95,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
             digits = 7 * shrunk * len(str(self._whole.height())) + 8
             names, across = names + digits, across - digits
         down = rect.height() - TITLE_ROOM - room - below
-        width = max(min(across / columns, LARGEST_CELL), 0.001)
+        width = max(min(across / columns, self._largest_cell), 0.001)
         height = max(min(down / rows, max(width, 14)), 0.001)
         width = min(width, max(height * 2.2, self._column_width + 6 if heads == "level" else 0))
         corner = QPointF(TITLE_ROOM + names + (across - width * columns) / 2, TITLE_ROOM + room)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QListWidgetItem, QWidget
 
 from evenpoint.i18n import _
-from evenpoint_gui.widgets import STRETCH, button, column, label, row
+from evenpoint_gui.widgets import STRETCH, button, column, label, name_list, row
 
 
 class ColumnsDialog(QDialog):
@@ -21,7 +21,7 @@ class ColumnsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(_("Choose columns"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.list = QListWidget()
+        self.list = name_list(self.windowTitle())
         self.list.setAccessibleName(question)
         for name in names:
             item = QListWidgetItem(name, self.list)

@@ -11,7 +11,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFrame,
-    QListWidget,
     QListWidgetItem,
     QProgressBar,
     QPushButton,
@@ -26,7 +25,7 @@ from evenpoint.loading import ReadFiles
 from evenpoint_gui.dialogs import ask_for_files
 from evenpoint_gui.importing.file_pane import FilePane
 from evenpoint_gui.importing.join_pane import MISSING, JoinPane
-from evenpoint_gui.widgets import STRETCH, ElidedLabel, button, column, having, label, row, tooltip
+from evenpoint_gui.widgets import STRETCH, ElidedLabel, button, column, having, label, name_list, row, tooltip
 from evenpoint_gui.worker import Worker
 
 _JOINED = {
@@ -78,7 +77,7 @@ class ImportDialog(QDialog):
         self._banner.setLayout(banner := row(words, self._answer_row, spacing=16, margins=(14, 10, 14, 10)))
         banner.setStretch(0, 1)
 
-        self.files = having(QListWidget(), accessibleName=_("Files"))
+        self.files = name_list(_("Files"))
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = button(_("Add files…"), self._add, "link")
         self.remove = button(_("Remove"), lambda: self._change(without_file(self.inputs, self._file.path)), "link")

@@ -19,15 +19,16 @@ from evenpoint.metrics.curves import (
     pr_path,
     roc_path,
 )
-from evenpoint.report.blocks import Block, Column, Line, Markers, Paragraph, Plot, Row, Table
+from evenpoint.report.blocks import Block, Colour, Column, Line, Markers, Paragraph, Plot, Row, Table
 from evenpoint.report.explanations import AVERAGE_NAMES, meaning
+from evenpoint.report.geometry import FreeRoom
 from evenpoint.report.numbers import shown
 
 Scope = int | str  # a class's code, "micro" or "macro"
 _UNIT = np.array([0.0, 1.0])
 
 
-@dataclass
+@dataclass(eq=False)
 class _Drawing:
     lines: list[Line] = field(default_factory=list)
     markers: list[Markers] = field(default_factory=list)
@@ -52,8 +53,7 @@ def curves_row(results: Sequence[Result], scope: Scope, leading: Result, with_el
             _draw_curves(pr, roc, result, scope, result is leading, with_eleven)
         else:
             _draw_point(pr, roc, result, scope)
-    _draw_guides(pr, roc, _chance(leading, scope))
-    _write_figures(pr, roc, leading, scope, [_figure(result, scope, "bep") for result in results])
+    _annotate(pr, roc, leading, scope)
     name = scope_name(leading, scope)
     plots = [
         ("pr", _("P-R curve: {name}"), _("Recall"), _("Precision"), pr),
@@ -153,30 +153,29 @@ def _draw_curves(pr: _Drawing, roc: _Drawing, result: Result, scope: Scope, shad
             pr.markers.append(Markers([bep], [bep], result.colour))
 
 
-def _draw_guides(pr: _Drawing, roc: _Drawing, chance: float) -> None:
-    diagonal = Line("", _UNIT, _UNIT, "muted", "dashed")
-    pr.lines += [diagonal, Line("", _UNIT, np.full(2, chance), "muted", "dotted")]
+def _annotate(pr: _Drawing, roc: _Drawing, leading: Result, scope: Scope) -> None:
+    """The guide lines, and the leading model's figures wherever no line runs."""
+    chance, diagonal = _chance(leading, scope), Line("", _UNIT, _UNIT, "muted", "dashed")
+    pr.lines += [diagonal, *([Line("", _UNIT, np.full(2, chance), "muted", "dotted")] if chance > 0 else [])]
     roc.lines.append(diagonal)
-    level = _("chance {value}").format(value=shown(chance))
-    pr.markers.append(Markers([0.12], [0.23], "muted", "none", "P = R"))
-    pr.markers.append(
-        Markers([0.6 if chance < 0.3 else 0.14], [chance + (0.04 if chance < 0.3 else -0.04)], "muted", "none", level)
-    )
-    roc.markers.append(Markers([0.42], [0.31], "muted", "none", _("chance")))
+    rooms = {drawing: FreeRoom(drawing.lines) for drawing in (pr, roc)}
 
+    def label(drawing: _Drawing, text: str, x: float, y: float, colour: Colour = "accent") -> None:
+        x, y = rooms[drawing].near(x, y)
+        drawing.markers.append(Markers([x], [y], colour, "none", text))
 
-def _write_figures(pr: _Drawing, roc: _Drawing, leading: Result, scope: Scope, beps: list[float]) -> None:
-    """Where no curve is likely to run: under high curves, and over low ones."""
+    if chance > 0:
+        label(pr, _("chance {value}").format(value=shown(chance)), 0.2 if chance > 0.5 else 0.7, chance + 0.01, "muted")
     auc, area, bep = (_figure(leading, scope, figure) for figure in ("roc_auc", "average_precision", "bep"))
-    if np.isfinite(auc):
-        roc.markers.append(Markers([0.78], [0.14], shape="none", label=f"AUC {shown(auc)}"))
     if np.isfinite(bep):
-        low, high = np.nanmin(beps), np.nanmax(beps)
-        place = (low - 0.14, low - 0.3) if low > 0.55 else (min(high + 0.26, 0.85), min(high + 0.14, 0.95))
-        label = _("Mean BEP {value}") if scope == "macro" else _("BEP {value}")
-        pr.markers.append(Markers([bep], [bep], leading.colour, label=label.format(value=shown(bep)), label_at=place))
-        x, y = (0.16, 0.42) if low > 0.55 else (0.84, 0.95) if high < 0.7 else (0.4, 0.16)
-        pr.markers.append(Markers([x], [y], shape="none", label=f"AP {shown(area)}"))
+        text = (_("Mean BEP {value}") if scope == "macro" else _("BEP {value}")).format(value=shown(bep))
+        pr.markers.append(Markers([bep], [bep], leading.colour, label=text, label_at=rooms[pr].near(bep - 0.1, bep)))
+        label(pr, f"AP {shown(area)}", 0.16, 0.7 * area)
+    if np.isfinite(auc):
+        label(roc, f"AUC {shown(auc)}", 0.8, 0.15)
+    x, y = rooms[pr].beside_the_diagonal()
+    pr.markers.append(Markers([x], [y], "muted", "none", "P = R"))
+    roc.markers.append(Markers([0.42], [0.31], "muted", "none", _("chance")))
 
 
 def _draw_point(pr: _Drawing, roc: _Drawing, result: Result, scope: Scope) -> None:
