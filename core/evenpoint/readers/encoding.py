@@ -16,7 +16,7 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
 DAMAGE = "\ufffd"  # what broken bytes become
 
 # No character of these encodings, UTF-16 apart, has a byte below 0x30, so words can be cut there.
-_NON_ASCII_WORD = re.compile(rb"[\x80-\xff][\x30-\xff]*")
+_NON_ASCII_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][\x30-\xff]*")
 _SAMPLE = 30  # different words; more add no certainty, and one broken byte among them rules the right encoding out
 _SEEN = 20_000
 
@@ -35,7 +35,10 @@ def encoding_of(pieces: Iterable[bytes], chosen: str | None, path: Path) -> str:
 
 
 def _sample(pieces: Iterable[bytes]) -> bytes:
-    """The commonest words that are not ASCII, however late they come. The rest says nothing about the encoding."""
+    """What chardet is shown: the commonest words that are not ASCII, however late they come.
+
+    Shown everything, it takes a whole corpus for Windows-1252 because of one broken byte, as Fudan has many.
+    """
     pieces = iter(pieces)
     first = next(pieces, b"")
     if first.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
