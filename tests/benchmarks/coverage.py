@@ -2,7 +2,8 @@
 
     python tests/benchmarks/coverage.py [--samples N] [--data FOLDER]
 
-Prints Markdown tables, after about a quarter of an hour. FOLDER holds csl/ and banking77/; without it, small classes are not tried.
+Prints Markdown tables, after about a quarter of an hour.
+FOLDER holds csl/ and banking77/; without it, small classes are not tried.
 """
 
 import argparse
