@@ -1,6 +1,7 @@
 """The `evenpoint` command: the window, or one of the commands that need none."""
 
 import argparse
+import gc
 import glob
 import importlib
 import io
@@ -77,6 +78,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run_command(name: str, words: list[str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
     command = importlib.import_module(f"evenpoint_gui.commands.{name}")
+    gc.freeze()  # the libraries need not be searched for garbage, now or at the exit
     parser = Parser(f"evenpoint {name}", _(COMMANDS[name]))
     command.add_arguments(parser)
     arguments = parser.parse_intermixed_args(words)

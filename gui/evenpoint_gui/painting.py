@@ -40,7 +40,8 @@ def write(
 
 def widest(theme: Theme, texts: Sequence[str], size: int = 12, bold: bool = False) -> float:
     """Only the longest few are measured, so that 20,000 names cost little."""
-    longest = sorted(texts, key=lambda text: len(text.encode(errors="replace")))[-12:]
+    longest = sorted(texts, key=len)[-200:]
+    longest = sorted(longest, key=lambda text: len(text.encode(errors="replace")))[-12:]  # Chinese is wider
     metrics = theme.metrics(size, bold)
     return max((metrics.horizontalAdvance(text[:400]) for text in longest), default=0)
 

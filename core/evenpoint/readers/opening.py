@@ -24,7 +24,7 @@ from evenpoint.i18n import _
 from evenpoint.progress import step
 from evenpoint.readers.encoding import encoding_of
 
-BLOCK = 4 << 20
+BLOCK = 2 << 20
 _HEAD = 1 << 16
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800

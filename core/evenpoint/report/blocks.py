@@ -214,7 +214,8 @@ class Row:
 
 
 Chart = Bars | HeatMap | Plot | IntervalPlot | Overlap
-Block = Heading | Paragraph | Findings | Tiles | Table | Chart | Row
+Leaf = Heading | Paragraph | Findings | Tiles | Table | Chart
+Block = Leaf | Row
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,7 +236,7 @@ class Report:
     sections: Sequence[Section] = field(default_factory=tuple)
 
 
-def flattened(blocks: Iterable[Block]) -> Iterator[Block]:
+def flattened(blocks: Iterable[Block]) -> Iterator[Leaf]:
     for block in blocks:
         if isinstance(block, Row):
             yield from flattened(block.blocks)

@@ -66,8 +66,8 @@ class PlotView(ChartView[Plot]):
         self._spot = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.colour("text"), width=1.5), brush=None)
         self._spot.setZValue(10)
         self._plot.addItem(self._spot)
-        self._box.sigXRangeChanged.connect(lambda: self._thin(self._curves))
-        self._box.sigResized.connect(lambda: self._thin(self._curves))
+        self._thinned_for: dict[pg.PlotCurveItem, object] = {}
+        self.canvas.scene().sigPrepareForPaint.connect(self._thin)
 
     def show_block(self, block: Plot) -> None:
         self.block = block
@@ -167,6 +167,7 @@ class PlotView(ChartView[Plot]):
             self._curves[-1][1].setZValue(order / len(lines))
         for _line, curve in before:
             self._plot.removeItem(curve)
+            self._thinned_for.pop(curve, None)
 
     def _new_curve(self, line: Line) -> pg.PlotCurveItem:
         curve = pg.PlotCurveItem(pen=_pen(line, self.theme), antialias=True)
@@ -179,14 +180,17 @@ class PlotView(ChartView[Plot]):
         if line.style == "solid" and not self.theme.paper:
             curve.setSegmentedLineMode("on")  # far quicker for thick, smooth lines
         curve.setCacheMode(self._cache_mode)
-        self._thin([(line, curve)])
         self._plot.addItem(curve, ignoreBounds=True)
         return curve
 
-    def _thin(self, curves: Sequence[tuple[Line, pg.PlotCurveItem]]) -> None:
+    def _thin(self) -> None:
+        """Just before painting, when the size and the range have settled."""
         pixels = max(int(self._box.width() * (2 if self.theme.paper else self.devicePixelRatioF())), 100)
         low, high = self._box.viewRange()[0]
-        for line, curve in curves:
+        for line, curve in self._curves:
+            if self._thinned_for.get(curve) == (low, high, pixels):
+                continue
+            self._thinned_for[curve] = low, high, pixels
             x, y = thinned(line, low, high, pixels)
             curve.setData(x=np.asarray(x, dtype=float), y=np.asarray(y, dtype=float), connect="finite")
             for shade in curve.childItems() if len(x) else ():

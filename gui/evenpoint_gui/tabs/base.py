@@ -57,11 +57,18 @@ class Tab(QWidget):
     def refresh(self) -> None:
         self._stale = True
         if self.isVisible() and self.state.analysis:
-            self.state.worker.submit("tab", self.prepare(self.state.analysis), self._show)
+            self.state.worker.submit("tab", self.prepare(self.state.analysis), self._build)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self.refresh()
+
+    def _build(self, blocks: Sequence[Block]) -> None:
+        """One view at a time, so that the window answers in between."""
+        if self.page.build_ahead(blocks):
+            self.state.worker.submit("tab", lambda: blocks, self._build)
+        else:
+            self._show(blocks)
 
     def _show(self, blocks: Sequence[Block]) -> None:
         self._stale = not self.isVisible()

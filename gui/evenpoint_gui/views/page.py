@@ -36,21 +36,32 @@ class Page(QScrollArea):
         self.blocks: Sequence[Block] = ()
         self.views: dict[str, Any] = {}
         self._shown: dict[str, Block] = {}
+        self._built: dict[Block, QWidget] = {}  # ahead of being shown
+
+    def build_ahead(self, blocks: Sequence[Block]) -> bool:
+        """Make the next view that `show_blocks` will need. False once there is none left."""
+        for block in flattened(blocks):
+            if block not in self._built and type(self._shown.get(block.key)) is not type(block):
+                self._built[block] = self._new_view(block)
+                return True
+        return False
 
     def show_blocks(self, blocks: Sequence[Block]) -> None:
-        wanted = {block.key: block for block in flattened(blocks) if not isinstance(block, Row)}
+        wanted = {block.key: block for block in flattened(blocks)}
         for key, block in self._shown.items():
             if type(wanted.get(key)) is not type(block):
                 self.views[key].hide()
                 self.views.pop(key).deleteLater()
         for key, block in wanted.items():
             if key not in self.views:
-                self.views[key] = self._new_view(block)
+                self.views[key] = self._built.pop(block, None) or self._new_view(block)
             elif block is not self._shown[key]:
                 self.views[key].show_block(block)
         if list(map(_shape, blocks)) != list(map(_shape, self.blocks)):
             self._arrange(blocks)
-        self.blocks, self._shown = blocks, dict(wanted)
+        for unused in self._built.values():
+            unused.deleteLater()
+        self.blocks, self._shown, self._built = blocks, dict(wanted), {}
 
     def clear(self) -> None:
         self.show_blocks(())
@@ -81,6 +92,7 @@ class Page(QScrollArea):
         policy = view.sizePolicy()
         policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
         view.setSizePolicy(policy)
+        view.ensurePolished()
         return view
 
     def _sources(self) -> list[Path]:
@@ -96,7 +108,7 @@ class Page(QScrollArea):
         previous: QWidget = self
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for block in flattened(blocks):
-            for child in self.views[block.key].findChildren(QWidget):  # type: ignore[union-attr]
+            for child in self.views[block.key].findChildren(QWidget):
                 if child.focusPolicy() & Qt.FocusPolicy.TabFocus and child.window() is self.window():
                     self.setTabOrder(previous, child)
                     previous = child
