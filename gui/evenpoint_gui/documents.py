@@ -1,10 +1,10 @@
 """The Documents pane: whatever was clicked last, document by document."""
 
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QFrame,
@@ -74,7 +74,14 @@ class _Rows(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return RIGHT if self.fields[section] == "score" else LEFT
-        return _(TITLES[self.fields[section]]) if role == Qt.ItemDataRole.DisplayRole else None
+        return self._title(self.fields[section]) if role == Qt.ItemDataRole.DisplayRole else None
+
+    def _title(self, field: str) -> str:
+        """A list stays with the model that it was clicked for, which need not be the one now in focus."""
+        listing = self.listing
+        if field == "predicted" and listing is not None and listing.model and len(listing.evaluation.models) > 1:
+            return _("By {model}").format(model=listing.model.name)
+        return _(TITLES[field])
 
     def text(self, index: int) -> str:
         try:
@@ -89,11 +96,13 @@ class _Rows(QAbstractTableModel):
 
 
 class _KeepingTheEnd(QStyledItemDelegate):
-    """Long ids are mostly paths, which differ at their end."""
+    """Long ids are mostly paths, which differ at their end. So do many long class names."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        option.textElideMode = Qt.TextElideMode.ElideLeft
+        field = cast(_Rows, index.model()).fields[index.column()]
+        if field != "text":
+            option.textElideMode = Qt.TextElideMode.ElideLeft if field == "id" else Qt.TextElideMode.ElideMiddle
 
 
 class DocumentsPane(QFrame):
@@ -104,6 +113,7 @@ class DocumentsPane(QFrame):
         super().__init__()
         having(self, objectName="documents")
         self._state, self.rows = state, _Rows(self)
+        self._awaited = False  # whether the rows on show are about to be replaced
         self.toggle = button("", lambda: self.set_open(not self.is_open), "link")
         self.title, self.count = ElidedLabel("title"), label(role="muted")
         self._all = button(_("Show all"), lambda: state.select(None), "link")
@@ -131,7 +141,9 @@ class DocumentsPane(QFrame):
         self._typing = QTimer(self, singleShot=True, interval=250)
         self._typing.timeout.connect(self._search)
         self.search.textChanged.connect(lambda: self._typing.start())
+        self.search.returnPressed.connect(self.table.setFocus)
         state.selected.connect(self._on_selection)
+        state.worker.cancelled.connect(self._on_cancel)
         for signal in (state.changed, state.focus_changed):
             signal.connect(self.refresh)
         self.set_open(False)
@@ -164,14 +176,25 @@ class DocumentsPane(QFrame):
             listing = listing.matching(query) if query else listing
             return listing.sorted_by(field, descending) if field else listing
 
+        self._awaited = True
         self._state.worker.submit("documents", work, self._show)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Esc ends a search, and then closes the pane."""
+        if event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif self.search.text():
+            self.search.clear()
+        else:
+            self.toggle.setFocus()
+            self.set_open(False)
 
     def _new_table(self) -> QTableView:
         table = having(
             QTableView(showGrid=False, wordWrap=False), tabKeyNavigation=False, accessibleName=_("The documents")
         )
         table.setModel(self.rows)
-        table.setItemDelegateForColumn(0, _KeepingTheEnd(table))
+        table.setItemDelegate(_KeepingTheEnd(table))
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         table.verticalHeader().hide()
@@ -179,6 +202,7 @@ class DocumentsPane(QFrame):
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = table.horizontalHeader()
         header.setStretchLastSection(True)
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
@@ -203,6 +227,13 @@ class DocumentsPane(QFrame):
         self.search.blockSignals(False)
         self.set_open(self.is_open or self._state.selection is not None)
 
+    def _on_cancel(self) -> None:
+        if self._awaited:  # the rows from before must not pass for those that the title names
+            self.rows.show(None)
+            self.count.clear()
+            self.relabel.setEnabled(False)
+            self.reader.setPlainText(_("Cancelled."))
+
     def _search(self) -> None:
         self.set_open(self.is_open or bool(self.search.text()))
 
@@ -210,6 +241,7 @@ class DocumentsPane(QFrame):
         before, current, fields = self.rows.listing, self.table.currentIndex().row(), self.rows.fields
         stays = before is not None and 0 <= current < len(listing) and before.rows[current] == listing.rows[current]
         scrolled = self.table.verticalScrollBar().value()
+        self._awaited = False
         self.rows.show(listing)
         self.count.setText(shown(len(listing), "count"))
         self.relabel.setEnabled(len(listing) > 0)
@@ -221,7 +253,7 @@ class DocumentsPane(QFrame):
 
     def _size_columns(self, listing: Listing) -> None:
         colours = theme.current()
-        names = min(max(widest(colours, listing.evaluation.classes, 13) * (1 + listing.corpus.multi_label), 64), 160)
+        names = min(max(widest(colours, listing.evaluation.classes, 13) * (1 + listing.corpus.multi_label), 96), 160)
         ids = min(max(widest(colours, listing.corpus.ids_of(listing.rows[-20:]), 13), 30), 90)
         for position, field in enumerate(self.rows.fields):
             self.table.setColumnWidth(position, int({"id": ids, "score": 48, "text": 40}.get(field, names)) + 16)

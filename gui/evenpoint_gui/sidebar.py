@@ -36,7 +36,8 @@ class Sidebar(QFrame):
         )
         self._split, self._level = _titled(_("Evaluate"), self.split), _titled(_("Level"), self.level)
 
-        self.models = having(name_list(_("Models")), textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.models = name_list(_("Models"))
+        self.models.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.models.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.models.itemChanged.connect(self._on_ticked)
         self.models.currentTextChanged.connect(lambda name: state.focus(model=name))
@@ -59,19 +60,10 @@ class Sidebar(QFrame):
             margins=(6, 0, 4, 12),
         )
         models = column(label(_("MODELS"), "caption"), margins=(6, 0, 0, 0))
-        self.setLayout(
-            column(
-                corpus,
-                models,
-                self.models,
-                self.add,
-                STRETCH,
-                self.reading,
-                self.export,
-                spacing=5,
-                margins=(10, 14, 10, 10),
-            )
-        )
+        parts = corpus, models, self.models, self.add, STRETCH, self.reading, self.export
+        layout = column(*parts, spacing=5, margins=(10, 14, 10, 10))
+        layout.setStretchFactor(self.models, 100)  # it takes what its rows need before the gap gets any
+        self.setLayout(layout)
         state.changed.connect(self.refresh)
         state.focus_changed.connect(self._show_focus)
 
@@ -121,7 +113,7 @@ class Sidebar(QFrame):
             )
         self.models.blockSignals(False)
         self.models.setMaximumHeight(max(self.models.sizeHintForRow(0), 0) * self.models.count() + 2)
-        self.models.setMinimumHeight(min(self.models.maximumHeight(), 280))
+        self.models.setMinimumHeight(min(self.models.maximumHeight(), 100))
         self.models.setVisible(bool(loaded.models))
         self._remove.setEnabled(len(self._state.inputs.files) > 1)
         self._show_focus()

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.fitting import fitted
 from evenpoint.errors import Refusal
 from evenpoint.evaluation import Evaluation
 from evenpoint.finding import Selection
@@ -22,6 +23,7 @@ Correction = Callable[[Evaluation], Evaluation]
 class State(QObject):
     opened = Signal()  # files were loaded; `changed` follows
     not_opened = Signal(Inputs, Refusal)  # the open work is as it was
+    settings_dropped = Signal(list)  # why they do not fit the files just loaded
     changed = Signal()  # there is a new analysis
     focus_changed = Signal()  # another model or class is looked at
     selected = Signal()  # other documents are listed
@@ -58,14 +60,11 @@ class State(QObject):
         same_corpus = [file.path for file in inputs.files[:1]] == [file.path for file in self.inputs.files[:1]]
         wanted = settings or (self.settings if same_corpus else Settings())
 
-        def work() -> Analysis:
-            evaluation = load(inputs, self.files)
-            try:
-                return Analysis(evaluation, wanted)
-            except Refusal:
-                return Analysis(evaluation, Settings(beta=wanted.beta))
+        def work() -> tuple[Analysis, list[str]]:
+            return fitted(load(inputs, self.files), wanted)
 
-        def done(analysis: Analysis) -> None:
+        def done(outcome: tuple[Analysis, list[str]]) -> None:
+            analysis, misfits = outcome
             self.worker.withdraw("analyse")
             self.inputs, self.original, self.analysis = inputs, analysis.loaded, analysis
             self.settings, self._correction, self._corrected = analysis.settings, None, None
@@ -74,6 +73,8 @@ class State(QObject):
                 then()
             self.opened.emit()
             self.changed.emit()
+            if misfits:
+                self.settings_dropped.emit(misfits)
 
         self.worker.submit("open", work, done, refused or (lambda refusal: self.not_opened.emit(inputs, refusal)))
 

@@ -18,6 +18,7 @@ class StatusBar(QStatusBar):
         self.join, self._doing = ElidedLabel("aside"), label(role="aside")
         self._bar = having(QProgressBar(textVisible=False), maximumWidth=160, accessibleName=_("Progress"))
         self.cancel = button(_("Cancel"), state.worker.cancel, "link")
+        self.cancel.setShortcut("Esc")
         self.progress = QWidget()
         self.progress.setLayout(row(self._doing, self._bar, self.cancel))
         self.setContentsMargins(14, 0, 8, 0)

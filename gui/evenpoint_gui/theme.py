@@ -63,7 +63,18 @@ LIGHT = Theme(
     good="#00805e",
     warm="#d9730d",
     bad="#c2410c",
-    models=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#6b5b95", "#8a8a2a"),
+    models=(
+        "#0072b2",
+        "#e69f00",
+        "#009e73",
+        "#cc79a7",
+        "#d55e00",
+        "#56b4e9",
+        "#6b5b95",
+        "#8a8a2a",
+        "#882255",
+        "#444444",
+    ),
 )
 DARK = Theme(
     window="#15191f",
@@ -80,7 +91,18 @@ DARK = Theme(
     good="#3cc49b",
     warm="#f0a04b",
     bad="#f58b5c",
-    models=("#4aa8e8", "#f0b030", "#2cc39a", "#dd92bd", "#f07c36", "#a5dbf8", "#a594d6", "#c4c45a"),
+    models=(
+        "#4aa8e8",
+        "#f0b030",
+        "#2cc39a",
+        "#dd92bd",
+        "#f07c36",
+        "#a5dbf8",
+        "#a594d6",
+        "#c4c45a",
+        "#e8628c",
+        "#d0d0d0",
+    ),
 )
 PAPER = replace(LIGHT, window="#ffffff", families=(*_LATIN, _BUNDLED_CHINESE, *_SYSTEM_CHINESE), paper=True)
 

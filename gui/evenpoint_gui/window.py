@@ -71,6 +71,7 @@ class Window(QMainWindow):
         sidebar.export_requested.connect(self.export)
         state.opened.connect(self._on_opened)
         state.not_opened.connect(self._on_not_opened)
+        state.settings_dropped.connect(self._on_settings_dropped)
         state.worker.refused.connect(lambda refusal: tell(self, refusal.cause))
         self.language_chosen.connect(lambda code: setattr(self, "_changing_language", code != language()))
         QTimer.singleShot(0, self, self._offer_recovery)
@@ -140,7 +141,8 @@ class Window(QMainWindow):
     def take_over_from(self, old: "Window") -> None:
         """Open what a closed window had open."""
         if old._handed_on and old._handed_on[1].paths:
-            self.desk.resume(*old._handed_on)
+            self.state.model, self.state.label = old.state.model, old.state.label
+            self.desk.resume(*old._handed_on, tab=old.workspace.front)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -196,10 +198,13 @@ class Window(QMainWindow):
                 if tab not in own:  # after a call that changes nothing, Qt forgets to lay the bar out again
                     workspace.bar.setTabVisible(index, has_corpus)
             workspace.bar.updateGeometry()
-        front = tabs[workspace.bar.currentIndex()]
+        front = workspace.tabs[workspace.front]
         workspace.documents.setVisible(front not in own)
         self.controls.show_caveat(front not in (*own, workspace.metrics))  # Metrics and Review say it themselves
-        self._pages.setCurrentWidget(workspace)
+        if self._pages.currentWidget() is not workspace:
+            self._pages.setCurrentWidget(workspace)
+            if front not in own:
+                workspace.bar.setFocus()  # elsewhere, an arrow key would change a setting
 
     def _on_not_opened(self, inputs: Inputs, refusal: Refusal | None) -> None:
         if refusal is None or refusal.question:
@@ -208,6 +213,10 @@ class Window(QMainWindow):
             box = tell(self, refusal.cause)
             look = box.addButton(_("How files are read…"), QMessageBox.ButtonRole.ActionRole)
             look.clicked.connect(lambda: self._ask_how_to_read(inputs, refusal))
+
+    def _on_settings_dropped(self, causes: list[str]) -> None:
+        text = _("What no longer fits these files has been reset. All other settings are as they were.")
+        tell(self, "\n\n".join([text, *causes]), QMessageBox.Icon.Information)
 
     def _ask_how_to_read(self, inputs: Inputs, refusal: Refusal | None) -> None:
         dialog = ImportDialog(inputs, refusal, self.state.worker, self, self.state.files)

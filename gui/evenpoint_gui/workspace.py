@@ -8,6 +8,7 @@ from evenpoint.report.compose import Focus
 from evenpoint_gui.documents import DocumentsPane
 from evenpoint_gui.sidebar import Sidebar
 from evenpoint_gui.state import State
+from evenpoint_gui.tabs.base import Tab
 from evenpoint_gui.tabs.compare import CompareTab
 from evenpoint_gui.tabs.confusion import ConfusionTab
 from evenpoint_gui.tabs.curves import CurvesTab
@@ -30,7 +31,7 @@ class Workspace(QWidget):
         self.bar = having(QTabBar(expanding=False), accessibleName=_("Tabs"))
         self._stack = QStackedWidget()
         self.bar.currentChanged.connect(self._stack.setCurrentIndex)
-        self.tabs: dict[str, QWidget] = {}
+        self.tabs: dict[str, Tab] = {}
         self.dataset, self.metrics = DatasetTab(state), MetricsTab(state)
         self.confusion, self.curves = ConfusionTab(state), CurvesTab(state)
         self.add_tab("dataset", _("Dataset"), self.dataset)
@@ -57,13 +58,18 @@ class Workspace(QWidget):
         self.documents.opened.connect(self._make_room)
         state.opened.connect(self._on_opened)
 
-    def add_tab(self, key: str, title: str, tab: QWidget) -> None:
+    def add_tab(self, key: str, title: str, tab: Tab) -> None:
         self.tabs[key] = tab
+        tab.finish()
         self._stack.addWidget(tab)
         self.bar.addTab(title)
 
     def show_tab(self, key: str) -> None:
         self.bar.setCurrentIndex(list(self.tabs).index(key))
+
+    @property
+    def front(self) -> str:
+        return list(self.tabs)[self.bar.currentIndex()]
 
     def focus(self) -> Focus:
         confusion = self.confusion

@@ -51,6 +51,17 @@ def test_the_menu_rebuilds_the_window_in_chinese_and_keeps_the_work(session, qtb
     assert window.menus.languages["zh"].isChecked()
 
 
+def test_the_tab_and_the_model_stay_over_a_switch(session, qtbot):
+    session.window.open_sample()
+    settle(qtbot, session.window)
+    session.window.show_tab("confusion")
+    session.window.state.focus(model="naive-bayes")
+    session.window.menus.languages["zh"].trigger()
+    settle(qtbot, session.window)
+    workspace = session.window.workspace
+    assert (workspace.front, workspace.confusion.model.value) == ("confusion", "naive-bayes")
+
+
 def test_qts_own_buttons_follow_the_switch(session):
     session.window.menus.languages["zh"].trigger()
     assert cancel_button().startswith("取消")

@@ -36,7 +36,7 @@ def drop(window, settle):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+            event = kind(QPoint(9, 9), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
             QApplication.sendEvent(window, event)
         settle()
 
@@ -297,3 +297,50 @@ def test_an_unexpected_error_shows_a_dialog_and_is_logged(window):
     crashes.report(ValueError, ValueError("surprise"), None)
     assert "unexpected error" in window.findChild(QMessageBox).text()
     assert "surprise" in crashes.log_path().read_text(encoding="utf-8")
+
+
+def test_enter_presses_the_focused_button_and_the_tab_key_meets_controls_before_the_page(window, qtbot, settle):
+    qtbot.keyClick(window.start.sample, Qt.Key.Key_Return)
+    settle()
+    assert window.focusWidget() is window.workspace.bar
+    qtbot.keyClick(window.workspace.bar, Qt.Key.Key_Tab)
+    assert window.focusWidget() is window.workspace.metrics.model
+
+
+def test_escape_ends_the_search_and_then_closes_the_documents(sample, qtbot):
+    pane = sample.workspace.documents
+    qtbot.keyClicks(pane.search, "the")
+    qtbot.waitUntil(lambda: pane.is_open)
+    qtbot.keyClick(pane.search, Qt.Key.Key_Escape)
+    assert (pane.search.text(), pane.is_open) == ("", True)
+    qtbot.keyClick(pane.search, Qt.Key.Key_Escape)
+    assert not pane.is_open
+
+
+def test_documents_name_their_model_and_do_not_outlast_a_cancelled_request(sample, go_to, click):
+    chart, pane = go_to("confusion").page.views["matrix"].chart, sample.workspace.documents
+    click(chart, chart.cell_rect(0, 0).center().toPoint())
+    sample.state.focus(model="naive-bayes")
+    go_to("confusion")
+    assert pane.table.model().headerData(2, Qt.Orientation.Horizontal) == "By svm"
+    sample.state.select(None)
+    sample.status.cancel.click()
+    assert (pane.rows.rowCount(), pane.count.text()) == (0, "")
+
+
+def test_with_every_model_unticked_a_tab_asks_for_a_tick(window, drop, files, go_to):
+    drop(*files)
+    window.workspace.sidebar.models.item(0).setCheckState(Qt.CheckState.Unchecked)
+    assert go_to("curves").page.views["needs"].text().startswith("Tick a model")
+
+
+def test_a_reload_drops_only_the_settings_that_no_longer_fit(window, drop, files, settle):
+    drop(*files)
+    window.state.change(by="length", thresholds=(("model", "a", 0.25),))
+    settle()
+    lines = [f"d{n},{gold}" for n, (gold, _, _) in enumerate(ROWS)]
+    files[0].write_text("\n".join(["id,label", *lines]), encoding="utf-8")
+    window.workspace.banner.reload.click()
+    settle()
+    assert (window.state.settings.by, window.state.settings.thresholds) == (None, (("model", "a", 0.25),))
+    assert "no column “length”" in window.findChild(QMessageBox).text()

@@ -42,12 +42,13 @@ class HeatMapDrawing(ChartView[HeatMap]):
         self._chosen: tuple[int, int] | None = None
         self._smallest, self._largest_cell = (6, 110) if self.theme.paper else (9, 190)
         card = self.theme.colour("card")
-        tones = [0.1 + 0.9 * shade / SHADES for shade in range(1, SHADES + 1)]
-        self._colours = [
-            card,
-            *(mixed(card, self.theme.colour(hue), tone) for hue in ("accent", "bad") for tone in tones),
-        ]
-        self._colour_table = [colour.rgb() for colour in self._colours]
+
+        def colours(palest: float) -> list[QColor]:
+            tones = [palest + (1 - palest) * shade / SHADES for shade in range(1, SHADES + 1)]
+            return [card, *(mixed(card, self.theme.colour(hue), tone) for hue in ("accent", "bad") for tone in tones)]
+
+        self._for_cells, self._for_specks = colours(0.1), colours(0.45)  # a pale speck would not be seen at all
+        self._colours = self._for_cells
 
     def show_block(self, block: HeatMap) -> None:
         if (whole := QRect(0, 0, len(block.column_names), len(block.row_names))) != self._whole:
@@ -71,6 +72,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
         if self.view.isEmpty():
             return
         layout = self._layout(rect)
+        self._colours = self._for_specks if min(layout.cell_width, layout.cell_height) < 3 else self._for_cells
         self._draw_cells(painter, layout)
         self._draw_lines(painter, layout)
         self._draw_rows(painter, layout)
@@ -119,11 +121,11 @@ class HeatMapDrawing(ChartView[HeatMap]):
                 values[seen],
             )
         if len(shade) > (20_000 if self.theme.paper else 900) or min(layout.cell_width, layout.cell_height) < 2:
-            pixels = int(layout.area.height()) or 1, int(layout.area.width()) or 1
+            pixels = int(layout.area.height() / 2) or 1, int(layout.area.width() / 2) or 1
             pixmap = raster(rows, columns, shade, (view.height(), view.width()), pixels)
             height, width = pixmap.shape
             image = QImage(pixmap.data, width, height, width, QImage.Format.Format_Indexed8)
-            image.setColorTable(self._colour_table)
+            image.setColorTable([colour.rgb() for colour in self._colours])
             painter.drawImage(layout.area, image.convertToFormat(QImage.Format.Format_RGB32))
             return
         longest = len(self._figure(self._largest))

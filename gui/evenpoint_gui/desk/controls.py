@@ -49,6 +49,7 @@ class DeskControls(QObject):
         self.switch = Segments([(False, _("Original labels")), (True, _("Corrected"))])
         self.switch.setParent(desk.window)
         self.switch.chosen.connect(desk.use_corrected)
+        self.switch.chosen.connect(lambda: desk.state.select(None))  # they were counted under the other labels
         self._caveat = ElidedLabel("aside")
         self.banner = QFrame(desk.window)
         self.banner.setObjectName("banner")

@@ -162,8 +162,8 @@ class Desk(QObject):
         self._replace_work(Work(work.drafts))
         return work.project.path if work.project and work.project.path.exists() else None, work.setup
 
-    def resume(self, path: Path | None, setup: Setup) -> None:
-        """Load these sources, and take up the decisions in `path`."""
+    def resume(self, path: Path | None, setup: Setup, tab: str = "") -> None:
+        """Load these sources, and take up the decisions in `path`. Without `tab`, any decisions lead to Review."""
 
         def refused(refusal: Refusal) -> None:
             question = _("Open the work without its predictions?")
@@ -173,8 +173,8 @@ class Desk(QObject):
                 self.resume(path, setup.without(*(file.path for file in setup.inputs.predictions)))
 
         if setup.inputs.files:
-            self.state.open(setup.inputs, setup.settings, partial(self._take_up, path, setup), refused)
-        elif self._take_up(path, setup):
+            self.state.open(setup.inputs, setup.settings, partial(self._take_up, path, setup, tab), refused)
+        elif self._take_up(path, setup, tab):
             self.state.close()
             self.changed.emit()
 
@@ -207,7 +207,7 @@ class Desk(QObject):
             )
             tell(self.window, text.format(count=count))
 
-    def _take_up(self, path: Path | None, setup: Setup) -> bool:
+    def _take_up(self, path: Path | None, setup: Setup, tab: str) -> bool:
         try:
             project = Project(path) if path else None
         except Refusal as refusal:
@@ -222,9 +222,9 @@ class Desk(QObject):
             recovery.mark_open(saved_as, True)
             self.saved.emit(saved_as)
         if setup.annotations:
-            self.open_annotations(setup.annotations, show=not (setup.inputs.files or self.work.decisions))
-        if self.work.decisions:
-            QTimer.singleShot(0, self, lambda: self.wants_tab.emit("review"))
+            self.open_annotations(setup.annotations, show=not (tab or setup.inputs.files or self.work.decisions))
+        if tab or self.work.decisions:
+            QTimer.singleShot(0, self, lambda: self.wants_tab.emit(tab or "review"))
         return True
 
     def _replace_work(self, work: Work) -> None:

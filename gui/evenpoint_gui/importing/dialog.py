@@ -135,7 +135,9 @@ class ImportDialog(QDialog):
         )
 
     def _change_reading(self, reading: Reading) -> None:
-        self._change(with_reading(self.inputs, self._file.path, reading))
+        inputs = with_reading(self.inputs, self._file.path, reading)
+        has_predictions = self._file is self.inputs.corpus and (reading.predicted or reading.score)
+        self._change(with_corpus(inputs, None) if has_predictions else inputs)
 
     def _change_kind(self, is_corpus: bool) -> None:
         if is_corpus != (self._file is self.inputs.corpus):

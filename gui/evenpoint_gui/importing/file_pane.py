@@ -76,6 +76,7 @@ class FilePane(QWidget):
         self, reading: Reading, view: FileView, is_corpus: bool, found: Inspection, sheets: tuple[str, ...]
     ) -> None:
         self._reading, self._view, self._in_order = reading, view, found.sorted_classes
+        alone = len(found.files) == 1 and not view.fixed  # then it may hold predictions beside its gold labels
         self.kind.set_value(is_corpus)
         source = view.source
         detected = source.encoding.removesuffix("-sig") if source and source.encoding else None
@@ -104,7 +105,7 @@ class FilePane(QWidget):
             (self.separator, bool(source) and not view.fixed and not view.matrix),
         ):
             self._fields[control].setVisible(shown)
-        self.preview.show_file(view, found.classes, reading.classes, predicts=not is_corpus)
+        self.preview.show_file(view, found.classes, reading.classes, predicts=not is_corpus or alone)
         if not self.classes.isModified():
             self.classes.setText(", ".join(reading.classes) if all(reading.classes) else "")
             self.classes.setCursorPosition(0)

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from evenpoint.i18n import _
+from evenpoint.i18n import _, in_a_row
 from evenpoint.report.blocks import Column, Table
 from evenpoint_gui.painting import DOT_ROOM, cell_width, has_intervals, mark, paint_cell, rule, widest
 from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, text
@@ -28,7 +28,10 @@ def least_width(table: Table) -> float:
 def table_pieces(table: Table, width: float) -> Iterator[Piece]:
     rows = min(len(table), table.paper_rows)
     needed = {column: _needed(column, rows) for column in table.columns}
-    for number, columns in enumerate(_parts(table.columns, needed, width)):
+    cut = _("The first {shown:,} of {rows:,} rows. The CSV export has them all.").format(shown=rows, rows=len(table))
+    note = in_a_row([each for each in (table.note, cut if rows < len(table) else "") if each])
+    parts = _parts(table.columns, needed, width)
+    for number, columns in enumerate(parts):
         widths = _widths(columns, needed, width)
         if number:
             yield gap(12)
@@ -40,10 +43,10 @@ def table_pieces(table: Table, width: float) -> Iterator[Piece]:
         least = 26 if has_intervals(replace(table, columns=columns)) else 17
         for row in range(rows):
             together = row < rows - 1 and (rows <= KEPT_WHOLE or row in (0, 1, rows - 2))
+            together |= bool(note) and row == rows - 1 and columns is parts[-1]
             yield replace(_row(columns, widths, row, least), keep_with_next=together, repeated=header)
-    cut = _("The first {shown:,} of {rows:,} rows. The CSV export has them all.").format(shown=rows, rows=len(table))
-    if note := " ".join(filter(None, [table.note, cut if rows < len(table) else ""])):
-        yield from (gap(3), text(note, width, 9, "muted"))
+    if note:
+        yield from (gap(3, keep_with_next=True), text(note, width, 9, "muted"))
 
 
 def _needed(column: Column, rows: int) -> float:

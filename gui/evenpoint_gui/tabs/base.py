@@ -1,9 +1,10 @@
 """What the tabs share: a row of controls over a page of blocks that the worker computes."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.finding import Selection
@@ -46,6 +47,13 @@ class Tab(QWidget):
         self.toolbar.show()
         return group
 
+    def finish(self) -> None:
+        """Call it once all controls are there. The page joins again, so that the Tab key reaches it after them."""
+        layout = cast(QBoxLayout, self.layout())
+        place = layout.indexOf(self.page)
+        self.page.setParent(None)
+        layout.insertWidget(place, self.page)
+
     def prepare(self, analysis: Analysis) -> Blocks:
         """Bring the controls up to date, and return the work that makes the page. That work must touch no widget."""
         raise NotImplementedError
@@ -85,5 +93,9 @@ def needs(text: str) -> Blocks:
     return lambda: [Paragraph("needs", text, "empty")]
 
 
-def needs_predictions() -> Blocks:
-    return needs(_("Add a prediction file to see this: drop it on the window, or choose “Add predictions”."))
+def needs_predictions(analysis: Analysis) -> Blocks:
+    if analysis.loaded.models:
+        return needs(_("Tick a model in the list on the left to see this."))
+    add = _("Add a prediction file to see this: drop it on the window, or choose “Add predictions”.")
+    name = _("If the corpus file has predictions or scores, point out their columns under “How files are read”.")
+    return needs(f"{add}\n{name}" if analysis.loaded.corpus.columns else add)

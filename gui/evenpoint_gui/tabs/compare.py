@@ -37,7 +37,7 @@ class CompareTab(Tab):
         comparison, in_detail = analysis.comparison, self.view.value == "pair"
         self.toolbar.setVisible(comparison is not None)
         if comparison is None:
-            return needs_predictions()
+            return needs_predictions(analysis)
         self.judged_on.set_options(
             [(each.name, each.title(analysis.settings.beta)) for each in offered_metrics(analysis)]
         )

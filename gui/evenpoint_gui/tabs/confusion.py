@@ -21,4 +21,4 @@ class ConfusionTab(Tab):
     def prepare(self, analysis: Analysis) -> Blocks:
         result, scale, gold_in_rows = self.model.sync(analysis), self.scale.value, self.gold_in_rows.value
         self.toolbar.setVisible(result is not None)
-        return (lambda: confusion_blocks(result, scale, gold_in_rows)) if result else needs_predictions()
+        return (lambda: confusion_blocks(result, scale, gold_in_rows)) if result else needs_predictions(analysis)

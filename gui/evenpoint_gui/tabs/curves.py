@@ -28,7 +28,7 @@ class CurvesTab(Tab):
         leading, with_eleven = self.model.sync(analysis), self.eleven.isChecked()
         self.toolbar.setVisible(leading is not None)
         if leading is None:
-            return needs_predictions()
+            return needs_predictions(analysis)
         code = self.label.sync(analysis)
         scope = self.average.value or code
         return lambda: curves_blocks(analysis.results, scope, leading, with_eleven)

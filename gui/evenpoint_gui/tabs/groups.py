@@ -29,7 +29,7 @@ class GroupsTab(Tab):
         known = groupings(evaluation)
         self.toolbar.setVisible(bool(result and known))
         if result is None:
-            return needs_predictions()
+            return needs_predictions(analysis)
         if not known:
             return needs(
                 _("To see folds, runs or slices, add a column that names them to the corpus or the predictions.")

@@ -32,7 +32,7 @@ class MetricsTab(Tab):
         result, left_out = self.model.sync(analysis), len(analysis.settings.exclude)
         self.toolbar.setVisible(result is not None)
         if result is None:
-            return needs_predictions()
+            return needs_predictions(analysis)
         self.beta.blockSignals(True)
         self.beta.setValue(self.state.settings.beta)
         self.beta.blockSignals(False)

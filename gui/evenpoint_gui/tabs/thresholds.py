@@ -64,7 +64,7 @@ class ThresholdsTab(Tab):
 
     def _bar_for_one(self) -> QWidget:
         self.threshold = NumberField(0, math.isfinite, _("Type any number, or drag the dot along a curve."), 92)
-        self.preset = RulePicker(_("None"), with_fixed=False)
+        self.preset = RulePicker(_("Preset"), _("None"), with_fixed=False)
         self.share = NumberField(None, lambda value: 0 < value < 100, _("A percentage, such as 1; or nothing."))
         self.apply = button(_("Apply"), self._apply, "primary")
         self.apply.setToolTip(tooltip(_("Use this threshold for this class in every tab and export.")))
@@ -80,7 +80,7 @@ class ThresholdsTab(Tab):
         return bar
 
     def _bar_for_all(self) -> QWidget:
-        self.rule, self.tune_on = RulePicker(_("The model's own"), with_fixed=True), Choice(width=16)
+        self.rule, self.tune_on = RulePicker(_("Thresholds"), _("The model's own"), with_fixed=True), Choice(width=16)
         self.tune_on.setToolTip(tooltip(_("With predictions for dev and test, choose on dev and judge on test.")))
         self.export, self.reset = button(_("Export…"), self._export), button(_("Reset"), self._reset)
         self.load = button(_("Import…"), self._import)
@@ -105,7 +105,7 @@ class ThresholdsTab(Tab):
         for name, bar in self._bars.items():
             bar.setVisible(name == view and has_scores)
         if result is None:
-            return needs_predictions()
+            return needs_predictions(analysis)
         if view == "calibration":
             return lambda: calibration_blocks(analysis, result)
         if not has_scores:
@@ -226,7 +226,7 @@ class ThresholdsTab(Tab):
             path := ask_where_to_save(self, "thresholds", {".csv": _("CSV table")})
         ):
             try:
-                write_csv(exported_thresholds(analysis), path, [file.path for file in self.state.inputs.files])
+                write_csv(exported_thresholds(analysis), path, self.state.sources)
             except Refusal as refusal:
                 tell(self, refusal.cause)
 

@@ -30,7 +30,7 @@ class Page(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._content = having(QWidget(), objectName="page")
-        self._column = column(spacing=GAP, margins=(16, 8, 16, 12))
+        self._column = column(spacing=GAP, margins=(14, 8, 16, 12))
         self._content.setLayout(self._column)
         self.setWidget(self._content)
         self.blocks: Sequence[Block] = ()

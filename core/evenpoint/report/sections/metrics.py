@@ -1,12 +1,13 @@
 """One model's headline figures, averages and classes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from evenpoint.analysis import selections
-from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interval_of
+from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
 from evenpoint.finding import Selection
@@ -93,7 +94,8 @@ def classes_table(result: Result, code: int | None = None) -> Table:
 
 
 def _counts_table(result: Result, code: int) -> Table:
-    return _by_class(result, "counts", _("Counts and rates"), [*_CELLS, "recall", "tnr", "fpr", "fnr"], code)
+    table = _by_class(result, "counts", _("Counts and rates"), [*_CELLS, "recall", "tnr", "fpr", "fnr"], code)
+    return replace(table, paper_rows=100)
 
 
 def _figures(result: Result, rates: list[str]) -> list[str]:
@@ -104,6 +106,8 @@ def _figures(result: Result, rates: list[str]) -> list[str]:
 
 def _averages_note(result: Result) -> str:
     notes = [_("In brackets: 95% intervals.")] if result.counts else []
+    if result.counts and np.isnan(interval_of(result, macro_f1 := Metric("f1", "macro"))[0]):  # paper has no hover
+        notes.append(why_no_interval(result, macro_f1))
     if result.settings.exclude:
         notes.append(_("Left out of the averages: {names}.").format(names=listed(result.settings.exclude)))
     if result.ranking is None:
