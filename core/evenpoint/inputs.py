@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+JOINS = ("id", "text", "row")
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -166,9 +166,11 @@ class PredictionReader:
         answered = {folded(name) for written in labels.values() for name in written.spellings}
         used = self.task.gold_columns if self.is_corpus else {gold_name or ""}
         two_classes = len(self.corpus.classes) <= 2 and not self.corpus.multi_label
-        return score_columns(
-            self.file, lambda name: self._is_class(name) or folded(name) in answered, labels, used, two_classes
-        )
+
+        def names_a_class(name: str) -> bool:
+            return self._is_class(self.renaming.class_in_header(name)) or folded(name) in answered
+
+        return score_columns(self.file, names_a_class, labels, used, two_classes)
 
     def _models(self, labels: dict[str, Written], scored: dict[str, ScoreColumns]) -> list[Answers]:
         reading = self.file.reading

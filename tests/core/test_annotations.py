@@ -87,6 +87,7 @@ def test_every_layout_gives_the_same_votes(tmp_path, layout):
         ({"v.csv": ["id,annotator,label", "1,p,x", "1,,x"]}, "line 3: the column “annotator” is empty"),
         ({"v.csv": ["id,text,label", "1,t,x", "2,u,y"]}, "not clear which columns"),
         ({"v.csv": ["p1,p2,q1,q2", "x,x,hot,cold", "y,x,cold,cold"]}, "not clear which columns"),
+        ({"v.csv": ["rater,d1,d2,d3", "p,x,y,x", "q,y,y,x"]}, "not clear which columns"),
         ({"a.csv": ["id,label", "1,x"], "b.csv": ["id,label", "2,x"]}, "nothing to compare"),
         ({"a.csv": ["label", "x", "y"], "b.csv": ["label", "x"]}, "do not line up"),
         ({"a.csv": ["id,text,label", "1,t,x", "2,u,y"], "b.csv": ["id,text,label", "1,u,y", "2,t,x"]}, "do not fit"),
@@ -99,6 +100,10 @@ def test_what_is_unclear_is_refused(tmp_path, files, message):
 
 def test_an_annotator_who_saw_little_counts_too(tmp_path):
     assert read(tmp_path, {"v.csv": ["id,p,q,r", "1,x,x,", "2,x,y,", "3,y,y,", "4,z,z,z"]}).annotators == tuple("pqr")
+
+
+def test_the_numbers_of_a_few_documents_are_no_ratings(tmp_path):
+    assert read(tmp_path, {"v.csv": ["subject,p,q", "1,1,2", "2,2,2", "3,3,3"]}).annotators == ("p", "q")
 
 
 def test_columns_can_be_named(tmp_path):

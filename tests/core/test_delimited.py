@@ -281,3 +281,8 @@ def test_paths_that_cannot_be_read(tmp_path):
     if not link.is_symlink():
         pytest.skip("no symbolic links here")
     assert "link" in str(refusal(tmp_path, corpus=tmp_path / "c"))
+
+
+def test_comments_above_lines_without_a_header(tmp_path):
+    content = "# Exported: today\n# Source: news\nsport\tlate goal\n#1\trates fall\nsport\tcup final\n"
+    assert gold(loaded(tmp_path, corpus=("c.txt", content))) == ["sport", "#1", "sport"]

@@ -25,12 +25,36 @@ SPLIT = "id,text,label,split\n1,one,a,training\n2,two,b,training\n3,three,a,trai
         ("finance\nfinance\nsport\nfinance\n\n\n", "row"),
         ("finance\n\nfinance\n\nsport\n\nfinance\n", "row"),
         (",prediction\n3,finance\n2,finance\n1,sport\n0,finance\n", "row"),
+        (",0\n0,finance\n1,finance\n2,sport\n3,finance\n", "row"),
+        ("key,prediction\nd1,finance\nd2,finance\nd3,sport\nd4,finance\n", "row"),
+        ("d3,sport\nd4,finance\nd2,finance\nd1,finance\n", "id"),
         ("index\tprediction\n0\tfinance\n1\tfinance\n2\tsport\n3\tfinance\n", "row"),
     ],
 )
 def test_ways_to_join(tmp_path, content, on):
     result = loaded(tmp_path, content, corpus=GOLD)
     assert (predicted(result), result.models[0].join) == (ANSWERS, Join(on, 4, 4))
+
+
+@pytest.mark.parametrize(
+    ("corpus", "keys", "role"),
+    [
+        (GOLD, ["d1", "d2", "d4", "d3"], "id"),
+        (GOLD, ["late goal", "rates fall", "bonds rise", "cup final"], "text"),
+        ("key,label\n1,sport\n2,finance\n3,sport\n4,finance\n", ["1", "2", "4", "3"], "id"),
+    ],
+)
+def test_a_column_of_any_name_shows_that_the_rows_are_in_another_order(tmp_path, corpus, keys, role):
+    answers = ["finance", "finance", "finance", "sport"]
+    content = "key,prediction\n" + "".join(f"{key},{label}\n" for key, label in zip(keys, answers, strict=True))
+    assert f"line 4: “{keys[2]}” in the column “key”" in refusal(tmp_path, content, corpus=corpus).cause
+    assert predicted(loaded(tmp_path, content, corpus=corpus, **{role: "key"})) == ANSWERS
+    assert predicted(loaded(tmp_path, content, corpus=corpus, join="row")) == answers
+
+
+def test_numbers_that_happen_to_be_ids_do_not_stop_a_join_by_row(tmp_path):
+    result = loaded(tmp_path, "words,prediction\n3,a\n1,b\n2,b\n", corpus="id,label\n1,a\n2,b\n3,a\n")
+    assert predicted(result) == ["a", "b", "b"]
 
 
 @given(st.permutations(range(8)), st.sets(st.integers(0, 7), max_size=6), st.sampled_from(["wrong", "skip"]))

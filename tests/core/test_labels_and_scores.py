@@ -243,3 +243,30 @@ def test_names_of_splits():
     assert {name: split_of(name) for name in named} == named
     assert [split_of(name) for name in ("contest", "train_test", "answer", "value", "软件开发工具")] == [None] * 5
     assert split_of("answer", ["train"]) == "test"
+
+
+def test_a_header_may_write_the_gaps_in_a_class_otherwise(tmp_path):
+    result = loaded(tmp_path, "label,p_sci_space,p_very.good,p_x\nsci.space,.8,.1,.1\nvery good,.2,.7,.1\nx,.3,.3,.4\n")
+    assert predicted(result) == gold(result) == ["sci.space", "very good", "x"]
+
+
+def test_a_header_that_names_both_spellings_keeps_them_apart(tmp_path):
+    result = loaded(tmp_path, "label,p_a.b,p_a_b,p_x\na.b,.2,.7,.1\nx,.3,.3,.4\n")
+    assert (scores(result)["a.b"], predicted(result)) == ([0.2, 0.3], ["a_b", "x"])
+
+
+def test_a_class_may_be_called_id(tmp_path):
+    result = loaded(tmp_path, "label,en,id,fr\nen,0.8,0.1,0.1\nid,0.1,0.8,0.1\nfr,0.2,0.1,0.7\n")
+    assert predicted(result) == ["en", "id", "fr"]
+    assert loaded(tmp_path, corpus="id,label\n1.1,a\n1.2,b\n").corpus.ids.tolist() == ["1.1", "1.2"]
+
+
+def test_a_nul_after_a_label_is_not_part_of_it(tmp_path):
+    lines = '{"label": "a\\u0000", "pred": "a"}\n{"label": "b", "pred": "b\\u0000"}\n'
+    result = loaded(tmp_path, ("p.jsonl", lines))
+    assert predicted(result) == gold(result) == ["a", "b"]
+
+
+def test_chinese_names_may_put_the_role_last(tmp_path):
+    result = loaded(tmp_path, "标签（预测）,标签（真实）\n甲,甲\n甲,乙\n")
+    assert (gold(result), predicted(result)) == (["甲", "乙"], ["甲", "甲"])

@@ -30,6 +30,7 @@ class Option:
 
 @dataclass(frozen=True, eq=False)
 class Advice:
+    code: str  # the same in every language
     situation: str
     reason: str
     options: tuple[Option, ...]
@@ -49,23 +50,32 @@ def advice(analysis: Analysis) -> list[Advice]:
 
     answers = [
         Advice(
+            "misses-costly",
             _("Missing a case is costly"),
             _("As in screening. Recall is the share of cases found; F2 also minds false alarms a little."),
             (option("recall", own), option("f_beta", own, 2.0)),
         ),
         Advice(
+            "false-alarms-costly",
             _("False alarms are costly"),
             _("As with spam. Precision is the share of alarms that are right; F0.5 also minds misses a little."),
             (option("precision", own), option("f_beta", own, 0.5)),
         ),
         Advice(
+            "small-classes-matter",
             _("Small classes matter"),
             _on_small_classes(analysis, balance),
             (option("f1", "macro"),),
             not balance.balanced,
         ),
-        Advice(_("Every document counts alike"), _on_large_classes(analysis, balance), (option("f1", "micro"),)),
         Advice(
+            "documents-alike",
+            _("Every document counts alike"),
+            _on_large_classes(analysis, balance),
+            (option("f1", "micro"),),
+        ),
+        Advice(
+            "classes-balanced",
             _("The classes are balanced"),
             _on_accuracy(analysis, balance),
             (option("accuracy"),),
@@ -75,7 +85,7 @@ def advice(analysis: Analysis) -> list[Advice]:
     if any(result.ranking for result in analysis.results):
         reason = _("These judge the ranking by score. When positives are rare, AP shows faults that AUC hides.")
         options = (option("average_precision", own), option("roc_auc", own))
-        answers.append(Advice(_("The threshold is still open"), reason, options))
+        answers.append(Advice("threshold-open", _("The threshold is still open"), reason, options))
     return answers
 
 

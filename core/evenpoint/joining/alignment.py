@@ -12,9 +12,9 @@ from evenpoint.errors import Question, Refusal
 from evenpoint.evaluation import Join
 from evenpoint.finding import Finding, Selection
 from evenpoint.i18n import _, listed, ngettext
-from evenpoint.inputs import Inputs
+from evenpoint.inputs import JOINS, Inputs
 from evenpoint.joining.keys import UNKNOWN
-from evenpoint.joining.matching import JOINS, Match, in_splits
+from evenpoint.joining.matching import Match, in_splits
 from evenpoint.labels import Labels
 from evenpoint.readers import cells
 from evenpoint.readers.opened import Opened

@@ -11,14 +11,13 @@ import pyarrow.compute as pc
 from evenpoint.arrays import Bools, Ints
 from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _, listed, ngettext
-from evenpoint.inputs import Inputs
+from evenpoint.inputs import JOINS, Inputs
 from evenpoint.joining.keys import UNKNOWN, Keys, are_distinct, as_paths_in, occurrences, text_keys
+from evenpoint.joining.row_order import check_order
 from evenpoint.readers import cells
 from evenpoint.readers.names import is_unnamed, plain
 from evenpoint.readers.opened import Opened
 from evenpoint.texts import TextColumn
-
-JOINS = ("id", "text", "row")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +75,12 @@ class Matcher:
             return self._on_keys("id", *ids)
         if wanted in (None, "text") and (texts := self._texts()):
             return self._on_keys("text", *texts)
-        if wanted in (None, "row"):
+        if wanted == "row":
             return self._by_row()
+        if wanted is None:
+            match = self._by_row()
+            check_order(self.corpus, self.file, match.rows)
+            return match
         cause = _("{file} cannot be joined on id: it and the corpus do not both have a column of ids.")
         if wanted == "text":
             cause = _("{file} cannot be joined on text: it and the corpus do not both have a column of texts.")

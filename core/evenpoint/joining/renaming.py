@@ -1,7 +1,9 @@
 """From a prediction file's labels to the corpus's classes, by class lists and the user's mapping."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from evenpoint import limits
 from evenpoint.arrays import Ints
@@ -12,6 +14,8 @@ from evenpoint.readers import cells
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.spelling import Vocabulary, folded, index_in, is_integer, tidied
 from evenpoint.readers.written import listed_name, with_class_names
+
+_INNER_GAPS = re.compile(r"(?<=\w)[\W_]+(?=\w)")
 
 
 class Renaming:
@@ -31,6 +35,23 @@ class Renaming:
         options = (self.mapped(spelling), *(listed_name(spelling, names) for names in self._lists))
         return any(name and self._in_corpus(name) for name in options)
 
+    def class_in_header(self, spelling: str) -> str:
+        """Scripts write the class `very good` into a column's name as `very_good`, and R as `very.good`."""
+        if self._exact or not _INNER_GAPS.search(spelling) or self.is_class(spelling):
+            return spelling
+        alike = self._by_words.get(_words(spelling), [])
+        return alike[0] if len(alike) == 1 else spelling
+
+    @cached_property
+    def _by_words(self) -> dict[str, list[str]]:
+        """The classes that the header does not name as they are."""
+        named = set(map(folded, self._file.header_classes))
+        found: dict[str, list[str]] = {}
+        for name in self._classes:
+            if folded(name) not in named:
+                found.setdefault(_words(name), []).append(name)
+        return found
+
     def mapped(self, spelling: str) -> str:
         return self._mapping.get(self._vocabulary.key(spelling), spelling) if self._mapping else spelling
 
@@ -49,7 +70,7 @@ class Renaming:
 
     def codes(self, names: list[str]) -> Ints:
         """Of the classes that have scores."""
-        return self._vocabulary.learn(self.renamed(names, [1] * len(names)))
+        return self._vocabulary.learn(self.renamed(list(map(self.class_in_header, names)), [1] * len(names)))
 
     def _in_corpus(self, spelling: str) -> bool:
         code = self._vocabulary.code(spelling)
@@ -79,3 +100,7 @@ class Renaming:
             _("Name indices from 0 with --classes, rename labels with --map, or keep them with --exact-labels."),
             Question("mapping", self._file.path, tuple(labels)),
         )
+
+
+def _words(spelling: str) -> str:
+    return _INNER_GAPS.sub(" ", folded(spelling))

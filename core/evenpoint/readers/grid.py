@@ -23,6 +23,8 @@ Row = Sequence[str]
 SAMPLE_ROWS = 300
 _TITLE_ROWS, _FOOTER_ROWS = 30, 5
 _PLAIN_HEADERS = {("gold", 0), ("label", 0), ("predicted", 0)}
+_NAMELESS_SERIES = ["", "0"]  # the header that pandas writes above an index and one column
+_DIGITS = re.compile(r"[0-9]+")
 _NOTE = re.compile(r"\S+ \S+ \S+|[:：。]|^[#*]")
 _TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average", "合计", "总计", "总和", "平均", "平均值"}
 
@@ -43,8 +45,11 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
         return named
     width = _usual_width([rows[at] for at in filled])
     first = filled[0]
+    if reading.header is not False and list(rows[first]) == _NAMELESS_SERIES:
+        return Heading(column_names(["", "label"]), first + 1, known=1)
     full = next(at for at in filled if _filled(rows[at]) >= min(width, 2))
-    if width > 2 or usually_named or full - 1 not in filled:  # of two columns, a title must stand apart
+    # Above two columns, a title must stand apart or be a comment: it could be a label without its text.
+    if width > 2 or usually_named or full - 1 not in filled or all(map(_is_comment, rows[first:full])):
         first = full
     body = [rows[at] for at in filled if at > first]
     header = reading.header
@@ -59,6 +64,10 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
 
 def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
+
+
+def _is_comment(row: Row) -> bool:
+    return _filled(row) == 1 and row[0].startswith("# ")
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -116,8 +125,16 @@ def _looks_like_header(first: Row, body: Sequence[Row], otherwise: bool) -> bool
         return True
     if any(cell in column or cells.is_number(cell) or len(cell.encode()) > 30 for cell, column in pairs):
         return False
+    if any(_is_numbered_like(cell, column) for cell, column in pairs):
+        return False
     # Every class comes again and again, but not the first row's.
     return otherwise or any(len(column) >= 20 and min(Counter(column).values()) > 2 for _cell, column in pairs)
+
+
+def _is_numbered_like(cell: str, column: list[str]) -> bool:
+    """As the id `d1` is above `d2` and `d3`."""
+    shapes = {_DIGITS.sub("0", each) for each in (cell, *column)}
+    return len(shapes) == 1 and len(set(column)) == len(column)
 
 
 def tidied(table: Table) -> Table:

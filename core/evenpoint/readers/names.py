@@ -39,11 +39,12 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "annotator": (r"(?:annotator|rater|coder|labell?er|worker)(?:id|name)?|标注者|标注员|标注人|標註者",),
     "gold": (
         rf"(?:{_TRUE})(?:{_LABEL})|(?:{_LABEL})(?:{_TRUE})|ytest|testlabels?|gold(?:en|standard)?|(?:ground)?truth|true|gt|actual"
-        rf"|(?:{_TRUE_ZH})(?:{_LABEL_ZH})|真实|真實|实际|金标准?",
+        rf"|(?:{_TRUE_ZH})(?:{_LABEL_ZH})|(?:{_LABEL_ZH})(?:真实|真實|实际|人工)|真实|真實|实际|金标准?",
         r"reference|expected|obs|observed|annotation|标注|標註",
     ),
     "predicted": (
-        rf"(?:y|model|{_LABEL})?(?:{_PREDICTED})(?:{_LABEL}|{_LABEL_ZH})?|yhat|(?:模型|机器)(?:输出|{_LABEL_ZH})|分类结果",
+        rf"(?:y|model|{_LABEL}|{_LABEL_ZH})?(?:{_PREDICTED})(?:{_LABEL}|{_LABEL_ZH})?|yhat"
+        rf"|(?:模型|机器)(?:输出|{_LABEL_ZH})|分类结果",
         r"(?:model)?output|guess|hypothesis|system",
     ),
     "label": (

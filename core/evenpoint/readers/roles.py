@@ -12,6 +12,7 @@ from evenpoint.readers.table import Role, Table
 
 _NO_MODELS = {"id", "ids", "idx", "index", "time", "date", "correct", "ok", "raw", "text", "name", "reason", "rank"}
 _FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
+_BELOW_ONE = re.compile(r"\s*(?:-|0?[.,])")
 _ID = re.compile(r"(?=.*\d)[\w./\\#:+-]+|\S+/\S+", re.ASCII)
 
 
@@ -133,16 +134,23 @@ def _by_name(table: Table, free: list[str]) -> Roles:
 
 def _fits(column: cells.Column, role: Role, rank: int) -> bool:
     """Vague names count only if the cells agree."""
-    if role in ("gold", "label", "score") or (role in ("id", "predicted") and rank == 0):
-        return not (role == "id" and cells.is_list(column))
+    if role in ("gold", "label", "score") or (role == "predicted" and rank == 0):
+        return True
     given = cells.sample(column)
     if role == "id":
-        return not cells.is_list(column) and (rank < 3 or len(set(given)) * 2 > len(given))
+        if cells.is_list(column) or _are_class_scores(given):
+            return False
+        return rank < 3 or len(set(given)) * 2 > len(given)
     if role == "split" and rank > 0:
         return all(split_of(cell) for cell in set(given) if cell.strip()) and any(given)
     if role == "text" and rank > 0 and holds_flags(column):
         return False
     return not cells.are_scores(given)
+
+
+def _are_class_scores(given: list[str]) -> bool:
+    """A class may be called `id`, as Indonesian is. Ids such as 1.1 and 1.2 do not go below 1."""
+    return cells.are_scores(given) and any(_BELOW_ONE.match(cell) and cells.is_fraction(cell) for cell in given)
 
 
 def _names_a_model(name: str, column: cells.Column) -> bool:

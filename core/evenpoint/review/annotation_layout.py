@@ -53,7 +53,7 @@ def _side_by_side(file: Opened, free: list[str]) -> Layout:
     names = [name for name in file.table.columns if name in free and not holds_scores(file.table.columns[name])]
     if not all(map(is_unnamed, file.table.columns)):
         names = [name for name in names if not is_unnamed(name)]
-    for likelier in (lambda name: not _NO_VOTE.search(plain(name)), lambda name: _PERSON.search(plain(name))):
+    for likelier in (_may_be_votes, lambda name: _PERSON.search(plain(name))):
         if len(found := list(filter(likelier, names))) > 1:
             names = found
     counted = {name: _counted(file, name) for name in names}
@@ -63,7 +63,8 @@ def _side_by_side(file: Opened, free: list[str]) -> Layout:
         groups = [group for group in groups if group not in joined]
         groups.append([*(other for group in joined for other in group), name])
     groups = [group for group in groups if len(group) > 1]
-    if len(groups) != 1:
+    # A column that says who annotated makes the rows the annotators', and then the columns are not.
+    if len(groups) != 1 or file.roles.annotator not in (None, *groups[0]):
         cause = _("{file}: it is not clear which columns hold the annotators' labels. It has {columns}.")
         shown = listed([f"“{cells.shortened(name)}”" for name in file.table.columns], 12)
         raise Refusal(
@@ -74,6 +75,10 @@ def _side_by_side(file: Opened, free: list[str]) -> Layout:
     chosen = tuple(name for name in names if name in groups[0])
     left_out = tuple(name for name in free if name not in chosen and not is_unnamed(name))
     return Layout(chosen, left_out=left_out)
+
+
+def _may_be_votes(name: str) -> bool:
+    return not _NO_VOTE.search(plain(name)) and not _DOCUMENT.fullmatch(plain(name))
 
 
 def _counted(file: Opened, name: str) -> dict[str, int]:

@@ -1,0 +1,68 @@
+"""Whether a join by row is contradicted by a column of ids or texts that has no usual name."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenpoint.arrays import Ints
+from evenpoint.errors import Question, Refusal
+from evenpoint.i18n import _
+from evenpoint.inputs import JOINS
+from evenpoint.joining.keys import UNKNOWN
+from evenpoint.progress import step
+from evenpoint.readers import cells
+from evenpoint.readers.names import find_column, is_unnamed, plain
+from evenpoint.readers.opened import Opened
+
+_ROWS_CHECKED = 500
+
+
+def check_order(corpus: Opened, file: Opened, documents: Ints) -> None:
+    """`documents` are the corpus's rows that the file's rows were given."""
+    rows = np.flatnonzero(documents != UNKNOWN)
+    rows = rows[:: len(rows) // _ROWS_CHECKED + 1]
+    for name in _possible_keys(file):
+        step()
+        theirs = _trimmed(file.table.columns[name]).take(rows)
+        values = theirs.to_pylist()
+        if len(set(values)) < 0.95 * len(values):
+            continue
+        for ours in _counterparts(corpus, name, numeric=all(map(cells.is_number, values))):
+            differs = np.asarray(pc.not_equal(ours.take(documents[rows]), theirs))
+            if differs.any() and len(pc.unique(ours.filter(pc.is_in(ours, theirs)))) == len(set(values)):
+                at = int(differs.argmax())
+                cause = _(
+                    "{place}: “{value}” in the column “{column}” stands on another row of the corpus, "
+                    "so the rows are in another order."
+                )
+                raise Refusal(
+                    cause.format(place=file.table.place(int(rows[at])), value=cells.shortened(values[at]), column=name),
+                    _("Choose another way with --join, or other columns with --id or --text."),
+                    Question("join", file.path, JOINS),
+                )
+
+
+def _possible_keys(file: Opened) -> Iterator[str]:
+    answers = file.roles.taken - {file.roles.id, file.roles.text}
+    for name, column in file.table.columns.items():
+        is_index = is_unnamed(name) or plain(name).startswith("unnamed")
+        if _holds_strings(column) and not is_index and name not in answers and name not in file.reading.ignored:
+            yield name
+
+
+def _counterparts(corpus: Opened, name: str, numeric: bool) -> Iterator[pa.ChunkedArray]:
+    """The corpus's columns that one of the file may repeat. Numbers could be its ids by chance."""
+    names = [find_column(name, corpus.table.columns), *([] if numeric else [corpus.roles.id, corpus.text_column])]
+    for other in dict.fromkeys(filter(None, names)):
+        if _holds_strings(column := corpus.table.columns[other]):
+            yield _trimmed(column)
+
+
+def _holds_strings(column: cells.Column) -> bool:
+    return not cells.is_list(column) and not cells.is_float(column)
+
+
+def _trimmed(column: cells.Column) -> pa.ChunkedArray:
+    return pc.utf8_trim_whitespace(cells.strings(column).cast(pa.large_string()))
