@@ -23,6 +23,12 @@ def run_starts(ordered: NDArray[Any]) -> Bools:
     return starts
 
 
+def pair_keys(first: Ints, second: Ints) -> Ints:
+    """One integer for each pair, in the pairs' order. `>> 32` gives the first back, `& 0xFFFFFFFF` the second."""
+    keys: Ints = np.left_shift(first, 32, dtype=np.int64) | second
+    return keys
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for every pair, end to end."""
     ends = np.cumsum(lengths)

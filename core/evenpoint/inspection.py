@@ -218,5 +218,5 @@ def with_column_class(reading: Reading, view: FileView, column: str, name: str) 
 
 def with_layout(reading: Reading, **changes: Any) -> Reading:
     """Another encoding, sheet or header gives other columns, so the roles that were set by hand lapse."""
-    kept = Reading(reading.encoding, reading.sheet, label_separator=reading.label_separator, classes=reading.classes)
-    return replace(replace(kept, header=reading.header), **changes)
+    kept = {name: getattr(reading, name) for name in ("encoding", "sheet", "header", "label_separator", "classes")}
+    return Reading(**kept | changes)

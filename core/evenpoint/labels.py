@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenpoint.arrays import Bools, Ints, ranges, run_starts
+from evenpoint.arrays import Bools, Ints, pair_keys, ranges, run_starts
 
 NO_LABEL = -1
 
@@ -30,7 +30,7 @@ class Labels:
     def from_pairs(cls, documents: int, rows: ArrayLike, codes: ArrayLike) -> "Labels":
         """Pairs in any order. Repeats and `NO_LABEL` are dropped."""
         rows, codes = np.asarray(rows, dtype=np.int64), np.asarray(codes, dtype=np.int64)
-        keys = np.sort((rows << 32 | codes)[codes != NO_LABEL])
+        keys = np.sort(pair_keys(rows, codes)[codes != NO_LABEL])
         keys = keys[run_starts(keys)]
         return cls(documents, (keys >> 32).astype(np.int32), keys.astype(np.int32))
 
@@ -104,10 +104,10 @@ class Labels:
         return Labels.from_pairs(self.documents, self.rows, codes)
 
     def _keys(self) -> Ints:
-        return self.rows.astype(np.int64) << 32 | self.codes
+        return pair_keys(self.rows, self.codes)
 
     @cached_property
     def _by_class(self) -> tuple[Ints, Ints]:
         # Sorting packed pairs is vectorised; an argsort is several times slower.
-        ordered = np.sort(self.codes.astype(np.int64) << 32 | self.rows).astype(np.int32)
+        ordered = np.sort(pair_keys(self.codes, self.rows)).astype(np.int32)
         return ordered, np.concatenate([[0], np.cumsum(np.bincount(self.codes))])

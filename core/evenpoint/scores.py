@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evenpoint.arrays import Floats, Ints
+from evenpoint.arrays import Floats, Ints, pair_keys
 from evenpoint.labels import NO_LABEL, Labels
 
 ABSENT = -np.inf  # documents without a score tie in last place
@@ -71,7 +71,7 @@ class Scores:
     @classmethod
     def from_triples(cls, documents: int, rows: Ints, codes: Ints, values: Floats) -> "Scores":
         """Top-k output: distinct (document, class) pairs with their scores, in any order."""
-        order = np.argsort(codes.astype(np.int64) << 32 | rows)
+        order = np.argsort(pair_keys(codes, rows))
         order = order[~np.isnan(values[order])]
         rows, codes, values = rows[order], codes[order], values[order]
         scored, starts, counts = np.unique(codes, return_index=True, return_counts=True)

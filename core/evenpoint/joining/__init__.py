@@ -1,1 +1,1 @@
-"""Which row of a prediction file is which document, and which documents all models answer."""
+"""Predictions onto the corpus: which row is which document, what each model says, and on which documents."""

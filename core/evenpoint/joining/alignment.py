@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from evenpoint.arrays import Bools, Ints
+from evenpoint.arrays import Bools, Ints, pair_keys
 from evenpoint.corpus import Corpus
 from evenpoint.errors import Question, Refusal
 from evenpoint.evaluation import Join
@@ -80,7 +80,7 @@ def _slots(rows: Ints, matches: Sequence[Match], documents: int) -> tuple[Ints, 
         return rows, [_inverse(match.rows, documents)[rows] for match in matches]
     names = pa.chunked_array([chunk for match in with_runs for chunk in match.runs.cast(pa.large_string()).chunks])  # type: ignore[union-attr]
     runs = np.split(cells.distinct(names)[1], np.cumsum([len(match.rows) for match in with_runs])[:-1])
-    keys = {match: match.rows.astype(np.int64) << 32 | run for match, run in zip(with_runs, runs, strict=True)}
+    keys = {match: pair_keys(match.rows, run) for match, run in zip(with_runs, runs, strict=True)}
     slots = np.unique(np.concatenate(list(keys.values())))
     slots = slots[np.isin(slots >> 32, rows)]
     slots = np.sort(np.concatenate([slots, np.setdiff1d(rows, slots >> 32) << 32]))

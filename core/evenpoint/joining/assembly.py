@@ -10,17 +10,17 @@ import pandas as pd
 from evenpoint import limits
 from evenpoint.arrays import Bools, Ints
 from evenpoint.corpus import Corpus
-from evenpoint.deciding import decided, positive_class
 from evenpoint.errors import Question, Refusal
 from evenpoint.evaluation import Evaluation, Join, Model
 from evenpoint.finding import Finding, Selection
 from evenpoint.i18n import _, listed, ngettext
 from evenpoint.inputs import Inputs
 from evenpoint.joining.alignment import aligned, check_gold, settled
+from evenpoint.joining.deciding import decided, positive_class
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, Matcher, check_ids
+from evenpoint.joining.predictions import Answers, PredictionReader, Predictions, Task
 from evenpoint.labels import Labels
-from evenpoint.predictions import Answers, PredictionReader, Predictions, Task
 from evenpoint.progress import step
 from evenpoint.readers import cells
 from evenpoint.readers.gold import corpus_of, short_name

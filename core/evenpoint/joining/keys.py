@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenpoint.arrays import Bools, Ints, run_starts
+from evenpoint.arrays import Bools, Ints, pair_keys, run_starts
 from evenpoint.progress import step
 from evenpoint.readers import cells
 from evenpoint.texts import Texts
@@ -66,7 +66,7 @@ def occurrences(keys: Ints) -> Ints:
 
 def _order(keys: Ints) -> Ints:
     """A stable argsort. Sorting packed pairs is vectorised, and several times quicker."""
-    return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF
+    return np.sort(pair_keys(keys, np.arange(len(keys)))) & 0xFFFFFFFF
 
 
 def are_distinct(ids: pa.ChunkedArray) -> bool:

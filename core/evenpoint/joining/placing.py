@@ -10,7 +10,7 @@ from evenpoint.inputs import InputFile, Inputs
 from evenpoint.readers import cells
 from evenpoint.readers.class_list import is_class_list, names_in
 from evenpoint.readers.gold import indicator_columns
-from evenpoint.readers.names import role_of, subject_of
+from evenpoint.readers.names import role_named, subject_of
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.roles import holds_scores
 
@@ -52,7 +52,7 @@ def _names_classes(path: Path) -> bool:
 
 def _corpus_merit(path: Path, file: Opened | None) -> int:
     words = set(re.split(r"[\W_]+", path.stem.lower()))
-    roles = {role[0] for role in map(role_of, words) if role}
+    roles = set(map(role_named, words))
     called_gold = bool(words & _CORPUS_WORDS) or "gold" in roles
     if file is None:
         return _CORPUS if path.is_dir() else _LABELS + called_gold

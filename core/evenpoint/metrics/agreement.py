@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evenpoint.arrays import Floats, Ints, ranges, ratio, run_starts
+from evenpoint.arrays import Floats, Ints, pair_keys, ranges, ratio, run_starts
 from evenpoint.progress import step
 
 UNDEFINED = (np.nan, np.nan)
@@ -45,7 +45,7 @@ class Votes:
     @cached_property
     def tally(self) -> tuple[Ints, Ints, Ints]:
         """(document, class, votes), sorted."""
-        keys, counts = np.unique(self.rows.astype(np.int64) << 32 | self.codes, return_counts=True)
+        keys, counts = np.unique(pair_keys(self.rows, self.codes), return_counts=True)
         return keys >> 32, keys & 0xFFFFFFFF, counts
 
     @cached_property
@@ -114,7 +114,7 @@ class Votes:
         """Two classes and the number of documents that got both, the commonest first."""
         rows, codes, _counts = self.tally
         first, second = _pairs_within(rows)
-        keys, counts = np.unique(codes[first] << 32 | codes[second], return_counts=True)
+        keys, counts = np.unique(pair_keys(codes[first], codes[second]), return_counts=True)
         order = np.argsort(-counts, kind="stable")
         return keys[order] >> 32, keys[order] & 0xFFFFFFFF, counts[order]
 
@@ -133,7 +133,7 @@ class Votes:
         shared = np.bincount(other)
         observed = ratio(np.bincount(other, mine == self.codes[theirs]), shared)
         (a_keys, a_counts), (b_keys, b_counts) = (
-            np.unique(other << 32 | codes, return_counts=True) for codes in (mine, self.codes[theirs])
+            np.unique(pair_keys(other, codes), return_counts=True) for codes in (mine, self.codes[theirs])
         )
         both, in_a, in_b = np.intersect1d(a_keys, b_keys, assume_unique=True, return_indices=True)
         chance = ratio(np.bincount(both >> 32, a_counts[in_a] * b_counts[in_b], len(shared)), shared**2)

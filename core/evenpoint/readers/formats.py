@@ -11,9 +11,9 @@ from evenpoint.errors import Refusal
 from evenpoint.i18n import N_, _
 from evenpoint.inputs import Reading
 from evenpoint.readers import columnar, known, records, workbook
-from evenpoint.readers.class_list import class_names, is_class_list
+from evenpoint.readers.class_list import class_names, is_class_list, with_class_list
 from evenpoint.readers.delimited import read_delimited
-from evenpoint.readers.format import Content, Format, Records
+from evenpoint.readers.format import Content, Format
 from evenpoint.readers.opening import File, Folder, empty, open_path
 from evenpoint.readers.split_tables import split_files, stacked
 from evenpoint.readers.table import Table
@@ -37,7 +37,7 @@ def read_table(path: Path, reading: Reading) -> Table:
     try:
         content = open_path(path, reading.encoding)
         if isinstance(content, File):
-            table = known.with_class_list(_read_file(content, reading))
+            table = with_class_list(_read_file(content, reading))
         else:
             table = _read_folder(content, reading)
     except (MemoryError, pa.ArrowCapacityError) as error:
@@ -71,8 +71,7 @@ def _refuse_kind(file: File, reading: Reading) -> Table:
 
 def _read_json(file: File, reading: Reading) -> Table:
     parsed = records.parse_records(file)
-    formats: tuple[Format[Records], ...] = known.JSON_FORMATS
-    table = _first_that_reads(formats, parsed, reading)
+    table = _first_that_reads(known.JSON_FORMATS, parsed, reading)
     return records.read_records(parsed, reading) if table is None else table
 
 

@@ -15,7 +15,7 @@ from evenpoint.i18n import _
 from evenpoint.inputs import Reading
 from evenpoint.readers import cells
 from evenpoint.readers.cells import Column
-from evenpoint.readers.names import column_names, is_known, is_unnamed, plain, role_of
+from evenpoint.readers.names import column_names, is_known, is_unnamed, plain, role_named, role_of
 from evenpoint.readers.table import Table
 
 Row = Sequence[str]
@@ -177,7 +177,7 @@ def _footer_kind(columns: Mapping[str, Column], row: int) -> str | None:
     given = ((column, cells.strings(column.slice(row, 1))[0].as_py().strip()) for column in columns.values())
     filled = ((column, cell) for column, cell in given if cell)
     column, words = next(filled, (None, ""))
-    starts_with_text = (role_of(next(iter(columns))) or "?")[0] == "text"
+    starts_with_text = role_named(next(iter(columns))) == "text"
     if (plain(words) in _TOTALS or words == "```") and all(cells.is_number(cell) for _column, cell in filled):
         kind = "total"
     elif (

@@ -13,7 +13,6 @@ from evenpoint.readers import (
     reuters,
     weka,
 )
-from evenpoint.readers.class_list import with_class_list as with_class_list
 from evenpoint.readers.format import Format, Records
 from evenpoint.readers.opening import File, Folder
 

@@ -93,6 +93,12 @@ def role_of(name: str) -> tuple[Role, int] | None:
     return next(((role, rank) for role, rank, pattern in _PATTERNS if pattern.fullmatch(key)), None)
 
 
+def role_named(name: str) -> Role | None:
+    """`role_of` without the rank."""
+    found = role_of(name)
+    return found[0] if found else None
+
+
 @lru_cache(maxsize=4096)
 def subject_of(name: str, role: Role) -> str | None:
     """The class or model in a name such as `score_sport`, `P(sport)` or `pred_bert`."""

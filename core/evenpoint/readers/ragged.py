@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenpoint import limits
-from evenpoint.arrays import Bools, Floats, Ints, run_starts
+from evenpoint.arrays import Bools, Floats, Ints, pair_keys, run_starts
 from evenpoint.corpus import Source
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
@@ -94,7 +94,7 @@ def ranked_table(source: Source, documents: int, rows: Ints, labels: pa.Array, v
         return Table(source, columns, {"prediction": "predicted", "score": "score"})
     coded = labels.dictionary_encode()
     codes = np.asarray(coded.indices)
-    pairs = np.sort(rows.astype(np.int64) << 32 | codes)
+    pairs = np.sort(pair_keys(rows, codes))
     if len(twice := pairs[~run_starts(pairs)]):
         raise misfit(source, int(twice[0] >> 32))
     scores = NamedScores(tuple(coded.dictionary.to_pylist()), rows, codes, values)

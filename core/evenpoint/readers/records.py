@@ -18,10 +18,10 @@ from evenpoint.progress import step
 from evenpoint.readers import cells
 from evenpoint.readers.format import Records
 from evenpoint.readers.matrix import matrix_table
-from evenpoint.readers.names import column_names, plain, role_of, unnamed
+from evenpoint.readers.names import column_names, plain, role_named, role_of, unnamed
 from evenpoint.readers.opening import File, empty
 from evenpoint.readers.splits import split_of
-from evenpoint.readers.table import NamedScores, Table
+from evenpoint.readers.table import NamedScores, Role, Table
 
 _SPACE = re.compile(r"\s*")
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{]|\[\s*\n)')
@@ -142,7 +142,7 @@ def read_records(records: Records, reading: Reading) -> Table:
 def with_scores_spread(table: Table) -> Table:
     """A text table's column of scores such as `{'a': 0.1, 'b': 0.9}` or `[0.1, 0.9]`, as pandas writes them."""
     for name, column in table.columns.items():
-        if (role_of(name) or ("",))[0] == "score" and "".join(cells.sample(column, 8)).startswith(("{", "[")):
+        if role_named(name) == "score" and "".join(cells.sample(column, 8)).startswith(("{", "[")):
             values = [_literal(cell, row) for row, cell in enumerate(column.to_pylist())]
             spread, scores = tabulate({name: values})
             if name not in spread:
@@ -177,7 +177,7 @@ def tabulate(fields: dict[str, list[Any]]) -> tuple[dict[str, pa.Array], NamedSc
     for key, values in fields.items():
         step()
         given = [value for value in values if value is not None]
-        role = (role_of(key) or ("",))[0]
+        role = role_named(key)
         if _all(given, dict) and role in ("score", "predicted") and scores is None and _are_scores(given):
             scores = _named_scores(values)
         elif role in ("score", "predicted") and _are_vectors(given) and (role == "score" or _has_fractions(given)):
@@ -191,7 +191,7 @@ def tabulate(fields: dict[str, list[Any]]) -> tuple[dict[str, pa.Array], NamedSc
     return dict(zip(names, (column for _name, column in columns), strict=True)), scores
 
 
-def _spread(key: str, role: str, values: list[Any], taken: dict[str, Any]) -> Iterator[tuple[str, pa.Array]]:
+def _spread(key: str, role: Role | None, values: list[Any], taken: dict[str, Any]) -> Iterator[tuple[str, pa.Array]]:
     inner_keys = list(dict.fromkeys(inner for value in values for inner in value or ()))
     for inner in inner_keys if role == "score" or len(inner_keys) <= 100 else ():
         if role in ("gold", "label", "predicted") and plain(inner) in ("label", "name", "class"):

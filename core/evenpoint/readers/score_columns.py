@@ -9,7 +9,7 @@ import numpy as np
 from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _, listed
 from evenpoint.readers import cells
-from evenpoint.readers.names import is_known, is_unnamed, plain, role_of, subject_of, without_copy_mark
+from evenpoint.readers.names import is_known, is_unnamed, plain, role_named, role_of, subject_of, without_copy_mark
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.roles import holds_flags, holds_scores
 from evenpoint.readers.spelling import index_in
@@ -118,7 +118,7 @@ def _owner(form: Form) -> str:
 
 
 def _says(form: Form, role: str) -> bool:
-    return any((role_of(word) or ("",))[0] == role for word in _words(form))
+    return any(role_named(word) == role for word in _words(form))
 
 
 def _is_predicted(form: Form) -> bool:

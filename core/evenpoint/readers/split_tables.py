@@ -27,20 +27,21 @@ def split_files(folder: Folder) -> list[str]:
     """The files that are splits, if the folder holds splits as tables and not as folders of documents."""
     if len(folder.names) > _MOST_FILES:
         return []
-    found = [name for name in folder.names if split_of(_stem(name)) and _is_table(name)]
+    found = [name for name in folder.names if _split_in(name) and _is_table(name)]
     places = {PurePosixPath(name).parent for name in found}
     if len(places) != 1:
         return []
     place = places.pop()
     # Documents in class folders may be called "test.txt" too.
     elsewhere = [name for name in folder.names if PurePosixPath(name).parent not in (place, *place.parents)]
-    if elsewhere and len({split_of(_stem(name)) for name in found}) < 2:
+    if elsewhere and len({_split_in(name) for name in found}) < 2:
         return []
-    return sorted(found, key=lambda name: SPLITS.index(split_of(_stem(name)) or ""))
+    return sorted(found, key=lambda name: SPLITS.index(_split_in(name) or ""))
 
 
-def _stem(name: str) -> str:
-    return PurePosixPath(name).name
+def _split_in(name: str) -> str | None:
+    """By the file's own name, with its ending: `data.train` names a split too."""
+    return split_of(PurePosixPath(name).name)
 
 
 def _is_table(name: str) -> bool:
@@ -65,7 +66,7 @@ def stacked(source: Source, parts: Sequence[tuple[str, Table]], reading: Reading
     limits.DOCUMENTS.check(sum(lengths), source.path)
     order = dict.fromkeys([*(name for name in tables[0].columns if name in pieces[0]), *(n for p in pieces for n in p)])
     columns = {name: _end_to_end([piece.get(name) for piece in pieces], lengths) for name in order}
-    columns["split"] = pa.array([split_of(_stem(name)) for name, _table in parts]).take(
+    columns["split"] = pa.array([_split_in(name) for name, _table in parts]).take(
         np.repeat(np.arange(len(parts)), lengths)
     )
     lines = [np.arange(1, len(table) + 1) if table.lines is None else table.lines for table in tables]

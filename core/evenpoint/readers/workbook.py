@@ -20,7 +20,7 @@ from evenpoint.i18n import _, listed
 from evenpoint.inputs import Reading
 from evenpoint.progress import step
 from evenpoint.readers.grid import SAMPLE_ROWS, heading_of, tidied
-from evenpoint.readers.names import find_column, role_of, unnamed
+from evenpoint.readers.names import find_column, role_named, unnamed
 from evenpoint.readers.opening import BLOCK, File, damaged, empty
 from evenpoint.readers.split_tables import stacked
 from evenpoint.readers.splits import split_of
@@ -63,7 +63,7 @@ def _chosen(file: File, sheets: dict[str, Any], reading: Reading) -> list[str]:
     merits = {}
     for name, sheet in sheets.items():
         heading = heading_of(rows := list(islice(_rows(sheet), SAMPLE_ROWS)), reading, usually_named=True)
-        roles = {role[0] for role in map(role_of, heading.names) if role}
+        roles = set(map(role_named, heading.names))
         if any(any(row) for row in rows[heading.start :]):
             labelled = bool(roles & {"gold", "label", "predicted"})
             merits[name] = (sheet.sheet_state == "visible", heading.known > 1, labelled, len(heading.names) > 1)

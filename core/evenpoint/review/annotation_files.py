@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from evenpoint.arrays import Ints, run_starts
+from evenpoint.arrays import Ints, pair_keys, run_starts
 from evenpoint.errors import Question, Refusal
 from evenpoint.finding import Finding
 from evenpoint.i18n import _, listed
@@ -55,7 +55,7 @@ def read_annotations(files: Sequence[InputFile], exact_labels: bool = False) -> 
     voted = np.concatenate(answered) >= 0
     annotators, names = pd.factorize(pd.concat(people)[voted])
     rows, codes = np.concatenate([rows for _sheet, rows, _name in columns])[voted], np.concatenate(answered)[voted]
-    keys = rows.astype(np.int64) << 32 | annotators
+    keys = pair_keys(rows, annotators)
     order = np.argsort(keys, kind="stable")
     first = run_starts(keys[order])
     if len(clashes := np.flatnonzero(~first & run_starts(codes[order]))):
@@ -145,7 +145,7 @@ def _documents(sheets: list[_Sheet]) -> "tuple[list[Ints], pd.Series[str] | None
         owners = pd.concat([none if s.people is None else s.people for s, none in zip(sheets, blank, strict=True)])
         groups = [np.repeat(np.arange(len(sheets)), sizes), pd.factorize(owners)[0], text_codes]
         occurrence = pd.Series(text_codes).groupby(groups).cumcount().to_numpy()
-        documents = pd.factorize(occurrence.astype(np.int64) << 32 | text_codes)[0]
+        documents = pd.factorize(pair_keys(occurrence, text_codes))[0]
     else:
         _check_rows_line_up(sheets)
         documents = np.tile(np.arange(sizes[0]), len(sheets))

@@ -8,7 +8,7 @@ import numpy as np
 from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _, listed
 from evenpoint.readers import cells
-from evenpoint.readers.names import find_column, is_unnamed, plain, role_of
+from evenpoint.readers.names import find_column, is_unnamed, plain, role_named
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.roles import holds_scores
 from evenpoint.readers.spelling import folded
@@ -104,5 +104,5 @@ def _overlap(one: dict[str, int], other: dict[str, int]) -> bool:
 def document_columns(file: Opened, layout: Layout) -> list[str]:
     """With a row per annotation, the columns besides the id and the text that could tell the documents apart."""
     rest = [name for name in file.table.columns if name not in (*file.roles.taken, *layout.labels, layout.annotator)]
-    named = [name for name in rest if (role_of(name) or "?")[0] == "id" or _DOCUMENT.fullmatch(plain(name))]
+    named = [name for name in rest if role_named(name) == "id" or _DOCUMENT.fullmatch(plain(name))]
     return named or (rest if len(rest) == 1 and not file.roles.id and not file.texts else [])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evenpoint.arrays import Bools, Floats, Ints, run_starts
+from evenpoint.arrays import Bools, Floats, Ints, pair_keys, run_starts
 from evenpoint.evaluation import Evaluation, Model
 from evenpoint.labels import NO_LABEL, Labels
 from evenpoint.progress import step
@@ -87,7 +87,7 @@ class Witness:
         """For each answer, and last for none, the gold classes that it goes with most often."""
         classes = len(self._evaluation.classes)
         answers = self.answers.single.astype(np.int64) % (classes + 1)
-        keys, counts = np.unique(answers << 32 | self._evaluation.gold.single, return_counts=True)
+        keys, counts = np.unique(pair_keys(answers, self._evaluation.gold.single), return_counts=True)
         keys = keys[np.lexsort((-counts, keys >> 32))]
         place = np.arange(len(keys)) - np.searchsorted(keys >> 32, keys >> 32)
         usual = np.full((classes + 1, FAVOURITES), NO_LABEL, dtype=np.int32)

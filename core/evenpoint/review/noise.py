@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.arrays import Bools, Floats, Ints
+from evenpoint.arrays import Bools, Floats, Ints, pair_keys
 from evenpoint.labels import Labels
 from evenpoint.progress import step
 from evenpoint.review.candidates import Candidates
@@ -95,11 +95,16 @@ class OneLabel:
         for _place in range(LEADERS):
             leader = pairs.highest(shares)
             lead.append(shares[leader][pairs.rows] * pairs.favoured)
-            confusions.append(codes[leader][pairs.rows] << 32 | codes)
+            confusions.append(pair_keys(codes[leader][pairs.rows], codes))
             shares[leader] = 0
         gold = codes[pairs.given][pairs.rows]
         # Whoever takes one class for another tends to do the reverse too, so both directions are counted as one.
-        return evidence, np.array(lead), np.array(confusions), np.minimum(codes, gold) << 32 | np.maximum(codes, gold)
+        return (
+            evidence,
+            np.array(lead),
+            np.array(confusions),
+            pair_keys(np.minimum(codes, gold), np.maximum(codes, gold)),
+        )
 
     def _believed(self, pairs: Candidates, evidence: Floats, lead: Floats, confusion: Ints) -> Floats:
         """The probability of each class, from the models alone."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.arrays import Floats, Ints, run_starts
+from evenpoint.arrays import Floats, Ints, pair_keys, run_starts
 from evenpoint.audit import audit
 from evenpoint.corpus import Corpus
 from evenpoint.evaluation import Evaluation
@@ -100,7 +100,7 @@ def _outvoted(corpus: Corpus) -> _Outvoted:
         return _Outvoted(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
     rows = found.conflicting
     text = np.cumsum(run_starts(found.text_group[rows])) - 1
-    camps = text << 32 | set_numbers(corpus.gold.take(rows))
+    camps = pair_keys(text, set_numbers(corpus.gold.take(rows)))
     member, camp, size = np.unique(camps, return_index=True, return_inverse=True, return_counts=True)[1:]
     ranked = np.lexsort((-size, text[member]))
     top = np.flatnonzero(run_starts(text[member][ranked]))[text]

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from evenpoint import limits
-from evenpoint.arrays import Bools, Floats
+from evenpoint.arrays import Bools, Floats, pair_keys
 from evenpoint.corpus import Corpus
 from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _, listed
@@ -17,7 +17,7 @@ from evenpoint.joining.renaming import Renaming
 from evenpoint.labels import NO_LABEL, Labels
 from evenpoint.readers import cells
 from evenpoint.readers.gold import flagged, gold_column, gold_in
-from evenpoint.readers.names import role_of
+from evenpoint.readers.names import role_named, role_of
 from evenpoint.readers.opened import Opened
 from evenpoint.readers.roles import flag, holds_flags
 from evenpoint.readers.score_columns import ScoreColumns, model_name, score_columns
@@ -115,7 +115,7 @@ class PredictionReader:
         if roles.rivals and not roles.gold:
             raise self.ask_for_predictions(roles.rivals)
         meant_for_corpus = self.file.reading.gold and self.file.reading.gold == self.task.file.reading.gold
-        if meant_for_corpus and roles.gold and not roles.label and (role_of(roles.gold) or "?")[0] != "gold":
+        if meant_for_corpus and roles.gold and not roles.label and role_named(roles.gold) != "gold":
             return None, [roles.gold]
         return roles.gold, [roles.label] if roles.label else []
 
@@ -234,7 +234,7 @@ class PredictionReader:
         keep = np.flatnonzero(codes != NO_LABEL)
         if len(set(new_codes.tolist())) < len(new_codes):  # a class under several names has the best of their scores
             keep = keep[np.argsort(-values[keep], kind="stable")]
-            keep = keep[np.unique(rows[keep].astype(np.int64) << 32 | codes[keep], return_index=True)[1]]
+            keep = keep[np.unique(pair_keys(rows[keep], codes[keep]), return_index=True)[1]]
         scores = Scores.from_triples(len(self.file), rows[keep], codes[keep], values[keep])
         return scores if scores.columns else None
 

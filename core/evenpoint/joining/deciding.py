@@ -11,8 +11,8 @@ from evenpoint.corpus import LEVEL_SEPARATOR, Corpus
 from evenpoint.errors import Question, Refusal
 from evenpoint.evaluation import Model
 from evenpoint.i18n import _, listed
+from evenpoint.joining.predictions import Answers
 from evenpoint.labels import NO_LABEL, Labels
-from evenpoint.predictions import Answers
 from evenpoint.readers.spelling import Vocabulary, folded
 from evenpoint.scores import PROBABILITY_SLACK, ScoreColumn, Scores
 
@@ -112,10 +112,8 @@ def decided(
         if predicted is None and threshold is not None:
             values = scores.column(owner).dense(scores.documents)
             codes = np.where(values >= threshold, owner, 1 - owner)
-            predicted, thresholds = (
-                Labels.from_codes(np.where(np.isfinite(values), codes, NO_LABEL)),
-                {owner: threshold},
-            )
+            predicted = Labels.from_codes(np.where(np.isfinite(values), codes, NO_LABEL))
+            thresholds = {owner: threshold}
         scores = _of_both_classes(scores)
     return Model(model.name, predicted, scores, thresholds)
 
