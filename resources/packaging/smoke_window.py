@@ -36,6 +36,7 @@ def running(*command: str | Path, **options: Any) -> Iterator[subprocess.Popen[b
 class Screen:
     def __init__(self, display: str, home: Path) -> None:
         self.display, self.home = display, home
+        self.environment = {"DISPLAY": display, "HOME": str(home)}
 
     def xdotool(self, *words: str) -> str:
         command = ["env", f"DISPLAY={self.display}", "LC_ALL=C.UTF-8", "xdotool", *words]
@@ -86,19 +87,23 @@ class Screen:
 
 
 @contextmanager
-def _sample_on_screen(program: Path, home: Path) -> Iterator[Screen]:
+def virtual_screen(home: Path) -> Iterator[Screen]:
     server = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"]
     with running(*server, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
         assert xvfb.stdout
         screen = Screen(f":{int(xvfb.stdout.readline())}", home)
-        environment = {"DISPLAY": screen.display, "HOME": str(home)}
-        with running("openbox", env=environment, stderr=subprocess.DEVNULL):
+        with running("openbox", env=screen.environment, stderr=subprocess.DEVNULL):
             wait_for("the window manager", lambda: screen.xdotool("get_num_desktops"))
-            with running(program, "--sample", env=environment) as window:
-                screen.wait_for_window(MAIN)
-                yield screen
-                screen.press("ctrl+q")
-                assert window.wait(PATIENCE) == 0
+            yield screen
+
+
+@contextmanager
+def _sample_on_screen(program: Path, home: Path) -> Iterator[Screen]:
+    with virtual_screen(home) as screen, running(program, "--sample", env=screen.environment) as window:
+        screen.wait_for_window(MAIN)
+        yield screen
+        screen.press("ctrl+q")
+        assert window.wait(PATIENCE) == 0
 
 
 def use_window(program: Path, home: Path) -> Path:
