@@ -50,6 +50,7 @@ class Evaluation:
     positive: int | None = None  # set just in a single-label task of two classes
     columns: Mapping[str, "pd.Series[str]"] = field(default_factory=dict)  # the prediction files' other columns
     findings: tuple[Finding, ...] = ()  # what reading and joining the predictions showed
+    chosen_positive: str | None = None  # as the user typed it; it may name a parent, for when classes are rolled up
 
     def __len__(self) -> int:
         return len(self.rows)

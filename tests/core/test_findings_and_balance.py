@@ -85,6 +85,28 @@ def test_rolling_up_adds_probabilities_and_forgives_errors_within_a_parent():
     assert top.curve("a")["threshold"].tolist() == pytest.approx([0.7, 0.3])
 
 
+@pytest.mark.parametrize(
+    ("common", "rare", "chosen", "positive"),
+    [("a", "b", None, "b"), ("b", "a", None, "a"), ("A", "b", "a", "A"), ("positive", "negative", None, "positive")],
+)
+def test_the_positive_class_among_two_parents(common, rare, chosen, positive):
+    pairs = {(leaf, leaf): 1 for leaf in (f"{common}>x", f"{common}>y", f"{rare}>z")}
+    assert evaluated(pairs, level=1, positive=chosen).json["models"][0]["positive"] == positive
+
+
+def test_groups_are_spelled_as_labels_are():
+    sites = ["Web", "web ", "Web", "10.0", "2", " "]
+    frame = pd.DataFrame({"label": list("ababab"), "prediction": "a", "site": sites})
+    groups = evenpoint.evaluate(frame, by="site").json["models"][0]["groups"]
+    assert {name: group["documents"] for name, group in groups.items()} == {"2": 1, "10": 1, "(empty)": 1, "Web": 3}
+
+
+def test_splits_are_named_as_the_file_names_them():
+    frame = pd.DataFrame({"label": list("1010"), "score": [0.9, 0.2, 0.7, 0.1], "split": ["valid"] * 2 + ["TEST"] * 2})
+    model = evenpoint.evaluate(frame, tune_on="valid", rule="f_beta").json["models"][0]
+    assert (model["documents"], model["classes"]["1"]["threshold"], model["classes"]["1"]["recall"]) == (2, 0.9, 0)
+
+
 def test_a_comparison_sign_in_a_name_is_no_level():
     results = evaluated({(">50K", ">50K"): 2, ("<=50K", ">50K"): 1}, level=1)
     assert results.json["corpus"]["counts"] == {">50K": 2, "<=50K": 1}

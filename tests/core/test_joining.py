@@ -52,6 +52,20 @@ def test_a_column_of_any_name_shows_that_the_rows_are_in_another_order(tmp_path,
     assert predicted(loaded(tmp_path, content, corpus=corpus, join="row")) == answers
 
 
+def test_texts_show_that_ids_were_numbered_afresh(tmp_path):
+    content = (
+        "id,text,prediction\nd1,late goal,finance\nd2,cup final,sport\nd3,bonds rise,finance\nd4,rates fall,finance\n"
+    )
+    assert "line 3: “cup final” in the column “text”" in refusal(tmp_path, content, corpus=GOLD).cause
+    assert predicted(loaded(tmp_path, content, corpus=GOLD, join="text")) == ANSWERS
+    assert loaded(tmp_path, content, corpus=GOLD, join="id").models[0].join.on == "id"
+
+
+def test_texts_that_were_edited_do_not_stop_a_join_on_id(tmp_path):
+    content = "id,text,prediction\nd1,LATE,finance\nd2,,finance\nd3,cup  final,sport\nd4,bond ris,finance\n"
+    assert predicted(loaded(tmp_path, content, corpus=GOLD)) == ANSWERS
+
+
 def test_numbers_that_happen_to_be_ids_do_not_stop_a_join_by_row(tmp_path):
     result = loaded(tmp_path, "words,prediction\n3,a\n1,b\n2,b\n", corpus="id,label\n1,a\n2,b\n3,a\n")
     assert predicted(result) == ["a", "b", "b"]

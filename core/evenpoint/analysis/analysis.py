@@ -1,5 +1,6 @@
 """An evaluation under some settings: where every section, tab and export gets its numbers."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ from evenpoint.arrays import Ints
 from evenpoint.errors import Refusal
 from evenpoint.evaluation import Evaluation
 from evenpoint.i18n import _, listed
+from evenpoint.readers.splits import find_split
 from evenpoint.settings import Settings
 
 
@@ -26,6 +28,7 @@ class Analysis:
     """
 
     def __init__(self, loaded: Evaluation, settings: Settings, previous: "Analysis | None" = None) -> None:
+        settings = _with_split_names(settings, loaded.corpus.split_names)
         self.loaded, self.settings = loaded, settings
         tuning.check(settings, loaded)
         self._scope = (loaded, settings.level, settings.split, settings.tune_on)
@@ -94,6 +97,12 @@ class Analysis:
         if self.evaluation.positive is not None:
             return self.evaluation.positive
         return int(np.argmax(self.evaluation.gold.per_class(len(self.evaluation.classes)) > 0))
+
+
+def _with_split_names(settings: Settings, names: tuple[str, ...]) -> Settings:
+    """Users name a split as their file does, and `valid` has become `dev`."""
+    split, tune_on = (name and (find_split(name, names) or name) for name in (settings.split, settings.tune_on))
+    return replace(settings, split=split, tune_on=tune_on)
 
 
 def judged_and_tuned_on(evaluation: Evaluation, settings: Settings) -> tuple[Evaluation, Evaluation]:

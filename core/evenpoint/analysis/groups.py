@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted
 
 from evenpoint import progress
 from evenpoint.analysis.metric import Metric
@@ -19,6 +18,7 @@ from evenpoint.i18n import _, listed
 from evenpoint.metrics.counts import harmonic_mean
 from evenpoint.metrics.uncertainty import mean_and_deviation
 from evenpoint.readers.names import find_column
+from evenpoint.readers.spelling import Vocabulary, folded
 
 MOST_GROUPS = 500
 LENGTH, SPLIT = "length", "split"
@@ -65,11 +65,15 @@ def positions_by_group(evaluation: Evaluation, by: str) -> dict[str, Ints]:
     else:
         assert corpus.texts is not None
         return _by_length(corpus.texts.profile.lengths[evaluation.rows])
-    codes, names = pd.factorize(values.fillna("").str.strip().replace("", _("(empty)")))
-    if len(names) > MOST_GROUPS:
+    codes, cells = pd.factorize(values.fillna(""))
+    if len(cells) > MOST_GROUPS:
         message = _("The column “{name}” has {count:,} different values. There can be at most {most} groups.")
-        raise Refusal(message.format(name=by, count=len(names), most=MOST_GROUPS))
-    return dict(natsorted(zip(names, _positions(codes), strict=True), key=lambda group: group[0]))
+        raise Refusal(message.format(name=by, count=len(cells), most=MOST_GROUPS))
+    spellings = Vocabulary()  # as with labels, `Web` and `web` are one
+    groups = spellings.learn([cell if folded(cell) else _("(empty)") for cell in cells], np.bincount(codes).tolist())[
+        codes
+    ]
+    return dict(zip(spellings.names, _positions(groups), strict=True))
 
 
 def _by_length(lengths: Ints) -> dict[str, Ints]:

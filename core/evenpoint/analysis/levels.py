@@ -7,8 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from evenpoint.arrays import Ints
-from evenpoint.corpus import LEVEL_SEPARATOR
+from evenpoint.corpus import LEVEL_SEPARATOR, Corpus
 from evenpoint.evaluation import Evaluation, Model
+from evenpoint.positive import conventional, rarer
+from evenpoint.readers.spelling import folded
 from evenpoint.scores import ScoreColumn, Scores
 
 
@@ -36,12 +38,15 @@ def rolled_up(evaluation: Evaluation, level: int) -> Evaluation:
             model, predicted=model.predicted and model.predicted.recoded(under), scores=scores, thresholds={}
         )
 
-    positive = None
-    if len(corpus.classes) == 2 and not corpus.multi_label:
-        first, second = corpus.gold.per_class(2)
-        positive = int(second <= first)  # the rarer, else the last by name
-    models = tuple(map(rolled, evaluation.models))
+    models, positive = tuple(map(rolled, evaluation.models)), _positive(corpus, evaluation.chosen_positive)
     return replace(evaluation, corpus=corpus, classes=classes, models=models, positive=positive)
+
+
+def _positive(corpus: Corpus, chosen: str | None) -> int | None:
+    if len(corpus.classes) != 2 or corpus.multi_label:
+        return None
+    named = [code for code, name in enumerate(corpus.classes) if chosen and folded(name) == folded(chosen)]
+    return next(code for code in (*named, conventional(corpus.classes), rarer(corpus)) if code is not None)
 
 
 def _parts(name: str) -> list[str]:

@@ -25,8 +25,8 @@ from evenpoint.progress import step
 from evenpoint.readers import cells
 from evenpoint.readers.gold import corpus_of, short_name
 from evenpoint.readers.opened import Opened
-from evenpoint.readers.spelling import Vocabulary, folded
-from evenpoint.readers.splits import split_of
+from evenpoint.readers.spelling import Vocabulary
+from evenpoint.readers.splits import find_split
 
 
 class Assembly:
@@ -74,9 +74,9 @@ class Assembly:
         }
         corpus = replace(corpus, findings=corpus.findings + _unlabelled(corpus) + task.vocabulary.merges())
         classes = tuple(task.vocabulary.names)
-        return Evaluation(
-            corpus, alignment.rows, classes, tuple(models), positive, columns, (*findings, *alignment.findings)
-        )
+        found = (*findings, *alignment.findings)
+        chosen = task.inputs.positive
+        return Evaluation(corpus, alignment.rows, classes, tuple(models), positive, columns, found, chosen)
 
     def _answered(self, file: Opened, corpus: Corpus) -> Bools:
         given: Bools = np.logical_or.reduce([model.given(len(file)) for model in self.predictions[file].models])
@@ -131,9 +131,8 @@ class Assembly:
 
 def _split(corpus: Corpus, asked: str) -> str:
     names = corpus.split_names
-    alike = [name for name in names if folded(name) == folded(asked) or name == split_of(asked, names)]
-    if alike:
-        return asked if asked in names else alike[0]
+    if found := find_split(asked, names):
+        return found
     cause = (
         _("{corpus} has no split “{split}”. It has {splits}.")
         if names

@@ -13,12 +13,9 @@ from evenpoint.evaluation import Model
 from evenpoint.i18n import _, listed
 from evenpoint.joining.predictions import Answers
 from evenpoint.labels import NO_LABEL, Labels
+from evenpoint.positive import OPPOSITES, conventional, rarer
 from evenpoint.readers.spelling import Vocabulary, folded
 from evenpoint.scores import PROBABILITY_SLACK, ScoreColumn, Scores
-
-# The conventional positive classes, each with its usual opposite.
-_OPPOSITES = {"1": "0", "true": "false", "yes": "no", "pos": "neg", "positive": "negative", "正": "负", "是": "否"}
-_OPPOSITES |= {"正面": "负面", "正类": "负类", "正例": "负例", "阳性": "阴性"}
 
 
 def positive_class(
@@ -27,7 +24,7 @@ def positive_class(
     """None unless the task has two classes. If only one is known, its opposite joins the vocabulary."""
     names = vocabulary.names
     if len(names) == 1 and not corpus.multi_label and any(model.lone is not None for model in answers):
-        opposites = _OPPOSITES | {negative: positive for positive, negative in _OPPOSITES.items()}
+        opposites = OPPOSITES | {negative: positive for positive, negative in OPPOSITES.items()}
         other = chosen if chosen and vocabulary.code(chosen) is None else opposites.get(folded(names[0]), "")
         vocabulary.learn([other])
     two_classes = not corpus.multi_label and (len(corpus.classes) == 2 or len(names) == 2)
@@ -50,20 +47,14 @@ def positive_class(
     }
     if len(owners) == 1 and owners <= {0, 1}:
         return owners.pop()
-    if (conventional := _conventional(names)) is not None:
-        return conventional
+    if (code := conventional(names)) is not None:
+        return code
     reproducing = {
         _owner_by_threshold(model) for model in answers if model.lone is not None and not _is_confidence(model)
     }
     if len(reproducing) == 1 and None not in reproducing:
         return reproducing.pop()
-    counts = corpus.gold.per_class(2)
-    return 0 if counts[0] < counts[1] else 1
-
-
-def _conventional(names: Sequence[str]) -> int | None:
-    found = [code for code, name in enumerate(names[:2]) if folded(name) in _OPPOSITES]
-    return found[0] if len(found) == 1 else None
+    return rarer(corpus)
 
 
 def _answered(model: Answers) -> tuple[Ints, Floats]:
@@ -160,10 +151,10 @@ def _owned(
             Question("positive", file, tuple(names)),
         )
     if model.predicted is None:
-        settled = _conventional(names) == positive
+        settled = conventional(names) == positive
     else:
         settled = _reproduces(model, positive) and (
-            _conventional(names) == positive or not _reproduces(model, 1 - positive)
+            conventional(names) == positive or not _reproduces(model, 1 - positive)
         )
     if chosen is None and not settled:
         raise Refusal(

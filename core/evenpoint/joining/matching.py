@@ -12,8 +12,8 @@ from evenpoint.arrays import Bools, Ints
 from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _, listed, ngettext
 from evenpoint.inputs import JOINS, Inputs
+from evenpoint.joining.cross_checks import check_rows, check_texts
 from evenpoint.joining.keys import UNKNOWN, Keys, are_distinct, as_paths_in, occurrences, text_keys
-from evenpoint.joining.row_order import check_order
 from evenpoint.readers import cells
 from evenpoint.readers.names import is_unnamed, plain
 from evenpoint.readers.opened import Opened
@@ -70,17 +70,19 @@ class Matcher:
         self.runs = _groups(file, inputs.by)
 
     def match(self) -> Match:
+        match = self._match()
+        if self.inputs.join is None and match.on != "text":
+            (check_rows if match.on == "row" else check_texts)(self.corpus, self.file, match.rows)
+        return match
+
+    def _match(self) -> Match:
         wanted = self.inputs.join
         if wanted in (None, "id") and (ids := self._ids()):
             return self._on_keys("id", *ids)
         if wanted in (None, "text") and (texts := self._texts()):
             return self._on_keys("text", *texts)
-        if wanted == "row":
+        if wanted in (None, "row"):
             return self._by_row()
-        if wanted is None:
-            match = self._by_row()
-            check_order(self.corpus, self.file, match.rows)
-            return match
         cause = _("{file} cannot be joined on id: it and the corpus do not both have a column of ids.")
         if wanted == "text":
             cause = _("{file} cannot be joined on text: it and the corpus do not both have a column of texts.")

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable
 
 from natsort import natsorted
 
+from evenpoint.readers.spelling import folded
+
 SPLITS = ("train", "dev", "test")
 
 _WORDS = {
@@ -29,6 +31,12 @@ def split_of(name: str, beside: Collection[str] = ()) -> str | None:
         return "test" if any(split_of(other) == "train" for other in beside) else None
     found = [split for split, pattern in _PATTERNS.items() if pattern.search(plain)]
     return found[0] if len(found) == 1 else None
+
+
+def find_split(wanted: str, names: Collection[str]) -> str | None:
+    """The split that a user means, such as `dev` for `validation`."""
+    alike = (name for name in names if folded(name) == folded(wanted) or name == split_of(wanted, names))
+    return wanted if wanted in names else next(alike, None)
 
 
 def in_split_order(names: Iterable[str]) -> list[str]:

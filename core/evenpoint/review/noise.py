@@ -99,12 +99,8 @@ class OneLabel:
             shares[leader] = 0
         gold = codes[pairs.given][pairs.rows]
         # Whoever takes one class for another tends to do the reverse too, so both directions are counted as one.
-        return (
-            evidence,
-            np.array(lead),
-            np.array(confusions),
-            pair_keys(np.minimum(codes, gold), np.maximum(codes, gold)),
-        )
+        slips = pair_keys(np.minimum(codes, gold), np.maximum(codes, gold))
+        return evidence, np.array(lead), np.array(confusions), slips
 
     def _believed(self, pairs: Candidates, evidence: Floats, lead: Floats, confusion: Ints) -> Floats:
         """The probability of each class, from the models alone."""

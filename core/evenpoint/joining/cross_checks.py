@@ -1,4 +1,4 @@
-"""Whether a join by row is contradicted by a column of ids or texts that has no usual name."""
+"""Whether a join that the user did not ask for is contradicted by the file's other columns."""
 
 from collections.abc import Iterator
 
@@ -10,19 +10,19 @@ from evenpoint.arrays import Ints
 from evenpoint.errors import Question, Refusal
 from evenpoint.i18n import _
 from evenpoint.inputs import JOINS
-from evenpoint.joining.keys import UNKNOWN
+from evenpoint.joining.keys import UNKNOWN, text_keys
 from evenpoint.progress import step
 from evenpoint.readers import cells
 from evenpoint.readers.names import find_column, is_unnamed, plain
 from evenpoint.readers.opened import Opened
+from evenpoint.texts import TextColumn
 
 _ROWS_CHECKED = 500
 
 
-def check_order(corpus: Opened, file: Opened, documents: Ints) -> None:
-    """`documents` are the corpus's rows that the file's rows were given."""
-    rows = np.flatnonzero(documents != UNKNOWN)
-    rows = rows[:: len(rows) // _ROWS_CHECKED + 1]
+def check_rows(corpus: Opened, file: Opened, documents: Ints) -> None:
+    """Against ids or texts that have no usual name. `documents` are the corpus's rows that the file's were given."""
+    rows = _some_joined(documents)
     for name in _possible_keys(file):
         step()
         theirs = _trimmed(file.table.columns[name]).take(rows)
@@ -32,16 +32,42 @@ def check_order(corpus: Opened, file: Opened, documents: Ints) -> None:
         for ours in _counterparts(corpus, name, numeric=all(map(cells.is_number, values))):
             differs = np.asarray(pc.not_equal(ours.take(documents[rows]), theirs))
             if differs.any() and len(pc.unique(ours.filter(pc.is_in(ours, theirs)))) == len(set(values)):
-                at = int(differs.argmax())
-                cause = _(
-                    "{place}: “{value}” in the column “{column}” stands on another row of the corpus, "
-                    "so the rows are in another order."
-                )
-                raise Refusal(
-                    cause.format(place=file.table.place(int(rows[at])), value=cells.shortened(values[at]), column=name),
-                    _("Choose another way with --join, or other columns with --id or --text."),
-                    Question("join", file.path, JOINS),
-                )
+                raise _elsewhere(file, name, int(rows[differs.argmax()]))
+
+
+def check_texts(corpus: Opened, file: Opened, documents: Ints) -> None:
+    """Ids that were numbered afresh still join, but to other texts. A text that was only edited says nothing."""
+    if corpus.texts is None or file.texts is None or not file.text_column:
+        return
+    rows = _some_joined(documents)
+    ours, theirs = (
+        text_keys(TextColumn(pa.array(texts.take(at), pa.large_string())))
+        for texts, at in ((corpus.texts, documents[rows]), (file.texts, rows))
+    )
+    moved = np.asarray(pc.not_equal(ours, theirs)) & ~cells.is_blank(theirs)
+    if moved.sum() * 10 > len(rows):
+        everything = text_keys(corpus.texts)
+        moved = moved & np.asarray(pc.is_in(theirs, everything.filter(pc.is_in(everything, theirs))))
+    if moved.sum() * 10 > len(rows):
+        raise _elsewhere(file, file.text_column, int(rows[moved.argmax()]))
+
+
+def _some_joined(documents: Ints) -> Ints:
+    rows = np.flatnonzero(documents != UNKNOWN)
+    return rows[:: len(rows) // _ROWS_CHECKED + 1]
+
+
+def _elsewhere(file: Opened, column: str, row: int) -> Refusal:
+    value = cells.shortened(cells.strings(file.table.columns[column].slice(row, 1))[0].as_py())
+    cause = _(
+        "{place}: “{value}” in the column “{column}” stands on another row of the corpus, "
+        "so the rows are in another order."
+    )
+    return Refusal(
+        cause.format(place=file.table.place(row), value=value, column=column),
+        _("Choose another way with --join, or other columns with --id or --text."),
+        Question("join", file.path, JOINS),
+    )
 
 
 def _possible_keys(file: Opened) -> Iterator[str]:
