@@ -201,7 +201,6 @@ class DocumentsPane(QFrame):
         table.verticalHeader().setDefaultSectionSize(25)
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = table.horizontalHeader()
-        header.setStretchLastSection(True)
         header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -252,6 +251,7 @@ class DocumentsPane(QFrame):
         self._read()
 
     def _size_columns(self, listing: Listing) -> None:
+        self.table.horizontalHeader().setStretchLastSection("text" in self.rows.fields)
         colours = theme.current()
         names = min(max(widest(colours, listing.evaluation.classes, 13) * (1 + listing.corpus.multi_label), 96), 160)
         ids = min(max(widest(colours, listing.corpus.ids_of(listing.rows[-20:]), 13), 30), 90)

@@ -31,9 +31,7 @@ class Sidebar(QFrame):
         self.name, self.facts = ElidedLabel("heading"), label(role="aside", wrap=True)
         self.split, self.level = Choice(width=8), Choice(width=8)
         self.split.chosen.connect(lambda split: state.change(split=split))
-        self.level.chosen.connect(
-            lambda level: state.change(level=level, exclude=(), thresholds=(), threshold_class=None)
-        )
+        self.level.chosen.connect(self._on_level)
         self._split, self._level = _titled(_("Evaluate"), self.split), _titled(_("Level"), self.level)
 
         self.models = name_list(_("Models"))
@@ -82,6 +80,8 @@ class Sidebar(QFrame):
             facts.append(_("Evaluated: {split} · {count:,}").format(split=splits[0], count=len(analysis.evaluation)))
         if (positive := analysis.evaluation.positive) is not None:
             facts.append(_("Positive class: {name}").format(name=analysis.evaluation.classes[positive][:60]))
+        if any(choice.thresholds for choice in analysis.choices.values()):
+            facts.append(_("Your thresholds are in use"))
         if sample:
             facts.append(_("Model-written and model-labelled"))
         self.facts.setText("\n".join(facts))
@@ -124,6 +124,10 @@ class Sidebar(QFrame):
             self.models.blockSignals(True)
             self.models.setCurrentRow(result.colour)
             self.models.blockSignals(False)
+
+    def _on_level(self, level: int | None) -> None:
+        if level != self._state.settings.level:  # thresholds set by hand stay, for the way back
+            self._state.change(level=level, exclude=(), threshold_class=None)
 
     def _on_ticked(self, item: QListWidgetItem) -> None:
         others = [name for name in self._state.settings.hidden_models if name != item.text()]

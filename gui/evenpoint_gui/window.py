@@ -1,6 +1,6 @@
 """The main window: the start page, or the open work."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -88,6 +88,7 @@ class Window(QMainWindow):
         workspace.bar.tabBarClicked.connect(workspace.bar.clearFocus)
         desk.changed.connect(self._show_work)
         desk.wants_tab.connect(self.show_tab)
+        desk.wants_answer.connect(self._ask_how_to_read)
         desk.saved.connect(lambda path: recent.remember(Inputs(InputFile(path))))
 
     def show_tab(self, key: str) -> None:
@@ -141,7 +142,7 @@ class Window(QMainWindow):
     def take_over_from(self, old: "Window") -> None:
         """Open what a closed window had open."""
         if old._handed_on and old._handed_on[1].paths:
-            self.state.model, self.state.label = old.state.model, old.state.label
+            self.state.files, self.state.model, self.state.label = old.state.files, old.state.model, old.state.label
             self.desk.resume(*old._handed_on, tab=old.workspace.front)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -208,20 +209,20 @@ class Window(QMainWindow):
 
     def _on_not_opened(self, inputs: Inputs, refusal: Refusal | None) -> None:
         if refusal is None or refusal.question:
-            self._ask_how_to_read(inputs, refusal)
+            self._ask_how_to_read(inputs, refusal, self.state.open)
         else:
             box = tell(self, refusal.cause)
             look = box.addButton(_("How files are read…"), QMessageBox.ButtonRole.ActionRole)
-            look.clicked.connect(lambda: self._ask_how_to_read(inputs, refusal))
+            look.clicked.connect(lambda: self._ask_how_to_read(inputs, refusal, self.state.open))
 
     def _on_settings_dropped(self, causes: list[str]) -> None:
         text = _("What no longer fits these files has been reset. All other settings are as they were.")
         tell(self, "\n\n".join([text, *causes]), QMessageBox.Icon.Information)
 
-    def _ask_how_to_read(self, inputs: Inputs, refusal: Refusal | None) -> None:
+    def _ask_how_to_read(self, inputs: Inputs, refusal: Refusal | None, then: Callable[[Inputs], object]) -> None:
         dialog = ImportDialog(inputs, refusal, self.state.worker, self, self.state.files)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.accepted.connect(lambda: self.state.open(dialog.inputs))
+        dialog.accepted.connect(lambda: then(dialog.inputs))
         dialog.open()
 
     def _offer_recovery(self) -> None:

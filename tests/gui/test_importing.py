@@ -69,7 +69,7 @@ def test_a_column_of_a_lone_corpus_can_be_made_a_score(user):
     user.opens(corpus="outcome,marker\nGood,0.1\nPoor,0.9\nGood,0.3\nPoor,0.7\n")
     user.gives("marker", "Score")
     user.answers("Poor")
-    assert [model.name for model in user.accepts().models] == ["marker"]
+    assert [model.scores is not None for model in user.accepts().models] == [True]
 
 
 def test_it_shows_how_clear_files_were_understood_without_reading_on_the_gui_thread(user, monkeypatch):

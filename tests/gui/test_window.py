@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QListView, QMe
 from evenpoint import progress
 from evenpoint_gui import appearance, crashes, theme
 from evenpoint_gui.export import ExportDialog
+from evenpoint_gui.importing.dialog import ImportDialog
 from evenpoint_gui.start import StartPage
 
 LEFT = Qt.MouseButton.LeftButton
@@ -344,3 +345,36 @@ def test_a_reload_drops_only_the_settings_that_no_longer_fit(window, drop, files
     settle()
     assert (window.state.settings.by, window.state.settings.thresholds) == (None, (("model", "a", 0.25),))
     assert "no column “length”" in window.findChild(QMessageBox).text()
+
+
+def test_thresholds_set_by_hand_survive_a_look_at_another_level(window, drop, settle, qtbot, tmp_path):
+    path, sidebar = tmp_path / "model.csv", window.workspace.sidebar
+    path.write_text("label,A > x,A > y,B > z\nA > x,.6,.3,.1\nA > y,.2,.7,.1\nB > z,.1,.1,.8\n", encoding="utf-8")
+    drop(path)
+    window.state.change(thresholds=(("model", "A > x", 0.15),))
+    for key, in_use in ((Qt.Key.Key_Down, False), (Qt.Key.Key_Up, True)):
+        qtbot.keyClick(sidebar.level, key)
+        settle()
+        assert ("thresholds are in use" in sidebar.facts.text()) == in_use
+
+
+def test_scores_alone_show_no_tiles_of_dashes(window, drop, tmp_path):
+    (path := tmp_path / "model.csv").write_text("gold,score\n1,9.5\n0,2.5\n1,5.5\n0,6.5\n", encoding="utf-8")
+    drop(path)
+    tiles = window.workspace.metrics.page.views["headline"].tiles
+    assert {tile.title.text(): tile.value.text() for tile in tiles} == {"AUC": "0.750", "BEP": "0.500", "AP": "0.833"}
+
+
+def test_saved_work_whose_files_now_raise_a_question_opens_once_it_is_answered(window, drop, files, click, settle):
+    drop(*files)
+    window.state.change(beta=2.0)
+    settle()
+    path, setup = window.desk.put_down()
+    files[0].write_text(files[0].read_text(encoding="utf-8") + "\nd9,one more,a", encoding="utf-8")
+    window.desk.resume(path, setup)
+    settle()
+    dialog = window.findChild(ImportDialog)
+    click(dialog.answers[0])
+    click(dialog.open_button)
+    assert (len(window.state.original.corpus), len(window.state.analysis.results)) == (7, 1)
+    assert window.state.settings.beta == 2

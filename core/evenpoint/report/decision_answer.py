@@ -38,7 +38,13 @@ def decisions_answer(analysis: Analysis, model_answer: Callable[[Result], Answer
         "verdict": comparison and _verdict(comparison),
         "threshold_presets": [_presets(study, analysis.settings) for study in studies_to_report(analysis)],
         "guide": [
-            {"if": each.situation, "metric": option.metric.name, "beta": option.beta, "highest": option.leader}
+            {
+                "code": each.code,
+                "if": each.situation,
+                "metric": option.metric.name,
+                "beta": option.beta,
+                "highest": option.leader,
+            }
             for each in (advice(analysis) if comparison else ())
             for option in each.options
         ],

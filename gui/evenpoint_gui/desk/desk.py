@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from evenpoint.corpus import Corpus
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _, listed, ngettext
-from evenpoint.inputs import InputFile
+from evenpoint.inputs import InputFile, Inputs
 from evenpoint.project import SUFFIX
 from evenpoint.project.file import Project, peek
 from evenpoint.project.setup import Setup, normalised
@@ -35,6 +35,7 @@ class Desk(QObject):
     changed = Signal()  # the decisions, the annotations, the file or the labels in use
     saved = Signal(Path)  # saved work was written or opened
     wants_tab = Signal(str)
+    wants_answer = Signal(object, object, object)  # inputs, the refusal that asks, and what takes the settled inputs
     wants_queue = Signal(str, object)  # a subject and a queue; None for the annotators' disagreements
 
     def __init__(self, state: State, window: QWidget) -> None:
@@ -165,9 +166,14 @@ class Desk(QObject):
     def resume(self, path: Path | None, setup: Setup, tab: str = "") -> None:
         """Load these sources, and take up the decisions in `path`. Without `tab`, any decisions lead to Review."""
 
+        def answered(inputs: Inputs) -> None:
+            self.resume(path, replace(setup, inputs=inputs), tab)
+
         def refused(refusal: Refusal) -> None:
             question = _("Open the work without its predictions?")
-            if not (setup.inputs.corpus and setup.inputs.predictions):
+            if refusal.question:
+                self.wants_answer.emit(setup.inputs, refusal, answered)
+            elif not (setup.inputs.corpus and setup.inputs.predictions):
                 tell(self.window, refusal.cause)
             elif confirmed(self.window, f"{refusal.cause}\n\n{question}"):
                 self.resume(path, setup.without(*(file.path for file in setup.inputs.predictions)))

@@ -36,7 +36,9 @@ class _Drawing:
 
 def curves_blocks(results: Sequence[Result], scope: Scope, leading: Result, with_eleven: bool = False) -> list[Block]:
     """The `leading` model's area is shaded and its figures are written into the plots."""
-    blocks: list[Block] = [curves_row(results, scope, leading, with_eleven), _figures_table(results, scope)]
+    blocks: list[Block] = [curves_row(results, scope, leading, with_eleven)]
+    if any(result.ranking for result in results):
+        blocks.append(_figures_table(results, scope))
     if bare := [result.name for result in results if result.ranking is None]:
         text = _("A curve needs scores. {models}: labels only, marked as one point.").format(models=listed(bare))
         blocks.insert(0, Paragraph("labels-only", text, "aside"))

@@ -73,7 +73,7 @@ def _fits_on_paper(block: Block) -> bool:
 def _sentence(names: list[str], values: Floats, pooled: Result, metric: Metric) -> str:
     mean, deviation = mean_and_deviation(values)
     text = _(
-        "{model} is weakest on {group}: {metric} is {value} there, and {mean} ± {deviation} over {count:,} groups."
+        "{model} is weakest on “{group}”: {metric} is {value} there, and {mean} ± {deviation} over {count:,} groups."
     )
     if np.isnan(deviation):
         text = _("There is nothing to compare: {metric} is defined for one group at most.")

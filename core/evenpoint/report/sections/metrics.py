@@ -47,6 +47,8 @@ def headline_metrics(result: Result, headline: Metric) -> list[Metric]:
     metrics = [Metric.named(name, two_classes=result.evaluation.positive is not None) for name in names]
     if result.evaluation.multi_label:
         metrics[-3:] = [Metric("bep", "macro"), Metric("hamming_loss"), Metric("document_f1")]
+    if result.counts is None:
+        metrics.append(Metric.named("average_precision", two_classes=result.evaluation.positive is not None))
     return list(dict.fromkeys([headline, *metrics]))
 
 
@@ -68,7 +70,13 @@ def headline_tiles(result: Result, headline: Metric) -> Tiles:
             emphasised=metric == headline,
         )
 
-    return Tiles("headline", _("Headline figures"), [tile(metric) for metric in headline_metrics(result, headline)])
+    # Labels alone give no curve figures, and scores alone no others.
+    metrics = [
+        metric
+        for metric in headline_metrics(result, headline)
+        if (result.ranking if metric.figure in CURVE_FIGURES else result.counts) is not None
+    ]
+    return Tiles("headline", _("Headline figures"), [tile(metric) for metric in metrics])
 
 
 def averages_table(result: Result) -> Table:
@@ -110,6 +118,8 @@ def _averages_note(result: Result) -> str:
         notes.append(why_no_interval(result, macro_f1))
     if result.settings.exclude:
         notes.append(_("Left out of the averages: {names}.").format(names=listed(result.settings.exclude)))
+    if (scores := result.model.scores) and result.evaluation.positive is not None and not scores.are_probabilities:
+        notes.append(_("The micro AUC, AP and BEP depend on where these scores have their zero. Prefer a class's own."))
     if result.ranking is None:
         notes.append(_("AUC, AP and BEP need scores, and this model gives only labels."))
     elif count := result.left_out("roc_auc"):
