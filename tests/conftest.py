@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 from evenpoint.i18n import set_language
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # where that platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%SystemRoot%\Fonts"))
 os.environ["LANGUAGE"] = "en"  # outranks the system's, also in the programs that tests start
 
 settings.register_profile(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QGuiApplication, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsPathItem, QToolTip
 
 from evenpoint.i18n import _
@@ -94,7 +94,7 @@ class PlotView(ChartView[Plot]):
 
     def fit(self) -> None:
         (left, right), (bottom, top) = self._ranges
-        across, up = (right - left) * 0.035, (top - bottom) * 0.03
+        across, up = (right - left) * 0.035, (top - bottom) * 0.045
         self._box.setLimits(xMin=left - across, xMax=right + across, yMin=bottom - up, yMax=top + up)
         self._box.setRange(xRange=(left - across, right + across), yRange=(bottom - up, top + up), padding=0)
 
@@ -312,6 +312,8 @@ def _legend(plot: Plot, theme: Theme) -> list[LegendEntry]:
 def _pen(line: Line, theme: Theme) -> QPen:
     guide = line.colour == "muted"
     width = 1 if guide else 1.4 if theme.paper else 2
+    if not theme.paper:  # pyqtgraph's pens count the device's pixels
+        width *= QGuiApplication.primaryScreen().devicePixelRatio()
     pen = pg.mkPen(theme.colour("faint" if guide else line.colour), width=width, style=_STYLES[line.style])
     pen.setCapStyle(Qt.PenCapStyle.RoundCap if line.style == "solid" else Qt.PenCapStyle.FlatCap)
     if theme.paper and line.style == "solid" and isinstance(line.colour, int) and line.colour % len(_PAPER_DASHES):
