@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 import evenpoint
@@ -89,3 +90,8 @@ def test_the_report_never_gives_the_hash_of_other_bytes_than_it_evaluated(run, t
     assert hashes() == [hashlib.sha256(path.read_bytes()).hexdigest()]
     path.write_bytes(b"something else")
     assert hashes() == ["Changed on disk since it was read"]
+
+
+def test_a_notebook_can_evaluate_one_split():
+    frame = pd.DataFrame({"gold": list("abab"), "predicted": list("baab"), "split": ["train", "train", "test", "test"]})
+    assert evenpoint.evaluate(frame, split="test").analysis.evaluation.rows.tolist() == [2, 3]

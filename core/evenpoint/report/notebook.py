@@ -28,7 +28,8 @@ def evaluate(*predictions: File | pd.DataFrame, corpus: File | None = None, **op
     """
     if unknown := options.keys() - {field.name for kind in (Reading, Inputs, Settings) for field in fields(kind)}:
         raise TypeError(f"evaluate() has no option {min(unknown)!r}")
-    reading, settings = Reading(**_options_of(Reading, options)), Settings(**_options_of(Settings, options))
+    reading = Reading(**_options_of(Reading, options) | {"split": None})  # here `split` names a split, not a column
+    settings = Settings(**_options_of(Settings, options))
     joining = _options_of(Inputs, options)
     if settings.split:
         joining["splits"] = tuple(filter(None, (settings.split, settings.tune_on)))
