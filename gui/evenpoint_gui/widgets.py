@@ -119,9 +119,7 @@ class ElidedLabel(QLabel):
         self.setToolTip(tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ends_in_a_name = self.property("role") in ("title", "heading")
-        mode = Qt.TextElideMode.ElideMiddle if ends_in_a_name else Qt.TextElideMode.ElideRight
-        text = self.fontMetrics().elidedText(self.text(), mode, self.width())
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
