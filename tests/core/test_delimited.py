@@ -286,3 +286,8 @@ def test_paths_that_cannot_be_read(tmp_path):
 def test_comments_above_lines_without_a_header(tmp_path):
     content = "# Exported: today\n# Source: news\nsport\tlate goal\n#1\trates fall\nsport\tcup final\n"
     assert gold(loaded(tmp_path, corpus=("c.txt", content))) == ["sport", "#1", "sport"]
+
+
+def test_a_code_fence_around_lines_without_a_header(tmp_path):
+    content = "```tsv\nsport\tlate goal\nfinance\trates fall\nsport\tcup final\n```\n"
+    assert gold(loaded(tmp_path, corpus=("c.txt", content))) == ["sport", "finance", "sport"]

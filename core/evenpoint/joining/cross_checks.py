@@ -25,7 +25,7 @@ def check_rows(corpus: Opened, file: Opened, documents: Ints) -> None:
     rows = _some_joined(documents)
     for name in _possible_keys(file):
         step()
-        theirs = _trimmed(file.table.columns[name]).take(rows)
+        theirs = _trimmed(file.table.columns[name].take(rows))
         values = theirs.to_pylist()
         if len(set(values)) < 0.95 * len(values):
             continue

@@ -25,6 +25,7 @@ _TITLE_ROWS, _FOOTER_ROWS = 30, 5
 _PLAIN_HEADERS = {("gold", 0), ("label", 0), ("predicted", 0)}
 _NAMELESS_SERIES = ["", "0"]  # the header that pandas writes above an index and one column
 _DIGITS = re.compile(r"[0-9]+")
+_FENCE = "```"  # around a table that was copied from a chat or a README
 _NOTE = re.compile(r"\S+ \S+ \S+|[:：。]|^[#*]")
 _TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average", "合计", "总计", "总和", "平均", "平均值"}
 
@@ -67,7 +68,7 @@ def _filled(row: Row) -> int:
 
 
 def _is_comment(row: Row) -> bool:
-    return _filled(row) == 1 and row[0].startswith("# ")
+    return _filled(row) == 1 and row[0].startswith(("# ", _FENCE))
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -145,7 +146,8 @@ def tidied(table: Table) -> Table:
         return table  # of one label a line, an empty line may be a document
     header = {name: "" if is_unnamed(name) else name for name in columns}
     gaps = _rows_of(columns, dict.fromkeys(columns, "")) | _rows_of(columns, header)
-    if any(header.values()) and (footer := _footer(columns, gaps)):
+    fenced = cells.strings(next(iter(columns.values())).slice(max(len(table) - 1, 0))).to_pylist() == [_FENCE]
+    if (any(header.values()) or fenced) and (footer := _footer(columns, gaps)):
         gaps[footer] = True
         text = _("{place}: this is a note or a total under the table, so it was not read as a document.")
         finding = Finding("footer-rows", text.format(place=table.place(footer[0])), "info")
@@ -178,7 +180,7 @@ def _footer_kind(columns: Mapping[str, Column], row: int) -> str | None:
     filled = ((column, cell) for column, cell in given if cell)
     column, words = next(filled, (None, ""))
     starts_with_text = role_named(next(iter(columns))) == "text"
-    if (plain(words) in _TOTALS or words == "```") and all(cells.is_number(cell) for _column, cell in filled):
+    if (plain(words) in _TOTALS or words == _FENCE) and all(cells.is_number(cell) for _column, cell in filled):
         kind = "total"
     elif (
         _NOTE.search(words)
