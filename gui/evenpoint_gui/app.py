@@ -1,11 +1,12 @@
 """Starting the window, and starting it over in another language."""
 
 import gc
+import importlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QTimer, QTranslator
 
 from evenpoint.i18n import LANGUAGES, language, set_language
 from evenpoint_gui import appearance, crashes
@@ -56,7 +57,7 @@ def start(code: str | None) -> Session:
     # The window takes the interpreter back from the worker at each of its many small calls, so it must get it quickly.
     sys.setswitchinterval(0.0005)
     session = Session(code or _preferred_language())
-    gc.freeze()  # what is here now stays, and need not be searched for garbage again
+    QTimer.singleShot(50, _finish_loading)
     if notice := missing_font_notice():
         session.window.status.showMessage(notice)
     return session
@@ -69,6 +70,12 @@ def run(paths: Sequence[Path], sample: bool, code: str | None) -> int:
     elif paths:
         session.window.open_paths([path.absolute() for path in paths])
     return application().exec()
+
+
+def _finish_loading() -> None:
+    """Once the window shows."""
+    importlib.import_module("evenpoint_gui.charts.plot")
+    gc.freeze()  # what is here now stays, and need not be searched for garbage again
 
 
 def _preferred_language() -> str:

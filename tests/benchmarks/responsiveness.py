@@ -168,6 +168,7 @@ if __name__ == "__main__":
         session = app.start("en")
         sys.excepthook = sys.__excepthook__
         window = session.window
+        wait(1)
         print(f"{application().platformName()}, {window.width()} × {window.height()}, {os.cpu_count()} cores")
         for part in (a_million_documents, a_thousand_classes, twenty_thousand_classes, cancelling):
             if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:

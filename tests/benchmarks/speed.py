@@ -121,8 +121,8 @@ def folders():
     reading = timed.format(here=here, setup="import peers", work="peers.read_bytes(sys.argv[1])")
     opening = timed.format(
         here=here,
-        setup="from evenpoint.loading import load; from evenpoint.inputs import *",
-        work="load(Inputs(InputFile(pathlib.Path(sys.argv[1]))))",
+        setup="from evenpoint.loading import *; from evenpoint.inputs import *",
+        work="load(Inputs(InputFile(pathlib.Path(sys.argv[1]))), ReadFiles())",
     )
     commands = {
         "reading the bytes": [sys.executable, "-c", reading, path],

@@ -69,7 +69,7 @@ def _near_majority(result: Result) -> Finding | None:
     if _gap(accuracy, baseline) > NEAR_MAJORITY:
         return None
     text = _(
-        "{model} has an accuracy of {accuracy:.3f}, but always answering {name} would score {baseline:.3f}. "
+        "{model} has an accuracy of {accuracy:.3f}, but always answering “{name}” would score {baseline:.3f}. "
         "Accuracy shows no skill here."
     ).format(model=result.name, accuracy=accuracy, name=result.classes[largest], baseline=baseline)
     return Finding("accuracy-near-majority", text, "serious", selections.errors(result), result.name)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
@@ -96,6 +95,8 @@ def read_answers(path: Path, corrections: Corrections) -> Answers:
 
 
 def _lines(path: Path) -> list[_Line]:
+    import openpyxl  # slow to import, and seldom needed
+
     not_a_queue = Refusal(
         _("{file} is not a queue exported by Evenpoint, or its headings were changed.").format(file=path)
     )

@@ -15,24 +15,25 @@ from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.charts.heatmap import HeatMapView
 from evenpoint_gui.charts.intervals import IntervalView
 from evenpoint_gui.charts.overlap import OverlapView
-from evenpoint_gui.charts.plot import PlotView
 from evenpoint_gui.painting import write
 from evenpoint_gui.theme import PAPER, Theme
 
 DPI = 96  # pyqtgraph's axes break at a printer's resolution; the output is vectors all the same
 PAPER_HINTS = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
-_VIEWS: dict[type, type[ChartView[Any]]] = {
-    Bars: BarsView,
-    HeatMap: HeatMapView,
-    IntervalPlot: IntervalView,
-    Overlap: OverlapView,
-    Plot: PlotView,
-}
 _MARGIN, _TITLE = 12, 24
 
 
 def view_of(chart: Chart, theme: Theme) -> ChartView[Any]:
-    return _VIEWS[type(chart)](chart, theme)
+    from evenpoint_gui.charts.plot import PlotView  # with pyqtgraph, which the window should not wait for
+
+    views: dict[type, type[ChartView[Any]]] = {
+        Bars: BarsView,
+        HeatMap: HeatMapView,
+        IntervalPlot: IntervalView,
+        Overlap: OverlapView,
+        Plot: PlotView,
+    }
+    return views[type(chart)](chart, theme)
 
 
 def pdf_writer(buffer: QBuffer, size: QPageSize) -> QPdfWriter:

@@ -22,7 +22,6 @@ from evenpoint.report.blocks import (
     flattened,
 )
 from evenpoint_gui.charts.figures import view_of
-from evenpoint_gui.charts.plot import plot_height
 from evenpoint_gui.painting import SEVERITY_COLOURS, mark
 from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, stack, text, tiles
 from evenpoint_gui.pdf.tables import least_width, table_pieces
@@ -71,6 +70,8 @@ def _finding(finding: Finding, width: float) -> Piece:
 
 
 def _chart(chart: Chart, width: float) -> Piece:
+    from evenpoint_gui.charts.plot import plot_height  # with pyqtgraph, which the window should not wait for
+
     # A plot is built only when its page is painted: a hundred of them at once would stall the preview.
     wanted = plot_height(chart, PAPER, width) if isinstance(chart, Plot) else view_of(chart, PAPER).height_for(width)
     height = min(wanted, TALLEST_CHART)

@@ -65,7 +65,9 @@ def headline_tiles(result: Result, headline: Metric) -> Tiles:
             result.value(metric),
             "number" if metric.figure == "hamming_loss" else "rate",
             interval_of(result, metric),
-            caption=result.classes[result.evaluation.positive or 0] if of_positive else "",
+            caption=_("of “{name}”").format(name=result.classes[result.evaluation.positive or 0])
+            if of_positive
+            else "",
             hint=explain(result, metric),
             emphasised=metric == headline,
         )
