@@ -9,6 +9,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+MOST_TASKS = 100
 
 # Told what is being done and, if known, how much of it (0 to 1). It cancels by raising `Cancelled`.
 Listener = Callable[[str, float | None], None]
@@ -40,12 +41,14 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], doing: str = "") -> 
     items = list(items)
     if len(items) == 1:
         return [work(items[0])]
-    results = []
+    results: list[R] = []
+    size = len(items) // MOST_TASKS + 1  # handing over thousands of small items one by one costs more than they do
+    batches = (items[start : start + size] for start in range(0, len(items), size))
     # Each thread holds working copies, so more than a few cost memory and gain little.
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
     try:
-        for result in pool.map(work, items):
-            results.append(result)
+        for batch in pool.map(lambda batch: list(map(work, batch)), batches):
+            results += batch
             step(doing, len(results) / len(items))
     finally:
         pool.shutdown(cancel_futures=True)

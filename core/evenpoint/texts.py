@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenpoint.arrays import Bools, Ints
+from evenpoint.finding import Finding
 from evenpoint.i18n import _
 from evenpoint.progress import step
 
@@ -38,6 +39,10 @@ class Texts(ABC):
     @abstractmethod
     def batches(self) -> Iterator[pa.Array]:
         """All documents in order, as Arrow strings without nulls, a bounded number at a time."""
+
+    def findings(self) -> tuple[Finding, ...]:
+        """What only reading all the texts shows."""
+        return ()
 
     @cached_property
     def profile(self) -> TextProfile:

@@ -121,11 +121,11 @@ def _system_language() -> str:
 
 @contextmanager
 def _progress_on_terminal() -> Iterator[None]:
-    width = 0
+    width, on_terminal = 0, bool(sys.stderr and sys.stderr.isatty())
 
     def show(doing: str, done: float | None) -> None:
         nonlocal width
-        if doing and sys.stderr and sys.stderr.isatty():
+        if doing and on_terminal:
             line = f"{doing}…" if done is None else f"{doing}… {done:.0%}"
             print(f"\r{' ' * width}\r{line}", end="", file=sys.stderr, flush=True)
             width = len(line.encode("gb18030", "replace"))  # two bytes for each wide character

@@ -10,8 +10,6 @@ import platform
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +17,13 @@ import workloads
 
 MILLION = 1_000_000
 MIB = 2**20 if sys.platform == "darwin" else 2**10  # in the units of `ru_maxrss`
+# A process starts with its parent's peak memory, so the parent has to be a small one.
+TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
 
 
 @dataclass
@@ -37,14 +42,9 @@ def peer(name, path):
 
 
 def run(command):
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, status
-        assert status == 0, command
-        output.seek(0)
-        return Run(seconds, usage.ru_maxrss / MIB, json.load(output))
+    finished = subprocess.run([sys.executable, "-c", TIMER, *command], capture_output=True, check=True)
+    seconds, peak = map(float, finished.stderr.splitlines()[-1].split())
+    return Run(seconds, peak / MIB, json.loads(finished.stdout))
 
 
 def in_turn(commands):
@@ -82,8 +82,8 @@ def peers():
 
 def scaling():
     """Ten times the documents"""
-    in_turn({f"{size:,} × 20": evenpoint(workloads.dense(size, 20, 0)) for size in (MILLION // 10, MILLION)})
-    in_turn({f"{size:,} × 20": evenpoint(workloads.dense(size, 20, 0)) for size in (MILLION, 10 * MILLION)})
+    sizes = (MILLION, MILLION // 10, 10 * MILLION)
+    in_turn({f"{size:,} × 20": evenpoint(workloads.dense(size, 20, 0)) for size in sizes})
 
 
 def many_classes():

@@ -104,13 +104,13 @@ def test_copies_need_the_same_name_bytes_and_split(tmp_path):
 def test_encodings_and_line_ends(tmp_path, encoding):
     table = read(make(tmp_path, {f"{name}/1": f"{NEWS}\r\n{name}".encode(encoding) for name in "ab"}))
     assert table.texts.take(np.arange(2)) == [f"{NEWS}\na", f"{NEWS}\nb"]
-    assert not table.findings
+    assert not table.findings + table.texts.findings()
 
 
 def test_broken_bytes_are_found_and_lead_to_their_document(tmp_path):
     files = {f"a/{number}": NEWS.encode("gbk") for number in range(3)} | {"b/9": NEWS.encode("gbk") + b"\x81"}
-    table = read(make(tmp_path, files), encoding="gb18030")
-    [finding] = table.findings
+    table = read(make(tmp_path, files | {"b/8": "written \ufffd".encode("gb18030")}), encoding="gb18030")
+    [finding] = table.texts.findings()
     assert finding.code == "undecodable-bytes"
     assert table.texts.take(finding.documents.find()) == [NEWS + "\ufffd"]
 

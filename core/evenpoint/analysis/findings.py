@@ -28,7 +28,8 @@ def findings(analysis: Analysis, only: Result | None = None) -> list[Finding]:
 
 
 def corpus_findings(dataset: Dataset) -> list[Finding]:
-    return _ranked([*_of_audit(dataset), *dataset.corpus.findings])
+    texts = dataset.corpus.texts
+    return _ranked([*_of_audit(dataset), *(() if texts is None else texts.findings()), *dataset.corpus.findings])
 
 
 def _ranked(found: Iterable[Finding]) -> list[Finding]:

@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from evenpoint import limits
-from evenpoint.arrays import Ints
+from evenpoint.arrays import Floats, Ints
 from evenpoint.errors import Question, Refusal
 from evenpoint.finding import Finding
 from evenpoint.i18n import _, ngettext
@@ -100,7 +100,8 @@ class _Reader:
         path, source = self.file.path, self.file.source(self._format())
         if not self.names:
             return Table(source, {})
-        columns = [_GrowingColumn() for _name in self.names]
+        expected = int(1.1 * self.file.size * (self.file.start.count(b"\n") + 1) / max(len(self.file.start), 1))
+        columns = [_GrowingColumn(expected) for _name in self.names]
         lines, short, line, rows = [np.empty(0, dtype=np.int32)], [], self.dialect.skipped + 1, 0
         scored = 0
         for block in self._blocks():
@@ -236,29 +237,39 @@ class _Reader:
 class _GrowingColumn:
     """Scores grow in one buffer, which the evaluation then uses as it is. One cell that is no number makes it text."""
 
-    def __init__(self) -> None:
-        self._numbers = bytearray()
+    def __init__(self, expected_rows: int) -> None:
+        self._expected = min(expected_rows, limits.DOCUMENTS.most)
+        self._numbers, self._filled = np.empty(0), 0
         self._runs: list[pa.Array] = []  # in place of the buffer where most cells are empty, as in top-5 output
         self._words: list[pa.Array] = []
 
     def append(self, piece: cells.Column) -> None:
         if not self._words and cells.is_float(piece):
-            if self._runs or (not self._numbers and piece.null_count > 0.8 * len(piece)):
+            if self._runs or (not self._filled and piece.null_count > 0.8 * len(piece)):
                 self._runs.append(cells.packed(piece))
                 return
             values = np.asarray(piece)
             if np.count_nonzero(np.isnan(values)) == piece.null_count:  # a written "nan" is no empty cell
-                self._numbers += values.data.cast("B")
+                self._extend(values)
                 return
-        if self._numbers or self._runs:
-            self._words, self._numbers, self._runs = cells.strings(self.finish()).chunks, bytearray(), []
+        if self._filled or self._runs:
+            self._words = cells.strings(self.finish()).chunks
+            self._numbers, self._filled, self._runs = np.empty(0), 0, []
         self._words += cells.strings(piece).chunks
 
     def finish(self) -> cells.Column:
-        if not self._numbers:
+        if not self._filled:
             return pa.chunked_array(self._runs) if self._runs else pa.chunked_array(self._words, pa.string())
-        values = np.frombuffer(self._numbers)
+        values = self._numbers[: self._filled]
         return pa.array(values, from_pandas=bool(np.isnan(values).any()))
+
+    def _extend(self, values: Floats) -> None:
+        """Room is taken at once, and costs no memory until it is written. Growing bit by bit was twice as slow."""
+        end = self._filled + len(values)
+        if end > len(self._numbers):
+            before, self._numbers = self._numbers, np.empty(max(self._expected, end * 3 // 2))
+            self._numbers[: self._filled] = before[: self._filled]
+        self._numbers[self._filled : end], self._filled = values, end
 
 
 def _skipping(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:

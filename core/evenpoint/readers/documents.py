@@ -1,7 +1,6 @@
 """Documents that are a file each. Their texts stay on disk."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +10,7 @@ from evenpoint.arrays import Ints
 from evenpoint.finding import Finding, Selection
 from evenpoint.i18n import _, listed, ngettext
 from evenpoint.progress import step
-from evenpoint.readers.encoding import decode, encoding_of
+from evenpoint.readers.encoding import DAMAGE, decode, encoding_of
 from evenpoint.readers.opening import Folder
 from evenpoint.texts import Texts
 
@@ -23,19 +22,29 @@ class FileTexts(Texts):
 
     def __init__(self, folder: Folder, names: Sequence[str], encoding: str) -> None:
         self._folder, self._names, self._encoding = folder, names, encoding
+        self._broken: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._names)
 
     def take(self, rows: Ints) -> list[str]:
-        return [self._text(self._names[row]) for row in rows.tolist()]
+        return [self._text(row) for row in rows.tolist()]
 
     def batches(self) -> Iterator[pa.Array]:
         for start in range(0, len(self), _FILES_A_STEP):
-            yield pa.array(map(self._text, self._names[start : start + _FILES_A_STEP]), pa.large_string())
+            yield pa.array(map(self._text, range(len(self))[start : start + _FILES_A_STEP]), pa.large_string())
 
-    def _text(self, name: str) -> str:
-        return decode(self._folder.read(name), self._encoding).replace("\r\n", "\n")
+    def findings(self) -> tuple[Finding, ...]:
+        """Decoding costs more than reading, so broken bytes are noticed in the one pass that the audit needs anyway."""
+        damaged = np.flatnonzero(self.profile.damaged)
+        return undecodable(damaged[np.isin(damaged, list(self._broken))], self._encoding)
+
+    def _text(self, row: int) -> str:
+        data = self._folder.read(self._names[row])
+        text = decode(data, self._encoding)
+        if DAMAGE in text and len(text) > len(data.decode(self._encoding, "ignore").removeprefix("\ufeff")):
+            self._broken.add(row)  # the mark was not just written in the file
+        return text.replace("\r\n", "\n")
 
 
 class Survey:
@@ -43,17 +52,10 @@ class Survey:
 
     def __init__(self, folder: Folder, names: Sequence[str], chosen_encoding: str | None) -> None:
         self.hashes: list[int] = []  # of each file's bytes; 0 for an empty file
-        files = self._not_ascii(folder, names)
-        first = list(islice(files, _FILES_A_STEP))
-        self.encoding = encoding_of((data for _row, data in first), chosen_encoding, folder.path)
-        self.broken = np.zeros(len(names), dtype=bool)
-        for row, data in chain(first, files):
-            try:
-                data.decode(self.encoding)
-            except UnicodeError:
-                self.broken[row] = True
+        samples = [data for count, data in enumerate(self._not_ascii(folder, names)) if count < _FILES_A_STEP]
+        self.encoding = encoding_of(samples, chosen_encoding, folder.path)
 
-    def _not_ascii(self, folder: Folder, names: Sequence[str]) -> Iterator[tuple[int, bytes]]:
+    def _not_ascii(self, folder: Folder, names: Sequence[str]) -> Iterator[bytes]:
         doing, size = _("Reading {file}").format(file=folder.path.name), 0
         for row, name in enumerate(names):
             if row % _FILES_A_STEP == 0:
@@ -63,7 +65,7 @@ class Survey:
             size += len(data)
             self.hashes.append(hash(data))
             if not data.isascii():
-                yield row, data
+                yield data
 
 
 def undecodable(rows: Ints, encoding: str) -> tuple[Finding, ...]:

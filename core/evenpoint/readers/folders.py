@@ -18,7 +18,7 @@ from evenpoint.finding import Finding, Selection
 from evenpoint.i18n import _, ngettext
 from evenpoint.inputs import Reading
 from evenpoint.readers.class_list import class_names, is_class_list, names_in
-from evenpoint.readers.documents import FileTexts, Survey, left_out, undecodable
+from evenpoint.readers.documents import FileTexts, Survey, left_out
 from evenpoint.readers.encoding import DAMAGE, decode, encoding_of
 from evenpoint.readers.opening import Folder
 from evenpoint.readers.ragged import label_lists
@@ -80,9 +80,7 @@ def read(folder: Folder, reading: Reading) -> Table:
         texts=FileTexts(folder, [names[row] for row in kept.tolist()], survey.encoding),
         class_names=_class_names(folder, beside, labels.to_pylist()),
         ordered=False,
-        findings=undecodable(np.flatnonzero(survey.broken[kept]), survey.encoding)
-        + left_out(strays)
-        + _copies(document_of),
+        findings=left_out(strays) + _copies(document_of),
     )
 
 

@@ -76,7 +76,7 @@ def _read_json(file: File, reading: Reading) -> Table:
 
 
 def _read_folder(folder: Folder, reading: Reading) -> Table:
-    lists = [name for name in folder.names if is_class_list(Path(name).name)]
+    lists = [name for name in folder.names if is_class_list(name.rpartition("/")[2])]
     others = [name for name in folder.names if name not in lists and not name.lower().endswith(".md")]
     if names := split_files(folder):
         parts = [(name, _read_file(folder.file(name), reading)) for name in names]

@@ -5,13 +5,11 @@ import posixpath
 import re
 from dataclasses import replace
 
-import numpy as np
-
 from evenpoint.corpus import Source
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.inputs import Reading
-from evenpoint.readers.documents import FileTexts, Survey, left_out, undecodable
+from evenpoint.readers.documents import FileTexts, Survey, left_out
 from evenpoint.readers.opening import File, Folder
 from evenpoint.readers.ragged import first_lines
 from evenpoint.readers.records import column_of
@@ -96,7 +94,7 @@ def read_cats_folder(folder: Folder, reading: Reading) -> Table:
         {"id": column_of(ids), "topics": column_of([words[1:] for _number, words in entries])},
         {"id": "id", "topics": "gold"},
         texts=FileTexts(folder, names, survey.encoding),
-        findings=undecodable(np.flatnonzero(survey.broken), survey.encoding) + left_out(unlisted),
+        findings=left_out(unlisted),
     )
     splits = [name.rpartition("/")[0] for name in ids]
     if not all(map(split_of, set(splits))):

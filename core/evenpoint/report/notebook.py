@@ -1,6 +1,6 @@
 """Evenpoint from Python: files or a data frame in, data frames out."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -28,7 +28,7 @@ def evaluate(*predictions: File | pd.DataFrame, corpus: File | None = None, **op
     """
     if unknown := options.keys() - {field.name for kind in (Reading, Inputs, Settings) for field in fields(kind)}:
         raise TypeError(f"evaluate() has no option {min(unknown)!r}")
-    reading = Reading(**_options_of(Reading, options) | {"split": None})  # here `split` names a split, not a column
+    reading = replace(Reading(**_options_of(Reading, options)), split=None)  # here it names a split, not a column
     settings = Settings(**_options_of(Settings, options))
     joining = _options_of(Inputs, options)
     if settings.split:
