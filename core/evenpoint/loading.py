@@ -10,6 +10,7 @@ import pandas as pd
 
 from evenpoint.errors import Question, Refusal
 from evenpoint.evaluation import Evaluation
+from evenpoint.files import stamp
 from evenpoint.i18n import _, listed
 from evenpoint.inputs import InputFile, Inputs, Reading
 from evenpoint.joining.assembly import Assembly
@@ -54,12 +55,15 @@ def _open(file: InputFile) -> Opened:
 def _state_of(path: Path) -> Hashable:
     """Changes whenever the file, any file under the folder, or a class list beside it does."""
     with refusing_unreadable(path):
-        states = [(path.stat().st_mtime_ns, path.stat().st_size)]
-        for folder, _folders, _names in os.walk(path):
+        states, folders = [stamp(path)], [path] if path.is_dir() else []
+        while folders:
             step()
-            with os.scandir(folder) as entries:
-                found = (entry.stat(follow_symlinks=False) for entry in entries)
-                states += [(state.st_mtime_ns, state.st_size) for state in found]
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    status = entry.stat(follow_symlinks=False)
+                    states.append((status.st_mtime_ns, status.st_size))
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(Path(entry.path))
     return hash((*states, *names_in(path.parent, but=path).items()))
 
 

@@ -152,8 +152,14 @@ class Folder:
     def read(self, name: str) -> bytes:
         """A small file, as quickly as can be."""
         try:
-            with self._open(name, buffering=0) as stream:
-                return stream.read()
+            if self._archive:
+                return self._archive.read(self._members[name])
+            # A Path or a file object costs more than reading a short document.
+            descriptor = os.open(f"{self.path}/{name}", os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            try:
+                return b"".join(iter(partial(os.read, descriptor, _HEAD), b""))
+            finally:
+                os.close(descriptor)
         except Exception:
             with refusing_unreadable(self.path):
                 raise
@@ -163,10 +169,8 @@ class Folder:
             size = self._members[name].file_size if self._archive else (self.path / name).stat().st_size
         return _file(self.path / name, size, partial(self._open, name), self.chosen_encoding)
 
-    def _open(self, name: str, buffering: int = -1) -> IO[bytes]:
-        if self._archive:
-            return self._archive.open(self._members[name])
-        return open(f"{self.path}/{name}", "rb", buffering)  # noqa: PTH123 - a Path costs more than reading a short document
+    def _open(self, name: str) -> IO[bytes]:
+        return self._archive.open(self._members[name]) if self._archive else (self.path / name).open("rb")
 
 
 def open_path(path: Path, chosen_encoding: str | None = None) -> File | Folder:
