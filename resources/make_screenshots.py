@@ -11,6 +11,7 @@ from evenpoint.analysis.selections import in_cell
 from evenpoint.i18n import LANGUAGES
 from evenpoint_gui import app
 from evenpoint_gui.export import ExportDialog
+from evenpoint_gui.qt import application
 from evenpoint_gui.window import Window
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -56,6 +57,8 @@ def main() -> None:
         QStandardPaths.setTestModeEnabled(True)
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
+        application()
+        QSettings().setValue("author", "Evenpoint")
         for language in LANGUAGES:
             window = app.start(language).window
             photograph(window, language)

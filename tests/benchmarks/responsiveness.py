@@ -81,6 +81,7 @@ def write_pdf():
     document.save(path)
     size, pages = path.stat().st_size / 1e6, len(document.pages)
     print(f"  {'PDF':<44}{time.perf_counter() - start:6.2f} s   {pages} pages, {size:.1f} MB", flush=True)
+    wait(2)  # its charts are freed now, which must not be put down to whatever is measured next
 
 
 def a_million_documents():

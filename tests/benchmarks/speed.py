@@ -58,9 +58,10 @@ def in_turn(commands):
         for name, runs in zip(commands, zip(*rounds, strict=True), strict=True)
     }
     first = next(iter(medians.values()))
-    for name, each in medians.items():
+    for (name, each), runs in zip(medians.items(), zip(*rounds, strict=True), strict=True):
+        spread = f"({min(one.seconds for one in runs):.2f} to {max(one.seconds for one in runs):.2f} s)"
         ratios = f"time ×{each.seconds / first.seconds:5.2f}   memory ×{each.mebibytes / first.mebibytes:5.2f}"
-        print(f"  {name:<52}{each.seconds:7.2f} s {each.mebibytes:7,.0f} MiB   {ratios}", flush=True)
+        print(f"  {name:<52}{each.seconds:7.2f} s {each.mebibytes:7,.0f} MiB   {ratios}   {spread}", flush=True)
     return list(medians.values())
 
 

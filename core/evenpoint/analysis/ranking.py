@@ -11,7 +11,7 @@ from evenpoint.labels import Labels
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve, sweep
 from evenpoint.scores import Scores
 
-MOST_PARTS = 6  # more would save memory, but every part is searched for every positive
+MOST_PARTS = 4  # more would save memory, but every part is searched for every positive
 
 
 class Ranking:
