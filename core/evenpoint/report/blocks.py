@@ -171,6 +171,7 @@ class Plot:
     x_range: tuple[float, float] | None = (0, 1)  # None to fit the data
     y_range: tuple[float, float] | None = (0, 1)
     tall: bool = False  # nearly square, where the plot is all that a tab shows
+    twin: Sequence[Line] = ()  # the lines of a plot beside it: both leave room for either legend, so their axes align
     rule: float | None = None  # a vertical line at this x
     note: str = ""
 

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -239,7 +240,7 @@ class PlotView(ChartView[Plot]):
         return items
 
     def _place_canvas(self) -> None:
-        legend = legend_height(self.theme, self._legend, self.width() - LEGEND_INDENT)
+        legend = _legend_room(self.block, self.theme, self.width())
         self.canvas.setGeometry(0, 0, self.width(), self.height() - int(legend))
 
     def _draw_legend(self, painter: QPainter, rect: QRectF) -> None:
@@ -299,7 +300,12 @@ def plot_height(plot: Plot, theme: Theme, width: float) -> float:
     axes = min(max(width * 0.62, 190), 260 if theme.paper else 270)
     if plot.tall and not theme.paper:
         axes = min(width * 0.8, 440)
-    return axes + legend_height(theme, _legend(plot, theme), width - LEGEND_INDENT)
+    return axes + _legend_room(plot, theme, width)
+
+
+def _legend_room(plot: Plot, theme: Theme, width: float) -> float:
+    plots = (plot, replace(plot, lines=plot.twin)) if plot.twin else (plot,)
+    return max(legend_height(theme, _legend(each, theme), width - LEGEND_INDENT) for each in plots)
 
 
 def _legend(plot: Plot, theme: Theme) -> list[LegendEntry]:

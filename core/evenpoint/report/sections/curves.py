@@ -58,13 +58,13 @@ def curves_row(results: Sequence[Result], scope: Scope, leading: Result, with_el
     _annotate(pr, roc, leading, scope)
     name = scope_name(leading, scope)
     plots = [
-        ("pr", _("P-R curve: {name}"), _("Recall"), _("Precision"), pr),
-        ("roc", _("ROC curve: {name}"), _("False positive rate"), _("True positive rate"), roc),
+        ("pr", _("P-R curve: {name}"), _("Recall"), _("Precision"), pr, roc),
+        ("roc", _("ROC curve: {name}"), _("False positive rate"), _("True positive rate"), roc, pr),
     ]
     return Row(
         [
-            Plot(key, title.format(name=name), x, y, drawn.lines, drawn.markers, tall=True)
-            for key, title, x, y, drawn in plots
+            Plot(key, title.format(name=name), x, y, drawn.lines, drawn.markers, tall=True, twin=other.lines)
+            for key, title, x, y, drawn, other in plots
         ]
     )
 
