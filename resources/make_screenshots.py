@@ -58,7 +58,7 @@ def main() -> None:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
         application()
-        QSettings().setValue("author", "Evenpoint")
+        QSettings().setValue("desk/author", "Evenpoint")  # not the name of whoever runs this
         for language in LANGUAGES:
             window = app.start(language).window
             photograph(window, language)
