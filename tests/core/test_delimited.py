@@ -291,3 +291,10 @@ def test_comments_above_lines_without_a_header(tmp_path):
 def test_a_code_fence_around_lines_without_a_header(tmp_path):
     content = "```tsv\nsport\tlate goal\nfinance\trates fall\nsport\tcup final\n```\n"
     assert gold(loaded(tmp_path, corpus=("c.txt", content))) == ["sport", "finance", "sport"]
+
+
+@pytest.mark.parametrize("between", ["，", "_!_", " "])
+def test_lines_with_an_unknown_separator_are_not_taken_for_as_many_classes(tmp_path, between):
+    lines = ("gold.txt", "".join(f"第{number}条新闻{between}{'体财'[number % 2]}\n" for number in range(30)))
+    assert "a tab or a comma" in str(refusal(tmp_path, corpus=lines))
+    assert len(loaded(tmp_path, corpus=lines, gold="#1").classes) == 30

@@ -25,6 +25,12 @@ def corpus_of(file: Opened, vocabulary: Vocabulary, known: Iterable[str]) -> tup
     if not used:
         raise _ask_for_gold(file, _("{file} has no column that is recognised as the labels. It has {columns}."))
     written = gold_in(file, column, known) if column else _indicated(file)
+    if column and is_unnamed(column) and not file.reading.gold and _nearly_all_differ(written, len(file.table)):
+        cause = _(
+            "In {file}, nearly every line would be a class of its own. If the lines hold a text and a label, "
+            "put a tab or a comma between them."
+        )
+        raise _ask_for_gold(file, cause)
     limits.CLASSES.check(len(written.spellings), file.path)
     gold = written.coded(vocabulary)
     if not vocabulary.names:
@@ -41,6 +47,11 @@ def corpus_of(file: Opened, vocabulary: Vocabulary, known: Iterable[str]) -> tup
         findings=file.findings,
     )
     return corpus, written, used
+
+
+def _nearly_all_differ(written: Written, rows: int) -> bool:
+    """As texts do. A handful of labels may differ by chance."""
+    return rows >= 20 and len(written.spellings) > 0.9 * rows
 
 
 def short_name(file: Opened) -> str:
