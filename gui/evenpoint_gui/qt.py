@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 import evenpoint_resources
 from evenpoint import __version__
 from evenpoint.i18n import _
+from evenpoint_gui.garbage import collect_between_events
 
 
 def application(headless: bool = False) -> QApplication:
@@ -19,6 +20,7 @@ def application(headless: bool = False) -> QApplication:
     # On Windows the offscreen platform finds no fonts, and the native one needs no display anyway.
     offscreen = headless and sys.platform == "linux"
     app = QApplication(["evenpoint", *(["-platform", "offscreen"] if offscreen else [])])
+    collect_between_events(app)
     app.setApplicationName("Evenpoint")
     app.setOrganizationName("Evenpoint")
     app.setApplicationVersion(__version__)

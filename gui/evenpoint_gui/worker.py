@@ -1,6 +1,5 @@
 """The one background thread. Of the jobs with the same key, the newest wins."""
 
-import gc
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from evenpoint import progress
 from evenpoint.errors import Refusal
@@ -42,11 +41,6 @@ class Worker(QObject):
         self._thread: threading.Thread | None = None
         self._reported = 0.0
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
-        # Python collects cycles on whichever thread it happens to be, and a widget freed off the GUI thread crashes Qt.
-        gc.disable()
-        self._collector = QTimer(self, interval=1000)
-        self._collector.timeout.connect(_collect_garbage)
-        self._collector.start()
 
     @property
     def busy(self) -> bool:
@@ -125,13 +119,3 @@ class Worker(QObject):
 
 def _raise(error: Exception) -> None:
     raise error
-
-
-def _collect_garbage() -> None:
-    due = [
-        generation
-        for generation, (count, most) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
-        if count > most
-    ]
-    if due:
-        gc.collect(due[-1])

@@ -11,6 +11,7 @@ import evenpoint
 from evenpoint.errors import Refusal
 from evenpoint.report.compose import Draft, Focus
 from evenpoint_gui import theme
+from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.pdf.document import Document
 from evenpoint_gui.qt import missing_font_notice
 
@@ -66,6 +67,27 @@ def test_a_long_table_continues_under_its_header_and_stays_within_the_margins(qa
     pixels = pixels_of(path)
     assert (pixels[:, :, :18] == 255).all()
     assert (pixels[:, :, -18:] == 255).all()
+
+
+def test_a_chart_leaves_no_widget_behind(qapp, tmp_path):
+    before = qapp.topLevelWidgets()
+    Document(report_on(["a", "b", "c"])).save(tmp_path / "r.pdf")
+    assert not [each for each in qapp.topLevelWidgets() if isinstance(each, ChartView) and each not in before]
+
+
+def test_a_command_collects_no_garbage_while_it_draws(tmp_path):
+    """In the middle of a call into Qt, that would crash it now and then."""
+    program = """
+import gc, sys
+from PySide6.QtWidgets import QApplication
+from evenpoint_gui.cli import main
+with_qt = []
+gc.callbacks.append(lambda phase, info: with_qt.append(QApplication.instance() is not None))
+main(["report", "--sample", "--sections", "curves", "--out", sys.argv[1]])
+print(sorted(set(with_qt)))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program, tmp_path / "r.pdf"], encoding="utf-8")
+    assert printed.splitlines()[-1] == "[False]"
 
 
 def test_an_unwritable_place_is_refused(qapp, tmp_path):

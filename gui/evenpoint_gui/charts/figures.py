@@ -1,9 +1,11 @@
 """Each kind of chart's view, and a chart on its own as a picture or a file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import shiboken6
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -36,6 +38,32 @@ def view_of(chart: Chart, theme: Theme) -> ChartView[Any]:
     return views[type(chart)](chart, theme)
 
 
+def height_on_paper(chart: Chart, width: float) -> float:
+    from evenpoint_gui.charts.plot import plot_height
+
+    if isinstance(chart, Plot):  # built only to be drawn: a hundred of them at once would stall the preview
+        return plot_height(chart, PAPER, width)
+    with _paper_view(chart) as view:
+        return view.height_for(width)
+
+
+def draw_on_paper(chart: Chart, painter: QPainter, rect: QRectF) -> None:
+    painter.save()
+    with _paper_view(chart) as view:
+        view.draw(painter, rect)
+    painter.restore()
+
+
+@contextmanager
+def _paper_view(chart: Chart) -> Iterator[ChartView[Any]]:
+    """A view that is never shown. It has no parent that would delete it."""
+    view = view_of(chart, PAPER)
+    try:
+        yield view
+    finally:
+        shiboken6.delete(view)
+
+
 def pdf_writer(buffer: QBuffer, size: QPageSize) -> QPdfWriter:
     """Into memory, because Qt says nothing when it cannot write a file."""
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -51,9 +79,9 @@ class Figure:
     """A chart with its title, in the colours of paper."""
 
     def __init__(self, chart: Chart) -> None:
-        self._chart, self._view = chart, view_of(chart, PAPER)
+        self._chart = chart
         width = 720 if isinstance(chart, HeatMap) else 440
-        height = min(self._view.height_for(width), 1400) + 60 * isinstance(chart, Plot)
+        height = min(height_on_paper(chart, width), 1400) + 60 * isinstance(chart, Plot)
         self._size = QSize(width + 2 * _MARGIN, int(height) + _TITLE + 2 * _MARGIN)
 
     def image(self, scale: int = 3) -> QImage:
@@ -87,4 +115,4 @@ class Figure:
             painter.setRenderHints(PAPER_HINTS)
             painter.fillRect(whole, PAPER.colour("card"))
             write(painter, PAPER, QRectF(inner.left(), inner.top(), inner.width(), 18), self._chart.title, bold=True)
-            self._view.draw(painter, inner.adjusted(0, _TITLE, 0, 0))
+            draw_on_paper(self._chart, painter, inner.adjusted(0, _TITLE, 0, 0))

@@ -15,13 +15,12 @@ from evenpoint.report.blocks import (
     Heading,
     HeatMap,
     Paragraph,
-    Plot,
     Row,
     Table,
     Tiles,
     flattened,
 )
-from evenpoint_gui.charts.figures import view_of
+from evenpoint_gui.charts.figures import draw_on_paper, height_on_paper
 from evenpoint_gui.painting import SEVERITY_COLOURS, mark
 from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, stack, text, tiles
 from evenpoint_gui.pdf.tables import least_width, table_pieces
@@ -70,19 +69,9 @@ def _finding(finding: Finding, width: float) -> Piece:
 
 
 def _chart(chart: Chart, width: float) -> Piece:
-    from evenpoint_gui.charts.plot import plot_height  # with pyqtgraph, which the window should not wait for
-
-    # A plot is built only when its page is painted: a hundred of them at once would stall the preview.
-    wanted = plot_height(chart, PAPER, width) if isinstance(chart, Plot) else view_of(chart, PAPER).height_for(width)
-    height = min(wanted, TALLEST_CHART)
+    drawing = Piece(min(height_on_paper(chart, width), TALLEST_CHART), partial(draw_on_paper, chart))
     note = [gap(3), text(chart.note, width, 9, "muted")] if chart.note else []
-    return stack([text(chart.title, width, 11, bold=True), gap(3), Piece(height, partial(_draw, chart)), *note])
-
-
-def _draw(chart: Chart, painter: QPainter, rect: QRectF) -> None:
-    painter.save()
-    view_of(chart, PAPER).draw(painter, rect)
-    painter.restore()
+    return stack([text(chart.title, width, 11, bold=True), gap(3), drawing, *note])
 
 
 def _row(row: Row, width: float) -> Iterable[Piece]:
