@@ -44,9 +44,7 @@ def fill_menu(menus: "Menus") -> None:
 
 
 def page_path(name: str) -> Path:
-    """In the present language, where the page has been translated."""
-    translated = evenpoint_resources.manual() / language() / f"{name}.md"
-    return translated if translated.exists() else evenpoint_resources.manual() / f"{name}.md"
+    return evenpoint_resources.manual() / ("" if language() == "en" else language()) / f"{name}.md"
 
 
 class Manual(QDialog):

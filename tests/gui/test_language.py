@@ -69,10 +69,11 @@ def test_qts_own_buttons_follow_the_switch(session):
     assert cancel_button().replace("&", "") == "Cancel"
 
 
-def test_the_manual_is_chinese_where_it_has_been_translated(session):
-    session.window.menus.languages["zh"].trigger()
-    assert page_path("tour").read_text(encoding="utf-8").startswith("# 十分钟上手")
-    assert all(page_path(name).exists() for name in PAGES)
+def test_every_page_of_the_manual_has_its_title_in_both_languages(session):
+    for code in ("zh", "en"):
+        session.window.menus.languages[code].trigger()
+        headings = [page_path(name).read_text(encoding="utf-8").partition("\n")[0] for name in PAGES]
+        assert [heading.isascii() for heading in headings] == [code == "en"] * len(PAGES)
 
 
 @pytest.mark.parametrize(("system", "expected"), [("zh_CN", "zh"), ("zh_TW", "zh"), ("de_DE", "en")])
