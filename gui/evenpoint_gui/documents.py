@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 from typing import Any, cast
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QAction, QGuiApplication, QIcon, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QFrame,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+import evenpoint_resources
 from evenpoint import progress
 from evenpoint.errors import Refusal
 from evenpoint.i18n import N_, _, pgettext
@@ -114,7 +115,7 @@ class DocumentsPane(QFrame):
         having(self, objectName="documents")
         self._state, self.rows = state, _Rows(self)
         self._awaited = False  # whether the rows on show are about to be replaced
-        self.toggle = button("", lambda: self.set_open(not self.is_open), "link")
+        self.toggle = button(pgettext("pane", "Documents"), lambda: self.set_open(not self.is_open), "link")
         self.title, self.count = ElidedLabel("title"), label(role="muted")
         self._all = button(_("Show all"), lambda: state.select(None), "link")
         self.relabel = button(_("Relabel…"), self._relabel)
@@ -154,7 +155,7 @@ class DocumentsPane(QFrame):
 
     def set_open(self, wanted: bool) -> None:
         self._body.setVisible(wanted)
-        self.toggle.setText(("▾  " if wanted else "▸  ") + pgettext("pane", "Documents"))
+        self.toggle.setIcon(QIcon(str(evenpoint_resources.path("icons", "down.svg" if wanted else "right.svg"))))
         self.setMaximumHeight(16_000 if wanted else HEADER_HEIGHT)
         for widget in (self.title, self.count, self.relabel):
             widget.setVisible(wanted or widget is self.title)

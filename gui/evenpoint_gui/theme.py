@@ -132,9 +132,9 @@ def apply(app: QApplication, theme: Theme) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, theme.colour("faint"))
     app.setPalette(palette)
-    app.setFont(theme.font())
     sheet = Template(evenpoint_resources.path("style.qss").read_text(encoding="utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(theme), icons=evenpoint_resources.path("icons").as_posix()))
+    app.setFont(theme.font())  # last: on Windows, a first style sheet gives menus and lists the system's font back
 
 
 def mixed(start: QColor, end: QColor, share: float) -> QColor:
