@@ -53,13 +53,13 @@ def nothing_found() -> str:
 
 def _what_was_evaluated(analysis: Analysis) -> str:
     evaluation, corpus, settings = analysis.evaluation, analysis.dataset.corpus, analysis.settings
-    sentences = [
-        _("The corpus “{corpus}” has {documents:,} labelled documents in {classes:,} classes.").format(
-            corpus=corpus_name(corpus),
-            documents=analysis.dataset.balance.documents,
-            classes=np.count_nonzero(analysis.dataset.balance.counts),
-        )
-    ]
+    documents, classes = analysis.dataset.balance.documents, int(np.count_nonzero(analysis.dataset.balance.counts))
+    text = ngettext(
+        "The corpus “{corpus}” has {documents:,} labelled documents in {classes:,} class.",
+        "The corpus “{corpus}” has {documents:,} labelled documents in {classes:,} classes.",
+        classes,
+    )
+    sentences = [text.format(corpus=corpus_name(corpus), documents=documents, classes=classes)]
     if names := [result.name for result in analysis.results]:
         text = ngettext(
             "{models} was judged on {documents:,} documents.",
