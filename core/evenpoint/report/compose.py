@@ -72,7 +72,8 @@ def _class_curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
         return
     support = results[0].support
     largest = np.argsort(-support, kind="stable")[: min(MOST_CLASS_CURVES, np.count_nonzero(support))]
-    codes = sorted({*largest.tolist(), analysis.class_code(focus.label)} - {analysis.evaluation.positive})
+    in_focus = [] if focus.label is None else [analysis.class_code(focus.label)]
+    codes = sorted({*largest.tolist(), *in_focus} - {analysis.evaluation.positive})
     blocks: list[Block] = []
     if np.count_nonzero(support) > MOST_CLASS_CURVES:
         text = _("The {count} largest classes are drawn. The CSV export has every class's curve.")

@@ -129,7 +129,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
             painter.drawImage(layout.area, image.convertToFormat(QImage.Format.Format_RGB32))
             return
         longest = len(self._figure(self._largest))
-        size = min(int(layout.cell_height * 0.72), int((layout.cell_width - 1) / (0.56 * longest)), self.text_size + 3)
+        size = min(int(layout.cell_height * 0.72), int((layout.cell_width - 2) / (0.56 * longest)), self.text_size + 3)
         for row, column, tone, value in zip(
             rows.tolist(), columns.tolist(), shade.tolist(), values.tolist(), strict=True
         ):

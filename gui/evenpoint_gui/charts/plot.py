@@ -171,7 +171,7 @@ class PlotView(ChartView[Plot]):
             self._thinned_for.pop(curve, None)
 
     def _new_curve(self, line: Line) -> pg.PlotCurveItem:
-        curve = pg.PlotCurveItem(pen=_pen(line, self.theme), antialias=True)
+        curve = pg.PlotCurveItem(pen=_pen(line, self.block, self.theme), antialias=True)
         if line.shaded:  # pyqtgraph's own fill comes in strips, whose seams show on paper
             shade = QGraphicsPathItem(curve)
             shade.setPen(Qt.PenStyle.NoPen)
@@ -309,20 +309,22 @@ def _legend_room(plot: Plot, theme: Theme, width: float) -> float:
 
 
 def _legend(plot: Plot, theme: Theme) -> list[LegendEntry]:
+    lines = [line for line in plot.lines if line.name]
     return [
-        *(LegendEntry(line.name, theme.colour(line.colour), _pen(line, theme)) for line in plot.lines if line.name),
+        *(LegendEntry(line.name, theme.colour(line.colour), _pen(line, plot, theme)) for line in lines),
         *(LegendEntry(each.name, theme.colour(each.colour), shape=each.shape) for each in plot.markers if each.name),
     ]
 
 
-def _pen(line: Line, theme: Theme) -> QPen:
+def _pen(line: Line, plot: Plot, theme: Theme) -> QPen:
     guide = line.colour == "muted"
     width = 1 if guide else 1.4 if theme.paper else 2
     if not theme.paper:  # pyqtgraph's pens count the device's pixels
         width *= QGuiApplication.primaryScreen().devicePixelRatio()
     pen = pg.mkPen(theme.colour("faint" if guide else line.colour), width=width, style=_STYLES[line.style])
     pen.setCapStyle(Qt.PenCapStyle.RoundCap if line.style == "solid" else Qt.PenCapStyle.FlatCap)
-    if theme.paper and line.style == "solid" and isinstance(line.colour, int) and line.colour % len(_PAPER_DASHES):
+    models = {each.colour for each in plot.lines if isinstance(each.colour, int)}
+    if theme.paper and len(models) > 1 and line.style == "solid" and isinstance(line.colour, int):
         pen.setDashPattern(_PAPER_DASHES[line.colour % len(_PAPER_DASHES)])
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     return pen

@@ -20,6 +20,7 @@ from evenpoint.report.blocks import (
     Tiles,
     flattened,
 )
+from evenpoint.report.excerpts import for_paper
 from evenpoint_gui.charts.figures import draw_on_paper, height_on_paper
 from evenpoint_gui.painting import SEVERITY_COLOURS, mark
 from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, stack, text, tiles
@@ -57,7 +58,7 @@ def _pieces(block: Block, width: float) -> Iterable[Piece]:
         case Row():
             return _row(block, width)
         case _:
-            return [_chart(block, width)]
+            return [piece for chart in for_paper(block) for piece in (gap(BETWEEN), _chart(chart, width))][1:]
 
 
 def _finding(finding: Finding, width: float) -> Piece:

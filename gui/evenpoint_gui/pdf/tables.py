@@ -29,7 +29,7 @@ def table_pieces(table: Table, width: float) -> Iterator[Piece]:
     rows = min(len(table), table.paper_rows)
     needed = {column: _needed(column, rows) for column in table.columns}
     cut = _("The first {shown:,} of {rows:,} rows. The CSV export has them all.").format(shown=rows, rows=len(table))
-    note = in_a_row([each for each in (table.note, cut if rows < len(table) else "") if each])
+    note = in_a_row([table.note, cut if rows < len(table) else ""])
     parts = _parts(table.columns, needed, width)
     for number, columns in enumerate(parts):
         widths = _widths(columns, needed, width)

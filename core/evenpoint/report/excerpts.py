@@ -1,0 +1,59 @@
+"""Paper cannot scroll or zoom. Of a chart with too many classes to name, it shows the part that matters most."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evenpoint.i18n import _, in_a_row
+from evenpoint.report.blocks import Bars, Chart, HeatMap
+
+MOST_BARS, BARS_KEPT = 140, 40
+MOST_ROWS, MOST_ROWS_WITH_FIGURES, ROWS_KEPT = 100, 40, 24
+
+
+def for_paper(chart: Chart) -> list[Chart]:
+    """The chart, an excerpt in its place, or both."""
+    if isinstance(chart, Bars) and len(chart.names) > MOST_BARS:
+        return [_longest_bars(chart)]
+    if isinstance(chart, HeatMap) and len(chart.row_names) > MOST_ROWS_WITH_FIGURES and len(chart.values):
+        return [chart] * (len(chart.row_names) <= MOST_ROWS) + [_busiest_part(chart)]
+    return [chart]
+
+
+def _longest_bars(bars: Bars) -> Bars:
+    kept = np.argsort(-sum(np.abs(series.values) for series in bars.series), kind="stable")[:BARS_KEPT]
+    note = _("The {shown:,} largest of {count:,}.").format(shown=len(kept), count=len(bars.names))
+    return replace(
+        bars,
+        names=[bars.names[index] for index in kept],
+        series=[replace(series, values=series.values[kept]) for series in bars.series],
+        note=in_a_row([note, bars.note]),
+        documents=None,
+    )
+
+
+def _busiest_part(heat: HeatMap) -> HeatMap:
+    """Rows and columns have the same names. Those of the largest cells are kept, off the diagonal first."""
+    cells = np.lexsort((-np.abs(heat.values), heat.rows == heat.columns))
+    in_turn = np.column_stack([heat.rows[cells], heat.columns[cells]]).ravel()
+    kept = np.sort(in_turn[np.sort(np.unique(in_turn, return_index=True)[1])[:ROWS_KEPT]])
+    inside = np.isin(heat.rows, kept) & np.isin(heat.columns, kept)
+    names = [heat.row_names[index] for index in kept]
+    note = _("{shown:,} of {count:,} rows and columns: those with the largest values off the diagonal.")
+    note = note.format(shown=len(kept), count=len(heat.row_names))
+    # No totals and no lines between parents: they would not fit the cells that are left.
+    return HeatMap(
+        heat.key,
+        _("{chart} (excerpt)").format(chart=heat.title),
+        heat.row_title,
+        heat.column_title,
+        names,
+        names,
+        np.searchsorted(kept, heat.rows[inside]),
+        np.searchsorted(kept, heat.columns[inside]),
+        heat.values[inside],
+        heat.kind,
+        diverging=heat.diverging,
+        errors=heat.errors,
+        note=in_a_row([note, heat.note]),
+    )
