@@ -13,7 +13,7 @@ from evenpoint.report.blocks import Colour
 _LATIN = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans")
 _SYSTEM_CHINESE = ("Microsoft YaHei UI", "PingFang SC")
 # Text set in this font copies out of a PDF correctly. With Noto Sans CJK, 225 common characters come out as radicals.
-_BUNDLED_CHINESE = "WenQuanYi Micro Hei"
+BUNDLED_CHINESE = "WenQuanYi Micro Hei"
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Theme:
     warm: str
     bad: str
     models: tuple[str, ...]  # after Okabe and Ito, which colour-blind readers can tell apart
-    families: tuple[str, ...] = (*_LATIN, *_SYSTEM_CHINESE, _BUNDLED_CHINESE)
+    families: tuple[str, ...] = (*_LATIN, *_SYSTEM_CHINESE, BUNDLED_CHINESE)
     paper: bool = False
 
     def colour(self, which: Colour | str, opacity: float = 1) -> QColor:
@@ -104,7 +104,7 @@ DARK = Theme(
         "#d0d0d0",
     ),
 )
-PAPER = replace(LIGHT, window="#ffffff", families=(*_LATIN, _BUNDLED_CHINESE, *_SYSTEM_CHINESE), paper=True)
+PAPER = replace(LIGHT, window="#ffffff", families=(*_LATIN, BUNDLED_CHINESE, *_SYSTEM_CHINESE), paper=True)
 
 _current = LIGHT
 

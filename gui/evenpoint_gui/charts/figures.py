@@ -1,13 +1,14 @@
 """Each kind of chart's view, and a chart on its own as a picture or a file."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import shiboken6
-from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from evenpoint.files import replacing
@@ -18,7 +19,7 @@ from evenpoint_gui.charts.heatmap import HeatMapView
 from evenpoint_gui.charts.intervals import IntervalView
 from evenpoint_gui.charts.overlap import OverlapView
 from evenpoint_gui.painting import write
-from evenpoint_gui.theme import PAPER, Theme
+from evenpoint_gui.theme import BUNDLED_CHINESE, PAPER, Theme
 
 DPI = 96  # pyqtgraph's axes break at a printer's resolution; the output is vectors all the same
 PAPER_HINTS = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
@@ -75,6 +76,17 @@ def pdf_writer(buffer: QBuffer, size: QPageSize) -> QPdfWriter:
     return writer
 
 
+def paper_painter(device: QPaintDevice) -> QPainter:
+    painter = QPainter(device)
+    if sys.platform == "win32" and isinstance(device, QPdfWriter):
+        # There, a font without a bold face keeps the weight that a PDF first uses it in. That would be the title's.
+        regular = QFont(PAPER.font())
+        regular.setFamilies([BUNDLED_CHINESE])
+        painter.setFont(regular)
+        painter.drawText(QPointF(), " ")
+    return painter
+
+
 class Figure:
     """A chart with its title, in the colours of paper."""
 
@@ -111,7 +123,7 @@ class Figure:
     def _paint(self, device: QPaintDevice) -> None:
         whole = QRectF(0, 0, self._size.width(), self._size.height())
         inner = whole.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-        with QPainter(device) as painter:
+        with paper_painter(device) as painter:
             painter.setRenderHints(PAPER_HINTS)
             painter.fillRect(whole, PAPER.colour("card"))
             write(painter, PAPER, QRectF(inner.left(), inner.top(), inner.width(), 18), self._chart.title, bold=True)

@@ -12,7 +12,7 @@ from evenpoint import progress
 from evenpoint.files import replacing
 from evenpoint.i18n import _
 from evenpoint.report.blocks import Report, Section
-from evenpoint_gui.charts.figures import DPI, PAPER_HINTS, pdf_writer
+from evenpoint_gui.charts.figures import DPI, PAPER_HINTS, paper_painter, pdf_writer
 from evenpoint_gui.painting import LEFT, RIGHT, rule, write
 from evenpoint_gui.pdf.flow import flow
 from evenpoint_gui.pdf.pieces import Piece, gap, kept, text
@@ -62,7 +62,7 @@ class Document:
             writer = pdf_writer(buffer, self._paper)
             writer.setTitle(self.report.title)
             writer.setAuthor(self.report.author)
-            with QPainter(writer) as painter:
+            with paper_painter(writer) as painter:
                 for index in range(len(self.pages)):
                     progress.step(_("Writing the PDF"), index / len(self.pages))
                     if index:
