@@ -1,5 +1,6 @@
 """The one error that users see."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,4 +39,5 @@ class Refusal(Exception):
 
 
 def cause_of(error: OSError) -> str:
-    return _(error.strerror) if error.strerror else str(error)
+    """By its number: Windows words its own messages as whole sentences, in the system's language."""
+    return _(os.strerror(error.errno)) if error.errno else str(error)

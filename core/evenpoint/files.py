@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evenpoint.errors import Refusal, cause_of
-from evenpoint.i18n import _
+from evenpoint.i18n import _, in_a_row
 
 Stamp = tuple[int, int]
 
@@ -23,15 +23,15 @@ def stamp(path: Path) -> Stamp | None:
 
 def check_target(target: Path, sources: Iterable[Path]) -> None:
     """Refuse to replace an input file, or to write among the documents of a folder corpus."""
-    for source in sources:
-        if target.exists() and source.exists() and target.samefile(source):
-            raise Refusal(_("{file} is one of the input files. Choose another name.").format(file=target))
-        if target.resolve().is_relative_to(source.resolve()):
-            raise Refusal(
-                _("{file} would become part of the corpus {folder}. Choose another folder.").format(
-                    file=target, folder=source
-                )
-            )
+    try:
+        for source in sources:
+            if target.exists() and source.exists() and target.samefile(source):
+                raise Refusal(_("{file} is one of the input files. Choose another name.").format(file=target))
+            if target.resolve().is_relative_to(source.resolve()):
+                message = _("{file} would become part of the corpus {folder}. Choose another folder.")
+                raise Refusal(message.format(file=target, folder=source))
+    except OSError as error:
+        raise _unwritable(target, error) from error
 
 
 @contextmanager
@@ -62,5 +62,5 @@ def made_folder(folder: Path) -> None:
 def _unwritable(target: Path, error: OSError) -> Refusal:
     message = _("{file} could not be written: {cause}.").format(file=target, cause=cause_of(error))
     if isinstance(error, PermissionError):
-        message += " " + _("If it is open in another program, close it there.")
+        message = in_a_row([message, _("If it is open in another program, close it there.")])
     return Refusal(message)

@@ -73,6 +73,16 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
     assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [("r.csv", b"old")]
 
 
+def test_a_cause_reads_the_same_in_any_systems_language(tmp_path):
+    with pytest.raises(Refusal, match=r"written: Permission denied\. If"), replacing(tmp_path / "r.csv"):
+        raise OSError(13, "拒绝访问。")
+
+
+def test_a_name_that_the_system_rejects_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="could not be written"):
+        write_csv_folder(report(table()), tmp_path / ("long" * 100), [tmp_path / "corpus.csv"])
+
+
 def test_no_export_replaces_a_source_or_joins_a_folder_corpus(tmp_path):
     (source := tmp_path / "metrics-classes.csv").write_bytes(b"mine")
     with pytest.raises(Refusal, match="input files"):

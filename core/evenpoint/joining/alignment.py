@@ -11,7 +11,7 @@ from evenpoint.corpus import Corpus
 from evenpoint.errors import Question, Refusal
 from evenpoint.evaluation import Join
 from evenpoint.finding import Finding, Selection
-from evenpoint.i18n import _, listed, ngettext
+from evenpoint.i18n import _, in_a_row, listed, ngettext
 from evenpoint.inputs import JOINS, Inputs
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, in_splits
@@ -148,10 +148,10 @@ def check_gold(
         compared=compared,
     )
     if match.on == "row" or len(wrong) * 10 > compared:
-        cause = text + " " + _("So the rows are in another order, or belong to another corpus.")
+        cause = in_a_row([text, _("So the rows are in another order, or belong to another corpus.")])
         remedy = _("Choose another way with --join, or name indices with --classes.")
         raise Refusal(cause, remedy, Question("join", file.path, JOINS))
     documents = Selection(
         _("Other gold labels in {file}").format(file=file.path.name), lambda: np.unique(match.rows[wrong])
     )
-    return (Finding("gold-differs", text + " " + _("The corpus's labels are used."), documents=documents),)
+    return (Finding("gold-differs", in_a_row([text, _("The corpus's labels are used.")]), documents=documents),)

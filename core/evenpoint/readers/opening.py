@@ -20,7 +20,7 @@ import pyarrow.compute as pc
 from evenpoint import limits
 from evenpoint.corpus import Source
 from evenpoint.errors import Refusal, cause_of
-from evenpoint.i18n import _
+from evenpoint.i18n import _, in_a_row
 from evenpoint.progress import step
 from evenpoint.readers.encoding import encoding_of
 
@@ -42,7 +42,7 @@ def refusing_unreadable(path: Path) -> Iterator[None]:
     except OSError as error:
         cause = _("{file} could not be read: {cause}.").format(file=error.filename or path, cause=cause_of(error))
         if isinstance(error, PermissionError):
-            cause += " " + _("If it is open in another program, close it there.")
+            cause = in_a_row([cause, _("If it is open in another program, close it there.")])
         raise Refusal(cause) from error
 
 
