@@ -117,6 +117,7 @@ class _Browser(QTextBrowser):
                 frame.setCellSpacing(0)
                 frame.setBorder(0.5)
                 frame.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+                frame.setTopMargin(8)
                 frame.setBottomMargin(12)
                 frame.setBorderBrush(theme.current().colour("edge"))
                 table.setFormat(frame)
