@@ -44,4 +44,7 @@ def report(kind: type[BaseException], error: BaseException, trace: TracebackType
     # An error while painting comes again with each dialog that covers the window.
     if not any(isinstance(each, QMessageBox) and each.isVisible() for each in QApplication.topLevelWidgets()):
         text = _("Evenpoint ran into an unexpected error. Your files are untouched. The details are in {log}")
-        tell(window, text.format(log=log_path()), QMessageBox.Icon.Critical).setDetailedText(details)
+        box = tell(window, text.format(log=log_path()), QMessageBox.Icon.Critical)
+        box.setDetailedText(details)
+        if window is None:  # at the start, when nothing else would keep the program alive to show it
+            box.exec()
