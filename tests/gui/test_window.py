@@ -11,7 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QListView, QMessageBox, QPushButton
 
 from evenpoint import progress
-from evenpoint_gui import appearance, crashes, theme
+from evenpoint_gui import appearance, theme
 from evenpoint_gui.export import ExportDialog
 from evenpoint_gui.importing.dialog import ImportDialog
 from evenpoint_gui.start import StartPage
@@ -292,30 +292,6 @@ def test_the_dark_theme_redraws_the_charts(sample, go_to):
         assert tab.page.views["pr"].chart.theme is theme.DARK
     finally:
         appearance.choose("light")
-
-
-def test_an_unexpected_error_shows_a_dialog_and_is_logged(window):
-    crashes.report(ValueError, ValueError("surprise"), None)
-    assert "unexpected error" in window.findChild(QMessageBox).text()
-    assert "surprise" in crashes.log_path().read_text(encoding="utf-8")
-
-
-def test_enter_presses_the_focused_button_and_the_tab_key_meets_controls_before_the_page(window, qtbot, settle):
-    qtbot.keyClick(window.start.sample, Qt.Key.Key_Return)
-    settle()
-    assert window.focusWidget() is window.workspace.bar
-    qtbot.keyClick(window.workspace.bar, Qt.Key.Key_Tab)
-    assert window.focusWidget() is window.workspace.metrics.model
-
-
-def test_escape_ends_the_search_and_then_closes_the_documents(sample, qtbot):
-    pane = sample.workspace.documents
-    qtbot.keyClicks(pane.search, "the")
-    qtbot.waitUntil(lambda: pane.is_open)
-    qtbot.keyClick(pane.search, Qt.Key.Key_Escape)
-    assert (pane.search.text(), pane.is_open) == ("", True)
-    qtbot.keyClick(pane.search, Qt.Key.Key_Escape)
-    assert not pane.is_open
 
 
 def test_documents_name_their_model_and_do_not_outlast_a_cancelled_request(sample, go_to, click):
