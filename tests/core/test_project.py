@@ -24,6 +24,7 @@ from evenpoint.project.setup import Setup, stored_path
 from evenpoint.project.work import Work, drafts_in, left_over
 from evenpoint.sample import sample_inputs
 from evenpoint.settings import Settings
+from evenpoint_gui.cli import main
 
 CORPUS = corpus_of("aabb", ["一", "二", "三", "四"], "wxyz")
 
@@ -82,6 +83,12 @@ def test_a_version_1_file_opens(tmp_path):
         "finance",
         "sport",
     ]
+
+
+def test_the_report_of_saved_work_holds_its_review(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "fixtures", tmp_path / "copy")
+    assert main(["report", str(folder / "version-1.evenpoint"), "--out", str(tmp_path / "tables")]) == 0
+    assert "体育新闻" in (tmp_path / "tables" / "review-changes.csv").read_text(encoding="utf-8-sig")
 
 
 def test_work_that_was_never_saved_is_left_over_unless_a_window_has_it(tmp_path):

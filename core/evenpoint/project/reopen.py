@@ -1,19 +1,16 @@
-"""Saved work without the window: for the command line and for notebooks."""
+"""Saved work without the window, for the command line."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from evenpoint.analysis.analysis import Analysis
 from evenpoint.errors import Refusal
 from evenpoint.evaluation import Evaluation
 from evenpoint.i18n import _
 from evenpoint.loading import load
 from evenpoint.project.file import peek
 from evenpoint.project.setup import Setup
-from evenpoint.report.blocks import Section
-from evenpoint.report.sections.agreement import agreement_section
-from evenpoint.report.sections.review import review_section
 from evenpoint.review.annotation_files import read_annotations
+from evenpoint.review.annotations import Annotations
 from evenpoint.review.corrections import Corrections
 
 
@@ -28,13 +25,8 @@ class Reopened:
         """With the labels that the window last showed."""
         return self.corrections.applied_to(self.original) if self.setup.corrected else self.original
 
-    def sections(self, analysis: Analysis) -> list[Section]:
-        """What the work adds to a report."""
-        reviewed = self.corrections.decided or self.corrections.unmatched
-        return [
-            *([review_section(self.corrections, self.original, analysis)] if reviewed else []),
-            *([agreement_section(read_annotations(self.setup.annotations))] if self.setup.annotations else []),
-        ]
+    def annotations(self) -> Annotations | None:
+        return read_annotations(self.setup.annotations) if self.setup.annotations else None
 
 
 def reopen(path: Path) -> Reopened:

@@ -16,7 +16,7 @@ def for_paper(chart: Chart) -> list[Chart]:
     if isinstance(chart, Bars) and len(chart.names) > MOST_BARS:
         return [_longest_bars(chart)]
     if isinstance(chart, HeatMap) and len(chart.row_names) > MOST_ROWS_WITH_FIGURES and len(chart.values):
-        return [chart] * (len(chart.row_names) <= MOST_ROWS) + [_busiest_part(chart)]
+        return [chart, _busiest_part(chart)] if len(chart.row_names) <= MOST_ROWS else [_busiest_part(chart)]
     return [chart]
 
 

@@ -4,12 +4,14 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from evenpoint.analysis.analysis import Analysis
 from evenpoint.errors import Refusal
 from evenpoint.i18n import _
 from evenpoint.inputs import Inputs
 from evenpoint.loading import load
 from evenpoint.project import is_saved_work
 from evenpoint.report.answer import answer, as_json
+from evenpoint.report.blocks import Section
 from evenpoint.report.compose import PARTS, Draft, Focus, in_brief
 from evenpoint.report.text import as_text
 from evenpoint.settings import Settings
@@ -51,7 +53,7 @@ def run(arguments: argparse.Namespace) -> str:
     settings = _settings(arguments, saved.setup.settings if saved else Settings())
     analysis = decision_options.analysed(saved.evaluation if saved else load(inputs), settings, arguments)
     if arguments.out:
-        draft = Draft.of(analysis, Focus(), saved.sections(analysis) if saved else (), arguments.sections)
+        draft = Draft.of(analysis, Focus(), _sections_of(saved, analysis) if saved else (), arguments.sections)
         output_options.write_all(draft.report(arguments.title, arguments.author), arguments, sources)
     return as_json(answer(analysis)) if arguments.json else as_text(in_brief(analysis))
 
@@ -61,9 +63,15 @@ def _saved_work(arguments: argparse.Namespace) -> "Reopened | None":
         return None
     if len(arguments.predictions) > 1 or arguments.corpus or arguments.sample:
         raise Refusal(_("Saved work names its own corpus and predictions. Give it alone."))
-    from evenpoint.project.reopen import reopen  # with SQLite and the workbook writer, which most runs can do without
+    from evenpoint.project.reopen import reopen  # with SQLite, which most runs can do without
 
     return reopen(arguments.predictions[0])
+
+
+def _sections_of(saved: "Reopened", analysis: Analysis) -> list[Section]:
+    from evenpoint.report.sections.desk import desk_sections  # with the workbook writer
+
+    return desk_sections(saved.corrections, saved.original, analysis, saved.annotations())
 
 
 def _inputs(arguments: argparse.Namespace) -> Inputs:

@@ -19,8 +19,7 @@ from evenpoint.project.file import Project, peek
 from evenpoint.project.setup import Setup, normalised
 from evenpoint.project.work import Work
 from evenpoint.report.blocks import Section
-from evenpoint.report.sections.agreement import agreement_section
-from evenpoint.report.sections.review import review_section
+from evenpoint.report.sections.desk import desk_sections
 from evenpoint.review.annotation_files import read_annotations
 from evenpoint.review.annotations import Annotations
 from evenpoint.review.corrections import Corrections
@@ -87,12 +86,9 @@ class Desk(QObject):
         known, work = self.corrections(), self.work
 
         def make() -> list[Section]:
-            sections = []
-            if original and analysis:
-                corrections = known or work.matched("corpus", original.corpus)
-                if corrections.decided or corrections.unmatched:
-                    sections.append(review_section(corrections, original, analysis))
-            return [*sections, *([agreement_section(annotations)] if annotations else [])]
+            if not (original and analysis):
+                return []
+            return desk_sections(known or work.matched("corpus", original.corpus), original, analysis, annotations)
 
         return make
 
