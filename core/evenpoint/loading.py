@@ -119,7 +119,7 @@ def check_named(files: list[Opened]) -> None:
                 cause = _("There is no column “{name}” in {files}. There is {columns}.").format(
                     name=name,
                     files=listed([str(other.path) for other in alike]),
-                    columns=listed([f"“{cells.shortened(column)}”" for column in columns], 12),
+                    columns=cells.quoted(columns),
                 )
                 raise Refusal(cause, question=Question("gold", file.path, columns))
         sheets = tuple(sheet for other in alike for sheet in other.table.sheets)

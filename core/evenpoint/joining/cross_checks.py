@@ -25,7 +25,7 @@ def check_rows(corpus: Opened, file: Opened, documents: Ints) -> None:
     rows = _some_joined(documents)
     for name in _possible_keys(file):
         step()
-        theirs = _trimmed(file.table.columns[name].take(rows))
+        theirs = cells.trimmed(file.table.columns[name].take(rows))
         values = theirs.to_pylist()
         if len(set(values)) < 0.95 * len(values):
             continue
@@ -83,12 +83,8 @@ def _counterparts(corpus: Opened, name: str, numeric: bool) -> Iterator[pa.Chunk
     names = [find_column(name, corpus.table.columns), *([] if numeric else [corpus.roles.id, corpus.text_column])]
     for other in dict.fromkeys(filter(None, names)):
         if _holds_strings(column := corpus.table.columns[other]):
-            yield _trimmed(column)
+            yield cells.trimmed(column)
 
 
 def _holds_strings(column: cells.Column) -> bool:
     return not cells.is_list(column) and not cells.is_float(column)
-
-
-def _trimmed(column: cells.Column) -> pa.ChunkedArray:
-    return pc.utf8_trim_whitespace(cells.strings(column).cast(pa.large_string()))

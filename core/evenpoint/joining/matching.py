@@ -256,7 +256,7 @@ class Matcher:
 def _key_column(file: Opened) -> pa.ChunkedArray | None:
     if file.ids is not None or not file.roles.text:
         return file.ids
-    return pc.utf8_trim_whitespace(cells.strings(file.table.columns[file.roles.text]).cast(pa.large_string()))
+    return cells.trimmed(file.table.columns[file.roles.text])
 
 
 def _overlap(ours: pa.ChunkedArray, theirs: pa.ChunkedArray) -> bool:

@@ -9,7 +9,7 @@ from evenpoint import limits
 from evenpoint.arrays import Bools, Floats, pair_keys
 from evenpoint.corpus import Corpus
 from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import _, listed
+from evenpoint.i18n import _
 from evenpoint.inputs import Inputs
 from evenpoint.joining.alignment import differing
 from evenpoint.joining.matching import Match
@@ -241,7 +241,7 @@ class PredictionReader:
     def ask_for_predictions(self, columns: tuple[str, ...]) -> Refusal:
         return Refusal(
             _("{file} has no column that is recognised as predictions or scores. It has {columns}.").format(
-                file=self.file.path, columns=listed([f"“{cells.shortened(name)}”" for name in columns], 12)
+                file=self.file.path, columns=cells.quoted(columns)
             ),
             _("Name it with --predicted or --score, or open the file with --corpus."),
             Question("predicted", self.file.path, columns),

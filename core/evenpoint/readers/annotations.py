@@ -10,8 +10,8 @@ from evenpoint.corpus import Source
 from evenpoint.finding import Finding, Selection
 from evenpoint.i18n import _, listed, ngettext
 from evenpoint.readers.ragged import counted
-from evenpoint.readers.records import column_of
 from evenpoint.readers.table import Role, Table
+from evenpoint.readers.values import column_of
 
 Choice = frozenset[str]
 

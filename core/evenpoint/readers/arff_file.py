@@ -11,8 +11,8 @@ from evenpoint.i18n import _
 from evenpoint.inputs import Reading
 from evenpoint.progress import step
 from evenpoint.readers.opening import File
-from evenpoint.readers.records import column_of
 from evenpoint.readers.table import Role, Table
+from evenpoint.readers.values import column_of
 from evenpoint.readers.weka import cut_spellings
 
 Attributes = dict[str, str | list[str]]  # name → a type's name, or the nominal values

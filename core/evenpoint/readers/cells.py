@@ -1,6 +1,7 @@
 """A table's columns as text or as numbers."""
 
 import re
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from evenpoint.arrays import Bools, Floats, Ints
 from evenpoint.errors import Refusal
-from evenpoint.i18n import _
+from evenpoint.i18n import _, listed
 from evenpoint.progress import step
 from evenpoint.readers.table import Table
 
@@ -69,6 +70,10 @@ def strings(column: Column, between: str = " ") -> pa.ChunkedArray:
     if not pa.types.is_large_string(column.type):
         column = unpacked(column).cast(pa.string())
     return chunked(column.fill_null("") if column.null_count else column)
+
+
+def trimmed(column: Column) -> pa.ChunkedArray:
+    return pc.utf8_trim_whitespace(strings(column).cast(pa.large_string()))
 
 
 def sample(column: Column, size: int = 200) -> list[str]:
@@ -139,6 +144,11 @@ def shortened(cell: str) -> str:
     """A cell to quote in a message."""
     cell = " ".join(cell.split())
     return cell if len(cell) <= 80 else cell[:79] + "…"
+
+
+def quoted(names: Iterable[str]) -> str:
+    """Columns to name in a message."""
+    return listed([f"“{shortened(name)}”" for name in names], 12)
 
 
 def parsed(cells: pa.ChunkedArray) -> Floats:

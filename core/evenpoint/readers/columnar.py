@@ -13,8 +13,8 @@ from evenpoint.progress import step
 from evenpoint.readers import cells
 from evenpoint.readers.names import column_names, role_of
 from evenpoint.readers.opening import File, damaged
-from evenpoint.readers.records import tabulate
 from evenpoint.readers.table import Table
+from evenpoint.readers.values import tabulate
 
 
 def is_parquet(file: File) -> bool:

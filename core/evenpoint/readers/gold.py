@@ -8,7 +8,7 @@ import pandas as pd
 from evenpoint import limits
 from evenpoint.corpus import Corpus
 from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import _, listed
+from evenpoint.i18n import _
 from evenpoint.labels import Labels
 from evenpoint.readers import cells
 from evenpoint.readers.names import is_unnamed, subject_of
@@ -119,7 +119,7 @@ def _indicated(file: Opened) -> Written:
 def _ask_for_gold(file: Opened, cause: str, columns: tuple[str, ...] = ()) -> Refusal:
     columns = columns or tuple(file.table.columns)
     return Refusal(
-        cause.format(file=file.path, columns=listed([f"“{cells.shortened(name)}”" for name in columns], 12)),
+        cause.format(file=file.path, columns=cells.quoted(columns)),
         _("Name the column of gold labels with --gold."),
         Question("gold", file.path, columns),
     )

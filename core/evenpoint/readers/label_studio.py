@@ -13,11 +13,12 @@ from evenpoint.inputs import Reading
 from evenpoint.readers.annotations import Choice, Document, annotated_table
 from evenpoint.readers.delimited import read_delimited
 from evenpoint.readers.format import Records
-from evenpoint.readers.names import find_column, plain, role_of
+from evenpoint.readers.names import find_column, plain, role_named, role_of
 from evenpoint.readers.opening import File
 from evenpoint.readers.ragged import counted, first_lines, misfit
-from evenpoint.readers.records import column_of, is_json
+from evenpoint.readers.records import is_json
 from evenpoint.readers.table import Role, Table
+from evenpoint.readers.values import column_of
 
 Record = dict[str, Any]
 
@@ -89,8 +90,10 @@ def _from_rows(rows: list[Any], source: Source, reading: Reading) -> Table:
     data = [{name: value for name, value in row.items() if name not in _BOOKKEEPING} for row in rows]
     text = _text_field(data, reading)
     names = [name for name in dict.fromkeys(name for fields in data for name in fields) if name != text]
-    open_ = [name for name in names if _role(name) not in ("id", "split", "text")]
-    likely = [name for name in open_ if _role(name) in ("gold", "label") or name in ("choice", "choices", "taxonomy")]
+    open_ = [name for name in names if role_named(name) not in ("id", "split", "text")]
+    likely = [
+        name for name in open_ if role_named(name) in ("gold", "label") or name in ("choice", "choices", "taxonomy")
+    ]
     question = _question(names if reading.gold else likely or open_, reading, source)
     document_from = _document_maker(data, reading)
     documents: dict[str, Document] = {}
@@ -166,10 +169,6 @@ def _question(names: Collection[str], reading: Reading, source: Source) -> str:
     shown = column_of(list(names)).to_pylist()
     cause = _("{file}: the label could be {columns}.").format(file=source.path, columns=listed(shown))
     raise Refusal(cause, _("Choose one with --gold."), Question("gold", source.path, tuple(shown)))
-
-
-def _role(name: str) -> Role | None:
-    return found[0] if (found := role_of(name)) else None
 
 
 def _named(data: list[Record], role: Role, chosen: str | None) -> str | None:

@@ -17,8 +17,8 @@ from evenpoint.inputs import Reading
 from evenpoint.readers.matrix import matrix_table
 from evenpoint.readers.opening import File, damaged, empty
 from evenpoint.readers.ragged import label_lists
-from evenpoint.readers.records import column_of
 from evenpoint.readers.table import Table
+from evenpoint.readers.values import column_of
 
 _LAST_CODE_POINT = 0x10FFFF
 

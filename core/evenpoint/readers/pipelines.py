@@ -17,8 +17,8 @@ from evenpoint.readers.cells import shortened
 from evenpoint.readers.format import Records
 from evenpoint.readers.names import role_of, unnamed
 from evenpoint.readers.ragged import counted, label_lists, misfit, ranked_table
-from evenpoint.readers.records import column_of
 from evenpoint.readers.table import NamedScores, Table
+from evenpoint.readers.values import column_of
 
 Record = dict[str, Any]
 Answer = tuple[list[tuple[Any, Any]], Record]  # (label, score) pairs, and the record's other fields

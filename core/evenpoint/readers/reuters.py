@@ -12,9 +12,9 @@ from evenpoint.inputs import Reading
 from evenpoint.readers.documents import FileTexts, Survey, left_out
 from evenpoint.readers.opening import File, Folder
 from evenpoint.readers.ragged import first_lines
-from evenpoint.readers.records import column_of
 from evenpoint.readers.splits import split_of
 from evenpoint.readers.table import Table
+from evenpoint.readers.values import column_of
 
 _CATS = "cats.txt"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import _, listed
+from evenpoint.i18n import _
 from evenpoint.readers import cells
 from evenpoint.readers.names import find_column, is_unnamed, plain, role_named
 from evenpoint.readers.opened import Opened
@@ -66,7 +66,7 @@ def _side_by_side(file: Opened, free: list[str]) -> Layout:
     # A column that says who annotated makes the rows the annotators', and then the columns are not.
     if len(groups) != 1 or file.roles.annotator not in (None, *groups[0]):
         cause = _("{file}: it is not clear which columns hold the annotators' labels. It has {columns}.")
-        shown = listed([f"“{cells.shortened(name)}”" for name in file.table.columns], 12)
+        shown = cells.quoted(file.table.columns)
         raise Refusal(
             cause.format(file=file.path, columns=shown),
             _("Name each annotator's column with --annotator, or give a file per annotator."),
