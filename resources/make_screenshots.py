@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QWidget
 
 from evenpoint.analysis.selections import in_cell
@@ -18,11 +17,18 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 TABS = ("dataset", "metrics", "curves", "compare", "thresholds", "review")
 
 
+def pause() -> None:
+    """Not with `QTest.qWait`, which holds the interpreter and so starves the worker."""
+    loop = QEventLoop()
+    QTimer.singleShot(100, loop.quit)
+    loop.exec()
+
+
 def settle(window: Window) -> None:
-    QTest.qWait(100)
+    pause()
     while window.state.worker.busy:
-        QTest.qWait(100)
-    QTest.qWait(100)
+        pause()
+    pause()
 
 
 def photograph(window: Window, language: str) -> None:
