@@ -134,4 +134,5 @@ class HandOver:
         buttons.append(button(_("Close"), dialog.reject))
         dialog.setLayout(column(page, row(STRETCH, *buttons, margins=(16, 0, 16, 12)), margins=(0, 8, 0, 0)))
         dialog.resize(860, 440)
+        buttons[0].setFocus()
         dialog.open()
