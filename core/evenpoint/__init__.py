@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from evenpoint.report.notebook import evaluate
 
 __all__ = ["Refusal", "evaluate"]
-__version__ = "1.0.0"
+__version__ = "1.0.1"
 
 
 def __getattr__(name: str) -> Any:
