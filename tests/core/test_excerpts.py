@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -34,6 +36,14 @@ def test_many_bars_keep_the_longest_over_all_series():
     assert part.note == "The 40 largest of 200."
 
 
-@pytest.mark.parametrize(("classes", "drawn"), [(20, [20]), (90, [90, 24]), (1000, [24])])
-def test_the_whole_matrix_is_drawn_while_its_names_can_be_read(classes, drawn):
-    assert [len(each.row_names) for each in for_paper(matrix_of(np.eye(classes, dtype=int)))] == drawn
+@pytest.mark.parametrize(
+    ("classes", "count", "drawn"),
+    [(20, 90_000, [20]), (35, 90, [35]), (35, 9000, [35, 24]), (90, 1, [90, 24]), (1000, 1, [24])],
+)
+def test_an_excerpt_comes_where_figures_do_not_fit_and_alone_where_names_do_not(classes, count, drawn):
+    assert [len(each.row_names) for each in for_paper(matrix_of(count * np.eye(classes, dtype=int)))] == drawn
+
+
+def test_annotators_are_not_picked_by_their_kappa():
+    kappas = replace(matrix_of(np.random.default_rng(0).random((120, 120))), kind="rate")
+    assert for_paper(kappas) == [kappas]

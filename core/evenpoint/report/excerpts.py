@@ -6,18 +6,28 @@ import numpy as np
 
 from evenpoint.i18n import _, in_a_row
 from evenpoint.report.blocks import Bars, Chart, HeatMap
+from evenpoint.report.numbers import shown
 
 MOST_BARS, BARS_KEPT = 140, 40
-MOST_ROWS, MOST_ROWS_WITH_FIGURES, ROWS_KEPT = 100, 40, 24
+MOST_ROWS, ROWS_KEPT = 100, 24
+CHARACTERS_ACROSS = 120  # of a matrix's figures, in a row on one page
 
 
 def for_paper(chart: Chart) -> list[Chart]:
     """The chart, an excerpt in its place, or both."""
     if isinstance(chart, Bars) and len(chart.names) > MOST_BARS:
         return [_longest_bars(chart)]
-    if isinstance(chart, HeatMap) and len(chart.row_names) > MOST_ROWS_WITH_FIGURES and len(chart.values):
+    # Of annotators' kappas, the largest would be a flattering choice.
+    if isinstance(chart, HeatMap) and chart.kind != "rate" and _is_too_dense(chart):
         return [chart, _busiest_part(chart)] if len(chart.row_names) <= MOST_ROWS else [_busiest_part(chart)]
     return [chart]
+
+
+def _is_too_dense(heat: HeatMap) -> bool:
+    if len(heat.row_names) <= ROWS_KEPT or not len(heat.values):
+        return False
+    longest = len(shown(np.fmax.reduce(np.abs(heat.values)), heat.kind))
+    return len(heat.row_names) * max(longest, 3) > CHARACTERS_ACROSS
 
 
 def _longest_bars(bars: Bars) -> Bars:

@@ -58,7 +58,8 @@ def _pieces(block: Block, width: float) -> Iterable[Piece]:
         case Row():
             return _row(block, width)
         case _:
-            return [piece for chart in for_paper(block) for piece in (gap(BETWEEN), _chart(chart, width))][1:]
+            first, *excerpts = (_chart(chart, width) for chart in for_paper(block))
+            return [first, *(piece for excerpt in excerpts for piece in (gap(BETWEEN), excerpt))]
 
 
 def _finding(finding: Finding, width: float) -> Piece:
