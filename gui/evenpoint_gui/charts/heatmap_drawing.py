@@ -212,7 +212,8 @@ class HeatMapDrawing(ChartView[HeatMap]):
             self._size(layout.cell_height), int((layout.cell_width - 2) / (0.56 * len(shown(seen.max(), "count"))))
         )
         level = size >= self._smallest - 1
-        size = size if level else self._size(layout.cell_width)
+        if not level:  # upright, they must end above the key
+            size = min(self._size(layout.cell_width), int((TOTALS_ROOM + 3) / (0.56 * len(str(seen.max())))))
         if not level and (layout.cell_width < size * 0.95 or seen.max() > 9999):
             return
         name = QRectF(area.left() - 66, area.bottom(), 60, TOTALS_ROOM)
