@@ -1,6 +1,7 @@
 """The Documents pane: whatever was clicked last, document by document."""
 
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, cast
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
@@ -19,13 +20,14 @@ from PySide6.QtWidgets import (
 )
 
 import evenpoint_resources
-from evenpoint import progress
 from evenpoint.errors import Refusal
-from evenpoint.i18n import N_, _, pgettext
+from evenpoint.i18n import _, pgettext
 from evenpoint.listing import Listing
-from evenpoint.report.blocks import Column, Table
+from evenpoint.report.blocks import Table
 from evenpoint.report.csv import tab_separated
+from evenpoint.report.documents import TITLES, documents_table
 from evenpoint.report.numbers import shown
+from evenpoint.report.text import as_latex, as_markdown
 from evenpoint_gui import theme
 from evenpoint_gui.painting import LEFT, RIGHT, widest
 from evenpoint_gui.state import State
@@ -33,10 +35,8 @@ from evenpoint_gui.widgets import ElidedLabel, button, column, having, label, ro
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
-TITLES = {"id": N_("Id"), "gold": N_("Gold"), "predicted": N_("Predicted"), "score": N_("Score"), "text": N_("Text")}
 HEADER_HEIGHT = 38
 LONGEST_SHOWN = 50_000  # characters; laying out more would stall the window
-MOST_COPIED = 50_000
 
 
 class _Rows(QAbstractTableModel):
@@ -211,7 +211,9 @@ class DocumentsPane(QFrame):
         table.selectionModel().currentRowChanged.connect(self._read)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for title, keys, run in (
-            (_("Copy the list"), QKeySequence.StandardKey.Copy, self._copy),
+            (_("Copy the list"), QKeySequence.StandardKey.Copy, lambda: self._copy(tab_separated)),
+            (_("Copy as Markdown"), "", lambda: self._copy(as_markdown)),
+            (_("Copy as LaTeX"), "", lambda: self._copy(as_latex)),
             (_("Relabel…"), "F2", self._relabel),
         ):
             action = QAction(
@@ -279,21 +281,8 @@ class DocumentsPane(QFrame):
         if self.rows.listing and (index := self.table.currentIndex().row()) >= 0:
             self.relabel_requested.emit([int(self.rows.listing.rows[index])])
 
-    def _copy(self) -> None:
+    def _copy(self, written: Callable[[Table], str]) -> None:
         if listing := self.rows.listing:
-            self._state.worker.submit("copy", partial(_as_text, listing), QGuiApplication.clipboard().setText)
-
-
-def _as_text(listing: Listing) -> str:
-    if len(listing) > MOST_COPIED:
-        raise Refusal(
-            _("At most {count:,} documents can be copied. Narrow the list down first.").format(count=MOST_COPIED)
-        )
-    columns = []
-    for field in listing.fields:
-        values = []
-        for index in range(len(listing)):
-            progress.step()
-            values.append(getattr(listing, field)(index))
-        columns.append(Column(_(TITLES[field]), values, "number" if field == "score" else "text"))
-    return tab_separated(Table("documents", pgettext("pane", "Documents"), columns))
+            self._state.worker.submit(
+                "copy", lambda: written(documents_table(listing)), QGuiApplication.clipboard().setText
+            )

@@ -170,6 +170,18 @@ def test_documents_are_searched_as_one_types(window, drop, files, qtbot):
     qtbot.waitUntil(lambda: listed(window) == ["d4"])
 
 
+@pytest.mark.parametrize(
+    ("entry", "first_row"),
+    [("Copy the list", "d0\ta\ta\t"), ("Copy as Markdown", "| d0 | a | a |"), ("Copy as LaTeX", "d0 & a & a &")],
+)
+def test_documents_copy_like_any_table(window, drop, files, click, settle, entry, first_row):
+    drop(*files)
+    click(window.workspace.documents.toggle)
+    next(action for action in window.workspace.documents.table.actions() if action.text() == entry).trigger()
+    settle()
+    assert first_row in QGuiApplication.clipboard().text()
+
+
 def test_hovering_over_a_curve_gives_the_threshold_and_counts(window, drop, files, go_to, click):
     drop(*files)
     tab = go_to("curves")
