@@ -10,7 +10,7 @@ from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
 from PyInstaller.config import CONF
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 CHECKOUT, WORK, DIST = Path(CONF["specpath"]), Path(CONF["workpath"]), Path(CONF["distpath"])
 CODE = [str(CHECKOUT / folder) for folder in ("core", "gui", "resources")]
@@ -20,7 +20,6 @@ import borrowed
 import evenpoint_resources
 from bundled_licences import write_notices
 from evenpoint import __version__
-from evenpoint_gui.cli import COMMANDS
 from evenpoint_resources import licences
 from icons import write_icon
 from trimming import UNUSED_MODULES, trimmed
@@ -31,9 +30,10 @@ if lacking := borrowed.gather():
 found = Analysis(
     [str(CHECKOUT / "resources" / "packaging" / "launch.py")],
     pathex=CODE,
-    hiddenimports=[f"evenpoint_gui.commands.{name}" for name in COMMANDS],
+    hiddenimports=[*collect_submodules("evenpoint"), "evenpoint_gui.pdf.headless"],  # some are loaded by name
     datas=[
         *collect_data_files("evenpoint_resources"),
+        *copy_metadata("evenpoint"),  # for its entry points
         (str(CHECKOUT / "docs"), "evenpoint_resources/docs"),
         *((str(font), "evenpoint_resources/fonts") for font in borrowed.FOLDER.glob(borrowed.FONT)),
     ],

@@ -37,7 +37,7 @@ if __name__ == "__main__":
         sys.exit("Evenpoint needs Python {}.{} or newer.".format(*OLDEST_PYTHON))
     if sys.argv[1:2] == ["test"]:
         install("tests", ".[test]")
-        python("-m", "evenpoint_gui.system")
+        python("-m", "evenpoint_gui.desktop.system")
         python("-m", "pytest", *sys.argv[2:])
     else:
         install("use", ".")

@@ -7,11 +7,11 @@ from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QWidget
 
 from evenpoint.analysis.selections import in_cell
-from evenpoint.i18n import LANGUAGES
-from evenpoint_gui import app
-from evenpoint_gui.export import ExportDialog
-from evenpoint_gui.qt import application
-from evenpoint_gui.window import Window
+from evenpoint.base.i18n import LANGUAGES
+from evenpoint_gui.desktop.qt import application
+from evenpoint_gui.shell import app
+from evenpoint_gui.shell.export import ExportDialog
+from evenpoint_gui.shell.window import Window
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 TABS = ("dataset", "metrics", "curves", "compare", "thresholds", "review")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from evenpoint.i18n import set_language
+from evenpoint.base.i18n import set_language
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if os.name == "nt":  # where that platform finds no fonts by itself

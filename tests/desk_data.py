@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from evenpoint.corpus import Corpus
-from evenpoint.evaluation import Evaluation, Model
-from evenpoint.labels import Labels
-from evenpoint.scores import ScoreColumn, Scores
-from evenpoint.texts import TextColumn
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import ScoreColumn, Scores
+from evenpoint.data.texts import TextColumn
 
 
 def corpus_of(labels, texts=None, ids=None):

@@ -3,11 +3,11 @@
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.corpus import Corpus
-from evenpoint.evaluation import Evaluation, Model
-from evenpoint.labels import Labels
-from evenpoint.scores import ScoreColumn, Scores
-from evenpoint.settings import Settings
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import ScoreColumn, Scores
+from evenpoint.data.settings import Settings
 
 
 def labels(given):

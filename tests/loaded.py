@@ -5,9 +5,9 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
-from evenpoint.errors import Refusal
-from evenpoint.inputs import InputFile, Inputs, Reading
-from evenpoint.loading import load
+from evenpoint.base.errors import Refusal
+from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.joining.loading import load
 
 GOLD = "id,text,label\nd1,late goal,sport\nd2,rates fall,finance\nd3,cup final,sport\nd4,bonds rise,finance\n"
 

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from evenpoint.errors import Refusal
+from evenpoint.base.errors import Refusal
 
 if TYPE_CHECKING:
-    from evenpoint.report.notebook import evaluate
+    from evenpoint.notebook.evaluation import evaluate
 
 __all__ = ["Refusal", "evaluate"]
 __version__ = "1.0.1"
@@ -15,6 +15,6 @@ def __getattr__(name: str) -> Any:
     """`evaluate` brings in pandas, which `evenpoint --help` should not wait for."""
     if name != "evaluate":
         raise AttributeError(name)
-    from evenpoint.report.notebook import evaluate
+    from evenpoint.notebook.evaluation import evaluate
 
     return evaluate

@@ -1,5 +1,5 @@
 import sys
 
-from evenpoint_gui.cli import main
+from evenpoint_gui.launch import main
 
 sys.exit(main())

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from evenpoint_gui.cli import main
+from evenpoint_gui.launch import main
 
 if sys.platform == "linux":
     # The loader has read this by now. A browser opened from the manual must not inherit the bundled libraries.

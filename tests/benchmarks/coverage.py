@@ -26,9 +26,9 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import TESTS
 from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, overall_intervals
 from evenpoint.analysis.metric import Metric
+from evenpoint.data.settings import Settings
 from evenpoint.metrics.counts import averaged
 from evenpoint.metrics.resampling import bootstrap
-from evenpoint.settings import Settings
 
 AVERAGES = ("macro_precision", "macro_recall", "macro_f1", "macro_f1_of_averages", "weighted_f1", "micro_f1")
 LEAST_CLASS = 50

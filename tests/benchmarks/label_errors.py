@@ -17,9 +17,9 @@ import numpy as np
 from cleanlab import rank
 from scipy.special import softmax
 
-from evenpoint.inputs import InputFile, Inputs
-from evenpoint.labels import Labels
-from evenpoint.loading import load
+from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.data.labels import Labels
+from evenpoint.joining.loading import load
 from evenpoint.review.suspects import Opinions, suspects
 
 SHARE = 0.05

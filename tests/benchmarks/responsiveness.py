@@ -17,11 +17,11 @@ import workloads
 from PySide6.QtCore import QEventLoop, QPoint, QSettings, QStandardPaths, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from evenpoint.inputs import Inputs
+from evenpoint.data.inputs import Inputs
 from evenpoint.report.compose import Draft, Focus
-from evenpoint_gui import app
+from evenpoint_gui.desktop.qt import application
 from evenpoint_gui.pdf.document import Document
-from evenpoint_gui.qt import application
+from evenpoint_gui.shell import app
 
 MILLION = 1_000_000
 

@@ -102,7 +102,7 @@ def statistics_cost():
     """Intervals and paired tests for three models that are too close to call, at 1,000,000 × 20"""
     paths = [workloads.dense(MILLION, 20, model) for model in range(3)]
     figures_alone = (
-        "import sys, evenpoint; from evenpoint.report.answer import as_json, model_answer; "
+        "import sys, evenpoint; from evenpoint.report.writers.json_report import as_json, model_answer; "
         "results = evenpoint.evaluate(*sys.argv[1:]).analysis.results; "
         "print(as_json([model_answer(each) for each in results]))"
     )
@@ -122,7 +122,7 @@ def folders():
     reading = timed.format(here=here, setup="import peers", work="peers.read_bytes(sys.argv[1])")
     opening = timed.format(
         here=here,
-        setup="from evenpoint.loading import *; from evenpoint.inputs import *",
+        setup="from evenpoint.joining.loading import *; from evenpoint.data.inputs import *",
         work="load(Inputs(InputFile(pathlib.Path(sys.argv[1]))), ReadFiles())",
     )
     commands = {

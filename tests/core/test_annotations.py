@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from evenpoint.errors import Refusal
-from evenpoint.inputs import InputFile, Reading
+from evenpoint.base.errors import Refusal
+from evenpoint.data.inputs import InputFile, Reading
 from evenpoint.report.sections.agreement import agreement_answer
 from evenpoint.review.annotation_files import read_annotations
 from evenpoint.review.corrections import Corrections

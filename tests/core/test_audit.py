@@ -6,10 +6,10 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenpoint.audit import audit
-from evenpoint.corpus import Corpus
-from evenpoint.labels import Labels
-from evenpoint.texts import TextColumn
+from evenpoint.analysis.audit import audit
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.labels import Labels
+from evenpoint.data.texts import TextColumn
 
 
 def corpus_of(texts, labels, splits=None, multi_label=False):

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import evenpoint
-from evenpoint.i18n import set_language
+from evenpoint.base.i18n import set_language
 from evenpoint.report.sections.appendix import inputs_section
-from evenpoint_gui.cli import main
+from evenpoint_gui.launch import main
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_a_refusal_is_one_line_with_status_two(run, words, named):
 
 
 def test_a_report_without_a_pdf_loads_no_qt():
-    code = "import sys; from evenpoint_gui.cli import main; main(['report', '--sample']); "
+    code = "import sys; from evenpoint_gui.launch import main; main(['report', '--sample']); "
     code += "sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 

@@ -14,15 +14,15 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.guide import advice, offered_metrics
 from evenpoint.analysis.probabilities import calibration, hand_till_auc, in_bin
 from evenpoint.analysis.verdict import decision_findings, grounds, verdict
-from evenpoint.errors import Refusal
-from evenpoint.report.answer import answer, as_json
+from evenpoint.base.errors import Refusal
+from evenpoint.data.settings import Settings
 from evenpoint.report.blocks import flattened
 from evenpoint.report.sections.calibration import calibration_section
 from evenpoint.report.sections.compare import compare_section
 from evenpoint.report.sections.groups import groups_section
 from evenpoint.report.sections.thresholds import thresholds_section
 from evenpoint.report.tables import as_table, frame_of
-from evenpoint.settings import Settings
+from evenpoint.report.writers.json_report import answer, as_json
 
 GOLD = np.arange(200) % 2
 

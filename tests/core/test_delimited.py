@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenpoint import limits
-from evenpoint.inputs import Reading
-from evenpoint.readers import cells, opening
-from evenpoint.readers.formats import read_table
+from evenpoint.base import limits
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.columns import cells
+from evenpoint.readers.io import storage
+from evenpoint.readers.registry import read_table
 from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 CLEAN = "id,text,label,prediction,score_体育,score_财经\n1,主队获胜,体育,体育,0.8,0.2\n2,利率下调,财经,体育,0.55,0.45\n"
@@ -90,13 +91,13 @@ def test_whatever_csv_writes_comes_back_wherever_blocks_end(tmp_path_factory, ro
     csv.writer(written, delimiter=delimiter, quoting=quoting).writerows([("text", "label"), *rows])
     path = write(tmp_path_factory.mktemp("csv"), "c.csv", written.getvalue())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(opening, "BLOCK", block)
+        patch.setattr(storage, "BLOCK", block)
         table = read_table(path, Reading(encoding="utf-8"))
     assert list(zip(*(cells.strings(column).to_pylist() for column in table.columns.values()), strict=True)) == rows
 
 
 def test_a_late_cell_that_is_no_number_is_named_by_its_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "BLOCK", 200)
+    monkeypatch.setattr(storage, "BLOCK", 200)
     rows = 'a,"two\nlines",0.25\n\n' * 100
     message = str(refusal(tmp_path, f"label,text,score_a\n{rows}b,x,oops\n{rows}"))
     assert "line 302" in message and "oops" in message
@@ -113,7 +114,7 @@ def test_an_empty_cell_and_the_logarithm_of_nothing_are_no_score(tmp_path):
 
 
 def test_mostly_empty_scores_stay_small(tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "BLOCK", 4000)
+    monkeypatch.setattr(storage, "BLOCK", 4000)
     rows = "".join(f"c{at % 60}" + "," * (1 + at % 60) + "0.5" + "," * (59 - at % 60) + "\n" for at in range(600))
     content = "label," + ",".join(f"c{at}" for at in range(60)) + f"\n{rows}\n"
     assert read_table(write(tmp_path, "p.csv", content), Reading()).columns["c7"].nbytes < 600

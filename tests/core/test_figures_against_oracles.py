@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.corpus import Corpus
-from evenpoint.evaluation import Evaluation, Model
-from evenpoint.labels import Labels
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import ScoreColumn, Scores
+from evenpoint.data.settings import Settings
 from evenpoint.metrics.curves import CURVE_FIGURES, bep, pr_path, roc_path, sweep
-from evenpoint.report.answer import model_answer, plain
-from evenpoint.scores import ScoreColumn, Scores
-from evenpoint.settings import Settings
+from evenpoint.report.writers.json_report import model_answer, plain
 
 seeds = st.integers(0, 2**32)
 LAST_PLACE = -1e9

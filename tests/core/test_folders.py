@@ -7,11 +7,11 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from evenpoint.errors import Refusal
-from evenpoint.inputs import Reading
-from evenpoint.readers.class_list import class_names
-from evenpoint.readers.formats import read_table
-from evenpoint.readers.opening import open_path
+from evenpoint.base.errors import Refusal
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.formats.class_list import class_names
+from evenpoint.readers.io.storage import open_path
+from evenpoint.readers.registry import read_table
 
 NEWS = "主队在补时阶段头球破门，以二比一逆转对手。"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs links or names that are bytes")

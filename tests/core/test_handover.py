@@ -5,15 +5,15 @@ import openpyxl
 import pytest
 
 from desk_data import corpus_of, evaluation_of
-from evenpoint.errors import Refusal
-from evenpoint.inputs import InputFile, Inputs
-from evenpoint.loading import load
-from evenpoint.report.handover import changes, write_corpus, write_table
-from evenpoint.report.queue_workbook import write_queue
-from evenpoint.review.answers import read_answers
+from evenpoint.base.errors import Refusal
+from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.joining.loading import load
+from evenpoint.report.writers.corpus_copy import changes, write_corpus, write_table
+from evenpoint.report.writers.queue_workbook import write_queue
 from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue, names_of
+from evenpoint.review.returned_workbook import read_answers
 from evenpoint.review.suspects import Opinions, suspects
 
 TEXTS = ["=1+1", ' two\r\nlines, "quoted" ', "中文\u2028😀\ttab", "", "007", "bell\x07 _x000D_ <r>x</r>", "<r>y</r>"]

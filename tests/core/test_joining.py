@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenpoint.evaluation import Join
-from evenpoint.inputs import InputFile, Inputs
-from evenpoint.loading import ReadFiles, load, with_files
-from evenpoint.progress import Cancelled, watched_by
+from evenpoint.base.progress import Cancelled, watched_by
+from evenpoint.data.evaluation import Join
+from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.joining.loading import ReadFiles, load, with_files
 from loaded import GOLD, findings, gold, inputs_of, loaded, predicted, refusal, scores, write
 
 ANSWERS = ["finance", "finance", "sport", "finance"]

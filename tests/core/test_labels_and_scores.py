@@ -2,8 +2,8 @@
 
 import pytest
 
-from evenpoint.readers.class_order import class_names_in
-from evenpoint.readers.splits import split_of
+from evenpoint.data.splits import split_of
+from evenpoint.readers.formats.class_order import class_names_in
 from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import evenpoint
 from evenpoint.analysis import selections
-from evenpoint.listing import Listing
+from evenpoint.analysis.listing import Listing
 
 
 @pytest.fixture

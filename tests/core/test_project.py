@@ -13,18 +13,18 @@ import pytest
 
 import evenpoint_resources
 from desk_data import corpus_of
-from evenpoint.errors import Refusal
-from evenpoint.hashing import sha256
-from evenpoint.inputs import InputFile, Inputs, Reading
-from evenpoint.plain import from_json, to_json
+from evenpoint.base.errors import Refusal
+from evenpoint.base.serialising import from_json, to_json
+from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.data.sample import sample_inputs
+from evenpoint.data.settings import Settings
 from evenpoint.project import file as project_file
 from evenpoint.project.file import Project, peek
 from evenpoint.project.reopen import reopen
 from evenpoint.project.setup import Setup, stored_path
 from evenpoint.project.work import Work, drafts_in, left_over
-from evenpoint.sample import sample_inputs
-from evenpoint.settings import Settings
-from evenpoint_gui.cli import main
+from evenpoint.readers.io.hashing import sha256
+from evenpoint_gui.launch import main
 
 CORPUS = corpus_of("aabb", ["一", "二", "三", "四"], "wxyz")
 
@@ -233,8 +233,8 @@ def test_a_failed_save_loses_nothing(tmp_path, target):
 REVIEWER = """
 import itertools, sys
 from pathlib import Path
-from evenpoint.corpus import Corpus
-from evenpoint.labels import Labels
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.labels import Labels
 from evenpoint.project.file import Project
 from evenpoint.project.work import Work, drafts_in
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from evenpoint.sample import sample_inputs
+from evenpoint.data.sample import sample_inputs
 
 INPUTS = sample_inputs()
 CORPUS = pd.read_csv(INPUTS.corpus.path, encoding="utf-8")

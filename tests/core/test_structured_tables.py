@@ -10,9 +10,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from evenpoint.errors import Refusal
-from evenpoint.inputs import Reading
-from evenpoint.loading import from_frame
+from evenpoint.base.errors import Refusal
+from evenpoint.data.inputs import Reading
+from evenpoint.joining.loading import from_frame
 from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 FRAME = pd.DataFrame(

@@ -6,15 +6,15 @@ from statsmodels.stats.proportion import proportion_confint
 
 from desk_data import corpus_of, evaluation_of, scores_of, simulated
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.corpus import Corpus
-from evenpoint.evaluation import Evaluation, Model
-from evenpoint.labels import Labels
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.labels import Labels
+from evenpoint.data.settings import Settings
 from evenpoint.review import suspects as suspects_module
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.decisive import decisive
 from evenpoint.review.spot_check import error_rate, spot_check
 from evenpoint.review.suspects import Opinions, suspects
-from evenpoint.settings import Settings
 
 
 def found_share(evaluation, truth):

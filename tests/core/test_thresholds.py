@@ -12,11 +12,11 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.study import Study
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.verdict import decision_findings
-from evenpoint.errors import Refusal
+from evenpoint.base.errors import Refusal
+from evenpoint.cli import comparison_options
+from evenpoint.data.settings import Settings
 from evenpoint.metrics.counts import RATES
 from evenpoint.metrics.thresholds import RULES, Aim, Cuts, counts_if
-from evenpoint.settings import Settings
-from evenpoint_gui.commands import decision_options
 
 GOLD = np.array([1, 1, 0, 1, 0, 0, 1, 0, 1, 0, 0, 0])
 SCORES = np.linspace(0.95, 0.18, 12).round(2)
@@ -155,8 +155,8 @@ def test_a_threshold_needs_scores():
 )
 def test_options_become_settings(words, fields):
     parser = argparse.ArgumentParser()
-    decision_options.add_arguments(parser)
-    assert decision_options.settings_from(parser.parse_args(words.split())) == fields
+    comparison_options.add_arguments(parser)
+    assert comparison_options.settings_from(parser.parse_args(words.split())) == fields
 
 
 @pytest.mark.parametrize(
@@ -190,10 +190,10 @@ def test_trying_starts_at_the_natural_threshold_or_else_the_best(scores, start):
 @pytest.mark.parametrize("words", ["--pair m x", "--threshold-class x", "--prevalence 1%"])
 def test_options_that_name_nothing_are_refused(words):
     parser = argparse.ArgumentParser()
-    decision_options.add_arguments(parser)
+    comparison_options.add_arguments(parser)
     arguments, evaluation = (
         parser.parse_args(words.split()),
         invented.evaluation([0, 1, 2], invented.model("m", [0, 1, 1])),
     )
     with pytest.raises(Refusal, match=words.split()[0]):
-        decision_options.analysed(evaluation, Settings(**decision_options.settings_from(arguments)), arguments)
+        comparison_options.analysed(evaluation, Settings(**comparison_options.settings_from(arguments)), arguments)

@@ -6,10 +6,10 @@ import tarfile
 import numpy as np
 import pytest
 
-from evenpoint.audit import audit
-from evenpoint.inputs import InputFile, Inputs, Reading
-from evenpoint.loading import load
-from evenpoint.sample import sample_inputs
+from evenpoint.analysis.audit import audit
+from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.data.sample import sample_inputs
+from evenpoint.joining.loading import load
 
 
 @pytest.fixture

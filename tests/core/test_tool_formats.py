@@ -10,10 +10,10 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from evenpoint.errors import Refusal
-from evenpoint.inputs import Reading
-from evenpoint.readers.annotations import per_annotation
-from evenpoint.readers.formats import read_table
+from evenpoint.base.errors import Refusal
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.formats.annotations import per_annotation
+from evenpoint.readers.registry import read_table
 
 
 def lines_of(*records):

@@ -13,16 +13,16 @@ import pytest
 
 from desk_data import corpus_of, evaluation_of
 from evenpoint.analysis.metric import Metric
-from evenpoint.i18n import in_a_row, listed, set_language
-from evenpoint.inputs import InputFile, Inputs
-from evenpoint.loading import load
-from evenpoint.report.handover import write_corpus
-from evenpoint.report.queue_workbook import write_queue
-from evenpoint.review.answers import ANSWER_MARK, read_answers
+from evenpoint.base.i18n import in_a_row, listed, set_language
+from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.joining.loading import load
+from evenpoint.report.writers.corpus_copy import write_corpus
+from evenpoint.report.writers.queue_workbook import write_queue
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import names_of
+from evenpoint.review.returned_workbook import ANSWER_MARK, read_answers
 from evenpoint.review.suspects import Opinions, suspects
-from evenpoint_gui.cli import main
+from evenpoint_gui.launch import main
 
 UPDATER = runpy.run_path(str(Path(__file__).parents[2] / "resources" / "update_catalogue.py"))
 CATALOGUE = polib.pofile(str(UPDATER["CATALOGUE"]))

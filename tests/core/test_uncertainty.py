@@ -13,11 +13,11 @@ import invented
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.intervals import class_intervals, interval_of, overall_intervals, why_no_interval
 from evenpoint.analysis.metric import Metric
+from evenpoint.data.settings import Settings
 from evenpoint.metrics import paired
 from evenpoint.metrics.counts import averaged
 from evenpoint.metrics.resampling import bootstrap, permutation_p
 from evenpoint.metrics.uncertainty import Z, wilson
-from evenpoint.settings import Settings
 
 
 def macro_f1(counts):

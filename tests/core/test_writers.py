@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenpoint.errors import Refusal
-from evenpoint.files import replacing
+from evenpoint.base.errors import Refusal
+from evenpoint.base.files import replacing
 from evenpoint.report.blocks import Column, Line, Report, Section, Table
-from evenpoint.report.csv import tab_separated, write_csv, write_csv_folder
 from evenpoint.report.geometry import SHADES, overlapping_circles, raster, thinned
-from evenpoint.report.text import as_latex, as_markdown
-from evenpoint.report.xlsx import write_xlsx
+from evenpoint.report.writers.csv import tab_separated, write_csv, write_csv_folder
+from evenpoint.report.writers.text import as_latex, as_markdown
+from evenpoint.report.writers.xlsx import write_xlsx
 
 NAMES = ["=1+1", "+a", "-b", "@c", "\td", "-1", "+2.5e3", "体育", 'a,"b"\nc', "{=x}", "https://example.org"]
 

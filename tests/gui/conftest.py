@@ -2,9 +2,10 @@ import pytest
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QApplication
 
-from evenpoint_gui import theme
-from evenpoint_gui.qt import application
-from evenpoint_gui.window import Window
+from evenpoint_gui.desktop.qt import application
+from evenpoint_gui.shell.menus import Menus
+from evenpoint_gui.shell.window import Window
+from evenpoint_gui.widgets import theme
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +27,7 @@ def private_preferences(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def window(qtbot):
     window = Window()
+    Menus(window)
     qtbot.addWidget(window)
     window.resize(1280, 720)
     window.show()

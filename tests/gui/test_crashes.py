@@ -1,7 +1,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from evenpoint_gui import crashes
+from evenpoint_gui.shell import crashes
 
 
 def test_an_unexpected_error_shows_a_dialog_and_is_logged(window):

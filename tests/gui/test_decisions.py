@@ -3,8 +3,8 @@ import csv
 import pytest
 from PySide6.QtCore import Qt
 
-from evenpoint_gui.guide import GuideDialog
 from evenpoint_gui.tabs import thresholds as thresholds_tab
+from evenpoint_gui.tabs.guide import GuideDialog
 
 LEFT = Qt.MouseButton.LeftButton
 GOLD = ["ill" if place in (0, 1, 3, 6, 8) else "well" for place in range(12)]

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, 
 
 from evenpoint.project.file import peek
 from evenpoint.project.work import drafts_in
-from evenpoint_gui.cli import main
-from evenpoint_gui.desk import recovery
-from evenpoint_gui.desk.checker import Checker
-from evenpoint_gui.desk.columns import ColumnsDialog
-from evenpoint_gui.window import Window
+from evenpoint_gui.launch import main
+from evenpoint_gui.review import recovery
+from evenpoint_gui.review.card import Checker
+from evenpoint_gui.review.columns import ColumnsDialog
+from evenpoint_gui.shell.window import Window
 
 Key = Qt.Key
 GOLD, SVM, NB = "aaaabbbbcccc", "baaaabbbaccc", "baaaabbbccca"

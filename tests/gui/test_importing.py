@@ -5,12 +5,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLabel
 
-from evenpoint import loading
-from evenpoint.loading import load
+from evenpoint.joining import loading
+from evenpoint.joining.loading import load
 from evenpoint_gui.importing import dialog as dialog_module
 from evenpoint_gui.importing import file_pane
 from evenpoint_gui.importing.dialog import ImportDialog
-from evenpoint_gui.worker import Worker
+from evenpoint_gui.session.worker import Worker
 from loaded import GOLD, gold, inputs_of, predicted, scores, write
 
 ANSWERS = "id,prediction\nd1,sport\nd2,sport\nd3,sport\nd4,finance\n"

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QLibraryInfo, QStandardPaths
 
-from evenpoint.errors import Refusal
-from evenpoint_gui import desktop_entry, system
+from evenpoint.base.errors import Refusal
+from evenpoint_gui.desktop import desktop_entry, system
 from evenpoint_resources.licences import dependencies, notices
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux leaves this to the program")

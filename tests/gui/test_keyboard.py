@@ -4,7 +4,7 @@ import threading
 
 from PySide6.QtCore import Qt
 
-from evenpoint import progress
+from evenpoint.base import progress
 
 
 def test_enter_presses_the_focused_button_and_the_tab_key_meets_controls_before_the_page(window, qtbot, settle):

@@ -2,15 +2,16 @@ import pytest
 from PySide6.QtCore import QLocale, QSettings, Qt
 from PySide6.QtWidgets import QDialogButtonBox
 
-from evenpoint_gui import app
-from evenpoint_gui.help import PAGES, page_path
+from evenpoint_gui.shell import app
+from evenpoint_gui.shell.help import PAGES, page_path
+from evenpoint_gui.shell.menus import Menus
 
 
 @pytest.fixture
 def session(qtbot):
     session = app.Session("en")
     yield session
-    session.window.menus.languages["en"].trigger()  # takes Qt's translator out again
+    session.window.findChild(Menus).languages["en"].trigger()  # takes Qt's translator out again
     settle(qtbot, session.window)
     session.window.desk.put_down()
     session.window.state.worker.stop()
@@ -40,7 +41,7 @@ def test_the_menu_rebuilds_the_window_in_chinese_and_keeps_the_work(session, qtb
     changed = set(english.desk.corrections().changed)
     assert len(changed) == 1
 
-    english.menus.languages["zh"].trigger()
+    english.findChild(Menus).languages["zh"].trigger()
     window = session.window
     settle(qtbot, window)
     assert (window.isVisible(), window.windowTitle()) == (True, "示例 – Evenpoint")
@@ -48,7 +49,7 @@ def test_the_menu_rebuilds_the_window_in_chinese_and_keeps_the_work(session, qtb
     assert window.workspace.bar.tabText(window.workspace.bar.currentIndex()) == "复核"
     assert (window.state.settings.beta, len(window.state.analysis.results)) == (2, 3)
     assert set(window.desk.corrections().changed) == changed
-    assert window.menus.languages["zh"].isChecked()
+    assert window.findChild(Menus).languages["zh"].isChecked()
 
 
 def test_the_tab_and_the_model_stay_over_a_switch(session, qtbot):
@@ -56,22 +57,22 @@ def test_the_tab_and_the_model_stay_over_a_switch(session, qtbot):
     settle(qtbot, session.window)
     session.window.show_tab("confusion")
     session.window.state.focus(model="naive-bayes")
-    session.window.menus.languages["zh"].trigger()
+    session.window.findChild(Menus).languages["zh"].trigger()
     settle(qtbot, session.window)
     workspace = session.window.workspace
     assert (workspace.front, workspace.confusion.model.value) == ("confusion", "naive-bayes")
 
 
 def test_qts_own_buttons_follow_the_switch(session):
-    session.window.menus.languages["zh"].trigger()
+    session.window.findChild(Menus).languages["zh"].trigger()
     assert cancel_button().startswith("取消")
-    session.window.menus.languages["en"].trigger()
+    session.window.findChild(Menus).languages["en"].trigger()
     assert cancel_button().replace("&", "") == "Cancel"
 
 
 def test_every_page_of_the_manual_has_its_title_in_both_languages(session):
     for code in ("zh", "en"):
-        session.window.menus.languages[code].trigger()
+        session.window.findChild(Menus).languages[code].trigger()
         headings = [page_path(name).read_text(encoding="utf-8").partition("\n")[0] for name in PAGES]
         assert [heading.isascii() for heading in headings] == [code == "en"] * len(PAGES)
 
@@ -80,7 +81,7 @@ def test_every_page_of_the_manual_has_its_title_in_both_languages(session):
 def test_the_system_language_is_followed_until_another_is_chosen(monkeypatch, session, system, expected):
     monkeypatch.setattr(QLocale, "system", lambda: QLocale(system))
     assert (QSettings().value("language"), app._preferred_language()) == (None, expected)
-    session.window.menus.languages["zh"].trigger()
+    session.window.findChild(Menus).languages["zh"].trigger()
     assert app._preferred_language() == "zh"
-    session.window.menus.languages["en"].trigger()
+    session.window.findChild(Menus).languages["en"].trigger()
     assert app._preferred_language() == "en"

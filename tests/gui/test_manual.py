@@ -13,8 +13,8 @@ import pytest
 
 import evenpoint
 import evenpoint_resources
-from evenpoint.i18n import set_language
-from evenpoint_gui.cli import main
+from evenpoint.base.i18n import set_language
+from evenpoint_gui.launch import main
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])

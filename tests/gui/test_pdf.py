@@ -8,12 +8,12 @@ import pypdfium2
 import pytest
 
 import evenpoint
-from evenpoint.errors import Refusal
+from evenpoint.base.errors import Refusal
 from evenpoint.report.compose import Draft, Focus
-from evenpoint_gui import theme
 from evenpoint_gui.charts.base import ChartView
+from evenpoint_gui.desktop.qt import missing_font_notice
 from evenpoint_gui.pdf.document import Document
-from evenpoint_gui.qt import missing_font_notice
+from evenpoint_gui.widgets import theme
 
 
 def report_on(names, keys=("dataset", "metrics", "confusion", "curves")):
@@ -80,7 +80,7 @@ def test_a_command_collects_no_garbage_while_it_draws(tmp_path):
     program = """
 import gc, sys
 from PySide6.QtWidgets import QApplication
-from evenpoint_gui.cli import main
+from evenpoint_gui.launch import main
 with_qt = []
 gc.callbacks.append(lambda phase, info: with_qt.append(QApplication.instance() is not None))
 main(["report", "--sample", "--sections", "curves", "--out", sys.argv[1]])

@@ -10,11 +10,13 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QListView, QMessageBox, QPushButton
 
-from evenpoint import progress
-from evenpoint_gui import appearance, theme
-from evenpoint_gui.export import ExportDialog
+from evenpoint.base import progress
 from evenpoint_gui.importing.dialog import ImportDialog
-from evenpoint_gui.start import StartPage
+from evenpoint_gui.shell import appearance
+from evenpoint_gui.shell.export import ExportDialog
+from evenpoint_gui.shell.menus import Menus
+from evenpoint_gui.shell.start import StartPage
+from evenpoint_gui.widgets import theme
 
 LEFT = Qt.MouseButton.LeftButton
 # Asymmetric on purpose: gold a is taken for b three times, and b for a never.
@@ -300,7 +302,7 @@ def test_every_chart_copies_and_saves(sample, go_to, monkeypatch, tmp_path, suff
 def test_the_dark_theme_redraws_the_charts(sample, go_to):
     tab = go_to("curves")
     try:
-        sample.menus.themes["dark"].trigger()
+        sample.findChild(Menus).themes["dark"].trigger()
         assert tab.page.views["pr"].chart.theme is theme.DARK
     finally:
         appearance.choose("light")

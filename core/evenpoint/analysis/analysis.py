@@ -13,12 +13,12 @@ from evenpoint.analysis.levels import rolled_up
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Ints
-from evenpoint.errors import Refusal
-from evenpoint.evaluation import Evaluation
-from evenpoint.i18n import _, listed
-from evenpoint.readers.splits import find_split
-from evenpoint.settings import Settings
+from evenpoint.base.arrays import Ints
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, listed
+from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.settings import Settings
+from evenpoint.data.splits import find_split
 
 
 class Analysis:

@@ -8,21 +8,21 @@ from typing import Literal
 
 import numpy as np
 
-from evenpoint import progress
 from evenpoint.analysis.intervals import Interval, count_figure, has_repeats
+from evenpoint.analysis.memoising import remembered
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
-from evenpoint.analysis.remembered import remembered
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Bools, Floats, Ints
-from evenpoint.evaluation import Model
-from evenpoint.i18n import _
-from evenpoint.labels import Labels
+from evenpoint.base import progress
+from evenpoint.base.arrays import Bools, Floats, Ints
+from evenpoint.base.i18n import _
+from evenpoint.data.evaluation import Model
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import ABSENT, Scores
 from evenpoint.metrics import paired
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve
 from evenpoint.metrics.resampling import bootstrap, permutation_p
 from evenpoint.metrics.uncertainty import NO_INTERVAL, around, mean_and_deviation
-from evenpoint.scores import ABSENT, Scores
 
 Test = Literal["mcnemar", "delong", "permutation"]
 TESTS: tuple[Test, ...] = ("mcnemar", "delong", "permutation")

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from evenpoint.arrays import Bools
-from evenpoint.audit import Audit, audit
-from evenpoint.corpus import Corpus
+from evenpoint.analysis.audit import Audit, audit
+from evenpoint.base.arrays import Bools
+from evenpoint.data.corpus import Corpus
 from evenpoint.metrics.balance import Balance
 
 

@@ -10,9 +10,9 @@ from evenpoint.analysis.dataset import Dataset
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.verdict import decision_findings
-from evenpoint.arrays import Bools
-from evenpoint.finding import Finding, Selection
-from evenpoint.i18n import _, listed, ngettext
+from evenpoint.base.arrays import Bools
+from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.data.finding import Finding, Selection
 
 NEAR_MAJORITY = 0.02
 WIDE_GAP = 0.1

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.errors import Refusal
-from evenpoint.evaluation import Evaluation
-from evenpoint.settings import Settings
+from evenpoint.base.errors import Refusal
+from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.settings import Settings
 
 _DEPEND_ON_THE_DATA = ("level", "split", "tune_on", "rule", "exclude", "by", "metric")
 

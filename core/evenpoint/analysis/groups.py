@@ -7,18 +7,19 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from evenpoint import progress
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Floats, Ints
-from evenpoint.errors import Refusal
-from evenpoint.evaluation import Evaluation
-from evenpoint.i18n import _, listed
+from evenpoint.base import progress
+from evenpoint.base.arrays import Floats, Ints
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, listed
+from evenpoint.base.spelling import folded
+from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.metrics.counts import harmonic_mean
 from evenpoint.metrics.uncertainty import mean_and_deviation
-from evenpoint.readers.names import find_column
-from evenpoint.readers.spelling import Vocabulary, folded
+from evenpoint.readers.columns.names import find_column
 
 MOST_GROUPS = 500
 LENGTH, SPLIT = "length", "split"

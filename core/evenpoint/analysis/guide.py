@@ -8,7 +8,7 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.intervals import count_figure
 from evenpoint.analysis.metric import OVERALL_FIGURES, Metric
 from evenpoint.analysis.result import Result
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.metrics.balance import Balance
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from evenpoint import progress
+from evenpoint.analysis.memoising import remembered
 from evenpoint.analysis.metric import Metric
-from evenpoint.analysis.remembered import remembered
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Floats, run_starts
-from evenpoint.evaluation import Evaluation
-from evenpoint.i18n import _
+from evenpoint.base import progress
+from evenpoint.base.arrays import Floats, run_starts
+from evenpoint.base.i18n import _
+from evenpoint.data.evaluation import Evaluation
 from evenpoint.metrics import counts as counting
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES, Counts
 from evenpoint.metrics.curves import CURVE_FIGURES

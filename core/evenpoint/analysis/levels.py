@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenpoint.arrays import Ints
-from evenpoint.corpus import LEVEL_SEPARATOR, Corpus
-from evenpoint.evaluation import Evaluation, Model
-from evenpoint.positive import conventional, rarer
-from evenpoint.readers.spelling import folded
-from evenpoint.scores import ScoreColumn, Scores
+from evenpoint.base.arrays import Ints
+from evenpoint.base.spelling import LEVEL_SEPARATOR, folded
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.positive import conventional, rarer
+from evenpoint.data.scores import ScoreColumn, Scores
 
 
 def depth(classes: Sequence[str]) -> int:

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from evenpoint.errors import Refusal
-from evenpoint.i18n import N_, _
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import N_, _
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from evenpoint import progress
-from evenpoint.analysis.remembered import remembered
+from evenpoint.analysis.memoising import remembered
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Bools
-from evenpoint.i18n import _
+from evenpoint.base import progress
+from evenpoint.base.arrays import Bools
+from evenpoint.base.i18n import _
 from evenpoint.metrics.calibration import Calibration, best_scores, bin_of, of_classes, of_top_class
 from evenpoint.metrics.hand_till import against_each_class
 

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from evenpoint import progress
-from evenpoint.arrays import Bools, Floats
-from evenpoint.i18n import _
-from evenpoint.labels import Labels
+from evenpoint.base import progress
+from evenpoint.base.arrays import Bools, Floats
+from evenpoint.base.i18n import _
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import Scores
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve, sweep
-from evenpoint.scores import Scores
 
 MOST_PARTS = 4  # more would save memory, but every part is searched for every positive
 

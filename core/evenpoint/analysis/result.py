@@ -7,13 +7,13 @@ import numpy as np
 
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
-from evenpoint.arrays import Bools, Floats, Ints, ratio
-from evenpoint.evaluation import Evaluation, Model
+from evenpoint.base.arrays import Bools, Floats, Ints, ratio
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.settings import Settings
 from evenpoint.metrics import counts as counting
 from evenpoint.metrics.confusion import Confusion
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import CURVE_FIGURES
-from evenpoint.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Bools, Ints
-from evenpoint.corpus import Corpus
-from evenpoint.finding import Selection
-from evenpoint.i18n import N_, _
-from evenpoint.labels import Labels
+from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.i18n import N_, _
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import EvaluatedSelection
+from evenpoint.data.finding import Selection
+from evenpoint.data.labels import Labels
 from evenpoint.metrics.confusion import entries
 
 # For each part of a class's table: whether its documents are gold, whether they are predicted, and its title.
@@ -45,7 +46,9 @@ def of_result(result: Result, title: str, which: Callable[[], Bools | Ints], lab
     def places() -> Ints:
         return np.arange(len(evaluation))[which()]
 
-    return Selection(title, lambda: evaluation.rows[which()], result.name, label, lambda: (evaluation, places()))
+    return EvaluatedSelection(
+        title, lambda: evaluation.rows[which()], result.name, label, evaluation=evaluation, places=places
+    )
 
 
 def part_of_class(result: Result, code: int, part: str) -> Selection:

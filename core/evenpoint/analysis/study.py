@@ -7,7 +7,7 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Floats, Ints, ratio
+from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.metrics.curves import Curve
 from evenpoint.metrics.thresholds import RULES, Aim, Cuts, precision_if
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Collection
 from pathlib import Path
 
-from evenpoint.errors import Refusal
-from evenpoint.evaluation import Evaluation
-from evenpoint.i18n import _, listed
-from evenpoint.inputs import Reading
-from evenpoint.readers import cells
-from evenpoint.readers.formats import read_table
-from evenpoint.readers.names import find_column
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, listed
+from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import find_column
+from evenpoint.readers.registry import read_table
 
 HEADERS = ("model", "class", "threshold")
 

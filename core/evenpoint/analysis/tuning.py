@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from evenpoint import progress
-from evenpoint.arrays import Bools
-from evenpoint.errors import Refusal
-from evenpoint.evaluation import Evaluation, Model
-from evenpoint.finding import Finding
-from evenpoint.i18n import _, listed
-from evenpoint.labels import NO_LABEL, Labels
+from evenpoint.base import progress
+from evenpoint.base.arrays import Bools
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, listed
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.finding import Finding
+from evenpoint.data.labels import NO_LABEL, Labels
+from evenpoint.data.scores import Scores
+from evenpoint.data.settings import Settings
 from evenpoint.metrics.thresholds import FLOORS, RULES, Aim, Cuts, most_reachable
-from evenpoint.scores import Scores
-from evenpoint.settings import Settings
 
 
 @dataclass(frozen=True)

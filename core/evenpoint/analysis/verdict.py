@@ -10,8 +10,8 @@ from evenpoint.analysis.intervals import has_repeats
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.tuning import tuning_findings
-from evenpoint.finding import Finding
-from evenpoint.i18n import _, listed
+from evenpoint.base.i18n import _, listed
+from evenpoint.data.finding import Finding
 
 
 def verdict(comparison: Comparison) -> str:

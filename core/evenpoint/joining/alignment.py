@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from evenpoint.arrays import Bools, Ints, pair_keys
-from evenpoint.corpus import Corpus
-from evenpoint.errors import Question, Refusal
-from evenpoint.evaluation import Join
-from evenpoint.finding import Finding, Selection
-from evenpoint.i18n import _, in_a_row, listed, ngettext
-from evenpoint.inputs import JOINS, Inputs
+from evenpoint.base.arrays import Bools, Ints, pair_keys
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, in_a_row, listed, ngettext
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Join
+from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.inputs import JOINS, Inputs
+from evenpoint.data.labels import Labels
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, in_splits
-from evenpoint.labels import Labels
-from evenpoint.readers import cells
-from evenpoint.readers.opened import Opened
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.role_table import Opened
 
 
 @dataclass(frozen=True, eq=False)

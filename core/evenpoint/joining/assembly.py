@@ -7,26 +7,26 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from evenpoint import limits
-from evenpoint.arrays import Bools, Ints
-from evenpoint.corpus import Corpus
-from evenpoint.errors import Question, Refusal
-from evenpoint.evaluation import Evaluation, Join, Model
-from evenpoint.finding import Finding, Selection
-from evenpoint.i18n import _, listed, ngettext
-from evenpoint.inputs import Inputs
+from evenpoint.base import limits
+from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.progress import step
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation, Join, Model
+from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.inputs import Inputs
+from evenpoint.data.labels import Labels
+from evenpoint.data.splits import find_split
+from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining.alignment import aligned, check_gold, settled
-from evenpoint.joining.deciding import decided, positive_class
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, Matcher, check_ids
 from evenpoint.joining.predictions import Answers, PredictionReader, Predictions, Task
-from evenpoint.labels import Labels
-from evenpoint.progress import step
-from evenpoint.readers import cells
-from evenpoint.readers.gold import corpus_of, short_name
-from evenpoint.readers.opened import Opened
-from evenpoint.readers.spelling import Vocabulary
-from evenpoint.readers.splits import find_split
+from evenpoint.joining.score_reading import decided, positive_class
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.gold import corpus_of, short_name
+from evenpoint.readers.columns.role_table import Opened
 
 
 class Assembly:

@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenpoint.arrays import Ints
-from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import _
-from evenpoint.inputs import JOINS
+from evenpoint.base.arrays import Ints
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _
+from evenpoint.base.progress import step
+from evenpoint.data.inputs import JOINS
+from evenpoint.data.texts import TextColumn
 from evenpoint.joining.keys import UNKNOWN, text_keys
-from evenpoint.progress import step
-from evenpoint.readers import cells
-from evenpoint.readers.names import find_column, is_unnamed, plain
-from evenpoint.readers.opened import Opened
-from evenpoint.texts import TextColumn
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import find_column, is_unnamed, plain
+from evenpoint.readers.columns.role_table import Opened
 
 _ROWS_CHECKED = 500
 

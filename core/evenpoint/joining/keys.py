@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenpoint.arrays import Bools, Ints, pair_keys, run_starts
-from evenpoint.progress import step
-from evenpoint.readers import cells
-from evenpoint.texts import Texts
+from evenpoint.base.arrays import Bools, Ints, pair_keys, run_starts
+from evenpoint.base.progress import step
+from evenpoint.data.texts import Texts
+from evenpoint.readers.columns import cells
 
 UNKNOWN = -1
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

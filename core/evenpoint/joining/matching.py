@@ -8,16 +8,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenpoint.arrays import Bools, Ints
-from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import _, listed, ngettext
-from evenpoint.inputs import JOINS, Inputs
+from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.data.inputs import JOINS, Inputs
+from evenpoint.data.texts import TextColumn
 from evenpoint.joining.cross_checks import check_rows, check_texts
 from evenpoint.joining.keys import UNKNOWN, Keys, are_distinct, as_paths_in, occurrences, text_keys
-from evenpoint.readers import cells
-from evenpoint.readers.names import is_unnamed, plain
-from evenpoint.readers.opened import Opened
-from evenpoint.texts import TextColumn
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import is_unnamed, plain
+from evenpoint.readers.columns.role_table import Opened
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from evenpoint.errors import Refusal
-from evenpoint.inputs import InputFile, Inputs
-from evenpoint.readers import cells
-from evenpoint.readers.class_list import is_class_list, names_in
-from evenpoint.readers.gold import indicator_columns
-from evenpoint.readers.names import role_named, subject_of
-from evenpoint.readers.opened import Opened
-from evenpoint.readers.roles import holds_scores
+from evenpoint.base.errors import Refusal
+from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.gold import indicator_columns
+from evenpoint.readers.columns.names import role_named, subject_of
+from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.roles import holds_scores
+from evenpoint.readers.formats.class_list import is_class_list, names_in
 
 # How much a file looks like a corpus. Labels alone, or with ids, could be either.
 _PREDICTIONS, _LABELS, _CORPUS = 0, 1, 4

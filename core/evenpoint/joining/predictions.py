@@ -5,25 +5,26 @@ from functools import reduce
 
 import numpy as np
 
-from evenpoint import limits
-from evenpoint.arrays import Bools, Floats, pair_keys
-from evenpoint.corpus import Corpus
-from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import _
-from evenpoint.inputs import Inputs
+from evenpoint.base import limits
+from evenpoint.base.arrays import Bools, Floats, pair_keys
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _
+from evenpoint.base.spelling import folded
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.inputs import Inputs
+from evenpoint.data.labels import NO_LABEL, Labels
+from evenpoint.data.scores import ScoreColumn, Scores
+from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining.alignment import differing
 from evenpoint.joining.matching import Match
 from evenpoint.joining.renaming import Renaming
-from evenpoint.labels import NO_LABEL, Labels
-from evenpoint.readers import cells
-from evenpoint.readers.gold import flagged, gold_column, gold_in
-from evenpoint.readers.names import role_named, role_of
-from evenpoint.readers.opened import Opened
-from evenpoint.readers.roles import flag, holds_flags
-from evenpoint.readers.score_columns import ScoreColumns, model_name, score_columns
-from evenpoint.readers.spelling import Vocabulary, folded
-from evenpoint.readers.written import SEPARATORS, Written
-from evenpoint.scores import ScoreColumn, Scores
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.gold import flagged, gold_column, gold_in
+from evenpoint.readers.columns.label_column import SEPARATORS, Written
+from evenpoint.readers.columns.names import role_named, role_of
+from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.roles import flag, holds_flags
+from evenpoint.readers.columns.score_columns import ScoreColumns, model_name, score_columns
 
 
 @dataclass(eq=False)

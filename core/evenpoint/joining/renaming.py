@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from evenpoint import limits
-from evenpoint.arrays import Ints
-from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import _, listed
-from evenpoint.inputs import Inputs
-from evenpoint.readers import cells
-from evenpoint.readers.opened import Opened
-from evenpoint.readers.spelling import Vocabulary, folded, index_in, is_integer, tidied
-from evenpoint.readers.written import listed_name, with_class_names
+from evenpoint.base import limits
+from evenpoint.base.arrays import Ints
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, listed
+from evenpoint.base.spelling import folded, index_in, is_integer, tidied
+from evenpoint.data.inputs import Inputs
+from evenpoint.data.vocabulary import Vocabulary
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.label_column import listed_name, with_class_names
+from evenpoint.readers.columns.role_table import Opened
 
 _INNER_GAPS = re.compile(r"(?<=\w)[\W_]+(?=\w)")
 

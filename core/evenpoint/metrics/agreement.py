@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from evenpoint.arrays import Floats, Ints, pair_keys, ranges, ratio, run_starts
-from evenpoint.progress import step
+from evenpoint.base.arrays import Floats, Ints, pair_keys, ranges, ratio, run_starts
+from evenpoint.base.progress import step
 
 UNDEFINED = (np.nan, np.nan)
 

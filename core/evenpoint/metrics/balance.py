@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.arrays import Floats, Ints, ratio
+from evenpoint.base.arrays import Floats, Ints, ratio
 
 MOST_IMBALANCE = 2
 MOST_VARIATION = 0.15

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint import progress
-from evenpoint.arrays import Bools, Floats, Ints, ratio
-from evenpoint.labels import Labels
-from evenpoint.scores import ABSENT, Scores
+from evenpoint.base import progress
+from evenpoint.base.arrays import Bools, Floats, Ints, ratio
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import ABSENT, Scores
 
 BINS = 10
 _SMALLEST = np.finfo(float).eps  # a probability of 0 would cost an infinite log loss

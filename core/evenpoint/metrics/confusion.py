@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.arrays import Bools, Floats, Ints, ranges, ratio
-from evenpoint.labels import NO_LABEL, Labels
+from evenpoint.base.arrays import Bools, Floats, Ints, ranges, ratio
+from evenpoint.data.labels import NO_LABEL, Labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.arrays import Bools, Floats, Ints, ratio
-from evenpoint.labels import Labels
+from evenpoint.base.arrays import Bools, Floats, Ints, ratio
+from evenpoint.data.labels import Labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint import progress
-from evenpoint.arrays import Floats, Ints, ratio, run_starts
-from evenpoint.scores import ABSENT
+from evenpoint.base import progress
+from evenpoint.base.arrays import Floats, Ints, ratio, run_starts
+from evenpoint.data.scores import ABSENT
 
 RECALL_LEVELS = np.linspace(0, 1, 11)
 GRID = np.linspace(0, 1, 501)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evenpoint.arrays import Floats, Ints, ratio
+from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.metrics.curves import Curve
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from evenpoint.arrays import Bools, Floats, Ints, run_starts
+from evenpoint.base.arrays import Bools, Floats, Ints, run_starts
 from evenpoint.metrics.curves import Curve
 from evenpoint.metrics.uncertainty import NO_INTERVAL, around
 

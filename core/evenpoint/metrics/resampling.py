@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evenpoint import progress
-from evenpoint.arrays import Floats, Ints, ratio
-from evenpoint.labels import Labels
+from evenpoint.base import progress
+from evenpoint.base.arrays import Floats, Ints, ratio
+from evenpoint.data.labels import Labels
 from evenpoint.metrics.counts import Counts
 
 SEED = 0

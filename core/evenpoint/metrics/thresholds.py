@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenpoint.arrays import Floats, ratio, run_starts
-from evenpoint.labels import Labels
+from evenpoint.base.arrays import Floats, ratio, run_starts
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import ABSENT, Scores
 from evenpoint.metrics.counts import RATES, Counts, f_beta
-from evenpoint.scores import ABSENT, Scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenpoint.arrays import Floats, ratio
+from evenpoint.base.arrays import Floats, ratio
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Curve, roc_auc
 

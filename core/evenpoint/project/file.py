@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from evenpoint import __version__
-from evenpoint.errors import Refusal
-from evenpoint.files import replacing
-from evenpoint.i18n import N_, _
-from evenpoint.inputs import InputFile, Inputs, Reading
-from evenpoint.plain import from_json, to_json
+from evenpoint.base.errors import Refusal
+from evenpoint.base.files import replacing
+from evenpoint.base.i18n import N_, _
+from evenpoint.base.serialising import from_json, to_json
+from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.data.settings import Settings
 from evenpoint.project.setup import Setup, found_path, normalised, stored_path
 from evenpoint.review.decision import Decision, Document, now
 from evenpoint.review.queue import Names
-from evenpoint.settings import Settings
 
 VERSION = 1
 APPLICATION_ID = 0x45767074  # "Evpt"

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from evenpoint.errors import Refusal
-from evenpoint.evaluation import Evaluation
-from evenpoint.i18n import _
-from evenpoint.loading import load
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.data.evaluation import Evaluation
+from evenpoint.joining.loading import load
 from evenpoint.project.file import peek
 from evenpoint.project.setup import Setup
 from evenpoint.review.annotation_files import read_annotations

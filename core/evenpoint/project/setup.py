@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import evenpoint_resources
-from evenpoint.hashing import sha256
-from evenpoint.inputs import InputFile, Inputs
-from evenpoint.settings import Settings
+from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.data.settings import Settings
+from evenpoint.readers.io.hashing import sha256
 
 SAMPLE = "sample:"  # the built-in sample lies somewhere else at each start of the frozen program
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from evenpoint.corpus import Corpus
-from evenpoint.errors import Refusal
-from evenpoint.files import made_folder
+from evenpoint.base.errors import Refusal
+from evenpoint.base.files import made_folder
+from evenpoint.data.corpus import Corpus
 from evenpoint.project import SUFFIX
 from evenpoint.project.file import Project, peek
 from evenpoint.project.setup import Setup, normalised

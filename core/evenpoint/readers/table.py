@@ -6,11 +6,11 @@ from typing import Literal
 
 import pyarrow as pa
 
-from evenpoint.arrays import Floats, Ints
-from evenpoint.corpus import Source
-from evenpoint.finding import Finding
-from evenpoint.i18n import _
-from evenpoint.texts import Texts
+from evenpoint.base.arrays import Floats, Ints
+from evenpoint.base.i18n import _
+from evenpoint.data.corpus import Source
+from evenpoint.data.finding import Finding
+from evenpoint.data.texts import Texts
 
 # "label" is a label column that may be either the gold or the prediction.
 Role = Literal["id", "text", "split", "gold", "label", "predicted", "score", "annotator"]

@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from evenpoint.arrays import Floats, Ints
-from evenpoint.corpus import Source
-from evenpoint.finding import Finding, Selection
+from evenpoint.base.arrays import Floats, Ints
+from evenpoint.data.corpus import Source
+from evenpoint.data.finding import Finding, Selection
 
 # How a value reads: text; 1,234; 0.853; 85.3%; +0.012; < 0.001; four significant digits.
 Kind = Literal["text", "count", "rate", "share", "change", "p", "number"]

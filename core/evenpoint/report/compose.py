@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from evenpoint import progress
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
-from evenpoint.i18n import N_, _
+from evenpoint.base import progress
+from evenpoint.base.i18n import N_, _
 from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section, Table
 from evenpoint.report.sections.agreement import agreement_section, agreement_title
 from evenpoint.report.sections.appendix import definitions_section, inputs_section, join_in_words

@@ -1,9 +1,9 @@
 """A list of documents as a table, to be copied."""
 
-from evenpoint import progress
-from evenpoint.errors import Refusal
-from evenpoint.i18n import N_, _, pgettext
-from evenpoint.listing import Listing
+from evenpoint.analysis.listing import Listing
+from evenpoint.base import progress
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import N_, _, pgettext
 from evenpoint.report.blocks import Column, Table
 
 TITLES = {"id": N_("Id"), "gold": N_("Gold"), "predicted": N_("Predicted"), "score": N_("Score"), "text": N_("Text")}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenpoint.i18n import _, in_a_row
+from evenpoint.base.i18n import _, in_a_row
 from evenpoint.report.blocks import Bars, Chart, HeatMap
 from evenpoint.report.numbers import shown
 

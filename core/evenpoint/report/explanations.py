@@ -7,7 +7,7 @@ import numpy as np
 from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
-from evenpoint.i18n import N_, _
+from evenpoint.base.i18n import N_, _
 from evenpoint.metrics.counts import Counts
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve, eleven_points
 from evenpoint.report.numbers import shown, shown_interval

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evenpoint.arrays import Floats, Ints, ratio
+from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.report.blocks import Bars, HeatMap, Line
 
 SHADES = 127  # of each of a heat map's two hues

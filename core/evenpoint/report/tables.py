@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from evenpoint.arrays import Ints
-from evenpoint.i18n import _
+from evenpoint.base.arrays import Ints
+from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block, Column, Findings, Report, Table, Tiles, flattened
 
 

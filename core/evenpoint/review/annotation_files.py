@@ -7,25 +7,26 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from evenpoint.arrays import Ints, pair_keys, run_starts
-from evenpoint.errors import Question, Refusal
-from evenpoint.finding import Finding
-from evenpoint.i18n import _, listed
-from evenpoint.inputs import InputFile
-from evenpoint.labels import Labels
-from evenpoint.loading import check_named
+from evenpoint.base.arrays import Ints, pair_keys, run_starts
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, listed
+from evenpoint.base.progress import step
+from evenpoint.base.spelling import tidied
+from evenpoint.data.finding import Finding
+from evenpoint.data.inputs import InputFile
+from evenpoint.data.labels import Labels
+from evenpoint.data.texts import TextColumn
+from evenpoint.data.vocabulary import Vocabulary
+from evenpoint.joining.loading import check_named
 from evenpoint.metrics.agreement import Votes
-from evenpoint.progress import step
-from evenpoint.readers import cells
-from evenpoint.readers.annotations import per_annotation
-from evenpoint.readers.formats import read_table
-from evenpoint.readers.gold import gold_in, short_name
-from evenpoint.readers.opened import Opened
-from evenpoint.readers.spelling import Vocabulary, tidied
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.gold import gold_in, short_name
+from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.formats.annotations import per_annotation
+from evenpoint.readers.registry import read_table
 from evenpoint.review.annotation_layout import Layout, document_columns, layout_of
 from evenpoint.review.annotations import Annotations
 from evenpoint.review.queue import Names, set_numbers
-from evenpoint.texts import TextColumn
 
 
 @dataclass(frozen=True, eq=False)

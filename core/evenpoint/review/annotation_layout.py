@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import _
-from evenpoint.readers import cells
-from evenpoint.readers.names import find_column, is_unnamed, plain, role_named
-from evenpoint.readers.opened import Opened
-from evenpoint.readers.roles import holds_scores
-from evenpoint.readers.spelling import folded
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _
+from evenpoint.base.spelling import folded
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import find_column, is_unnamed, plain, role_named
+from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.roles import holds_scores
 
 _PERSON = re.compile(r"annotator|rater|coder|labell?er|worker|judge|reviewer|expert|标注|標註|评分者|专家")
 _WHO = re.compile(r"user(?:id|name)?|judge|reviewer|author|who|completedby|姓名|用户")

@@ -8,15 +8,15 @@ import pandas as pd
 import pyarrow as pa
 from natsort import natsorted
 
-from evenpoint.arrays import Bools, Ints
-from evenpoint.corpus import Corpus, Source
-from evenpoint.finding import Finding
-from evenpoint.i18n import _, in_a_row, listed, ngettext
-from evenpoint.labels import Labels
+from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.i18n import _, in_a_row, listed, ngettext
+from evenpoint.data.corpus import Corpus, Source
+from evenpoint.data.finding import Finding
+from evenpoint.data.labels import Labels
+from evenpoint.data.texts import TextColumn, Texts
 from evenpoint.metrics.agreement import Votes
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Advice, Names, Queue, spelled
-from evenpoint.texts import TextColumn, Texts
 
 KEY = "disagreements"
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from evenpoint.arrays import Bools, Floats, Ints, pair_keys, run_starts
-from evenpoint.evaluation import Evaluation, Model
-from evenpoint.labels import NO_LABEL, Labels
-from evenpoint.progress import step
-from evenpoint.scores import Scores
+from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, run_starts
+from evenpoint.base.progress import step
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.labels import NO_LABEL, Labels
+from evenpoint.data.scores import Scores
 
 FAVOURITES = 8  # of each model, per document
 TINY = 1e-12  # probabilities below this say nothing more

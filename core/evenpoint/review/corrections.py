@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 from natsort import natsorted
 
-from evenpoint.arrays import Ints
-from evenpoint.corpus import Corpus
-from evenpoint.evaluation import Evaluation, Model
-from evenpoint.finding import Finding, Selection
-from evenpoint.i18n import _, ngettext
-from evenpoint.labels import Labels
+from evenpoint.base.arrays import Ints
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import Scores
 from evenpoint.review.decision import Action, Decision, Documents, now
 from evenpoint.review.queue import Advice, Names, Queue, names_of, spelled
-from evenpoint.scores import Scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ from typing import Literal
 
 import numpy as np
 
-from evenpoint.arrays import Ints
-from evenpoint.corpus import Corpus
-from evenpoint.progress import step
+from evenpoint.base.arrays import Ints
+from evenpoint.base.progress import step
+from evenpoint.data.corpus import Corpus
 from evenpoint.review.queue import Names, names_of
 
 Action = Literal["relabel", "keep", "skip"]

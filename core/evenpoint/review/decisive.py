@@ -3,7 +3,7 @@
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.review.queue import Advice, Queue, names_of, spelled
 from evenpoint.review.suspects import Opinions
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.arrays import Bools, Floats, Ints, pair_keys
-from evenpoint.labels import Labels
-from evenpoint.progress import step
+from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys
+from evenpoint.base.progress import step
+from evenpoint.data.labels import Labels
 from evenpoint.review.candidates import Candidates
 
 ROUNDS = 20

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evenpoint.arrays import Ints
-from evenpoint.corpus import Corpus
-from evenpoint.i18n import _
-from evenpoint.labels import Labels
+from evenpoint.base.arrays import Ints
+from evenpoint.base.i18n import _
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.labels import Labels
 
 Names = tuple[str, ...]  # a document's classes
 

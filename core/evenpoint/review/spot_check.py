@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.arrays import Ints
-from evenpoint.corpus import Corpus
-from evenpoint.i18n import _
+from evenpoint.base.arrays import Ints
+from evenpoint.base.i18n import _
+from evenpoint.data.corpus import Corpus
 from evenpoint.metrics.uncertainty import wilson
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue

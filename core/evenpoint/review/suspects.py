@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.arrays import Floats, Ints, pair_keys, run_starts
-from evenpoint.audit import audit
-from evenpoint.corpus import Corpus
-from evenpoint.evaluation import Evaluation
-from evenpoint.i18n import _, in_a_row, listed, ngettext
-from evenpoint.labels import Labels
-from evenpoint.progress import step
+from evenpoint.analysis.audit import audit
+from evenpoint.base.arrays import Floats, Ints, pair_keys, run_starts
+from evenpoint.base.i18n import _, in_a_row, listed, ngettext
+from evenpoint.base.progress import step
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.labels import Labels
 from evenpoint.review.candidates import Witness, candidates
 from evenpoint.review.noise import ManyLabels, OneLabel
 from evenpoint.review.queue import Advice, Names, Queue, names_of, set_numbers, spelled

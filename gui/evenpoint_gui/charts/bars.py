@@ -5,12 +5,12 @@ import math
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from evenpoint.finding import Selection
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Bars
 from evenpoint.report.geometry import Stacks, extent
 from evenpoint.report.numbers import shown
 from evenpoint_gui.charts.base import ChartView
-from evenpoint_gui.painting import RIGHT, LegendEntry, legend_height, paint_legend, rule, widest, write
+from evenpoint_gui.widgets.painting import RIGHT, LegendEntry, legend_height, paint_legend, rule, widest, write
 
 ROWS_ON_PAPER, COLUMNS_ON_PAPER = 48, 3  # with more bars than that, only some are named
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from evenpoint.finding import Selection
-from evenpoint_gui.theme import Theme
-from evenpoint_gui.widgets import tooltip
+from evenpoint.data.finding import Selection
+from evenpoint_gui.widgets.controls import tooltip
+from evenpoint_gui.widgets.theme import Theme
 
 B = TypeVar("B")
 

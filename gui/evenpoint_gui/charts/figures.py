@@ -11,15 +11,15 @@ from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QS
 from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from evenpoint.files import replacing
+from evenpoint.base.files import replacing
 from evenpoint.report.blocks import Bars, Chart, HeatMap, IntervalPlot, Overlap, Plot
 from evenpoint_gui.charts.bars import BarsView
 from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.charts.heatmap import HeatMapView
 from evenpoint_gui.charts.intervals import IntervalView
 from evenpoint_gui.charts.overlap import OverlapView
-from evenpoint_gui.painting import write
-from evenpoint_gui.theme import BUNDLED_CHINESE, PAPER, Theme
+from evenpoint_gui.widgets.painting import write
+from evenpoint_gui.widgets.theme import BUNDLED_CHINESE, PAPER, Theme
 
 DPI = 96  # pyqtgraph's axes break at a printer's resolution; the output is vectors all the same
 PAPER_HINTS = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering

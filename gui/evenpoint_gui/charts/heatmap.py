@@ -6,8 +6,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint_gui.charts.heatmap_drawing import HeatMapDrawing
 
 ZOOM_STEP = 1.5

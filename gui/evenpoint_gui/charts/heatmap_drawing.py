@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from evenpoint.arrays import Ints
-from evenpoint.i18n import _
+from evenpoint.base.arrays import Ints
+from evenpoint.base.i18n import _
 from evenpoint.report.blocks import HeatMap
 from evenpoint.report.geometry import SHADES, raster, shades
 from evenpoint.report.numbers import shown
 from evenpoint_gui.charts.base import ChartView
-from evenpoint_gui.painting import CENTRE, LEFT, RIGHT, rule, widest, write
-from evenpoint_gui.theme import mixed
+from evenpoint_gui.widgets.painting import CENTRE, LEFT, RIGHT, rule, widest, write
+from evenpoint_gui.widgets.theme import mixed
 
 TITLE_ROOM, KEY_ROOM, TOTALS_ROOM = 18, 22, 18
 MOST_NAMED = 110  # rows; a taller matrix is an overview to zoom into

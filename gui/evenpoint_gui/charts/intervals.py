@@ -8,7 +8,7 @@ from evenpoint.report.blocks import IntervalPlot
 from evenpoint.report.geometry import extent, round_ticks
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint_gui.charts.base import ChartView
-from evenpoint_gui.painting import CENTRE, LEFT, RIGHT, mark, rule, widest, write
+from evenpoint_gui.widgets.painting import CENTRE, LEFT, RIGHT, mark, rule, widest, write
 
 AXIS_ROOM = 38
 REFERENCE_ROOM = 18

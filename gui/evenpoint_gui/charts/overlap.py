@@ -5,13 +5,13 @@ from typing import Literal
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Overlap
 from evenpoint.report.geometry import overlapping_circles
 from evenpoint.report.numbers import shown
 from evenpoint_gui.charts.base import ChartView
-from evenpoint_gui.painting import CENTRE, LEFT, RIGHT, write
+from evenpoint_gui.widgets.painting import CENTRE, LEFT, RIGHT, write
 
 Part = Literal["tp", "fp", "fn", "tn"]
 SIDE_ROOM = 66

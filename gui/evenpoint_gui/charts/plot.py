@@ -10,13 +10,13 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QGuiApplication, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsPathItem, QToolTip
 
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Line, Markers, Plot
 from evenpoint.report.geometry import extent, nearest_point, thinned
 from evenpoint_gui.charts.base import ChartView
-from evenpoint_gui.painting import LegendEntry, legend_height, paint_legend
-from evenpoint_gui.theme import Theme
-from evenpoint_gui.widgets import tooltip
+from evenpoint_gui.widgets.controls import tooltip
+from evenpoint_gui.widgets.painting import LegendEntry, legend_height, paint_legend
+from evenpoint_gui.widgets.theme import Theme
 
 HOVER_REACH = 40  # pixels
 LEGEND_INDENT = 8

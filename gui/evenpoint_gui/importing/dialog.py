@@ -17,16 +17,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from evenpoint.errors import Question, Refusal
-from evenpoint.i18n import N_, _, ngettext
-from evenpoint.inputs import InputFile, Inputs, Reading
-from evenpoint.inspection import FileView, Inspection, inspect, with_corpus, with_layout, with_reading, without_file
-from evenpoint.loading import ReadFiles
-from evenpoint_gui.dialogs import ask_for_files
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import N_, _, ngettext
+from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.joining.inspection import (
+    FileView,
+    Inspection,
+    inspect,
+    with_corpus,
+    with_layout,
+    with_reading,
+    without_file,
+)
+from evenpoint.joining.loading import ReadFiles
 from evenpoint_gui.importing.file_pane import FilePane
 from evenpoint_gui.importing.join_pane import MISSING, JoinPane
-from evenpoint_gui.widgets import STRETCH, ElidedLabel, button, column, having, label, name_list, row, tooltip
-from evenpoint_gui.worker import Worker
+from evenpoint_gui.session.worker import Worker
+from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, having, label, name_list, row, tooltip
+from evenpoint_gui.widgets.dialogs import ask_for_files
 
 _JOINED = {
     "id": N_("{joined:,} of {wanted:,} joined on id"),

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from evenpoint_gui.widgets import column, label
+from evenpoint_gui.widgets.controls import column, label
 
 
 def titled(title: str, control: QWidget, beside: QLayout | None = None) -> QWidget:

@@ -7,16 +7,16 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from evenpoint.i18n import _
-from evenpoint.inputs import Reading
-from evenpoint.inspection import FileView, Inspection, with_column_class, with_layout, with_role
-from evenpoint.readers.class_order import class_names_in
-from evenpoint.readers.written import SEPARATORS
-from evenpoint_gui.dialogs import ask_for_files
+from evenpoint.base.i18n import _
+from evenpoint.data.inputs import Reading
+from evenpoint.joining.inspection import FileView, Inspection, with_column_class, with_layout, with_role
+from evenpoint.readers.columns.label_column import SEPARATORS
+from evenpoint.readers.formats.class_order import class_names_in
 from evenpoint_gui.importing.fields import titled
 from evenpoint_gui.importing.preview import Preview
-from evenpoint_gui.widgets import STRETCH, Choice, Segments, button, column, having, row, tell
-from evenpoint_gui.worker import Worker
+from evenpoint_gui.session.worker import Worker
+from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, having, row, tell
+from evenpoint_gui.widgets.dialogs import ask_for_files
 
 WHOLE = "\x1f"  # a separator that no label holds
 _ENCODINGS = {

@@ -7,12 +7,12 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
 
-from evenpoint.i18n import N_, _
-from evenpoint.inputs import Inputs
-from evenpoint.inspection import Inspection
-from evenpoint.readers.names import is_unnamed
+from evenpoint.base.i18n import N_, _
+from evenpoint.data.inputs import Inputs
+from evenpoint.joining.inspection import Inspection
+from evenpoint.readers.columns.names import is_unnamed
 from evenpoint_gui.importing.fields import titled
-from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, column, having, label
+from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, having, label
 
 _JOINS = {"id": N_("On id"), "text": N_("On text"), "row": N_("Row by row")}
 MISSING = {"wrong": N_("Count as errors"), "skip": N_("Leave out")}

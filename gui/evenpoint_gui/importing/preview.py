@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
 
-from evenpoint.i18n import N_, _
-from evenpoint.inspection import SCORES, TEXTS, FileView
-from evenpoint.readers.names import UNNAMED, is_unnamed
-from evenpoint_gui import theme
-from evenpoint_gui.widgets import Choice, row, tooltip
+from evenpoint.base.i18n import N_, _
+from evenpoint.joining.inspection import SCORES, TEXTS, FileView
+from evenpoint.readers.columns.names import UNNAMED, is_unnamed
+from evenpoint_gui.widgets import theme
+from evenpoint_gui.widgets.controls import Choice, row, tooltip
 
 ROLES = {
     None: N_("Not used"),

@@ -8,15 +8,15 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPageSize, QPainter
 
-from evenpoint import progress
-from evenpoint.files import replacing
-from evenpoint.i18n import _
+from evenpoint.base import progress
+from evenpoint.base.files import replacing
+from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Report, Section
 from evenpoint_gui.charts.figures import DPI, PAPER_HINTS, paper_painter, pdf_writer
-from evenpoint_gui.painting import LEFT, RIGHT, rule, write
 from evenpoint_gui.pdf.flow import flow
 from evenpoint_gui.pdf.pieces import Piece, gap, kept, text
-from evenpoint_gui.theme import PAPER
+from evenpoint_gui.widgets.painting import LEFT, RIGHT, rule, write
+from evenpoint_gui.widgets.theme import PAPER
 
 PAPER_SIZES = {"a4": QPageSize.PageSizeId.A4, "letter": QPageSize.PageSizeId.Letter}
 SIDE, TOP, BOTTOM = 54, 54, 64

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from evenpoint.finding import Finding
+from evenpoint.data.finding import Finding
 from evenpoint.report.blocks import (
     Bars,
     Block,
@@ -22,10 +22,10 @@ from evenpoint.report.blocks import (
 )
 from evenpoint.report.excerpts import for_paper
 from evenpoint_gui.charts.figures import draw_on_paper, height_on_paper
-from evenpoint_gui.painting import SEVERITY_COLOURS, mark
 from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, stack, text, tiles
 from evenpoint_gui.pdf.tables import least_width, table_pieces
-from evenpoint_gui.theme import PAPER
+from evenpoint_gui.widgets.painting import SEVERITY_COLOURS, mark
+from evenpoint_gui.widgets.theme import PAPER
 
 BETWEEN = 14
 TALLEST_CHART = 780

@@ -10,8 +10,8 @@ from PySide6.QtGui import QPainter, QPen, QTextLayout, QTextOption
 
 from evenpoint.report.blocks import Tile
 from evenpoint.report.numbers import shown, shown_interval
-from evenpoint_gui.painting import write
-from evenpoint_gui.theme import PAPER
+from evenpoint_gui.widgets.painting import write
+from evenpoint_gui.widgets.theme import PAPER
 
 Paint = Callable[[QPainter, QRectF], object]
 

@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from evenpoint.i18n import _, in_a_row
+from evenpoint.base.i18n import _, in_a_row
 from evenpoint.report.blocks import Column, Table
-from evenpoint_gui.painting import DOT_ROOM, cell_width, has_intervals, mark, paint_cell, rule, widest
 from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, text
-from evenpoint_gui.theme import PAPER
+from evenpoint_gui.widgets.painting import DOT_ROOM, cell_width, has_intervals, mark, paint_cell, rule, widest
+from evenpoint_gui.widgets.theme import PAPER
 
 SIZE = 10
 PADDING = 4

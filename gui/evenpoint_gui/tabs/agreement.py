@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Paragraph
 from evenpoint.report.sections.agreement import agreement_section
-from evenpoint_gui.desk.controls import DeskControls
+from evenpoint_gui.review.controls import DeskControls
 from evenpoint_gui.tabs.base import Tab
-from evenpoint_gui.widgets import button
+from evenpoint_gui.widgets.controls import button
 
 
 class AgreementTab(Tab):

@@ -7,12 +7,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Paragraph
-from evenpoint_gui.state import State
+from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
-from evenpoint_gui.widgets import STRETCH, column, label, row
+from evenpoint_gui.widgets.controls import STRETCH, column, label, row
 
 Blocks = Callable[[], Sequence[Block]]
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.guide import offered_metrics
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block, Paragraph
 from evenpoint.report.sections.compare import ranking_blocks
 from evenpoint.report.sections.pair import pair_blocks
-from evenpoint_gui.guide import GuideDialog
-from evenpoint_gui.state import State
+from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
-from evenpoint_gui.widgets import Choice, Segments, button
+from evenpoint_gui.tabs.guide import GuideDialog
+from evenpoint_gui.widgets.controls import Choice, Segments, button
 
 
 class CompareTab(Tab):

@@ -1,10 +1,10 @@
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.report.sections.confusion import confusion_blocks
-from evenpoint_gui.state import State
+from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
 from evenpoint_gui.tabs.controls import ModelChoice
-from evenpoint_gui.widgets import Segments
+from evenpoint_gui.widgets.controls import Segments
 
 
 class ConfusionTab(Tab):

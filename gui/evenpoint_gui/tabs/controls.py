@@ -5,8 +5,8 @@ from typing import Any
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
-from evenpoint_gui.state import State
-from evenpoint_gui.widgets import Choice
+from evenpoint_gui.session.state import State
+from evenpoint_gui.widgets.controls import Choice
 
 
 class ModelChoice(Choice):

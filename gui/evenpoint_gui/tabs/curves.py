@@ -1,12 +1,12 @@
 from PySide6.QtWidgets import QCheckBox
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.report.sections.curves import curves_blocks
-from evenpoint_gui.state import State
+from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
 from evenpoint_gui.tabs.controls import ClassChoice, ModelChoice
-from evenpoint_gui.widgets import Segments
+from evenpoint_gui.widgets.controls import Segments
 
 
 class CurvesTab(Tab):

@@ -1,9 +1,9 @@
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.report.sections.dataset import dataset_section
-from evenpoint_gui.state import State
+from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab
-from evenpoint_gui.widgets import Choice
+from evenpoint_gui.widgets.controls import Choice
 
 
 class DatasetTab(Tab):

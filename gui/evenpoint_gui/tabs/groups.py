@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.groups import grouping_title, groupings
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block
 from evenpoint.report.sections.groups import groups_blocks
-from evenpoint_gui.state import State
+from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
 from evenpoint_gui.tabs.controls import ModelChoice
-from evenpoint_gui.widgets import Choice
+from evenpoint_gui.widgets.controls import Choice
 
 
 class GroupsTab(Tab):

@@ -2,16 +2,16 @@ from PySide6.QtWidgets import QDoubleSpinBox
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.findings import findings
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block, Findings, Paragraph
 from evenpoint.report.sections.metrics import metrics_blocks
 from evenpoint.report.sections.summary import nothing_found
-from evenpoint_gui.guide import GuideDialog
-from evenpoint_gui.state import State
+from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
 from evenpoint_gui.tabs.controls import ModelChoice
-from evenpoint_gui.ticking import ask_to_tick
-from evenpoint_gui.widgets import button, having, tooltip
+from evenpoint_gui.tabs.guide import GuideDialog
+from evenpoint_gui.widgets.controls import button, having, tooltip
+from evenpoint_gui.widgets.ticking import ask_to_tick
 
 
 class MetricsTab(Tab):

@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QTabBar, QToolButton
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.i18n import _, pgettext
+from evenpoint.base.i18n import _, pgettext
 from evenpoint.report.blocks import Block, Paragraph
 from evenpoint.report.sections.review import decisions_blocks, estimate_in_words, review_blocks
 from evenpoint.review import annotations, decisive, spot_check, suspects
 from evenpoint.review.decision import Subject
 from evenpoint.review.queue import Queue
-from evenpoint_gui.desk.checker import Checker
-from evenpoint_gui.desk.controls import DeskControls
+from evenpoint_gui.review.card import Checker
+from evenpoint_gui.review.controls import DeskControls
 from evenpoint_gui.tabs.base import Tab
-from evenpoint_gui.widgets import Choice, ElidedLabel, Segments, button, label, row
+from evenpoint_gui.widgets.controls import Choice, ElidedLabel, Segments, button, label, row
 
 
 class ReviewTab(Tab):

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
 
-from evenpoint.i18n import N_, _
+from evenpoint.base.i18n import N_, _
 from evenpoint.metrics.thresholds import FLOORS, Aim
-from evenpoint_gui.widgets import Choice, label, row, tooltip
+from evenpoint_gui.widgets.controls import Choice, label, row, tooltip
 
 _RULES = {
     "fixed": N_("One value for all"),

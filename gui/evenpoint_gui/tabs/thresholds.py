@@ -14,20 +14,20 @@ from evenpoint.analysis.result import Result
 from evenpoint.analysis.study import Study, can_be_studied
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import aim_of, with_thresholds_by_hand
-from evenpoint.errors import Refusal
-from evenpoint.finding import Finding, Selection
-from evenpoint.i18n import _
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Finding, Selection
 from evenpoint.report.blocks import Block, Findings, Paragraph, Table
-from evenpoint.report.csv import write_csv
 from evenpoint.report.sections.calibration import calibration_blocks
 from evenpoint.report.sections.threshold_study import StudyPage
 from evenpoint.report.sections.thresholds import applied_blocks, exported_thresholds
-from evenpoint_gui.dialogs import ask_for_files, ask_where_to_save, confirmed
-from evenpoint_gui.state import State
+from evenpoint.report.writers.csv import write_csv
+from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
 from evenpoint_gui.tabs.controls import ClassChoice, ModelChoice
 from evenpoint_gui.tabs.threshold_controls import NumberField, RulePicker
-from evenpoint_gui.widgets import STRETCH, Choice, ElidedLabel, Segments, button, label, row, tell, tooltip
+from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, Segments, button, label, row, tell, tooltip
+from evenpoint_gui.widgets.dialogs import ask_for_files, ask_where_to_save, confirmed
 
 LIST_EVERY = 150  # milliseconds, while the threshold moves
 

@@ -8,17 +8,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 
-from evenpoint.errors import Refusal
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Bars, Chart, Table
-from evenpoint.report.csv import tab_separated, write_csv
-from evenpoint.report.text import as_latex, as_markdown
-from evenpoint_gui import theme
+from evenpoint.report.writers.csv import tab_separated, write_csv
+from evenpoint.report.writers.text import as_latex, as_markdown
 from evenpoint_gui.charts.figures import Figure, view_of
-from evenpoint_gui.dialogs import ask_where_to_save
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
-from evenpoint_gui.widgets import ElidedLabel, column, having, label, row, tell, tooltip
+from evenpoint_gui.widgets import theme
+from evenpoint_gui.widgets.controls import ElidedLabel, column, having, label, row, tell, tooltip
+from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 Sources = Callable[[], list[Path]]
 

@@ -7,12 +7,12 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QWidget
 
-from evenpoint.finding import Selection
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Findings, Heading, HeatMap, Paragraph, Plot, Row, Table, Tiles, flattened
-from evenpoint_gui.state import State
+from evenpoint_gui.session.state import State
 from evenpoint_gui.views.cards import ChartCard, TableCard
 from evenpoint_gui.views.prose import FindingsView, TextView, TilesView
-from evenpoint_gui.widgets import column, having, row
+from evenpoint_gui.widgets.controls import column, having, row
 
 GAP = 10
 LEAST_TABLE_HEIGHT = 190

@@ -4,13 +4,13 @@ from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QSizePolicy, QWidget
 
-from evenpoint.finding import Finding, Selection
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Finding, Selection
 from evenpoint.report.blocks import Findings, Heading, Paragraph, Tile, Tiles
 from evenpoint.report.numbers import shown, shown_interval
-from evenpoint_gui import theme
-from evenpoint_gui.painting import SEVERITY_COLOURS, mark
-from evenpoint_gui.widgets import ElidedLabel, button, column, having, label, row, tooltip
+from evenpoint_gui.widgets import theme
+from evenpoint_gui.widgets.controls import ElidedLabel, button, column, having, label, row, tooltip
+from evenpoint_gui.widgets.painting import SEVERITY_COLOURS, mark
 
 FINDINGS_AT_FIRST = 3
 LEAST_TILE_WIDTH = 118

@@ -14,14 +14,14 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from evenpoint.arrays import Ints
-from evenpoint.finding import Selection
+from evenpoint.base.arrays import Ints
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Table
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint.report.tables import in_order, sorted_rows
-from evenpoint_gui import theme
-from evenpoint_gui.painting import LEFT, RIGHT, cell_width, has_intervals, paint_cell, rule
-from evenpoint_gui.widgets import having, tooltip
+from evenpoint_gui.widgets import theme
+from evenpoint_gui.widgets.controls import having, tooltip
+from evenpoint_gui.widgets.painting import LEFT, RIGHT, cell_width, has_intervals, paint_cell, rule
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()

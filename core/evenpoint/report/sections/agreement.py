@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from evenpoint.arrays import Ints
-from evenpoint.finding import Selection
-from evenpoint.i18n import _, ngettext
+from evenpoint.base.arrays import Ints
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.finding import Selection
 from evenpoint.metrics.agreement import Coefficient
 from evenpoint.report.blocks import Block, Column, Findings, HeatMap, Paragraph, Row, Section, Table, Tile, Tiles
 from evenpoint.report.numbers import shown

@@ -6,11 +6,11 @@ from datetime import date
 from evenpoint import __version__
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.metric import figure_title
-from evenpoint.corpus import Source
-from evenpoint.evaluation import Join
-from evenpoint.files import stamp
-from evenpoint.hashing import sha256
-from evenpoint.i18n import N_, _
+from evenpoint.base.files import stamp
+from evenpoint.base.i18n import N_, _
+from evenpoint.data.corpus import Source
+from evenpoint.data.evaluation import Join
+from evenpoint.readers.io.hashing import sha256
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table
 from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, MEANINGS, formula
 

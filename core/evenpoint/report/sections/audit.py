@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from evenpoint.analysis import selections
+from evenpoint.analysis.audit import Audit
 from evenpoint.analysis.dataset import Dataset
-from evenpoint.arrays import Ints
-from evenpoint.audit import Audit
-from evenpoint.finding import Selection
-from evenpoint.i18n import _, listed, ngettext
+from evenpoint.base.arrays import Ints
+from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.data.finding import Selection
 from evenpoint.metrics.balance import length_bins
 from evenpoint.report.blocks import Bars, BarSeries, Block, Colour, Column, Row, Table
 

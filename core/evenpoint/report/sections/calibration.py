@@ -6,8 +6,8 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.probabilities import calibration, in_bin
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import of_result
-from evenpoint.finding import Selection
-from evenpoint.i18n import _, in_a_row
+from evenpoint.base.i18n import _, in_a_row
+from evenpoint.data.finding import Selection
 from evenpoint.metrics.calibration import BINS, Calibration
 from evenpoint.report.blocks import Block, Column, Line, Markers, Paragraph, Plot, Row, Section, Table
 

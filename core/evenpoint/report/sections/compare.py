@@ -12,8 +12,8 @@ from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import errors
 from evenpoint.analysis.verdict import f1_disagreement, grounds, in_sentence, verdict
-from evenpoint.finding import Selection
-from evenpoint.i18n import N_, _, in_a_row
+from evenpoint.base.i18n import N_, _, in_a_row
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Colour, Column, Findings, Heading, IntervalPlot, Paragraph, Section, Table
 from evenpoint.report.numbers import UNDEFINED, shown
 from evenpoint.report.sections.guide import guide_table

@@ -8,9 +8,9 @@ import numpy as np
 from evenpoint.analysis import selections
 from evenpoint.analysis.levels import ancestors, depth
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Bools, Ints, ratio
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.arrays import Bools, Ints, ratio
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint.metrics.confusion import Confusion
 from evenpoint.report.blocks import Block, Column, HeatMap, Paragraph, Row, Table
 from evenpoint.report.numbers import shown

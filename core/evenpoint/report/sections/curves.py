@@ -7,8 +7,8 @@ import numpy as np
 
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.result import Result
-from evenpoint.arrays import Floats, Ints, ratio
-from evenpoint.i18n import _, listed
+from evenpoint.base.arrays import Floats, Ints, ratio
+from evenpoint.base.i18n import _, listed
 from evenpoint.metrics.curves import (
     CURVE_FIGURES,
     RECALL_LEVELS,

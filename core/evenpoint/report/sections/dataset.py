@@ -7,10 +7,10 @@ import numpy as np
 from evenpoint.analysis import selections
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.analysis.findings import corpus_findings
-from evenpoint.arrays import Ints, ratio
-from evenpoint.corpus import Corpus
-from evenpoint.finding import Selection
-from evenpoint.i18n import _, pgettext
+from evenpoint.base.arrays import Ints, ratio
+from evenpoint.base.i18n import _, pgettext
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.finding import Selection
 from evenpoint.metrics.balance import MOST_IMBALANCE, MOST_VARIATION, Balance
 from evenpoint.metrics.confusion import co_occurrence
 from evenpoint.report.blocks import (

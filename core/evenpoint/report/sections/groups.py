@@ -13,9 +13,9 @@ from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import label_name, of_result
 from evenpoint.analysis.verdict import in_sentence
-from evenpoint.arrays import Floats, Ints
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.arrays import Floats, Ints
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint.metrics.counts import harmonic_mean
 from evenpoint.metrics.uncertainty import mean_and_deviation
 from evenpoint.report.blocks import Block, Column, Heading, HeatMap, IntervalPlot, Paragraph, Section, Table, flattened

@@ -2,7 +2,7 @@
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.guide import advice
-from evenpoint.i18n import _, in_a_row
+from evenpoint.base.i18n import _, in_a_row
 from evenpoint.report.blocks import Column, Table
 
 

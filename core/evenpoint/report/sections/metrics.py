@@ -10,8 +10,8 @@ from evenpoint.analysis import selections
 from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
-from evenpoint.finding import Selection
-from evenpoint.i18n import N_, _, in_a_row, listed, ngettext, pgettext
+from evenpoint.base.i18n import N_, _, in_a_row, listed, ngettext, pgettext
+from evenpoint.data.finding import Selection
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.report.blocks import Block, Column, Overlap, Paragraph, Row, Table, Tile, Tiles

@@ -9,9 +9,9 @@ from evenpoint.analysis.comparison import RANKED_BY, Comparison, Pair, curve_fig
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.selections import in_cell, label_name, of_result
 from evenpoint.analysis.verdict import in_sentence
-from evenpoint.arrays import Bools, Floats, Ints
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.arrays import Bools, Floats, Ints
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Bars, BarSeries, Block, Column, HeatMap, Paragraph, Row, Table
 from evenpoint.report.numbers import UNDEFINED, shown, shown_interval
 

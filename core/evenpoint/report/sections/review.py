@@ -7,13 +7,13 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.metric import Metric
-from evenpoint.corpus import Corpus
-from evenpoint.evaluation import Evaluation
-from evenpoint.i18n import _, ngettext
-from evenpoint.progress import step
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.base.progress import step
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.evaluation import Evaluation
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles
-from evenpoint.report.handover import changes
 from evenpoint.report.numbers import shown
+from evenpoint.report.writers.corpus_copy import changes
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue, names_of, spelled
 from evenpoint.review.spot_check import ErrorRate, error_rate

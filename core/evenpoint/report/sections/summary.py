@@ -7,13 +7,13 @@ from evenpoint.analysis.findings import findings
 from evenpoint.analysis.intervals import interval_of
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.verdict import grounds, verdict
-from evenpoint.corpus import Corpus
-from evenpoint.i18n import _, in_a_row, listed, ngettext
+from evenpoint.base.i18n import _, in_a_row, listed, ngettext
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.sample import is_sample
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
 from evenpoint.report.sections.compare import ranking_plot
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
 from evenpoint.report.sections.metrics import averages_table, headline_metrics, headline_tiles, metric_title
-from evenpoint.sample import is_sample
 
 HEADLINE_COLUMNS = 5
 MOST_PLOTTED = 6

@@ -7,9 +7,9 @@ import numpy as np
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.selections import of_result
 from evenpoint.analysis.study import PRESETS, Study
-from evenpoint.arrays import Floats, Ints
-from evenpoint.finding import Selection
-from evenpoint.i18n import N_, _, in_a_row
+from evenpoint.base.arrays import Floats, Ints
+from evenpoint.base.i18n import N_, _, in_a_row
+from evenpoint.data.finding import Selection
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Path, pr_path, roc_path
 from evenpoint.metrics.thresholds import FLOORS, Aim, cost, counts_if, most_reachable, precision_if

@@ -12,8 +12,8 @@ from evenpoint.analysis.selections import part_of_class
 from evenpoint.analysis.study import studies_to_report
 from evenpoint.analysis.threshold_file import HEADERS
 from evenpoint.analysis.tuning import aim_of, preset_aim, tuning_findings
-from evenpoint.finding import Selection
-from evenpoint.i18n import _
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Section, Table, Tile, Tiles
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.threshold_study import StudyPage, rule_title

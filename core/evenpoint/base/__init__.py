@@ -1,0 +1,1 @@
+"""What every floor needs: errors, translation, progress, limits, files, arrays and spelling."""

@@ -1,0 +1,27 @@
+"""The largest input that is accepted. Anything larger is refused as soon as that is known."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import N_, _
+
+
+@dataclass
+class Limit:
+    most: int
+    message: str
+
+    def check(self, count: int, file: Path | str) -> None:
+        if count > self.most:
+            raise self.refusal(file)
+
+    def refusal(self, file: Path | str) -> Refusal:
+        return Refusal(_(self.message).format(file=file, most=self.most, gigabytes=self.most // 10**9))
+
+
+DOCUMENTS = Limit(20_000_000, N_("{file} has more than {most:,} documents, the most that Evenpoint reads."))
+CLASSES = Limit(50_000, N_("{file} has more than {most:,} classes, the most that Evenpoint reads."))
+SCORES = Limit(400_000_000, N_("{file} has more than {most:,} scores, the most that Evenpoint reads."))
+BYTES = Limit(8 * 10**9, N_("{file} holds more than {gigabytes} GB, the most that Evenpoint reads."))
+JSON_DEPTH = Limit(64, N_("{file} is nested more than {most} deep, the most that Evenpoint reads."))

@@ -1,0 +1,93 @@
+"""A corpus and its models, joined and checked. Keeps the way back to each document."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from evenpoint.base.arrays import Bools, Ints
+from evenpoint.data.corpus import Corpus, Source
+from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.labels import Labels
+from evenpoint.data.scores import Scores
+
+
+@dataclass(frozen=True)
+class Join:
+    on: Literal["id", "text", "row", "same file"]
+    joined: int
+    wanted: int  # the documents of the splits touched
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One classifier's answers, in the order of the evaluation's documents and with its class codes."""
+
+    name: str  # unique among the models
+    predicted: Labels | None  # None while scores that have no natural threshold are all there is
+    scores: Scores | None = None  # in a two-class task, of both classes
+    thresholds: Mapping[int, float] = field(default_factory=dict)  # where `predicted` was made by thresholds
+    join: Join | None = None
+    source: Source | None = None
+
+    def take(self, rows: Ints) -> "Model":
+        return replace(
+            self, predicted=self.predicted and self.predicted.take(rows), scores=self.scores and self.scores.take(rows)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """All models answer the same documents. With no model, those are all the labelled documents."""
+
+    corpus: Corpus
+    rows: Ints  # each evaluated document's row in the corpus, ascending; repeats only across runs
+    classes: tuple[str, ...]  # the corpus's, then those that are only predicted or scored
+    models: tuple[Model, ...] = ()
+    positive: int | None = None  # set just in a single-label task of two classes
+    columns: Mapping[str, "pd.Series[str]"] = field(default_factory=dict)  # the prediction files' other columns
+    findings: tuple[Finding, ...] = ()  # what reading and joining the predictions showed
+    chosen_positive: str | None = None  # as the user typed it; it may name a parent, for when classes are rolled up
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def gold(self) -> Labels:
+        return self.corpus.gold.take(self.rows)
+
+    @property
+    def multi_label(self) -> bool:
+        return self.corpus.multi_label
+
+    @property
+    def negative(self) -> int | None:
+        return None if self.positive is None else 1 - self.positive
+
+    @cached_property
+    def split_names(self) -> tuple[str, ...]:
+        """The splits that have evaluated documents."""
+        return tuple(name for name in self.corpus.split_names if self.corpus.in_split(name)[self.rows].any())
+
+    def where(self, keep: Bools) -> "Evaluation":
+        """Only some of the evaluated documents."""
+        return self if keep.all() else self.take(np.flatnonzero(keep))
+
+    def take(self, positions: Ints) -> "Evaluation":
+        return replace(
+            self,
+            rows=self.rows[positions],
+            models=tuple(model.take(positions) for model in self.models),
+            columns={name: column.iloc[positions] for name, column in self.columns.items()},
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EvaluatedSelection(Selection):
+    """Documents given as places in an evaluation. Across runs, a row alone does not say which prediction is meant."""
+
+    evaluation: Evaluation
+    places: Callable[[], Ints]

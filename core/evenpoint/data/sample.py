@@ -1,0 +1,19 @@
+"""The built-in sample: a small model-written, model-labelled corpus and three classifiers' predictions."""
+
+from pathlib import Path
+
+import evenpoint_resources
+from evenpoint.data.inputs import InputFile, Inputs
+
+MODELS = ("svm", "logistic-regression", "naive-bayes")
+
+
+def sample_inputs() -> Inputs:
+    corpus, *predictions = (
+        InputFile(evenpoint_resources.path("sample", f"{name}.csv")) for name in ("corpus", *MODELS)
+    )
+    return Inputs(corpus, tuple(predictions))
+
+
+def is_sample(path: Path) -> bool:
+    return path.resolve().is_relative_to(evenpoint_resources.path("sample").resolve())

@@ -1,0 +1,44 @@
+"""Names that mean a training, development or test split."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+from natsort import natsorted
+
+from evenpoint.base.spelling import folded
+
+SPLITS = ("train", "dev", "test")
+
+_WORDS = {
+    "train": r"train(?:ing)?|trn",
+    "dev": r"dev(?:el(?:opment)?)?|val(?:id(?:ation)?)?",
+    "test": r"test(?:ing)?|tst",
+}
+_CHINESE = {"train": "训练|訓練", "dev": "验证|开发|驗證|開發", "test": "测试|測試"}
+_PATTERNS = {
+    split: re.compile(
+        rf"(?<![a-z])(?:{_WORDS[split]})(?:set|data|corpus)?(?![a-z])|(?:{_CHINESE[split]})(?:集|语料|数据|样本|\d*$)"
+    )
+    for split in SPLITS
+}
+
+
+def split_of(name: str, beside: Collection[str] = ()) -> str | None:
+    """The split that a folder, a file's stem or a cell names, if it names just one. `beside` are its siblings."""
+    plain = unicodedata.normalize("NFKC", name).strip().lower()
+    if plain == "answer":  # Fudan's test half
+        return "test" if any(split_of(other) == "train" for other in beside) else None
+    found = [split for split, pattern in _PATTERNS.items() if pattern.search(plain)]
+    return found[0] if len(found) == 1 else None
+
+
+def find_split(wanted: str, names: Collection[str]) -> str | None:
+    """The split that a user means, such as `dev` for `validation`."""
+    alike = (name for name in names if folded(name) == folded(wanted) or name == split_of(wanted, names))
+    return wanted if wanted in names else next(alike, None)
+
+
+def in_split_order(names: Iterable[str]) -> list[str]:
+    names = set(names)
+    return [split for split in SPLITS if split in names] + natsorted(names.difference(SPLITS))

@@ -1,0 +1,90 @@
+"""The documents' texts, which need not all be in memory."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.i18n import _
+from evenpoint.base.progress import step
+from evenpoint.data.finding import Finding
+
+BATCH = 20_000
+NO_TEXT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class TextProfile:
+    """What one pass over the texts shows, a value per document."""
+
+    lengths: Ints  # in characters
+    group: Ints  # equal where the texts are, once white space is collapsed; `NO_TEXT` where nothing is left
+    damaged: Bools  # holds U+FFFD or NUL
+
+
+class Texts(ABC):
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def take(self, rows: Ints) -> list[str]:
+        """A few documents, to show."""
+
+    @abstractmethod
+    def batches(self) -> Iterator[pa.Array]:
+        """All documents in order, as Arrow strings without nulls, a bounded number at a time."""
+
+    def findings(self) -> tuple[Finding, ...]:
+        """What only reading all the texts shows."""
+        return ()
+
+    @cached_property
+    def profile(self) -> TextProfile:
+        """Kept, since texts outlive the corpora made from them by correcting labels or rolling them up."""
+        lengths, hashes = np.zeros(len(self), dtype=np.int32), np.zeros(len(self), dtype=np.uint64)
+        empty, damaged = np.zeros(len(self), dtype=bool), np.zeros(len(self), dtype=bool)
+        done = 0
+        for batch in self.batches():
+            step(_("Checking the texts"), done / max(len(self), 1))
+            rows = slice(done, done + len(batch))
+            collapsed = _collapsed(batch)
+            lengths[rows] = pc.utf8_length(batch)
+            # 64 bits of SipHash: among a million texts, any two collide once in 37 million corpora.
+            hashes[rows] = pd.util.hash_array(collapsed.to_numpy(zero_copy_only=False), categorize=False)
+            empty[rows] = pc.equal(pc.binary_length(collapsed), 0)
+            damaged[rows] = pc.match_substring_regex(batch, r"[\x00\x{FFFD}]")
+            done = rows.stop
+        group = pd.factorize(hashes)[0].astype(np.int32)
+        group[empty] = NO_TEXT
+        return TextProfile(lengths, group, damaged)
+
+
+class TextColumn(Texts):
+    """Texts that came from a table."""
+
+    def __init__(self, column: pa.Array | pa.ChunkedArray) -> None:
+        self._column = column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
+
+    def __len__(self) -> int:
+        return len(self._column)
+
+    def take(self, rows: Ints) -> list[str]:
+        # Arrow's own `take` would first join all the chunks.
+        return [self._column[row].as_py() for row in rows.tolist()]
+
+    def batches(self) -> Iterator[pa.Array]:
+        for chunk in self._column.chunks:
+            for start in range(0, len(chunk), BATCH):
+                yield chunk.slice(start, BATCH)
+
+
+def _collapsed(texts: pa.Array) -> pa.Array:
+    """Each text's words with one space between them, as bytes."""
+    words = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts))
+    return pc.binary_join(words, pa.scalar(" ", texts.type)).cast(pa.large_binary())

@@ -1,0 +1,198 @@
+"""A column of labels as they are written: one a cell, a list, or several with a separator."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenpoint.base import limits
+from evenpoint.base.arrays import Ints
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _
+from evenpoint.base.progress import step
+from evenpoint.base.spelling import folded, index_in, tidied
+from evenpoint.data.labels import Labels
+from evenpoint.data.vocabulary import Vocabulary
+from evenpoint.readers.columns import cells
+from evenpoint.readers.io.encoding import DAMAGE, ENCODINGS
+from evenpoint.readers.table import Table
+
+SEPARATORS = "|;,，、#；"
+
+_LONGEST = 4000  # characters in a cell of labels
+_ITEM = r"""(?:np\.\w+\()?(?:u?('(?:[^'\\]|\\.)*+')|("(?:[^"\\]|\\.)*+")|(-?[0-9]++(?:\.[0-9]*+)?))"""
+_ITEMS = re.compile(_ITEM)
+_LIST = re.compile(rf"\s*(?:\[(?:\s*+{_ITEM}\)?\s*+,?)*+\s*\]|[({{](?:\s*+{_ITEM}\s*+,?)*+\s*[)}}]|set\(\))\s*")
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    spellings: list[str]
+    labels: Labels  # codes into `spellings`
+    several: bool = False  # whether some document has more than one
+    separators: tuple[str, ...] = ()  # at which the cells were split
+    whole: bool = False  # the format fixes what a label is, so no separator splits it
+
+    @property
+    def counts(self) -> Ints:
+        return self.labels.per_class(len(self.spellings))
+
+    def spelled(self, spellings: list[str]) -> "Written":
+        return replace(self, spellings=spellings)
+
+    def coded(self, vocabulary: Vocabulary) -> Labels:
+        return self.labels.recoded(vocabulary.learn(self.spellings, self.counts.tolist()))
+
+    def split(self, separator: str | None, known: Iterable[str] = (), usual: tuple[str, ...] = ()) -> "Written":
+        """At the separator chosen, else at each that parts some cell into labels known on their own."""
+        if self.whole and not separator:
+            return self
+        separators = (separator,) if separator else tuple({*usual, *self._separators(known)})
+        if not separators:
+            return self
+        pattern = re.compile("|".join(map(re.escape, separators)))
+        return replace(self._parted(lambda cell: [part.strip() for part in pattern.split(cell)]), separators=separators)
+
+    def _separators(self, known: Iterable[str]) -> list[str]:
+        present = [mark for mark in SEPARATORS if any(mark in cell for cell in self.spellings)]
+        if not present:
+            return []
+        names = {*self.spellings, *known}
+
+        def parts_a_cell(mark: str) -> bool:
+            step()
+            alone = {folded(name) for name in names if mark not in name}
+            splits = ([part for part in cell.split(mark) if part.strip()] for cell in self.spellings if mark in cell)
+            return any(len(parts) > 1 and all(folded(part) in alone for part in parts) for parts in splits)
+
+        return [mark for mark in present if parts_a_cell(mark)]
+
+    def _parted(self, parts_of: Callable[[str], list[str]]) -> "Written":
+        codes: dict[str, int] = {}
+        owners, parts = [], []
+        for at, cell in enumerate(self.spellings):
+            if at % 2000 == 0:
+                step()
+            for part in parts_of(cell):
+                if part.strip():
+                    owners.append(at)
+                    parts.append(codes.setdefault(part, len(codes)))
+        inner = Labels.from_pairs(len(self.spellings), owners, parts).take(self.labels.codes)
+        labels = Labels.from_pairs(self.labels.documents, self.labels.rows[inner.rows], inner.codes)
+        return Written(list(codes), labels, not labels.at_most_one, whole=self.whole)
+
+
+def written_in(table: Table, name: str) -> Written:
+    """A column's labels, with lists taken apart but not yet split at separators."""
+    step()
+    column = cells.unpacked(table.columns[name])
+    if cells.is_list(column):
+        column = cells.chunked(column).combine_chunks()
+        different, codes = cells.distinct(pc.list_flatten(column))
+        rows = np.repeat(np.arange(len(column)), pc.list_value_length(column).fill_null(0).to_numpy())
+        if _is_multi_hot(different.to_pylist(), np.bincount(rows, minlength=len(column))):
+            hot = np.array([tidied(cell) == "1" for cell in different.to_pylist()])[codes]
+            width = len(rows) // len(column)
+            different, codes, rows = pa.array(map(str, range(width))), np.flatnonzero(hot) % width, rows[hot]
+        labels = Labels.from_pairs(len(column), rows, codes)
+        written = Written(different.to_pylist(), labels, not labels.at_most_one, whole=True)
+    else:
+        if cells.is_float(column):  # a data frame's empty cell
+            column = pc.if_else(pc.is_nan(column), None, column)
+        different, codes = cells.distinct(column)
+        if len(different) > limits.CLASSES.most:  # unless they are sets of labels
+            sets = pc.sum(pc.match_substring_regex(different, rf"[{SEPARATORS}\[]")).as_py()
+            limits.CLASSES.check(len(different) - sets, table.source.path)
+        written = Written(different.to_pylist(), Labels.from_codes(codes), whole=name in table.roles)
+    _check(written, table, name)
+    return _with_lists_apart(written)
+
+
+def _check(written: Written, table: Table, name: str) -> None:
+    for code, spelling in enumerate(written.spellings):
+        if DAMAGE in spelling:
+            raise broken_bytes(table, int(written.labels.members(code)[0]), spelling)
+        if len(spelling) > _LONGEST:
+            cause = _("{place}: the column “{column}” holds “{value}”, which is too long for a label.")
+            place = table.place(int(written.labels.members(code)[0]))
+            raise Refusal(cause.format(place=place, column=name, value=cells.shortened(spelling)))
+
+
+def broken_bytes(table: Table, row: int, cell: str) -> Refusal:
+    return Refusal(
+        _("{place}: “{value}” has bytes that are not valid {encoding}.").format(
+            place=table.place(row), value=cells.shortened(cell), encoding=(table.source.encoding or "utf-8").upper()
+        ),
+        _("If the file has another encoding, name it with --encoding."),
+        Question("encoding", table.source.path, ENCODINGS),
+    )
+
+
+def _with_lists_apart(written: Written) -> Written:
+    """Cells such as `["a", "b"]`, `['a' 'b']` and `[0, 1, 0]`. A label such as `[other]` or `(1)` is no list."""
+    bracketed = [cell for cell in written.spellings if cell.lstrip().startswith(("[", "('", '("', "{'", '{"'))]
+    lists = {cell: items for cell in bracketed if (items := _items(cell)) is not None}
+    if not lists:
+        return written
+    every_item = {item for items in lists.values() for item in items}
+    if _is_multi_hot(every_item, np.array([len(items) for items in lists.values()])):
+        lists = {
+            cell: [str(at) for at, item in enumerate(items) if tidied(item) == "1"] for cell, items in lists.items()
+        }
+
+    def parts(cell: str) -> list[str]:
+        items = lists[cell] if cell in lists else _items(cell)
+        return [cell] if items is None else items
+
+    return replace(written._parted(parts), whole=True)
+
+
+def _is_multi_hot(items: Collection[str], lengths: Ints) -> bool:
+    """Lists of one length, too long to name the classes 0 and 1 once each."""
+    return len(items) <= 4 and set(map(tidied, items)) <= {"0", "1"} and lengths.min() == lengths.max() > 2
+
+
+def _items(cell: str) -> list[str] | None:
+    if not _LIST.fullmatch(cell):
+        return None
+    return [number or _unescaped(single or double) for single, double, number in _ITEMS.findall(cell)]
+
+
+def _unescaped(literal: str) -> str:
+    if "\\" in literal:
+        with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            text = json.loads(literal) if literal[0] == '"' else ast.literal_eval(literal)
+            return str(text.encode(errors="replace").decode())
+    return literal[1:-1]
+
+
+def with_class_names(spellings: list[str], classes: tuple[str, ...], table: Table, gold: bool) -> list[str]:
+    """Indices named by the user's class list. Labels that are all in the list, and could be, stay as they are."""
+    indices = {spelling: index for spelling in spellings if (index := index_in(spelling)) is not None}
+    beyond = [spelling for spelling, index in indices.items() if index >= len(classes)]
+    all_listed = set(map(folded, spellings)) <= {"", *map(folded, classes)}
+    if not classes or not indices or (all_listed and (gold or beyond)):
+        return spellings
+    if gold and any(spelling.strip() and spelling not in indices for spelling in spellings):
+        return spellings
+    if beyond:
+        raise Refusal(
+            _("{file} has the label {label}, but the class list names only 0 to {last}.").format(
+                file=table.source.path, label=beyond[0], last=len(classes) - 1
+            ),
+            _("Give every class, counted from 0, with --classes."),
+            Question("classes", table.source.path, tuple(indices)),
+        )
+    return [classes[indices[spelling]] if spelling in indices else spelling for spelling in spellings]
+
+
+def listed_name(spelling: str, names: Mapping[str, str]) -> str | None:
+    """What a class list beside the file calls a code or an index."""
+    return names.get(tidied(spelling)) or names.get(str(index_in(spelling)))

@@ -1,0 +1,123 @@
+"""A table with its roles: the ids, texts, splits and labels that a corpus and a prediction file have in common."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenpoint.base.progress import step
+from evenpoint.base.spelling import folded, tidied
+from evenpoint.data.finding import Finding
+from evenpoint.data.inputs import Reading
+from evenpoint.data.splits import in_split_order, split_of
+from evenpoint.data.texts import TextColumn, Texts
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.label_column import Written, broken_bytes, written_in
+from evenpoint.readers.columns.names import find_column, subject_of, without_copy_mark
+from evenpoint.readers.columns.roles import Roles, likely_text, roles_of
+from evenpoint.readers.io.encoding import DAMAGE
+from evenpoint.readers.io.file_texts import undecodable
+from evenpoint.readers.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    table: Table
+    reading: Reading
+    _written: dict[str, Written] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def path(self) -> Path:
+        return self.table.source.path
+
+    @cached_property
+    def roles(self) -> Roles:
+        return roles_of(self.table, self.reading)
+
+    def column(self, name: str | None) -> cells.Column | None:
+        found = find_column(name, self.table.columns)
+        return None if found is None else self.table.columns[found]
+
+    def without_last_blank_lines(self) -> "Opened":
+        """In a corpus of one label a line they are no documents."""
+        (name, column), *others = self.table.columns.items()
+        if others or self.table.roles or not cells.is_blank(column.slice(len(column) - 1)).all():
+            return self
+        kept = int(np.flatnonzero(~cells.is_blank(column)).max(initial=0)) + 1
+        return Opened(replace(self.table, columns={name: column.slice(0, kept)}), self.reading)
+
+    def written(self, name: str) -> Written:
+        if name not in self._written:
+            self._written[name] = written_in(self.table, name)
+        return self._written[name]
+
+    @cached_property
+    def ids(self) -> pa.ChunkedArray | None:
+        """Without surrounding space, and a whole number without its `.0` or `+`. A column left empty is no id."""
+        if not self.roles.id:
+            return None
+        chunks = []
+        for chunk in cells.strings(self.table.columns[self.roles.id]).chunks:
+            step()
+            chunk = pc.utf8_trim_whitespace(chunk.cast(pa.large_string()))
+            if cells.may_hold(chunk, (b".0", b"+", b"'")):
+                chunk = pc.replace_substring_regex(chunk, r"^(?:\+?(-?[0-9]+)(?:\.0+)?|'([=+\-@].*))$", r"\1\2")
+            chunks.append(chunk)
+        ids = pa.chunked_array(chunks, pa.large_string())
+        if len(broken := cells.rows_holding(ids, DAMAGE)):
+            raise broken_bytes(self.table, int(broken[0]), ids[broken[0]].as_py())
+        return ids if pc.max(pc.binary_length(ids)).as_py() else None
+
+    @cached_property
+    def text_column(self) -> str | None:
+        return None if self.table.texts else self.roles.text or likely_text(self.table, self.roles, self.reading)
+
+    @cached_property
+    def texts(self) -> Texts | None:
+        return TextColumn(cells.strings(self.table.columns[self.text_column])) if self.text_column else self.table.texts
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """What reading showed, with the file's rows as the documents."""
+        found = self.table.findings
+        if self.text_column and self.table.source.encoding and all(one.code != "undecodable-bytes" for one in found):
+            broken = cells.rows_holding(cells.strings(self.table.columns[self.text_column]), DAMAGE)
+            found += undecodable(broken, self.table.source.encoding)
+        return found
+
+    @cached_property
+    def splits(self) -> pd.Categorical | None:
+        if not self.roles.split:
+            return None
+        different, codes = cells.distinct(self.table.columns[self.roles.split])
+        values = [tidied(value) for value in different.to_pylist()]
+        beside = values if len(values) < 20 else ()
+        spelled = {folded(value): value for value in sorted(values)}
+        names = [split_of(value, beside) or spelled[folded(value)] for value in values]
+        order = {name: code for code, name in enumerate(in_split_order(filter(None, names)))}
+        new_codes = np.array([order.get(name, -1) for name in names], dtype=np.int32)
+        return pd.Categorical.from_codes(new_codes[codes], pd.Index(list[object](order))) if order else None
+
+    @cached_property
+    def header_classes(self) -> list[str]:
+        """Whatever in the header could name a class."""
+        names = map(without_copy_mark, self.table.columns.keys() - self.roles.taken)
+        named = [subject_of(name, "score") or subject_of(name, "predicted") or name for name in names]
+        return named + list(self.table.scores.names if self.table.scores else ())
+
+    def other_columns(self, used: set[str], by: str | None, all_kinds: bool) -> dict[str, "pd.Series[str]"]:
+        """Columns without a role, to group by and to export again. Among predictions, scores are too large for that."""
+        wanted = find_column(by, self.table.columns)
+        return {
+            name: pd.Series(cells.strings(column, "|"), dtype="str")
+            for name, column in self.table.columns.items()
+            if name == wanted
+            or (name not in used and (all_kinds or not (cells.is_list(column) or cells.is_float(column))))
+        }

@@ -1,0 +1,246 @@
+"""Which columns hold scores, of which class and for which model. They are matched by name, never by position."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, listed
+from evenpoint.base.spelling import index_in
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import (
+    is_known,
+    is_unnamed,
+    plain,
+    role_named,
+    role_of,
+    subject_of,
+    without_copy_mark,
+)
+from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.roles import holds_flags, holds_scores
+
+_GAPS = re.compile(r"[\s_.:：\-]+")
+_SUMMARIES = {"max", "min", "mean", "avg", "sum", "total", "diff", "gap", "delta", "entropy", "top", "top1", "top2"}
+_SUMMARIES |= {"best", "std", "gold", "label", "pred", "predicted", "correct", "threshold", "rank"}
+
+_NEGATIVE = re.compile(
+    r"neg|negative|no|false|ham|(?:not|non)[_ -].+|负|负面|否", re.IGNORECASE
+)  # never a model's name
+
+Form = tuple[str, str]  # what stands before and after the class in a column's name
+_BARE: Form = ("", "")
+
+
+@dataclass
+class ScoreColumns:
+    """One model's."""
+
+    by_class: dict[str, str] = field(default_factory=dict)  # class, as spelled → column
+    flags: dict[str, str] = field(default_factory=dict)  # the same, for predictions written as 0 and 1
+    lone: str | None = None  # a score that names no class
+
+    @property
+    def columns(self) -> set[str]:
+        return {*self.by_class.values(), *self.flags.values(), *([self.lone] if self.lone else [])}
+
+
+def model_name(column: str) -> str:
+    return subject_of(column, "predicted") or subject_of(column, "score") or column
+
+
+def score_columns(
+    file: Opened, is_class: Callable[[str], bool], predicted: Collection[str], used: Collection[str], two_classes: bool
+) -> dict[str, ScoreColumns]:
+    """By the model's name, which is empty where the columns name none. `predicted` are the columns of labels."""
+    roles, table = file.roles, file.table
+    if is_matrix(file):
+        return {"": ScoreColumns(dict(zip(_matrix_classes(file), roles.score, strict=True)))}
+    chosen = [name for name in roles.score if any(plain(name) == plain(asked) for asked in file.reading.score)]
+    taken = {*roles.taken.difference(roles.score, roles.predicted), *predicted, *used, *file.reading.ignored}
+    free = chosen or [name for name in table.columns if name not in taken and not cells.is_list(table.columns[name])]
+    models = {model_name(name).lower() for name in predicted}
+    forms = _forms(file, free, is_class, models)
+
+    found: dict[str, ScoreColumns] = {}
+    for form, columns in sorted(forms.items(), key=lambda item: (-len(item[1]), item[0] == _BARE)):
+        model = found.setdefault(_owner(form), ScoreColumns())
+        hard = _is_predicted(form) and all(holds_flags(table.columns[name]) for name in columns.values())
+        if hard and not model.flags:
+            model.flags = columns
+        elif not hard and not model.by_class:
+            model.by_class = columns
+    rest = [name for name in free if not any(name in columns.values() for columns in forms.values())]
+    if chosen:
+        named = {model_name(name) if len(chosen) > 1 else "": ScoreColumns(lone=name) for name in rest}
+        return _in_order(file, found | named)
+    return _in_order(file, _with_lone_scores(file, found, rest, models, two_classes))
+
+
+def _in_order(file: Opened, found: dict[str, ScoreColumns]) -> dict[str, ScoreColumns]:
+    order = {name: at for at, name in enumerate(dict.fromkeys([*file.roles.score, *file.table.columns]))}
+    return dict(sorted(found.items(), key=lambda item: min(order[name] for name in item[1].columns)))
+
+
+def is_matrix(file: Opened) -> bool:
+    """Several columns of scores without a header, unless the user has picked each as a model."""
+    columns, reading = file.roles.score, file.reading
+    return len(columns) > 1 and all(map(is_unnamed, columns)) and (not reading.score or bool(reading.classes))
+
+
+def _matrix_classes(file: Opened) -> tuple[str, ...]:
+    classes, width = file.reading.classes, len(file.roles.score)
+    if len(classes) == width == len(set(classes)) and all(classes):
+        return classes
+    cause = _("{file} has {width:,} columns of scores, and nothing says which class each belongs to.")
+    if classes and all(classes):
+        cause = _("{file} has {width:,} columns of scores, but the class list names {count:,} classes.")
+    raise Refusal(
+        cause.format(file=file.path, width=width, count=len(set(classes))),
+        _("Name them in order with --classes."),
+        Question("classes", file.path, file.roles.score),
+    )
+
+
+def _readings(name: str) -> Iterator[tuple[str, Form]]:
+    """The parts of a name that could be a class, the likeliest first."""
+    yield name, _BARE
+    if subject := subject_of(name, "score") or subject_of(name, "predicted"):
+        start = 0 if name.startswith(subject) and not name.endswith(subject) else name.rindex(subject)
+        yield subject, (name[:start].lower(), name[start + len(subject) :].lower())
+    gaps = list(_GAPS.finditer(name))[:12]
+    for gap in gaps:
+        yield name[gap.end() :], (name[: gap.end()].lower(), "")
+    for gap in reversed(gaps):
+        yield name[: gap.start()], ("", name[gap.start() :].lower())
+
+
+def _words(form: Form) -> list[str]:
+    return [word for word in re.split(r"[\W_]+", " ".join(form)) if word]
+
+
+def _owner(form: Form) -> str:
+    return "_".join(word for word in _words(form) if not role_of(word) and word not in ("pr", "of", "is"))
+
+
+def _says(form: Form, role: str) -> bool:
+    return any(role_named(word) == role for word in _words(form))
+
+
+def _is_predicted(form: Form) -> bool:
+    return _says(form, "predicted") and not _says(form, "score")
+
+
+def _forms(
+    file: Opened, free: list[str], is_class: Callable[[str], bool], models: set[str]
+) -> dict[Form, dict[str, str]]:
+    """The columns that name a class, grouped by the way in which they do."""
+    forms: dict[Form, dict[str, str]] = {}
+    for name in free:
+        readings = () if is_unnamed(name) else _readings(without_copy_mark(name))
+        if match := next(((label, form) for label, form in readings if label and is_class(label)), None):
+            if match[0] in forms.setdefault(match[1], {}) and _holds_numbers(file, name):
+                cause = _("{file} has two columns of scores for “{label}”.")
+                raise Refusal(cause.format(file=file.path, label=match[0]))
+            forms[match[1]].setdefault(match[0], name)
+    plainly = any(not _owner(form) for form in forms)
+
+    def counts(form: Form, columns: dict[str, str]) -> bool:
+        worded = _says(form, "score") or _says(form, "predicted")
+        if _says(form, "gold") or not (worded or any(_holds_numbers(file, name) for name in columns.values())):
+            return False
+        if not _owner(form) or _owner(form) in models:
+            return worded or form == _BARE or len(columns) > 1
+        scored = any(holds_scores(file.table.columns[name]) for name in columns.values())
+        return (worded and not plainly) or (len(columns) > 1 and (worded or (scored and not plainly)))
+
+    forms = {form: columns for form, columns in forms.items() if counts(form, columns)}
+    rest = [name for name in free if not any(name in columns.values() for columns in forms.values())]
+    for form, columns in sorted(forms.items(), key=lambda item: -len("".join(item[0]))):
+        others = _other_classes(file, form, columns, rest, bool(models))
+        columns.update(others)
+        rest = [name for name in rest if name not in others.values()]
+    return forms
+
+
+def _other_classes(
+    file: Opened, form: Form, columns: dict[str, str], rest: list[str], labelled: bool
+) -> dict[str, str]:
+    """Columns of the same form for classes that have no documents."""
+    before, after = form
+    alike = {
+        label: name
+        for name in rest
+        if name.lower().startswith(before) and name.lower().endswith(after) and not is_unnamed(name)
+        if (label := name[len(before) : len(name) - len(after)].strip()) and _holds_numbers(file, name)
+        if form != _BARE or index_in(label) is not None or holds_scores(file.table.columns[name])
+    }
+    others = {
+        label: name
+        for label, name in alike.items()
+        if label.lower() not in _SUMMARIES and not (is_known(name) if form == _BARE else role_of(name))
+    }
+    for more in (others, alike):
+        if more and _add_up(file, [*columns.values(), *more.values()]):
+            return more
+    if _add_up(file, columns.values()):
+        return {}
+    if form != _BARE or all(index_in(label) is not None for label in others):
+        return others
+    if one := next((label for label, name in others.items() if _add_up(file, [*columns.values(), name])), None):
+        return {one: others[one]}
+    if labelled or len(columns) < 2 or file.reading.classes or file.reading.score:
+        return {}
+    # The top score is about to become the prediction, so a column too many or too few would change it.
+    raise Refusal(
+        _("{file}: {columns} could be the scores of classes that have no documents, or something else.").format(
+            file=file.path, columns=listed([f"“{name}”" for name in others.values()])
+        ),
+        _("Name all the classes with --classes."),
+        Question("score", file.path, tuple(others.values())),
+    )
+
+
+def _with_lone_scores(
+    file: Opened, found: dict[str, ScoreColumns], rest: list[str], models: set[str], two_classes: bool
+) -> dict[str, ScoreColumns]:
+    named = {
+        subject: name
+        for name in rest
+        if (subject := subject_of(name, "score") or subject_of(name, "predicted") or name)
+        if subject != name or index_in(name) is not None
+        if subject.lower() not in _SUMMARIES and holds_scores(file.table.columns[name])
+    }
+    for subject in [subject for subject in named if subject.lower() in models]:
+        found.setdefault(subject.lower(), ScoreColumns(lone=named.pop(subject)))
+    if found or file.table.scores:
+        return found
+    indexed = all(index_in(subject) is not None or _NEGATIVE.fullmatch(subject) for subject in named)
+    if named and not (models and file.reading.predicted) and (indexed or _add_up(file, named.values())):
+        return {"": ScoreColumns(named)}  # classes by other names, which the user will be asked about
+    lone = [name for name in file.roles.score if name in rest and (not models or _holds_numbers(file, name))]
+    if lone:
+        return {"": ScoreColumns(lone=min(lone, key=lambda name: "prob" not in name.lower()))}
+    if models or not named:
+        return {}
+    return (
+        {subject: ScoreColumns(lone=name) for subject, name in named.items()}
+        if two_classes
+        else {"": ScoreColumns(named)}
+    )
+
+
+def _holds_numbers(file: Opened, name: str) -> bool:
+    column = file.table.columns[name]
+    given = [cell for cell in cells.sample(column, 40) if cell.strip()]
+    return cells.is_float(column) or sum(map(cells.is_number, given)) * 2 >= len(given) or holds_flags(column)
+
+
+def _add_up(file: Opened, names: Collection[str]) -> bool:
+    """Whether the first rows sum to 1, as the probabilities of all the classes do."""
+    head = [cells.parsed(cells.strings(file.table.columns[name].slice(0, 50))) for name in names]
+    return len(names) > 1 and bool(
+        np.all(np.abs(np.nan_to_num(head, posinf=9, neginf=9).clip(-9, 9).sum(axis=0) - 1) < 0.021)
+    )

@@ -1,0 +1,108 @@
+"""How a text file is cut into cells, judged from its first lines."""
+
+import csv
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.columns import cells
+from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, heading_of
+
+WHOLE_LINES = "\x1f"  # stands in for the delimiter of a file that has none
+_STATED = re.compile(r'"?sep=([\t -~])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line
+
+csv.field_size_limit(2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    heading: Heading
+    rows: list[list[str]]  # the first rows of data
+    skipped: int  # the lines above them
+    padded: bool  # spaces follow the delimiters
+
+
+def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
+    if lines and (stated := _STATED.fullmatch(lines[0])) and stated[1] != '"':
+        return _cut(["", *lines[1:]], stated[1], suffix, reading)
+    whole = _cut(lines, WHOLE_LINES, suffix, reading)
+    cuts = [_cut(lines, mark, suffix, reading) for mark in "\t;,|" if any(mark in line for line in lines)]
+    cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
+    named = max([*cuts, whole], key=lambda cut: cut.heading.known)
+    if named.heading.known and (named is not whole or not any(_is_regular(cut, suffix, reading) for cut in cuts[:1])):
+        return named
+    if regular := [cut for cut in cuts if _is_regular(cut, suffix, reading)]:
+        return regular[0]
+    by_spaces = _cut([line.strip() for line in lines], " ", suffix, reading)
+    width, rows = len(by_spaces.heading.names), by_spaces.rows
+    numbers = all(len(row) == width and all(map(cells.is_number, row)) for row in rows)
+    matrix = numbers and (any(map(cells.are_scores, rows)) or len(reading.classes) == width)
+    return (
+        by_spaces if width > 1 and (matrix or by_spaces.heading.known * 2 > width) and by_spaces.skipped < 2 else whole
+    )
+
+
+def _cut(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
+    tabs = [line.count("\t") for line in lines if line.strip()]
+    if delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1:
+        rows = [[unquoted(cell) for cell in line.split("\t")] for line in lines[:SAMPLE_ROWS]]
+        ends = list(range(1, len(rows) + 1))
+    else:
+        reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+        rows, ends = [], []
+        with suppress(csv.Error):
+            for row in reader:
+                rows.append(row)
+                ends.append(reader.line_num)
+    heading = heading_of(rows, reading, usually_named=delimiter in ",;|" or (suffix == ".csv" and delimiter != "\t"))
+    skipped = ends[heading.start - 1] if heading.start else 0
+    first = lines[max(skipped - 1, 0)] if lines else ""
+    padded = delimiter == " " or (delimiter in ",;|" and first.count(delimiter + " ") == first.count(delimiter) > 0)
+    return Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], skipped, padded)
+
+
+def unquoted(cell: str) -> str:
+    inner = cell[1:-1]
+    whole = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if whole else cell
+
+
+def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
+    """Whether a mark parts the cells of a file whose header says nothing. It may also be part of the labels."""
+    share = sum(len(row) == len(cut.heading.names) for row in cut.rows) / max(len(cut.rows), 1)
+    if cut.delimiter == "\t":
+        return share > 0.5
+    if cut.delimiter in ("|", reading.label_separator) or all(map(_opens_a_bracket, cut.rows)):
+        return False
+    if _are_decimals(cut):
+        return False
+    if share == 1 and any(map(cells.are_scores, cut.rows)):
+        return True
+    if suffix == ".csv":
+        return share > 0.9 or (share > 0.5 and not _share_words(cut.rows))
+    return share == 1 and not cut.skipped and not _share_words(cut.rows)
+
+
+def _are_decimals(cut: Dialect) -> bool:
+    """`0,9` and `0,45` are one number each, not an id and a label, nor two labels."""
+    if (
+        cut.delimiter != ","
+        or cut.skipped
+        or not all(len(row) < 3 and cells.is_number(",".join(row)) for row in cut.rows)
+    ):
+        return False
+    wholes = {row[0] for row in cut.rows}
+    return len(wholes) < len(cut.rows) and not wholes.issuperset(row[-1] for row in cut.rows)
+
+
+def _opens_a_bracket(row: list[str]) -> bool:
+    """As the first half of `Cause(e1,e2)` does."""
+    return len(row) < 2 or sum(map(row[0].count, "([")) > sum(map(row[0].count, ")]"))
+
+
+def _share_words(rows: list[list[str]]) -> bool:
+    """As the first and the second place do in lists of labels."""
+    firsts, seconds = ({row[at].strip() for row in rows if len(row) > at} for at in (0, 1))
+    return any(cell and not cells.is_number(cell) for cell in firsts & seconds)

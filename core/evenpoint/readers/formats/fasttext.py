@@ -1,0 +1,93 @@
+"""fastText: its training and test files, and what `predict` and `predict-prob` print."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenpoint.base.arrays import Ints
+from evenpoint.base.i18n import _
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.formats.ragged import (
+    NUMBER,
+    all_lines,
+    check_lines,
+    first_lines,
+    label_lists,
+    matching,
+    piecewise,
+    ranked_table,
+)
+from evenpoint.readers.io.storage import File
+from evenpoint.readers.table import Table
+
+PREFIX = "__label__"
+_LABEL = rf"{PREFIX}[^ \t]+"
+_LABELS = rf"{_LABEL}(?:[ \t]+{_LABEL})*"
+_SCORED = rf"{_LABEL}[ \t]+{NUMBER}(?:[ \t]+{_LABEL}[ \t]+{NUMBER})*"
+
+
+def recognises(file: File) -> bool:
+    # A table or JSON file can hold such labels too, but not as a word of its first line.
+    lines = first_lines(file, 1)
+    return bool(lines and re.search(rf"(?:^|[ \t]){_LABEL}", lines[0]) and not lines[0].startswith(('{"', '["', "[{")))
+
+
+def read(file: File, reading: Reading) -> Table:
+    lines = all_lines(file)
+    blank = np.asarray(pc.binary_length(lines)) == 0
+    numbers = np.arange(1, len(lines) + 1)
+    filled = np.count_nonzero(~blank)
+    if np.count_nonzero(scored := matching(lines, _SCORED)) > filled / 2 or _starts_ranked(file):
+        source = file.source(_("fastText predictions"))
+        check_lines(scored | blank, lines, numbers, source)
+        pairs = piecewise(_scored_labels, lines)
+        rows, (labels, scores) = np.asarray(pc.list_parent_indices(pairs)), pairs.flatten().flatten()
+        return replace(ranked_table(source, len(lines), rows, labels, np.asarray(scores)), lines=numbers)
+    if (matching(lines, _LABELS) | blank).all():
+        # A blank line is a document for which no label reached the threshold.
+        return Table(
+            file.source(_("fastText predictions")),
+            {"label": piecewise(_labels, lines)},
+            {"label": "label"},
+            lines=numbers,
+        )
+    lines = lines.filter(~blank)
+    columns = {"label": piecewise(_labels, lines), "text": piecewise(_texts, lines)}
+    return Table(file.source(_("fastText corpus")), columns, {"label": "label", "text": "text"}, lines=numbers[~blank])
+
+
+def _starts_ranked(file: File) -> bool:
+    first = first_lines(file, 1)[0]
+    return first.count(PREFIX) > 1 and bool(re.fullmatch(_SCORED, first))
+
+
+def _words(lines: pa.Array) -> tuple[Ints, pa.Array]:
+    """Each word's row, and the words."""
+    split = pc.split_pattern(pc.replace_substring(lines, "\t", " "), " ")
+    rows, words = np.asarray(pc.list_parent_indices(split)), split.flatten()
+    filled = np.asarray(pc.binary_length(words)) > 0
+    return rows[filled], words.filter(filled)
+
+
+def _labels(lines: pa.Array) -> pa.Array:
+    rows, words = _words(lines)
+    is_label = np.asarray(pc.starts_with(words, PREFIX))
+    return label_lists(rows[is_label], _bare(words.filter(is_label)), len(lines))
+
+
+def _scored_labels(lines: pa.Array) -> pa.Array:
+    rows, words = _words(lines)
+    at = np.arange(0, len(words), 2)
+    pairs = pa.StructArray.from_arrays([_bare(words.take(at)), words.take(at + 1).cast(pa.float64())], ["label", "p"])
+    return pa.LargeListArray.from_arrays(np.searchsorted(rows[at], np.arange(len(lines) + 1)), pairs)
+
+
+def _texts(lines: pa.Array) -> pa.Array:
+    return pc.ascii_trim_whitespace(pc.replace_substring_regex(lines, rf"(?:^|[ \t]+){_LABEL}", ""))
+
+
+def _bare(labels: pa.Array) -> pa.Array:
+    return pc.utf8_slice_codeunits(labels, len(PREFIX))

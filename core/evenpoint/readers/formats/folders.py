@@ -1,0 +1,190 @@
+"""A folder per class and a file per document, perhaps under a folder per split."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenpoint.base.arrays import Ints
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.base.spelling import LEVEL_SEPARATOR
+from evenpoint.data.corpus import Source
+from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.inputs import Reading
+from evenpoint.data.splits import split_of
+from evenpoint.readers.formats.class_list import class_names, is_class_list, names_in
+from evenpoint.readers.formats.ragged import label_lists
+from evenpoint.readers.io.encoding import DAMAGE, decode, encoding_of
+from evenpoint.readers.io.file_texts import FileTexts, Survey, left_out
+from evenpoint.readers.io.storage import Folder
+from evenpoint.readers.table import Role, Table
+
+Parts = tuple[str, ...]  # a folder's path from the opened one
+
+_TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".npy")
+_NOTE = re.compile(r"(?i)(read.?me|licen[cs]e|copying|notes?|.*说明)(\.[a-z]+)?")
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")  # how Python spells a byte of a name that is not UTF-8
+
+
+@dataclass(frozen=True)
+class _Place:
+    """What a folder's path says about the files right in it."""
+
+    split: str
+    levels: Parts
+
+
+def recognises(folder: Folder) -> bool:
+    inside = [name for name in folder.names if "/" in name]
+    return len({name.rpartition("/")[0] for name in inside}) > 1 and not all(n.endswith(_TABLES) for n in inside)
+
+
+def read(folder: Folder, reading: Reading) -> Table:
+    files: dict[Parts, list[str]] = {}
+    for path, group in groupby(folder.names, lambda name: name.rpartition("/")[0]):
+        files.setdefault(tuple(path.split("/")) if path else (), []).extend(group)
+    places = _places(files)
+    if not any(place.levels for place in places.values()):
+        raise Refusal(_("{file} has splits but no folder for each class in them.").format(file=folder.path))
+    parents = {path[:depth] for path in files for depth in range(len(path))}
+    beside = [name for path in files if path not in places for name in files[path]]
+    documents = {
+        path: [name for name in files[path] if not _is_note(name)] if path in parents else files[path]
+        for path in places
+    }
+
+    names = [name for group in documents.values() for name in group]
+    place_of = np.repeat(np.arange(len(places)), [len(group) for group in documents.values()])
+    ids = _readable(names, folder)
+    splits = pa.array([place.split for place in places.values()]).dictionary_encode().take(place_of)
+    labels = _readable([LEVEL_SEPARATOR.join(place.levels) for place in places.values()], folder)
+    survey = Survey(folder, names, reading.encoding)
+    kept, document_of = np.unique(_first_copies(names, splits, survey.hashes), return_inverse=True)
+
+    gold = labels.take(place_of)
+    columns = {"id": ids.take(kept), "label": gold if len(kept) == len(names) else _several(gold, document_of)}
+    roles: dict[str, Role] = {"id": "id", "label": "gold"}
+    if any(place.split for place in places.values()):
+        columns["split"], roles["split"] = splits.take(kept), "split"
+    strays = _readable([name for name in beside if not _is_note(name)], folder).to_pylist()
+    return Table(
+        Source(folder.path, _("Class folders"), survey.encoding),
+        columns,
+        roles,
+        texts=FileTexts(folder, [names[row] for row in kept.tolist()], survey.encoding),
+        class_names=_class_names(folder, beside, labels.to_pylist()),
+        ordered=False,
+        findings=left_out(strays) + _copies(document_of),
+    )
+
+
+def _places(folders: Collection[Parts]) -> dict[Parts, _Place]:
+    """The split and class of each folder that holds documents."""
+    top = 0
+    # A lone folder that names a split is one, unless the splits are inside it.
+    while _is_wrapper(folders, top) and (not _are_splits(folders, top) or _are_splits(folders, top + 1)):
+        top += 1
+    inside = [path for path in folders if len(path) > top]
+    names = _names_at(inside, top)
+    split = {name: found for name in names if (found := split_of(name, names))}
+    with_classes = {path[top] for path in inside if len(path) > top + 1}
+    # One class may well be called "train" or "test".
+    if (len(split) == len(names) or len(set(split.values())) > 1) and (
+        split.keys() & with_classes or split.keys() == names
+    ):
+        return _under_splits(inside, top, split)
+    lasts = {path[-1] for path in inside}
+    if all(len(path) > top + 1 and split_of(path[-1], lasts) for path in inside):
+        return {path: _Place(split_of(path[-1], lasts) or "", path[top:-1]) for path in inside}
+    return {path: _Place("", path[top:]) for path in inside}
+
+
+def _under_splits(folders: list[Parts], top: int, split: dict[str, str]) -> dict[Parts, _Place]:
+    groups = {name: [path for path in folders if path[top] == name] for name in sorted(_names_at(folders, top))}
+    all_wrapped = all(_is_wrapper(group, top + 1) for group in groups.values())
+    places = {}
+    for name, group in groups.items():
+        # Unpacking train.zip on Windows gives train/train.
+        wrapped = _is_wrapper(group, top + 1) and (all_wrapped or _names_at(group, top + 1) == {name})
+        start = top + 1 + wrapped
+        with_classes = [path for path in group if len(path) > start]
+        # A split without class folders is unlabelled; any other such folder holds notes.
+        for path in with_classes or (group if name in split else []):
+            places[path] = _Place(split.get(name, name), path[start:])
+    return places
+
+
+def _names_at(folders: Collection[Parts], depth: int) -> set[str]:
+    return {path[depth] for path in folders if len(path) > depth}
+
+
+def _are_splits(folders: Collection[Parts], depth: int) -> bool:
+    names = _names_at(folders, depth)
+    return all(split_of(name, names) for name in names)
+
+
+def _is_wrapper(folders: Collection[Parts], depth: int) -> bool:
+    """Whether there is a lone folder at this depth, with folders in it."""
+    return len(_names_at(folders, depth)) == 1 and bool(_names_at(folders, depth + 1))
+
+
+def _is_note(path: str) -> bool:
+    name = posixpath.basename(path)
+    return is_class_list(name) or bool(_NOTE.fullmatch(name))
+
+
+def _first_copies(names: list[str], splits: pa.DictionaryArray, hashes: list[int]) -> Ints:
+    """For each file, the first one of its split with the same name and the same non-empty bytes."""
+    first, content = np.arange(len(names)), np.array(hashes, dtype=np.int64)
+    _hashes, same, counts = np.unique(content, return_inverse=True, return_counts=True)
+    split, seen = splits.indices.to_numpy(), dict[tuple[int, str, int], int]()
+    for row in np.flatnonzero((counts[same] > 1) & (content != 0)).tolist():
+        first[row] = seen.setdefault((split[row], posixpath.basename(names[row]), hashes[row]), row)
+    return first
+
+
+def _copies(document_of: Ints) -> tuple[Finding, ...]:
+    rows = np.flatnonzero(np.bincount(document_of) > 1)
+    text = ngettext(
+        "{count:,} file has copies under other classes, so it is one document with several labels.",
+        "{count:,} files have copies under other classes, so each is one document with several labels.",
+        len(rows),
+    ).format(count=len(rows))
+    documents = Selection(_("Documents under several classes"), lambda: rows)
+    return (Finding("copies-merged", text, "info", documents),) if len(rows) else ()
+
+
+def _several(labels: pa.Array, document_of: Ints) -> pa.Array:
+    order = np.argsort(document_of, kind="stable")
+    return label_lists(document_of[order], labels.take(order), int(document_of.max()) + 1)
+
+
+def _readable(names: list[str], folder: Folder) -> pa.Array:
+    """On Linux, names that were unpacked from a Windows archive are still in its encoding."""
+    if _ESCAPED_BYTE.search("".join(names)):
+        raw = {
+            part: os.fsencode(part) for name in folder.names for part in name.split("/") if _ESCAPED_BYTE.search(part)
+        }
+        encoding = encoding_of(raw.values(), None, folder.path)
+        decoded = {part: decode(data, encoding) for part, data in raw.items()}
+        names = [re.sub("[^/>]+", lambda part: decoded.get(part[0], part[0]), name) for name in names]
+    readable = pa.array(names, pa.string())
+    if broken := readable.filter(pc.match_substring(readable, DAMAGE)).to_pylist():
+        cause = _("{file}: the name “{name}” has broken bytes. Rename it.")
+        raise Refusal(cause.format(file=folder.path, name=broken[0]))
+    return readable
+
+
+def _class_names(folder: Folder, beside: list[str], labels: list[str]) -> dict[str, str]:
+    """From a list among the class folders or beside the opened folder, if it is about these folders."""
+    lists = [class_names(folder.file(name)) for name in beside if is_class_list(posixpath.basename(name))]
+    names = next(filter(None, lists), None) or names_in(folder.path.absolute().parent)
+    known = {*names, *names.values(), ""}
+    return names if known.issuperset(labels) else {}

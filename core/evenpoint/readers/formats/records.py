@@ -1,0 +1,164 @@
+"""JSON and JSON Lines: a record per document."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evenpoint.base import limits
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.base.progress import step
+from evenpoint.data.inputs import Reading
+from evenpoint.data.splits import split_of
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import role_named, role_of, unnamed
+from evenpoint.readers.columns.values import are_all, are_vectors, column_of, tabulate
+from evenpoint.readers.formats.format import Records
+from evenpoint.readers.formats.matrix import matrix_table
+from evenpoint.readers.io.storage import File, empty
+from evenpoint.readers.table import Table
+
+_SPACE = re.compile(r"\s*")
+_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{]|\[\s*\n)')
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def is_json(file: File) -> bool:
+    return file.suffix in (".json", ".jsonl", ".ndjson") or bool(_START.match(file.head))
+
+
+def parse_records(file: File) -> Records:
+    text = file.text()
+    try:
+        items = _Parser(text, file).items()
+    except RecursionError as error:
+        raise limits.JSON_DEPTH.refusal(file.path) from error
+    except json.JSONDecodeError as error:
+        cause = _("{file}, line {line}: this is not valid JSON, or it is cut short.")
+        raise Refusal(cause.format(file=file.path, line=min(error.lineno, text.count("\n")))) from error
+    if not items:
+        raise empty(file.path)
+    return Records(file, items)
+
+
+class _Parser:
+    """Decodes one record at a time, so that a large file can be cancelled and never stalls the window."""
+
+    def __init__(self, text: str, file: File) -> None:
+        self.text, self.file, self.at = text, file, 0
+
+    def items(self) -> list[Any]:
+        values: list[Any] = []
+        while self._next():
+            values.append(self._array() if not values and self._next() == "[" else self._value(len(values), 0))
+        if len(values) != 1:
+            return values
+        return values[0] if isinstance(values[0], list) else _unwrapped(values[0])
+
+    def _next(self) -> str:
+        self.at = _SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
+        return self.text[self.at : self.at + 1]
+
+    def _array(self) -> list[Any]:
+        self.at += 1
+        items: list[Any] = []
+        while self._next() != "]":
+            items.append(self._value(len(items), 1))
+            if self._next() == ",":
+                self.at += 1
+            elif self._next() != "]":
+                raise json.JSONDecodeError("", self.text, self.at)
+        self.at += 1
+        return items
+
+    def _value(self, count: int, depth: int) -> Any:
+        if count % 2000 == 0:
+            step(_("Reading {file}").format(file=self.file.name), self.at / len(self.text))
+            limits.DOCUMENTS.check(count, self.file.path)
+        start = self.at
+        value, self.at = _DECODER.raw_decode(self.text, start)
+        if self.text.count("[", start, self.at) + self.text.count("{", start, self.at) >= limits.JSON_DEPTH.most:
+            limits.JSON_DEPTH.check(depth + _depth(value), self.file.path)
+        return value
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, list | dict)]:
+        depth += 1
+        level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]
+    return depth
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """The records in a file that is a single object."""
+    if not isinstance(value, dict) or not value:
+        return [value] if value else []
+    parts = list(value.values())
+    if isinstance(value.get("columns"), list) and are_all(value.get("data"), list):  # pandas, orient="split"
+        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
+    lists = {key: part for key, part in value.items() if are_all(part, dict)}
+    if lists and all(split_of(key) for key in lists):
+        return [{"split": key, **record} for key, records in lists.items() for record in records]
+    named = any(role_of(key) for key in value)
+    if len(lists) == 1 and not any(role_of(key) for key in value.keys() - lists.keys()) and "annotations" not in lists:
+        return next(iter(lists.values()))
+    if named and are_all(parts, list) and len(set(map(len, parts))) == 1:  # a list per column
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+    if named and are_all(parts, dict) and all(part.keys() == parts[0].keys() for part in parts):  # pandas' default
+        return [{name: part[key] for name, part in value.items()} for key in parts[0]]
+    if named or "annotations" in lists or len(value) == 1:
+        return [value]
+    if are_all(parts, dict):
+        numbered = list(value) == list(map(str, range(len(value))))  # a data frame's index is no id
+        return parts if numbered else [{"id": key, **part} for key, part in value.items()]
+    return [{"id": key, "label": part} for key, part in value.items()]
+
+
+def read_records(records: Records, reading: Reading) -> Table:
+    source, items = records.file.source("JSON"), records.items
+    if not any(isinstance(item, dict) for item in items):
+        if are_vectors(items) and any(isinstance(value, float) for item in items for value in item):
+            return matrix_table(source, np.array(items, dtype=np.float64))
+        return Table(source, {unnamed(0): column_of(items)})
+    if not are_all(items, dict):
+        number = next(at for at, item in enumerate(items, 1) if not isinstance(item, dict))
+        cause = _("{file}: record {number} is not a JSON object like the others.")
+        raise Refusal(cause.format(file=source.path, number=number))
+    columns, scores = tabulate(_by_key(items, records.file))
+    return Table(source, columns or {unnamed(0): pa.array([""] * len(items))}, scores=scores)
+
+
+def with_scores_spread(table: Table) -> Table:
+    """A text table's column of scores such as `{'a': 0.1, 'b': 0.9}` or `[0.1, 0.9]`, as pandas writes them."""
+    for name, column in table.columns.items():
+        if role_named(name) == "score" and "".join(cells.sample(column, 8)).startswith(("{", "[")):
+            values = [_literal(cell, row) for row, cell in enumerate(column.to_pylist())]
+            spread, scores = tabulate({name: values})
+            if name not in spread:
+                others = {other: kept for other, kept in table.columns.items() if other != name}
+                return replace(
+                    table, columns=others | spread or {unnamed(0): pa.array([""] * len(table))}, scores=scores
+                )
+    return table
+
+
+def _literal(cell: str, row: int) -> Any:
+    if row % 2000 == 0:
+        step()
+    try:
+        if cell.startswith("["):  # numpy leaves out the commas
+            return [float(number) for number in cell.strip("[] ").replace(",", " ").split()]
+        return json.loads(cell if '"' in cell else cell.replace("'", '"')) if cell.strip() else None
+    except (ValueError, RecursionError):
+        return cell
+
+
+def _by_key(items: list[Any], file: File) -> dict[str, list[Any]]:
+    keys = dict.fromkeys(key for item in items for key in item)
+    limits.SCORES.check(len(keys) * len(items), file.path)
+    return {key: [item.get(key) for item in items] for key in keys}

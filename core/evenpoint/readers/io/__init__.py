@@ -1,0 +1,1 @@
+"""Getting at the bytes and the text of files, folders and archives."""

@@ -1,0 +1,256 @@
+"""Files and folders, plain or packed, read in place."""
+
+import codecs
+import gzip
+import io
+import lzma
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenpoint.base import limits
+from evenpoint.base.errors import Refusal, cause_of
+from evenpoint.base.i18n import _, in_a_row
+from evenpoint.base.progress import step
+from evenpoint.data.corpus import Source
+from evenpoint.readers.io.encoding import encoding_of
+
+BLOCK = 2 << 20
+_HEAD = 1 << 16
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
+
+
+@contextmanager
+def refusing_unreadable(path: Path) -> Iterator[None]:
+    """Turns the errors of disks and archives into refusals."""
+    try:
+        yield
+    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError) as error:
+        raise damaged(path) from error
+    except FileNotFoundError as error:
+        raise Refusal(_("{file} does not exist.").format(file=error.filename or path)) from error
+    except OSError as error:
+        cause = _("{file} could not be read: {cause}.").format(file=error.filename or path, cause=cause_of(error))
+        if isinstance(error, PermissionError):
+            cause = in_a_row([cause, _("If it is open in another program, close it there.")])
+        raise Refusal(cause) from error
+
+
+def damaged(path: Path) -> Refusal:
+    return Refusal(_("{file} is damaged or cut short.").format(file=path))
+
+
+def empty(path: Path) -> Refusal:
+    return Refusal(_("{file} holds no documents.").format(file=path))
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """One file's content, wherever it lies."""
+
+    path: Path  # for messages; inside an archive, the archive's path and then the member's
+    name: str  # without `.gz`
+    size: int  # in bytes, for progress; of a `.gz`, the packed size
+    open: Callable[[], IO[bytes]]
+    chosen_encoding: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    def source(self, format: str) -> Source:
+        """For a text format."""
+        return Source(self.path, format, self.encoding)
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first 64 kB."""
+        with refusing_unreadable(self.path), self.open() as stream:
+            return stream.read(_HEAD)
+
+    def blocks(self) -> Iterator[bytes]:
+        done = 0
+        with refusing_unreadable(self.path), self.open() as stream:
+            while block := stream.read(BLOCK):
+                done += len(block)
+                limits.BYTES.check(done, self.path)
+                step()
+                yield block
+
+    def data(self) -> bytes:
+        return b"".join(self.blocks())
+
+    @cached_property
+    def encoding(self) -> str:
+        return encoding_of(self.blocks(), self.chosen_encoding, self.path)
+
+    @cached_property
+    def head(self) -> str:
+        """The first 64 kB as text. The last line may be cut short."""
+        return self._decoder().decode(self.start, len(self.start) < _HEAD).removeprefix("\ufeff")
+
+    def text(self) -> str:
+        return "".join(block.decode() for block in self.line_blocks())
+
+    def lines(self) -> pa.ChunkedArray:
+        """Every line without its end, the blank ones too."""
+        pieces = (pc.split_pattern(pa.array([block[:-1]], pa.string()), "\n").flatten() for block in self.line_blocks())
+        return pa.chunked_array(list(pieces), pa.string())
+
+    def line_blocks(self) -> Iterator[bytes]:
+        """The text as UTF-8, some megabytes of whole lines at a time. Every line ends in a line feed."""
+        doing, done = _("Reading {file}").format(file=self.name), 0
+        pending: list[bytes] = []
+        for block in self._utf8_blocks():
+            done += len(block)
+            step(doing, done / self.size if 0 < done <= self.size else None)
+            if end := block.rfind(b"\n") + 1:
+                yield b"".join([*pending, memoryview(block)[:end]])
+                pending = []
+            pending.append(block[end:])
+        if last := b"".join(pending):
+            yield last + b"\n"
+
+    def _utf8_blocks(self) -> Iterator[bytes]:
+        decoder, mark = self._decoder(), "\ufeff"
+        for block in self.blocks():
+            # Most large files are plain ASCII, which needs no recoding.
+            plain = self.encoding == "utf-8" and block.isascii() and b"\r" not in block
+            if not plain or decoder.getstate() != (b"", 0):
+                block = decoder.decode(block).removeprefix(mark).encode(errors="replace")
+            mark = ""
+            yield block
+        yield decoder.decode(b"", True).encode(errors="replace")
+
+    def _decoder(self) -> io.IncrementalNewlineDecoder:
+        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)("replace"), translate=True)
+
+
+class Folder:
+    """The files under a folder or in a ZIP archive, by their paths from it with `/`. Hidden ones are left out."""
+
+    def __init__(self, path: Path, chosen_encoding: str | None = None) -> None:
+        self.path = path
+        self.chosen_encoding = chosen_encoding
+        self._members: dict[str, zipfile.ZipInfo] = {}
+        with refusing_unreadable(path):
+            self._archive = None if path.is_dir() else _archive(path)
+            if self._archive:
+                self._members = _members(self._archive, path, chosen_encoding)
+            self.names = sorted(self._members if self._archive else _walk(path))
+
+    def read(self, name: str) -> bytes:
+        """A small file, as quickly as can be."""
+        try:
+            if self._archive:
+                return self._archive.read(self._members[name])
+            # A Path or a file object costs more than reading a short document.
+            descriptor = os.open(f"{self.path}/{name}", os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            try:
+                return b"".join(iter(partial(os.read, descriptor, _HEAD), b""))
+            finally:
+                os.close(descriptor)
+        except Exception:
+            with refusing_unreadable(self.path):
+                raise
+
+    def file(self, name: str) -> File:
+        with refusing_unreadable(self.path):
+            size = self._members[name].file_size if self._archive else (self.path / name).stat().st_size
+        return _file(self.path / name, size, partial(self._open, name), self.chosen_encoding)
+
+    def _open(self, name: str) -> IO[bytes]:
+        return self._archive.open(self._members[name]) if self._archive else (self.path / name).open("rb")
+
+
+def open_path(path: Path, chosen_encoding: str | None = None) -> File | Folder:
+    """A ZIP archive is a folder. Workbooks, which are ZIP archives too, are files."""
+    with refusing_unreadable(path):
+        size = path.stat().st_size
+        if path.is_dir() or path.suffix.lower() == ".zip":
+            return Folder(path, chosen_encoding)
+        if not path.is_file():
+            raise Refusal(_("{file} is not an ordinary file.").format(file=path))
+    return _file(path, size, lambda: path.open("rb"), chosen_encoding)
+
+
+def _file(path: Path, size: int, opener: Callable[[], IO[bytes]], chosen_encoding: str | None) -> File:
+    limits.BYTES.check(size, path)
+    if path.suffix.lower() == ".gz":
+        return File(path, path.stem, size, lambda: _Unpacked(opener()), chosen_encoding)  # type: ignore[arg-type, return-value]
+    return File(path, path.name, size, opener, chosen_encoding)
+
+
+class _Unpacked(gzip.GzipFile):
+    """A gzip stream that closes the stream under it."""
+
+    def __init__(self, packed: IO[bytes]) -> None:
+        super().__init__(fileobj=packed, mode="rb")
+        self._packed = packed
+
+    def close(self) -> None:
+        super().close()
+        self._packed.close()
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
+
+
+def _walk(root: Path) -> list[str]:
+    names: list[str] = []
+    # Each folder, with where it and the folders above it really are.
+    pending: list[tuple[str, tuple[Path, ...]]] = [("", (root.resolve(),))]
+    while pending:
+        prefix, above = pending.pop()
+        step(_("Listing {file}").format(file=root.name))
+        with os.scandir(root / prefix) as entries:
+            for entry in entries:
+                if _is_clutter(entry.name):
+                    continue
+                if entry.is_file():
+                    names.append(prefix + entry.name)
+                elif entry.is_dir():
+                    real = Path(entry.path).resolve()
+                    if any(folder.is_relative_to(real) for folder in above):
+                        raise Refusal(_("{file} is a link to a folder that contains it.").format(file=entry.path))
+                    pending.append((f"{prefix}{entry.name}/", (*above, real)))
+                else:
+                    entry.stat()  # a broken link is an error, not a document to drop
+        limits.DOCUMENTS.check(len(names), root)
+    return names
+
+
+def _archive(path: Path) -> zipfile.ZipFile:
+    # Held in memory: an archive that stayed open could not be replaced on Windows.
+    limits.BYTES.check(path.stat().st_size, path)
+    try:
+        return zipfile.ZipFile(io.BytesIO(path.read_bytes()))
+    except ValueError as error:
+        raise damaged(path) from error
+
+
+def _members(archive: zipfile.ZipFile, path: Path, chosen_encoding: str | None) -> dict[str, zipfile.ZipInfo]:
+    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+    limits.BYTES.check(sum(member.file_size for member in members), path)
+    if any(member.flag_bits & _ZIP_ENCRYPTED for member in members):
+        raise Refusal(_("{file} is protected by a password. Unpack it first.").format(file=path))
+    if any(member.header_offset < 0 for member in members):
+        raise damaged(path)
+    # Windows packs names in the local encoding without saying which.
+    raw = {member: member.filename.encode("cp437") for member in members if not member.flag_bits & _ZIP_UTF8_NAME}
+    encoding = encoding_of(raw.values(), "gb18030" if chosen_encoding in ("gbk", "gb18030") else None, path)
+    named = {
+        raw[member].decode(encoding, "replace") if member in raw else member.filename: member for member in members
+    }
+    return {name: member for name, member in named.items() if not any(map(_is_clutter, name.split("/")))}

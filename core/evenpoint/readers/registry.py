@@ -1,0 +1,105 @@
+"""The table of formats, and the one way from a path to a `Table`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from evenpoint.base import limits
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import N_, _
+from evenpoint.data.corpus import Source
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.formats import columnar, known, records, workbook
+from evenpoint.readers.formats.class_list import class_names, is_class_list, with_class_list
+from evenpoint.readers.formats.delimited import read_delimited
+from evenpoint.readers.formats.format import Content, Format
+from evenpoint.readers.formats.split_tables import split_files, stacked
+from evenpoint.readers.io.storage import File, Folder, empty, open_path
+from evenpoint.readers.table import Table
+
+# Files that people bring and Evenpoint does not read, by their first bytes.
+_UNPACK = N_("{file} is an archive of a kind that Evenpoint does not read. Unpack it, and open what it holds.")
+_OTHER_KINDS = {
+    b"\xd0\xcf\x11\xe0": N_(
+        "{file} is an old or password-protected Office file. Save it as a plain .xlsx or CSV file."
+    ),
+    b"PK\x03\x04": N_("{file} is not a table that Evenpoint reads. Save it as an .xlsx or CSV file."),
+    b"%PDF-": N_("{file} is a PDF document, not a table."),
+    b"\x80\x04\x95": N_("{file} is a Python pickle, which is never opened. Save it as a CSV file."),
+    b"\x80\x05\x95": N_("{file} is a Python pickle, which is never opened. Save it as a CSV file."),
+    **dict.fromkeys((b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x1f\x8b\x08"), _UNPACK),
+}
+
+
+def read_table(path: Path, reading: Reading) -> Table:
+    """Any file, archive or folder."""
+    try:
+        content = open_path(path, reading.encoding)
+        if isinstance(content, File):
+            table = with_class_list(_read_file(content, reading))
+        else:
+            table = _read_folder(content, reading)
+    except (MemoryError, pa.ArrowCapacityError) as error:
+        raise Refusal(_("There is not enough memory to read {file}.").format(file=path)) from error
+    except UnicodeError as error:  # UTF-16 was chosen for a file without its byte-order mark
+        raise Refusal(_("{file} cannot be read in this encoding.").format(file=path)) from error
+    if not len(table):
+        raise empty(path)
+    limits.DOCUMENTS.check(len(table), path)
+    return replace(table, source=replace(table.source, path=path))
+
+
+def _first_that_reads(formats: tuple[Format[Content], ...], content: Content, reading: Reading) -> Table | None:
+    return next((format.read(content, reading) for format in formats if format.recognises(content)), None)
+
+
+def _read_file(file: File, reading: Reading) -> Table:
+    table = _first_that_reads(_FILE_FORMATS, file, reading)
+    return records.with_scores_spread(read_delimited(file, reading)) if table is None else table
+
+
+def _other_kind(file: File) -> str | None:
+    if file.start[257:262] == b"ustar" and b"\0" in file.start:
+        return _UNPACK
+    return next((message for start, message in _OTHER_KINDS.items() if file.start.startswith(start)), None)
+
+
+def _refuse_kind(file: File, reading: Reading) -> Table:
+    raise Refusal(_(_other_kind(file) or _UNPACK).format(file=file.path))
+
+
+def _read_json(file: File, reading: Reading) -> Table:
+    parsed = records.parse_records(file)
+    table = _first_that_reads(known.JSON_FORMATS, parsed, reading)
+    return records.read_records(parsed, reading) if table is None else table
+
+
+def _read_folder(folder: Folder, reading: Reading) -> Table:
+    lists = [name for name in folder.names if is_class_list(name.rpartition("/")[2])]
+    others = [name for name in folder.names if name not in lists and not name.lower().endswith(".md")]
+    if names := split_files(folder):
+        parts = [(name, _read_file(folder.file(name), reading)) for name in names]
+        source = Source(folder.path, parts[0][1].source.format, parts[0][1].source.encoding)
+        table = stacked(source, parts, reading)
+    elif (recognised := _first_that_reads(known.FOLDER_FORMATS, folder, reading)) is not None:
+        return recognised
+    elif len(others or lists) == 1:
+        table = _read_file(folder.file((others or lists)[0]), reading)
+        lists = lists if others else []
+    elif others:
+        cause = _("{file} holds neither a folder for each class nor train, dev and test tables. Open one of its files.")
+        raise Refusal(cause.format(file=folder.path))
+    else:
+        raise empty(folder.path)
+    listed = next(filter(None, (class_names(folder.file(name)) for name in lists)), {})
+    return replace(table, class_names=table.class_names or listed)
+
+
+_FILE_FORMATS: tuple[Format[File], ...] = (
+    Format(workbook.is_workbook, workbook.read_workbook),
+    Format(columnar.is_parquet, columnar.read_parquet),
+    Format(lambda file: _other_kind(file) is not None, _refuse_kind),
+    *known.FILE_FORMATS,
+    Format(records.is_json, _read_json),
+)

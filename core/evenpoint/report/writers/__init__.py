@@ -1,0 +1,1 @@
+"""Writing a report, or a corpus, as a file."""

@@ -1,0 +1,151 @@
+"""The parts of the JSON answer on how sure the figures are, and on which model is better."""
+
+import math
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.comparison import RANKED_BY, TESTS, Comparison, Pair
+from evenpoint.analysis.groups import Groups
+from evenpoint.analysis.guide import advice
+from evenpoint.analysis.intervals import class_intervals, overall_intervals
+from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.probabilities import calibration, hand_till_auc
+from evenpoint.analysis.result import Result
+from evenpoint.analysis.study import PRESETS, Study, studies_to_report
+from evenpoint.analysis.tuning import preset_aim
+from evenpoint.analysis.verdict import verdict
+from evenpoint.data.settings import Settings
+
+Answer = dict[str, Any]
+
+
+def decisions_answer(analysis: Analysis, model_answer: Callable[[Result], Answer]) -> Answer:
+    """`models`, as `model_answer` gives them and with more keys; and what is said of them together."""
+
+    def whole(result: Result) -> Answer:
+        return _with_uncertainty(model_answer(result), result)
+
+    models = [whole(result) for result in analysis.results]
+    for model, groups in zip(models, analysis.groups.values(), strict=False):
+        model["groups"] = {name: whole(result) for name, result in groups.results.items()}
+        model["across_groups"] = _across(groups)
+    comparison = analysis.comparison
+    return {
+        "models": models,
+        "comparisons": _pairs(comparison) if comparison else [],
+        "verdict": comparison and _verdict(comparison),
+        "threshold_presets": [_presets(study, analysis.settings) for study in studies_to_report(analysis)],
+        "guide": [
+            {
+                "code": each.code,
+                "if": each.situation,
+                "metric": option.metric.name,
+                "beta": option.beta,
+                "highest": option.leader,
+            }
+            for each in (advice(analysis) if comparison else ())
+            for option in each.options
+        ],
+    }
+
+
+def _with_uncertainty(model: Answer, result: Result) -> Answer:
+    by_class = {figure: intervals.tolist() for figure, intervals in class_intervals(result).items()}
+    for code in result.listed.tolist():
+        intervals = {figure: _interval(each[code]) for figure, each in by_class.items()}
+        model["classes"][result.classes[code]]["intervals"] = intervals
+    return model | {
+        "intervals": {name: _interval(interval) for name, interval in overall_intervals(result).items()},
+        "hand_till_auc": hand_till_auc(result),
+        "calibration": _calibration(result),
+    }
+
+
+def _interval(interval: Any) -> list[float] | None:
+    low, high = interval
+    return [low, high] if low < high else None
+
+
+def _calibration(result: Result) -> Answer | None:
+    if (figures := calibration(result)) is None:
+        return None
+    bins = zip(figures.counts, figures.mean_probability, figures.share_true, strict=True)
+    return {
+        "expected_calibration_error": figures.expected_error,
+        "brier": figures.brier,
+        "log_loss": figures.log_loss,
+        "bins": [{"count": count, "probability": probability, "true": true} for count, probability, true in bins],
+    }
+
+
+def _across(groups: Groups) -> Answer:
+    metrics = {figure: groups.rate(figure) for figure in ("precision", "recall", "f1")}
+    spreads = {name: groups.spread(metric) for name, metric in (metrics | {"accuracy": Metric("accuracy")}).items()}
+    return {
+        **{name: mean for name, (mean, _deviation) in spreads.items()},
+        "f1_of_averages": groups.f1_of_averages,
+        "standard_deviation": {name: deviation for name, (_mean, deviation) in spreads.items()},
+    }
+
+
+def _pairs(comparison: Comparison) -> list[Answer]:
+    tests: Answer = {}
+    for test in TESTS:
+        tests |= {f"{test}_p": comparison.p_values(test), f"{test}_p_holm": comparison.corrected(test)}
+    return [
+        _pair(comparison, pair) | {key: p_values[place] for key, p_values in tests.items()}
+        for place, pair in enumerate(comparison.pairs)
+    ]
+
+
+def _pair(comparison: Comparison, pair: Pair) -> Answer:
+    only_a, only_b = pair.only_right_counts or (None, None)
+    code = comparison.evaluation.positive
+    encloser = _name(pair.encloser(code))
+    return {
+        "a": pair.a.name,
+        "b": pair.b.name,
+        "difference": comparison.difference(pair),
+        "difference_interval": _interval(comparison.difference_interval(pair)),
+        "only_a_right": only_a,
+        "only_b_right": only_b,
+        "roc_encloses": encloser,
+        "pr_encloses": encloser,
+        "higher": {figure: _name(pair.curve_leader(figure, code)) for figure in RANKED_BY},
+    }
+
+
+def _name(result: Result | None) -> str | None:
+    return result.name if result else None
+
+
+def _presets(study: Study, settings: Settings) -> Answer:
+    aim, prevalence = preset_aim(settings), settings.prevalence
+
+    def preset(rule: str) -> Answer | None:
+        if math.isnan(threshold := study.preset(rule, aim)):
+            return None
+        counts = study.cuts.at(threshold)
+        return {"threshold": threshold, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn, "tn": counts.tn}
+
+    return {
+        "model": study.result.name,
+        "class": study.name,
+        **asdict(aim),
+        "presets": {rule: preset(rule) for rule in PRESETS},
+        "what_if": prevalence
+        and {"prevalence": prevalence, "average_precision": study.average_precision_if(prevalence)},
+    }
+
+
+def _verdict(comparison: Comparison) -> Answer:
+    return {
+        "metric": comparison.metric.name,
+        "best": _name(comparison.best),
+        "tied_with": [result.name for result in comparison.tied],
+        "test": comparison.test if comparison.pairs else None,
+        "baseline": comparison.baseline.value(comparison.metric),
+        "text": verdict(comparison),
+    }

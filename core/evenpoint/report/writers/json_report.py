@@ -1,0 +1,105 @@
+"""The JSON answer. Its keys are the same in every language."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+
+from evenpoint import __version__
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.dataset import Dataset
+from evenpoint.analysis.findings import findings
+from evenpoint.analysis.result import Result
+from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES
+from evenpoint.metrics.curves import CURVE_FIGURES
+from evenpoint.report.writers.json_comparison import decisions_answer
+
+Answer = dict[str, Any]
+
+
+def answer(analysis: Analysis) -> Answer:
+    return {
+        "version": __version__,
+        "corpus": corpus_answer(analysis.dataset),
+        **decisions_answer(analysis, model_answer),
+        "findings": [{"code": finding.code, "text": finding.text} for finding in findings(analysis)],
+    }
+
+
+def corpus_answer(dataset: Dataset) -> Answer:
+    corpus, balance, audit = dataset.corpus, dataset.balance, dataset.audit
+    return {
+        "name": corpus.name,
+        "documents": balance.documents,
+        "unlabelled": dataset.unlabelled,
+        "multi_label": corpus.multi_label,
+        "balanced": balance.balanced,
+        "imbalance": balance.imbalance,
+        "entropy": balance.entropy,
+        "majority_accuracy": None if corpus.multi_label else balance.majority_accuracy,
+        "leaked": len(audit.leaked) if audit else 0,
+        "counts": {name: count for name, count in zip(corpus.classes, balance.counts.tolist(), strict=True) if count},
+        "splits": {name: split.documents for name, split in dataset.splits.items()},
+    }
+
+
+def model_answer(result: Result) -> Answer:
+    positive, join = result.evaluation.positive, result.model.join
+    return {
+        "name": result.name,
+        "documents": len(result.evaluation),
+        "joined_on": join and join.on,
+        "positive": None if positive is None else result.classes[positive],
+        **result.overall,
+        **{how: _average(result, how) for how in AVERAGES},
+        "classes": _classes(result),
+        "confusion": _confusion(result),
+    }
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(plain(value), ensure_ascii=False, allow_nan=False)
+
+
+def plain(value: Any) -> Any:
+    """Without numpy's types, and with None for what is undefined."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return plain(value.tolist()) if isinstance(value, np.ndarray | np.generic) else value
+
+
+def _average(result: Result, how: str) -> Answer:
+    figures = [name for name in (*AVERAGED_RATES, *CURVE_FIGURES) if (how, name) != ("micro", "f1_of_averages")]
+    return {figure: result.average(how, figure) for figure in figures}
+
+
+def _classes(result: Result) -> Answer:
+    counts, undefined = result.counts, [None] * len(result.classes)
+    columns = {
+        "support": result.support.tolist(),
+        **{cell: getattr(counts, cell).tolist() if counts else undefined for cell in ("tp", "fp", "fn", "tn")},
+        **{figure: result.per_class(figure).tolist() for figure in (*RATES, *CURVE_FIGURES)},
+    }
+    return {
+        result.classes[code]: {
+            **{key: column[code] for key, column in columns.items()},
+            "threshold": result.model.thresholds.get(code),
+        }
+        for code in result.listed.tolist()
+    }
+
+
+def _confusion(result: Result) -> Answer | None:
+    if (confusion := result.confusion) is None:
+        return None
+    names = (*result.classes, "")  # the empty name stands for no label
+    matrix: Answer = {}
+    cells = (confusion.gold.tolist(), confusion.predicted.tolist(), confusion.counts.tolist())
+    for gold, predicted, count in zip(*cells, strict=True):
+        matrix.setdefault(names[gold], {})[names[predicted]] = count
+    return matrix

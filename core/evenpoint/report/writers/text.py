@@ -1,0 +1,93 @@
+"""Blocks as text: for the terminal, and tables for Markdown and LaTeX."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from evenpoint.base.i18n import _
+from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Table, Tiles, flattened
+from evenpoint.report.numbers import shown, shown_interval
+
+TERMINAL_ROWS = 100
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$", "–": "--"},
+}
+
+
+def width_of(text: str) -> int:
+    """In a monospaced font, where a Chinese character takes two places."""
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    """Charts are left out."""
+    return "\n\n".join(filter(None, ("\n".join(map(_one_line, _lines(block))) for block in flattened(blocks))))
+
+
+def as_markdown(table: Table) -> str:
+    def line(cells: list[str]) -> str:
+        return "| " + " | ".join(re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", _one_line(cell)) for cell in cells) + " |"
+
+    header, *rows = _cells(table, len(table))
+    rule = "| " + " | ".join("---" if column.kind == "text" else "---:" for column in table.columns) + " |"
+    return "\n".join([line(header), rule, *map(line, rows)]) + "\n"
+
+
+def as_latex(table: Table) -> str:
+    """For the booktabs package."""
+
+    def line(cells: list[str]) -> str:
+        return " & ".join(_one_line(cell).translate(str.maketrans(_LATEX)) for cell in cells) + r" \\"
+
+    header, *rows = _cells(table, len(table))
+    alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
+    body = [r"\toprule", line(header), r"\midrule", *map(line, rows), r"\bottomrule"]
+    return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}"]) + "\n"
+
+
+def _lines(block: Block) -> Iterator[str]:
+    match block:
+        case Heading():
+            yield from (block.text, "=" * width_of(block.text))
+        case Paragraph():
+            yield block.text
+        case Findings():
+            yield from (f"- {finding.text}" for finding in block.items)
+        case Tiles():
+            rows = [
+                [tile.title, shown(tile.value, tile.kind), shown_interval(tile.interval, tile.kind) or tile.caption]
+                for tile in block.items
+            ]
+            yield from _aligned(rows, [True, False, True])
+        case Table():
+            yield block.title
+            rows = _cells(block, min(TERMINAL_ROWS, block.paper_rows), intervals=len(block.columns) < 6)
+            yield from _aligned(rows, [column.kind == "text" for column in block.columns])
+            if left := len(block) - len(rows) + 1:
+                yield _("… and {count:,} more rows").format(count=left)
+
+
+def _cells(table: Table, most: int, intervals: bool = True) -> list[list[str]]:
+    def cell(column: Column, row: int) -> str:
+        interval = (
+            shown_interval(column.intervals[row], column.kind) if intervals and column.intervals is not None else ""
+        )
+        return f"{shown(column.values[row], column.kind)} {interval}".rstrip()
+
+    rows = [[cell(column, row) for column in table.columns] for row in range(min(len(table), most))]
+    return [[column.title for column in table.columns], *rows]
+
+
+def _aligned(rows: list[list[str]], to_left: list[bool]) -> Iterator[str]:
+    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (width - width_of(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [cell + gap if left else gap + cell for cell, gap, left in zip(row, gaps, to_left, strict=True)]
+        yield ("  " + "  ".join(cells)).rstrip()
+
+
+def _one_line(text: str) -> str:
+    """A line break in a label must not start a row, nor an escape code steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

@@ -1,1 +1,0 @@
-"""The annotator's desk: checking labels one document at a time, saved work, and handing it over."""

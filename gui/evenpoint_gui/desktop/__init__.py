@@ -1,0 +1,1 @@
+"""What Qt and the operating system need before a window can show."""

@@ -1,0 +1,19 @@
+"""Writing a PDF with no window open, for the commands and for Python."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from evenpoint.report.blocks import Report
+from evenpoint_gui.desktop.system import require_qt
+
+
+def write_pdf(report: Report, target: Path, sources: Sequence[Path], paper: str) -> None:
+    require_qt(window=False)
+    from evenpoint_gui.desktop.qt import application, missing_font_notice
+    from evenpoint_gui.pdf.document import Document
+
+    application(headless=True)
+    if notice := missing_font_notice():
+        print(f"evenpoint: {notice}", file=sys.stderr)
+    Document(report, paper).save(target, sources)

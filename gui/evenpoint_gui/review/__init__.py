@@ -1,0 +1,1 @@
+"""Checking documents one by one, and saving what was decided."""

@@ -1,0 +1,238 @@
+"""One document of a queue at a time, and the keys that decide it."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QTextBlockFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QTextEdit, QWidget
+
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.review.class_names import ClassNames
+from evenpoint.review.corrections import Corrections
+from evenpoint.review.decision import Decision, Subject
+from evenpoint.review.queue import Advice, Names, Queue, names_of, spelled
+from evenpoint_gui.review.desk import Desk
+from evenpoint_gui.review.picker import Picker
+from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
+
+LONGEST_TEXT = 50_000  # characters shown; laying out more would hold the window up
+SHORT_TEXT = 240  # is set larger
+
+
+class Checker(QWidget):
+    moved = Signal()  # on to another document, or to the end
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.subject: Subject = "corpus"
+        self.queue: Queue | None = None
+        self.row: int | None = None  # of the document shown
+        self._seen: Corrections | None = None
+        self._classes: Names = ()
+        self._advice = Advice()
+        self._proposal: Names | None = None  # what Enter gives, unless a class is highlighted
+
+        self.heading, self.status = ElidedLabel("muted"), ElidedLabel("muted")
+        self.text = QTextEdit(readOnly=True, undoRedoEnabled=False)
+        self.text.document().setDocumentMargin(0)
+        self.text.setAccessibleName(_("The document"))
+        self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.label_title, self.proposal_title = label("", "caption"), label("", "caption")
+        self.label, self.proposal = (label("", "heading", wrap=True) for _each in range(2))
+        self.reason = label("", "muted", wrap=True)
+        self.picker = Picker()
+        self.note = QLineEdit(placeholderText=_("Add a note (Tab)"))
+        self.note.setAccessibleName(_("Note"))
+        self.accept = button(_("Accept  ·  Enter"), self._accept, "primary")
+        self.keep = button(_("Keep the label  ·  Space"), self._keep)
+        self.skip = button(_("Skip  ·  →"), lambda: self._decide(None))
+        self.undo = button(_("Undo  ·  ←"), self._undo)
+        self._arrange()
+
+        self.setFocusProxy(self.picker)
+        self.note.returnPressed.connect(self.picker.setFocus)
+        self.picker.accepted.connect(self._accept)
+        self.picker.kept.connect(self._keep)
+        self.picker.skipped.connect(self.skip.click)
+        self.picker.undone.connect(self.undo.click)
+        self.picker.picked.connect(self._pick)
+        self.picker.pointed.connect(self._show_proposal)
+        self.picker.paged.connect(self._scroll)
+
+    def _arrange(self) -> None:
+        self._proposal_card = _card(self.proposal_title, self.proposal, self.reason, spacing=3)
+        self._proposal_card.setProperty("emphasised", True)
+        side = QWidget()
+        side.setFixedWidth(320)
+        side.setLayout(column(_card(self.label_title, self.label, spacing=3), self._proposal_card, spacing=10))
+        side.layout().addWidget(classes := _card(self.picker, self.picker.list, spacing=6, margin=8))  # type: ignore[union-attr]
+        classes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self.picker.list.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.picker.list.setMinimumHeight(50)
+        top = row(_card(self.heading, self.text, self.note, spacing=8, margin=16), side, spacing=10)
+        keys: tuple[QPushButton, ...] = (self.undo, self.skip, self.keep, self.accept)
+        for key in keys:
+            key.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            key.setMinimumHeight(34)
+        bottom = row(self.status, STRETCH, *keys)
+        bottom.setStretch(0, 100)
+        self.setLayout(column(top, bottom, spacing=10, margins=(16, 6, 16, 12)))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab goes to the note and back, and Shift+Tab leaves."""
+        if forwards and self.note.isEnabled():
+            (self.note if self.picker.hasFocus() else self.picker).setFocus()
+            return True
+        return super().focusNextPrevChild(forwards)
+
+    @property
+    def _corrections(self) -> Corrections | None:
+        return self._desk.corrections(self.subject)
+
+    def start(self, subject: Subject, queue: Queue | None) -> None:
+        if queue is not self.queue:
+            self.subject, self.queue = subject, queue
+            self.status.setText("")
+            self.advance()
+        elif self._seen is not self._corrections:  # something was decided elsewhere
+            self.advance()
+
+    def advance(self) -> None:
+        """To the queue's first open document."""
+        corrections, queue = self._corrections, self.queue
+        place = None
+        if corrections and queue is not None:
+            place = corrections.since(queue.since).next_place(queue.rows)
+        self._show(None if queue is None or place is None else int(queue.rows[place]))
+
+    def _show(self, at: int | None, note: str | None = None) -> None:
+        corrections = self._corrections
+        self.row, self._seen = at, corrections
+        self.undo.setEnabled(bool(corrections and self.queue and corrections.since(self.queue.since).history))
+        for control in (self.keep, self.skip, self.note, self.picker.list):
+            control.setEnabled(at is not None)
+        if corrections and self.queue is not None and at is not None:
+            self._show_document(corrections, at)
+            places = (self.queue.rows == at).nonzero()[0]
+            self._advice = corrections.advice(self.queue, int(places[0])) if len(places) else Advice()
+            self.note.setText(corrections.note(at) if note is None else note)
+        else:
+            self._advice = Advice()
+            for part in (self.heading, self.label, self.note):
+                part.setText("")
+            self._set_text(_("Nothing is left to check in this queue."))
+        self._proposal = self._advice.suggested
+        self.picker.reset(self._advice.likely)
+        self.moved.emit()
+
+    def _show_document(self, corrections: Corrections, at: int) -> None:
+        corpus = corrections.original
+        if corrections.classes != self._classes:
+            self._classes = corrections.classes
+            self.picker.set_classes(ClassNames(self._classes, corpus.multi_label))
+        self.picker.setPlaceholderText(
+            _("Type to add or remove a class") if corpus.multi_label else _("Type to pick another class")
+        )
+        self.heading.setText(_("Document {id}").format(id=corpus.ids_of(np.array([at]))[0]))
+        try:
+            text = corrections.documents.text(at)
+        except Refusal as refusal:
+            text = refusal.cause
+        if text is None:
+            text = _("This corpus has no texts.")
+        elif len(text) > LONGEST_TEXT:
+            text = f"{text[:LONGEST_TEXT]}\n\n" + _("[{count:,} more characters]").format(
+                count=len(text) - LONGEST_TEXT
+            )
+        self._set_text(text.strip() or _("(This document is empty.)"))
+        self.label.setText(spelled(corrections.labels(at)))
+        was = _("Label, corrected from “{label}”").format(label=spelled(names_of(corpus, at)))
+        self.label_title.setText(was if at in corrections.changed else _("Label"))
+
+    def _set_text(self, text: str) -> None:
+        self.text.setStyleSheet(f"QTextEdit {{ border: none; font-size: {24 if len(text) <= SHORT_TEXT else 17}px; }}")
+        self.text.clear()
+        airy = QTextBlockFormat()
+        airy.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        cursor = QTextCursor(self.text.document())
+        cursor.setBlockFormat(airy)
+        cursor.insertText(text)
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def _with(self, name: str | None) -> Names | None:
+        """The proposal, once this class is picked."""
+        corrections = self._corrections
+        if name is None or corrections is None or self.row is None:
+            return self._proposal
+        if not corrections.original.multi_label:
+            return (name,)
+        so_far = corrections.labels(self.row) if self._proposal is None else self._proposal
+        return tuple(each for each in so_far if each != name) if name in so_far else (*so_far, name)
+
+    def _show_proposal(self) -> None:
+        proposal = self._with(self.picker.highlighted)
+        suggested = proposal == self._advice.suggested
+        self.proposal_title.setText(_("Suggestion") if suggested else _("Your choice"))
+        self.proposal.setText("" if proposal is None else spelled(proposal))
+        for part in (self.proposal_title, self.proposal):
+            part.setVisible(proposal is not None)
+        self.reason.setText(self._advice.reason)
+        self.reason.setVisible(bool(self._advice.reason))
+        self._proposal_card.setVisible(proposal is not None or bool(self._advice.reason))
+        self.accept.setEnabled(proposal is not None)
+
+    def _pick(self, name: str) -> None:
+        """With one label a document that settles it. With several, another Enter does."""
+        corrections = self._corrections
+        if corrections and corrections.original.multi_label:
+            self._proposal = self._with(name)
+            self.picker.reset()
+        else:
+            self._decide((name,))
+
+    def _accept(self) -> None:
+        if (proposal := self._with(self.picker.highlighted)) is not None:
+            self._decide(proposal)
+
+    def _keep(self) -> None:
+        if (corrections := self._corrections) and self.row is not None:
+            self._decide(corrections.labels(self.row))
+
+    def _decide(self, labels: Names | None) -> None:
+        corrections, at = self._corrections, self.row
+        if corrections is None or self.queue is None or at is None:
+            return
+        draft = corrections.draft(at, labels, self._desk.author, self.queue.key, self.note.text())
+        if self._desk.record(self.subject, [at], [draft]):
+            self.status.setText(_in_words(draft))
+            self.advance()
+        self.picker.setFocus()
+
+    def _undo(self) -> None:
+        corrections = self._corrections
+        if corrections and corrections.history and self._desk.undo(self.subject):
+            at, decision = corrections.history[-1]
+            self.status.setText(_("Undone: {id}").format(id=decision.document.name))
+            self._show(at, decision.note)
+        self.picker.setFocus()
+
+    def _scroll(self, direction: int) -> None:
+        bar = self.text.verticalScrollBar()
+        bar.setValue(bar.value() + direction * (bar.pageStep() * 9 // 10))
+
+
+def _card(*items: QWidget, spacing: int, margin: int = 12) -> QFrame:
+    card = QFrame()
+    card.setObjectName("card")
+    card.setLayout(column(*items, spacing=spacing, margins=(margin, min(margin, 12), margin, min(margin, 12))))
+    return card
+
+
+def _in_words(decision: Decision) -> str:
+    sentence = {
+        "relabel": _("Recorded: “{before}” → “{after}”"),
+        "keep": _("Recorded: “{after}” kept"),
+        "skip": _("Skipped. It comes back at the end."),
+    }[decision.action]
+    return sentence.format(before=spelled(decision.document.labels), after=spelled(decision.labels))

@@ -1,0 +1,156 @@
+"""The desk's menu actions, and the switch between original and corrected labels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QFrame, QInputDialog, QMenu, QMessageBox
+
+from evenpoint.base.arrays import Ints
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.data.inputs import InputFile
+from evenpoint.review.queue import Queue
+from evenpoint_gui.review.card import Checker
+from evenpoint_gui.review.columns import ColumnsDialog
+from evenpoint_gui.review.desk import Desk
+from evenpoint_gui.review.exports import HandOver
+from evenpoint_gui.widgets.controls import ElidedLabel, Segments, column, row, tell, tooltip
+from evenpoint_gui.widgets.dialogs import ask_for_files
+
+
+class DeskControls(QObject):
+    """Made here, and placed by the window."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.desk, self.exports = desk, HandOver(desk)
+        self._save = self._action(_("&Save work"), desk.save, QKeySequence.StandardKey.Save)
+        self._save_as = self._action(_("Save work &as…"), desk.save_as, QKeySequence("Ctrl+Shift+S"))
+        self.file_actions = [self._save, self._save_as, self._action(_("Recover &unsaved work…"), self._recover)]
+        self.edit_actions = [self._action(_("Your &name…"), self.ask_for_name)]
+        self.open_annotations = self._action(_("Open a&nnotations…"), self._open_annotations)
+
+        self.hand_over = QMenu(_("Han&d over"), desk.window)
+        self._corpus = self._action(_("Export the corrected corpus…"), self.exports.corpus)
+        self._changes = self._action(_("Export the list of changes…"), self.exports.changes)
+        self._gold = self._action(_("Export the annotators' gold corpus…"), self.exports.gold)
+        self._queue = self._action(_("Export this queue as a workbook…"), self.exports.queue)
+        self._answers = self._action(_("Import a filled-in workbook…"), self.exports.answers)
+        self.hand_over.addActions([self._corpus, self._changes, self._gold])
+        self.hand_over.addSeparator()
+        self.hand_over.addActions([self._queue, self._answers])
+        self.hand_over.aboutToShow.connect(self._update)
+
+        self.switch = Segments([(False, _("Original labels")), (True, _("Corrected"))])
+        self.switch.setParent(desk.window)
+        self.switch.chosen.connect(desk.use_corrected)
+        self.switch.chosen.connect(lambda: desk.state.select(None))  # they were counted under the other labels
+        self._caveat = ElidedLabel("aside")
+        self.banner = QFrame(desk.window)
+        self.banner.setObjectName("banner")
+        self.banner.setLayout(row(self._caveat, margins=(16, 4, 16, 4)))
+        desk.changed.connect(self._update)
+        self._update()
+
+    def relabel(self, rows: Sequence[int] | Ints) -> QDialog | None:
+        """Any documents, one after another, without leaving the tab."""
+        desk, corrections = self.desk, self.desk.corrections()
+        if corrections is None or not len(rows):
+            return None
+        dialog = QDialog(desk.window)
+        dialog.setWindowTitle(_("Relabel"))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        checker = Checker(desk)
+        dialog.setLayout(column(checker, margins=(0, 8, 0, 0)))
+        dialog.resize(920, 520)
+
+        def moved() -> None:
+            now = desk.corrections()
+            if now and now.changed != corrections.changed:
+                desk.use_corrected(True)  # or the new label would show nowhere
+            if checker.row is None or (now and now.skipped[-1:] == [checker.row] and len(rows) == 1):
+                dialog.accept()
+
+        checker.start("corpus", Queue("documents", np.asarray(rows), "", since=len(corrections.history)))
+        checker.moved.connect(moved)
+        dialog.open()
+        checker.setFocus()
+        return dialog
+
+    def show_caveat(self, wanted: bool) -> None:
+        """It shows only while the figures use corrected labels."""
+        corrections = self.desk.corrections() if self.desk.work.setup.corrected else None
+        self.banner.setVisible(bool(wanted and corrections and corrections.changed))
+        self._caveat.setText(corrections.caveat() if corrections else "")
+
+    def ask_for_name(self) -> None:
+        title, prompt = _("Your name"), _("The name that your decisions are recorded under:")
+        name, given = QInputDialog.getText(self.desk.window, title, prompt, text=self.desk.author)
+        if given:
+            self.desk.author = name
+
+    def _action(
+        self, title: str, run: Callable[[], object], keys: QKeySequence | QKeySequence.StandardKey | None = None
+    ) -> QAction:
+        action = QAction(title, self)
+        if keys:
+            action.setShortcut(keys)
+        action.triggered.connect(lambda: run())
+        return action
+
+    def _recover(self) -> None:
+        if not self.desk.offer_recovery():
+            tell(self.desk.window, _("There is no unsaved work."), QMessageBox.Icon.Information)
+
+    def _open_annotations(self) -> None:
+        if paths := ask_for_files(self.desk.window, _("Open annotations: one file, or a file per annotator")):
+            self.read_annotations([InputFile(path) for path in paths])
+
+    def read_annotations(self, files: Sequence[InputFile]) -> None:
+        def refused(refusal: Refusal) -> None:
+            question = refusal.question
+            if question and question.option == "predicted" and question.path:
+                self._ask_for_columns(files, question.path, refusal.cause, question.choices)
+            elif question and question.option in ("encoding", "sheet", "id") and question.path:
+                choice, given = QInputDialog.getItem(
+                    self.desk.window, "Evenpoint", tooltip(refusal.cause), question.choices, editable=False
+                )
+                if given:
+                    self._read_again(files, question.path, **{question.option: choice})
+            else:
+                tell(self.desk.window, refusal.cause)
+
+        self.desk.open_annotations(files, refused)
+
+    def choose_annotators(self) -> None:
+        files, annotations = self.desk.work.setup.annotations, self.desk.annotations
+        if annotations:
+            self._ask_for_columns(files, files[0].path, "", annotations.columns, annotations.annotators)
+
+    def _ask_for_columns(
+        self, files: Sequence[InputFile], path: Path, cause: str, names: Sequence[str], ticked: Sequence[str] = ()
+    ) -> None:
+        def chosen(columns: tuple[str, ...]) -> None:
+            self._read_again(files, path, predicted=columns)
+
+        question = " ".join((cause, _("Tick each column that holds an annotator's labels."))).strip()
+        ColumnsDialog(self.desk.window, question, names, ticked, chosen).open()
+
+    def _read_again(self, files: Sequence[InputFile], path: Path, **answer: Any) -> None:
+        self.read_annotations([InputFile(path, replace(f.reading, **answer)) if f.path == path else f for f in files])
+
+    def _update(self) -> None:
+        desk, corrections = self.desk, self.desk.corrections()
+        for action in (self._save, self._save_as, self._answers):
+            action.setEnabled(bool(desk.work.setup.paths))
+        self._corpus.setEnabled(corrections is not None)
+        self._changes.setEnabled(bool(desk.work.decisions))
+        self._gold.setEnabled(desk.corrections("annotations") is not None)
+        self._queue.setEnabled(bool(self.exports.current[1]))
+        self.switch.set_value(desk.work.setup.corrected)
+        self.switch.setVisible(bool(corrections and corrections.changed))

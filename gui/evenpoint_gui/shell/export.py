@@ -1,0 +1,203 @@
+"""The export dialog: what goes into the report, a preview of it, and saving it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QProgressDialog, QScrollArea, QStackedWidget, QWidget
+
+from evenpoint.base import progress
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.report.blocks import Report, Table
+from evenpoint.report.compose import Draft
+from evenpoint.report.tables import tables_of
+from evenpoint.report.writers.csv import write_csv_folder
+from evenpoint.report.writers.xlsx import write_xlsx
+from evenpoint_gui.desktop.qt import missing_font_notice
+from evenpoint_gui.pdf.document import Document
+from evenpoint_gui.session.state import State
+from evenpoint_gui.views.page import Page
+from evenpoint_gui.widgets import theme
+from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, having, label, row, tell
+from evenpoint_gui.widgets.dialogs import ask_where_to_save
+
+GAP = 14
+
+
+class ExportDialog(QDialog):
+    saved = Signal(Path)
+
+    def __init__(self, draft: Draft, state: State, parent: QWidget) -> None:
+        super().__init__(parent)
+        having(self, windowTitle=_("Export"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._draft, self._state = draft, state
+        self.kind = Segments([("pdf", "PDF"), ("xlsx", "Excel"), ("csv", "CSV")])
+        self.title = having(QLineEdit(draft.title, cursorPosition=0), accessibleName=_("Title"))
+        self.author = having(QLineEdit(str(QSettings().value("author", ""))), accessibleName=_("Author"))
+        self.paper = Segments([("a4", "A4"), ("letter", "Letter")])
+        self.parts = {key: having(QCheckBox(title), checked=True) for key, (title, _sections) in draft.parts.items()}
+        self._about = label(role="aside", wrap=True)
+        self.save = button(_("Save…"), self._save, "primary")
+        self.save.setDefault(True)
+        options = QWidget()
+        options.setFixedWidth(250)
+        fields = {_("Format"): self.kind, _("Title"): self.title, _("Author"): self.author, _("Paper"): self.paper}
+        titled = [column(label(title, "aside"), field, spacing=2) for title, field in fields.items()]
+        sections = column(label(_("Sections"), "aside"), *self.parts.values(), spacing=4)
+        buttons = row(STRETCH, button(_("Cancel"), self.reject), self.save)
+        options.setLayout(column(*titled, sections, STRETCH, self._about, buttons))
+
+        self.pages, self._scroller = _Pages(), having(QScrollArea(widgetResizable=True), accessibleName=_("Preview"))
+        self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self._scroller.setWidget(self.pages)
+        self.table, self._table_page, tables = Choice(), Page(state), QWidget()
+        self.table.setAccessibleName(_("Table"))
+        tables.setLayout(column(row(self.table, margins=(16, 0, 16, 0)), self._table_page))
+        self._previews = QStackedWidget()
+        self._previews.addWidget(self._scroller)
+        self._previews.addWidget(tables)
+        self.setLayout(row(options, self._previews, spacing=16, margins=(16, 14, 12, 12)))
+        self.resize(QSize(1040, 760).boundedTo(parent.size() - QSize(40, 30)))
+
+        self._soon = QTimer(self, singleShot=True, interval=200)
+        self._soon.timeout.connect(self._preview)
+        changes = (self.kind.chosen, self.paper.chosen, self.title.textChanged, self.author.textChanged)
+        for signal in (*changes, *(box.toggled for box in self.parts.values())):
+            signal.connect(lambda: self._soon.start())
+        self.table.chosen.connect(self._preview_table)
+        self.finished.connect(lambda: state.worker.withdraw("export"))
+        self._preview()
+
+    def _report(self) -> Report:
+        unticked = [key for key, box in self.parts.items() if not box.isChecked()]
+        return self._draft.report(self.title.text().strip(), self.author.text().strip(), unticked)
+
+    def _preview(self) -> None:
+        report, on_paper = self._report(), self.kind.value == "pdf"
+        self._previews.setCurrentIndex(0 if on_paper else 1)
+        self.paper.setEnabled(on_paper)
+        if on_paper:
+            self.pages.show_document(document := Document(report, self.paper.value))
+            self._about.setText(missing_font_notice() or _("Pages: {count:,}").format(count=len(document.pages)))
+        else:
+            self._state.worker.submit("export", lambda: list(tables_of(report)), self._list_tables)
+
+    def _list_tables(self, tables: list[Table]) -> None:
+        self.table.set_options([(table, f"{table.key} · {table.title}") for table in tables])
+        words = (
+            _("A folder with a file per table: {count:,}")
+            if self.kind.value == "csv"
+            else _("A sheet per table: {count:,}")
+        )
+        self._about.setText(words.format(count=len(tables)))
+        self._preview_table()
+
+    def _preview_table(self) -> None:
+        self._table_page.clear()
+        self._table_page.show_blocks([self.table.value])
+
+    def _save(self) -> None:
+        self._soon.stop()
+        kinds = {
+            "pdf": {".pdf": _("PDF document")},
+            "xlsx": {".xlsx": _("Excel workbook")},
+            "csv": {"": _("Folder of CSV files")},
+        }
+        if (path := ask_where_to_save(self, _("report"), kinds[self.kind.value])) is None:
+            return
+        QSettings().setValue("author", self.author.text())
+        report, sources = self._report(), self._state.sources
+        waiting = QProgressDialog(_("Writing {file}").format(file=path.name), _("Cancel"), 0, 100, self)
+        waiting.setWindowModality(Qt.WindowModality.WindowModal)
+        waiting.setAutoReset(False)
+        waiting.setMinimumDuration(300)
+        if self.kind.value == "pdf":
+            self._write_here(lambda: Document(report, self.paper.value).save(path, sources), path, waiting)
+        else:
+            write = write_xlsx if self.kind.value == "xlsx" else write_csv_folder
+            self._write_in_background(partial(write, report, path, sources), path, waiting)
+
+    def _write_here(self, write: Callable[[], object], path: Path, waiting: QProgressDialog) -> None:
+        """pyqtgraph draws only on this thread. A modal progress dialog runs the event loop at each step."""
+
+        def step(_doing: str, done: float | None) -> None:
+            waiting.setValue(round(100 * (done or 0)))
+            if waiting.wasCanceled():
+                raise progress.Cancelled
+
+        try:
+            with progress.watched_by(step):
+                write()
+        except progress.Cancelled:
+            waiting.deleteLater()
+        except Refusal as refusal:
+            self._failed(waiting, refusal)
+        else:
+            self._saved(path)
+
+    def _write_in_background(self, write: Callable[[], object], path: Path, waiting: QProgressDialog) -> None:
+        worker = self._state.worker
+        waiting.setMaximum(0)
+        waiting.canceled.connect(worker.cancel)
+        waiting.show()
+        worker.submit("export", write, lambda _written: self._saved(path), partial(self._failed, waiting))
+
+    def _failed(self, waiting: QProgressDialog, refusal: Refusal) -> None:
+        waiting.reset()
+        waiting.deleteLater()
+        tell(self, refusal.cause)
+
+    def _saved(self, path: Path) -> None:
+        self.saved.emit(path)
+        self.accept()
+
+
+class _Pages(QWidget):
+    """Only the pages in view are painted."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.document: Document | None = None
+        self._painted: dict[int, QPixmap] = {}
+
+    def show_document(self, document: Document) -> None:
+        self.document = document
+        self._start_over()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._start_over()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (document := self.document):
+            return
+        seen = [index for index in range(len(document.pages)) if self._place(document, index).intersects(event.rect())]
+        nearby = {index: page for index, page in self._painted.items() if any(abs(index - each) < 3 for each in seen)}
+        self._painted = nearby | {index: self._paint(document, index) for index in seen if index not in nearby}
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), theme.current().colour("line"))
+            for index in seen:
+                painter.drawPixmap(self._place(document, index).topLeft(), self._painted[index])
+
+    def _start_over(self) -> None:
+        self._painted = {}
+        if self.document:
+            self.setMinimumHeight(int(self._place(self.document, len(self.document.pages)).top()))
+        self.update()
+
+    def _place(self, document: Document, index: int) -> QRectF:
+        size = (document.size * ((self.width() - 2 * GAP) / document.size.width())).toSize()
+        return QRectF(GAP, GAP + index * (size.height() + GAP), size.width(), size.height())
+
+    def _paint(self, document: Document, index: int) -> QPixmap:
+        size, ratio = self._place(document, index).size(), self.devicePixelRatioF()
+        page = QPixmap((size * ratio).toSize())
+        page.fill(Qt.GlobalColor.white)
+        with QPainter(page) as painter:
+            painter.scale(page.width() / document.size.width(), page.width() / document.size.width())
+            document.paint(painter, index)
+        page.setDevicePixelRatio(ratio)
+        return page

@@ -1,0 +1,154 @@
+"""The menus and their shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from evenpoint.base.i18n import LANGUAGES, _, language
+from evenpoint_gui.desktop import desktop_entry
+from evenpoint_gui.shell import appearance
+from evenpoint_gui.shell.help import Manual, add_to_desktop, show_about, show_licences
+from evenpoint_gui.shell.recent import described, recent
+from evenpoint_gui.shell.window import Window
+from evenpoint_gui.tabs.guide import GuideDialog
+
+Keys = QKeySequence.StandardKey
+
+
+class Menus(QObject):
+    """Fills a window's menu bar, and lives as long as the window does."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.window = window
+        self._need_work: list[QAction] = []
+        self._need_anything: list[QAction] = []  # annotations will do
+        bar = window.menuBar()
+        self.file, self.edit = bar.addMenu(_("&File")), bar.addMenu(_("&Edit"))
+        self.view, self.help = bar.addMenu(_("&View")), bar.addMenu(_("&Help"))
+        self._fill_file()
+        self._fill_edit()
+        self._fill_view()
+        self._fill_help()
+        window.desk.changed.connect(self._enable)
+        self._enable()
+
+    def add(
+        self,
+        menu: QMenu,
+        title: str,
+        run: Callable[[], object],
+        keys: QKeySequence.StandardKey | str = "",
+        needs_work: bool = False,
+    ) -> QAction:
+        action = QAction(title, menu, enabled=not needs_work)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: run())
+        menu.addAction(action)
+        if needs_work:
+            self._need_work.append(action)
+        return action
+
+    def _fill_file(self) -> None:
+        window, add = self.window, partial(self.add, self.file)
+        add(_("&Open…"), window.choose_corpus, Keys.Open)
+        add(_("Open a &folder…"), window.choose_folder, "Ctrl+Shift+O")
+        add(_("Add &predictions…"), window.choose_predictions, "Ctrl+Shift+P")
+        self.file.addAction(window.controls.open_annotations)
+        self._recent = self.file.addMenu(_("Open &recent"))
+        self.file.aboutToShow.connect(self._fill_recent)
+        add(_("&Try the sample"), window.open_sample)
+        self.file.addSeparator()
+        add(_("&How files are read…"), window.show_reading, "Ctrl+I", needs_work=True)
+        add(_("Re&load"), lambda: window.state.open(window.state.inputs), Keys.Refresh, needs_work=True)
+        self.file.addSeparator()
+        self.file.addActions(window.controls.file_actions)
+        self.file.addSeparator()
+        self.export = add(_("&Export the report…"), window.export, "Ctrl+E")
+        self.file.addMenu(window.controls.hand_over)
+        self.file.addSeparator()
+        add(_("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _fill_recent(self) -> None:
+        self._recent.clear()
+        for inputs in recent():
+            self.add(self._recent, described(inputs).replace("&", "&&"), partial(self.window.open_again, inputs))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _fill_edit(self) -> None:
+        self.add(
+            self.edit,
+            _("&Copy") + "\t" + QKeySequence(Keys.Copy).toString(QKeySequence.SequenceFormat.NativeText),
+            _copy,
+            needs_work=True,
+        )
+        self.add(
+            self.edit,
+            _("&Find in documents"),
+            self.window.workspace.documents.search.setFocus,
+            Keys.Find,
+            needs_work=True,
+        )
+        self.edit.addSeparator()
+        self.edit.addActions(self.window.controls.edit_actions)
+
+    def _fill_view(self) -> None:
+        window, workspace = self.window, self.window.workspace
+        for index, key in enumerate(workspace.tabs):
+            title, show = workspace.bar.tabText(index), partial(window.show_tab, key)
+            action = self.add(self.view, title, show, f"Ctrl+{index + 1}", key not in ("review", "agreement"))
+            if key in ("review", "agreement"):
+                self._need_anything.append(action)
+        self.view.addSeparator()
+        self.add(self.view, _("&Documents"), workspace.documents.toggle.click, "Ctrl+D", needs_work=True)
+        self.view.addSeparator()
+        themes = {"system": _("As the system"), "light": _("Light"), "dark": _("Dark")}
+        self.themes = self._one_of(self.view.addMenu(_("&Theme")), themes, appearance.preferred(), appearance.choose)
+        # In both languages, for someone who cannot read the present one.
+        self.languages = self._one_of(
+            self.view.addMenu("&Language / 语言"), LANGUAGES, language(), window.language_chosen.emit
+        )
+
+    def _fill_help(self) -> None:
+        window, add = self.window, partial(self.add, self.help)
+        add(_("&Manual"), lambda: Manual("tour", window).show(), "F1")
+        add(_("&Six classic corpora"), lambda: Manual("corpora", window).show())
+        add(_("&Which metric should I use?"), lambda: GuideDialog(window.state, window).open(), needs_work=True)
+        self.help.addSeparator()
+        if desktop_entry.IS_OFFERED:
+            add(_("Add to the &applications menu"), partial(add_to_desktop, window))
+        add(_("Third-party &licences"), partial(show_licences, window))
+        add(_("A&bout Evenpoint"), partial(show_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _one_of(
+        self, menu: QMenu, titles: dict[str, str], chosen: str, choose: Callable[[str], object]
+    ) -> dict[str, QAction]:
+        group = QActionGroup(menu)
+        actions = {key: self.add(menu, title, partial(choose, key)) for key, title in titles.items()}
+        for key, action in actions.items():
+            action.setCheckable(True)
+            action.setChecked(key == chosen)
+            group.addAction(action)
+        return actions
+
+    def _enable(self) -> None:
+        has_corpus = self.window.state.original is not None
+        for action in self._need_work:
+            action.setEnabled(has_corpus)
+        for action in (self.export, *self._need_anything):
+            action.setEnabled(has_corpus or self.window.desk.annotations is not None)
+
+
+def _copy() -> None:
+    """What Ctrl+C would: the table, chart or text that has the focus."""
+    widget = QApplication.focusWidget()
+    while widget and not hasattr(widget, "copy"):
+        if action := next((each for each in widget.actions() if each.shortcut() == QKeySequence(Keys.Copy)), None):
+            action.trigger()
+            return
+        widget = widget.parentWidget()
+    if widget:
+        widget.copy()  # type: ignore[attr-defined]

@@ -1,0 +1,39 @@
+"""Offering to reload when an open file changes on disk."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame
+
+from evenpoint.base.files import Stamp, stamp
+from evenpoint.base.i18n import _, listed
+from evenpoint_gui.session.state import State
+from evenpoint_gui.widgets.controls import ElidedLabel, button, having, row
+
+
+class ReloadBanner(QFrame):
+    """Files are polled, since a watcher loses a file that Excel saves by replacing it."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        having(self, objectName="banner")
+        self._state, self._text = state, ElidedLabel()
+        self._stamps: dict[Path, Stamp | None] = {}
+        self.reload = button(_("Reload"), lambda: state.open(state.inputs), "primary")
+        layout = row(self._text, self.reload, button(_("Ignore"), self._take_stock), margins=(16, 5, 12, 5))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+        self._timer = QTimer(self, interval=1500)
+        self._timer.timeout.connect(self.check)
+        self._timer.start()
+        state.opened.connect(self._take_stock)
+
+    def check(self) -> None:
+        if changed := [path.name for path, known in self._stamps.items() if stamp(path) not in (known, None)]:
+            self._text.setText(_("Changed on disk: {files}").format(files=listed(changed)))
+            self.show()
+
+    def _take_stock(self) -> None:
+        self._stamps = {file.path: stamp(file.path) for file in self._state.inputs.files}
+        self.hide()

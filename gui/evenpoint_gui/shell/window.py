@@ -1,0 +1,234 @@
+"""The main window: the start page, or the open work."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget
+
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, language
+from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.data.sample import is_sample, sample_inputs
+from evenpoint.joining.loading import with_files
+from evenpoint.project import is_saved_work
+from evenpoint.project.setup import Setup
+from evenpoint.report.compose import Draft
+from evenpoint_gui.importing.dialog import ImportDialog
+from evenpoint_gui.review.controls import DeskControls
+from evenpoint_gui.review.desk import Desk
+from evenpoint_gui.session.state import State
+from evenpoint_gui.shell import recent
+from evenpoint_gui.shell.export import ExportDialog
+from evenpoint_gui.shell.start import StartPage
+from evenpoint_gui.shell.status import StatusBar
+from evenpoint_gui.shell.workspace import Workspace
+from evenpoint_gui.tabs.agreement import AgreementTab
+from evenpoint_gui.tabs.review import ReviewTab
+from evenpoint_gui.widgets.controls import tell
+from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder
+
+TITLE_BAR = QSize(0, 32)
+
+
+class Window(QMainWindow):
+    language_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle(_("Evenpoint"))
+        self.setAcceptDrops(True)
+        self.state = state = State(self)
+        self.start, self.workspace, self.status = StartPage(), Workspace(state), StatusBar(state)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start)
+        self._pages.addWidget(self.workspace)
+        self.setCentralWidget(self._pages)
+        self.setStatusBar(self.status)
+        self.desk = Desk(state, self)
+        self.controls = DeskControls(self.desk)
+        self._handed_on: tuple[Path | None, Setup] | None = None  # to the window in another language
+        self._changing_language = False
+        self._place_desk()
+        self.resize((self.screen().availableSize() - TITLE_BAR).boundedTo(QSize(1280, 800)))
+        self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
+        self.start.setFocus()
+
+        sidebar = self.workspace.sidebar
+        self.start.corpus_requested.connect(self.choose_corpus)
+        self.start.folder_requested.connect(self.choose_folder)
+        self.start.predictions_requested.connect(self.choose_predictions)
+        self.start.sample_requested.connect(self.open_sample)
+        self.start.recent_requested.connect(self.open_again)
+        self.start.annotations_requested.connect(self.controls.open_annotations.trigger)
+        sidebar.add_requested.connect(self.choose_predictions)
+        sidebar.reading_requested.connect(self.show_reading)
+        sidebar.export_requested.connect(self.export)
+        state.opened.connect(self._on_opened)
+        state.not_opened.connect(self._on_not_opened)
+        state.settings_dropped.connect(self._on_settings_dropped)
+        state.worker.refused.connect(lambda refusal: tell(self, refusal.cause))
+        self.language_chosen.connect(lambda code: setattr(self, "_changing_language", code != language()))
+        QTimer.singleShot(0, self, self._offer_recovery)
+
+    def _place_desk(self) -> None:
+        workspace, desk, controls = self.workspace, self.desk, self.controls
+        self.review, self.agreement = ReviewTab(controls), AgreementTab(controls)
+        workspace.add_tab("review", _("Review"), self.review)
+        workspace.add_tab("agreement", _("Agreement"), self.agreement)
+        workspace.corner.addWidget(controls.switch)
+        workspace.notices.addWidget(controls.banner)
+        workspace.documents.relabel_requested.connect(controls.relabel)
+        workspace.bar.currentChanged.connect(self._show_work)
+        workspace.bar.tabBarClicked.connect(workspace.bar.clearFocus)
+        desk.changed.connect(self._show_work)
+        desk.wants_tab.connect(self.show_tab)
+        desk.wants_answer.connect(self._ask_how_to_read)
+        desk.saved.connect(lambda path: recent.remember(Inputs(InputFile(path))))
+
+    def show_tab(self, key: str) -> None:
+        self.workspace.bar.clearFocus()
+        self.workspace.show_tab(key)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Predictions join open work other than the sample, and a corpus replaces it. Agreement takes annotations."""
+        if self.agreement.isVisible() and not any(map(is_saved_work, paths)):
+            self.controls.read_annotations([InputFile(path) for path in paths])
+        else:
+            self._open(Inputs() if self._has_sample else self.state.inputs, paths)
+
+    def open_anew(self, paths: Sequence[Path]) -> None:
+        self._open(Inputs(), paths)
+
+    def open_again(self, inputs: Inputs) -> None:
+        if is_saved_work(path := inputs.files[0].path):
+            self.desk.open(path)
+        else:
+            self.state.open(inputs)
+
+    def open_sample(self) -> None:
+        self.state.open(sample_inputs())
+
+    def choose_corpus(self) -> None:
+        if paths := ask_for_files(self, _("Open a corpus, with or without predictions")):
+            self.open_anew(paths)
+
+    def choose_folder(self) -> None:
+        if path := ask_for_folder(self, _("Open a folder")):
+            self.open_anew([path])
+
+    def choose_predictions(self) -> None:
+        if paths := ask_for_files(self, _("Add predictions")):
+            inputs = self.state.inputs
+            known = {file.path for file in inputs.predictions}
+            added = tuple(InputFile(path) for path in paths if path not in known)
+            self.state.open(replace(inputs, predictions=inputs.predictions + added))
+
+    def show_reading(self) -> None:
+        self._on_not_opened(self.state.inputs, None)
+
+    def export(self) -> None:
+        if analysis := self.state.analysis:
+            focus, extra = self.workspace.focus(), self.desk.sections()
+            self.state.worker.submit("export", lambda: Draft.of(analysis, focus, extra()), self._show_export)
+        elif annotations := self.desk.annotations:
+            self.state.worker.submit("export", partial(Draft.of_annotations, annotations), self._show_export)
+
+    def take_over_from(self, old: "Window") -> None:
+        """Open what a closed window had open."""
+        if old._handed_on and old._handed_on[1].paths:
+            self.state.files, self.state.model, self.state.label = old.state.files, old.state.model, old.state.label
+            self.desk.resume(*old._handed_on, tab=old.workspace.front)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.start.show_dragging(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.start.show_dragging(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete the files
+        event.accept()
+        self.start.show_dragging(False)
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._changing_language:
+            self._handed_on = self.desk.put_down()
+        elif not self.desk.close():
+            event.ignore()
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self.state.worker.stop()
+
+    @property
+    def _has_sample(self) -> bool:
+        return any(is_sample(file.path) for file in self.state.inputs.files)
+
+    def _open(self, inputs: Inputs, paths: Sequence[Path]) -> None:
+        if saved := next(filter(is_saved_work, paths), None):
+            self.desk.open(saved)
+        else:
+            self.state.worker.submit("open", partial(with_files, inputs, paths, self.state.files), self.state.open)
+
+    def _on_opened(self) -> None:
+        if not (self._has_sample or self.desk.work.saved_as):
+            recent.remember(self.state.inputs)
+
+    def _show_work(self) -> None:
+        """With annotations alone, only the two tabs that can use them show."""
+        workspace, work, has_corpus = self.workspace, self.desk.work, self.state.original is not None
+        if not (has_corpus or self.desk.annotations):
+            self._pages.setCurrentWidget(self.start)
+            return
+        path = work.saved_as or self.state.sources[0]
+        self.setWindowTitle(" – ".join((_("Sample") if is_sample(path) else path.name, _("Evenpoint"))))
+        tabs, own = list(workspace.tabs.values()), (self.review, self.agreement)
+        if has_corpus == workspace.sidebar.isHidden():
+            workspace.sidebar.setVisible(has_corpus)
+            for index, tab in enumerate(tabs):
+                if tab not in own:  # after a call that changes nothing, Qt forgets to lay the bar out again
+                    workspace.bar.setTabVisible(index, has_corpus)
+            workspace.bar.updateGeometry()
+        front = workspace.tabs[workspace.front]
+        workspace.documents.setVisible(front not in own)
+        self.controls.show_caveat(front not in (*own, workspace.metrics))  # Metrics and Review say it themselves
+        if self._pages.currentWidget() is not workspace:
+            self._pages.setCurrentWidget(workspace)
+            if front not in own:
+                workspace.bar.setFocus()  # elsewhere, an arrow key would change a setting
+
+    def _on_not_opened(self, inputs: Inputs, refusal: Refusal | None) -> None:
+        if refusal is None or refusal.question:
+            self._ask_how_to_read(inputs, refusal, self.state.open)
+        else:
+            box = tell(self, refusal.cause)
+            look = box.addButton(_("How files are read…"), QMessageBox.ButtonRole.ActionRole)
+            look.clicked.connect(lambda: self._ask_how_to_read(inputs, refusal, self.state.open))
+
+    def _on_settings_dropped(self, causes: list[str]) -> None:
+        text = _("What no longer fits these files has been reset. All other settings are as they were.")
+        tell(self, "\n\n".join([text, *causes]), QMessageBox.Icon.Information)
+
+    def _ask_how_to_read(self, inputs: Inputs, refusal: Refusal | None, then: Callable[[Inputs], object]) -> None:
+        dialog = ImportDialog(inputs, refusal, self.state.worker, self, self.state.files)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(lambda: then(dialog.inputs))
+        dialog.open()
+
+    def _offer_recovery(self) -> None:
+        """At the start, unless files were named."""
+        if not (self.state.worker.busy or self.state.sources or QApplication.activeModalWidget()):
+            self.desk.offer_recovery()
+
+    def _show_export(self, draft: Draft) -> None:
+        dialog = ExportDialog(draft, self.state, self)
+        dialog.saved.connect(lambda path: self.status.showMessage(_("Saved {file}").format(file=path), 8000))
+        dialog.open()

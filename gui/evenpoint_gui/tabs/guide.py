@@ -1,0 +1,71 @@
+"""Which metric should I use? Choosing an answer sets the headline metric."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QPushButton, QWidget
+
+from evenpoint.analysis.guide import Advice, Option, advice
+from evenpoint.base.i18n import _
+from evenpoint.report.numbers import shown
+from evenpoint_gui.session.state import State
+from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
+
+WIDTH = 820
+OPTION_WIDTH = 150
+
+
+class GuideDialog(QDialog):
+    def __init__(self, state: State, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._state = state
+        self.setWindowTitle(_("Which metric should I use?"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setFixedWidth(WIDTH)
+        self.options: dict[str, QPushButton] = {}  # by title
+        self._answers = column(spacing=6)
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(self.reject)
+        if state.analysis:
+            opening = _("It depends on what a mistake costs you. Your choice becomes the headline metric.")
+            state.worker.submit("guide", partial(advice, state.analysis), self._show)
+            self.finished.connect(lambda: state.worker.withdraw("guide"))
+        else:
+            opening = _("Open a corpus first: the advice depends on its classes.")
+        self.setLayout(column(label(opening, wrap=True), self._answers, close, spacing=10, margins=(16, 14, 16, 12)))
+
+    def _show(self, answers: list[Advice]) -> None:
+        for answer in answers:
+            self._answers.addWidget(card := self._card(answer))
+            card.show()
+        self.resize(WIDTH, self.heightForWidth(WIDTH))
+        if parent := self.parentWidget():
+            self.move(parent.window().frameGeometry().center() - self.rect().center())
+
+    def _card(self, answer: Advice) -> QFrame:
+        title = row(
+            label(answer.situation, "title"), *[label(_("· suits this corpus"), "aside")] * answer.suggested, STRETCH
+        )
+        words = column(title, label(answer.reason, "muted", wrap=True), spacing=2)
+        layout = row(words, *map(self._option, answer.options), spacing=10, margins=(12, 7, 12, 7))
+        layout.setStretch(0, 1)
+        card = QFrame()
+        card.setObjectName("card")
+        card.setLayout(layout)
+        return card
+
+    def _option(self, option: Option) -> QWidget:
+        analysis = self._state.analysis
+        in_use = analysis and (analysis.metric, analysis.settings.beta) == (option.metric, option.beta)
+        self.options[option.title] = button(option.title, partial(self._choose, option), "primary" if in_use else "")
+        leader = ElidedLabel("aside")
+        if option.leader is not None:
+            leader.setText(_("{value} by {model}").format(value=shown(option.value), model=option.leader))
+        widget = QWidget()
+        widget.setFixedWidth(OPTION_WIDTH)
+        widget.setLayout(column(self.options[option.title], leader, spacing=2))
+        return widget
+
+    def _choose(self, option: Option) -> None:
+        self._state.change(metric=option.metric.name, beta=option.beta)
+        self.accept()

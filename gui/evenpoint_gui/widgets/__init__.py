@@ -1,0 +1,1 @@
+"""The controls, colours and small dialogs that every screen shares."""

@@ -1,0 +1,49 @@
+"""Asking for files. The dialogs start in the folder last used."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from evenpoint.base.i18n import _
+
+
+def ask_for_files(parent: QWidget, title: str) -> list[Path]:
+    names, _kind = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()))
+    return [_remembered(Path(name)) for name in names]
+
+
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(_last_folder()))
+    return _remembered(Path(name)) if name else None
+
+
+def ask_where_to_save(parent: QWidget, name: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` gives each suffix its description. The path ends in one of them. A folder's is empty."""
+    filters = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
+    suggested = _last_folder() / f"{name}{next(iter(kinds))}"
+    chosen, kind = QFileDialog.getSaveFileName(parent, _("Save"), str(suggested), ";;".join(filters))
+    if not chosen:
+        return None
+    if (path := Path(chosen)).suffix.lower() not in kinds and "" not in kinds:
+        path = path.with_name(path.name + filters.get(kind, suggested.suffix))
+        if path.exists() and not confirmed(parent, _("{file} exists. Replace it?").format(file=path.name)):
+            return None
+    return _remembered(path)
+
+
+def confirmed(parent: QWidget, question: str) -> bool:
+    box = QMessageBox(QMessageBox.Icon.Question, "Evenpoint", question, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+    box.setDefaultButton(QMessageBox.StandardButton.No)
+    return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def _last_folder() -> Path:
+    return Path(str(QSettings().value("folder", str(Path.home()))))
+
+
+def _remembered(path: Path) -> Path:
+    QSettings().setValue("folder", str(path.parent))
+    return path

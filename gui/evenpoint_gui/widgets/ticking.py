@@ -1,0 +1,60 @@
+"""A dialog for ticking some of many names."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListView, QWidget
+
+from evenpoint_gui.widgets.controls import column, having, label
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+
+
+class _Names(QAbstractListModel):
+    def __init__(self, names: Sequence[str], unticked: Collection[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.names, self.unticked = names, set(unticked)
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.names)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        name = self.names[index.row()]
+        if role == Qt.ItemDataRole.CheckStateRole:
+            return Qt.CheckState.Unchecked if name in self.unticked else Qt.CheckState.Checked
+        return name if role == Qt.ItemDataRole.DisplayRole else None
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        self.unticked ^= {self.names[index.row()]}
+        self.dataChanged.emit(index, index)
+        return True
+
+
+def ask_to_tick(
+    parent: QWidget,
+    title: str,
+    explanation: str,
+    names: Sequence[str],
+    unticked: Collection[str],
+    done: Callable[[tuple[str, ...]], object],
+) -> None:
+    """`done` gets the names left unticked."""
+    dialog = having(QDialog(parent), windowTitle=title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    model, view = (
+        _Names(names, unticked, dialog),
+        having(QListView(uniformItemSizes=True, spacing=2), accessibleName=title),
+    )
+    view.setModel(model)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.accepted.connect(lambda: done(tuple(name for name in names if name in model.unticked)))
+    dialog.setLayout(column(label(explanation, wrap=True), view, buttons, spacing=10, margins=(16, 16, 16, 16)))
+    dialog.resize(380, 440)
+    dialog.open()
