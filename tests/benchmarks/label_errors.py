@@ -20,7 +20,7 @@ from scipy.special import softmax
 from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.data.labels import Labels
 from evenpoint.joining.loading import load
-from evenpoint.review.suspects import Opinions, suspects
+from evenpoint.review.suspects import LabelQuality, suspects
 
 SHARE = 0.05
 METHODS = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
@@ -60,7 +60,7 @@ def compare(title, evaluation, seeds, siblings=False):
         noisy, moved = planted(evaluation, seed, siblings)
         bare = replace(noisy, models=tuple(replace(model, scores=None) for model in noisy.models))
         for found, given in ((ours, noisy), (labels_only, bare)):
-            found.append(np.isin(suspects(Opinions(given)).rows[: len(moved)], moved).sum() / len(moved))
+            found.append(np.isin(suspects(LabelQuality(given)).rows[: len(moved)], moved).sum() / len(moved))
         for setting, quality in cleanlab_rankings(noisy):
             theirs[setting].append(np.isin(noisy.rows[np.argsort(quality)[: len(moved)]], moved).mean())
     best = max(theirs, key=lambda setting: np.mean(theirs[setting]))

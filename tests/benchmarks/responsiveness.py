@@ -20,7 +20,7 @@ from PySide6.QtTest import QTest
 from evenpoint.data.inputs import Inputs
 from evenpoint.report.compose import Draft, Focus
 from evenpoint_gui.desktop.qt import application
-from evenpoint_gui.pdf.document import Document
+from evenpoint_gui.pdf.document import PdfReport
 from evenpoint_gui.shell import app
 
 MILLION = 1_000_000
@@ -77,7 +77,7 @@ def visit_every_tab():
 
 def write_pdf():
     path, start = Path(scratch) / "report.pdf", time.perf_counter()
-    document = Document(Draft.of(window.state.analysis, Focus()).report())
+    document = PdfReport(Draft.of(window.state.analysis, Focus()).report())
     document.save(path)
     size, pages = path.stat().st_size / 1e6, len(document.pages)
     print(f"  {'PDF':<44}{time.perf_counter() - start:6.2f} s   {pages} pages, {size:.1f} MB", flush=True)

@@ -102,9 +102,9 @@ def statistics_cost():
     """Intervals and paired tests for three models that are too close to call, at 1,000,000 × 20"""
     paths = [workloads.dense(MILLION, 20, model) for model in range(3)]
     figures_alone = (
-        "import sys, evenpoint; from evenpoint.report.writers.json_report import as_json, model_answer; "
+        "import sys, evenpoint; from evenpoint.report.writers.json_report import as_json, model_json; "
         "results = evenpoint.evaluate(*sys.argv[1:]).analysis.results; "
-        "print(as_json([model_answer(each) for each in results]))"
+        "print(as_json([model_json(each) for each in results]))"
     )
     in_turn(
         {"the figures alone": [sys.executable, "-c", figures_alone, *paths], "the complete report": evenpoint(*paths)}

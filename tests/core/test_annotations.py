@@ -5,7 +5,7 @@ import pytest
 
 from evenpoint.base.errors import Refusal
 from evenpoint.data.inputs import InputFile, Reading
-from evenpoint.report.sections.agreement import agreement_answer
+from evenpoint.report.sections.agreement import agreement_json
 from evenpoint.review.annotation_files import read_annotations
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import names_of
@@ -74,7 +74,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_votes(tmp_path, layout):
     annotations = read(tmp_path, LAYOUTS[layout])
-    answer = agreement_answer(annotations)
+    answer = agreement_json(annotations)
     assert (answer["documents"], answer["disputed"], len(answer["annotators"])) == (6, 2, 3)
     assert answer["krippendorff_alpha"] == pytest.approx(1 - 15 * 5 / (16**2 - 7**2 - 6**2 - 3**2))  # by hand
     assert [pair["agreement"] for pair in answer["pairs"]] == pytest.approx([3 / 5, 3 / 5, 3 / 4])

@@ -22,7 +22,7 @@ from evenpoint.report.sections.compare import compare_section
 from evenpoint.report.sections.groups import groups_section
 from evenpoint.report.sections.thresholds import thresholds_section
 from evenpoint.report.tables import as_table, frame_of
-from evenpoint.report.writers.json_report import answer, as_json
+from evenpoint.report.writers.json_report import as_json, report_json
 
 GOLD = np.arange(200) % 2
 
@@ -217,7 +217,7 @@ def test_no_figure_depends_on_the_order_of_the_rows(kind):
     gold = np.array([gold.has(code) for code in range(9)]).T if corpus.multi_label else gold.single
     columns = {"fold": corpus.columns["fold"].iloc[order]}
     shuffled = invented.evaluation(gold, *(model.take(order) for model in evaluation.models), columns=columns)
-    one, other = (answer(Analysis(each, Settings(by="fold"))) for each in (evaluation, shuffled))
+    one, other = (report_json(Analysis(each, Settings(by="fold"))) for each in (evaluation, shuffled))
     for answered in (one, other):  # a mean over the documents, whose last digit may differ
         for model in answered["models"]:
             for each in (model, *model["groups"].values()):

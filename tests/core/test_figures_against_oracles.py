@@ -16,7 +16,7 @@ from evenpoint.data.labels import Labels
 from evenpoint.data.scores import ScoreColumn, Scores
 from evenpoint.data.settings import Settings
 from evenpoint.metrics.curves import CURVE_FIGURES, bep, pr_path, roc_path, sweep
-from evenpoint.report.writers.json_report import model_answer, plain
+from evenpoint.report.writers.json_report import model_json, plain
 
 seeds = st.integers(0, 2**32)
 LAST_PLACE = -1e9
@@ -149,7 +149,7 @@ def test_no_figure_depends_on_row_order(seed, multi_label):
     parts = task(seed, multi_label)
     order = np.random.default_rng(seed).permutation(len(parts[0]))
     shuffled = result_of(*(part[order] for part in parts), multi_label)
-    assert plain(model_answer(shuffled)) == plain(model_answer(result_of(*parts, multi_label)))
+    assert plain(model_json(shuffled)) == plain(model_json(result_of(*parts, multi_label)))
 
 
 @given(seeds)

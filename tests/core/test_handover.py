@@ -13,8 +13,8 @@ from evenpoint.report.writers.queue_workbook import write_queue
 from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue, names_of
-from evenpoint.review.returned_workbook import read_answers
-from evenpoint.review.suspects import Opinions, suspects
+from evenpoint.review.returned_workbook import read_returned_workbook
+from evenpoint.review.suspects import LabelQuality, suspects
 
 TEXTS = ["=1+1", ' two\r\nlines, "quoted" ', "中文\u2028😀\ttab", "", "007", "bell\x07 _x000D_ <r>x</r>", "<r>y</r>"]
 IDS = ["01", "1", "-a", "x y", "1e5", "NA", "z"]
@@ -78,7 +78,7 @@ def test_the_list_of_changes(tmp_path):
 def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
     corpus, path = corpus_of("aaaaaabc", "stuvwxyz", "12345678"), tmp_path / "checker.xlsx"
     corrections = decided(Corrections.of(corpus), 7, "c")
-    assert write_queue(suspects(Opinions(evaluation_of(corpus, svm="bbbbbbaa"))), corrections, 100, path) == 7
+    assert write_queue(suspects(LabelQuality(evaluation_of(corpus, svm="bbbbbbaa"))), corrections, 100, path) == 7
     workbook = openpyxl.load_workbook(path)
     sheet = workbook.active
     assert sheet.data_validations.dataValidation[0].formula1 == "'Classes'!$A$1:$A$3"
@@ -90,7 +90,7 @@ def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
     workbook.save(path)
 
     edited = Corrections.of(corpus_of("aaaaaabc", "stuvw!yz", "12345678"))
-    found = read_answers(path, ours := decided(decided(edited, 2, "c"), 3, "b"))
+    found = read_returned_workbook(path, ours := decided(decided(edited, 2, "c"), 3, "b"))
     assert sorted((row, d.action, d.labels, d.author) for row, d in found.fresh) == [
         (0, "relabel", ("b",), "checker"),
         (1, "keep", ("a",), "checker"),
@@ -99,7 +99,7 @@ def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
     causes = {problem.document: problem.cause for problem in found.problems}
     assert (sorted(causes), causes["3"]) == (["3", "5", "6"], "Conflict: me chose “c”.")
     assert found.conflict_queue(0).advise(0).suggested == ("b",)
-    assert not read_answers(path, ours.plus(*zip(*found.fresh, strict=True))).fresh
+    assert not read_returned_workbook(path, ours.plus(*zip(*found.fresh, strict=True))).fresh
 
 
 def test_a_blind_queue_stays_blind_and_other_files_are_refused(tmp_path):
@@ -110,7 +110,7 @@ def test_a_blind_queue_stays_blind_and_other_files_are_refused(tmp_path):
     (tmp_path / "cut.xlsx").write_bytes((tmp_path / "blind.xlsx").read_bytes()[:500])
     for name in ("corpus.xlsx", "cut.xlsx"):
         with pytest.raises(Refusal, match="not a queue"):
-            read_answers(tmp_path / name, corrections)
+            read_returned_workbook(tmp_path / name, corrections)
 
 
 def test_classes_as_typed():

@@ -19,7 +19,7 @@ from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.data.sample import sample_inputs
 from evenpoint.data.settings import Settings
 from evenpoint.project import file as project_file
-from evenpoint.project.file import Project, peek
+from evenpoint.project.file import ProjectFile, peek
 from evenpoint.project.reopen import reopen
 from evenpoint.project.setup import Setup, stored_path
 from evenpoint.project.work import Work, drafts_in, left_over
@@ -113,7 +113,7 @@ def test_locating_one_moved_source_finds_its_neighbours_and_a_change_is_noticed(
 
 
 def test_the_sample_is_found_wherever_the_program_lies(tmp_path, monkeypatch):
-    Project.create(tmp_path / "w.evenpoint", Setup(sample_inputs())).close()
+    ProjectFile.create(tmp_path / "w.evenpoint", Setup(sample_inputs())).close()
     monkeypatch.setattr(evenpoint_resources, "path", (tmp_path / "unpacked").joinpath)
     assert peek(tmp_path / "w.evenpoint").setup.inputs == sample_inputs()
 
@@ -164,7 +164,7 @@ def test_an_unusable_file_is_refused_and_left_alone(saved, spoil, message):
     spoil(saved)
     before = saved.read_bytes()
     with pytest.raises(Refusal, match=message):
-        Project(saved)
+        ProjectFile(saved)
     assert saved.read_bytes() == before
 
 
@@ -183,8 +183,8 @@ def test_a_garbled_file_is_read_or_refused(saved):
 
 
 def test_a_second_window_can_neither_open_nor_replace_the_file(saved):
-    with closing(start(saved.parent, Project(saved))) as work:
-        for attempt in (Project, start(saved.parent).save_as):
+    with closing(start(saved.parent, ProjectFile(saved))) as work:
+        for attempt in (ProjectFile, start(saved.parent).save_as):
             with pytest.raises(Refusal, match="another window"):
                 attempt(saved)
         decide(work, 1, "b")
@@ -192,7 +192,7 @@ def test_a_second_window_can_neither_open_nor_replace_the_file(saved):
 
 
 def test_a_full_disk_refuses_the_decision_and_the_work_goes_on_elsewhere(saved):
-    with closing(start(saved.parent, Project(saved))) as work:
+    with closing(start(saved.parent, ProjectFile(saved))) as work:
         work.project._database.execute("PRAGMA max_page_count = 1")
         with pytest.raises(Refusal, match="disk is full"):
             decide(work, 1, "b", "long " * 5000)
@@ -210,7 +210,7 @@ def test_work_from_a_read_only_file_goes_on_in_a_draft(saved, monkeypatch):
 
     monkeypatch.setattr(project_file, "_connect", connect)
     before = saved.read_bytes()
-    with closing(start(saved.parent, Project(saved))) as work:
+    with closing(start(saved.parent, ProjectFile(saved))) as work:
         assert work.project.read_only
         work.update(dataclasses.replace(work.setup, settings=Settings()))
         decide(work, 1, "b")
@@ -235,12 +235,12 @@ import itertools, sys
 from pathlib import Path
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.labels import Labels
-from evenpoint.project.file import Project
+from evenpoint.project.file import ProjectFile
 from evenpoint.project.work import Work, drafts_in
 
 folder, life = Path(sys.argv[1]), input()
 existing = drafts_in(folder)
-work = Work(folder, Project(existing[0]) if existing else None)
+work = Work(folder, ProjectFile(existing[0]) if existing else None)
 work.corrections["corpus"] = work.matched("corpus", Corpus("c", ("a", "b"), Labels.from_codes([0] * 100)))
 print("ready", flush=True)
 for turn in itertools.count():

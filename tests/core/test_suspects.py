@@ -14,12 +14,12 @@ from evenpoint.review import suspects as suspects_module
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.decisive import decisive
 from evenpoint.review.spot_check import error_rate, spot_check
-from evenpoint.review.suspects import Opinions, suspects
+from evenpoint.review.suspects import LabelQuality, suspects
 
 
 def found_share(evaluation, truth):
     wrong = evaluation.gold.single != truth
-    return wrong[suspects(Opinions(evaluation)).rows[: wrong.sum()]].sum() / wrong.sum()
+    return wrong[suspects(LabelQuality(evaluation)).rows[: wrong.sum()]].sum() / wrong.sum()
 
 
 @pytest.mark.parametrize("classes", [2, 8, 300])
@@ -36,7 +36,7 @@ def test_a_useless_model_does_no_harm():
 
 def test_the_suggestion_is_the_true_class_and_the_reason_names_the_models():
     evaluation, truth = simulated(["chances", "margins"])
-    queue = suspects(Opinions(evaluation))
+    queue = suspects(LabelQuality(evaluation))
     assert [queue.advise(place).suggested for place in range(30)] == [(f"c{truth[row]}",) for row in queue.rows[:30]]
     assert "chances0 (" in queue.advise(0).reason
     assert f"margins1 predict “c{truth[queue.rows[0]]}”" in queue.advise(0).reason
@@ -44,12 +44,12 @@ def test_the_suggestion_is_the_true_class_and_the_reason_names_the_models():
 
 def test_neither_row_order_nor_chunking_matters(monkeypatch):
     evaluation, _truth = simulated(["chances", "margins"])
-    queue = suspects(Opinions(evaluation))
+    queue = suspects(LabelQuality(evaluation))
     advice = [queue.advise(place) for place in range(100)]
     order = np.random.default_rng(1).permutation(len(evaluation))
     corpus = replace(evaluation.corpus, gold=evaluation.gold.take(order))
     monkeypatch.setattr(suspects_module, "CHUNK", 37)
-    again = suspects(Opinions(replace(evaluation.take(order), corpus=corpus, rows=evaluation.rows)))
+    again = suspects(LabelQuality(replace(evaluation.take(order), corpus=corpus, rows=evaluation.rows)))
     assert order[again.rows[:100]].tolist() == queue.rows[:100].tolist()
     assert [again.advise(place) for place in range(100)] == advice
 
@@ -67,7 +67,7 @@ def test_missing_and_spurious_labels_of_a_multi_label_corpus(scored):
         for index, matrix in enumerate(margins)
     ]
     corpus = Corpus("c", tuple("abcdefghijkl"), Labels.from_pairs(1500, *np.nonzero(given)), multi_label=True)
-    queue = suspects(Opinions(Evaluation(corpus, np.arange(1500), corpus.classes, tuple(models))))
+    queue = suspects(LabelQuality(Evaluation(corpus, np.arange(1500), corpus.classes, tuple(models))))
     assert np.isin(queue.rows[:75], wrong).mean() > 0.8
     right = [queue.advise(at).suggested == tuple(np.array(corpus.classes)[truth[queue.rows[at]]]) for at in range(50)]
     assert np.mean(right) > 0.9
@@ -75,7 +75,7 @@ def test_missing_and_spurious_labels_of_a_multi_label_corpus(scored):
 
 def test_the_outvoted_copy_of_a_text_is_a_suspect_without_any_model():
     corpus = corpus_of("aabcab", ["one", "one", " one ", "two", "three", "three"], "pqrstu")
-    queue = suspects(Opinions(evaluation_of(corpus)))
+    queue = suspects(LabelQuality(evaluation_of(corpus)))
     assert queue.rows.tolist() == [2, 4, 5]
     assert queue.advise(0).suggested == ("a",)
     assert queue.advise(0).reason == "Document p has the same text and is labelled “a”."
@@ -83,24 +83,24 @@ def test_the_outvoted_copy_of_a_text_is_a_suspect_without_any_model():
 
 def test_of_two_conflicting_copies_the_one_that_the_model_doubts_comes_first():
     corpus = corpus_of("abab", ["same", "same", "x", "y"])
-    assert suspects(Opinions(evaluation_of(corpus, model="aaab"))).rows.tolist() == [1, 0]
+    assert suspects(LabelQuality(evaluation_of(corpus, model="aaab"))).rows.tolist() == [1, 0]
 
 
 def test_a_copy_follows_the_one_that_was_settled():
     corrections = Corrections.of(corpus := corpus_of("ab", ["same", "same"]))
-    queue = suspects(Opinions(evaluation_of(corpus)))
+    queue = suspects(LabelQuality(evaluation_of(corpus)))
     assert corrections.advice(queue, 1).suggested == ("a",)
     corrections = corrections.plus([0], [corrections.draft(0, "b", "me", queue.key)])
     assert corrections.advice(queue, 1).suggested == ("b",)
 
 
 def test_models_that_agree_with_every_label_leave_no_suspects():
-    assert not len(suspects(Opinions(evaluation_of(corpus_of("abab"), model="abab"))))
+    assert not len(suspects(LabelQuality(evaluation_of(corpus_of("abab"), model="abab"))))
 
 
 def test_the_decisive_queue_has_the_closest_rivals_disagreements_first():
     evaluation = evaluation_of(corpus_of("aaaabbbb"), poor="bbbaabba", best="aaaabbba", close="aaabbbba")
-    queue = decisive(Analysis(evaluation, Settings()), Opinions(evaluation))
+    queue = decisive(Analysis(evaluation, Settings()), LabelQuality(evaluation))
     assert (queue.rows[0], sorted(queue.rows[1:])) == (3, [0, 1, 2, 4])
     assert queue.advise(0).suggested == ("b",)
     assert queue.about.startswith("best leads close")

@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score
 
 import invented
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.study import Study
+from evenpoint.analysis.study import ThresholdStudy
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.verdict import decision_findings
 from evenpoint.base.errors import Refusal
@@ -75,7 +75,7 @@ def test_thresholds_chosen_on_dev_are_judged_on_test():
     result = analysis.results[0]
     assert (len(result.evaluation), result.model.thresholds, result.per_class("recall")[1]) == (12, {1: 0.53}, 0.6)
     assert codes_of(analysis) == ["threshold-held-out"]
-    assert Study(analysis, result, 1).preset("min_recall", Aim(0.8)) == 0.53
+    assert ThresholdStudy(analysis, result, 1).preset("min_recall", Aim(0.8)) == 0.53
     assert codes_of(Analysis(evaluation, Settings(rule="f_beta", tune_on="dev", split="dev"))) == [
         "threshold-optimistic"
     ]
@@ -106,7 +106,7 @@ def test_a_document_without_an_answer_stays_wrong_at_any_threshold():
 
 def test_rarer_positives_lower_precision_and_leave_the_roc_curve():
     analysis = invented.analysis(GOLD, invented.model("m", scores=SCORES))
-    study, weights = Study(analysis, analysis.results[0], 1), np.where(GOLD, 0.01 / 5, 0.99 / 7)
+    study, weights = ThresholdStudy(analysis, analysis.results[0], 1), np.where(GOLD, 0.01 / 5, 0.99 / 7)
     assert study.average_precision_if(0.01) == pytest.approx(
         average_precision_score(GOLD, SCORES, sample_weight=weights)
     )
@@ -184,7 +184,7 @@ def test_a_file_of_thresholds_is_read_whole_or_refused(tmp_path, lines, outcome)
 @pytest.mark.parametrize(("scores", "start"), [(SCORES, 0.5), (SCORES - 0.6, 0), (SCORES * 100, 39)])
 def test_trying_starts_at_the_natural_threshold_or_else_the_best(scores, start):
     analysis = invented.analysis(GOLD, invented.model("m", scores=scores))
-    assert Study(analysis, analysis.results[0], 1).starting_threshold == start
+    assert ThresholdStudy(analysis, analysis.results[0], 1).starting_threshold == start
 
 
 @pytest.mark.parametrize("words", ["--pair m x", "--threshold-class x", "--prevalence 1%"])

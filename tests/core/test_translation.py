@@ -13,15 +13,15 @@ import pytest
 
 from desk_data import corpus_of, evaluation_of
 from evenpoint.analysis.metric import Metric
-from evenpoint.base.i18n import in_a_row, listed, set_language
+from evenpoint.base.i18n import join_names, join_sentences, set_language
 from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.joining.loading import load
 from evenpoint.report.writers.corpus_copy import write_corpus
 from evenpoint.report.writers.queue_workbook import write_queue
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import names_of
-from evenpoint.review.returned_workbook import ANSWER_MARK, read_answers
-from evenpoint.review.suspects import Opinions, suspects
+from evenpoint.review.returned_workbook import ANSWER_MARK, read_returned_workbook
+from evenpoint.review.suspects import LabelQuality, suspects
 from evenpoint_gui.launch import main
 
 UPDATER = runpy.run_path(str(Path(__file__).parents[2] / "resources" / "update_catalogue.py"))
@@ -80,9 +80,9 @@ def test_chinese_is_set_apart_from_latin_and_has_its_own_punctuation():
 
 
 def test_what_is_put_together_has_no_stray_spaces():
-    assert in_a_row(["One.", "", "Two."]) == "One. Two."
+    assert join_sentences(["One.", "", "Two."]) == "One. Two."
     set_language("zh")
-    assert (in_a_row(["一。", "二。"]), listed(["甲", "乙", "丙"])) == ("一。二。", "甲、乙、丙")
+    assert (join_sentences(["一。", "二。"]), join_names(["甲", "乙", "丙"])) == ("一。二。", "甲、乙、丙")
     titles = [Metric.named(name, two_classes=False).title() for name in ("macro_f1", "macro_recall")]
     assert titles == ["宏平均 F1", "宏平均召回率"]
 
@@ -156,11 +156,13 @@ def test_an_exported_corpus_loads_again(tmp_path, suffix, written_in, read_in):
 def test_a_filled_in_queue_loads_again(tmp_path, written_in, read_in):
     corrections, path = Corrections.of(corpus := corpus_of("甲甲乙", "xyz", "123")), tmp_path / "待复核.xlsx"
     set_language(written_in)
-    write_queue(suspects(Opinions(evaluation_of(corpus, svm="甲乙乙"))), corrections, 1, path)
+    write_queue(suspects(LabelQuality(evaluation_of(corpus, svm="甲乙乙"))), corrections, 1, path)
     workbook = openpyxl.load_workbook(path)
     heading = next(cell for cell in workbook.active[1] if cell.value.startswith(ANSWER_MARK))
     assert heading.value.endswith({"zh": "正确标签", "en": "Right label"}[written_in])
     heading.offset(row=1).value = "乙"
     workbook.save(path)
     set_language(read_in)
-    assert [(row, decision.labels) for row, decision in read_answers(path, corrections).fresh] == [(1, ("乙",))]
+    assert [(row, decision.labels) for row, decision in read_returned_workbook(path, corrections).fresh] == [
+        (1, ("乙",))
+    ]

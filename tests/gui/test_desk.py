@@ -11,7 +11,7 @@ from evenpoint.project.file import peek
 from evenpoint.project.work import drafts_in
 from evenpoint_gui.launch import main
 from evenpoint_gui.review import recovery
-from evenpoint_gui.review.card import Checker
+from evenpoint_gui.review.card import ReviewCard
 from evenpoint_gui.review.columns import ColumnsDialog
 from evenpoint_gui.shell.window import Window
 
@@ -180,7 +180,7 @@ def test_the_random_sample_hides_the_predictions_and_estimates(reviewing, press,
 def test_any_listed_document_can_be_relabelled(reviewing, wait, qtbot):
     reviewing.show_tab("metrics")
     reviewing.workspace.documents.relabel_requested.emit([1])
-    picker = reviewing.findChild(QDialog).findChild(Checker).picker
+    picker = reviewing.findChild(QDialog).findChild(ReviewCard).picker
     qtbot.keyClicks(picker, "bus")
     qtbot.keyClick(picker, Key.Key_Return)
     wait()

@@ -12,7 +12,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.report.compose import Draft, Focus
 from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.desktop.qt import missing_font_notice
-from evenpoint_gui.pdf.document import Document
+from evenpoint_gui.pdf.document import PdfReport
 from evenpoint_gui.widgets import theme
 
 
@@ -36,7 +36,7 @@ def pixels_of(path):
 
 def test_the_report_runs_from_summary_to_inputs_with_true_page_numbers(qapp, tmp_path):
     report = report_on(["<i>one", "two", "three"])
-    Document(report).save(path := tmp_path / "r.pdf")
+    PdfReport(report).save(path := tmp_path / "r.pdf")
     pages = pages_of(path)
     for words in ("A <b>title</b>", "An author", "Verdict", "Macro F1", "Findings", f"Page 1 of {len(pages)}"):
         assert words in pages[0]
@@ -51,7 +51,7 @@ def test_the_report_runs_from_summary_to_inputs_with_true_page_numbers(qapp, tmp
 def test_charts_are_vectors_and_chinese_is_selectable(qapp, tmp_path):
     if missing_font_notice():
         pytest.skip("no font has Chinese characters")
-    Document(report_on(["体育", "财经", "教育"]), "letter").save(path := tmp_path / "r.pdf")
+    PdfReport(report_on(["体育", "财经", "教育"]), "letter").save(path := tmp_path / "r.pdf")
     with pypdfium2.PdfDocument(path.read_bytes()) as pdf:
         assert pdf[0].get_size() == (612, 792)
         assert not [each for page in pdf for each in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])]
@@ -60,7 +60,7 @@ def test_charts_are_vectors_and_chinese_is_selectable(qapp, tmp_path):
 
 def test_a_long_table_continues_under_its_header_and_stays_within_the_margins(qapp, tmp_path):
     names = [f"class-{number:03}" for number in range(90)]
-    Document(report_on(names, ["metrics"])).save(path := tmp_path / "r.pdf")
+    PdfReport(report_on(names, ["metrics"])).save(path := tmp_path / "r.pdf")
     with_rows = [page for page in pages_of(path) if "Class Gold Precision" in page]
     assert len(with_rows) >= 3
     assert all(f"{name} 4 " in " ".join(" ".join(with_rows).split()) for name in names)
@@ -71,7 +71,7 @@ def test_a_long_table_continues_under_its_header_and_stays_within_the_margins(qa
 
 def test_a_chart_leaves_no_widget_behind(qapp, tmp_path):
     before = qapp.topLevelWidgets()
-    Document(report_on(["a", "b", "c"])).save(tmp_path / "r.pdf")
+    PdfReport(report_on(["a", "b", "c"])).save(tmp_path / "r.pdf")
     assert not [each for each in qapp.topLevelWidgets() if isinstance(each, ChartView) and each not in before]
 
 
@@ -92,14 +92,14 @@ print(sorted(set(with_qt)))
 
 def test_an_unwritable_place_is_refused(qapp, tmp_path):
     with pytest.raises(Refusal, match="could not be written"):
-        Document(report_on(["a", "b"], [])).save(tmp_path / "absent" / "r.pdf")
+        PdfReport(report_on(["a", "b"], [])).save(tmp_path / "absent" / "r.pdf")
 
 
 def test_the_pdf_ignores_the_screens_theme(qapp, tmp_path):
     report = report_on(["a", "b", "c"])
     for name, colours in (("dark", theme.DARK), ("light", theme.LIGHT)):
         theme.apply(qapp, colours)
-        Document(report).save(tmp_path / f"{name}.pdf")
+        PdfReport(report).save(tmp_path / f"{name}.pdf")
     np.testing.assert_array_equal(pixels_of(tmp_path / "dark.pdf"), pixels_of(tmp_path / "light.pdf"))
 
 

@@ -9,13 +9,13 @@ from evenpoint.analysis import tuning
 from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.analysis.groups import Groups, grouping_named, positions_by_group
-from evenpoint.analysis.levels import rolled_up
+from evenpoint.analysis.levels import roll_up
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.settings import Settings
 from evenpoint.data.splits import find_split
@@ -39,7 +39,7 @@ class Analysis:
             self._rankings: list[Ranking | None] = previous._rankings
         else:
             previous = None
-            whole = rolled_up(loaded, settings.level) if settings.level else loaded
+            whole = roll_up(loaded, settings.level) if settings.level else loaded
             self.untuned, self.tuned_on = judged_and_tuned_on(whole, settings)
             self.dataset = Dataset(whole.corpus)
             self._rankings = rankings(self.untuned)
@@ -58,7 +58,7 @@ class Analysis:
         if unknown := [name for name in settings.exclude if name not in self.evaluation.classes]:
             raise Refusal(
                 _("{corpus} has no class “{name}” to exclude. Its classes are {classes}.").format(
-                    corpus=loaded.corpus.name, name=unknown[0], classes=listed(self.evaluation.classes, 8)
+                    corpus=loaded.corpus.name, name=unknown[0], classes=join_names(self.evaluation.classes, 8)
                 )
             )
 

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from evenpoint.analysis.intervals import Interval, count_figure, has_repeats
-from evenpoint.analysis.memoising import remembered
+from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
 from evenpoint.analysis.result import Result
@@ -206,13 +206,13 @@ def _by_name(pair: Pair) -> tuple[Result, Result]:
     return (pair.a, pair.b) if pair.a.name < pair.b.name else (pair.b, pair.a)
 
 
-@remembered
+@memoised
 def _ever_above(a: Result, b: Result, code: int | None) -> tuple[bool, bool] | None:
     one, other = curve_of(a, code), curve_of(b, code)
     return paired.ever_above(one, other) if one and other and one.negatives == other.negatives else None
 
 
-@remembered
+@memoised
 def _permutation_p(a: Result, b: Result, metric: Metric, pairs: int) -> float:
     one, other = a.model.predicted, b.model.predicted
     if one is None or other is None:
@@ -221,7 +221,7 @@ def _permutation_p(a: Result, b: Result, metric: Metric, pairs: int) -> float:
     return permutation_p(a.evaluation.gold, one, other, len(a.classes), count_figure(a, metric), at_least=100 * pairs)
 
 
-@remembered
+@memoised
 def _error_of_difference(a: Result, b: Result, metric: Metric) -> float:
     assert a.model.predicted and b.model.predicted
     figure = count_figure(a, metric)
@@ -229,7 +229,7 @@ def _error_of_difference(a: Result, b: Result, metric: Metric) -> float:
     return mean_and_deviation(np.concatenate([figure(one) - figure(other) for one, other in resamples]))[1]
 
 
-@remembered
+@memoised
 def _delong(a: Result, b: Result) -> tuple[float, Interval]:
     positive = a.evaluation.positive
     if positive is None or a.model.scores is None or b.model.scores is None:
@@ -237,7 +237,7 @@ def _delong(a: Result, b: Result) -> tuple[float, Interval]:
     return paired.delong_test(_placements(a, positive), _placements(b, positive), a.evaluation.gold.has(positive))
 
 
-@remembered
+@memoised
 def _placements(result: Result, code: int) -> Ints:
     assert result.model.scores
     column = result.model.scores.column(code)

@@ -11,7 +11,7 @@ from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.verdict import decision_findings
 from evenpoint.base.arrays import Bools
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.finding import Finding, Selection
 
 NEAR_MAJORITY = 0.02
@@ -88,10 +88,12 @@ def _micro_against_macro(result: Result) -> Finding | None:
         code, blame = "large-classes-fail", -result.support * (1 - result.per_class("f1"))
         text = _("{model} fails on large classes: micro F1 is {micro:.3f}, macro F1 {macro:.3f}. Costliest: {names}.")
     worst = np.flatnonzero(weak)[np.argsort(blame[weak], kind="stable")[:3]]
-    names = listed([result.classes[code] for code in worst])
+    names = join_names([result.classes[code] for code in worst])
     among = np.isin(np.arange(len(weak)), worst)
     documents = selections.errors(
-        result, lambda: selections.having_any(result.evaluation.gold, among), _("Errors in {names}").format(names=names)
+        result,
+        lambda: selections.in_any_class(result.evaluation.gold, among),
+        _("Errors in {names}").format(names=names),
     )
     text = text.format(model=result.name, micro=micro, macro=macro, names=names)
     return Finding(code, text, "warning", documents, result.name)
@@ -104,7 +106,7 @@ def _never_predicted(result: Result) -> Finding | None:
         "{model} never predicts the class {names}.", "{model} never predicts {count:,} classes: {names}.", never.sum()
     ).format(model=result.name, count=never.sum(), names=_names(result, never))
     documents = selections.of_result(
-        result, _("In classes that are never predicted"), lambda: selections.having_any(result.evaluation.gold, never)
+        result, _("In classes that are never predicted"), lambda: selections.in_any_class(result.evaluation.gold, never)
     )
     return Finding("never-predicted", text, "warning", documents, result.name)
 
@@ -122,7 +124,7 @@ def _unknown_label(result: Result) -> Finding | None:
         count,
     ).format(model=result.name, count=count, names=_names(result, unknown))
     documents = selections.of_result(
-        result, _("Predicted as no class of the corpus"), lambda: selections.having_any(predicted, unknown)
+        result, _("Predicted as no class of the corpus"), lambda: selections.in_any_class(predicted, unknown)
     )
     return Finding("unknown-label", text, "warning", documents, result.name)
 
@@ -156,4 +158,4 @@ def _gap(one: float, other: float) -> float:
 
 
 def _names(result: Result, which: Bools) -> str:
-    return listed([result.classes[code] for code in np.flatnonzero(which)])
+    return join_names([result.classes[code] for code in np.flatnonzero(which)])

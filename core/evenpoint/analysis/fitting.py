@@ -10,7 +10,7 @@ from evenpoint.data.settings import Settings
 _DEPEND_ON_THE_DATA = ("level", "split", "tune_on", "rule", "exclude", "by", "metric")
 
 
-def fitted(loaded: Evaluation, settings: Settings) -> tuple[Analysis, list[str]]:
+def fit_settings(loaded: Evaluation, settings: Settings) -> tuple[Analysis, list[str]]:
     """With all the settings that still fit, and for each of the others, why it does not."""
     try:
         return Analysis(loaded, settings), []

@@ -13,7 +13,7 @@ from evenpoint.analysis.result import Result
 from evenpoint.base import progress
 from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import folded
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.vocabulary import Vocabulary
@@ -51,7 +51,7 @@ def grouping_named(evaluation: Evaluation, by: str) -> str:
         if known
         else _("{corpus} has no column “{name}” to group by.")
     )
-    raise Refusal(message.format(corpus=evaluation.corpus.name, name=by, columns=listed(known, 8)))
+    raise Refusal(message.format(corpus=evaluation.corpus.name, name=by, columns=join_names(known, 8)))
 
 
 def positions_by_group(evaluation: Evaluation, by: str) -> dict[str, Ints]:

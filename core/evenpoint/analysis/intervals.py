@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evenpoint.analysis.memoising import remembered
+from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.base import progress
@@ -18,8 +18,8 @@ from evenpoint.metrics.uncertainty import (
     bootstrap_interval,
     delong_interval,
     rate_interval,
+    small_class_margin,
     too_thin,
-    unseen_reach,
     wilson,
 )
 
@@ -33,7 +33,7 @@ def has_repeats(evaluation: Evaluation) -> bool:
     return not run_starts(evaluation.rows).all()
 
 
-@remembered
+@memoised
 def class_intervals(result: Result) -> dict[str, Floats]:
     """For each of `CLASS_FIGURES`, a (low, high) by class code."""
     intervals = dict.fromkeys(CLASS_FIGURES, np.full((len(result.classes), 2), np.nan))
@@ -46,7 +46,7 @@ def class_intervals(result: Result) -> dict[str, Floats]:
     return intervals
 
 
-@remembered
+@memoised
 def overall_intervals(result: Result) -> dict[str, Interval]:
     """By `Metric.name`: accuracy, the other overall figures, and the averaged P, R and F."""
     metrics = [*_AVERAGED, Metric("balanced_accuracy"), Metric("kappa"), Metric("mcc")]
@@ -92,7 +92,7 @@ def _from(resampled: Floats, result: Result, metric: Metric) -> Interval:
     else:
         weights = counting.class_weights(counts.support, how, result.included)
     shares = weights / weights.sum()
-    interval = bootstrap_interval(value, resampled, unseen_reach(counts, rate, shares))
+    interval = bootstrap_interval(value, resampled, small_class_margin(counts, rate, shares))
     return NO_INTERVAL if too_thin(counts, how, rate, shares, interval) else interval
 
 

@@ -25,7 +25,7 @@ def ancestors(classes: Sequence[str], level: int) -> tuple[tuple[str, ...], Ints
     return tuple(codes), np.array(under, dtype=np.int32)
 
 
-def rolled_up(evaluation: Evaluation, level: int) -> Evaluation:
+def roll_up(evaluation: Evaluation, level: int) -> Evaluation:
     corpus = evaluation.corpus
     if level >= depth(evaluation.classes):
         return evaluation

@@ -12,7 +12,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def remembered(compute: Callable[Concatenate[Result, P], T]) -> Callable[Concatenate[Result, P], T]:
+def memoised(compute: Callable[Concatenate[Result, P], T]) -> Callable[Concatenate[Result, P], T]:
     """Compute once, even across settings that cannot change it. What is kept must not refer to the evaluation."""
     kept: WeakKeyDictionary[Evaluation, dict[Hashable, T]] = WeakKeyDictionary()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evenpoint.analysis.memoising import remembered
+from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.result import Result
 from evenpoint.base import progress
 from evenpoint.base.arrays import Bools
@@ -11,7 +11,7 @@ from evenpoint.metrics.calibration import Calibration, best_scores, bin_of, of_c
 from evenpoint.metrics.hand_till import against_each_class
 
 
-@remembered
+@memoised
 def hand_till_auc(result: Result) -> float:
     """NaN without scores, and for a multi-label task."""
     present = np.flatnonzero(result.support).tolist()
@@ -30,7 +30,7 @@ def hand_till_auc(result: Result) -> float:
     return float(np.mean(progress.in_parallel(of_class, present, _("Ranking the scores"))))
 
 
-@remembered
+@memoised
 def calibration(result: Result) -> Calibration | None:
     """Of the positive class, of every label of a multi-label task, or else of each document's best-scored class."""
     evaluation, scores = result.evaluation, result.model.scores

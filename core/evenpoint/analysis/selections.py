@@ -89,7 +89,7 @@ def errors(result: Result, among: Callable[[], Bools] | None = None, title: str 
     return of_result(result, title or _("Errors of {model}").format(model=result.name), which)
 
 
-def having_any(labels: Labels, classes: Bools) -> Bools:
+def in_any_class(labels: Labels, classes: Bools) -> Bools:
     return labels.where(classes[labels.codes]).per_document > 0
 
 

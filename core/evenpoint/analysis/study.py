@@ -19,7 +19,7 @@ _BARS = 40
 _PARTS = {"tp": (True, True), "fp": (False, True), "fn": (True, False), "tn": (False, False)}
 
 
-class Study:
+class ThresholdStudy:
     """Only for a class that `can_be_studied`."""
 
     def __init__(self, analysis: Analysis, result: Result, code: int) -> None:
@@ -96,11 +96,11 @@ def can_be_studied(result: Result, code: int) -> bool:
     return len(scores.column(code).ranking) > 0
 
 
-def studies_to_report(analysis: Analysis) -> list[Study]:
+def studies_to_report(analysis: Analysis) -> list[ThresholdStudy]:
     """Of the class that the settings name, the positive class, and the first few whose threshold was set by hand."""
     classes, positive = analysis.evaluation.classes, analysis.evaluation.positive
     named = classes.index(name) if (name := analysis.settings.threshold_class) in classes else positive
     wanted = [(result, named) for result in analysis.results if named is not None]
     by_hand = [(result, code) for result in analysis.results for code in analysis.choices[result.name].by_hand]
     studies = dict.fromkeys(wanted + by_hand[:3])
-    return [Study(analysis, result, code) for result, code in studies if can_be_studied(result, code)]
+    return [ThresholdStudy(analysis, result, code) for result, code in studies if can_be_studied(result, code)]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
@@ -44,7 +44,7 @@ def read_thresholds(path: Path, evaluation: Evaluation) -> tuple[tuple[str, str,
             problem = _("{place}: “{name}” already has another threshold.")
         else:
             continue
-        raise Refusal(problem.format(place=table.place(row), model=owner, name=name, models=listed(list(scored))))
+        raise Refusal(problem.format(place=table.place(row), model=owner, name=name, models=join_names(list(scored))))
     return tuple((model, label, value) for (model, label), value in found.items())
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from evenpoint.base import progress
 from evenpoint.base.arrays import Bools
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.finding import Finding
 from evenpoint.data.labels import NO_LABEL, Labels
@@ -67,7 +67,7 @@ def check(settings: Settings, evaluation: Evaluation) -> None:
     if settings.prevalence is not None and not 0 < settings.prevalence < 1:
         raise Refusal(_("The share of positives must lie between 0 and 1, such as 0.01 for 1%."))
     if settings.rule and evaluation.models and not any(model.scores for model in evaluation.models):
-        names = listed([model.name for model in evaluation.models])
+        names = join_names([model.name for model in evaluation.models])
         raise Refusal(_("A threshold needs scores, and there are only labels from {models}.").format(models=names))
 
 
@@ -172,9 +172,9 @@ def _unmet(model: str, choice: Choice, evaluation: Evaluation, settings: Setting
             _("{name} (at best {most:.3f})").format(name=evaluation.classes[code], most=most)
             for code, most in choice.unmet.items()
         ]
-        text = text.format(model=model, target=settings.target, classes=listed(classes))
+        text = text.format(model=model, target=settings.target, classes=join_names(classes))
         yield Finding("target-not-met", text, "serious", model=model)
     if choice.unseen:
         text = _("There are no documents on which to choose a threshold of {model} for {classes}.")
-        names = listed([evaluation.classes[code] for code in choice.unseen])
+        names = join_names([evaluation.classes[code] for code in choice.unseen])
         yield Finding("threshold-not-chosen", text.format(model=model, classes=names), model=model)

@@ -10,7 +10,7 @@ from evenpoint.analysis.intervals import has_repeats
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.tuning import tuning_findings
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.data.finding import Finding
 
 
@@ -113,4 +113,4 @@ def _judged(comparison: Comparison) -> list[Result]:
 
 
 def _names(results: Sequence[Result]) -> str:
-    return listed([result.name for result in results], 8)
+    return join_names([result.name for result in results], 8)

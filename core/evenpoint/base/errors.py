@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from evenpoint.base.i18n import N_, _, in_a_row
+from evenpoint.base.i18n import N_, _, join_sentences
 
 # The C library speaks English whatever the language. These are the causes that users meet.
 N_("Permission denied")
@@ -33,7 +33,7 @@ class Refusal(Exception):
     """
 
     def __init__(self, cause: str, remedy: str = "", question: Question | None = None) -> None:
-        super().__init__(in_a_row((cause, remedy)))
+        super().__init__(join_sentences((cause, remedy)))
         self.cause = cause
         self.question = question
 

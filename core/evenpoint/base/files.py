@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evenpoint.base.errors import Refusal, cause_of
-from evenpoint.base.i18n import _, in_a_row
+from evenpoint.base.i18n import _, join_sentences
 
 Stamp = tuple[int, int]
 
@@ -52,7 +52,7 @@ def replacing(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
             draft.unlink()
 
 
-def made_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -62,5 +62,5 @@ def made_folder(folder: Path) -> None:
 def _unwritable(target: Path, error: OSError) -> Refusal:
     message = _("{file} could not be written: {cause}.").format(file=target, cause=cause_of(error))
     if isinstance(error, PermissionError):
-        message = in_a_row([message, _("If it is open in another program, close it there.")])
+        message = join_sentences([message, _("If it is open in another program, close it there.")])
     return Refusal(message)

@@ -47,12 +47,12 @@ def N_(message: str) -> str:
     return message
 
 
-def in_a_row(sentences: Iterable[str]) -> str:
+def join_sentences(sentences: Iterable[str]) -> str:
     """Sentences as one paragraph. Chinese has no space between them."""
     return ("" if _language == "zh" else " ").join(filter(None, sentences))
 
 
-def listed(names: list[str] | tuple[str, ...], most: int = 5) -> str:
+def join_names(names: list[str] | tuple[str, ...], most: int = 5) -> str:
     """Names in a sentence: "a, b and c", or "a, b and 7 more"."""
     if len(names) < 2:
         return "".join(names)

@@ -8,7 +8,7 @@ from evenpoint.base.i18n import _
 from evenpoint.cli import input_options, output_options
 from evenpoint.data.inputs import InputFile
 from evenpoint.report.compose import Draft
-from evenpoint.report.sections.agreement import agreement_answer
+from evenpoint.report.sections.agreement import agreement_json
 from evenpoint.report.writers.json_report import as_json
 from evenpoint.report.writers.text import as_text
 from evenpoint.review.annotation_files import read_annotations
@@ -29,4 +29,4 @@ def run(arguments: argparse.Namespace) -> str:
     annotations = read_annotations([InputFile(path, reading) for path in arguments.files], arguments.exact_labels)
     draft = Draft.of_annotations(annotations)
     output_options.write_all(draft.report(arguments.title, arguments.author), arguments, arguments.files)
-    return as_json(agreement_answer(annotations)) if arguments.json else as_text(draft.summary.blocks)
+    return as_json(agreement_json(annotations)) if arguments.json else as_text(draft.summary.blocks)

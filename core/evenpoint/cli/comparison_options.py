@@ -9,7 +9,7 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import with_thresholds_by_hand
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.settings import Settings
 
@@ -67,7 +67,7 @@ def analysed(evaluation: Evaluation, settings: Settings, arguments: argparse.Nam
     for option, name, known in named:
         if name not in known:
             message = _("{option} names “{name}”, which is not one of {known}.")
-            raise Refusal(message.format(option=option, name=name, known=listed(known, 8)))
+            raise Refusal(message.format(option=option, name=name, known=join_names(known, 8)))
     if arguments.prevalence and analysis.evaluation.positive is None and not settings.threshold_class:
         raise Refusal(_("--prevalence is about one class. Name it with --threshold-class."))
     return analysis

@@ -14,7 +14,7 @@ from evenpoint.joining.loading import load
 from evenpoint.project import is_saved_work
 from evenpoint.report.blocks import Section
 from evenpoint.report.compose import PARTS, Draft, Focus, in_brief
-from evenpoint.report.writers.json_report import answer, as_json
+from evenpoint.report.writers.json_report import as_json, report_json
 from evenpoint.report.writers.text import as_text
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> str:
     if arguments.out:
         draft = Draft.of(analysis, Focus(), _sections_of(saved, analysis) if saved else (), arguments.sections)
         output_options.write_all(draft.report(arguments.title, arguments.author), arguments, sources)
-    return as_json(answer(analysis)) if arguments.json else as_text(in_brief(analysis))
+    return as_json(report_json(analysis)) if arguments.json else as_text(in_brief(analysis))
 
 
 def _saved_work(arguments: argparse.Namespace) -> "Reopened | None":
@@ -69,9 +69,9 @@ def _saved_work(arguments: argparse.Namespace) -> "Reopened | None":
 
 
 def _sections_of(saved: "Reopened", analysis: Analysis) -> list[Section]:
-    from evenpoint.report.sections.work import desk_sections  # with the workbook writer
+    from evenpoint.report.sections.work import work_sections  # with the workbook writer
 
-    return desk_sections(saved.corrections, saved.original, analysis, saved.annotations())
+    return work_sections(saved.corrections, saved.original, analysis, saved.annotations())
 
 
 def _inputs(arguments: argparse.Namespace) -> Inputs:

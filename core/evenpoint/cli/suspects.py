@@ -7,10 +7,10 @@ from evenpoint.base.i18n import _
 from evenpoint.cli import input_options, output_options
 from evenpoint.joining.loading import load
 from evenpoint.report.blocks import Block, Paragraph, Report, Section
-from evenpoint.report.sections.review import suspects_answer, suspects_table
+from evenpoint.report.sections.review import suspects_json, suspects_table
 from evenpoint.report.writers.json_report import as_json
 from evenpoint.report.writers.text import as_text
-from evenpoint.review.suspects import Opinions, suspects
+from evenpoint.review.suspects import LabelQuality, suspects
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> str:
     sources = [file.path for file in inputs.files]
     output_options.check_targets(arguments, sources)
     evaluation = load(inputs)
-    corpus, queue = evaluation.corpus, suspects(Opinions(evaluation))
+    corpus, queue = evaluation.corpus, suspects(LabelQuality(evaluation))
     blocks: list[Block] = [Paragraph("about", queue.about)]
     if arguments.out or (len(queue) and not arguments.json):
         blocks.append(suspects_table(queue, corpus, arguments.top))
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> str:
         output_options.write_all(
             Report(title, arguments.author, Section("suspects", title, blocks)), arguments, sources
         )
-    return as_json(suspects_answer(queue, corpus, arguments.top)) if arguments.json else as_text(blocks)
+    return as_json(suspects_json(queue, corpus, arguments.top)) if arguments.json else as_text(blocks)
 
 
 def top(given: str) -> int:

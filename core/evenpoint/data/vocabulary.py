@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from evenpoint.base.arrays import Ints
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.base.progress import step
 from evenpoint.base.spelling import folded, in_natural_order, tidied
 from evenpoint.data.finding import Finding
@@ -73,7 +73,7 @@ class Vocabulary:
             len(examples),
         )
         return (
-            (Finding("labels-merged", text.format(count=len(examples), examples=listed(examples, 3)), "info"),)
+            (Finding("labels-merged", text.format(count=len(examples), examples=join_names(examples, 3)), "info"),)
             if merged
             else ()
         )

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from evenpoint.base.arrays import Bools, Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, in_a_row, listed, ngettext
+from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Join
 from evenpoint.data.finding import Finding, Selection
@@ -17,7 +17,7 @@ from evenpoint.data.labels import Labels
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, in_splits
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Alignment:
     findings: tuple[Finding, ...] = ()
 
 
-def aligned(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs) -> Alignment:
+def align(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs) -> Alignment:
     """`answered` are each file's rows that hold a prediction. A split that has none is not judged."""
     wanted = corpus.labelled & _touched(corpus, matches, answered, inputs)
     rows, positions = _slots(np.flatnonzero(wanted), matches, len(corpus))
@@ -39,8 +39,8 @@ def aligned(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools],
     return Alignment(rows, positions, joins)
 
 
-def settled(
-    alignment: Alignment, corpus: Corpus, files: Sequence[Opened], matches: Sequence[Match], inputs: Inputs
+def apply_missing_policy(
+    alignment: Alignment, corpus: Corpus, files: Sequence[RoleTable], matches: Sequence[Match], inputs: Inputs
 ) -> Alignment:
     """With the user's decision about documents that have no prediction."""
     rows, positions, findings = alignment.rows, alignment.positions, []
@@ -101,11 +101,12 @@ def _inverse(rows: Ints, documents: int) -> Ints:
     return positions
 
 
-def _missing(corpus: Corpus, file: Opened, missing: Ints, wanted: int, inputs: Inputs) -> Finding:
+def _missing(corpus: Corpus, file: RoleTable, missing: Ints, wanted: int, inputs: Inputs) -> Finding:
     facts = {"file": file.path.name, "count": len(missing), "wanted": wanted}
     if inputs.missing is None:
         cause = _("{file} has no prediction for {count:,} of {wanted:,} documents, such as {ids}.").format(
-            **facts | {"file": file.path}, ids=listed([cells.shortened(name) for name in corpus.ids_of(missing[:3])])
+            **facts | {"file": file.path},
+            ids=join_names([cells.shortened(name) for name in corpus.ids_of(missing[:3])]),
         )
         remedy = _("Count them as errors with --missing wrong, or leave them out with --missing skip.")
         raise Refusal(cause, remedy, Question("missing", file.path, ("wrong", "skip")))
@@ -124,7 +125,7 @@ def differing(corpus: Corpus, match: Match, gold: Labels) -> tuple[Ints, int]:
 
 
 def check_gold(
-    corpus: Corpus, file: Opened, match: Match, gold: Labels | None, classes: Sequence[str], ordered: bool
+    corpus: Corpus, file: RoleTable, match: Match, gold: Labels | None, classes: Sequence[str], ordered: bool
 ) -> tuple[Finding, ...]:
     """A file's own gold labels show whether the join is right."""
     wrong, compared = (np.arange(0), 0) if gold is None else differing(corpus, match, gold)
@@ -148,10 +149,10 @@ def check_gold(
         compared=compared,
     )
     if match.on == "row" or len(wrong) * 10 > compared:
-        cause = in_a_row([text, _("So the rows are in another order, or belong to another corpus.")])
+        cause = join_sentences([text, _("So the rows are in another order, or belong to another corpus.")])
         remedy = _("Choose another way with --join, or name indices with --classes.")
         raise Refusal(cause, remedy, Question("join", file.path, JOINS))
     documents = Selection(
         _("Other gold labels in {file}").format(file=file.path.name), lambda: np.unique(match.rows[wrong])
     )
-    return (Finding("gold-differs", in_a_row([text, _("The corpus's labels are used.")]), documents=documents),)
+    return (Finding("gold-differs", join_sentences([text, _("The corpus's labels are used.")]), documents=documents),)

@@ -10,7 +10,7 @@ import pandas as pd
 from evenpoint.base import limits
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation, Join, Model
@@ -19,26 +19,26 @@ from evenpoint.data.inputs import Inputs
 from evenpoint.data.labels import Labels
 from evenpoint.data.splits import find_split
 from evenpoint.data.vocabulary import Vocabulary
-from evenpoint.joining.alignment import aligned, check_gold, settled
+from evenpoint.joining.alignment import align, apply_missing_policy, check_gold
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, Matcher, check_ids
-from evenpoint.joining.predictions import Answers, PredictionReader, Predictions, Task
-from evenpoint.joining.score_reading import decided, positive_class
+from evenpoint.joining.predictions import PredictionReader, Predictions, RawModel, Task
+from evenpoint.joining.score_reading import build_model, positive_class
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import corpus_of, short_name
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 
 
 class Assembly:
     """Keeps what each stage found, so that the window can show how far a refused input got."""
 
-    def __init__(self, corpus_file: Opened, files: Sequence[Opened], inputs: Inputs) -> None:
+    def __init__(self, corpus_file: RoleTable, files: Sequence[RoleTable], inputs: Inputs) -> None:
         """`corpus_file` is among `files` if it holds predictions too."""
         self.corpus_file, self.files, self.inputs = corpus_file, list(files), inputs
         self.task: Task | None = None
-        self.matches: dict[Opened, Match] = {}
-        self.predictions: dict[Opened, Predictions] = {}
-        self.joins: dict[Opened, Join] = {}
+        self.matches: dict[RoleTable, Match] = {}
+        self.predictions: dict[RoleTable, Predictions] = {}
+        self.joins: dict[RoleTable, Join] = {}
 
     def evaluation(self) -> Evaluation:
         self.task = task = self._task()
@@ -54,16 +54,16 @@ class Assembly:
                 findings.append(Finding("several-predicted", text.format(file=file.path.name)))
 
         matches = [self.matches[file] for file in files]
-        alignment = aligned(corpus, matches, [self._answered(file, corpus) for file in files], task.inputs)
+        alignment = align(corpus, matches, [self._answered(file, corpus) for file in files], task.inputs)
         self.joins = dict(zip(files, alignment.joins, strict=True))
-        alignment = settled(alignment, corpus, files, matches, task.inputs)
+        alignment = apply_missing_policy(alignment, corpus, files, matches, task.inputs)
         positions = dict(zip(files, alignment.positions, strict=True))
 
         positive = positive_class(corpus, task.vocabulary, [model for _file, model in answers], task.inputs.positive)
         models = []
         for (file, answer), name in zip(answers, _model_names(answers), strict=True):
             step()
-            model = decided(answer, file.path, corpus, task.vocabulary, positive, task.inputs.positive)
+            model = build_model(answer, file.path, corpus, task.vocabulary, positive, task.inputs.positive)
             model = replace(model, name=name, join=self.joins[file], source=file.table.source)
             models.append(_at(model, positions[file], len(file)))
         columns = {
@@ -78,7 +78,7 @@ class Assembly:
         chosen = task.inputs.positive
         return Evaluation(corpus, alignment.rows, classes, tuple(models), positive, columns, found, chosen)
 
-    def _answered(self, file: Opened, corpus: Corpus) -> Bools:
+    def _answered(self, file: RoleTable, corpus: Corpus) -> Bools:
         given: Bools = np.logical_or.reduce([model.given(len(file)) for model in self.predictions[file].models])
         if not given.any() and not corpus.multi_label:
             raise Refusal(_("Every prediction in {file} is empty.").format(file=file.path))
@@ -100,7 +100,7 @@ class Assembly:
         inputs = replace(self.inputs, splits=tuple(dict.fromkeys(_split(corpus, name) for name in self.inputs.splits)))
         return Task(first, corpus, used, written.separators, vocabulary, inputs)
 
-    def _read(self, task: Task, file: Opened) -> tuple[Finding, ...]:
+    def _read(self, task: Task, file: RoleTable) -> tuple[Finding, ...]:
         step(_("Joining {file}").format(file=file.path.name))
         own = file is self.corpus_file
         match = Match("same file", np.arange(len(file))) if own else Matcher(task.file, file, task.inputs).match()
@@ -122,7 +122,7 @@ class Assembly:
         samples = [cells.sample(column) for name, column in file.table.columns.items() if name not in used]
         return any(cells.are_scores(given) or task.vocabulary.code(given[0]) is not None for given in samples)
 
-    def _other_columns(self, task: Task, file: Opened) -> dict[str, "pd.Series[str]"]:
+    def _other_columns(self, task: Task, file: RoleTable) -> dict[str, "pd.Series[str]"]:
         used = {*filter(None, (file.roles.id, file.text_column, file.roles.split))}
         used |= task.gold_columns if file is self.corpus_file else set()
         used |= self.predictions[file].roles.keys() if file in self.predictions else set()
@@ -139,7 +139,8 @@ def _split(corpus: Corpus, asked: str) -> str:
         else _("{corpus} has no splits, so no “{split}”.")
     )
     raise Refusal(
-        cause.format(corpus=corpus.name, split=asked, splits=listed(names)), question=Question("splits", choices=names)
+        cause.format(corpus=corpus.name, split=asked, splits=join_names(names)),
+        question=Question("splits", choices=names),
     )
 
 
@@ -154,7 +155,7 @@ def _at(model: Model, positions: Ints, rows: int) -> Model:
     return replace(model, predicted=predicted, scores=model.scores and model.scores.take(positions))
 
 
-def _model_names(models: Sequence[tuple[Opened, Answers]]) -> list[str]:
+def _model_names(models: Sequence[tuple[RoleTable, RawModel]]) -> list[str]:
     """After the file, or the column where a file holds several; with the folder or file where that is not enough."""
     per_file = Counter(file for file, _model in models)
     names, longer = [], []

@@ -15,12 +15,12 @@ from evenpoint.data.texts import TextColumn
 from evenpoint.joining.keys import UNKNOWN, text_keys
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column, is_unnamed, plain
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 
 _ROWS_CHECKED = 500
 
 
-def check_rows(corpus: Opened, file: Opened, documents: Ints) -> None:
+def check_rows(corpus: RoleTable, file: RoleTable, documents: Ints) -> None:
     """Against ids or texts that have no usual name. `documents` are the corpus's rows that the file's were given."""
     rows = _some_joined(documents)
     for name in _possible_keys(file):
@@ -35,7 +35,7 @@ def check_rows(corpus: Opened, file: Opened, documents: Ints) -> None:
                 raise _elsewhere(file, name, int(rows[differs.argmax()]))
 
 
-def check_texts(corpus: Opened, file: Opened, documents: Ints) -> None:
+def check_texts(corpus: RoleTable, file: RoleTable, documents: Ints) -> None:
     """Ids that were numbered afresh still join, but to other texts. A text that was only edited says nothing."""
     if corpus.texts is None or file.texts is None or not file.text_column:
         return
@@ -57,7 +57,7 @@ def _some_joined(documents: Ints) -> Ints:
     return rows[:: len(rows) // _ROWS_CHECKED + 1]
 
 
-def _elsewhere(file: Opened, column: str, row: int) -> Refusal:
+def _elsewhere(file: RoleTable, column: str, row: int) -> Refusal:
     value = cells.shortened(cells.strings(file.table.columns[column].slice(row, 1))[0].as_py())
     cause = _(
         "{place}: “{value}” in the column “{column}” stands on another row of the corpus, "
@@ -70,7 +70,7 @@ def _elsewhere(file: Opened, column: str, row: int) -> Refusal:
     )
 
 
-def _possible_keys(file: Opened) -> Iterator[str]:
+def _possible_keys(file: RoleTable) -> Iterator[str]:
     answers = file.roles.taken - {file.roles.id, file.roles.text}
     for name, column in file.table.columns.items():
         is_index = is_unnamed(name) or plain(name).startswith("unnamed")
@@ -78,7 +78,7 @@ def _possible_keys(file: Opened) -> Iterator[str]:
             yield name
 
 
-def _counterparts(corpus: Opened, name: str, numeric: bool) -> Iterator[pa.ChunkedArray]:
+def _counterparts(corpus: RoleTable, name: str, numeric: bool) -> Iterator[pa.ChunkedArray]:
     """The corpus's columns that one of the file may repeat. Numbers could be its ids by chance."""
     names = [find_column(name, corpus.table.columns), *([] if numeric else [corpus.roles.id, corpus.text_column])]
     for other in dict.fromkeys(filter(None, names)):

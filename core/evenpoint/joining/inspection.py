@@ -17,7 +17,7 @@ from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.loading import ReadFiles, assembly_of
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import is_unnamed
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.score_columns import is_matrix
 
 FIRST_ROWS, FIRST_COLUMNS = 30, 120
@@ -58,7 +58,7 @@ class Inspection:
 
 
 def inspect(inputs: Inputs, read: ReadFiles) -> Inspection:
-    opened: dict[Path, Opened] = {}
+    opened: dict[Path, RoleTable] = {}
     refusals = []
     for file in inputs.files:
         try:
@@ -88,7 +88,7 @@ def inspect(inputs: Inputs, read: ReadFiles) -> Inspection:
     return found
 
 
-def _view(file: Opened, inputs: Inputs, assembly: Assembly | None, evaluation: Evaluation | None) -> FileView:
+def _view(file: RoleTable, inputs: Inputs, assembly: Assembly | None, evaluation: Evaluation | None) -> FileView:
     table = file.table
     shown = {
         name: [cell[:_CELL] for cell in cells.strings(column.slice(0, FIRST_ROWS), " | ").to_pylist()]
@@ -116,7 +116,7 @@ def _view(file: Opened, inputs: Inputs, assembly: Assembly | None, evaluation: E
     )
 
 
-def _roles(file: Opened, beside_corpus: bool, assembly: Assembly | None) -> dict[str, str]:
+def _roles(file: RoleTable, beside_corpus: bool, assembly: Assembly | None) -> dict[str, str]:
     """As far as joining got, it knows better than the names do."""
     named = file.roles
     own_gold = named.gold or (named.label if named.predicted or not beside_corpus else None)
@@ -133,7 +133,7 @@ def _roles(file: Opened, beside_corpus: bool, assembly: Assembly | None) -> dict
     return roles | {name: role for name, role in ((named.id, "id"), (text, "text"), (named.split, "split")) if name}
 
 
-def _scores_in(file: Opened, row: int) -> str:
+def _scores_in(file: RoleTable, row: int) -> str:
     scores = file.table.scores
     assert scores
     here = np.flatnonzero(scores.rows[:100_000] == row)
@@ -141,7 +141,7 @@ def _scores_in(file: Opened, row: int) -> str:
     return "   ".join(f"{scores.names[scores.codes[at]]} {scores.values[at]:.3g}" for at in best)
 
 
-def _join(file: Opened, assembly: Assembly | None, evaluation: Evaluation | None) -> Join | None:
+def _join(file: RoleTable, assembly: Assembly | None, evaluation: Evaluation | None) -> Join | None:
     for model in evaluation.models if evaluation is not None else ():
         if model.source is file.table.source:
             return model.join

@@ -10,15 +10,15 @@ import pandas as pd
 
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.files import stamp
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.joining.assembly import Assembly
-from evenpoint.joining.placing import placed
+from evenpoint.joining.placing import place_files
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.class_list import names_in
 from evenpoint.readers.formats.columnar import frame_table
 from evenpoint.readers.io.storage import empty, refusing_unreadable
@@ -29,10 +29,10 @@ class ReadFiles:
     """Remembers the files that were read, as long as they do not change on disk. The window keeps one."""
 
     def __init__(self) -> None:
-        self._files: dict[Path, tuple[Hashable, Opened]] = {}
+        self._files: dict[Path, tuple[Hashable, RoleTable]] = {}
         self._lock = threading.Lock()
 
-    def open(self, file: InputFile) -> Opened:
+    def open(self, file: InputFile) -> RoleTable:
         state = (file.reading, _state_of(file.path))
         with self._lock:
             known = self._files.get(file.path)
@@ -48,8 +48,8 @@ class ReadFiles:
             self._files = {file.path: self._files[file.path] for file in inputs.files if file.path in self._files}
 
 
-def _open(file: InputFile) -> Opened:
-    return Opened(read_table(file.path, file.reading), file.reading)
+def _open(file: InputFile) -> RoleTable:
+    return RoleTable(read_table(file.path, file.reading), file.reading)
 
 
 def _state_of(path: Path) -> Hashable:
@@ -87,10 +87,10 @@ def from_frame(
         raise empty(Path(name))
     file = InputFile(Path(name), reading or Reading())
     inputs = replace(inputs or Inputs(), corpus=None, predictions=(file,))
-    return assembly_of(inputs, lambda file: Opened(table, file.reading)).evaluation()
+    return assembly_of(inputs, lambda file: RoleTable(table, file.reading)).evaluation()
 
 
-def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], Opened]) -> Assembly:
+def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], RoleTable]) -> Assembly:
     if not inputs.files:
         raise Refusal(_("No file was given."), _("Name a corpus with --corpus, or a file of predictions."))
     # A file given twice is two models, so each needs an identity of its own.
@@ -103,13 +103,13 @@ def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], Opened]) -> Ass
     if corpus.reading.predicted or corpus.reading.score:
         if not others:
             return Assembly(corpus, files, inputs)
-        corpus = Opened(
+        corpus = RoleTable(
             corpus.table, replace(corpus.reading, predicted=(), score=())
         )  # those were meant for the others
     return Assembly(corpus.without_last_blank_lines(), others, inputs)
 
 
-def check_named(files: list[Opened]) -> None:
+def check_named(files: list[RoleTable]) -> None:
     """The command line names columns and sheets for all files at once. Each must be in one of them."""
     for file in files:
         alike = [other for other in files if other.reading == file.reading]
@@ -118,14 +118,14 @@ def check_named(files: list[Opened]) -> None:
                 columns = tuple(dict.fromkeys(column for other in alike for column in other.table.columns))
                 cause = _("There is no column “{name}” in {files}. There is {columns}.").format(
                     name=name,
-                    files=listed([str(other.path) for other in alike]),
+                    files=join_names([str(other.path) for other in alike]),
                     columns=cells.quoted(columns),
                 )
                 raise Refusal(cause, question=Question("gold", file.path, columns))
         sheets = tuple(sheet for other in alike for sheet in other.table.sheets)
         if file.reading.sheet and file.table.sheets and not find_column(file.reading.sheet, set(sheets)):
             cause = _("{file} has no sheet “{name}”. It has {sheets}.")
-            cause = cause.format(file=file.path, name=file.reading.sheet, sheets=listed(file.table.sheets))
+            cause = cause.format(file=file.path, name=file.reading.sheet, sheets=join_names(file.table.sheets))
             raise Refusal(cause, question=Question("sheet", file.path, file.table.sheets))
 
 
@@ -134,4 +134,4 @@ def with_files(inputs: Inputs, paths: Iterable[Path], read: ReadFiles | None = N
 
     A new corpus replaces the open work. A file that cannot be read is placed all the same, and `load` says why.
     """
-    return placed(inputs, paths, (read or ReadFiles()).open)
+    return place_files(inputs, paths, (read or ReadFiles()).open)

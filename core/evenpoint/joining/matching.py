@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.inputs import JOINS, Inputs
 from evenpoint.data.texts import TextColumn
 from evenpoint.joining.cross_checks import check_rows, check_texts
 from evenpoint.joining.keys import UNKNOWN, Keys, are_distinct, as_paths_in, occurrences, text_keys
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import is_unnamed, plain
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ def in_splits(splits: pd.Categorical | None, names: tuple[str, ...], documents: 
     return np.asarray(splits.isin(names)) if names and splits is not None else np.ones(documents, dtype=bool)
 
 
-def check_ids(file: Opened, by: str | None) -> None:
+def check_ids(file: RoleTable, by: str | None) -> None:
     """An id need be unique only within its split and its group."""
     if file.ids is None or are_distinct(file.ids):
         return
@@ -42,7 +42,7 @@ def check_ids(file: Opened, by: str | None) -> None:
     _refuse_repeats(file, (occurrences(keys.file) > 0) & ~cells.is_blank(file.ids))
 
 
-def _refuse_repeats(file: Opened, again: Bools) -> None:
+def _refuse_repeats(file: RoleTable, again: Bools) -> None:
     if again.any() and file.ids is not None:
         row = int(again.argmax())
         raise Refusal(
@@ -54,17 +54,17 @@ def _refuse_repeats(file: Opened, again: Bools) -> None:
         )
 
 
-def _split_names(file: Opened) -> pa.ChunkedArray | None:
+def _split_names(file: RoleTable) -> pa.ChunkedArray | None:
     return None if file.splits is None else cells.strings(pa.array(file.splits))
 
 
-def _groups(file: Opened, by: str | None) -> pa.ChunkedArray | None:
+def _groups(file: RoleTable, by: str | None) -> pa.ChunkedArray | None:
     column = file.column(by)
     return None if column is None else pc.utf8_trim_whitespace(cells.strings(column))
 
 
 class Matcher:
-    def __init__(self, corpus: Opened, file: Opened, inputs: Inputs) -> None:
+    def __init__(self, corpus: RoleTable, file: RoleTable, inputs: Inputs) -> None:
         self.corpus, self.file, self.inputs = corpus, file, inputs
         self.everywhere = np.ones(len(corpus), dtype=bool)
         self.runs = _groups(file, inputs.by)
@@ -178,7 +178,7 @@ class Matcher:
 
     def _ask_for_split(self, names: tuple[str, ...]) -> Refusal:
         return Refusal(
-            _("{file} could be for any of the splits {splits}.").format(file=self.file.path, splits=listed(names)),
+            _("{file} could be for any of the splits {splits}.").format(file=self.file.path, splits=join_names(names)),
             _("Choose one with --split."),
             self._ask("splits", names),
         )
@@ -240,7 +240,7 @@ class Matcher:
                 "{file} has {rows:,} rows, but a join by row needs as many as the corpus has: {documents:,} ({splits})."
             )
         cause = cause.format(
-            file=self.file.path, rows=len(options[-1]), documents=len(self.corpus), splits=listed(sizes)
+            file=self.file.path, rows=len(options[-1]), documents=len(self.corpus), splits=join_names(sizes)
         )
         raise Refusal(cause, question=self._ask("join", JOINS))
 
@@ -253,7 +253,7 @@ class Matcher:
         return [given, *(given[:end] for end in range(min(len(given) - 1, last + 20), last - 1, -1)), given[filled]]
 
 
-def _key_column(file: Opened) -> pa.ChunkedArray | None:
+def _key_column(file: RoleTable) -> pa.ChunkedArray | None:
     if file.ids is not None or not file.roles.text:
         return file.ids
     return cells.trimmed(file.table.columns[file.roles.text])

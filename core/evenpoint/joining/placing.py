@@ -10,7 +10,7 @@ from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import indicator_columns
 from evenpoint.readers.columns.names import role_named, subject_of
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_scores
 from evenpoint.readers.formats.class_list import is_class_list, names_in
 
@@ -19,14 +19,14 @@ _PREDICTIONS, _LABELS, _CORPUS = 0, 1, 4
 _CORPUS_WORDS = {"gold", "corpus", "truth", "key", "train", "语料"}
 
 
-def placed(inputs: Inputs, paths: Iterable[Path], open_file: Callable[[InputFile], Opened]) -> Inputs:
+def place_files(inputs: Inputs, paths: Iterable[Path], open_file: Callable[[InputFile], RoleTable]) -> Inputs:
     paths = list(dict.fromkeys(paths))
     paths = [path for path in paths if not _names_classes(path)] or paths
     new = [InputFile(path) for path in paths if all(path != file.path for file in inputs.files)]
     if not new:
         return inputs
 
-    def opened(file: InputFile) -> Opened | None:
+    def opened(file: InputFile) -> RoleTable | None:
         try:
             return open_file(file)
         except Refusal:
@@ -50,7 +50,7 @@ def _names_classes(path: Path) -> bool:
     return is_class_list(path.name) and names_in(path.parent) != names_in(path.parent, but=path)
 
 
-def _corpus_merit(path: Path, file: Opened | None) -> int:
+def _corpus_merit(path: Path, file: RoleTable | None) -> int:
     words = set(re.split(r"[\W_]+", path.stem.lower()))
     roles = set(map(role_named, words))
     called_gold = bool(words & _CORPUS_WORDS) or "gold" in roles
@@ -66,7 +66,7 @@ def _corpus_merit(path: Path, file: Opened | None) -> int:
     return _LABELS + (file.splits is not None) + (file.roles.id is not None) if labelled else _PREDICTIONS
 
 
-def _holds_predictions(file: Opened) -> bool:
+def _holds_predictions(file: RoleTable) -> bool:
     roles, columns = file.roles, file.table.columns
     if roles.predicted or file.table.scores:
         return True

@@ -20,15 +20,15 @@ from evenpoint.joining.matching import Match
 from evenpoint.joining.renaming import Renaming
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import flagged, gold_column, gold_in
-from evenpoint.readers.columns.label_column import SEPARATORS, Written
+from evenpoint.readers.columns.label_column import SEPARATORS, LabelColumn
 from evenpoint.readers.columns.names import role_named, role_of
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import flag, holds_flags
 from evenpoint.readers.columns.score_columns import ScoreColumns, model_name, score_columns
 
 
 @dataclass(eq=False)
-class Answers:
+class RawModel:
     """What one model said."""
 
     name: str  # of its column; empty for the only model in a file
@@ -45,7 +45,7 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    models: list[Answers]
+    models: list[RawModel]
     gold: Labels | None  # the file's own, if it is not the corpus itself
     roles: dict[str, str] = field(default_factory=dict)  # what its label and score columns turned out to be
 
@@ -54,7 +54,7 @@ class Predictions:
 class Task:
     """What a prediction file is read against."""
 
-    file: Opened
+    file: RoleTable
     corpus: Corpus
     gold_columns: set[str]
     separators: tuple[str, ...]  # that part the corpus's labels
@@ -63,7 +63,7 @@ class Task:
 
 
 class PredictionReader:
-    def __init__(self, task: Task, file: Opened, match: Match, like_the_first: bool) -> None:
+    def __init__(self, task: Task, file: RoleTable, match: Match, like_the_first: bool) -> None:
         """`like_the_first` if the corpus came from a file of predictions, whose gold column this one may share."""
         self.task, self.file, self.match = task, file, match
         self.corpus, self.vocabulary = task.corpus, task.vocabulary
@@ -151,10 +151,10 @@ class PredictionReader:
         ]
         return found[0] if len(found) == 1 and not self.is_corpus else None
 
-    def _gold(self, name: str) -> Written:
+    def _gold(self, name: str) -> LabelColumn:
         return gold_in(self.file, name, self.corpus.classes, self.task.separators, self.task.file.table.class_names)
 
-    def _labels(self, name: str) -> Written:
+    def _labels(self, name: str) -> LabelColumn:
         written, reading = self.file.written(name), self.file.reading
         if self.task.inputs.mapping:  # a whole answer that the user has mapped is not split
             whole = [self.renaming.mapped(cell) if set(cell) & set(SEPARATORS) else cell for cell in written.spellings]
@@ -163,7 +163,7 @@ class PredictionReader:
         written = written.split(reading.label_separator, known, self.task.separators)
         return written.spelled(self.renaming.renamed(written.spellings, written.counts.tolist()))
 
-    def _score_columns(self, labels: dict[str, Written], gold_name: str | None) -> dict[str, ScoreColumns]:
+    def _score_columns(self, labels: dict[str, LabelColumn], gold_name: str | None) -> dict[str, ScoreColumns]:
         answered = {folded(name) for written in labels.values() for name in written.spellings}
         used = self.task.gold_columns if self.is_corpus else {gold_name or ""}
         two_classes = len(self.corpus.classes) <= 2 and not self.corpus.multi_label
@@ -173,29 +173,29 @@ class PredictionReader:
 
         return score_columns(self.file, names_a_class, labels, used, two_classes)
 
-    def _models(self, labels: dict[str, Written], scored: dict[str, ScoreColumns]) -> list[Answers]:
+    def _models(self, labels: dict[str, LabelColumn], scored: dict[str, ScoreColumns]) -> list[RawModel]:
         reading = self.file.reading
         if len(reading.score) > 1 and len(scored) > 1 and len(labels) == 1 and not reading.predicted:
             labels = {}  # the user has named the models, and these labels are none's in particular
         models = {
-            model_name(name).lower(): Answers(model_name(name), written.coded(self.vocabulary))
+            model_name(name).lower(): RawModel(model_name(name), written.coded(self.vocabulary))
             for name, written in labels.items()
         }
         if len(models) < len(labels):  # `pred_a` and `a_pred`
-            models = {name: Answers(name, written.coded(self.vocabulary)) for name, written in labels.items()}
+            models = {name: RawModel(name, written.coded(self.vocabulary)) for name, written in labels.items()}
         for owner, columns in scored.items():
             # Scores that name no model belong to the only one, or to the one whose column names none either.
             plain = [model for name, model in zip(labels, models.values(), strict=False) if model_name(name) == name]
             sole = list(models.values()) if len(labels) == 1 == len(scored) else plain if not owner else []
             if not sole and not owner and len(labels) > 1:
                 continue
-            self._add_scores(sole[0] if sole else models.setdefault(owner.lower(), Answers(owner)), columns)
+            self._add_scores(sole[0] if sole else models.setdefault(owner.lower(), RawModel(owner)), columns)
         if self.file.table.scores and not self.file.reading.score:
-            model = next(iter(models.values()), None) or models.setdefault("", Answers(""))
+            model = next(iter(models.values()), None) or models.setdefault("", RawModel(""))
             model.scores = self._named_scores()
         return list(models.values())
 
-    def _add_scores(self, model: Answers, columns: ScoreColumns) -> None:
+    def _add_scores(self, model: RawModel, columns: ScoreColumns) -> None:
         table = self.file.table
         flags, by_class = columns.flags, columns.by_class
         hard = by_class and all(holds_flags(table.columns[name]) for name in by_class.values())

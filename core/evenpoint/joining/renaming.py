@@ -8,20 +8,20 @@ from functools import cached_property
 from evenpoint.base import limits
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import folded, index_in, is_integer, tidied
 from evenpoint.data.inputs import Inputs
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import listed_name, with_class_names
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 
 _INNER_GAPS = re.compile(r"(?<=\w)[\W_]+(?=\w)")
 
 
 class Renaming:
     def __init__(
-        self, file: Opened, corpus_file: Opened, classes: tuple[str, ...], vocabulary: Vocabulary, inputs: Inputs
+        self, file: RoleTable, corpus_file: RoleTable, classes: tuple[str, ...], vocabulary: Vocabulary, inputs: Inputs
     ) -> None:
         self._file, self._classes, self._vocabulary, self._exact = file, classes, vocabulary, inputs.exact_labels
         self._mapping = {vocabulary.key(old): new for old, new in inputs.mapping}
@@ -95,9 +95,9 @@ class Renaming:
             labels.sort(key=int)
         else:
             return
-        shown = listed(list(map(cells.shortened, labels)))
+        shown = join_names(list(map(cells.shortened, labels)))
         raise Refusal(
-            cause.format(file=self._file.path, labels=shown, classes=listed(classes)),
+            cause.format(file=self._file.path, labels=shown, classes=join_names(classes)),
             _("Name indices from 0 with --classes, rename labels with --map, or keep them with --exact-labels."),
             Question("mapping", self._file.path, tuple(labels)),
         )

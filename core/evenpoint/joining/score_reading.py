@@ -8,7 +8,7 @@ import numpy as np
 
 from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import LEVEL_SEPARATOR, folded
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Model
@@ -16,11 +16,11 @@ from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.positive import OPPOSITES, conventional, rarer
 from evenpoint.data.scores import PROBABILITY_SLACK, ScoreColumn, Scores
 from evenpoint.data.vocabulary import Vocabulary
-from evenpoint.joining.predictions import Answers
+from evenpoint.joining.predictions import RawModel
 
 
 def positive_class(
-    corpus: Corpus, vocabulary: Vocabulary, answers: Sequence[Answers], chosen: str | None
+    corpus: Corpus, vocabulary: Vocabulary, answers: Sequence[RawModel], chosen: str | None
 ) -> int | None:
     """None unless the task has two classes. If only one is known, its opposite joins the vocabulary."""
     names = vocabulary.names
@@ -37,7 +37,7 @@ def positive_class(
         if folded(chosen) not in parents and (two_classes or code is None):
             cause = _("“{label}” cannot be the positive class: {corpus} has {classes}.")
             raise Refusal(
-                cause.format(label=chosen, corpus=corpus.name, classes=listed(corpus.classes)),
+                cause.format(label=chosen, corpus=corpus.name, classes=join_names(corpus.classes)),
                 _("Name one of them with --positive."),
                 Question("positive", choices=tuple(names[:2]) if two_classes else ()),
             )
@@ -58,7 +58,7 @@ def positive_class(
     return rarer(corpus)
 
 
-def _answered(model: Answers) -> tuple[Ints, Floats]:
+def _answered(model: RawModel) -> tuple[Ints, Floats]:
     """The predicted classes and lone scores of the documents that have both."""
     if model.predicted is None or model.lone is None:
         return np.arange(0), np.empty(0)
@@ -66,12 +66,12 @@ def _answered(model: Answers) -> tuple[Ints, Floats]:
     return model.predicted.single[both], model.lone[both]
 
 
-def _is_confidence(model: Answers) -> bool:
+def _is_confidence(model: RawModel) -> bool:
     scores = _answered(model)[1]
     return len(scores) > 0 and scores.min() >= 0.5 and scores.max() <= 1 + PROBABILITY_SLACK
 
 
-def _reproduces(model: Answers, owner: int) -> bool:
+def _reproduces(model: RawModel, owner: int) -> bool:
     """Whether some threshold on the lone score, as this class's, gives the predictions."""
     codes, scores = _answered(model)
     lowest, highest = scores[codes == owner].min(initial=np.inf), scores[codes == 1 - owner].max(initial=-np.inf)
@@ -79,13 +79,13 @@ def _reproduces(model: Answers, owner: int) -> bool:
     return len(scores) > 0 and (lowest > highest or (lowest == highest and scores.min() < lowest < scores.max()))
 
 
-def _owner_by_threshold(model: Answers) -> int | None:
+def _owner_by_threshold(model: RawModel) -> int | None:
     owners = [code for code in (0, 1) if _reproduces(model, code)]
     return owners[0] if len(owners) == 1 else None
 
 
-def decided(
-    model: Answers, file: Path, corpus: Corpus, vocabulary: Vocabulary, positive: int | None, chosen: str | None
+def build_model(
+    model: RawModel, file: Path, corpus: Corpus, vocabulary: Vocabulary, positive: int | None, chosen: str | None
 ) -> Model:
     """A model with its scores tied to classes, and with predicted labels wherever the scores give them."""
     predicted, scores, thresholds = model.predicted, model.scores, {}
@@ -129,7 +129,7 @@ def _of_both_classes(scores: Scores) -> Scores:
 
 
 def _owned(
-    model: Answers, lone: Floats, file: Path, vocabulary: Vocabulary, positive: int | None, chosen: str | None
+    model: RawModel, lone: Floats, file: Path, vocabulary: Vocabulary, positive: int | None, chosen: str | None
 ) -> Scores | None:
     """Whose score a lone one is."""
     names, documents = vocabulary.names, len(lone)
@@ -146,7 +146,7 @@ def _owned(
             return Scores(documents, {code: ScoreColumn.from_dense(lone)})
         raise Refusal(
             _("{file} has one score a document, and nothing says which of the classes {classes} it is for.").format(
-                file=file, classes=listed(names)
+                file=file, classes=join_names(names)
             ),
             _("Name the class with --positive, or the column of predicted labels with --predicted."),
             Question("positive", file, tuple(names)),

@@ -66,7 +66,7 @@ def bootstrap_interval(value: float, resampled: Floats, unseen: Floats, lowest: 
     """The normal interval of the resamples, widened for what they miss when classes are small.
 
     Small classes bias an average, and resampling biases it once more the same way: that shift is added on the side
-    where the truth then lies. `unseen` is what `unseen_reach` gives.
+    where the truth then lies. `unseen` is what `small_class_margin` gives.
     """
     mean, error = mean_and_deviation(resampled)
     below, above = np.hypot(Z * error, unseen)
@@ -76,7 +76,7 @@ def bootstrap_interval(value: float, resampled: Floats, unseen: Floats, lowest: 
     return max(float(value + min(shift, 0) - below), lowest), min(float(value + max(shift, 0) + above), 1.0)
 
 
-def unseen_reach(counts: Counts, rate: str, weights: Floats) -> Floats:
+def small_class_margin(counts: Counts, rate: str, weights: Floats) -> Floats:
     """How far down and up a weighted mean of the classes' `rate` may be off, in ways that no resample shows.
 
     That is the lopsidedness of each class's own Wilson interval. For a class at exactly 1 or 0, which stays there in

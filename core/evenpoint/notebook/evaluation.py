@@ -15,7 +15,7 @@ from evenpoint.data.settings import Settings
 from evenpoint.joining.loading import from_frame, load
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.report.compose import in_brief
-from evenpoint.report.writers.json_report import Answer, answer, model_answer, plain
+from evenpoint.report.writers.json_report import Json, model_json, plain, report_json
 from evenpoint.report.writers.text import as_text
 
 File = str | PathLike[str]
@@ -53,22 +53,22 @@ class Results:
         return as_text(in_brief(self.analysis))
 
     @cached_property
-    def json(self) -> Answer:
+    def json(self) -> Json:
         """The same as `evenpoint report --json`."""
-        return dict(plain(answer(self.analysis)))
+        return dict(plain(report_json(self.analysis)))
 
     def averages(self, model: str | None = None) -> pd.DataFrame:
-        figures = model_answer(self._result(model))
+        figures = model_json(self._result(model))
         return pd.DataFrame({how: figures[how] for how in AVERAGES}).T
 
     def classes(self, model: str | None = None) -> pd.DataFrame:
-        frame = pd.DataFrame.from_dict(model_answer(self._result(model))["classes"], orient="index")
+        frame = pd.DataFrame.from_dict(model_json(self._result(model))["classes"], orient="index")
         return frame.apply(pd.to_numeric)
 
     def confusion(self, model: str | None = None) -> pd.DataFrame:
         """Gold in the rows. The empty name stands for no label."""
         result = self._result(model)
-        frame = pd.DataFrame.from_dict(model_answer(result)["confusion"] or {}, orient="index")
+        frame = pd.DataFrame.from_dict(model_json(result)["confusion"] or {}, orient="index")
         names = [name for name in (*result.classes, "") if name in frame.index or name in frame.columns]
         return frame.reindex(index=names, columns=names).fillna(0).astype(int)
 

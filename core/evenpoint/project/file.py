@@ -15,7 +15,7 @@ from evenpoint.base.serialising import from_json, to_json
 from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.data.settings import Settings
 from evenpoint.project.setup import Setup, found_path, normalised, stored_path
-from evenpoint.review.decision import Decision, Document, now
+from evenpoint.review.decision import Anchor, Decision, now
 from evenpoint.review.queue import Names
 
 VERSION = 1
@@ -60,7 +60,7 @@ class InUse(Refusal):
     """Another window holds the file."""
 
 
-class Project:
+class ProjectFile:
     """Holds its file locked until closed. The system lifts the lock if the program dies."""
 
     def __init__(self, path: Path) -> None:
@@ -83,7 +83,7 @@ class Project:
                 raise
 
     @classmethod
-    def create(cls, path: Path, setup: Setup, carried_over: "Project | None" = None) -> "Project":
+    def create(cls, path: Path, setup: Setup, carried_over: "ProjectFile | None" = None) -> "ProjectFile":
         """A new file, whole or not at all, with the entire history of `carried_over`."""
         path = normalised(path)
         _make_way(path)
@@ -177,9 +177,9 @@ class Project:
         return [_decision(*cells) for cells in self._database.execute(query)]
 
 
-def peek(path: Path) -> Project:
+def peek(path: Path) -> ProjectFile:
     """Read a file, and let go of it at once."""
-    with closing(Project(path)) as project:
+    with closing(ProjectFile(path)) as project:
         return project
 
 
@@ -190,7 +190,7 @@ def _cells(decision: Decision) -> tuple[object, ...]:
 
 def _decision(*cells: Any) -> Decision:
     edition, row, id, split, digest, length, excerpt, before, action, after, *rest = cells
-    document = Document(edition, int(row), id, split, digest, int(length), excerpt, from_json(Names, before))
+    document = Anchor(edition, int(row), id, split, digest, int(length), excerpt, from_json(Names, before))
     return Decision(document, action, from_json(Names, after), *rest)
 
 

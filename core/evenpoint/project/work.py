@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 
 from evenpoint.base.errors import Refusal
-from evenpoint.base.files import made_folder
+from evenpoint.base.files import make_folder
 from evenpoint.data.corpus import Corpus
 from evenpoint.project import SUFFIX
-from evenpoint.project.file import Project, peek
+from evenpoint.project.file import ProjectFile, peek
 from evenpoint.project.setup import Setup, normalised
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.decision import Decision, Subject
@@ -20,7 +20,7 @@ from evenpoint.review.decision import Decision, Subject
 class Work:
     """Until it is saved under a name, it lives in a draft in `drafts`, made at the first decision."""
 
-    def __init__(self, drafts: Path, project: Project | None = None) -> None:
+    def __init__(self, drafts: Path, project: ProjectFile | None = None) -> None:
         self.drafts, self.project = normalised(drafts), project
         self.setup = project.setup if project else Setup()
         self.corrections: dict[Subject, Corrections] = {}
@@ -60,7 +60,7 @@ class Work:
         if old and not old.read_only and path.exists() and old.path.exists() and path.samefile(old.path):
             old.store(self.setup)
             return
-        self.project = Project.create(path, self.setup, old)
+        self.project = ProjectFile.create(path, self.setup, old)
         if old:
             old.close()
             if was_draft:
@@ -73,9 +73,9 @@ class Work:
             if self.saved_as is None and not self.project.decisions:
                 discard(self.project.path)
 
-    def _writable(self) -> Project:
+    def _writable(self) -> ProjectFile:
         if self.project is None or self.project.read_only:
-            made_folder(self.drafts)
+            make_folder(self.drafts)
             self.save_as(self.drafts / f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}{SUFFIX}")
         assert self.project
         return self.project

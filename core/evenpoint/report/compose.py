@@ -16,7 +16,7 @@ from evenpoint.report.sections.appendix import definitions_section, inputs_secti
 from evenpoint.report.sections.calibration import calibration_section
 from evenpoint.report.sections.compare import compare_section
 from evenpoint.report.sections.confusion import Scale, confusion_blocks, confusion_data
-from evenpoint.report.sections.curves import Scope, curves_blocks, curves_data, curves_row
+from evenpoint.report.sections.curves import CurveChoice, curves_blocks, curves_data, curves_row
 from evenpoint.report.sections.dataset import dataset_section
 from evenpoint.report.sections.groups import groups_section
 from evenpoint.report.sections.metrics import averages_table, classes_table, metrics_blocks
@@ -55,7 +55,7 @@ def _curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
     if not (results := analysis.results):
         return
     positive = analysis.evaluation.positive
-    scopes: list[Scope] = ["micro", "macro"] if positive is None else [positive]
+    scopes: list[CurveChoice] = ["micro", "macro"] if positive is None else [positive]
     blocks = [block for scope in scopes for block in curves_blocks(results, scope, results[0], focus.eleven_points)]
 
     def data() -> Iterator[Table]:

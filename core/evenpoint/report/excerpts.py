@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenpoint.base.i18n import _, in_a_row
+from evenpoint.base.i18n import _, join_sentences
 from evenpoint.report.blocks import Bars, Chart, HeatMap
 from evenpoint.report.numbers import shown
 
@@ -37,7 +37,7 @@ def _longest_bars(bars: Bars) -> Bars:
         bars,
         names=[bars.names[index] for index in kept],
         series=[replace(series, values=series.values[kept]) for series in bars.series],
-        note=in_a_row([note, bars.note]),
+        note=join_sentences([note, bars.note]),
         documents=None,
     )
 
@@ -65,5 +65,5 @@ def _busiest_part(heat: HeatMap) -> HeatMap:
         heat.kind,
         diverging=heat.diverging,
         errors=heat.errors,
-        note=in_a_row([note, heat.note]),
+        note=join_sentences([note, heat.note]),
     )

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from evenpoint.base.arrays import Ints, pair_keys, run_starts
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.base.spelling import tidied
 from evenpoint.data.finding import Finding
@@ -21,7 +21,7 @@ from evenpoint.joining.loading import check_named
 from evenpoint.metrics.agreement import Votes
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import gold_in, short_name
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.annotations import per_annotation
 from evenpoint.readers.registry import read_table
 from evenpoint.review.annotation_layout import Layout, document_columns, layout_of
@@ -33,7 +33,7 @@ from evenpoint.review.queue import Names, set_numbers
 class _Sheet:
     """One file's rows."""
 
-    file: Opened
+    file: RoleTable
     layout: Layout
     name: str
     people: "pd.Series[str] | None"  # whose each row is, where a column says so
@@ -42,7 +42,7 @@ class _Sheet:
 
 
 def read_annotations(files: Sequence[InputFile], exact_labels: bool = False) -> Annotations:
-    opened = [Opened(per_annotation(read_table(file.path, file.reading)), file.reading) for file in files]
+    opened = [RoleTable(per_annotation(read_table(file.path, file.reading)), file.reading) for file in files]
     check_named(opened)
     sheets = [_sheet(file, name, len(opened) == 1) for file, name in zip(opened, _names(opened), strict=True)]
     documents, ids, texts = _documents(sheets)
@@ -69,7 +69,7 @@ def read_annotations(files: Sequence[InputFile], exact_labels: bool = False) -> 
     if not votes.compared:
         cause = _("No document in {files} was labelled by two annotators, so there is nothing to compare.")
         raise Refusal(
-            cause.format(files=listed([str(file.path) for file in files])),
+            cause.format(files=join_names([str(file.path) for file in files])),
             _("If another column tells the documents apart, name it with --id."),
         )
     name = sheets[0].name if len(sheets) == 1 else _("annotations")
@@ -79,7 +79,7 @@ def read_annotations(files: Sequence[InputFile], exact_labels: bool = False) -> 
     return Annotations(name, tuple(names), answers, votes, ids, texts, findings, choices, sources)
 
 
-def _names(files: list[Opened]) -> list[str]:
+def _names(files: list[RoleTable]) -> list[str]:
     """Files of one name go by their folders."""
     own = [short_name(file) for file in files]
     for names in (own, [file.path.absolute().parent.name for file in files], [file.path.name for file in files]):
@@ -92,7 +92,7 @@ def _strings(column: cells.Column) -> "pd.Series[str]":
     return pd.Series(cells.strings(column), dtype="str")
 
 
-def _sheet(file: Opened, name: str, alone: bool) -> _Sheet:
+def _sheet(file: RoleTable, name: str, alone: bool) -> _Sheet:
     layout = layout_of(file, alone)
     # In class folders an id holds the label, and so tells nothing about the document.
     ids = _strings(file.ids) if file.ids is not None and file.table.ordered else None
@@ -114,7 +114,7 @@ def _sheet(file: Opened, name: str, alone: bool) -> _Sheet:
     return _Sheet(file, layout, name, people, ids, texts)
 
 
-def _check_filled(file: Opened, values: "pd.Series[str]", column: str) -> None:
+def _check_filled(file: RoleTable, values: "pd.Series[str]", column: str) -> None:
     if len(empty := np.flatnonzero(values == "")):
         cause = _("{place}: the column “{column}” is empty.")
         raise Refusal(cause.format(place=file.table.place(int(empty[0])), column=column))
@@ -174,7 +174,7 @@ def _check_rows_line_up(sheets: list[_Sheet]) -> None:
             raise Refusal(cause.format(file=sheet.file.path), _("Name the column of ids with --id."), question)
 
 
-def _answers(columns: list[tuple[Opened, str]], vocabulary: Vocabulary) -> tuple[tuple[Names, ...], list[Ints]]:
+def _answers(columns: list[tuple[RoleTable, str]], vocabulary: Vocabulary) -> tuple[tuple[Names, ...], list[Ints]]:
     """The different answers, and for each cell of each column its answer's code, or −1 if it gives none."""
     known = {spelling for file, name in columns for spelling in file.written(name).spellings}
     usual = {mark for file, name in columns for mark in gold_in(file, name, known).separators}
@@ -201,7 +201,7 @@ def _answers(columns: list[tuple[Opened, str]], vocabulary: Vocabulary) -> tuple
     return tuple(tuple(vocabulary.names[code] for code in found[at]) for at in order), np.split(codes, starts[1:-1])
 
 
-def _second_label(file: Opened, row: int, annotator: str) -> Refusal:
+def _second_label(file: RoleTable, row: int, annotator: str) -> Refusal:
     cause = _(
         "{place}: {annotator} has already given this document another label. "
         "Keep one of the rows, or put several labels in one cell."
@@ -213,6 +213,6 @@ def _left_out(sheet: _Sheet) -> list[Finding]:
     if not sheet.layout.left_out:
         return []
     text = _("In {file}, the annotators are {annotators}. These columns are not counted: {others}.").format(
-        file=sheet.file.path.name, annotators=listed(sheet.layout.labels), others=listed(sheet.layout.left_out)
+        file=sheet.file.path.name, annotators=join_names(sheet.layout.labels), others=join_names(sheet.layout.left_out)
     )
     return [Finding("columns-left-out", text, "info")]

@@ -10,7 +10,7 @@ from evenpoint.base.i18n import _
 from evenpoint.base.spelling import folded
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column, is_unnamed, plain, role_named
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_scores
 
 _PERSON = re.compile(r"annotator|rater|coder|labell?er|worker|judge|reviewer|expert|标注|標註|评分者|专家")
@@ -30,7 +30,7 @@ class Layout:
     left_out: tuple[str, ...] = ()
 
 
-def layout_of(file: Opened, alone: bool) -> Layout:
+def layout_of(file: RoleTable, alone: bool) -> Layout:
     """The columns in the reading's `predicted` are taken as annotators, whatever their names."""
     roles, columns = file.roles, file.table.columns
     if asked := [name for wanted in file.reading.predicted if (name := find_column(wanted, columns))]:
@@ -48,7 +48,7 @@ def layout_of(file: Opened, alone: bool) -> Layout:
     return _side_by_side(file, [*filter(None, [roles.annotator]), *free])
 
 
-def _side_by_side(file: Opened, free: list[str]) -> Layout:
+def _side_by_side(file: RoleTable, free: list[str]) -> Layout:
     """Annotators' columns are known by holding the same labels."""
     names = [name for name in file.table.columns if name in free and not holds_scores(file.table.columns[name])]
     if not all(map(is_unnamed, file.table.columns)):
@@ -81,7 +81,7 @@ def _may_be_votes(name: str) -> bool:
     return not _NO_VOTE.search(plain(name)) and not _DOCUMENT.fullmatch(plain(name))
 
 
-def _counted(file: Opened, name: str) -> dict[str, int]:
+def _counted(file: RoleTable, name: str) -> dict[str, int]:
     """How often each of a column's commonest cells occurs; under "", all the other filled cells."""
     different, codes = cells.distinct(file.table.columns[name])
     counts, found = np.bincount(codes, minlength=len(different)), dict[str, int]()
@@ -101,7 +101,7 @@ def _overlap(one: dict[str, int], other: dict[str, int]) -> bool:
     return few_shared * 3 > few and (many_shared * 3 > many or few * 2 < many)
 
 
-def document_columns(file: Opened, layout: Layout) -> list[str]:
+def document_columns(file: RoleTable, layout: Layout) -> list[str]:
     """With a row per annotation, the columns besides the id and the text that could tell the documents apart."""
     rest = [name for name in file.table.columns if name not in (*file.roles.taken, *layout.labels, layout.annotator)]
     named = [name for name in rest if role_named(name) == "id" or _DOCUMENT.fullmatch(plain(name))]

@@ -9,14 +9,14 @@ import pyarrow as pa
 from natsort import natsorted
 
 from evenpoint.base.arrays import Bools, Ints
-from evenpoint.base.i18n import _, in_a_row, listed, ngettext
+from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus, Source
 from evenpoint.data.finding import Finding
 from evenpoint.data.labels import Labels
 from evenpoint.data.texts import TextColumn, Texts
 from evenpoint.metrics.agreement import Votes
 from evenpoint.review.corrections import Corrections
-from evenpoint.review.queue import Advice, Names, Queue, spelled
+from evenpoint.review.queue import Advice, Names, Queue, join_labels
 
 KEY = "disagreements"
 
@@ -90,16 +90,16 @@ class Annotations:
 
     def _advice(self, row: int) -> Advice:
         votes, at = self.votes, self.votes.on(row)
-        camps: dict[int, list[str]] = {}
+        voters: dict[int, list[str]] = {}
         for annotator, code in zip(votes.annotators[at].tolist(), votes.codes[at].tolist(), strict=True):
-            camps.setdefault(code, []).append(self.annotators[annotator])
-        ranked = sorted(camps, key=lambda code: -len(camps[code]))
+            voters.setdefault(code, []).append(self.annotators[annotator])
+        ranked = sorted(voters, key=lambda code: -len(voters[code]))
         sentences = [
-            ngettext("{names} says “{label}”.", "{names} say “{label}”.", len(camps[code])).format(
-                names=listed(camps[code]), label=spelled(self.answers[code])
+            ngettext("{names} says “{label}”.", "{names} say “{label}”.", len(voters[code])).format(
+                names=join_names(voters[code]), label=join_labels(self.answers[code])
             )
             for code in ranked
         ]
         winner = votes.majority[0][row]
         voted = tuple(dict.fromkeys(name for code in ranked for name in self.answers[code]))
-        return Advice(self.answers[winner] if winner >= 0 else None, in_a_row(sentences), voted)
+        return Advice(self.answers[winner] if winner >= 0 else None, join_sentences(sentences), voted)

@@ -53,7 +53,7 @@ class Candidates:
         return weights / self.total(weights)[self.rows]
 
 
-class Witness:
+class ModelEvidence:
     """One model's answers on a common footing, whether they are probabilities, margins or bare labels."""
 
     def __init__(self, model: Model, evaluation: Evaluation) -> None:
@@ -144,11 +144,11 @@ def _telling_range(scores: Scores) -> tuple[float, float]:
     return float(np.min(ends)), float(np.max(ends))
 
 
-def candidates(evaluation: Evaluation, witnesses: list[Witness], positions: Ints) -> Candidates:
+def candidates(evaluation: Evaluation, models: list[ModelEvidence], positions: Ints) -> Candidates:
     """For these evaluated documents: their gold labels and every model's favourites."""
     documents, classes = len(positions), len(evaluation.classes)
     gold = evaluation.gold.take(positions)
-    offered = [pair for witness in witnesses for pair in witness.favourites(positions)]
+    offered = [pair for model in models for pair in model.favourites(positions)]
     favoured = Labels.from_pairs(documents, *(np.concatenate(part) for part in zip(*offered, strict=True)))
     pairs = Labels.from_pairs(documents, np.append(favoured.rows, gold.rows), np.append(favoured.codes, gold.codes))
     ends = np.cumsum(pairs.per_document)
@@ -156,7 +156,7 @@ def candidates(evaluation: Evaluation, witnesses: list[Witness], positions: Ints
         rows=np.insert(pairs.rows, ends, np.arange(documents)),
         codes=np.insert(pairs.codes, ends, classes),
         evidence=np.column_stack(
-            [np.insert(named, ends, rest) for named, rest in (w.evidence(positions, pairs, classes) for w in witnesses)]
+            [np.insert(named, ends, rest) for named, rest in (w.evidence(positions, pairs, classes) for w in models)]
         ),
         given=np.insert(pairs.found_in(gold), ends, False),
         favoured=np.insert(pairs.found_in(favoured), ends, False),

@@ -14,19 +14,19 @@ from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import Scores
-from evenpoint.review.decision import Action, Decision, Documents, now
-from evenpoint.review.queue import Advice, Names, Queue, names_of, spelled
+from evenpoint.review.decision import Action, Anchors, Decision, now
+from evenpoint.review.queue import Advice, Names, Queue, join_labels, names_of
 
 
 @dataclass(frozen=True, eq=False)
 class Corrections:
-    documents: Documents
+    documents: Anchors
     history: tuple[tuple[int, Decision], ...] = ()  # with each one's row, oldest first
     unmatched: tuple[Decision, ...] = ()  # made on documents that this corpus does not have
 
     @classmethod
     def of(cls, corpus: Corpus, decisions: Sequence[Decision] = ()) -> "Corrections":
-        documents = Documents(corpus)
+        documents = Anchors(corpus)
         placed = list(zip(documents.locate([decision.document for decision in decisions]), decisions, strict=True))
         return cls(
             documents,
@@ -96,7 +96,7 @@ class Corrections:
             return advice
         settled = self.decided[advice.copy]
         reason = _("Document {id} has the same text and was settled as “{label}”.")
-        return Advice(settled.labels, reason.format(id=settled.document.name, label=spelled(settled.labels)))
+        return Advice(settled.labels, reason.format(id=settled.document.name, label=join_labels(settled.labels)))
 
     def count_decided(self, rows: Ints) -> int:
         return int(np.isin(rows, list(self.decided)).sum())

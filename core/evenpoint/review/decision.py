@@ -22,7 +22,7 @@ EXCERPT = 80  # characters
 
 
 @dataclass(frozen=True)
-class Document:
+class Anchor:
     """Enough to know a document again, also in a source that has changed."""
 
     edition: str  # of the corpus in which `row` counts
@@ -41,7 +41,7 @@ class Document:
 
 @dataclass(frozen=True)
 class Decision:
-    document: Document
+    document: Anchor
     action: Action
     labels: Names  # what it is to have
     note: str
@@ -56,7 +56,7 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-class Documents:
+class Anchors:
     """Describes a corpus's documents, and finds them again from their descriptions."""
 
     def __init__(self, corpus: Corpus) -> None:
@@ -74,10 +74,10 @@ class Documents:
     def text(self, row: int) -> str | None:
         return None if self.corpus.texts is None else self.corpus.texts.take(np.array([row]))[0]
 
-    def describe(self, row: int) -> Document:
+    def describe(self, row: int) -> Anchor:
         corpus, text = self.corpus, self.text(row)
         split = -1 if corpus.splits is None else corpus.splits.codes[row]
-        return Document(
+        return Anchor(
             edition=self.edition,
             row=row,
             id=None if corpus.ids is None else str(corpus.ids.iat[row]),
@@ -88,9 +88,9 @@ class Documents:
             labels=names_of(corpus, row),
         )
 
-    def locate(self, documents: Sequence[Document]) -> list[int | None]:
+    def locate(self, documents: Sequence[Anchor]) -> list[int | None]:
         """Each one's row. None if it is gone, has another text or label now, or cannot be told from a copy."""
-        rows: dict[Document, int | None] = {}
+        rows: dict[Anchor, int | None] = {}
         for document in set(documents):
             step()
             if document.edition == self.edition and 0 <= document.row < len(self.corpus):
@@ -105,7 +105,7 @@ class Documents:
             rows[document] = found[0] if len(found) == 1 else None
         return [rows[document] for document in documents]
 
-    def _rows_like(self, documents: set[Document]) -> Ints:
+    def _rows_like(self, documents: set[Anchor]) -> Ints:
         """A cheap sieve. Documents with neither id nor text can be known by their place alone."""
         if documents and self.corpus.ids is not None:
             return np.flatnonzero(self.corpus.ids.isin({document.id for document in documents if document.id}))
@@ -115,5 +115,5 @@ class Documents:
         return np.empty(0, dtype=int)
 
 
-def _mark(document: Document) -> tuple[object, ...]:
+def _mark(document: Anchor) -> tuple[object, ...]:
     return document.id, document.split, document.text_sha256, frozenset(document.labels)

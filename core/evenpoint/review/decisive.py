@@ -4,29 +4,29 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
-from evenpoint.review.queue import Advice, Queue, names_of, spelled
-from evenpoint.review.suspects import Opinions
+from evenpoint.review.queue import Advice, Queue, join_labels, names_of
+from evenpoint.review.suspects import LabelQuality
 
 KEY = "decisive"
 
 
-def decisive(analysis: Analysis, opinions: Opinions) -> Queue:
+def decisive(analysis: Analysis, quality: LabelQuality) -> Queue:
     """Where the leader and a rival answer differently: the closest rival's first, and of those the most doubtful.
 
     Documents that favour the leader and documents that favour the rival are treated alike, so that checking them
     leans neither way.
     """
-    evaluation, metric = opinions.evaluation, analysis.metric
+    evaluation, metric = quality.evaluation, analysis.metric
     ranked = sorted(analysis.results, key=lambda result: -np.nan_to_num(result.value(metric), nan=-np.inf))
     if len(ranked) < 2:
         return Queue(KEY, np.empty(0, dtype=int), _("This queue needs the predictions of two models or more."))
-    answers = dict(zip((model.name for model in evaluation.models), opinions.answers, strict=True))
+    answers = dict(zip((model.name for model in evaluation.models), quality.answers, strict=True))
     leader = ranked[0]
     rival = np.zeros(len(evaluation), dtype=int)  # its place in the ranking; 0 where all answer like the leader
     for place in range(len(ranked) - 1, 0, -1):
         rival[~answers[leader.name].equals(answers[ranked[place].name])] = place
     doubt, opinion = np.zeros(len(evaluation)), np.full(len(evaluation), -1)
-    doubt[opinions.positions], opinion[opinions.positions] = opinions.doubt, np.arange(len(opinions.positions))
+    doubt[quality.positions], opinion[quality.positions] = quality.doubt, np.arange(len(quality.positions))
     positions = np.flatnonzero((rival > 0) & np.isin(evaluation.rows, analysis.evaluation.rows))
     positions = positions[np.lexsort((-doubt[positions], rival[positions]))]
     positions = positions[np.sort(np.unique(evaluation.rows[positions], return_index=True)[1])]  # once across runs
@@ -36,12 +36,12 @@ def decisive(analysis: Analysis, opinions: Opinions) -> Queue:
         names = leader.name, ranked[rival[position]].name
         first, second = (tuple(evaluation.classes[code] for code in answers[name].of(position)) for name in names)
         reason = _("{leader} predicts “{first}”, but {rival} predicts “{second}”.").format(
-            leader=names[0], first=spelled(first), rival=names[1], second=spelled(second)
+            leader=names[0], first=join_labels(first), rival=names[1], second=join_labels(second)
         )
         if opinion[position] < 0:
             return Advice(None, reason)
         gold = names_of(evaluation.corpus, int(evaluation.rows[position]))
-        pooled = opinions.advice(int(opinion[position])).suggested
+        pooled = quality.advice(int(opinion[position])).suggested
         others = [answer for answer in (first, second) if answer != gold and (answer or evaluation.multi_label)]
         return Advice(pooled if pooled in others or not others else others[0], reason)
 

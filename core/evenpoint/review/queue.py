@@ -46,6 +46,6 @@ def set_numbers(labels: Labels) -> Ints:
     return pd.factorize(signature)[0]
 
 
-def spelled(names: Names) -> str:
+def join_labels(names: Names) -> str:
     """Classes as they are shown in a sentence or a cell."""
     return _(", ").join(names) if names else _("(no label)")

@@ -13,8 +13,8 @@ from evenpoint.base.serialising import from_json
 from evenpoint.readers.io.storage import refusing_unreadable
 from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
-from evenpoint.review.decision import Decision, Document
-from evenpoint.review.queue import Advice, Queue, spelled
+from evenpoint.review.decision import Anchor, Decision
+from evenpoint.review.queue import Advice, Queue, join_labels
 
 # The columns are known by these marks, so that they may be moved and a workbook may come back in another language.
 KEY_TITLE, ANSWER_MARK, NOTE_MARK = "evenpoint-key", "✔", "✎"
@@ -25,7 +25,7 @@ SEPARATOR = " | "
 class Key:
     """What a row's hidden cell holds."""
 
-    document: Document
+    document: Anchor
     queue: str
 
 
@@ -38,7 +38,7 @@ class Problem:
 
 
 @dataclass
-class Answers:
+class ReturnedWorkbook:
     fresh: list[tuple[int, Decision]] = field(default_factory=list)  # with their rows, ready to be recorded
     conflicts: list[tuple[int, Decision]] = field(default_factory=list)  # decided otherwise here
     problems: list[Problem] = field(default_factory=list)  # everything that is not taken over, the conflicts too
@@ -47,7 +47,7 @@ class Answers:
     def conflict_queue(self, since: int) -> Queue:
         def advise(place: int) -> Advice:
             theirs = self.conflicts[place][1]
-            reason = _("{author} chose “{label}”.").format(author=theirs.author, label=spelled(theirs.labels))
+            reason = _("{author} chose “{label}”.").format(author=theirs.author, label=join_labels(theirs.labels))
             return Advice(theirs.labels, f"{reason} {theirs.note}".strip())
 
         rows = np.array([row for row, _decision in self.conflicts], dtype=int)
@@ -63,11 +63,11 @@ class _Line:
     note: str
 
 
-def read_answers(path: Path, corrections: Corrections) -> Answers:
+def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWorkbook:
     lines = [line for line in _lines(path) if line.answer or line.note]
     known = [line.key.document for line in lines if line.key]
     rows = dict(zip(known, corrections.documents.locate(known), strict=True))
-    answers, classes = Answers(), ClassNames(corrections.classes, corrections.original.multi_label)
+    answers, classes = ReturnedWorkbook(), ClassNames(corrections.classes, corrections.original.multi_label)
     decided = dict(corrections.decided)
     for line in lines:
         step()
@@ -81,7 +81,9 @@ def read_answers(path: Path, corrections: Corrections) -> Answers:
             theirs, ours = corrections.draft(row, labels, path.stem, line.key.queue, line.note), decided.get(row)
             if ours and labels is not None and set(ours.labels) != set(labels):
                 answers.conflicts.append((row, theirs))
-                cause = _("Conflict: {author} chose “{label}”.").format(author=ours.author, label=spelled(ours.labels))
+                cause = _("Conflict: {author} chose “{label}”.").format(
+                    author=ours.author, label=join_labels(ours.labels)
+                )
             elif (ours or labels is None) and line.note in ("", corrections.note(row)):
                 answers.repeated += 1
             else:

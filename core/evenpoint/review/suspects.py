@@ -6,29 +6,29 @@ import numpy as np
 
 from evenpoint.analysis.audit import audit
 from evenpoint.base.arrays import Floats, Ints, pair_keys, run_starts
-from evenpoint.base.i18n import _, in_a_row, listed, ngettext
+from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.labels import Labels
-from evenpoint.review.candidates import Witness, candidates
+from evenpoint.review.candidates import ModelEvidence, candidates
 from evenpoint.review.noise import ManyLabels, OneLabel
-from evenpoint.review.queue import Advice, Names, Queue, names_of, set_numbers, spelled
+from evenpoint.review.queue import Advice, Names, Queue, join_labels, names_of, set_numbers
 
 KEY = "suspects"
 FIT_ON = 20_000  # documents; more would only be slower
 CHUNK = 20_000
 
 
-class Opinions:
+class LabelQuality:
     """What the models, taken together, make of each evaluated document whose label any of them disputes."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
         doing = _("Weighing the models")
         step(doing)
-        witnesses = [Witness(model, evaluation) for model in evaluation.models]
-        self.answers = [witness.answers for witness in witnesses]
+        evidences = [ModelEvidence(model, evaluation) for model in evaluation.models]
+        self.answers = [evidence.answers for evidence in evidences]
         disputed = np.zeros(len(evaluation), dtype=bool)
         for answers in self.answers:
             # Giving no answer casts no doubt.
@@ -39,10 +39,10 @@ class Opinions:
         if not len(self.positions):
             return
         sample = np.sort(np.random.default_rng(0).choice(len(evaluation), min(len(evaluation), FIT_ON), replace=False))
-        noise = (ManyLabels if evaluation.multi_label else OneLabel)(candidates(evaluation, witnesses, sample))
+        noise = (ManyLabels if evaluation.multi_label else OneLabel)(candidates(evaluation, evidences, sample))
         for start in range(0, len(self.positions), CHUNK):
             step(doing, start / len(self.positions))
-            verdicts = noise.judge(candidates(evaluation, witnesses, self.positions[start : start + CHUNK]))
+            verdicts = noise.judge(candidates(evaluation, evidences, self.positions[start : start + CHUNK]))
             self.doubt[start : start + CHUNK] = verdicts.doubt
             self._suggested.append(verdicts.suggested)
 
@@ -56,22 +56,22 @@ class Opinions:
 
     def _votes(self, position: int, suggested: Names) -> str:
         gold = self._names(self.evaluation.gold, position)
-        camps: dict[Names, list[str]] = {suggested: []}
+        by_label: dict[Names, list[str]] = {suggested: []}
         for model, answers in zip(self.evaluation.models, self.answers, strict=True):
             name, codes = model.name, answers.of(position)
             if model.scores is not None and model.scores.are_probabilities and len(codes) == 1:
                 chance = float(model.scores.column(int(codes[0])).at(np.array([position]))[0])
                 if chance > 0:
                     name = _("{model} ({chance:.0%})").format(model=name, chance=min(chance, 1))
-            camps.setdefault(self._names(answers, position), []).append(name)
+            by_label.setdefault(self._names(answers, position), []).append(name)
         sentences = []
         if self.evaluation.multi_label:
-            camps = {answer: models for answer, models in camps.items() if models}
+            by_label = {answer: models for answer, models in by_label.items() if models}
             if missing := tuple(name for name in suggested if name not in gold):
-                sentences.append(_("Perhaps missing: “{label}”.").format(label=spelled(missing)))
+                sentences.append(_("Perhaps missing: “{label}”.").format(label=join_labels(missing)))
             if extra := tuple(name for name in gold if name not in suggested):
-                sentences.append(_("Perhaps wrong: “{label}”.").format(label=spelled(extra)))
-        for answer, models in camps.items():
+                sentences.append(_("Perhaps wrong: “{label}”.").format(label=join_labels(extra)))
+        for answer, models in by_label.items():
             count = len(models)
             if not models:
                 sentence = _("The models together favour “{label}”.")
@@ -81,8 +81,8 @@ class Opinions:
                 sentence = ngettext("{models} predicts “{label}”.", "{models} predict “{label}”.", count)
             else:
                 sentence = ngettext("{models} gives no label.", "{models} give no label.", count)
-            sentences.append(sentence.format(models=listed(models), label=spelled(answer)))
-        return in_a_row(sentences)
+            sentences.append(sentence.format(models=join_names(models), label=join_labels(answer)))
+        return join_sentences(sentences)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,24 +100,24 @@ def _outvoted(corpus: Corpus) -> _Outvoted:
         return _Outvoted(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
     rows = found.conflicting
     text = np.cumsum(run_starts(found.text_group[rows])) - 1
-    camps = pair_keys(text, set_numbers(corpus.gold.take(rows)))
-    member, camp, size = np.unique(camps, return_index=True, return_inverse=True, return_counts=True)[1:]
+    by_label = pair_keys(text, set_numbers(corpus.gold.take(rows)))
+    member, group, size = np.unique(by_label, return_index=True, return_inverse=True, return_counts=True)[1:]
     ranked = np.lexsort((-size, text[member]))
     top = np.flatnonzero(run_starts(text[member][ranked]))[text]
-    rival = np.where(ranked[top] == camp, ranked[top + 1], ranked[top])
-    keep = size[camp] <= size[rival]
-    return _Outvoted(rows[keep], rows[member[rival]][keep], (1 - size[camp] / np.bincount(text)[text])[keep])
+    rival = np.where(ranked[top] == group, ranked[top + 1], ranked[top])
+    keep = size[group] <= size[rival]
+    return _Outvoted(rows[keep], rows[member[rival]][keep], (1 - size[group] / np.bincount(text)[text])[keep])
 
 
-def suspects(opinions: Opinions) -> Queue:
-    evaluation = opinions.evaluation
+def suspects(quality: LabelQuality) -> Queue:
+    evaluation = quality.evaluation
     corpus = evaluation.corpus
     copies = _outvoted(corpus)
     doubt = np.zeros(len(corpus))
     opinion, copy = np.full(len(corpus), -1), np.full(len(corpus), -1)
-    ascending = np.argsort(opinions.doubt)  # a document that recurs across runs keeps its worst
-    disputed = evaluation.rows[opinions.positions[ascending]]
-    doubt[disputed], opinion[disputed] = opinions.doubt[ascending], ascending
+    ascending = np.argsort(quality.doubt)  # a document that recurs across runs keeps its worst
+    disputed = evaluation.rows[quality.positions[ascending]]
+    doubt[disputed], opinion[disputed] = quality.doubt[ascending], ascending
     copy[copies.rows] = np.arange(len(copies.rows))
     upheld = bool(evaluation.models) & np.isin(copies.rows, evaluation.rows) & (opinion[copies.rows] < 0)
     doubt[copies.rows] += (1 - doubt[copies.rows]) * copies.doubt * np.where(upheld, 0.5, 1)
@@ -126,13 +126,13 @@ def suspects(opinions: Opinions) -> Queue:
 
     def advise(place: int) -> Advice:
         row = rows[place]
-        advice = opinions.advice(int(opinion[row])) if opinion[row] >= 0 else Advice()
+        advice = quality.advice(int(opinion[row])) if opinion[row] >= 0 else Advice()
         if copy[row] < 0:
             return advice
         rival = copies.rivals[copy[row : row + 1]]
         labels = names_of(corpus, int(rival[0]))
         reason = _("Document {id} has the same text and is labelled “{label}”.").format(
-            id=corpus.ids_of(rival)[0], label=spelled(labels)
+            id=corpus.ids_of(rival)[0], label=join_labels(labels)
         )
         return Advice(labels, f"{reason} {advice.reason}".strip(), copy=int(rival[0]))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths
 
 import evenpoint_resources
-from evenpoint.base.files import made_folder, replacing
+from evenpoint.base.files import make_folder, replacing
 
 IS_OFFERED = sys.platform == "linux" and hasattr(sys, "frozen")
 
@@ -27,6 +27,6 @@ def _quoted(program: Path) -> str:
 
 
 def _write(target: Path, text: str) -> None:
-    made_folder(target.parent)
+    make_folder(target.parent)
     with replacing(target) as draft:
         draft.write_text(text, encoding="utf-8", errors="surrogateescape")

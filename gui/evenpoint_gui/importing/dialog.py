@@ -33,7 +33,17 @@ from evenpoint.joining.loading import ReadFiles
 from evenpoint_gui.importing.file_pane import FilePane
 from evenpoint_gui.importing.join_pane import MISSING, JoinPane
 from evenpoint_gui.session.worker import Worker
-from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, having, label, name_list, row, tooltip
+from evenpoint_gui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    label,
+    name_list,
+    row,
+    set_properties,
+    tooltip,
+)
 from evenpoint_gui.widgets.dialogs import ask_for_files
 
 _JOINED = {
@@ -80,7 +90,7 @@ class ImportDialog(QDialog):
         self.cause.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.answers: list[QPushButton] = []
         self._answer_row = row()
-        self._banner = having(QFrame(), objectName="card")
+        self._banner = set_properties(QFrame(), objectName="card")
         words = column(self.cause, self.hint, spacing=2)
         self._banner.setLayout(banner := row(words, self._answer_row, spacing=16, margins=(14, 10, 14, 10)))
         banner.setStretch(0, 1)
@@ -89,7 +99,7 @@ class ImportDialog(QDialog):
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = button(_("Add files…"), self._add, "link")
         self.remove = button(_("Remove"), lambda: self._change(without_file(self.inputs, self._file.path)), "link")
-        listing = having(QFrame(), objectName="card")
+        listing = set_properties(QFrame(), objectName="card")
         listing.setFixedWidth(220)
         listing.setLayout(column(self.files, row(self.add, STRETCH, self.remove), margins=(6, 6, 6, 6)))
         self.file, self.joining = FilePane(worker), JoinPane()

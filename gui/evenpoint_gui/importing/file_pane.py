@@ -15,7 +15,7 @@ from evenpoint.readers.formats.class_order import class_names_in
 from evenpoint_gui.importing.fields import titled
 from evenpoint_gui.importing.preview import Preview
 from evenpoint_gui.session.worker import Worker
-from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, having, row, tell
+from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, row, set_properties, tell
 from evenpoint_gui.widgets.dialogs import ask_for_files
 
 WHOLE = "\x1f"  # a separator that no label holds
@@ -56,7 +56,7 @@ class FilePane(QWidget):
             self.header: titled(_("The first row is"), self.header),
             self.separator: titled(_("Label separator"), self.separator),
         }
-        card = having(QFrame(), objectName="card")
+        card = set_properties(QFrame(), objectName="card")
         card.setLayout(column(self.preview, margins=(4, 4, 4, 4)))
         names = titled(_("Class names, counted from 0"), self.classes, row(self.classes, self.in_order, self.from_file))
         options = row(titled(_("This file holds"), self.kind), *self._fields.values(), STRETCH, spacing=12)

@@ -12,7 +12,7 @@ from evenpoint.data.inputs import Inputs
 from evenpoint.joining.inspection import Inspection
 from evenpoint.readers.columns.names import is_unnamed
 from evenpoint_gui.importing.fields import titled
-from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, having, label
+from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, label, set_properties
 
 _JOINS = {"id": N_("On id"), "text": N_("On text"), "row": N_("Row by row")}
 MISSING = {"wrong": N_("Count as errors"), "skip": N_("Leave out")}
@@ -47,7 +47,7 @@ class JoinPane(QScrollArea):
         self._mapping.setLayout(
             column(label(_("Predicted labels that are no class"), "aside", wrap=True), self._grid, spacing=4)
         )
-        inside = having(QWidget(), objectName="page")
+        inside = set_properties(QWidget(), objectName="page")
         inside.setLayout(
             column(*self._fields.values(), self.exact, self._mapping, STRETCH, spacing=10, margins=(0, 0, 4, 0))
         )

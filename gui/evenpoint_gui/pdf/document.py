@@ -25,7 +25,7 @@ LEAST_SECTIONS_FOR_CONTENTS = 3
 Page = list[tuple[float, Piece]]  # each piece with its distance from the top of the text
 
 
-class Document:
+class PdfReport:
     def __init__(self, report: Report, paper: str = "a4") -> None:
         self.report, self._paper = report, QPageSize(PAPER_SIZES[paper])
         self.size = QSizeF(self._paper.sizePixels(DPI))

@@ -11,9 +11,9 @@ from evenpoint_gui.desktop.system import require_qt
 def write_pdf(report: Report, target: Path, sources: Sequence[Path], paper: str) -> None:
     require_qt(window=False)
     from evenpoint_gui.desktop.qt import application, missing_font_notice
-    from evenpoint_gui.pdf.document import Document
+    from evenpoint_gui.pdf.document import PdfReport
 
     application(headless=True)
     if notice := missing_font_notice():
         print(f"evenpoint: {notice}", file=sys.stderr)
-    Document(report, paper).save(target, sources)
+    PdfReport(report, paper).save(target, sources)

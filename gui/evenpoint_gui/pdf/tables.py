@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from evenpoint.base.i18n import _, in_a_row
+from evenpoint.base.i18n import _, join_sentences
 from evenpoint.report.blocks import Column, Table
 from evenpoint_gui.pdf.pieces import Piece, beside, gap, kept, text
 from evenpoint_gui.widgets.painting import DOT_ROOM, cell_width, has_intervals, mark, paint_cell, rule, widest
@@ -29,7 +29,7 @@ def table_pieces(table: Table, width: float) -> Iterator[Piece]:
     rows = min(len(table), table.paper_rows)
     needed = {column: _needed(column, rows) for column in table.columns}
     cut = _("The first {shown:,} of {rows:,} rows. The CSV export has them all.").format(shown=rows, rows=len(table))
-    note = in_a_row([table.note, cut if rows < len(table) else ""])
+    note = join_sentences([table.note, cut if rows < len(table) else ""])
     parts = _parts(table.columns, needed, width)
     for number, columns in enumerate(parts):
         widths = _widths(columns, needed, width)

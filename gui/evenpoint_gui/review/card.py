@@ -10,7 +10,7 @@ from evenpoint.base.i18n import _
 from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.decision import Decision, Subject
-from evenpoint.review.queue import Advice, Names, Queue, names_of, spelled
+from evenpoint.review.queue import Advice, Names, Queue, join_labels, names_of
 from evenpoint_gui.review.desk import Desk
 from evenpoint_gui.review.picker import Picker
 from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
@@ -19,7 +19,7 @@ LONGEST_TEXT = 50_000  # characters shown; laying out more would hold the window
 SHORT_TEXT = 240  # is set larger
 
 
-class Checker(QWidget):
+class ReviewCard(QWidget):
     moved = Signal()  # on to another document, or to the end
 
     def __init__(self, desk: Desk) -> None:
@@ -146,8 +146,8 @@ class Checker(QWidget):
                 count=len(text) - LONGEST_TEXT
             )
         self._set_text(text.strip() or _("(This document is empty.)"))
-        self.label.setText(spelled(corrections.labels(at)))
-        was = _("Label, corrected from “{label}”").format(label=spelled(names_of(corpus, at)))
+        self.label.setText(join_labels(corrections.labels(at)))
+        was = _("Label, corrected from “{label}”").format(label=join_labels(names_of(corpus, at)))
         self.label_title.setText(was if at in corrections.changed else _("Label"))
 
     def _set_text(self, text: str) -> None:
@@ -174,7 +174,7 @@ class Checker(QWidget):
         proposal = self._with(self.picker.highlighted)
         suggested = proposal == self._advice.suggested
         self.proposal_title.setText(_("Suggestion") if suggested else _("Your choice"))
-        self.proposal.setText("" if proposal is None else spelled(proposal))
+        self.proposal.setText("" if proposal is None else join_labels(proposal))
         for part in (self.proposal_title, self.proposal):
             part.setVisible(proposal is not None)
         self.reason.setText(self._advice.reason)
@@ -235,4 +235,4 @@ def _in_words(decision: Decision) -> str:
         "keep": _("Recorded: “{after}” kept"),
         "skip": _("Skipped. It comes back at the end."),
     }[decision.action]
-    return sentence.format(before=spelled(decision.document.labels), after=spelled(decision.labels))
+    return sentence.format(before=join_labels(decision.document.labels), after=join_labels(decision.labels))

@@ -15,10 +15,10 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import InputFile
 from evenpoint.review.queue import Queue
-from evenpoint_gui.review.card import Checker
+from evenpoint_gui.review.card import ReviewCard
 from evenpoint_gui.review.columns import ColumnsDialog
 from evenpoint_gui.review.desk import Desk
-from evenpoint_gui.review.exports import HandOver
+from evenpoint_gui.review.exports import ReviewExports
 from evenpoint_gui.widgets.controls import ElidedLabel, Segments, column, row, tell, tooltip
 from evenpoint_gui.widgets.dialogs import ask_for_files
 
@@ -28,7 +28,7 @@ class DeskControls(QObject):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.desk, self.exports = desk, HandOver(desk)
+        self.desk, self.exports = desk, ReviewExports(desk)
         self._save = self._action(_("&Save work"), desk.save, QKeySequence.StandardKey.Save)
         self._save_as = self._action(_("Save work &as…"), desk.save_as, QKeySequence("Ctrl+Shift+S"))
         self.file_actions = [self._save, self._save_as, self._action(_("Recover &unsaved work…"), self._recover)]
@@ -65,7 +65,7 @@ class DeskControls(QObject):
         dialog = QDialog(desk.window)
         dialog.setWindowTitle(_("Relabel"))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        checker = Checker(desk)
+        checker = ReviewCard(desk)
         dialog.setLayout(column(checker, margins=(0, 8, 0, 0)))
         dialog.resize(920, 520)
 

@@ -11,15 +11,15 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.project import SUFFIX
-from evenpoint.project.file import Project, peek
+from evenpoint.project.file import ProjectFile, peek
 from evenpoint.project.setup import Setup, normalised
 from evenpoint.project.work import Work
 from evenpoint.report.blocks import Section
-from evenpoint.report.sections.work import desk_sections
+from evenpoint.report.sections.work import work_sections
 from evenpoint.review.annotation_files import read_annotations
 from evenpoint.review.annotations import Annotations
 from evenpoint.review.corrections import Corrections
@@ -88,7 +88,7 @@ class Desk(QObject):
         def make() -> list[Section]:
             if not (original and analysis):
                 return []
-            return desk_sections(known or work.matched("corpus", original.corpus), original, analysis, annotations)
+            return work_sections(known or work.matched("corpus", original.corpus), original, analysis, annotations)
 
         return make
 
@@ -211,7 +211,7 @@ class Desk(QObject):
 
     def _take_up(self, path: Path | None, setup: Setup, tab: str) -> bool:
         try:
-            project = Project(path) if path else None
+            project = ProjectFile(path) if path else None
         except Refusal as refusal:
             tell(self.window, refusal.cause)
             return False
@@ -236,7 +236,7 @@ class Desk(QObject):
         self.work.close()
         self.work, self.annotations, self.state.other_sources = work, None, []
 
-    def _begin_other_work(self, project: Project | None = None) -> None:
+    def _begin_other_work(self, project: ProjectFile | None = None) -> None:
         if self.work.decisions and not self.work.saved_as:
             text = _(
                 "Your unsaved decisions on {name} are kept. “Recover unsaved work” in the File menu brings them back."
@@ -281,7 +281,7 @@ class Desk(QObject):
                 )
                 tell(
                     self.window,
-                    text.format(files=listed([path.name for path in changed])),
+                    text.format(files=join_names([path.name for path in changed])),
                     QMessageBox.Icon.Information,
                 )
             self._announce = False

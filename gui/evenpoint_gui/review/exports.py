@@ -15,7 +15,7 @@ from evenpoint.report.writers.corpus_copy import changes, write_corpus, write_ta
 from evenpoint.report.writers.queue_workbook import write_queue
 from evenpoint.review.decision import Subject
 from evenpoint.review.queue import Queue
-from evenpoint.review.returned_workbook import Answers, read_answers
+from evenpoint.review.returned_workbook import ReturnedWorkbook, read_returned_workbook
 from evenpoint_gui.review.desk import Desk
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.widgets.controls import STRETCH, button, column, row, tell
@@ -24,7 +24,7 @@ from evenpoint_gui.widgets.dialogs import ask_for_files, ask_where_to_save
 USUAL_BATCH, LARGEST_BATCH = 200, 50_000
 
 
-class HandOver:
+class ReviewExports:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self.current: tuple[Subject, Queue | None] = ("corpus", None)  # what the Review tab shows
@@ -76,14 +76,14 @@ class HandOver:
         if not (paths and (corrections := desk.corrections(subject))):
             return
 
-        def done(answers: Answers) -> None:
+        def done(answers: ReturnedWorkbook) -> None:
             if desk.corrections(subject) is not corrections:  # something was decided meanwhile
                 self.import_answers(paths)
             elif not answers.fresh or desk.record(subject, *zip(*answers.fresh, strict=True)):
                 self._show_answers(paths[0], subject, answers)
                 self.import_answers(paths[1:])
 
-        desk.state.worker.submit("answers", partial(read_answers, paths[0], corrections), done)
+        desk.state.worker.submit("answers", partial(read_returned_workbook, paths[0], corrections), done)
 
     @property
     def _subject(self) -> Subject:
@@ -105,7 +105,7 @@ class HandOver:
                 lambda _result: tell(desk.window, text, QMessageBox.Icon.Information),
             )
 
-    def _show_answers(self, path: Path, subject: Subject, answers: Answers) -> None:
+    def _show_answers(self, path: Path, subject: Subject, answers: ReturnedWorkbook) -> None:
         desk, problems = self._desk, answers.problems
         summary = _("From {file}: {fresh:,} taken over, {repeated:,} already known, {left:,} not taken over.").format(
             file=path.name, fresh=len(answers.fresh), repeated=answers.repeated, left=len(problems)

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.project.setup import Setup
 from evenpoint.project.work import LeftOver, discard, drafts_in, left_over
 from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, confirmed
@@ -54,7 +54,7 @@ def offer(parent: QWidget, found: list[LeftOver], drafts: Path) -> Path | None:
     for work in found:
         facts = {
             "count": work.decisions,
-            "name": listed([path.name for path in work.setup.paths[:1]]),
+            "name": join_names([path.name for path in work.setup.paths[:1]]),
             "time": f"{datetime.fromisoformat(work.time).astimezone():%Y-%m-%d %H:%M}",
             "file": work.path.name,
         }

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.fitting import fitted
+from evenpoint.analysis.fitting import fit_settings
 from evenpoint.base.errors import Refusal
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.finding import Selection
@@ -61,7 +61,7 @@ class State(QObject):
         wanted = settings or (self.settings if same_corpus else Settings())
 
         def work() -> tuple[Analysis, list[str]]:
-            return fitted(load(inputs, self.files), wanted)
+            return fit_settings(load(inputs, self.files), wanted)
 
         def done(outcome: tuple[Analysis, list[str]]) -> None:
             analysis, misfits = outcome

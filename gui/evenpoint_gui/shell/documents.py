@@ -30,7 +30,7 @@ from evenpoint.report.writers.csv import tab_separated
 from evenpoint.report.writers.text import as_latex, as_markdown
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import ElidedLabel, button, column, having, label, row, tooltip
+from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, row, set_properties, tooltip
 from evenpoint_gui.widgets.painting import LEFT, RIGHT, widest
 
 Index = QModelIndex | QPersistentModelIndex
@@ -112,14 +112,14 @@ class DocumentsPane(QFrame):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        having(self, objectName="documents")
+        set_properties(self, objectName="documents")
         self._state, self.rows = state, _Rows(self)
         self._awaited = False  # whether the rows on show are about to be replaced
         self.toggle = button(pgettext("pane", "Documents"), lambda: self.set_open(not self.is_open), "link")
         self.title, self.count = ElidedLabel("title"), label(role="muted")
         self._all = button(_("Show all"), lambda: state.select(None), "link")
         self.relabel = button(_("Relabel…"), self._relabel)
-        self.search = having(
+        self.search = set_properties(
             QLineEdit(placeholderText=_("Search texts and ids"), clearButtonEnabled=True), maximumWidth=220
         )
         self.search.setAccessibleName(self.search.placeholderText())
@@ -130,7 +130,7 @@ class DocumentsPane(QFrame):
         self._header.setLayout(heading)
 
         self.table = self._new_table()
-        self.reader = having(QPlainTextEdit(readOnly=True, tabChangesFocus=True), minimumWidth=200)
+        self.reader = set_properties(QPlainTextEdit(readOnly=True, tabChangesFocus=True), minimumWidth=200)
         self.reader.setAccessibleName(_("The whole text"))
         self.reader.document().setDocumentMargin(8)
         self._body = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -191,7 +191,7 @@ class DocumentsPane(QFrame):
             self.set_open(False)
 
     def _new_table(self) -> QTableView:
-        table = having(
+        table = set_properties(
             QTableView(showGrid=False, wordWrap=False), tabKeyNavigation=False, accessibleName=_("The documents")
         )
         table.setModel(self.rows)

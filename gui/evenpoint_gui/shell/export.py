@@ -17,11 +17,11 @@ from evenpoint.report.tables import tables_of
 from evenpoint.report.writers.csv import write_csv_folder
 from evenpoint.report.writers.xlsx import write_xlsx
 from evenpoint_gui.desktop.qt import missing_font_notice
-from evenpoint_gui.pdf.document import Document
+from evenpoint_gui.pdf.document import PdfReport
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, having, label, row, tell
+from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, label, row, set_properties, tell
 from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 GAP = 14
@@ -32,14 +32,16 @@ class ExportDialog(QDialog):
 
     def __init__(self, draft: Draft, state: State, parent: QWidget) -> None:
         super().__init__(parent)
-        having(self, windowTitle=_("Export"))
+        set_properties(self, windowTitle=_("Export"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._draft, self._state = draft, state
         self.kind = Segments([("pdf", "PDF"), ("xlsx", "Excel"), ("csv", "CSV")])
-        self.title = having(QLineEdit(draft.title, cursorPosition=0), accessibleName=_("Title"))
-        self.author = having(QLineEdit(str(QSettings().value("author", ""))), accessibleName=_("Author"))
+        self.title = set_properties(QLineEdit(draft.title, cursorPosition=0), accessibleName=_("Title"))
+        self.author = set_properties(QLineEdit(str(QSettings().value("author", ""))), accessibleName=_("Author"))
         self.paper = Segments([("a4", "A4"), ("letter", "Letter")])
-        self.parts = {key: having(QCheckBox(title), checked=True) for key, (title, _sections) in draft.parts.items()}
+        self.parts = {
+            key: set_properties(QCheckBox(title), checked=True) for key, (title, _sections) in draft.parts.items()
+        }
         self._about = label(role="aside", wrap=True)
         self.save = button(_("Save…"), self._save, "primary")
         self.save.setDefault(True)
@@ -51,7 +53,10 @@ class ExportDialog(QDialog):
         buttons = row(STRETCH, button(_("Cancel"), self.reject), self.save)
         options.setLayout(column(*titled, sections, STRETCH, self._about, buttons))
 
-        self.pages, self._scroller = _Pages(), having(QScrollArea(widgetResizable=True), accessibleName=_("Preview"))
+        self.pages, self._scroller = (
+            _Pages(),
+            set_properties(QScrollArea(widgetResizable=True), accessibleName=_("Preview")),
+        )
         self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._scroller.setWidget(self.pages)
         self.table, self._table_page, tables = Choice(), Page(state), QWidget()
@@ -81,7 +86,7 @@ class ExportDialog(QDialog):
         self._previews.setCurrentIndex(0 if on_paper else 1)
         self.paper.setEnabled(on_paper)
         if on_paper:
-            self.pages.show_document(document := Document(report, self.paper.value))
+            self.pages.show_document(document := PdfReport(report, self.paper.value))
             self._about.setText(missing_font_notice() or _("Pages: {count:,}").format(count=len(document.pages)))
         else:
             self._state.worker.submit("export", lambda: list(tables_of(report)), self._list_tables)
@@ -116,7 +121,7 @@ class ExportDialog(QDialog):
         waiting.setAutoReset(False)
         waiting.setMinimumDuration(300)
         if self.kind.value == "pdf":
-            self._write_here(lambda: Document(report, self.paper.value).save(path, sources), path, waiting)
+            self._write_here(lambda: PdfReport(report, self.paper.value).save(path, sources), path, waiting)
         else:
             write = write_xlsx if self.kind.value == "xlsx" else write_csv_folder
             self._write_in_background(partial(write, report, path, sources), path, waiting)
@@ -161,10 +166,10 @@ class _Pages(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.document: Document | None = None
+        self.document: PdfReport | None = None
         self._painted: dict[int, QPixmap] = {}
 
-    def show_document(self, document: Document) -> None:
+    def show_document(self, document: PdfReport) -> None:
         self.document = document
         self._start_over()
 
@@ -188,11 +193,11 @@ class _Pages(QWidget):
             self.setMinimumHeight(int(self._place(self.document, len(self.document.pages)).top()))
         self.update()
 
-    def _place(self, document: Document, index: int) -> QRectF:
+    def _place(self, document: PdfReport, index: int) -> QRectF:
         size = (document.size * ((self.width() - 2 * GAP) / document.size.width())).toSize()
         return QRectF(GAP, GAP + index * (size.height() + GAP), size.width(), size.height())
 
-    def _paint(self, document: Document, index: int) -> QPixmap:
+    def _paint(self, document: PdfReport, index: int) -> QPixmap:
         size, ratio = self._place(document, index).size(), self.devicePixelRatioF()
         page = QPixmap((size * ratio).toSize())
         page.fill(Qt.GlobalColor.white)

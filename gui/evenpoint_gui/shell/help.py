@@ -12,7 +12,7 @@ from evenpoint import __version__
 from evenpoint.base.i18n import N_, _, language
 from evenpoint_gui.desktop import desktop_entry
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import having, name_list, row, tell
+from evenpoint_gui.widgets.controls import name_list, row, set_properties, tell
 
 PAGES = {
     "tour": N_("A ten-minute tour"),
@@ -34,9 +34,9 @@ def page_path(name: str) -> Path:
 class Manual(QDialog):
     def __init__(self, page: str, parent: QWidget) -> None:
         super().__init__(parent)
-        having(self, windowTitle=_("Manual"))
+        set_properties(self, windowTitle=_("Manual"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.contents, self.text = having(name_list(_("Contents")), maximumWidth=210), _Browser()
+        self.contents, self.text = set_properties(name_list(_("Contents")), maximumWidth=210), _Browser()
         self.contents.addItems([_(title) for title in PAGES.values()])
         self.contents.currentRowChanged.connect(self._open)
         self.text.sourceChanged.connect(self._follow)
@@ -58,7 +58,7 @@ class Manual(QDialog):
 class _Browser(QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openLinks=False)
-        having(self, accessibleName=_("Manual"))
+        set_properties(self, accessibleName=_("Manual"))
         self.setFont(theme.current().font(14))
         self.anchorClicked.connect(self._visit)
         self.sourceChanged.connect(self._give_room)
@@ -115,9 +115,9 @@ def add_to_desktop(parent: QWidget) -> None:
 def show_licences(parent: QWidget) -> None:
     from evenpoint_resources.licences import notices
 
-    dialog = having(QDialog(parent), windowTitle=_("Third-party licences"))
+    dialog = set_properties(QDialog(parent), windowTitle=_("Third-party licences"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setLayout(row(having(QPlainTextEdit(notices(), readOnly=True), accessibleName=dialog.windowTitle())))
+    dialog.setLayout(row(set_properties(QPlainTextEdit(notices(), readOnly=True), accessibleName=dialog.windowTitle())))
     dialog.resize(760, 600)
     dialog.show()
 

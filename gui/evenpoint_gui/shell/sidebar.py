@@ -20,9 +20,9 @@ from evenpoint_gui.widgets.controls import (
     ElidedLabel,
     button,
     column,
-    having,
     label,
     name_list,
+    set_properties,
     tooltip,
 )
 from evenpoint_gui.widgets.painting import mark
@@ -35,7 +35,7 @@ class Sidebar(QFrame):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        having(self, objectName="sidebar")
+        set_properties(self, objectName="sidebar")
         self.setFixedWidth(208)
         self._state = state
         self.name, self.facts = ElidedLabel("heading"), label(role="aside", wrap=True)

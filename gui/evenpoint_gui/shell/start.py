@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QLabel, QWidget
 from evenpoint.base.i18n import _, pgettext
 from evenpoint.data.inputs import Inputs
 from evenpoint_gui.shell.recent import described, recent
-from evenpoint_gui.widgets.controls import STRETCH, button, column, having, label, row, tooltip
+from evenpoint_gui.widgets.controls import STRETCH, button, column, label, row, set_properties, tooltip
 
 
 class StartPage(QFrame):
@@ -21,7 +21,7 @@ class StartPage(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        having(self, objectName="start")
+        set_properties(self, objectName="start")
         logo = QLabel(pixmap=QApplication.windowIcon().pixmap(56, 56))
         name = column(
             label(pgettext("start page", "Evenpoint"), "display"),
@@ -41,7 +41,7 @@ class StartPage(QFrame):
         words = [label(_("Drop a corpus and prediction files here"), "lead"), label(formats, "muted", wrap=True)]
         for each in words:
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.drop = having(QFrame(), objectName="drop")
+        self.drop = set_properties(QFrame(), objectName="drop")
         self.drop.setLayout(column(*words, openers, spacing=14, margins=(30, 44, 30, 44)))
         trial = row(STRETCH, label(_("No files at hand?"), "muted"), self.sample, STRETCH, spacing=10)
         middle = QWidget()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 from evenpoint.base.i18n import _
 from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import ElidedLabel, button, having, label, row
+from evenpoint_gui.widgets.controls import ElidedLabel, button, label, row, set_properties
 
 PATIENCE = 250  # milliseconds; quicker work shows no progress, which would only flicker
 
@@ -16,7 +16,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._state = state
         self.join, self._doing = ElidedLabel("aside"), label(role="aside")
-        self._bar = having(QProgressBar(textVisible=False), maximumWidth=160, accessibleName=_("Progress"))
+        self._bar = set_properties(QProgressBar(textVisible=False), maximumWidth=160, accessibleName=_("Progress"))
         self.cancel = button(_("Cancel"), state.worker.cancel, "link")
         self.cancel.setShortcut("Esc")
         self.progress = QWidget()

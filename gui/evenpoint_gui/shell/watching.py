@@ -6,9 +6,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from evenpoint.base.files import Stamp, stamp
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import ElidedLabel, button, having, row
+from evenpoint_gui.widgets.controls import ElidedLabel, button, row, set_properties
 
 
 class ReloadBanner(QFrame):
@@ -16,7 +16,7 @@ class ReloadBanner(QFrame):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        having(self, objectName="banner")
+        set_properties(self, objectName="banner")
         self._state, self._text = state, ElidedLabel()
         self._stamps: dict[Path, Stamp | None] = {}
         self.reload = button(_("Reload"), lambda: state.open(state.inputs), "primary")
@@ -31,7 +31,7 @@ class ReloadBanner(QFrame):
 
     def check(self) -> None:
         if changed := [path.name for path, known in self._stamps.items() if stamp(path) not in (known, None)]:
-            self._text.setText(_("Changed on disk: {files}").format(files=listed(changed)))
+            self._text.setText(_("Changed on disk: {files}").format(files=join_names(changed)))
             self.show()
 
     def _take_stock(self) -> None:

@@ -18,7 +18,7 @@ from evenpoint_gui.tabs.groups import GroupsTab
 from evenpoint_gui.tabs.metrics import MetricsTab
 from evenpoint_gui.tabs.thresholds import ThresholdsTab
 from evenpoint_gui.views.page import Page
-from evenpoint_gui.widgets.controls import STRETCH, column, having, row
+from evenpoint_gui.widgets.controls import STRETCH, column, row, set_properties
 
 DOCUMENTS_HEIGHT = 210
 
@@ -28,7 +28,7 @@ class Workspace(QWidget):
         super().__init__()
         self._state = state
         self.sidebar, self.banner = Sidebar(state), ReloadBanner(state)
-        self.bar = having(QTabBar(expanding=False), accessibleName=_("Tabs"))
+        self.bar = set_properties(QTabBar(expanding=False), accessibleName=_("Tabs"))
         self._stack = QStackedWidget()
         self.bar.currentChanged.connect(self._stack.setCurrentIndex)
         self.tabs: dict[str, Tab] = {}
@@ -44,7 +44,7 @@ class Workspace(QWidget):
 
         self.documents = DocumentsPane(state)
         self.corner = row()  # beside the tabs, for what concerns them all
-        tab_row = having(QFrame(), objectName="tabrow")
+        tab_row = set_properties(QFrame(), objectName="tabrow")
         tab_row.setLayout(row(self.bar, STRETCH, self.corner, margins=(8, 0, 12, 1)))
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(self._stack)

@@ -10,7 +10,7 @@ from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
 from evenpoint_gui.tabs.controls import ModelChoice
 from evenpoint_gui.tabs.guide import GuideDialog
-from evenpoint_gui.widgets.controls import button, having, tooltip
+from evenpoint_gui.widgets.controls import button, set_properties, tooltip
 from evenpoint_gui.widgets.ticking import ask_to_tick
 
 
@@ -18,7 +18,9 @@ class MetricsTab(Tab):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.model = ModelChoice(state)
-        self.beta = having(QDoubleSpinBox(minimum=0.05, maximum=100, singleStep=0.5, value=1), keyboardTracking=False)
+        self.beta = set_properties(
+            QDoubleSpinBox(minimum=0.05, maximum=100, singleStep=0.5, value=1), keyboardTracking=False
+        )
         self.beta.setToolTip(tooltip(_("In Fβ, recall counts β times as much as precision.")))
         self.beta.valueChanged.connect(lambda beta: state.change(beta=beta))
         self.exclude = button("", self._choose_excluded)

@@ -13,7 +13,7 @@ from evenpoint.report.sections.review import decisions_blocks, estimate_in_words
 from evenpoint.review import annotations, decisive, spot_check, suspects
 from evenpoint.review.decision import Subject
 from evenpoint.review.queue import Queue
-from evenpoint_gui.review.card import Checker
+from evenpoint_gui.review.card import ReviewCard
 from evenpoint_gui.review.controls import DeskControls
 from evenpoint_gui.tabs.base import Tab
 from evenpoint_gui.widgets.controls import Choice, ElidedLabel, Segments, button, label, row
@@ -26,7 +26,7 @@ class ReviewTab(Tab):
         self._queues: dict[str, tuple[object, Queue]] = {}  # by key, each with what it was made from
         self._asked_for: tuple[Subject, Queue] | None = None  # by another part of the window
         self._asked_on: object = None
-        self._opinions: Callable[[], suspects.Opinions] | None = None
+        self._opinions: Callable[[], suspects.LabelQuality] | None = None
 
         self.queues = Choice(width=20)
         self.view = Segments([("check", pgettext("verb", "Check")), ("results", _("Results"))])
@@ -40,7 +40,7 @@ class ReviewTab(Tab):
         self.add_control("", self.progress)
         self.add_control("", self.view, at_right=True)
         self.add_control("", hand_over, at_right=True)
-        self.checker = Checker(self._desk)
+        self.checker = ReviewCard(self._desk)
         self.checker.layout().insertLayout(0, about := row(self.about, self._name))  # type: ignore[union-attr]
         about.setStretch(0, 1)
         self.layout().addWidget(self.checker)  # type: ignore[union-attr]
@@ -108,7 +108,7 @@ class ReviewTab(Tab):
         assert original is not None
         if key == spot_check.KEY:
             return original, partial(spot_check.spot_check, original.corpus)
-        opinions = self._opinions = self._opinions or cache(partial(suspects.Opinions, original))
+        opinions = self._opinions = self._opinions or cache(partial(suspects.LabelQuality, original))
         if key == decisive.KEY:
             return (original, settings), lambda: decisive.decisive(Analysis(original, settings), opinions())
         return original, lambda: suspects.suspects(opinions())

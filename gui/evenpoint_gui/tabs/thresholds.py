@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
-from evenpoint.analysis.study import Study, can_be_studied
+from evenpoint.analysis.study import ThresholdStudy, can_be_studied
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import aim_of, with_thresholds_by_hand
 from evenpoint.base.errors import Refusal
@@ -149,7 +149,7 @@ class ThresholdsTab(Tab):
             page = (
                 before.page
                 if before and same
-                else StudyPage(Study(analysis, result, code), analysis.settings.prevalence)
+                else StudyPage(ThresholdStudy(analysis, result, code), analysis.settings.prevalence)
             )
             threshold, unmet = page.study.starting_threshold if kept is None else kept, []
             if rule and math.isfinite(found := page.study.preset(rule, aim)):

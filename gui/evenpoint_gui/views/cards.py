@@ -17,7 +17,7 @@ from evenpoint.report.writers.text import as_latex, as_markdown
 from evenpoint_gui.charts.figures import Figure, view_of
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import ElidedLabel, column, having, label, row, tell, tooltip
+from evenpoint_gui.widgets.controls import ElidedLabel, column, label, row, set_properties, tell, tooltip
 from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 Sources = Callable[[], list[Path]]
@@ -28,7 +28,7 @@ class Card(QFrame):
 
     def __init__(self, body: QWidget, sources: Sources) -> None:
         super().__init__()
-        having(self, objectName="card")
+        set_properties(self, objectName="card")
         self._sources, self._body = sources, body
         self._title, self._note = ElidedLabel("title"), label(role="aside", wrap=True)
         self.header = row(self._title, spacing=0)
@@ -45,7 +45,7 @@ class Card(QFrame):
         self._note.setVisible(bool(note))
 
     def add_tool(self, sign: str, name: str) -> QToolButton:
-        tool = having(QToolButton(), text=sign, toolTip=tooltip(name), accessibleName=name)
+        tool = set_properties(QToolButton(), text=sign, toolTip=tooltip(name), accessibleName=name)
         tool.setProperty("role", "link")
         self.header.addWidget(tool)
         return tool

@@ -12,7 +12,7 @@ from evenpoint.report.blocks import Block, Findings, Heading, HeatMap, Paragraph
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.cards import ChartCard, TableCard
 from evenpoint_gui.views.prose import FindingsView, TextView, TilesView
-from evenpoint_gui.widgets.controls import column, having, row
+from evenpoint_gui.widgets.controls import column, row, set_properties
 
 GAP = 10
 LEAST_TABLE_HEIGHT = 190
@@ -29,7 +29,7 @@ class Page(QScrollArea):
         self._state = state
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._content = having(QWidget(), objectName="page")
+        self._content = set_properties(QWidget(), objectName="page")
         self._column = column(spacing=GAP, margins=(14, 8, 16, 12))
         self._content.setLayout(self._column)
         self.setWidget(self._content)

@@ -9,7 +9,7 @@ from evenpoint.data.finding import Finding, Selection
 from evenpoint.report.blocks import Findings, Heading, Paragraph, Tile, Tiles
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import ElidedLabel, button, column, having, label, row, tooltip
+from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, row, set_properties, tooltip
 from evenpoint_gui.widgets.painting import SEVERITY_COLOURS, mark
 
 FINDINGS_AT_FIRST = 3
@@ -36,7 +36,7 @@ class FindingsView(QFrame):
 
     def __init__(self, block: Findings) -> None:
         super().__init__()
-        having(self, objectName="card")
+        set_properties(self, objectName="card")
         self._lines = column(spacing=2, margins=(12, 7, 8, 7))
         self.setLayout(self._lines)
         self._all = False
@@ -122,7 +122,7 @@ class TilesView(QWidget):
 class _TileView(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        having(self, objectName="card")
+        set_properties(self, objectName="card")
         self.title, self.value, self._under = ElidedLabel("aside"), ElidedLabel("figure"), ElidedLabel("aside")
         self.setLayout(column(self.title, self.value, self._under, spacing=1, margins=(10, 8, 4, 8)))
 

@@ -20,7 +20,7 @@ from evenpoint.report.blocks import Table
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint.report.tables import in_order, sorted_rows
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import having, tooltip
+from evenpoint_gui.widgets.controls import set_properties, tooltip
 from evenpoint_gui.widgets.painting import LEFT, RIGHT, cell_width, has_intervals, paint_cell, rule
 
 Index = QModelIndex | QPersistentModelIndex
@@ -115,7 +115,7 @@ class TableView(QTableView):
 
     def __init__(self, block: Table) -> None:
         super().__init__(showGrid=False, wordWrap=False)
-        having(self, tabKeyNavigation=False)
+        set_properties(self, tabKeyNavigation=False)
         self.most_height = MOST_HEIGHT  # that it asks for; it uses more where there is room
         self._model = _Model(block, self)
         self.setModel(self._model)

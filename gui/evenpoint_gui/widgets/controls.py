@@ -30,7 +30,7 @@ Q = TypeVar("Q", bound=QObject)
 STRETCH = None
 
 
-def having(widget: Q, **properties: object) -> Q:
+def set_properties(widget: Q, **properties: object) -> Q:
     """Set Qt properties by name. Constructors take them too, but their type stubs know only a class's own."""
     for name, value in properties.items():
         if not widget.setProperty(name, value):
@@ -64,7 +64,7 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
 
 
 def name_list(name: str) -> QListWidget:
-    widget = having(QListWidget(), accessibleName=name)
+    widget = set_properties(QListWidget(), accessibleName=name)
     widget.ensurePolished()  # rows laid out before the style sheet applies would overlap
     return widget
 
@@ -185,7 +185,7 @@ class Segments(QWidget):
     def __init__(self, options: Sequence[tuple[Any, str]]) -> None:
         super().__init__()
         self._values = [option[0] for option in options]
-        self.buttons = [having(QPushButton(option[1], autoDefault=False), checkable=True) for option in options]
+        self.buttons = [set_properties(QPushButton(option[1], autoDefault=False), checkable=True) for option in options]
         self._group = QButtonGroup(self)
         for index, each in enumerate(self.buttons):
             each.setProperty("role", "first" if index == 0 else "last" if index == len(options) - 1 else "middle")

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListView, QWidget
 
-from evenpoint_gui.widgets.controls import column, having, label
+from evenpoint_gui.widgets.controls import column, label, set_properties
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -44,11 +44,11 @@ def ask_to_tick(
     done: Callable[[tuple[str, ...]], object],
 ) -> None:
     """`done` gets the names left unticked."""
-    dialog = having(QDialog(parent), windowTitle=title)
+    dialog = set_properties(QDialog(parent), windowTitle=title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     model, view = (
         _Names(names, unticked, dialog),
-        having(QListView(uniformItemSizes=True, spacing=2), accessibleName=title),
+        set_properties(QListView(uniformItemSizes=True, spacing=2), accessibleName=title),
     )
     view.setModel(model)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.readers.table import Table
 
@@ -148,7 +148,7 @@ def shortened(cell: str) -> str:
 
 def quoted(names: Iterable[str]) -> str:
     """Columns to name in a message."""
-    return listed([f"“{shortened(name)}”" for name in names], 12)
+    return join_names([f"“{shortened(name)}”" for name in names], 12)
 
 
 def parsed(cells: pa.ChunkedArray) -> Floats:

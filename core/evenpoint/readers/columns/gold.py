@@ -13,13 +13,13 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.labels import Labels
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.label_column import Written, listed_name, with_class_names
+from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
 from evenpoint.readers.columns.names import is_unnamed, subject_of
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import flag, holds_flags
 
 
-def corpus_of(file: Opened, vocabulary: Vocabulary, known: Iterable[str]) -> tuple[Corpus, Written, set[str]]:
+def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> tuple[Corpus, LabelColumn, set[str]]:
     """The corpus, its labels as written, and the columns that hold them. `known` are labels seen elsewhere."""
     column = gold_column(file)
     used = {column} if column else set(indicator_columns(file).values())
@@ -50,12 +50,12 @@ def corpus_of(file: Opened, vocabulary: Vocabulary, known: Iterable[str]) -> tup
     return corpus, written, used
 
 
-def _nearly_all_differ(written: Written, rows: int) -> bool:
+def _nearly_all_differ(written: LabelColumn, rows: int) -> bool:
     """As texts do. A handful of labels may differ by chance."""
     return rows >= 20 and len(written.spellings) > 0.9 * rows
 
 
-def short_name(file: Opened) -> str:
+def short_name(file: RoleTable) -> str:
     """The name of a file without its endings, or of a folder."""
     path = file.path.absolute()
     if path.is_dir():
@@ -63,7 +63,7 @@ def short_name(file: Opened) -> str:
     return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
 
 
-def gold_column(file: Opened) -> str | None:
+def gold_column(file: RoleTable) -> str | None:
     if file.roles.rivals:
         cause = _("{file}: any of the columns {columns} could hold the gold labels.")
         raise _ask_for_gold(file, cause, file.roles.rivals)
@@ -71,8 +71,12 @@ def gold_column(file: Opened) -> str | None:
 
 
 def gold_in(
-    file: Opened, column: str, known: Iterable[str], usual: tuple[str, ...] = (), listed_names: Mapping[str, str] = {}
-) -> Written:
+    file: RoleTable,
+    column: str,
+    known: Iterable[str],
+    usual: tuple[str, ...] = (),
+    listed_names: Mapping[str, str] = {},
+) -> LabelColumn:
     written = file.written(column).split(file.reading.label_separator, known, usual)
     spellings = with_class_names(written.spellings, file.reading.classes, file.table, gold=True)
     for names in (file.table.class_names, listed_names):
@@ -89,7 +93,7 @@ def _by_list(spellings: list[str], names: Mapping[str, str]) -> list[str]:
     return [listed_name(spelling, names) or spelling for spelling in spellings]
 
 
-def indicator_columns(file: Opened) -> dict[str, str]:
+def indicator_columns(file: RoleTable) -> dict[str, str]:
     """Class → its column of 0 and 1, if there are several such."""
     found = {
         name: subject_of(name, "gold")
@@ -103,7 +107,7 @@ def indicator_columns(file: Opened) -> dict[str, str]:
     return columns if len(columns) > 1 else {}
 
 
-def flagged(file: Opened, columns: Iterable[str]) -> Labels:
+def flagged(file: RoleTable, columns: Iterable[str]) -> Labels:
     """Where columns of 0 and 1 have a 1. A column's code is its position."""
     rows = []
     for name in columns:
@@ -112,12 +116,12 @@ def flagged(file: Opened, columns: Iterable[str]) -> Labels:
     return Labels.from_pairs(len(file), np.concatenate(rows), np.repeat(np.arange(len(rows)), list(map(len, rows))))
 
 
-def _indicated(file: Opened) -> Written:
+def _indicated(file: RoleTable) -> LabelColumn:
     columns = indicator_columns(file)
-    return Written(list(columns), flagged(file, columns.values()), several=True)
+    return LabelColumn(list(columns), flagged(file, columns.values()), several=True)
 
 
-def _ask_for_gold(file: Opened, cause: str, columns: tuple[str, ...] = ()) -> Refusal:
+def _ask_for_gold(file: RoleTable, cause: str, columns: tuple[str, ...] = ()) -> Refusal:
     columns = columns or tuple(file.table.columns)
     return Refusal(
         cause.format(file=file.path, columns=cells.quoted(columns)),

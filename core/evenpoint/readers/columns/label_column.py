@@ -33,7 +33,7 @@ _LIST = re.compile(rf"\s*(?:\[(?:\s*+{_ITEM}\)?\s*+,?)*+\s*\]|[({{](?:\s*+{_ITEM
 
 
 @dataclass(frozen=True, eq=False)
-class Written:
+class LabelColumn:
     spellings: list[str]
     labels: Labels  # codes into `spellings`
     several: bool = False  # whether some document has more than one
@@ -44,13 +44,13 @@ class Written:
     def counts(self) -> Ints:
         return self.labels.per_class(len(self.spellings))
 
-    def spelled(self, spellings: list[str]) -> "Written":
+    def spelled(self, spellings: list[str]) -> "LabelColumn":
         return replace(self, spellings=spellings)
 
     def coded(self, vocabulary: Vocabulary) -> Labels:
         return self.labels.recoded(vocabulary.learn(self.spellings, self.counts.tolist()))
 
-    def split(self, separator: str | None, known: Iterable[str] = (), usual: tuple[str, ...] = ()) -> "Written":
+    def split(self, separator: str | None, known: Iterable[str] = (), usual: tuple[str, ...] = ()) -> "LabelColumn":
         """At the separator chosen, else at each that parts some cell into labels known on their own."""
         if self.whole and not separator:
             return self
@@ -74,7 +74,7 @@ class Written:
 
         return [mark for mark in present if parts_a_cell(mark)]
 
-    def _parted(self, parts_of: Callable[[str], list[str]]) -> "Written":
+    def _parted(self, parts_of: Callable[[str], list[str]]) -> "LabelColumn":
         codes: dict[str, int] = {}
         owners, parts = [], []
         for at, cell in enumerate(self.spellings):
@@ -86,10 +86,10 @@ class Written:
                     parts.append(codes.setdefault(part, len(codes)))
         inner = Labels.from_pairs(len(self.spellings), owners, parts).take(self.labels.codes)
         labels = Labels.from_pairs(self.labels.documents, self.labels.rows[inner.rows], inner.codes)
-        return Written(list(codes), labels, not labels.at_most_one, whole=self.whole)
+        return LabelColumn(list(codes), labels, not labels.at_most_one, whole=self.whole)
 
 
-def written_in(table: Table, name: str) -> Written:
+def read_label_column(table: Table, name: str) -> LabelColumn:
     """A column's labels, with lists taken apart but not yet split at separators."""
     step()
     column = cells.unpacked(table.columns[name])
@@ -102,7 +102,7 @@ def written_in(table: Table, name: str) -> Written:
             width = len(rows) // len(column)
             different, codes, rows = pa.array(map(str, range(width))), np.flatnonzero(hot) % width, rows[hot]
         labels = Labels.from_pairs(len(column), rows, codes)
-        written = Written(different.to_pylist(), labels, not labels.at_most_one, whole=True)
+        written = LabelColumn(different.to_pylist(), labels, not labels.at_most_one, whole=True)
     else:
         if cells.is_float(column):  # a data frame's empty cell
             column = pc.if_else(pc.is_nan(column), None, column)
@@ -110,12 +110,12 @@ def written_in(table: Table, name: str) -> Written:
         if len(different) > limits.CLASSES.most:  # unless they are sets of labels
             sets = pc.sum(pc.match_substring_regex(different, rf"[{SEPARATORS}\[]")).as_py()
             limits.CLASSES.check(len(different) - sets, table.source.path)
-        written = Written(different.to_pylist(), Labels.from_codes(codes), whole=name in table.roles)
+        written = LabelColumn(different.to_pylist(), Labels.from_codes(codes), whole=name in table.roles)
     _check(written, table, name)
     return _with_lists_apart(written)
 
 
-def _check(written: Written, table: Table, name: str) -> None:
+def _check(written: LabelColumn, table: Table, name: str) -> None:
     for code, spelling in enumerate(written.spellings):
         if DAMAGE in spelling:
             raise broken_bytes(table, int(written.labels.members(code)[0]), spelling)
@@ -135,7 +135,7 @@ def broken_bytes(table: Table, row: int, cell: str) -> Refusal:
     )
 
 
-def _with_lists_apart(written: Written) -> Written:
+def _with_lists_apart(written: LabelColumn) -> LabelColumn:
     """Cells such as `["a", "b"]`, `['a' 'b']` and `[0, 1, 0]`. A label such as `[other]` or `(1)` is no list."""
     bracketed = [cell for cell in written.spellings if cell.lstrip().startswith(("[", "('", '("', "{'", '{"'))]
     lists = {cell: items for cell in bracketed if (items := _items(cell)) is not None}

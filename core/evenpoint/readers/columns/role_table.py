@@ -16,7 +16,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import in_split_order, split_of
 from evenpoint.data.texts import TextColumn, Texts
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.label_column import Written, broken_bytes, written_in
+from evenpoint.readers.columns.label_column import LabelColumn, broken_bytes, read_label_column
 from evenpoint.readers.columns.names import find_column, subject_of, without_copy_mark
 from evenpoint.readers.columns.roles import Roles, likely_text, roles_of
 from evenpoint.readers.io.encoding import DAMAGE
@@ -25,10 +25,10 @@ from evenpoint.readers.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Opened:
+class RoleTable:
     table: Table
     reading: Reading
-    _written: dict[str, Written] = field(default_factory=dict)
+    _written: dict[str, LabelColumn] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -45,17 +45,17 @@ class Opened:
         found = find_column(name, self.table.columns)
         return None if found is None else self.table.columns[found]
 
-    def without_last_blank_lines(self) -> "Opened":
+    def without_last_blank_lines(self) -> "RoleTable":
         """In a corpus of one label a line they are no documents."""
         (name, column), *others = self.table.columns.items()
         if others or self.table.roles or not cells.is_blank(column.slice(len(column) - 1)).all():
             return self
         kept = int(np.flatnonzero(~cells.is_blank(column)).max(initial=0)) + 1
-        return Opened(replace(self.table, columns={name: column.slice(0, kept)}), self.reading)
+        return RoleTable(replace(self.table, columns={name: column.slice(0, kept)}), self.reading)
 
-    def written(self, name: str) -> Written:
+    def written(self, name: str) -> LabelColumn:
         if name not in self._written:
-            self._written[name] = written_in(self.table, name)
+            self._written[name] = read_label_column(self.table, name)
         return self._written[name]
 
     @cached_property

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import index_in
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import (
@@ -19,7 +19,7 @@ from evenpoint.readers.columns.names import (
     subject_of,
     without_copy_mark,
 )
-from evenpoint.readers.columns.role_table import Opened
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_flags, holds_scores
 
 _GAPS = re.compile(r"[\s_.:：\-]+")
@@ -52,7 +52,11 @@ def model_name(column: str) -> str:
 
 
 def score_columns(
-    file: Opened, is_class: Callable[[str], bool], predicted: Collection[str], used: Collection[str], two_classes: bool
+    file: RoleTable,
+    is_class: Callable[[str], bool],
+    predicted: Collection[str],
+    used: Collection[str],
+    two_classes: bool,
 ) -> dict[str, ScoreColumns]:
     """By the model's name, which is empty where the columns name none. `predicted` are the columns of labels."""
     roles, table = file.roles, file.table
@@ -79,18 +83,18 @@ def score_columns(
     return _in_order(file, _with_lone_scores(file, found, rest, models, two_classes))
 
 
-def _in_order(file: Opened, found: dict[str, ScoreColumns]) -> dict[str, ScoreColumns]:
+def _in_order(file: RoleTable, found: dict[str, ScoreColumns]) -> dict[str, ScoreColumns]:
     order = {name: at for at, name in enumerate(dict.fromkeys([*file.roles.score, *file.table.columns]))}
     return dict(sorted(found.items(), key=lambda item: min(order[name] for name in item[1].columns)))
 
 
-def is_matrix(file: Opened) -> bool:
+def is_matrix(file: RoleTable) -> bool:
     """Several columns of scores without a header, unless the user has picked each as a model."""
     columns, reading = file.roles.score, file.reading
     return len(columns) > 1 and all(map(is_unnamed, columns)) and (not reading.score or bool(reading.classes))
 
 
-def _matrix_classes(file: Opened) -> tuple[str, ...]:
+def _matrix_classes(file: RoleTable) -> tuple[str, ...]:
     classes, width = file.reading.classes, len(file.roles.score)
     if len(classes) == width == len(set(classes)) and all(classes):
         return classes
@@ -134,7 +138,7 @@ def _is_predicted(form: Form) -> bool:
 
 
 def _forms(
-    file: Opened, free: list[str], is_class: Callable[[str], bool], models: set[str]
+    file: RoleTable, free: list[str], is_class: Callable[[str], bool], models: set[str]
 ) -> dict[Form, dict[str, str]]:
     """The columns that name a class, grouped by the way in which they do."""
     forms: dict[Form, dict[str, str]] = {}
@@ -166,7 +170,7 @@ def _forms(
 
 
 def _other_classes(
-    file: Opened, form: Form, columns: dict[str, str], rest: list[str], labelled: bool
+    file: RoleTable, form: Form, columns: dict[str, str], rest: list[str], labelled: bool
 ) -> dict[str, str]:
     """Columns of the same form for classes that have no documents."""
     before, after = form
@@ -196,7 +200,7 @@ def _other_classes(
     # The top score is about to become the prediction, so a column too many or too few would change it.
     raise Refusal(
         _("{file}: {columns} could be the scores of classes that have no documents, or something else.").format(
-            file=file.path, columns=listed([f"“{name}”" for name in others.values()])
+            file=file.path, columns=join_names([f"“{name}”" for name in others.values()])
         ),
         _("Name all the classes with --classes."),
         Question("score", file.path, tuple(others.values())),
@@ -204,7 +208,7 @@ def _other_classes(
 
 
 def _with_lone_scores(
-    file: Opened, found: dict[str, ScoreColumns], rest: list[str], models: set[str], two_classes: bool
+    file: RoleTable, found: dict[str, ScoreColumns], rest: list[str], models: set[str], two_classes: bool
 ) -> dict[str, ScoreColumns]:
     named = {
         subject: name
@@ -232,13 +236,13 @@ def _with_lone_scores(
     )
 
 
-def _holds_numbers(file: Opened, name: str) -> bool:
+def _holds_numbers(file: RoleTable, name: str) -> bool:
     column = file.table.columns[name]
     given = [cell for cell in cells.sample(column, 40) if cell.strip()]
     return cells.is_float(column) or sum(map(cells.is_number, given)) * 2 >= len(given) or holds_flags(column)
 
 
-def _add_up(file: Opened, names: Collection[str]) -> bool:
+def _add_up(file: RoleTable, names: Collection[str]) -> bool:
     """Whether the first rows sum to 1, as the probabilities of all the classes do."""
     head = [cells.parsed(cells.strings(file.table.columns[name].slice(0, 50))) for name in names]
     return len(names) > 1 and bool(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.readers.columns.values import column_of
@@ -17,7 +17,7 @@ Choice = frozenset[str]
 
 
 @dataclass
-class Document:
+class AnnotatedDocument:
     id: Any
     text: Any
     fields: dict[str, Any] = field(default_factory=dict)
@@ -49,7 +49,7 @@ def per_annotation(table: Table) -> Table:
     return table.annotations if isinstance(table, AnnotatedTable) and table.annotations is not None else table
 
 
-def annotated_table(source: Source, documents: list[Document], label: str = "label") -> AnnotatedTable:
+def annotated_table(source: Source, documents: list[AnnotatedDocument], label: str = "label") -> AnnotatedTable:
     several = any(len(choice) > 1 for document in documents for choice in document.choices.values())
     if not several:  # then choosing nothing is not an answer
         for document in documents:
@@ -87,7 +87,7 @@ def _columns(rows: list[Any], label: str) -> tuple[dict[str, Any], dict[str, Rol
     return dict(zip(names, map(column_of, values.values()), strict=True)), roles
 
 
-def _disagreement(documents: list[Document], kept: list[Document]) -> list[Finding]:
+def _disagreement(documents: list[AnnotatedDocument], kept: list[AnnotatedDocument]) -> list[Finding]:
     disputed = [document for document in documents if document.disputed]
     if not disputed:
         return []
@@ -104,8 +104,8 @@ def _disagreement(documents: list[Document], kept: list[Document]) -> list[Findi
     return [Finding("annotators-disagree", text, documents=Selection(_("Disputed documents"), lambda: rows))]
 
 
-def _left_out(documents: list[Document]) -> list[Finding]:
+def _left_out(documents: list[AnnotatedDocument]) -> list[Finding]:
     if not documents:
         return []
     text = _("These documents have no agreed annotation and are left out: {ids}.")
-    return [Finding("unlabelled", text.format(ids=listed(column_of([d.id for d in documents]).to_pylist())))]
+    return [Finding("unlabelled", text.format(ids=join_names(column_of([d.id for d in documents]).to_pylist())))]

@@ -8,7 +8,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats.annotations import Choice, Document, annotated_table
+from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.format import Records
 from evenpoint.readers.formats.ragged import counted, first_lines, misfit
@@ -63,7 +63,7 @@ def _items(file: File, reading: Reading) -> list[Any]:
 
 
 def _table(files: Iterable[tuple[File, list[Any]]], source: Source) -> Table:
-    documents: dict[str, Document] = {}
+    documents: dict[str, AnnotatedDocument] = {}
     for file, items in files:
         annotator = file.name.removesuffix(file.suffix)
         for number, item in counted(items, file.path):
@@ -72,7 +72,9 @@ def _table(files: Iterable[tuple[File, list[Any]]], source: Source) -> Table:
                 fields = {key: value for key, value in item.items() if key not in _OWN_FIELDS} | (
                     item.get("meta") or {}
                 )
-                document = documents.setdefault(str((str(item["id"]), text)), Document(item["id"], text, fields))
+                document = documents.setdefault(
+                    str((str(item["id"]), text)), AnnotatedDocument(item["id"], text, fields)
+                )
             except (AttributeError, KeyError, TypeError) as error:
                 raise misfit(file.source(source.format), number) from error
             if choices.keys() & document.choices.keys():

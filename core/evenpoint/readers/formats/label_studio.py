@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import LEVEL_SEPARATOR
 from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.names import find_column, plain, role_named, role_of
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.annotations import Choice, Document, annotated_table
+from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.format import Records
 from evenpoint.readers.formats.ragged import counted, first_lines, misfit
@@ -97,7 +97,7 @@ def _from_rows(rows: list[Any], source: Source, reading: Reading) -> Table:
     ]
     question = _question(names if reading.gold else likely or open_, reading, source)
     document_from = _document_maker(data, reading)
-    documents: dict[str, Document] = {}
+    documents: dict[str, AnnotatedDocument] = {}
     for number, row in counted(rows, source.path):
         answer = data[number].pop(question, None)
         document = document_from(row.get("id"), data[number])
@@ -111,7 +111,7 @@ def _from_rows(rows: list[Any], source: Source, reading: Reading) -> Table:
     return annotated_table(source, list(documents.values()), question)
 
 
-def _add(document: Document, annotator: str, choice: Choice) -> None:
+def _add(document: AnnotatedDocument, annotator: str, choice: Choice) -> None:
     """One account's second annotation is a second opinion: teams often share an account."""
     name, copy = annotator, 1
     while name in document.choices:
@@ -168,7 +168,7 @@ def _question(names: Collection[str], reading: Reading, source: Source) -> str:
     if chosen := find_column(reading.gold, names) or (len(names) == 1 and next(iter(names))):
         return chosen
     shown = column_of(list(names)).to_pylist()
-    cause = _("{file}: the label could be {columns}.").format(file=source.path, columns=listed(shown))
+    cause = _("{file}: the label could be {columns}.").format(file=source.path, columns=join_names(shown))
     raise Refusal(cause, _("Choose one with --gold."), Question("gold", source.path, tuple(shown)))
 
 
@@ -191,14 +191,14 @@ def _text_field(data: list[Record], reading: Reading) -> str | None:
     return _named(data, "text", reading.text) or max(lengths, key=lengths.__getitem__, default=None)
 
 
-def _document_maker(data: list[Record], reading: Reading) -> Callable[[Any, Record], Document]:
+def _document_maker(data: list[Record], reading: Reading) -> Callable[[Any, Record], AnnotatedDocument]:
     """An id that came with the data is the one that the user's other files know; else the task's number serves."""
     text, own_id = _text_field(data, reading), _named(data, "id", reading.id)
 
-    def document(task_id: Any, fields: Record) -> Document:
+    def document(task_id: Any, fields: Record) -> AnnotatedDocument:
         others = {name: value for name, value in fields.items() if name not in (text, "id")}
         if own_id:
-            return Document(fields.get(own_id), fields.get(text or ""), others | {"task": task_id})
-        return Document(task_id, fields.get(text or ""), others)
+            return AnnotatedDocument(fields.get(own_id), fields.get(text or ""), others | {"task": task_id})
+        return AnnotatedDocument(task_id, fields.get(text or ""), others)
 
     return document

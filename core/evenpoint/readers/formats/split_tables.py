@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from evenpoint.base import limits
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import SPLITS, split_of
@@ -87,7 +87,7 @@ def _check_copies(source: Source, names: list[str]) -> None:
     keys = [stem.stem if stem.suffix.lower() in _TABLES else stem.name for stem in stems]
     if copies := [name for name, key in zip(names, keys, strict=True) if keys.count(key) > 1]:
         cause = _("{folder} holds the same split more than once: {files}. Keep one, or open one by itself.")
-        raise Refusal(cause.format(folder=source.path, files=listed(copies)))
+        raise Refusal(cause.format(folder=source.path, files=join_names(copies)))
 
 
 def _end_to_end(columns: list[cells.Column | None], lengths: list[int]) -> pa.ChunkedArray:

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from evenpoint.base import limits
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
@@ -72,7 +72,7 @@ def _chosen(file: File, sheets: dict[str, Any], reading: Reading) -> list[str]:
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
     if len(best) > 1 and not all(map(split_of, best)):
         raise Refusal(
-            _("{file} has a table on several sheets: {sheets}.").format(file=file.path, sheets=listed(best)),
+            _("{file} has a table on several sheets: {sheets}.").format(file=file.path, sheets=join_names(best)),
             _("Choose one with --sheet."),
             Question("sheet", file.path, tuple(sheets)),
         )

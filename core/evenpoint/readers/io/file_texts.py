@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from evenpoint.base import limits
 from evenpoint.base.arrays import Ints
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.base.progress import step
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.texts import Texts
@@ -82,5 +82,5 @@ def undecodable(rows: Ints, encoding: str) -> tuple[Finding, ...]:
 def left_out(names: list[str]) -> tuple[Finding, ...]:
     if not names:
         return ()
-    text = _("These files have no class, so they were not read as documents: {files}.").format(files=listed(names))
+    text = _("These files have no class, so they were not read as documents: {files}.").format(files=join_names(names))
     return (Finding("files-left-out", text, "info"),)

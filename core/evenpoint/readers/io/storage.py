@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 
 from evenpoint.base import limits
 from evenpoint.base.errors import Refusal, cause_of
-from evenpoint.base.i18n import _, in_a_row
+from evenpoint.base.i18n import _, join_sentences
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Source
 from evenpoint.readers.io.encoding import encoding_of
@@ -42,7 +42,7 @@ def refusing_unreadable(path: Path) -> Iterator[None]:
     except OSError as error:
         cause = _("{file} could not be read: {cause}.").format(file=error.filename or path, cause=cause_of(error))
         if isinstance(error, PermissionError):
-            cause = in_a_row([cause, _("If it is open in another program, close it there.")])
+            cause = join_sentences([cause, _("If it is open in another program, close it there.")])
         raise Refusal(cause) from error
 
 

@@ -11,7 +11,7 @@ from evenpoint.metrics.agreement import Coefficient
 from evenpoint.report.blocks import Block, Column, Findings, HeatMap, Paragraph, Row, Section, Table, Tile, Tiles
 from evenpoint.report.numbers import shown
 from evenpoint.review.annotations import Annotations
-from evenpoint.review.queue import spelled
+from evenpoint.review.queue import join_labels
 
 # Krippendorff's own advice on when to rely on the data, and when to draw only tentative conclusions.
 RELIABLE, TENTATIVE = 0.8, 0.667
@@ -38,9 +38,9 @@ def agreement_title(annotations: Annotations) -> str:
     return _("Agreement between annotators: {name}").format(name=annotations.name)
 
 
-def agreement_answer(annotations: Annotations) -> dict[str, Any]:
+def agreement_json(annotations: Annotations) -> dict[str, Any]:
     votes, names = annotations.votes, annotations.annotators
-    pairs, answers = votes.pairs, [spelled(answer) for answer in annotations.answers]
+    pairs, answers = votes.pairs, [join_labels(answer) for answer in annotations.answers]
     coefficients = {"fleiss_kappa": votes.fleiss_kappa, "krippendorff_alpha": votes.krippendorff_alpha}
     return {
         "documents": int((votes.per_document > 0).sum()),
@@ -179,7 +179,7 @@ def _pairs(annotations: Annotations) -> Table:
 
 def _classes(annotations: Annotations) -> Table:
     given, agreement, alpha = annotations.votes.per_class
-    names = [spelled(answer) for answer in annotations.answers]
+    names = [join_labels(answer) for answer in annotations.answers]
     columns = [
         Column(_("Class"), names, "text"),
         Column(_("Times given"), given, "count"),
@@ -203,7 +203,7 @@ def _disputes(annotations: Annotations) -> Block:
     first, second, counts = (values[:MOST_DISPUTES].tolist() for values in annotations.votes.disputes)
     if not counts:
         return Paragraph("disputes", _("The annotators agree on every document."))
-    a, b = ([spelled(annotations.answers[code]) for code in codes] for codes in (first, second))
+    a, b = ([join_labels(annotations.answers[code]) for code in codes] for codes in (first, second))
 
     def documents(row: int, _column: int) -> Selection:
         title = _("{a} or {b}").format(a=a[row], b=b[row])

@@ -10,7 +10,7 @@ from evenpoint.analysis import selections
 from evenpoint.analysis.audit import Audit
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.base.arrays import Ints
-from evenpoint.base.i18n import _, listed, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.balance import length_bins
 from evenpoint.report.blocks import Bars, BarSeries, Block, Colour, Column, Row, Table
@@ -72,8 +72,8 @@ def _of_labels(dataset: Dataset) -> Iterator[_Check]:
         return
     for name, balance in splits.items():
         absent = (balance.counts == 0) & (dataset.balance.counts > 0)
-        rows = np.flatnonzero(selections.having_any(corpus.gold, absent))
-        names = listed([corpus.classes[code] for code in np.flatnonzero(absent)], 3)
+        rows = np.flatnonzero(selections.in_any_class(corpus.gold, absent))
+        names = join_names([corpus.classes[code] for code in np.flatnonzero(absent)], 3)
         yield _Check(_("In classes absent from {split}").format(split=name), rows, names)
     shares, names_of_splits = np.array([balance.shares for balance in splits.values()]), list(splits)
     code = int(np.ptp(shares, axis=0).argmax())

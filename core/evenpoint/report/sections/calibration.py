@@ -6,7 +6,7 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.probabilities import calibration, in_bin
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import of_result
-from evenpoint.base.i18n import _, in_a_row
+from evenpoint.base.i18n import _, join_sentences
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.calibration import BINS, Calibration
 from evenpoint.report.blocks import Block, Column, Line, Markers, Paragraph, Plot, Row, Section, Table
@@ -18,7 +18,7 @@ WELL_CALIBRATED = 0.03
 def calibration_section(analysis: Analysis) -> Section | None:
     if not (models := _calibrated(analysis)):
         return None
-    sentences = in_a_row(_sentence(result, figures) for result, figures in models.items())
+    sentences = join_sentences(_sentence(result, figures) for result, figures in models.items())
     blocks: list[Block] = [Paragraph("calibration-sentence", sentences), Row([_diagram(models), _scores(models)])]
     tables = [_bins(result, figures, f"bins-{result.colour + 1}") for result, figures in models.items()]
     return Section("calibration", _("Calibration"), blocks, lambda: tables)

@@ -12,7 +12,7 @@ from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import errors
 from evenpoint.analysis.verdict import f1_disagreement, grounds, in_sentence, verdict
-from evenpoint.base.i18n import N_, _, in_a_row
+from evenpoint.base.i18n import N_, _, join_sentences
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Colour, Column, Findings, Heading, IntervalPlot, Paragraph, Section, Table
 from evenpoint.report.numbers import UNDEFINED, shown
@@ -51,7 +51,7 @@ def compare_section(analysis: Analysis) -> Section | None:
 def ranking_blocks(comparison: Comparison) -> list[Block]:
     blocks: list[Block] = [Paragraph("verdict", verdict(comparison), "lead")]
     if sentences := grounds(comparison):
-        blocks.append(Paragraph("grounds", in_a_row(sentences), "aside"))
+        blocks.append(Paragraph("grounds", join_sentences(sentences), "aside"))
     if disagreement := list(f1_disagreement(comparison.results)):
         blocks.append(Findings("definitions", _("Findings"), disagreement))
     blocks += [ranking_plot(comparison), _models(comparison)]
@@ -104,7 +104,7 @@ def ranking_plot(comparison: Comparison) -> IntervalPlot:
         column.intervals,
         [result.colour for result in ranked],
         (baseline.name, floor) if near else None,
-        in_a_row(notes),
+        join_sentences(notes),
     )
 
 

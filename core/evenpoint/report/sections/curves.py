@@ -8,7 +8,7 @@ import numpy as np
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Floats, Ints, ratio
-from evenpoint.base.i18n import _, listed
+from evenpoint.base.i18n import _, join_names
 from evenpoint.metrics.curves import (
     CURVE_FIGURES,
     RECALL_LEVELS,
@@ -24,7 +24,7 @@ from evenpoint.report.explanations import AVERAGE_NAMES, meaning
 from evenpoint.report.geometry import FreeRoom
 from evenpoint.report.numbers import shown
 
-Scope = int | str  # a class's code, "micro" or "macro"
+CurveChoice = int | str  # a class's code, "micro" or "macro"
 _UNIT = np.array([0.0, 1.0])
 
 
@@ -34,20 +34,22 @@ class _Drawing:
     markers: list[Markers] = field(default_factory=list)
 
 
-def curves_blocks(results: Sequence[Result], scope: Scope, leading: Result, with_eleven: bool = False) -> list[Block]:
+def curves_blocks(
+    results: Sequence[Result], scope: CurveChoice, leading: Result, with_eleven: bool = False
+) -> list[Block]:
     """The `leading` model's area is shaded and its figures are written into the plots."""
     blocks: list[Block] = [curves_row(results, scope, leading, with_eleven)]
     if any(result.ranking for result in results):
         blocks.append(_figures_table(results, scope))
     if bare := [result.name for result in results if result.ranking is None]:
-        text = _("A curve needs scores. {models}: labels only, marked as one point.").format(models=listed(bare))
+        text = _("A curve needs scores. {models}: labels only, marked as one point.").format(models=join_names(bare))
         blocks.insert(0, Paragraph("labels-only", text, "aside"))
     if isinstance(scope, int) and not leading.support[scope]:
         blocks.insert(0, Paragraph("undefined", _("No evaluated document belongs to this class, so it has no curve.")))
     return blocks
 
 
-def curves_row(results: Sequence[Result], scope: Scope, leading: Result, with_eleven: bool = False) -> Row:
+def curves_row(results: Sequence[Result], scope: CurveChoice, leading: Result, with_eleven: bool = False) -> Row:
     pr, roc = _Drawing(), _Drawing()
     leading = leading if leading.ranking else next((result for result in results if result.ranking), leading)
     for result in results:
@@ -69,7 +71,7 @@ def curves_row(results: Sequence[Result], scope: Scope, leading: Result, with_el
     )
 
 
-def scope_name(result: Result, scope: Scope) -> str:
+def scope_name(result: Result, scope: CurveChoice) -> str:
     return _(AVERAGE_NAMES[scope]) if isinstance(scope, str) else result.classes[scope]
 
 
@@ -91,11 +93,11 @@ def curves_data(result: Result) -> Iterator[Table]:
             yield Table(key, title, [Column(axes[0], path.x), Column(axes[1], path.y)])
 
 
-def _figure(result: Result, scope: Scope, figure: str) -> float:
+def _figure(result: Result, scope: CurveChoice, figure: str) -> float:
     return result.average(scope, figure) if isinstance(scope, str) else float(result.per_class(figure)[scope])
 
 
-def _curves(result: Result, scope: Scope, path_of: Callable[[Curve], Path]) -> list[Curve]:
+def _curves(result: Result, scope: CurveChoice, path_of: Callable[[Curve], Path]) -> list[Curve]:
     """Those that can be drawn: one, or for macro each class's."""
     assert result.ranking
     if scope == "micro":
@@ -108,7 +110,7 @@ def _curves(result: Result, scope: Scope, path_of: Callable[[Curve], Path]) -> l
     return [curve for curve in curves if curve.positives and (curve.negatives or path_of is pr_path)]
 
 
-def _line(result: Result, scope: Scope, path_of: Callable[[Curve], Path], area: str, shaded: bool) -> Line | None:
+def _line(result: Result, scope: CurveChoice, path_of: Callable[[Curve], Path], area: str, shaded: bool) -> Line | None:
     if not (curves := _curves(result, scope, path_of)):
         return None
     path = mean_path(curves, path_of) if scope == "macro" else path_of(curves[0])
@@ -142,7 +144,9 @@ def describe_point(curve: Curve, point: int) -> str:
     )
 
 
-def _draw_curves(pr: _Drawing, roc: _Drawing, result: Result, scope: Scope, shaded: bool, with_eleven: bool) -> None:
+def _draw_curves(
+    pr: _Drawing, roc: _Drawing, result: Result, scope: CurveChoice, shaded: bool, with_eleven: bool
+) -> None:
     if line := _line(result, scope, roc_path, "roc_auc", shaded):
         roc.lines.append(line)
     if line := _line(result, scope, pr_path, "average_precision", shaded):
@@ -155,7 +159,7 @@ def _draw_curves(pr: _Drawing, roc: _Drawing, result: Result, scope: Scope, shad
             pr.markers.append(Markers([bep], [bep], result.colour))
 
 
-def _annotate(pr: _Drawing, roc: _Drawing, leading: Result, scope: Scope) -> None:
+def _annotate(pr: _Drawing, roc: _Drawing, leading: Result, scope: CurveChoice) -> None:
     """The guide lines, and the leading model's figures wherever no line runs."""
     chance, diagonal = _chance(leading, scope), Line("", _UNIT, _UNIT, "muted", "dashed")
     pr.lines += [diagonal, *([Line("", _UNIT, np.full(2, chance), "muted", "dotted")] if chance > 0 else [])]
@@ -180,14 +184,14 @@ def _annotate(pr: _Drawing, roc: _Drawing, leading: Result, scope: Scope) -> Non
     roc.markers.append(Markers([0.42], [0.31], "muted", "none", _("chance")))
 
 
-def _draw_point(pr: _Drawing, roc: _Drawing, result: Result, scope: Scope) -> None:
+def _draw_point(pr: _Drawing, roc: _Drawing, result: Result, scope: CurveChoice) -> None:
     precision, recall, fpr = (_figure(result, scope, rate) for rate in ("precision", "recall", "fpr"))
     for drawing, x, y in ((pr, recall, precision), (roc, fpr, recall)):
         if np.isfinite([x, y]).all():
             drawing.markers.append(Markers([x], [y], result.colour, "diamond", name=result.name))
 
 
-def _chance(result: Result, scope: Scope) -> float:
+def _chance(result: Result, scope: CurveChoice) -> float:
     if scope == "micro" and result.ranking:
         return result.ranking.micro(result.included)[0].chance
     support = (
@@ -196,7 +200,7 @@ def _chance(result: Result, scope: Scope) -> float:
     return float(ratio(support.sum(), len(support) * len(result.evaluation)))
 
 
-def _figures_table(results: Sequence[Result], scope: Scope) -> Table:
+def _figures_table(results: Sequence[Result], scope: CurveChoice) -> Table:
     names = Column(_("Model"), [each.name for each in results], "text", colours=[each.colour for each in results])
     columns = [
         Column(figure_title(figure), np.array([_figure(each, scope, figure) for each in results]), hint=meaning(figure))

@@ -2,7 +2,7 @@
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.guide import advice
-from evenpoint.base.i18n import _, in_a_row
+from evenpoint.base.i18n import _, join_sentences
 from evenpoint.report.blocks import Column, Table
 
 
@@ -15,4 +15,6 @@ def guide_table(analysis: Analysis) -> Table:
         Column(_("Value"), [option.value for _each, option in rows]),
     ]
     telling = dict.fromkeys(each for each, option in rows if each.suggested or option.metric.figure == "accuracy")
-    return Table("guide", _("Which metric should I use?"), columns, note=in_a_row(each.reason for each in telling))
+    return Table(
+        "guide", _("Which metric should I use?"), columns, note=join_sentences(each.reason for each in telling)
+    )

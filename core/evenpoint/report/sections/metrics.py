@@ -10,7 +10,7 @@ from evenpoint.analysis import selections
 from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
-from evenpoint.base.i18n import N_, _, in_a_row, listed, ngettext, pgettext
+from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext, pgettext
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
@@ -119,7 +119,7 @@ def _averages_note(result: Result) -> str:
     if result.counts and np.isnan(interval_of(result, macro_f1 := Metric("f1", "macro"))[0]):  # paper has no hover
         notes.append(why_no_interval(result, macro_f1))
     if result.settings.exclude:
-        notes.append(_("Left out of the averages: {names}.").format(names=listed(result.settings.exclude)))
+        notes.append(_("Left out of the averages: {names}.").format(names=join_names(result.settings.exclude)))
     if (scores := result.model.scores) and result.evaluation.positive is not None and not scores.are_probabilities:
         notes.append(_("The micro AUC, AP and BEP depend on where these scores have their zero. Prefer a class's own."))
     if result.ranking is None:
@@ -132,7 +132,7 @@ def _averages_note(result: Result) -> str:
             count,
         )
         notes.append(text.format(count=count, others=result.left_out("bep")))
-    return in_a_row(notes)
+    return join_sentences(notes)
 
 
 def _by_class(result: Result, key: str, title: str, figures: Sequence[str], code: int | None) -> Table:

@@ -15,7 +15,7 @@ from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Ti
 from evenpoint.report.numbers import shown
 from evenpoint.report.writers.corpus_copy import changes
 from evenpoint.review.corrections import Corrections
-from evenpoint.review.queue import Queue, names_of, spelled
+from evenpoint.review.queue import Queue, join_labels, names_of
 from evenpoint.review.spot_check import ErrorRate, error_rate
 
 ON_PAPER = 200  # changes; the spreadsheets get them all
@@ -70,14 +70,14 @@ def suspects_table(queue: Queue, corpus: Corpus, most: int) -> Table:
         advice.append(queue.advise(place))
     cells = {
         _("Document"): corpus.ids_of(rows),
-        _("Label"): [spelled(names_of(corpus, row)) for row in rows.tolist()],
-        _("Suggestion"): [spelled(item.suggested or ()) for item in advice],
+        _("Label"): [join_labels(names_of(corpus, row)) for row in rows.tolist()],
+        _("Suggestion"): [join_labels(item.suggested or ()) for item in advice],
         _("Reason"): [item.reason for item in advice],
     }
     return Table("suspects", _("Likely wrong labels"), [Column(name, values, "text") for name, values in cells.items()])
 
 
-def suspects_answer(queue: Queue, corpus: Corpus, most: int) -> dict[str, Any]:
+def suspects_json(queue: Queue, corpus: Corpus, most: int) -> dict[str, Any]:
     """A label is a name, or in a multi-label corpus a list of names."""
 
     def entry(place: int, name: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from evenpoint.analysis.findings import findings
 from evenpoint.analysis.intervals import interval_of
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.verdict import grounds, verdict
-from evenpoint.base.i18n import _, in_a_row, listed, ngettext
+from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.sample import is_sample
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
@@ -31,7 +31,7 @@ def summary_section(analysis: Analysis) -> Section:
         blocks.append(Paragraph("verdict", verdict(comparison), "lead"))
         if len(analysis.results) > 1:
             blocks += [
-                Paragraph("grounds", in_a_row(grounds(comparison)), "aside"),
+                Paragraph("grounds", join_sentences(grounds(comparison)), "aside"),
                 _headline_table(analysis, comparison.metric),
             ]
         else:
@@ -66,18 +66,18 @@ def _what_was_evaluated(analysis: Analysis) -> str:
             "{models} were judged on the same {documents:,} documents.",
             len(names),
         )
-        sentences.append(text.format(models=listed(names, 8), documents=len(evaluation)))
+        sentences.append(text.format(models=join_names(names, 8), documents=len(evaluation)))
         if evaluation.split_names:
-            sentences.append(_("They come from: {splits}.").format(splits=listed(evaluation.split_names)))
+            sentences.append(_("They come from: {splits}.").format(splits=join_names(evaluation.split_names)))
         if evaluation.positive is not None:
             sentences.append(_("The positive class is {name}.").format(name=evaluation.classes[evaluation.positive]))
     if settings.level:
         sentences.append(_("Classes are rolled up to level {level}.").format(level=settings.level))
     if settings.exclude:
-        sentences.append(_("Left out of the averages: {names}.").format(names=listed(settings.exclude)))
+        sentences.append(_("Left out of the averages: {names}.").format(names=join_names(settings.exclude)))
     if corpus.source and is_sample(corpus.source.path):
         sentences.append(_("This is the built-in sample, which is model-written and model-labelled."))
-    return in_a_row(sentences)
+    return join_sentences(sentences)
 
 
 def _headline_table(analysis: Analysis, headline: Metric) -> Table:

@@ -6,9 +6,9 @@ import numpy as np
 
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.selections import of_result
-from evenpoint.analysis.study import PRESETS, Study
+from evenpoint.analysis.study import PRESETS, ThresholdStudy
 from evenpoint.base.arrays import Floats, Ints
-from evenpoint.base.i18n import N_, _, in_a_row
+from evenpoint.base.i18n import N_, _, join_sentences
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Path, pr_path, roc_path
@@ -42,7 +42,7 @@ def rule_title(rule: str, aim: Aim) -> str:
 class StudyPage:
     """What no threshold changes is made once, so that the page at another threshold costs next to nothing."""
 
-    def __init__(self, study: Study, prevalence: float | None) -> None:
+    def __init__(self, study: ThresholdStudy, prevalence: float | None) -> None:
         self.study, self._prevalence = study, prevalence
         self._colour, self._beta = study.result.colour, study.result.settings.beta
         self._pr_lines, self._roc_lines = self._precision_recall(), self._roc()
@@ -99,7 +99,7 @@ class StudyPage:
             column(_("Cost"), cost(counts, aim.costs), "number"),
         ]
         unmet = [self.why_unmet(rule, aim) for rule, found in zip(PRESETS, met, strict=True) if not found]
-        return Table(f"{key}-presets", _("Presets"), columns, in_a_row(dict.fromkeys(unmet)))
+        return Table(f"{key}-presets", _("Presets"), columns, join_sentences(dict.fromkeys(unmet)))
 
     def why_unmet(self, rule: str, aim: Aim) -> str:
         cuts = self.study.tuning_cuts

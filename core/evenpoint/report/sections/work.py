@@ -9,7 +9,7 @@ from evenpoint.review.annotations import Annotations
 from evenpoint.review.corrections import Corrections
 
 
-def desk_sections(
+def work_sections(
     corrections: Corrections, original: Evaluation, analysis: Analysis, annotations: Annotations | None
 ) -> list[Section]:
     reviewed = corrections.decided or corrections.unmatched

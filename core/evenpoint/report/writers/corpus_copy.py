@@ -20,7 +20,7 @@ from evenpoint.report.writers.csv import write_csv
 from evenpoint.report.writers.xlsx import add_sheet, new_workbook
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.decision import Decision
-from evenpoint.review.queue import spelled
+from evenpoint.review.queue import join_labels
 
 LONGEST_CELL = 32_767  # Excel's limits
 MOST_ROWS = 1_048_575
@@ -75,8 +75,8 @@ def changes(corrections: Corrections) -> Table:
 def decisions_table(key: str, title: str, decisions: Sequence[Decision]) -> Table:
     cells = {
         _("Document"): [decision.document.name for decision in decisions],
-        _("Before"): [spelled(decision.document.labels) for decision in decisions],
-        _("After"): [spelled(decision.labels) for decision in decisions],
+        _("Before"): [join_labels(decision.document.labels) for decision in decisions],
+        _("After"): [join_labels(decision.labels) for decision in decisions],
         _("Note"): [decision.note for decision in decisions],
         _("Author"): [decision.author for decision in decisions],
         _("Time (UTC)"): [decision.time.replace("T", " ").rstrip("Z") for decision in decisions],

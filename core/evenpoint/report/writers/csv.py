@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import pandas as pd
 
 from evenpoint.base import progress
-from evenpoint.base.files import check_target, made_folder, replacing
+from evenpoint.base.files import check_target, make_folder, replacing
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Report, Table
 from evenpoint.report.tables import frame_of, tables_of
@@ -23,7 +23,7 @@ def write_csv_folder(report: Report, folder: Path, sources: Iterable[Path] = ())
     sources = list(sources)
     for path in tables:
         check_target(path, sources)
-    made_folder(folder)
+    make_folder(folder)
     for path, table in tables.items():
         write_csv(table, path)
     return list(tables)

@@ -13,7 +13,7 @@ from evenpoint.analysis.intervals import class_intervals, overall_intervals
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.probabilities import calibration, hand_till_auc
 from evenpoint.analysis.result import Result
-from evenpoint.analysis.study import PRESETS, Study, studies_to_report
+from evenpoint.analysis.study import PRESETS, ThresholdStudy, studies_to_report
 from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
 from evenpoint.data.settings import Settings
@@ -21,7 +21,7 @@ from evenpoint.data.settings import Settings
 Answer = dict[str, Any]
 
 
-def decisions_answer(analysis: Analysis, model_answer: Callable[[Result], Answer]) -> Answer:
+def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]) -> Answer:
     """`models`, as `model_answer` gives them and with more keys; and what is said of them together."""
 
     def whole(result: Result) -> Answer:
@@ -121,7 +121,7 @@ def _name(result: Result | None) -> str | None:
     return result.name if result else None
 
 
-def _presets(study: Study, settings: Settings) -> Answer:
+def _presets(study: ThresholdStudy, settings: Settings) -> Answer:
     aim, prevalence = preset_aim(settings), settings.prevalence
 
     def preset(rule: str) -> Answer | None:

@@ -13,21 +13,21 @@ from evenpoint.analysis.findings import findings
 from evenpoint.analysis.result import Result
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES
 from evenpoint.metrics.curves import CURVE_FIGURES
-from evenpoint.report.writers.json_comparison import decisions_answer
+from evenpoint.report.writers.json_comparison import comparison_json
 
-Answer = dict[str, Any]
+Json = dict[str, Any]
 
 
-def answer(analysis: Analysis) -> Answer:
+def report_json(analysis: Analysis) -> Json:
     return {
         "version": __version__,
-        "corpus": corpus_answer(analysis.dataset),
-        **decisions_answer(analysis, model_answer),
+        "corpus": corpus_json(analysis.dataset),
+        **comparison_json(analysis, model_json),
         "findings": [{"code": finding.code, "text": finding.text} for finding in findings(analysis)],
     }
 
 
-def corpus_answer(dataset: Dataset) -> Answer:
+def corpus_json(dataset: Dataset) -> Json:
     corpus, balance, audit = dataset.corpus, dataset.balance, dataset.audit
     return {
         "name": corpus.name,
@@ -44,7 +44,7 @@ def corpus_answer(dataset: Dataset) -> Answer:
     }
 
 
-def model_answer(result: Result) -> Answer:
+def model_json(result: Result) -> Json:
     positive, join = result.evaluation.positive, result.model.join
     return {
         "name": result.name,
@@ -73,12 +73,12 @@ def plain(value: Any) -> Any:
     return plain(value.tolist()) if isinstance(value, np.ndarray | np.generic) else value
 
 
-def _average(result: Result, how: str) -> Answer:
+def _average(result: Result, how: str) -> Json:
     figures = [name for name in (*AVERAGED_RATES, *CURVE_FIGURES) if (how, name) != ("micro", "f1_of_averages")]
     return {figure: result.average(how, figure) for figure in figures}
 
 
-def _classes(result: Result) -> Answer:
+def _classes(result: Result) -> Json:
     counts, undefined = result.counts, [None] * len(result.classes)
     columns = {
         "support": result.support.tolist(),
@@ -94,11 +94,11 @@ def _classes(result: Result) -> Answer:
     }
 
 
-def _confusion(result: Result) -> Answer | None:
+def _confusion(result: Result) -> Json | None:
     if (confusion := result.confusion) is None:
         return None
     names = (*result.classes, "")  # the empty name stands for no label
-    matrix: Answer = {}
+    matrix: Json = {}
     cells = (confusion.gold.tolist(), confusion.predicted.tolist(), confusion.counts.tolist())
     for gold, predicted, count in zip(*cells, strict=True):
         matrix.setdefault(names[gold], {})[names[predicted]] = count
