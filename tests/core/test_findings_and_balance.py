@@ -103,7 +103,7 @@ def test_groups_are_spelled_as_labels_are():
 
 def test_splits_are_named_as_the_file_names_them():
     frame = pd.DataFrame({"label": list("1010"), "score": [0.9, 0.2, 0.7, 0.1], "split": ["valid"] * 2 + ["TEST"] * 2})
-    model = evenpoint.evaluate(frame, tune_on="valid", split="TEST", rule="f_beta").json["models"][0]
+    model = evenpoint.evaluate(frame, tune_on="valid", split="TEST", best="f-beta").json["models"][0]
     assert (model["documents"], model["classes"]["1"]["threshold"], model["classes"]["1"]["recall"]) == (2, 0.9, 0)
 
 

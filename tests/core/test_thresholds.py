@@ -1,5 +1,3 @@
-import argparse
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,10 +11,11 @@ from evenpoint.analysis.study import ThresholdStudy
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.verdict import decision_findings
 from evenpoint.base.errors import Refusal
-from evenpoint.cli import comparison_options
+from evenpoint.cli.parser import Parser
 from evenpoint.data.settings import Settings
 from evenpoint.metrics.counts import RATES
 from evenpoint.metrics.thresholds import RULES, Aim, Cuts, counts_if
+from evenpoint.project.options import OPTIONS, Request
 
 GOLD = np.array([1, 1, 0, 1, 0, 0, 1, 0, 1, 0, 0, 0])
 SCORES = np.linspace(0.95, 0.18, 12).round(2)
@@ -154,9 +153,7 @@ def test_a_threshold_needs_scores():
     ],
 )
 def test_options_become_settings(words, fields):
-    parser = argparse.ArgumentParser()
-    comparison_options.add_arguments(parser)
-    assert comparison_options.settings_from(parser.parse_args(words.split())) == fields
+    assert request_of(words).set_on(Settings()) == Settings(**fields)
 
 
 @pytest.mark.parametrize(
@@ -189,11 +186,10 @@ def test_trying_starts_at_the_natural_threshold_or_else_the_best(scores, start):
 
 @pytest.mark.parametrize("words", ["--pair m x", "--threshold-class x", "--prevalence 1%"])
 def test_options_that_name_nothing_are_refused(words):
-    parser = argparse.ArgumentParser()
-    comparison_options.add_arguments(parser)
-    arguments, evaluation = (
-        parser.parse_args(words.split()),
-        invented.evaluation([0, 1, 2], invented.model("m", [0, 1, 1])),
-    )
+    analysis = Analysis(invented.evaluation([0, 1, 2], invented.model("m", [0, 1, 1])), Settings())
     with pytest.raises(Refusal, match=words.split()[0]):
-        comparison_options.analysed(evaluation, Settings(**comparison_options.settings_from(arguments)), arguments)
+        request_of(words).settings_for(analysis)
+
+
+def request_of(words):
+    return Request(Parser("evenpoint", "", OPTIONS).split(words.split())[1])

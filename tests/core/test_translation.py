@@ -91,12 +91,12 @@ def test_findings_refusals_and_help_are_chinese(run, capsys):
     assert "p 有 1 个类别从未预测过：教育。" in run("report", "p.csv", "--lang", "zh")[1]
     status, out, err = run("--lang", "zh", "report", "p.csv", "--gold", "x")
     assert (status, out, "没有“x”列" in err) == (2, "", True)
-    assert "无法识别的参数：--nonsense" in run("--lang", "zh", "report", "p.csv", "--nonsense")[2]
+    assert "没有选项 --nonsense" in run("--lang", "zh", "report", "p.csv", "--nonsense")[2]
     assert "需要 2 个值" in run("--lang", "zh", "report", "p.csv", "--pair", "p")[2]
     assert "文件或文件夹不存在" in run("--lang", "zh", "report", "p.csv", "--out", "absent/r.xlsx")[2]
     with pytest.raises(SystemExit):
         run("report", "--help", "--lang", "zh")
-    assert re.match("命令行用法： evenpoint report .*评估语料库和预测结果.*真实标签列", capsys.readouterr().out, re.S)
+    assert re.match("evenpoint report .*评估语料库和预测结果.*真实标签列", capsys.readouterr().out, re.S)
 
 
 def without_sentences(value):

@@ -1,1 +1,1 @@
-"""The commands. Each has a module with `add_arguments(parser)` and `run(arguments)`."""
+"""The commands. Each has a module with its `OPTIONS`, and `run(files, request)`, which gives its output and status."""

@@ -1,32 +1,28 @@
 """`evenpoint agreement`."""
 
-import argparse
-from dataclasses import replace
 from pathlib import Path
 
-from evenpoint.base.i18n import _
-from evenpoint.cli import input_options, output_options
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import N_, _
+from evenpoint.cli.options import OUTPUT_OPTIONS, check_targets, heading, write_all
 from evenpoint.data.inputs import InputFile
+from evenpoint.data.options import COLUMN, READING, Option
+from evenpoint.project.options import Request, options_in
 from evenpoint.report.compose import Draft
 from evenpoint.report.sections.agreement import agreement_json
 from evenpoint.report.writers.json_report import as_json
 from evenpoint.report.writers.text import as_text
 from evenpoint.review.annotation_files import read_annotations
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=_("one file, or a file per annotator"))
-    parser.add_argument(
-        "--annotator", action="append", default=[], metavar="COLUMN", help=_("an annotator's column; may repeat")
-    )
-    input_options.add_reading_arguments(parser)
-    output_options.add_arguments(parser)
+_ANNOTATOR = Option(READING, N_("an annotator's column"), COLUMN, repeats=True, sets=lambda names: {"predicted": names})
+OPTIONS = {"annotator": _ANNOTATOR} | options_in(READING) | OUTPUT_OPTIONS
 
 
-def run(arguments: argparse.Namespace) -> str:
-    output_options.check_targets(arguments, arguments.files)
-    reading = replace(input_options.reading_from(arguments), predicted=tuple(arguments.annotator))
-    annotations = read_annotations([InputFile(path, reading) for path in arguments.files], arguments.exact_labels)
+def run(files: list[Path], request: Request) -> tuple[str, int]:
+    if not files:
+        raise Refusal(_("Name one file of annotations, or a file per annotator."))
+    check_targets(request, files)
+    annotations = read_annotations(request.with_readings(list(map(InputFile, files))), "exact_labels" in request.values)
     draft = Draft.of_annotations(annotations)
-    output_options.write_all(draft.report(arguments.title, arguments.author), arguments, arguments.files)
-    return as_json(agreement_json(annotations)) if arguments.json else as_text(draft.summary.blocks)
+    write_all(draft.report(*heading(request)), request, files)
+    return as_json(agreement_json(annotations)) if "json" in request.values else as_text(draft.summary.blocks), 0

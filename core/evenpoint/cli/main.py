@@ -1,6 +1,5 @@
 """The `evenpoint` command: the window, or one of the commands that need none."""
 
-import argparse
 import gc
 import glob
 import importlib
@@ -11,47 +10,26 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
 
 from evenpoint import __version__
 from evenpoint.base import progress
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import LANGUAGES, N_, _, ngettext, set_language
+from evenpoint.base.i18n import N_, _, set_language
+from evenpoint.cli.parser import GENERAL, Parser, take_language
+from evenpoint.data.options import SWITCH, Option
 
-# Each is a module here with `add_arguments(parser)` and `run(arguments)`, imported only when named.
+# Each is a module here, imported only when named, with its files and its purpose.
 COMMANDS = {
-    "report": N_("evaluate a corpus and predictions"),
-    "suspects": N_("list the labels most likely to be wrong"),
-    "agreement": N_("measure agreement between annotators"),
+    "report": ("[--corpus PATH] [PREDICTIONS...]", N_("evaluate a corpus and predictions")),
+    "suspects": ("[--corpus PATH] [PREDICTIONS...]", N_("list the labels most likely to be wrong")),
+    "agreement": ("FILE...", N_("measure agreement between annotators")),
+}
+_WINDOW_OPTIONS = {
+    "sample": Option(GENERAL, N_("use the built-in sample"), SWITCH),
+    "version": Option(GENERAL, N_("show the version"), SWITCH),
 }
 REFUSED, INTERRUPTED = 2, 130
 OpenWindow = Callable[[Sequence[Path], bool, str | None], int]  # given files, whether to open the sample, a language
-
-# argparse looks its own messages up with these names. These are the ones that our options can bring about.
-argparse._, argparse.ngettext = _, ngettext  # type: ignore[attr-defined]
-N_("usage: ")  # seven characters in every language: parse_intermixed_args cuts off as many
-ngettext("expected %s argument", "expected %s arguments", 2)
-N_("positional arguments")
-N_("options")
-N_("argument %(argument_name)s: %(message)s")
-N_("ambiguous option: %(option)s could match %(matches)s")
-N_("expected one argument")
-N_("invalid %(type)s value: %(value)r")
-N_("invalid choice: %(value)r (choose from %(choices)s)")
-N_("not allowed with argument %s")
-N_("the following arguments are required: %s")
-N_("unrecognized arguments: %s")
-
-
-class Parser(argparse.ArgumentParser):
-    def __init__(self, prog: str, description: str, epilog: str | None = None) -> None:
-        layout = argparse.RawDescriptionHelpFormatter
-        super().__init__(prog, description=description, epilog=epilog, formatter_class=layout, add_help=False)
-        self.add_argument("-h", "--help", action="help", help=_("show this help"))
-        self.add_argument("--lang", choices=LANGUAGES, help=_("the language; by default the system's"))
-
-    def error(self, message: str) -> NoReturn:
-        raise Refusal(_("{cause}. See {command} --help.").format(cause=message, command=self.prog))
 
 
 def run(argv: Sequence[str] | None, open_window: OpenWindow) -> int:
@@ -63,12 +41,11 @@ def run(argv: Sequence[str] | None, open_window: OpenWindow) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a windowed program has none
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        chosen, words = _language_among(words)
+        chosen, words = take_language(words)
         set_language(chosen or _system_language())
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])
-        arguments = _window_arguments(words)
-        return open_window(arguments.files, arguments.sample, chosen)
+        return _run_window(words, chosen, open_window)
     except Refusal as refusal:
         print(f"evenpoint: {refusal}", file=sys.stderr)
         return REFUSED
@@ -83,31 +60,26 @@ def _run_command(name: str, words: list[str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
     command = importlib.import_module(f"evenpoint.cli.{name}")
     gc.freeze()  # the libraries need not be searched for garbage, now or at the exit
-    parser = Parser(f"evenpoint {name}", _(COMMANDS[name]))
-    command.add_arguments(parser)
-    arguments = parser.parse_intermixed_args(words)
+    from evenpoint.project.options import Request
+
+    usage, purpose = COMMANDS[name]
+    files, given = Parser(f"evenpoint {name}", f"evenpoint {name} {usage}\n\n{_(purpose)}", command.OPTIONS).split(
+        words
+    )
     with _progress_on_terminal():
-        output = command.run(arguments)
+        output, status = command.run(list(map(Path, files)), Request(given, command.OPTIONS))
     print(output, flush=True)
-    return 0
+    return int(status)
 
 
-def _window_arguments(words: list[str]) -> argparse.Namespace:
-    commands = "\n".join(f"  evenpoint {name:<10} {_(summary)}" for name, summary in COMMANDS.items())
-    parser = Parser("evenpoint", _("Open the window."), _("Without a window:") + "\n" + commands)
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=_("a corpus, predictions or saved work"))
-    parser.add_argument("--sample", action="store_true", help=_("use the built-in sample"))
-    parser.add_argument("--version", action="version", version=f"Evenpoint {__version__}", help=_("show the version"))
-    return parser.parse_args(words)
-
-
-def _language_among(words: list[str]) -> tuple[str | None, list[str]]:
-    """Taken out first, since even the help is translated."""
-    parser = Parser("evenpoint", "")
-    asks_help = [word for word in words if word in ("-h", "--help")]
-    parser.allow_abbrev = False
-    known, others = parser.parse_known_args([word for word in words if word not in asks_help])
-    return known.lang, others + asks_help
+def _run_window(words: list[str], language: str | None, open_window: OpenWindow) -> int:
+    about = "evenpoint [FILE...]\n\n" + _("Open the window, with a corpus, predictions or saved work.")
+    commands = "".join(f"\n  evenpoint {name:<10} {_(purpose)}" for name, (_usage, purpose) in COMMANDS.items())
+    files, given = Parser("evenpoint", about, _WINDOW_OPTIONS, _("Without a window:") + commands).split(words)
+    if "version" in given:
+        print(f"Evenpoint {__version__}")
+        return 0
+    return open_window(list(map(Path, files)), "sample" in given, language)
 
 
 def _system_language() -> str:

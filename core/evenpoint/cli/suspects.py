@@ -1,42 +1,32 @@
 """`evenpoint suspects`."""
 
-import argparse
+from pathlib import Path
 
-from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _
-from evenpoint.cli import input_options, output_options
+from evenpoint.base.i18n import N_, _
+from evenpoint.cli.options import FILE_OPTIONS, OUTPUT, OUTPUT_OPTIONS, check_targets, heading, named_inputs, write_all
+from evenpoint.data.options import COUNT, JOINING, READING, SCOPE, Option
 from evenpoint.joining.loading import load
+from evenpoint.project.options import Request, options_in
 from evenpoint.report.blocks import Block, Paragraph, Report, Section
 from evenpoint.report.sections.review import suspects_json, suspects_table
 from evenpoint.report.writers.json_report import as_json
 from evenpoint.report.writers.text import as_text
 from evenpoint.review.suspects import LabelQuality, suspects
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    input_options.add_arguments(parser)
-    parser.add_argument("--top", type=top, default=20, metavar="N", help=_("how many to list; by default 20"))
-    output_options.add_arguments(parser)
+_TOP = Option(OUTPUT, N_("how many to list; by default 20"), COUNT)
+OPTIONS = FILE_OPTIONS | options_in(READING, JOINING, SCOPE) | {"top": _TOP} | OUTPUT_OPTIONS
 
 
-def run(arguments: argparse.Namespace) -> str:
-    inputs = input_options.inputs_from(arguments)
+def run(files: list[Path], request: Request) -> tuple[str, int]:
+    inputs, top = request.inputs(named_inputs(files, request)), request.values.get("top", 20)
     sources = [file.path for file in inputs.files]
-    output_options.check_targets(arguments, sources)
+    check_targets(request, sources)
     evaluation = load(inputs)
     corpus, queue = evaluation.corpus, suspects(LabelQuality(evaluation))
     blocks: list[Block] = [Paragraph("about", queue.about)]
-    if arguments.out or (len(queue) and not arguments.json):
-        blocks.append(suspects_table(queue, corpus, arguments.top))
-    if arguments.out:
-        title = arguments.title or _("Likely wrong labels in {corpus}").format(corpus=corpus.name)
-        output_options.write_all(
-            Report(title, arguments.author, Section("suspects", title, blocks)), arguments, sources
-        )
-    return as_json(suspects_json(queue, corpus, arguments.top)) if arguments.json else as_text(blocks)
-
-
-def top(given: str) -> int:
-    if not given.isdecimal() or int(given) < 1:
-        raise Refusal(_("--top must be a whole number from 1, not “{given}”.").format(given=given))
-    return int(given)
+    if "out" in request.values or (len(queue) and "json" not in request.values):
+        blocks.append(suspects_table(queue, corpus, top))
+    title, author = heading(request)
+    title = title or _("Likely wrong labels in {corpus}").format(corpus=corpus.name)
+    write_all(Report(title, author, Section("suspects", title, blocks)), request, sources)
+    return as_json(suspects_json(queue, corpus, top)) if "json" in request.values else as_text(blocks), 0

@@ -4,6 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from evenpoint.base.i18n import N_
+from evenpoint.data.options import (
+    COLUMN,
+    JOINING,
+    LABEL,
+    NAME,
+    READING,
+    RENAMING,
+    SWITCH,
+    TEXT,
+    listing,
+    one_of,
+    option,
+)
+
 JOINS = ("id", "text", "row")
 
 
@@ -11,15 +26,17 @@ JOINS = ("id", "text", "row")
 class Reading:
     """What the user overrules about one file. Whatever is left unset is recognised."""
 
-    encoding: str | None = None
-    sheet: str | None = None
-    id: str | None = None
-    text: str | None = None
-    gold: str | None = None
-    predicted: tuple[str, ...] = ()
-    score: tuple[str, ...] = ()
-    label_separator: str | None = None
-    classes: tuple[str, ...] = ()  # names for indices, and for score columns without a header
+    encoding: str | None = option(None, READING, N_("such as utf-8 or gbk"), NAME)
+    sheet: str | None = option(None, READING, N_("the sheet of a workbook"), NAME)
+    id: str | None = option(None, READING, N_("the column of ids"), COLUMN)
+    text: str | None = option(None, READING, N_("the column of texts"), COLUMN)
+    gold: str | None = option(None, READING, N_("the column of gold labels"), COLUMN)
+    predicted: tuple[str, ...] = option((), JOINING, N_("a column of predicted labels"), COLUMN, repeats=True)
+    score: tuple[str, ...] = option((), JOINING, N_("a column of scores"), COLUMN, repeats=True)
+    label_separator: str | None = option(None, READING, N_("the sign between several labels in one cell"), TEXT)
+    classes: tuple[str, ...] = option(
+        (), READING, N_("names for indices, and for score columns without a header"), listing("A,B,C|FILE", LABEL)
+    )
     split: str | None = None  # the column that names each document's split
     ignored: tuple[str, ...] = ()  # columns that have no role, whatever their names
     header: bool | None = None  # whether the first row names the columns
@@ -31,19 +48,31 @@ class Reading:
 
 @dataclass(frozen=True)
 class InputFile:
+    """A file or folder, and how to read it."""
+
     path: Path
     reading: Reading = Reading()
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """The corpus, the prediction files, and what the user overrules about joining them."""
+
     corpus: InputFile | None = None
     predictions: tuple[InputFile, ...] = ()
-    positive: str | None = None
-    join: Literal["id", "text", "row"] | None = None
-    missing: Literal["wrong", "skip"] | None = None
-    mapping: tuple[tuple[str, str], ...] = ()  # predicted label → class
-    exact_labels: bool = False
+    positive: str | None = option(None, JOINING, N_("the positive class of a two-class task"), LABEL)
+    join: Literal["id", "text", "row"] | None = option(
+        None, JOINING, N_("how predictions find their documents"), one_of(JOINS)
+    )
+    missing: Literal["wrong", "skip"] | None = option(
+        None, JOINING, N_("what becomes of documents without a prediction"), one_of(("wrong", "skip"))
+    )
+    mapping: tuple[tuple[str, str], ...] = option(
+        (), JOINING, N_("rename a predicted label"), RENAMING, repeats=True, flag="--map"
+    )
+    exact_labels: bool = option(
+        False, READING, N_("keep apart labels that differ only in case, space or width"), SWITCH
+    )
     splits: tuple[str, ...] = ()  # join only these; empty for all that the predictions touch
     by: str | None = None  # a column of folds or runs, within which ids are unique
 

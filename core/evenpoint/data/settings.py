@@ -1,23 +1,101 @@
 """How an evaluation is looked at. Plain values: a saved project stores them."""
 
 from dataclasses import dataclass
+from pathlib import Path
+
+from evenpoint.base.i18n import N_
+from evenpoint.data.options import (
+    COLUMN,
+    COMPARING,
+    COUNT,
+    FIGURES,
+    LABEL,
+    NAME,
+    NUMBER,
+    POSITIVE,
+    SCOPE,
+    SHARE,
+    THRESHOLDS,
+    Kind,
+    Option,
+    listing,
+    number,
+    one_of,
+    option,
+)
+
+ALL_SPLITS = "all"
+_COSTS = listing("FP,FN", POSITIVE, 2, N_("two costs above 0, such as 1,5"))
+_PREVALENCE = number(N_("a share between 0 and 1, such as 0.01 or 1%"), lambda value: 0 < value < 1)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which documents count, in which classes and for which models."""
+
+    split: str | None = None
+    level: int | None = None
+    hidden_models: tuple[str, ...] = ()
+    tune_on: str | None = None
 
 
 @dataclass(frozen=True)
 class Settings:
-    split: str | None = None  # None for every split that the predictions touch
-    level: int | None = None  # None for the leaves
-    exclude: tuple[str, ...] = ()  # classes left out of the averages
+    """Everything that the user chooses once the files are open."""
+
+    split: str | None = option(None, SCOPE, N_("evaluate only this split, or with “all” also train"), NAME)
+    level: int | None = option(None, FIGURES, N_("roll classes written parent>child up to this level"), COUNT)
+    exclude: tuple[str, ...] = option((), FIGURES, N_("leave a class out of the averages"), LABEL, repeats=True)
     hidden_models: tuple[str, ...] = ()
-    beta: float = 1.0
-    metric: str = "macro_f1"  # the headline figure; see `analysis.metric`
-    pair: tuple[str, ...] = ()  # the two models to compare in detail; the best two if empty
-    by: str | None = None  # a column that groups the documents, or else "split" or "length"
+    beta: float = option(1.0, FIGURES, N_("how many times as much recall counts as precision in Fβ"), POSITIVE)
+    metric: str = option("macro_f1", COMPARING, N_("what the verdict is about, such as accuracy or micro_f1"), NAME)
+    pair: tuple[str, ...] = option(
+        (),
+        COMPARING,
+        N_("the two models to compare in detail; by default the best two"),
+        listing("MODEL", NAME, 2, words=2),
+    )
+    by: str | None = option(None, COMPARING, N_("group by a fold, run or slice column, or by split or length"), COLUMN)
 
     rule: str | None = None  # how every class's threshold is chosen: a key of `metrics.thresholds.RULES`
     target: float = 0.9  # the rule's own number: the threshold, the least recall or the least precision
     costs: tuple[float, float] = (1.0, 1.0)  # of a false positive and of a false negative
-    tune_on: str | None = None  # the split on which the rule chooses; the others are then evaluated
-    thresholds: tuple[tuple[str, str, float], ...] = ()  # (model, class, threshold), which overrule the rule
-    threshold_class: str | None = None  # the class whose threshold the report draws
-    prevalence: float | None = None  # what if positives were this share of the data?
+    # (model, class, threshold), which overrule the rule. The option names a file of them.
+    thresholds: tuple[tuple[str, str, float], ...] = option(
+        (), THRESHOLDS, N_("use the thresholds in this exported table"), Kind("FILE", Path), sets=lambda path: {}
+    )
+    tune_on: str | None = option(
+        None, THRESHOLDS, N_("choose the thresholds on this split, and judge them on another"), Kind("SPLIT")
+    )
+    threshold_class: str | None = option(None, THRESHOLDS, N_("the class whose threshold the report draws"), LABEL)
+    prevalence: float | None = option(
+        None, THRESHOLDS, N_("also draw the curves for this share of positives"), _PREVALENCE
+    )
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.split, self.level, self.hidden_models, self.tune_on)
+
+
+def _with_target(rule: str, help: str, kind: Kind) -> Option:
+    return Option(THRESHOLDS, help, kind, sets=lambda target: {"rule": rule, "target": target})
+
+
+# Each sets `Settings.rule`, so only one of them can be given.
+RULE_OPTIONS = {
+    "threshold": _with_target("fixed", N_("predict a class where its score is at least this"), NUMBER),
+    "min_recall": _with_target("min_recall", N_("the best precision at this recall or more"), SHARE),
+    "min_precision": _with_target("min_precision", N_("the best recall at this precision or more"), SHARE),
+    "best": Option(
+        THRESHOLDS,
+        N_("the break-even point, the best Fβ or the best Youden's J"),
+        one_of(("break-even", "f-beta", "youden")),
+        sets=lambda name: {"rule": name.replace("-", "_")},
+    ),
+    "costs": Option(
+        THRESHOLDS,
+        N_("the lowest cost, given what each kind of error costs"),
+        _COSTS,
+        sets=lambda costs: {"rule": "cost", "costs": costs},
+    ),
+}

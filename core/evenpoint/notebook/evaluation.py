@@ -1,6 +1,5 @@
 """Evenpoint from Python: files or a data frame in, data frames out."""
 
-from dataclasses import fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,6 +13,7 @@ from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.data.settings import Settings
 from evenpoint.joining.loading import from_frame, load
 from evenpoint.metrics.counts import AVERAGES
+from evenpoint.project.options import Request
 from evenpoint.report.compose import in_brief
 from evenpoint.report.writers.json_report import Json, model_json, plain, report_json
 from evenpoint.report.writers.text import as_text
@@ -26,21 +26,17 @@ def evaluate(*predictions: File | pd.DataFrame, corpus: File | None = None, **op
 
     `options` are the fields of `Reading`, `Inputs` and `Settings`. Bad input raises `evenpoint.Refusal`.
     """
-    if unknown := options.keys() - {field.name for kind in (Reading, Inputs, Settings) for field in fields(kind)}:
-        raise TypeError(f"evaluate() has no option {min(unknown)!r}")
-    reading = replace(Reading(**_options_of(Reading, options)), split=None)  # here it names a split, not a column
-    settings = Settings(**_options_of(Settings, options))
-    joining = _options_of(Inputs, options)
-    if settings.split:
-        joining["splits"] = tuple(filter(None, (settings.split, settings.tune_on)))
-    files = [InputFile(Path(each), reading) for each in predictions if not isinstance(each, pd.DataFrame)]
-    if len(files) == len(predictions):
-        evaluation = load(Inputs(InputFile(Path(corpus), reading) if corpus else None, tuple(files), **joining))
+    request = Request(options)
+    paths = [Path(each) for each in predictions if not isinstance(each, pd.DataFrame)]
+    inputs = request.inputs(Inputs(InputFile(Path(corpus)) if corpus else None, tuple(map(InputFile, paths))))
+    if len(paths) == len(predictions):
+        evaluation = load(inputs)
     elif len(predictions) == 1 and corpus is None and isinstance(predictions[0], pd.DataFrame):
-        evaluation = from_frame(predictions[0], reading, Inputs(**joining))
+        evaluation = from_frame(predictions[0], request.set_on(Reading()), inputs)
     else:
         raise TypeError("a data frame comes alone, with the gold labels and a column or more per model")
-    return Results(Analysis(evaluation, settings))
+    analysis = Analysis(evaluation, request.set_on(Settings()))
+    return Results(Analysis(evaluation, request.settings_for(analysis), analysis))
 
 
 class Results:
@@ -86,16 +82,3 @@ class Results:
             if model in (None, result.name):
                 return result
         raise KeyError(model or "no predictions were given")
-
-
-def _options_of(kind: type, options: dict[str, Any]) -> dict[str, Any]:
-    """Where several values are taken, one value, a list or a mapping will do."""
-
-    def several(value: Any) -> tuple[Any, ...]:
-        return (value,) if isinstance(value, str) else tuple(value.items() if isinstance(value, dict) else value)
-
-    return {
-        field.name: several(options[field.name]) if isinstance(field.default, tuple) else options[field.name]
-        for field in fields(kind)
-        if field.name in options
-    }

@@ -1,0 +1,51 @@
+"""The options that only the commands have: which files to open, what to print and what to write."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import N_, _
+from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.data.options import SWITCH, TEXT, Kind, Option, one_of
+from evenpoint.data.sample import sample_inputs
+from evenpoint.project.options import Request
+from evenpoint.report.blocks import Report
+from evenpoint.report.writers.registry import check_report_target, write_report
+
+FILES, OUTPUT = N_("Files"), N_("Output")
+PATH = Kind("PATH", Path)
+FILE_OPTIONS = {
+    "corpus": Option(FILES, N_("the labelled corpus: a file or a folder"), PATH),
+    "sample": Option(FILES, N_("use the built-in sample"), SWITCH),
+}
+OUTPUT_OPTIONS = {
+    "json": Option(OUTPUT, N_("print one JSON object"), SWITCH),
+    "out": Option(OUTPUT, N_("x.pdf, x.xlsx, or a folder for CSV files"), PATH, repeats=True),
+    "title": Option(OUTPUT, N_("the report's title"), TEXT),
+    "author": Option(OUTPUT, N_("the report's author"), TEXT),
+    "paper": Option(OUTPUT, N_("the PDF's paper size"), one_of(("a4", "letter"))),
+}
+
+
+def named_inputs(files: Sequence[Path], request: Request) -> Inputs:
+    inputs = sample_inputs() if request.values.get("sample") else Inputs()
+    corpus = InputFile(path) if (path := request.values.get("corpus")) else inputs.corpus
+    if not (corpus or files):
+        raise Refusal(_("Nothing to evaluate."), _("Name a prediction file, or use --corpus or --sample."))
+    return Inputs(corpus, inputs.predictions + tuple(map(InputFile, files)))
+
+
+def check_targets(request: Request, sources: Sequence[Path]) -> None:
+    """Before the long work, not after it."""
+    for target in request.values.get("out", ()):
+        check_report_target(target, [*sources, *request.files])
+
+
+def write_all(report: Report, request: Request, sources: Sequence[Path]) -> None:
+    for target in request.values.get("out", ()):
+        write_report(report, target, [*sources, *request.files], request.values.get("paper", "a4"))
+
+
+def heading(request: Request) -> tuple[str, str]:
+    """The report's title and author."""
+    return request.values.get("title", ""), request.values.get("author", "")

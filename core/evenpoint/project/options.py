@@ -1,0 +1,83 @@
+"""From the options of a command or a Python call to a setup. Each is checked here, and means the same in both."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.threshold_file import read_thresholds
+from evenpoint.analysis.tuning import with_thresholds_by_hand
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, join_names
+from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.data.options import Option, options_of
+from evenpoint.data.settings import ALL_SPLITS, RULE_OPTIONS, Settings
+from evenpoint.readers.formats.class_order import class_names_in
+
+T = TypeVar("T")
+OPTIONS = options_of(Reading) | options_of(Inputs) | RULE_OPTIONS | options_of(Settings)
+
+
+def options_in(*groups: str) -> dict[str, Option]:
+    return {name: option for name, option in OPTIONS.items() if option.group in groups}
+
+
+class Request:
+    """The options that were given, checked. None stands for one that was not."""
+
+    def __init__(self, given: Mapping[str, Any], known: Mapping[str, Option] = OPTIONS) -> None:
+        given = {name: value for name, value in given.items() if value is not None}
+        if unknown := given.keys() - known.keys():
+            raise TypeError(f"there is no option {min(unknown)!r}")
+        if isinstance(classes := given.get("classes"), str | os.PathLike) and os.path.isfile(classes):  # noqa: PTH113  # never raises
+            given["classes"] = class_names_in(Path(classes))
+        self.values = {name: known[name].check(name, value) for name, value in given.items()}
+        self._fields: dict[str, Any] = {}
+        for name, value in self.values.items():
+            self._fields |= sets(value) if (sets := known[name].sets) else {name: value}
+        if len(rules := [known[name].flag_of(name) for name in RULE_OPTIONS if name in given]) > 1:
+            raise Refusal(_("{options} each choose the thresholds. Give only one.").format(options=join_names(rules)))
+        if "tune_on" in given and not rules:
+            raise Refusal(_("--tune-on needs a way to choose: add --best, --costs, --min-recall or --min-precision."))
+
+    @property
+    def files(self) -> list[Path]:
+        """That the options name."""
+        return [value for value in self.values.values() if isinstance(value, Path)]
+
+    def set_on(self, value: T) -> T:
+        """A `Reading`, `Inputs`, `Settings` or the like, with those of its fields that were given."""
+        names = {field.name for field in fields(value)}  # type: ignore[arg-type]
+        names -= {"split"} if isinstance(value, Reading) else set()  # there it is a column
+        return replace(value, **{name: self._fields[name] for name in names & self._fields.keys()})  # type: ignore[type-var]
+
+    def with_readings(self, files: Sequence[InputFile]) -> tuple[InputFile, ...]:
+        return tuple(replace(file, reading=self.set_on(file.reading)) for file in files)
+
+    def inputs(self, inputs: Inputs, saved: bool = False) -> Inputs:
+        """A split that is named is also the one whose documents the predictions look for, unless they were `saved`."""
+        corpus = inputs.corpus and self.with_readings([inputs.corpus])[0]
+        inputs = replace(self.set_on(inputs), corpus=corpus, predictions=self.with_readings(inputs.predictions))
+        if saved or self.values.get("split", ALL_SPLITS) == ALL_SPLITS:
+            return inputs
+        return replace(inputs, splits=tuple(self.values[name] for name in ("split", "tune_on") if name in self.values))
+
+    def settings_for(self, analysis: Analysis) -> Settings:
+        """With the options that can only be read, or checked, once the models and classes are known."""
+        settings, evaluation = analysis.settings, analysis.evaluation
+        named = [("--pair", name, [model.name for model in evaluation.models]) for name in self.values.get("pair", ())]
+        if name := self.values.get("threshold_class"):
+            named.append(("--threshold-class", name, list(evaluation.classes)))
+        for option, name, known in named:
+            if name not in known:
+                message = _("{option} names “{name}”, which is not one of {known}.")
+                raise Refusal(message.format(option=option, name=name, known=join_names(known, 8)))
+        if "prevalence" in self.values and evaluation.positive is None and not settings.threshold_class:
+            raise Refusal(_("--prevalence is about one class. Name it with --threshold-class."))
+        if path := self.values.get("thresholds"):
+            return replace(
+                settings, thresholds=with_thresholds_by_hand(settings, read_thresholds(path, analysis.untuned))
+            )
+        return settings
