@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evenpoint.base.arrays import Bools, Ints
+from evenpoint.data.answers import Answers
 from evenpoint.data.corpus import Corpus, Source
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.labels import Labels
@@ -32,10 +33,16 @@ class Model:
     thresholds: Mapping[int, float] = field(default_factory=dict)  # where `predicted` was made by thresholds
     join: Join | None = None
     source: Source | None = None
+    label_columns: tuple[str, ...] = ()  # of its file, that hold its predictions
+    score_columns: tuple[str, ...] = ()
+    answers: Answers | None = None  # where the predictions were read from a language model's answers
 
     def take(self, rows: Ints) -> "Model":
         return replace(
-            self, predicted=self.predicted and self.predicted.take(rows), scores=self.scores and self.scores.take(rows)
+            self,
+            predicted=self.predicted and self.predicted.take(rows),
+            scores=self.scores and self.scores.take(rows),
+            answers=self.answers and self.answers.take(rows),
         )
 
 
@@ -51,6 +58,8 @@ class Evaluation:
     columns: Mapping[str, "pd.Series[str]"] = field(default_factory=dict)  # the prediction files' other columns
     findings: tuple[Finding, ...] = ()  # what reading and joining the predictions showed
     chosen_positive: str | None = None  # as the user typed it; it may name a parent, for when classes are rolled up
+    gold_columns: tuple[str, ...] = ()  # of the corpus's file
+    run_column: str | None = None  # among `columns`, where a file answers its documents in several runs
 
     def __len__(self) -> int:
         return len(self.rows)
