@@ -1,3 +1,4 @@
+import tarfile
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,10 @@ from desk_data import corpus_of, evaluation_of, scores_of, simulated
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.data.labels import Labels
 from evenpoint.data.settings import Settings
+from evenpoint.joining.loading import load
 from evenpoint.review import suspects as suspects_module
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.decisive import decisive
@@ -123,3 +126,25 @@ def test_the_error_rate_rests_on_the_random_sample_alone():
     rate = error_rate(corrections)
     assert (rate.checked, rate.wrong, rate.skipped) == (19, 2, 1)
     assert rate.interval == pytest.approx(proportion_confint(2, 19, method="wilson"))
+
+
+@pytest.fixture(scope="module")
+def reuters(real_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reuters")
+    with tarfile.open(real_data / "reuters/reuters-nltk.tar.gz") as archive:
+        archive.extractall(folder, filter="data")
+    return load(Inputs(InputFile(folder / "reuters"), (InputFile(real_data / "reuters/svm.csv"),)))
+
+
+@pytest.mark.parametrize("spurious", [True, False])
+def test_spurious_and_missing_labels_of_reuters_are_found_as_well_as_by_a_plain_margin(reuters, spurious):
+    evaluation, random = reuters, np.random.default_rng(0)
+    corpus, scores = evaluation.corpus, evaluation.models[0].scores
+    given = np.column_stack([corpus.gold.has(code) for code in range(len(corpus.classes))])
+    wrong = random.choice(evaluation.rows, 150, replace=False)
+    given[wrong, [random.choice(np.flatnonzero(given[row] != spurious)) for row in wrong]] = spurious
+    corpus = replace(corpus, gold=Labels.from_pairs(len(corpus), *np.nonzero(given)), texts=None)
+    margins = np.column_stack([scores.column(code).values for code in range(len(corpus.classes))])
+    by_margin = evaluation.rows[np.argsort(np.where(given[evaluation.rows], margins, -margins).min(axis=1))]
+    ours = suspects(LabelQuality(replace(evaluation, corpus=corpus))).rows
+    assert np.isin(ours[:150], wrong).mean() >= np.isin(by_margin[:150], wrong).mean() + (0 if spurious else 0.1)

@@ -18,6 +18,7 @@ EXPECTED_RATE = 0.05  # of wrong labels, before anything is fitted
 RATE_BOUNDS = (0.005, 0.25)
 UNSEEN_SLIPS = 20  # per class, spread evenly, so that a few slips do not make a habit
 LEADERS = 3  # the pooled favourites whose usual confusions are allowed for
+SPURIOUS_FIRST = 4  # a model's confident yes is wrong more often than its confident no, by about these odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,30 +117,30 @@ class OneLabel:
 
 
 class ManyLabels:
-    """Asks of each class on its own whether it applies, by logistic pooling with a bias per class."""
+    """Asks of each class on its own whether it applies, by logistic pooling of the models.
+
+    How often labels are spurious shows where the models are surest that a class does not apply, and how often they are
+    missing where they are surest that it does. Fitted with the curve, either rate would be mistaken for its slope.
+    """
 
     def __init__(self, sample: Candidates) -> None:
         self._centre = sample.evidence.mean(axis=0)
         self._scale = np.maximum(sample.evidence.std(axis=0), 1e-9)
-        # As many labels are expected to be spurious as to be missing.
+        # At first, as many labels are expected to be spurious as to be missing.
+        self._missing = EXPECTED_RATE
         self._spurious = min(EXPECTED_RATE * max(sample.given.sum(), 1) / sample.stands_for.sum(), EXPECTED_RATE)
-        evidence, count = self._scaled(sample), sample.stands_for
-        models = sample.evidence.shape[1]
-        self._weights = np.append(np.full(models, 1 / models), 0)
-        self._bias = np.zeros(sample.classes + 1)
-        for _round in range(2 * ROUNDS):
-            step()
-            p = self._believed(sample, evidence)
-            truth = self._truth(p, sample.given)
-            curvature = (evidence.T * (count * p * (1 - p))) @ evidence
-            self._weights += _newton(evidence.T @ (count * (truth - p)), curvature, self._weights)
-            p = self._believed(sample, evidence)
-            self._bias += _ridge_step(sample.codes, sample.favoured, truth - p, p * (1 - p), self._bias)
+        self._weights = self._fit(sample, self._scaled(sample))
+        pooled, count, labels = self._pooled(sample), sample.stands_for, sample.given.sum()
+        order = np.argsort(pooled)
+        below = np.cumsum(count[order])
+        low, high = pooled[order[np.searchsorted(below[:-1], [0.7 * (below[-1] - labels), below[-1] - labels / 4])]]
+        self._spurious = _smoothed_rate(sample.given[pooled <= low], count[pooled <= low])
+        self._missing = _smoothed_rate(~sample.given[pooled >= high], count[pooled >= high])
+        self._slopes = self._fit(sample, _hinged(pooled))
 
     def judge(self, pairs: Candidates) -> Verdicts:
-        p = self._believed(pairs, self._scaled(pairs))
-        # Ranked by the models' disbelief alone. Which kind of error is the commoner is too little known to weigh in.
-        wrong = np.abs(pairs.given - p) * pairs.named
+        p = _sigmoid(_hinged(self._pooled(pairs)) @ self._slopes)
+        wrong = np.abs(pairs.given - self._truth(p, pairs.given, SPURIOUS_FIRST)) * pairs.named
         worst = pairs.highest(wrong)
         # A label that someone chose goes only when the models are all but sure.
         flipped = np.where(pairs.given, p < 0.1, p > 0.5)
@@ -147,15 +148,39 @@ class ManyLabels:
         kept = (pairs.given != flipped) & pairs.named
         return Verdicts(wrong[worst], Labels(len(pairs.starts), pairs.rows[kept], pairs.codes[kept]))
 
+    def _fit(self, sample: Candidates, terms: Floats) -> Floats:
+        weights, count = np.zeros(terms.shape[1]), sample.stands_for
+        for _round in range(2 * ROUNDS):
+            step()
+            p = _sigmoid(terms @ weights)
+            curvature = (terms.T * (count * p * (1 - p))) @ terms
+            weights += _newton(terms.T @ (count * (self._truth(p, sample.given) - p)), curvature, weights)
+        return weights
+
     def _scaled(self, pairs: Candidates) -> Floats:
         return np.column_stack([(pairs.evidence - self._centre) / self._scale, np.ones(len(pairs.rows))])
 
-    def _believed(self, pairs: Candidates, evidence: Floats) -> Floats:
-        return 1 / (1 + np.exp(-np.clip(evidence @ self._weights + self._bias[pairs.codes] * pairs.favoured, -30, 30)))
+    def _pooled(self, pairs: Candidates) -> Floats:
+        return self._scaled(pairs) @ self._weights
 
-    def _truth(self, believed: Floats, given: Bools) -> Floats:
-        applies = believed * np.where(given, 1 - EXPECTED_RATE, EXPECTED_RATE)
-        return applies / (applies + (1 - believed) * np.where(given, self._spurious, 1 - self._spurious))
+    def _truth(self, believed: Floats, given: Bools, spurious_weight: float = 1) -> Floats:
+        """The probability that a class applies, once the gold labels are seen."""
+        applies = believed * np.where(given, 1 - self._missing, self._missing)
+        other = (1 - believed) * np.where(given, spurious_weight * self._spurious, 1 - self._spurious)
+        return applies / (applies + other)
+
+
+def _hinged(logits: Floats) -> Floats:
+    """Terms for a slope on either side of the boundary: models are seldom as sure of a yes as of a no."""
+    return np.column_stack([logits, np.maximum(logits, 0), np.ones(len(logits))])
+
+
+def _smoothed_rate(hits: Bools, count: Floats) -> float:
+    return min(float((count[hits].sum() + 1) / (count.sum() + 1 / EXPECTED_RATE)), RATE_BOUNDS[1])
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
 
 
 def _from_top(pairs: Candidates) -> Floats:

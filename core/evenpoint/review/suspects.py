@@ -119,7 +119,7 @@ def suspects(quality: LabelQuality) -> Queue:
     disputed = evaluation.rows[quality.positions[ascending]]
     doubt[disputed], opinion[disputed] = quality.doubt[ascending], ascending
     copy[copies.rows] = np.arange(len(copies.rows))
-    upheld = bool(evaluation.models) & np.isin(copies.rows, evaluation.rows) & (opinion[copies.rows] < 0)
+    upheld = bool(evaluation.models) & (opinion[copies.rows] < 0)
     doubt[copies.rows] += (1 - doubt[copies.rows]) * copies.doubt * np.where(upheld, 0.5, 1)
     rows = np.flatnonzero((opinion >= 0) | (copy >= 0))
     rows = rows[np.argsort(-doubt[rows], kind="stable")]
