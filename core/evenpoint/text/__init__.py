@@ -1,0 +1,1 @@
+"""What the texts themselves show: features, the built-in model, near-duplicates and telling words."""
