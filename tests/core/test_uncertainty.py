@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import optimize, special, stats
 from sklearn.metrics import f1_score
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
@@ -32,6 +32,14 @@ def delong_components(gold, scores):
 
 def error_of(of_positives, of_negatives):
     return np.sqrt(sum(each.var(ddof=1) / len(each) for each in (of_positives, of_negatives)))
+
+
+def newcombe(auc, m, n):
+    def excess(t):
+        others = (m + n) / 2 - 1
+        return (auc - t) ** 2 - Z**2 * t * (1 - t) * (1 + others * (1 - t) / (2 - t) + others * t / (1 + t)) / (m * n)
+
+    return optimize.brentq(excess, 0, auc - 1e-9), 1 if auc == 1 else optimize.brentq(excess, auc, 1)
 
 
 @given(st.integers(0, 500), st.integers(0, 500))
@@ -64,7 +72,10 @@ def test_delong_equals_its_definition_with_ties_and_absent_scores(seed):
     analysis = invented.analysis(gold, *(invented.model(f"m{i}", scores=each) for i, each in enumerate(scores)))
     one, other = (delong_components(gold, np.nan_to_num(each, nan=-99)) for each in scores)
 
-    expected = one[0].mean() + np.array([-Z, Z]) * error_of(*one)
+    auc = one[0].mean()
+    logit = special.expit(special.logit(auc) + np.array([-Z, Z]) * error_of(*one) / (auc * (1 - auc)))
+    score = newcombe(auc, *map(len, one))
+    expected = min(logit[0], score[0]), max(logit[1], score[1])
     assert class_intervals(analysis.results[0])["roc_auc"][1] == pytest.approx(expected)
     lead, error = one[0].mean() - other[0].mean(), error_of(one[0] - other[0], one[1] - other[1])
     comparison = analysis.comparison
@@ -131,7 +142,7 @@ def test_a_perfect_model_has_no_interval_of_zero_width():
     intervals = overall_intervals(result)
     assert 0.8 < intervals["macro_f1"][0] < intervals["macro_f1"][1] == 1
     assert intervals["micro_f1"] == intervals["accuracy"]
-    assert np.isnan([intervals["kappa"], interval_of(result, Metric("roc_auc"))]).all()
+    assert interval_of(result, Metric("roc_auc")) == pytest.approx(newcombe(1, 30, 30))
 
 
 def test_macro_f1_has_no_interval_where_most_classes_have_a_document_or_two():

@@ -15,8 +15,9 @@ from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.resampling import Figure, bootstrap
 from evenpoint.metrics.uncertainty import (
     NO_INTERVAL,
+    auc_interval,
     bootstrap_interval,
-    delong_interval,
+    delong_error,
     rate_interval,
     small_class_margin,
     too_thin,
@@ -42,7 +43,9 @@ def class_intervals(result: Result) -> dict[str, Floats]:
     if counts := result.counts:
         intervals |= {rate: rate_interval(counts, rate) for rate in ("precision", "recall", "f1")}
     if result.ranking:
-        intervals["roc_auc"] = np.array(progress.in_parallel(delong_interval, result.ranking.curves))
+        errors = np.array(progress.in_parallel(delong_error, result.ranking.curves))
+        negatives = len(result.evaluation) - result.support
+        intervals["roc_auc"] = auc_interval(result.per_class("roc_auc"), errors, result.support, negatives)
     return intervals
 
 
@@ -107,8 +110,6 @@ def why_no_interval(result: Result, metric: Metric) -> str:
     """For a figure that is defined and has no interval. For a class's figure, give a metric without an average."""
     if has_repeats(result.evaluation):
         return _("No interval: the same documents are counted once for each run. See each run under Groups.")
-    if metric.figure == "roc_auc" and metric.average is None:
-        return _("No interval: there are too few documents, or the ranking leaves no spread to measure.")
     if metric.figure in CURVE_FIGURES:
         return _("No interval: of the curve figures, only a class's AUC has one.")
     if metric.average and metric.figure == "precision":

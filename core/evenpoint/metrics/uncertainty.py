@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenpoint.base.arrays import Floats, ratio
+from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Curve, roc_auc
 
@@ -37,10 +37,10 @@ def around(centre: float, error: float, lowest: float = -1) -> tuple[float, floa
     return max(centre - Z * error, lowest), min(centre + Z * error, 1.0)
 
 
-def delong_interval(curve: Curve) -> tuple[float, float]:
-    """Documents at one point of the curve outrank the same share of the other side, so no ranks are needed."""
+def delong_error(curve: Curve) -> float:
+    """The standard error of the AUC. Documents at one point of the curve outrank the same share of the other side."""
     if min(curve.positives, curve.negatives) < 2:
-        return NO_INTERVAL
+        return np.nan
     auc = roc_auc(curve)
     positives, negatives = np.diff(curve.tp, prepend=0), np.diff(curve.fp, prepend=0)
     outranking = 1 - (curve.fp - negatives / 2) / curve.negatives
@@ -52,7 +52,25 @@ def delong_interval(curve: Curve) -> tuple[float, float]:
             (negatives, outranked, curve.negatives),
         )
     )
-    return around(auc, float(np.sqrt(variance)), lowest=0)
+    return float(np.sqrt(variance))
+
+
+def auc_interval(auc: Floats, error: Floats, positives: Ints, negatives: Ints) -> Floats:
+    """At each end, the wider of DeLong's interval on the logit scale and Newcombe's score interval (2006, method 5).
+
+    DeLong's `error` comes out too small when a few positives happen to rank high, and is 0 at an AUC of 1.
+    """
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        odds_against = (1 - auc) / auc * np.exp(np.multiply.outer([Z, -Z], error / (auc * (1 - auc))))
+    others, pairs = (positives + negatives) / 2 - 1, positives * negatives.astype(float)
+    inside, outside = np.stack([auc, auc]), np.array([[0.0], [1.0]])
+    for _halving in range(50):
+        middle = (inside + outside) / 2
+        variance = middle * (1 - middle) * (1 + others * ((1 - middle) / (2 - middle) + middle / (1 + middle)))
+        within = (auc - middle) ** 2 * pairs <= Z**2 * variance
+        inside, outside = np.where(within, middle, inside), np.where(within, outside, middle)
+    low, high = 1 / (1 + odds_against)
+    return np.stack([np.fmin(low, inside[0]), np.fmax(high, inside[1])], axis=-1)
 
 
 def mean_and_deviation(values: Floats) -> tuple[float, float]:
