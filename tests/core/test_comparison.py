@@ -19,10 +19,12 @@ from evenpoint.data.settings import Settings
 from evenpoint.report.blocks import flattened
 from evenpoint.report.sections.calibration import calibration_section
 from evenpoint.report.sections.compare import compare_section
-from evenpoint.report.sections.groups import groups_section
+from evenpoint.report.sections.groups import groups_in_brief, groups_section
+from evenpoint.report.sections.summary import summary_section
 from evenpoint.report.sections.thresholds import thresholds_section
 from evenpoint.report.tables import as_table, frame_of
 from evenpoint.report.writers.json_report import as_json, report_json
+from evenpoint.report.writers.text import as_text
 
 GOLD = np.arange(200) % 2
 
@@ -183,6 +185,27 @@ def test_groups_give_each_matrix_their_mean_and_the_weakest():
     assert groups.f1_of_averages == pytest.approx(2 * precision * recall / (precision + recall))
     with pytest.raises(Refusal, match="It can be grouped by Fold"):
         Analysis(evaluation, Settings(by="run"))
+
+
+def test_groups_with_different_classes_are_ranked_by_accuracy():
+    gold = np.r_[[0] * 96, 1, 2, 3, 4, [0, 1] * 50]  # "rare" is right on 96%, and has a macro F1 of 0.2
+    predicted = np.r_[[0] * 100, [0, 1] * 35, [1, 0] * 15]
+    sources = pd.Series(["rare"] * 100 + ["even"] * 100, dtype="str")
+    evaluation = invented.evaluation(gold, invented.model("m", predicted), columns={"source": sources})
+    text = as_text(groups_in_brief(Analysis(evaluation, Settings(by="source"))))
+    assert "m is weakest on “even”: accuracy is 0.700 there" in text
+    assert text.index("\n  even") < text.index("\n  rare")
+
+
+def test_the_first_page_speaks_of_the_documents_judged_and_of_the_checks_made():
+    gold = np.r_[GOLD, [0] * 900]
+    evaluation = invented.evaluation(gold, invented.model("m", np.r_[1, gold[1:]])).take(np.arange(200))
+    text = as_text(summary_section(Analysis(evaluation, Settings())).blocks)
+    assert "Balanced: every class has the same number of documents, 100." in text
+    checked = text.partition("No problem found. Checked:")[2]
+    assert "never predicted" in checked
+    assert "scores" not in checked
+    assert "text" not in checked
 
 
 def test_the_guide_warns_off_accuracy_on_an_unbalanced_corpus():

@@ -128,5 +128,17 @@ class Groups:
         precision, recall = (np.array(self.spread(self.rate(figure))[0]) for figure in ("precision", "recall"))
         return float(harmonic_mean(precision, recall))
 
+    @cached_property
+    def same_classes(self) -> bool:
+        return len({np.packbits(result.support > 0).tobytes() for result in self.results.values()}) == 1
+
+    def comparable(self, wanted: Metric) -> Metric:
+        """What to rank the groups by. Where their classes differ, only a figure that pools documents means the same."""
+        if self.same_classes or wanted.average == "micro" or wanted.figure == "accuracy":
+            return wanted
+        if self.pooled.counts is None:
+            return Metric(wanted.figure, "micro")
+        return Metric("f1", "micro") if self.pooled.evaluation.multi_label else Metric("accuracy")
+
     def weakest_first(self, metric: Metric) -> Ints:
         return np.argsort(self.values(metric), kind="stable")

@@ -44,7 +44,9 @@ class MetricsTab(Tab):
         def blocks() -> list[Block]:
             found = findings(analysis, only=result)
             opening = (
-                Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found(), "aside")
+                Findings("findings", _("Findings"), found)
+                if found
+                else Paragraph("fine", nothing_found(analysis, result), "aside")
             )
             return [opening, *metrics_blocks(result, analysis.metric, analysis.class_code(label))]
 

@@ -39,16 +39,24 @@ def groups_section(analysis: Analysis) -> Section | None:
     return Section("groups", title, blocks, lambda: [_cells(groups) for groups in analysis.groups.values()])
 
 
+def groups_in_brief(analysis: Analysis) -> Iterator[Block]:
+    """For the command's summary: each model's weakest group, and every group's figures."""
+    if section := groups_section(analysis):
+        yield Heading("groups", section.title)
+        yield from (block for block in section.blocks if not isinstance(block, Heading))
+
+
 def groups_blocks(
     analysis: Analysis, groups: Groups, shown_group: str | None = None, key: str = "groups"
 ) -> list[Block]:
     """With the matrix of `shown_group`, or else of the weakest."""
     pooled = groups.pooled
-    metric = Comparison([pooled], analysis.metric).metric
+    wanted = Comparison([pooled], analysis.metric).metric
+    metric = groups.comparable(wanted)
     names = [list(groups.results)[place] for place in groups.weakest_first(metric)]
     results = [groups.results[name] for name in names]
     headline = figure_column(results, metric)
-    others = [groups.rate(rate) for rate in ("precision", "recall", "f1")] + [Metric("accuracy")]
+    others = [wanted, *(groups.rate(rate) for rate in ("precision", "recall", "f1")), Metric("accuracy")]
     others.append(Metric("roc_auc", groups.rate("f1").average))
     metrics = [each for each in dict.fromkeys([metric, *others]) if each == metric or not np.isnan(pooled.value(each))]
     columns = [headline, *(figure_column(results, each, with_intervals=False) for each in metrics[1:])]
@@ -57,11 +65,13 @@ def groups_blocks(
         columns.append(Column(_("Hand-Till AUC"), np.array([hand_till_auc(result) for result in results])))
         totals.append(hand_till_auc(pooled))
     name = shown_group if shown_group is not None and shown_group in names else names[0]
+    note = _("The groups differ in their classes, so they are ranked by {metric} and not by {wanted}.")
+    note = note.format(metric=in_sentence(metric, pooled), wanted=in_sentence(wanted, pooled))
     return [
         Paragraph(f"{key}-sentence", _sentence(names, np.asarray(headline.values), pooled, metric), "lead"),
         _plot(names, headline, pooled, metric, key),
         _summary(groups, columns, totals, key),
-        _each(names, results, columns, key),
+        replace(_each(names, results, columns, key), note=note if metric != wanted else ""),
         *_matrix(name, groups.results[name], key),
     ]
 
@@ -122,9 +132,7 @@ def _each(names: list[str], results: list[Result], figures: list[Column], key: s
             return of_result(result, names[row], lambda: np.arange(sizes[row]))
         return of_result(result, _("Errors in {group}").format(group=names[row]), lambda: ~right)
 
-    same_classes = len({np.packbits(result.support > 0).tobytes() for result in results}) == 1
-    note = "" if same_classes else _("The groups differ in their classes, and a macro average takes a group's own.")
-    return Table(f"{key}-each", _("Each group"), columns, note, documents, paper_rows=100)
+    return Table(f"{key}-each", _("Each group"), columns, documents=documents, paper_rows=100)
 
 
 def _matrix(name: str, result: Result, key: str) -> Iterator[HeatMap]:

@@ -6,10 +6,13 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.findings import findings
 from evenpoint.analysis.intervals import interval_of
 from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.result import Result
 from evenpoint.analysis.verdict import grounds, verdict
+from evenpoint.base.arrays import run_starts
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.sample import is_sample
+from evenpoint.metrics.balance import Balance
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
 from evenpoint.report.sections.compare import ranking_plot
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
@@ -25,9 +28,8 @@ def corpus_name(corpus: Corpus) -> str:
 
 def summary_section(analysis: Analysis) -> Section:
     dataset, blocks = analysis.dataset, list[Block]([Paragraph("subject", _what_was_evaluated(analysis))])
-    balance = balance_in_words(dataset.corpus, dataset.balance)
     if comparison := analysis.comparison:
-        blocks += [Paragraph("balance", balance), Heading("verdict-title", _("Verdict"))]
+        blocks += [Paragraph("balance", _balance_of_judged(analysis)), Heading("verdict-title", _("Verdict"))]
         blocks.append(Paragraph("verdict", verdict(comparison), "lead"))
         if len(analysis.results) > 1:
             blocks += [
@@ -38,17 +40,37 @@ def summary_section(analysis: Analysis) -> Section:
             blocks.append(headline_tiles(analysis.results[0], comparison.metric))
             blocks.append(averages_table(analysis.results[0]))
     else:
+        balance = balance_in_words(dataset.corpus, dataset.balance)
         blocks += [Paragraph("balance", balance, "lead"), balance_tiles(dataset.corpus, dataset.balance)]
     blocks.append(Heading("findings-title", _("Findings")))
     found = findings(analysis)
-    blocks.append(Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found()))
+    blocks.append(Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found(analysis)))
     if comparison and 1 < len(analysis.results) <= MOST_PLOTTED and len(found) <= MOST_PLOTTED:  # if there is room
         blocks.insert(-2, ranking_plot(comparison))
     return Section("summary", _("Summary"), blocks)
 
 
-def nothing_found() -> str:
-    return _("None of the checks found a problem.")
+def nothing_found(analysis: Analysis, only: Result | None = None) -> str:
+    """Names the checks that could be made, so that no other is taken to have passed."""
+    corpus, results = analysis.dataset.corpus, [only] if only else analysis.results
+    has_labels, has_texts = any(result.counts for result in results), corpus.texts is not None
+    checks = {
+        _("how the files were read"): True,
+        _("one text with different labels"): has_texts,
+        _("test texts copied from training"): has_texts and {"train", "test"} <= set(corpus.split_names),
+        _("the lead over always answering the largest class"): has_labels and not corpus.multi_label,
+        _("the gap between large and small classes"): has_labels,
+        _("classes that are unknown or never predicted"): has_labels,
+        _("scores that are absent or run the wrong way"): any(result.ranking for result in results),
+    }
+    made = [check for check, applies in checks.items() if applies]
+    return _("No problem found. Checked: {checks}.").format(checks=join_names(made, len(made)))
+
+
+def _balance_of_judged(analysis: Analysis) -> str:
+    corpus, rows = analysis.evaluation.corpus, analysis.evaluation.rows
+    gold = corpus.gold.take(rows[run_starts(rows)])  # a document counts once, however many runs answer it
+    return balance_in_words(corpus, Balance(gold.per_class(len(corpus.classes)), gold.documents))
 
 
 def _what_was_evaluated(analysis: Analysis) -> str:
