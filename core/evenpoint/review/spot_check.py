@@ -17,6 +17,8 @@ LONGEST = 10_000  # nobody checks more
 
 @dataclass(frozen=True)
 class ErrorRate:
+    """How many of the sample's labels were wrong."""
+
     checked: int
     wrong: int
     skipped: int
@@ -33,23 +35,26 @@ def spot_check(corpus: Corpus) -> Queue:
 
 
 def error_rate(corrections: Corrections, sample: Queue | None = None) -> ErrorRate | None:
-    """From the sample as far as it has been worked through.
+    """From the sample up to the last document that was answered in it. One left blank before that is a skip.
 
     A document of the sample that was settled in another queue counts with that decision: leaving such documents out
-    would leave out the very ones most likely to be wrong.
+    would leave out the very ones most likely to be wrong. For the same reason, as large a share of them is left out
+    as was skipped of the others.
     """
     rows = _drawn(corrections.original) if sample is None else sample.rows
     own = np.isin(rows, [row for row, decision in corrections.history if decision.queue == KEY])
-    seen = np.isin(rows, [row for row, _decision in corrections.history])
-    unbroken = len(rows) if seen.all() else int(seen.argmin())
-    if not own[:unbroken].any():
+    decided = np.isin(rows, list(corrections.decided))
+    if not own.any():
         return None
-    rows = rows[: unbroken if seen.all() else np.flatnonzero(own[:unbroken])[-1] + 1]
-    checked, wrong = corrections.count_decided(rows), int(np.isin(rows, list(corrections.changed)).sum())
+    reached = len(rows) if (own | decided).all() else np.flatnonzero(own)[-1] + 1
+    rows, own, decided = rows[:reached], own[:reached], decided[:reached]
+    answered, elsewhere, skipped = rows[own & decided], rows[~own & decided], int((~decided).sum())
+    counted = np.append(answered, elsewhere[: round(len(elsewhere) * len(answered) / (len(answered) + skipped))])
+    checked, wrong = len(counted), int(np.isin(counted, list(corrections.changed)).sum())
     if not checked:
         return None
     low, high = wilson(wrong, checked).tolist()
-    return ErrorRate(checked, wrong, len(rows) - checked, (low, high))
+    return ErrorRate(checked, wrong, skipped, (low, high))
 
 
 def _drawn(corpus: Corpus) -> Ints:
