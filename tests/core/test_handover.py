@@ -14,6 +14,7 @@ from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue, names_of
 from evenpoint.review.returned_workbook import read_returned_workbook
+from evenpoint.review.spot_check import error_rate, spot_check
 from evenpoint.review.suspects import LabelQuality, suspects
 
 TEXTS = ["=1+1", ' two\r\nlines, "quoted" ', "中文\u2028😀\ttab", "", "007", "bell\x07 _x000D_ <r>x</r>", "<r>y</r>"]
@@ -53,10 +54,13 @@ def test_splits_and_other_columns_are_handed_on(tmp_path):
     assert first == {"text": "t", "label": "a", "split": "train", "site": "web", "x": "0.5"}
 
 
-def test_a_workbook_is_exact_or_not_written_and_the_source_is_never_replaced(tmp_path):
-    corpus = corpus_of("ab", ["short", "x" * 40_000])
-    with pytest.raises(Refusal, match="row 2 is longer"):
-        write_corpus(corpus, tmp_path / "out.xlsx")
+def test_a_text_too_long_for_a_cell_goes_on_in_the_next_and_the_source_is_never_replaced(tmp_path):
+    corpus = corpus_of("ab", ["short", long := "x" * 40_000 + "😀" * 20_000])
+    write_corpus(corpus, path := tmp_path / "out.xlsx")
+    header, _short, (first, _label, *rest) = openpyxl.load_workbook(path).active.values
+    assert (header[:3], "".join([first, *rest])) == (("text", "label", "text, part 2"), long)
+    assert max(len(part.encode("utf-16-le")) for part in (first, *rest)) <= 2 * 32_767
+    path.unlink()
     (source := tmp_path / "in.csv").write_bytes(b"source")
     with pytest.raises(Refusal, match="input files"):
         write_corpus(corpus, source, [source])
@@ -100,6 +104,28 @@ def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
     assert (sorted(causes), causes["3"]) == (["3", "5", "6"], "Conflict: me chose “c”.")
     assert found.conflict_queue(0).advise(0).suggested == ("b",)
     assert not read_returned_workbook(path, ours.plus(*zip(*found.fresh, strict=True))).fresh
+
+
+def test_the_random_sample_counts_on_past_a_blank_answer(tmp_path):
+    corrections = Corrections.of(corpus := corpus_of("a" * 299 + "b"))
+    write_queue(spot_check(corpus), corrections, 200, path := tmp_path / "sample.xlsx")
+    workbook = openpyxl.load_workbook(path)
+    for number, row in enumerate(workbook.active.iter_rows(min_row=2)):
+        given = row[3].value
+        row[4].value = None if number in (13, 90) else {"a": "b", "b": "a"}[given] if number % 20 == 0 else given
+    workbook.save(path)
+    rate = error_rate(corrections.plus(*zip(*read_returned_workbook(path, corrections).fresh, strict=True)))
+    assert (rate.checked, rate.wrong, rate.skipped) == (198, 10, 2)
+
+
+def test_errors_found_elsewhere_weigh_no_more_for_the_blanks_around_them():
+    corrections = Corrections.of(corpus := corpus_of("a" * 199 + "b"))
+    for place, row in enumerate(spot_check(corpus).rows.tolist()):
+        if place % 10 == 0:
+            corrections = decided(corrections, row, "c")
+        elif place >= 100:
+            corrections = corrections.plus([row], [corrections.draft(row, corrections.labels(row), "me", "random")])
+    assert error_rate(corrections).share == 0.1
 
 
 def test_a_blind_queue_stays_blind_and_other_files_are_refused(tmp_path):

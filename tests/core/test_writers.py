@@ -1,5 +1,8 @@
 import csv
+import os
+from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
@@ -11,8 +14,10 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.files import replacing
 from evenpoint.report.blocks import Column, Line, Report, Section, Table
 from evenpoint.report.geometry import SHADES, overlapping_circles, raster, thinned
-from evenpoint.report.writers.csv import tab_separated, write_csv, write_csv_folder
-from evenpoint.report.writers.text import as_latex, as_markdown
+from evenpoint.report.writers.csv import tab_separated, write_csv
+from evenpoint.report.writers.csv_folder import write_csv_folder
+from evenpoint.report.writers.registry import write_report
+from evenpoint.report.writers.text import as_html, as_latex, as_markdown
 from evenpoint.report.writers.xlsx import write_xlsx
 
 NAMES = ["=1+1", "+a", "-b", "@c", "\td", "-1", "+2.5e3", "体育", 'a,"b"\nc', "{=x}", "https://example.org"]
@@ -46,9 +51,12 @@ def test_a_long_table_has_one_header_and_every_row(tmp_path):
 
 
 def test_workbook_cells_are_strings_never_formulas(tmp_path):
-    write_xlsx(report(table(), table()), path := tmp_path / "r.xlsx")
+    main = Section("dataset", "Dataset", [table()])
+    write_xlsx(Report("Ti\x07tle", "\x00", main, report(table(), table()).sections), path := tmp_path / "r.xlsx")
     workbook = openpyxl.load_workbook(path)
-    assert workbook.sheetnames == ["Contents", "1 Classes a b c", "2 Classes a b c"]
+    assert workbook.sheetnames == ["Contents", "Classes a b c", "Metrics, details"]
+    assert workbook["Contents"]["A5"].hyperlink.location == "'Metrics, details'!A15"
+    assert [cell.value for cell in workbook["Metrics, details"]["A"][14:17]] == ["Classes: a/b [c]", "=Class", "=1+1"]
     cells = [row[0] for row in workbook.worksheets[1].iter_rows()]
     assert [cell.value for cell in cells] == ["=Class", *NAMES]
     assert {cell.data_type for cell in cells} == {"s"}
@@ -63,6 +71,66 @@ def test_clipboard_forms_escape_what_their_readers_would_run():
     latex = as_latex(tricky).splitlines()
     assert latex[5] == r"50\% \textbackslash{}x\_y \& \{z\} & 0.333 {[}0.167, 0.667{]} \\"
     assert latex[6].startswith("{[}1{]}")
+
+
+def test_a_table_is_copied_as_markup_in_which_text_stays_text():
+    markup = ElementTree.fromstring(as_html(table(["<b>\x07", "=A1"])).partition(">")[2])
+    assert [[cell.text for cell in row] for row in markup] == [
+        ["'=Class", "F1"],
+        ["<b> ", "–"],
+        ["'=A1", "0.333 [0.167, 0.667]"],
+    ]
+
+
+def files_in(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
+
+
+def test_a_second_export_replaces_the_first_and_nothing_else(tmp_path):
+    tables = [replace(table(), subject=name) for name in ("svm", "SVM", "../bert")]
+    write_csv_folder(replace(report(*tables), summary=Section("suspects", "Suspects", [table()])), tmp_path)
+    first = ["classes-a-b-c-bert.csv", "classes-a-b-c-svm-2.csv", "classes-a-b-c-svm.csv"]
+    assert files_in(tmp_path / "metrics") == first
+    (tmp_path / "mine.csv").write_bytes((tmp_path / "classes.csv").read_bytes())
+    (edited := tmp_path / "metrics" / first[0]).write_text("edited")
+    write_csv_folder(Report("", "", Section("agreement", "", [replace(table(), key="pairs")])), tmp_path)
+    assert files_in(tmp_path) == ["index.csv", "metrics", f"metrics/{first[0]}", "mine.csv", "pairs.csv"]
+    with pytest.raises(Refusal, match=r"bert\.csv is not from an earlier export"):
+        write_csv_folder(report(*tables), tmp_path)
+    assert edited.read_text() == "edited"
+    assert (tmp_path / "pairs.csv").exists()
+
+
+def test_an_export_of_version_1_0_is_replaced_too(tmp_path):
+    old = ["metrics-my-svm-classes", "calibration-bins-2", "groups-model-2-each", "thresholds", "inputs-hashes"]
+    for name in [*old, "metrics-notes", "confusion-matrix"]:
+        (tmp_path / f"{name}.csv").write_bytes("\ufeffFile,SHA-256\r\n".encode())
+    os.utime(tmp_path / "confusion-matrix.csv", (2**32, 2**32))  # saved again later
+    (tmp_path / "definitions.csv").write_text("mine\n")
+    write_csv_folder(report(), tmp_path)
+    assert files_in(tmp_path) == ["confusion-matrix.csv", "definitions.csv", "index.csv", "metrics-notes.csv"]
+
+
+def test_an_unknown_ending_makes_no_folder(tmp_path):
+    for name in ("t.odt", "t.PPTX", "t.7z", "t.csv"):
+        with pytest.raises(Refusal, match=r"no format.*\.xlsx"):
+            write_report(report(table()), tmp_path / name, [])
+    assert not files_in(tmp_path)
+    (tmp_path / "bert.base").mkdir()
+    for name in ("run-0.5", "bert.base"):
+        write_report(report(table()), tmp_path / name, [])
+        assert (tmp_path / name / "index.csv").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_replaced_file_keeps_its_mode_and_the_links_to_it(tmp_path, mode):
+    (path := tmp_path / "t.csv").touch()
+    path.chmod(mode)
+    (link := tmp_path / "link.csv").symlink_to(path)
+    write_csv(table(), link)
+    assert (path.stat().st_mode & 0o777, link.is_symlink()) == (mode, True)
+    assert path.stat().st_size
 
 
 def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
@@ -84,7 +152,7 @@ def test_a_name_that_the_system_rejects_is_refused(tmp_path):
 
 
 def test_no_export_replaces_a_source_or_joins_a_folder_corpus(tmp_path):
-    (source := tmp_path / "metrics-classes.csv").write_bytes(b"mine")
+    (source := tmp_path / "index.csv").write_bytes(b"mine")
     with pytest.raises(Refusal, match="input files"):
         write_csv_folder(report(table()), tmp_path, [source])
     with pytest.raises(Refusal, match="part of the corpus"):

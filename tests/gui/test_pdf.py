@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -51,7 +52,7 @@ def test_the_report_runs_from_summary_to_inputs_with_true_page_numbers(qapp, tmp
 def test_charts_are_vectors_and_chinese_is_selectable(qapp, tmp_path):
     if missing_font_notice():
         pytest.skip("no font has Chinese characters")
-    PdfReport(report_on(["体育", "财经", "教育"]), "letter").save(path := tmp_path / "r.pdf")
+    PdfReport(replace(report_on(["体育", "财经", "教育"]), paper="letter")).save(path := tmp_path / "r.pdf")
     with pypdfium2.PdfDocument(path.read_bytes()) as pdf:
         assert pdf[0].get_size() == (612, 792)
         assert not [each for page in pdf for each in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])]

@@ -271,7 +271,7 @@ def test_export_with_a_preview(window, drop, files, click, qtbot, monkeypatch, t
     assert len(dialog.pages.document.pages) > 2
     dialog.title.setText("评测报告")
     dialog.parts["dataset"].click()
-    click(dialog.kind.buttons[["pdf", "xlsx", "csv"].index(kind)])
+    qtbot.keyClicks(dialog.kind, {"pdf": "P", "xlsx": "E", "csv": "F"}[kind])
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), ""))
     with qtbot.waitSignal(dialog.saved, timeout=30_000):
         click(dialog.save)

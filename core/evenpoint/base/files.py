@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,46 +22,57 @@ def stamp(path: Path) -> Stamp | None:
     return status.st_mtime_ns, status.st_size
 
 
+def extension_of(target: Path) -> str:
+    """In lower case. Empty for a folder, also one called `run-0.5` that is yet to be made."""
+    return "" if target.suffix[1:].isdecimal() or os.path.isdir(target) else target.suffix.lower()  # noqa: PTH112
+
+
 def check_target(target: Path, sources: Iterable[Path]) -> None:
     """Refuse to replace an input file, or to write among the documents of a folder corpus."""
-    try:
+    with refusing_unwritable(target):
         for source in sources:
             if target.exists() and source.exists() and target.samefile(source):
                 raise Refusal(_("{file} is one of the input files. Choose another name.").format(file=target))
             if target.resolve().is_relative_to(source.resolve()):
                 message = _("{file} would become part of the corpus {folder}. Choose another folder.")
                 raise Refusal(message.format(file=target, folder=source))
-    except OSError as error:
-        raise _unwritable(target, error) from error
 
 
 @contextmanager
 def replacing(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
-    """Yield a path beside `target` to write to, and rename it into place once it is whole."""
-    draft = target.parent / f".{secrets.token_hex(6)}{target.suffix}"
-    try:
-        check_target(target, sources)
-        draft.touch(exist_ok=False)
-        yield draft
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise _unwritable(target, error) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    """Yield a path beside `target` to write to, and rename it into place once it is whole.
+
+    A file that is replaced keeps its permissions, and a link to it stays a link.
+    """
+    check_target(target, sources)
+    with refusing_unwritable(target):
+        real = target.resolve()
+        draft = real.with_name(f".{secrets.token_hex(6)}{target.suffix}")
+        try:
+            draft.touch(0o600 if real.exists() else 0o666, exist_ok=False)
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
 
 def make_folder(folder: Path) -> None:
-    try:
+    with refusing_unwritable(folder):
         folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def refusing_unwritable(target: Path) -> Iterator[None]:
+    """Turns the errors of disks into refusals."""
+    try:
+        yield
     except OSError as error:
-        raise _unwritable(folder, error) from error
-
-
-def _unwritable(target: Path, error: OSError) -> Refusal:
-    message = _("{file} could not be written: {cause}.").format(file=target, cause=cause_of(error))
-    if isinstance(error, PermissionError):
-        message = join_sentences([message, _("If it is open in another program, close it there.")])
-    return Refusal(message)
+        message = _("{file} could not be written: {cause}.").format(file=target, cause=cause_of(error))
+        if isinstance(error, PermissionError):
+            message = join_sentences([message, _("If it is open in another program, close it there.")])
+        raise Refusal(message) from error

@@ -1,7 +1,7 @@
 """What a section is made of. A tab, the PDF and the spreadsheets all show these same values.
 
 All text is plain and already translated: whoever draws it escapes it. An undefined number is NaN. A block's `key`
-is unique on a page and names the block's file in an export, so no user's text goes into it unchecked.
+is unique on a page and may name a file, so no user's text goes into it unchecked.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,12 +23,16 @@ Colour = int | Literal["accent", "pale", "muted", "good", "bad"]
 
 @dataclass(frozen=True, eq=False)
 class Heading:
+    """A title within a section."""
+
     key: str
     text: str
 
 
 @dataclass(frozen=True, eq=False)
 class Paragraph:
+    """Sentences."""
+
     key: str
     text: str
     style: Literal["lead", "plain", "aside", "empty"] = "plain"  # "empty" says what a blank tab needs
@@ -36,6 +40,8 @@ class Paragraph:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """What the checks found, as a list."""
+
     key: str
     title: str
     items: Sequence[Finding]
@@ -43,6 +49,8 @@ class Findings:
 
 @dataclass(frozen=True)
 class Tile:
+    """One headline figure."""
+
     title: str
     value: float | str
     kind: Kind = "rate"
@@ -63,6 +71,8 @@ class Tiles:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One column of a table, and how its values read."""
+
     title: str
     values: Sequence[Any] | NDArray[Any]
     kind: Kind = "rate"
@@ -75,7 +85,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The first column names the rows."""
+    """Columns of equal length. The first names the rows."""
 
     key: str
     title: str
@@ -84,6 +94,7 @@ class Table:
     documents: Callable[[int, int], Selection | None] | None = None  # by row and column
     current: int | None = None  # the row to highlight
     paper_rows: int = 1000  # the PDF stops here, and says that the spreadsheets have the rest
+    subject: str = ""  # the model or pair that it is about, where only a heading above it says so; for exports
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -91,6 +102,8 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class BarSeries:
+    """The values of one colour in a bar chart."""
+
     name: str
     values: NDArray[Any]
     colour: Colour = "accent"
@@ -136,7 +149,7 @@ class HeatMap:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """Every point of it: thinning is the drawer's job. `x` never decreases."""
+    """A curve in a plot, with every point: thinning is the drawer's job. `x` never decreases."""
 
     name: str  # in the legend, unless empty
     x: Floats
@@ -150,6 +163,8 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Markers:
+    """Points or a label in a plot."""
+
     x: Sequence[float] | Floats
     y: Sequence[float] | Floats
     colour: Colour = "accent"
@@ -162,6 +177,8 @@ class Markers:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
+    """Curves and markers on two axes."""
+
     key: str
     title: str
     x_title: str
@@ -221,20 +238,26 @@ Block = Leaf | Row
 
 @dataclass(frozen=True, eq=False)
 class Section:
+    """One chapter of a report."""
+
     key: str
     title: str
     blocks: Sequence[Block]
     # Tables too long for paper, such as every point of every curve. Only the spreadsheets get them.
     data: Callable[[], Iterable[Table]] = tuple
     sources: Sequence[Source] = ()  # files behind it, besides the corpus and the predictions
+    subject: str = ""  # the model that it is about, where each model has such a section
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
+    """All that a writer is given."""
+
     title: str
     author: str
     summary: Section  # the first page
     sections: Sequence[Section] = field(default_factory=tuple)
+    paper: str = "a4"
 
 
 def flattened(blocks: Iterable[Block]) -> Iterator[Leaf]:

@@ -1,8 +1,9 @@
 """Any block as a table, and any table as a frame: what the spreadsheets and the clipboard are written from."""
 
-from collections import Counter
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,57 @@ from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block, Column, Findings, Report, Table, Tiles, flattened
 
+# By section and table: the names of the files at the top of an export, and so the workbook's first sheets.
+MAIN_TABLES = {
+    ("summary", "headline"): "summary",
+    ("summary", "averages"): "averages",
+    ("summary", "findings"): "findings",
+    ("dataset", "classes"): "class-sizes",
+    ("dataset", "audit"): "corpus-audit",
+    ("confusion", "matrix"): "confusion-matrix",
+    ("compare", "models"): "models",
+    ("compare", "differences"): "model-differences",
+    ("thresholds", "thresholds"): "thresholds",
+    ("calibration", "calibration"): "calibration",
+    ("review", "changes"): "changes",
+    ("inputs", "files"): "input-files",
+}
+LONGEST_FILE_NAME = 70  # in Chinese, 210 of the 255 bytes that a file system allows
 
-def tables_of(report: Report) -> Iterator[Table]:
-    """Every table of a report, each with a key of its own."""
-    seen: Counter[str] = Counter()
+
+def tables_of(report: Report) -> list[Table]:
+    """Every table of a report, the main ones first. Each one's key is its file's path, without the ending."""
+    main: dict[str, Table] = {}
+    others: dict[str, Table] = {}
     for section in (report.summary, *report.sections):
         for table in (*filter(None, map(as_table, flattened(section.blocks))), *section.data()):
-            key = table.key if table.key.startswith(section.key) else f"{section.key}-{table.key}"
-            seen[key] += 1
-            yield replace(table, key=key if seen[key] == 1 else f"{key}-{seen[key]}")
+            title, subject = table.title or section.title, table.subject or section.subject
+            title = _("{section}: {model}").format(section=title, model=subject) if subject else title
+            # A report of one subject, such as annotators, is all main tables.
+            alone = section is report.summary and section.key != "summary"
+            name = table.key if alone else None if subject else MAIN_TABLES.get((section.key, table.key))
+            if name and name not in main:
+                main[name] = replace(table, key=name, title=title)
+            else:
+                folder = f"{section.key}/"
+                taken = [key.removeprefix(folder) for key in others if key.startswith(folder)]
+                key = folder + distinct_name(file_name(title), taken, LONGEST_FILE_NAME, "-")
+                others[key] = replace(table, key=key, title=title)
+    return [*main.values(), *others.values()]
+
+
+def file_name(title: str) -> str:
+    """Words as a name that every file system takes."""
+    name = "-".join(re.findall(r"[^\W_]+", title.lower().replace("'", "")))
+    return f"table-{name}".rstrip("-") if not name or re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name) else name
+
+
+def distinct_name(name: str, taken: Iterable[str], longest: int, between: str = " ") -> str:
+    """Shortened, and numbered if it is taken in any case of letters."""
+    known = {other.casefold() for other in taken}
+    endings = ("" if number == 1 else f"{between}{number}" for number in count(1))
+    names = (name[: longest - len(ending)].rstrip(between) + ending for ending in endings)
+    return next(each for each in names if each.casefold() not in known)
 
 
 def as_table(block: Block) -> Table | None:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsPathItem, QToolTip
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Line, Markers, Plot
 from evenpoint.report.geometry import extent, nearest_point, thinned
+from evenpoint.report.writers.text import one_line
 from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.widgets.controls import tooltip
 from evenpoint_gui.widgets.painting import LegendEntry, legend_height, paint_legend
@@ -82,7 +83,7 @@ class PlotView(ChartView[Plot]):
         if (frame := (block.x_title, block.y_title, self._ranges)) != self._frame:
             self._frame = frame
             for side, title in (("bottom", block.x_title), ("left", block.y_title)):
-                self._plot.setLabel(side, html.escape(title), color=self.theme.muted)
+                self._plot.setLabel(side, html.escape(one_line(title)), color=self.theme.muted)
             self.fit()
         self._place_canvas()
         self.update(0, self.canvas.height(), self.width(), self.height())
@@ -228,7 +229,8 @@ class PlotView(ChartView[Plot]):
             anchor = (1.08 if x[0] > 0.3 else -0.08, -0.15 if y[0] > 0.2 else 1.15)
             anchor = (0.5, 0.5) if markers.shape == "none" or markers.label_at else anchor
             behind = None if markers.shape == "none" else theme.colour("card", 1 if markers.label_at else 0.8)
-            text = pg.TextItem(markers.label, theme.colour("muted" if guide else "text"), anchor=anchor, fill=behind)
+            ink = theme.colour("muted" if guide else "text")
+            text = pg.TextItem(one_line(markers.label), ink, anchor=anchor, fill=behind)
             text.textItem.document().setDocumentMargin(2)
             text.setFont(theme.font(self.text_size - guide, bold=not guide))
             text.setPos(*at)

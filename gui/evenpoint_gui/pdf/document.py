@@ -12,6 +12,7 @@ from evenpoint.base import progress
 from evenpoint.base.files import replacing
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Report, Section
+from evenpoint.report.writers.text import one_line
 from evenpoint_gui.charts.figures import DPI, PAPER_HINTS, paper_painter, pdf_writer
 from evenpoint_gui.pdf.flow import flow
 from evenpoint_gui.pdf.pieces import Piece, gap, kept, text
@@ -26,8 +27,10 @@ Page = list[tuple[float, Piece]]  # each piece with its distance from the top of
 
 
 class PdfReport:
-    def __init__(self, report: Report, paper: str = "a4") -> None:
-        self.report, self._paper = report, QPageSize(PAPER_SIZES[paper])
+    """A report laid out on pages, to be painted or saved."""
+
+    def __init__(self, report: Report) -> None:
+        self.report, self._paper = report, QPageSize(PAPER_SIZES[report.paper])
         self.size = QSizeF(self._paper.sizePixels(DPI))
         self._text = QRectF(QPointF(), self.size).adjusted(SIDE, TOP, -SIDE, -BOTTOM)
         self._starts: dict[Section, int] = {}  # page numbers, known by the time that the contents are painted
@@ -60,8 +63,8 @@ class PdfReport:
         with replacing(path, sources) as draft:
             buffer = QBuffer()
             writer = pdf_writer(buffer, self._paper)
-            writer.setTitle(self.report.title)
-            writer.setAuthor(self.report.author)
+            writer.setTitle(one_line(self.report.title))
+            writer.setAuthor(one_line(self.report.author))
             with paper_painter(writer) as painter:
                 for index in range(len(self.pages)):
                     progress.step(_("Writing the PDF"), index / len(self.pages))

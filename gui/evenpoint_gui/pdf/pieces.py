@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter, QPen, QTextLayout, QTextOption
 
 from evenpoint.report.blocks import Tile
 from evenpoint.report.numbers import shown, shown_interval
+from evenpoint.report.writers.text import one_line
 from evenpoint_gui.widgets.painting import write
 from evenpoint_gui.widgets.theme import PAPER
 
@@ -18,6 +19,8 @@ Paint = Callable[[QPainter, QRectF], object]
 
 @dataclass(frozen=True, eq=False)
 class Piece:
+    """Something of known height that a page cannot break."""
+
     height: float
     paint: Paint | None = None  # None for a gap, which the top of a page drops
     keep_with_next: bool = False
@@ -42,7 +45,7 @@ def text(
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
 ) -> Piece:
     """Wrapped. Always plain text."""
-    layout = QTextLayout(" ".join(words.split()), PAPER.font(size, bold))
+    layout = QTextLayout(" ".join(one_line(words).split()), PAPER.font(size, bold))
     option = QTextOption(align)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     option.setUseDesignMetrics(True)

@@ -1,6 +1,7 @@
 """The export dialog: what goes into the report, a preview of it, and saving it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,12 +11,12 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QProgressDialog, QS
 
 from evenpoint.base import progress
 from evenpoint.base.errors import Refusal
+from evenpoint.base.files import extension_of
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Report, Table
 from evenpoint.report.compose import Draft
 from evenpoint.report.tables import tables_of
-from evenpoint.report.writers.csv import write_csv_folder
-from evenpoint.report.writers.xlsx import write_xlsx
+from evenpoint.report.writers.registry import WRITERS, write_report
 from evenpoint_gui.desktop.qt import missing_font_notice
 from evenpoint_gui.pdf.document import PdfReport
 from evenpoint_gui.session.state import State
@@ -28,6 +29,8 @@ GAP = 14
 
 
 class ExportDialog(QDialog):
+    """Offers every format in the table of writers."""
+
     saved = Signal(Path)
 
     def __init__(self, draft: Draft, state: State, parent: QWidget) -> None:
@@ -35,7 +38,8 @@ class ExportDialog(QDialog):
         set_properties(self, windowTitle=_("Export"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._draft, self._state = draft, state
-        self.kind = Segments([("pdf", "PDF"), ("xlsx", "Excel"), ("csv", "CSV")])
+        self.kind = Choice([(extension, _(writer.title)) for extension, writer in WRITERS.items()])
+        self.kind.setAccessibleName(_("Format"))
         self.title = set_properties(QLineEdit(draft.title, cursorPosition=0), accessibleName=_("Title"))
         self.author = set_properties(QLineEdit(str(QSettings().value("author", ""))), accessibleName=_("Author"))
         self.paper = Segments([("a4", "A4"), ("letter", "Letter")])
@@ -79,26 +83,22 @@ class ExportDialog(QDialog):
 
     def _report(self) -> Report:
         unticked = [key for key, box in self.parts.items() if not box.isChecked()]
-        return self._draft.report(self.title.text().strip(), self.author.text().strip(), unticked)
+        report = self._draft.report(self.title.text().strip(), self.author.text().strip(), unticked)
+        return replace(report, paper=self.paper.value)
 
     def _preview(self) -> None:
-        report, on_paper = self._report(), self.kind.value == "pdf"
+        report, on_paper = self._report(), self.kind.value == ".pdf"
         self._previews.setCurrentIndex(0 if on_paper else 1)
         self.paper.setEnabled(on_paper)
         if on_paper:
-            self.pages.show_document(document := PdfReport(report, self.paper.value))
+            self.pages.show_document(document := PdfReport(report))
             self._about.setText(missing_font_notice() or _("Pages: {count:,}").format(count=len(document.pages)))
         else:
-            self._state.worker.submit("export", lambda: list(tables_of(report)), self._list_tables)
+            self._state.worker.submit("export", partial(tables_of, report), self._list_tables)
 
     def _list_tables(self, tables: list[Table]) -> None:
-        self.table.set_options([(table, f"{table.key} · {table.title}") for table in tables])
-        words = (
-            _("A folder with a file per table: {count:,}")
-            if self.kind.value == "csv"
-            else _("A sheet per table: {count:,}")
-        )
-        self._about.setText(words.format(count=len(tables)))
+        self.table.set_options([(table, table.title if self.kind.value else f"{table.key}.csv") for table in tables])
+        self._about.setText(_("Tables: {count:,}").format(count=len(tables)))
         self._preview_table()
 
     def _preview_table(self) -> None:
@@ -107,24 +107,17 @@ class ExportDialog(QDialog):
 
     def _save(self) -> None:
         self._soon.stop()
-        kinds = {
-            "pdf": {".pdf": _("PDF document")},
-            "xlsx": {".xlsx": _("Excel workbook")},
-            "csv": {"": _("Folder of CSV files")},
-        }
-        if (path := ask_where_to_save(self, _("report"), kinds[self.kind.value])) is None:
+        writer = WRITERS[self.kind.value]
+        if (path := ask_where_to_save(self, _("report"), {self.kind.value: _(writer.title)})) is None:
             return
         QSettings().setValue("author", self.author.text())
-        report, sources = self._report(), self._state.sources
+        write = partial(write_report, self._report(), path, self._state.sources, self.paper.value)
         waiting = QProgressDialog(_("Writing {file}").format(file=path.name), _("Cancel"), 0, 100, self)
         waiting.setWindowModality(Qt.WindowModality.WindowModal)
         waiting.setAutoReset(False)
         waiting.setMinimumDuration(300)
-        if self.kind.value == "pdf":
-            self._write_here(lambda: PdfReport(report, self.paper.value).save(path, sources), path, waiting)
-        else:
-            write = write_xlsx if self.kind.value == "xlsx" else write_csv_folder
-            self._write_in_background(partial(write, report, path, sources), path, waiting)
+        draws = WRITERS.get(extension_of(path), writer).function is None  # a folder's dialog takes any name
+        (self._write_here if draws else self._write_in_background)(write, path, waiting)
 
     def _write_here(self, write: Callable[[], object], path: Path, waiting: QProgressDialog) -> None:
         """pyqtgraph draws only on this thread. A modal progress dialog runs the event loop at each step."""
@@ -162,7 +155,7 @@ class ExportDialog(QDialog):
 
 
 class _Pages(QWidget):
-    """Only the pages in view are painted."""
+    """The PDF's pages under each other. Only those in view are painted."""
 
     def __init__(self) -> None:
         super().__init__()

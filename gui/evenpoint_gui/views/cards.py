@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 
@@ -13,7 +13,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Bars, Chart, Table
 from evenpoint.report.writers.csv import tab_separated, write_csv
-from evenpoint.report.writers.text import as_latex, as_markdown
+from evenpoint.report.writers.text import as_html, as_latex, as_markdown
 from evenpoint_gui.charts.figures import Figure, view_of
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
 from evenpoint_gui.widgets import theme
@@ -24,6 +24,8 @@ Sources = Callable[[], list[Path]]
 
 
 class Card(QFrame):
+    """The frame around a table or a chart."""
+
     picked = Signal(Selection)
 
     def __init__(self, body: QWidget, sources: Sources) -> None:
@@ -73,6 +75,8 @@ class Card(QFrame):
 
 
 class TableCard(Card):
+    """A table that can be copied and saved in the order shown."""
+
     def __init__(self, block: Table, sources: Sources) -> None:
         self.table = TableView(block)
         super().__init__(self.table, sources)
@@ -80,6 +84,7 @@ class TableCard(Card):
         self.describe(block.title, block.note)
         self.offer(
             {
+                _("Copy as a table, for Word"): self._copy_as_table,
                 _("Copy for a spreadsheet"): partial(self._copy, tab_separated),
                 _("Copy as Markdown"): partial(self._copy, as_markdown),
                 _("Copy as LaTeX"): partial(self._copy, as_latex),
@@ -94,11 +99,19 @@ class TableCard(Card):
     def _copy(self, written: Callable[[Table], str]) -> None:
         QGuiApplication.clipboard().setText(written(self.table.as_sorted()))
 
+    def _copy_as_table(self) -> None:
+        table, forms = self.table.as_sorted(), QMimeData()
+        forms.setText(tab_separated(table))
+        forms.setHtml(as_html(table))
+        QGuiApplication.clipboard().setMimeData(forms)
+
     def _save(self) -> None:
         self.save(self.table.block.key, {".csv": _("CSV table")}, partial(write_csv, self.table.as_sorted()))
 
 
 class ChartCard(Card):
+    """A chart that can be copied and saved."""
+
     dragged = Signal(float)
 
     def __init__(self, block: Chart, sources: Sources) -> None:

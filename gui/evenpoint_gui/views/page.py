@@ -19,7 +19,7 @@ LEAST_TABLE_HEIGHT = 190
 
 
 class Page(QScrollArea):
-    """A block with the key of one already shown takes over its view, so that sorting, zoom and scroll position stay."""
+    """Shows blocks. One with the key of a block already shown takes over its view, so that sorting and zoom stay."""
 
     picked = Signal(Selection)
     dragged = Signal(float)  # a threshold

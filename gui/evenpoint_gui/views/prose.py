@@ -17,6 +17,8 @@ LEAST_TILE_WIDTH = 118
 
 
 class TextView(QLabel):
+    """A heading or a paragraph."""
+
     def __init__(self, block: Heading | Paragraph) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -32,6 +34,8 @@ class TextView(QLabel):
 
 
 class FindingsView(QFrame):
+    """A list of findings, each with a link to its documents."""
+
     picked = Signal(Selection)
 
     def __init__(self, block: Findings) -> None:
@@ -83,6 +87,8 @@ class _Dot(QWidget):
 
 
 class TilesView(QWidget):
+    """Headline figures, in as many rows as the width needs."""
+
     def __init__(self, block: Tiles) -> None:
         super().__init__()
         self._grid = QGridLayout(self)

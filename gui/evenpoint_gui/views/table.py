@@ -111,6 +111,8 @@ class _Cells(QStyledItemDelegate):
 
 
 class TableView(QTableView):
+    """A table block on screen."""
+
     picked = Signal(Selection)
 
     def __init__(self, block: Table) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from evenpoint.report.blocks import Colour, Column, Table
 from evenpoint.report.numbers import shown, shown_interval
+from evenpoint.report.writers.text import one_line
 from evenpoint_gui.widgets.theme import Theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -34,7 +35,7 @@ def write(
     painter.setFont(theme.font(size, bold))
     painter.setPen(colour if isinstance(colour, QColor) else theme.colour(colour))
     mode = Qt.TextElideMode.ElideRight if text.count(" ") > 3 else Qt.TextElideMode.ElideMiddle
-    text = theme.metrics(size, bold).elidedText(" ".join(text[:400].split()), mode, rect.width() + 1)
+    text = theme.metrics(size, bold).elidedText(" ".join(one_line(text[:400]).split()), mode, rect.width() + 1)
     painter.drawText(rect, int(align) | Qt.TextFlag.TextDontClip, text)
 
 

@@ -22,8 +22,6 @@ from evenpoint.review.corrections import Corrections
 from evenpoint.review.decision import Decision
 from evenpoint.review.queue import join_labels
 
-LONGEST_CELL = 32_767  # Excel's limits
-MOST_ROWS = 1_048_575
 _OWN_NAMES = ("id", "text", "label", "split")  # in every language, since programs read them
 
 
@@ -42,23 +40,12 @@ def write_corpus(corpus: Corpus, path: Path, sources: Iterable[Path] = ()) -> No
 
 
 def write_table(table: Table, path: Path, sources: Iterable[Path] = ()) -> None:
-    """As XLSX, exactly or not at all, or else as CSV."""
-    if path.suffix.lower() != ".xlsx":
+    """As XLSX if the name ends so, or else as CSV."""
+    if path.suffix.lower() == ".xlsx":
+        with new_workbook(path, sources) as workbook:
+            add_sheet(workbook, table.key, table)
+    else:
         write_csv(table, path, sources)
-        return
-    if len(table) > MOST_ROWS:
-        message = _("{file} was not written: a workbook holds at most {most:,} rows. Export JSON Lines or CSV instead.")
-        raise Refusal(message.format(file=path, most=MOST_ROWS))
-    for column in table.columns:
-        too_long = np.flatnonzero(pd.Series(column.values, dtype="str").str.len() > LONGEST_CELL)
-        if len(too_long):
-            message = _(
-                "{file} was not written: the text in row {row:,} is longer than the {most:,} characters that a cell "
-                "holds. Export JSON Lines or CSV instead."
-            )
-            raise Refusal(message.format(file=path, row=too_long[0] + 1, most=LONGEST_CELL))
-    with new_workbook(path, sources) as workbook:
-        add_sheet(workbook, table.key, table)
 
 
 def changes(corrections: Corrections) -> Table:

@@ -1,4 +1,4 @@
-"""A queue as a workbook for someone without Evenpoint to fill in. `review.answers` reads it back."""
+"""A queue as a workbook for someone without Evenpoint to fill in. `review.returned_workbook` reads it back."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +10,7 @@ from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
 from evenpoint.base.serialising import to_json
 from evenpoint.report.writers.text import width_of
-from evenpoint.report.writers.xlsx import new_workbook
+from evenpoint.report.writers.xlsx import HEADING, new_workbook
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue
 from evenpoint.review.returned_workbook import ANSWER_MARK, KEY_TITLE, NOTE_MARK, SEPARATOR, Key
@@ -37,7 +37,7 @@ def write_queue(queue: Queue, corrections: Corrections, most: int, path: Path, s
         sheet = workbook.add_worksheet(_("Queue"))
         look = {"text_wrap": True, "valign": "top", "num_format": "@"}
         plain, to_fill = workbook.add_format(look), workbook.add_format(look | {"bg_color": "#FFF8E1", "border": 4})
-        heading = workbook.add_format({"bold": True, "bottom": 1, "bg_color": "#EEF2F6"})
+        heading = workbook.add_format(HEADING)
         for position, (title, width) in enumerate(columns):
             sheet.set_column(position, position, width, None, {"hidden": title == KEY_TITLE})
             sheet.write_string(0, position, title, heading)

@@ -1,35 +1,48 @@
 """The report's writers, found by the extension of what is to be written."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 
 from evenpoint.base.errors import Refusal
-from evenpoint.base.files import check_target
-from evenpoint.base.i18n import _
+from evenpoint.base.files import check_target, extension_of
+from evenpoint.base.i18n import N_, _, join_names
 from evenpoint.report.blocks import Report
 
-# Named rather than imported, since loading a writer can take longer than computing the report.
-WRITERS = {
-    "": "evenpoint.report.writers.csv:write_csv_folder",
-    ".xlsx": "evenpoint.report.writers.xlsx:write_xlsx",
-}
 ADDED_WRITERS = "evenpoint.writers"  # the entry points by which the GUI package hands in those that need Qt
+
+
+@dataclass(frozen=True)
+class Writer:
+    """One format in which a report can be written."""
+
+    title: str
+    # Called with the report, the target and the input files. Named rather than imported, since loading a writer can
+    # take longer than computing the report. None if the entry point named after the extension hands it in.
+    function: str | None
+
+
+WRITERS = {
+    ".pdf": Writer(N_("PDF document"), None),
+    ".xlsx": Writer(N_("Excel workbook"), "evenpoint.report.writers.xlsx:write_xlsx"),
+    "": Writer(N_("Folder of CSV files"), "evenpoint.report.writers.csv_folder:write_csv_folder"),
+}
 
 
 def check_report_target(target: Path, sources: Sequence[Path]) -> None:
     """Refuse what cannot be written, before the long work."""
     check_target(target, sources)
-    if target.suffix.lower() in (".csv", ".tsv", ".json", ".xls", ".txt", ".html", ".docx", ".png"):
-        raise Refusal(_("--out takes x.pdf, x.xlsx, or a folder for the CSV files, not {file}.").format(file=target))
+    if extension_of(target) not in WRITERS:
+        message = _("{file} is no format for a report. Name a folder for CSV files, or a file that ends in: {endings}.")
+        raise Refusal(message.format(file=target, endings=join_names(list(filter(None, WRITERS)), len(WRITERS))))
 
 
 def write_report(report: Report, target: Path, sources: Sequence[Path], paper: str = "a4") -> None:
     """Write a report in the format that the target's extension names."""
     from importlib.metadata import entry_points
 
-    suffix = target.suffix.lower()
-    if added := entry_points(group=ADDED_WRITERS, name=suffix[1:]):
-        added[suffix[1:]].load()(report, target, sources, paper)
-    else:
-        resolve_name(WRITERS.get(suffix, WRITERS[""]))(report, target, sources)
+    check_report_target(target, sources)
+    function = WRITERS[extension := extension_of(target)].function
+    write = resolve_name(function or entry_points(group=ADDED_WRITERS)[extension[1:]].value)
+    write(replace(report, paper=paper), target, sources)

@@ -1,12 +1,14 @@
-"""Blocks as text: for the terminal, and tables for Markdown and LaTeX."""
+"""Blocks as text: for the terminal, and tables for Markdown, LaTeX and word processors."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from evenpoint.base.i18n import _
-from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Table, Tiles, flattened
+from evenpoint.report.blocks import Block, Column, Findings, Heading, Kind, Paragraph, Table, Tiles, flattened
 from evenpoint.report.numbers import shown, shown_interval
+from evenpoint.report.writers.csv import kept_as_text
 
 TERMINAL_ROWS = 100
 _LATEX = {
@@ -23,12 +25,12 @@ def width_of(text: str) -> int:
 
 def as_text(blocks: Iterable[Block]) -> str:
     """Charts are left out."""
-    return "\n\n".join(filter(None, ("\n".join(map(_one_line, _lines(block))) for block in flattened(blocks))))
+    return "\n\n".join(filter(None, ("\n".join(map(one_line, _lines(block))) for block in flattened(blocks))))
 
 
 def as_markdown(table: Table) -> str:
     def line(cells: list[str]) -> str:
-        return "| " + " | ".join(re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", _one_line(cell)) for cell in cells) + " |"
+        return "| " + " | ".join(re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", one_line(cell)) for cell in cells) + " |"
 
     header, *rows = _cells(table, len(table))
     rule = "| " + " | ".join("---" if column.kind == "text" else "---:" for column in table.columns) + " |"
@@ -39,12 +41,30 @@ def as_latex(table: Table) -> str:
     """For the booktabs package."""
 
     def line(cells: list[str]) -> str:
-        return " & ".join(_one_line(cell).translate(str.maketrans(_LATEX)) for cell in cells) + r" \\"
+        return " & ".join(one_line(cell).translate(str.maketrans(_LATEX)) for cell in cells) + r" \\"
 
     header, *rows = _cells(table, len(table))
     alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
     body = [r"\toprule", line(header), r"\midrule", *map(line, rows), r"\bottomrule"]
     return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}"]) + "\n"
+
+
+def as_html(table: Table) -> str:
+    """What Word and WPS paste as a table, ruled as a paper's."""
+
+    def cell(text: str, kind: Kind, style: str) -> str:
+        # Spreadsheets paste this form too, and must not run a text.
+        side, text = ("left", kept_as_text(one_line(text))) if kind == "text" else ("right", one_line(text))
+        return f'<td align="{side}" style="{style}">{html.escape(text)}</td>'
+
+    def line(cells: list[str], style: str = "") -> str:
+        return "".join(cell(text, column.kind, style) for text, column in zip(cells, table.columns, strict=True))
+
+    header, *rows = _cells(table, len(table))
+    lines = [line(list(map(kept_as_text, header)), "font-weight:bold;border-bottom:.5pt solid black"), *map(line, rows)]
+    ruled = "border-collapse:collapse;border-top:1pt solid black;border-bottom:1pt solid black"
+    body = "".join(f"<tr>{cells}</tr>" for cells in lines)
+    return f'<meta charset="utf-8"><table cellpadding="3" style="{ruled}">{body}</table>'
 
 
 def _lines(block: Block) -> Iterator[str]:
@@ -88,6 +108,6 @@ def _aligned(rows: list[list[str]], to_left: list[bool]) -> Iterator[str]:
         yield ("  " + "  ".join(cells)).rstrip()
 
 
-def _one_line(text: str) -> str:
-    """A line break in a label must not start a row, nor an escape code steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+def one_line(text: str) -> str:
+    """Without control characters: they would start a row, steer a terminal, or make XML malformed."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]", " ", text)

@@ -1,23 +1,27 @@
-"""Tables as one workbook, a sheet each."""
+"""Tables as a workbook."""
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.utility import quote_sheetname
 
 from evenpoint.base import progress
 from evenpoint.base.files import replacing
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Report, Table
-from evenpoint.report.tables import frame_of, tables_of
-from evenpoint.report.writers.text import width_of
+from evenpoint.report.tables import distinct_name, frame_of, tables_of
+from evenpoint.report.writers.text import one_line, width_of
 
-MOST_CELLS = 2_000_000  # in one sheet; beyond that, writing takes minutes and CSV serves better
+LONGEST_CELL, MOST_ROWS, LONGEST_NAME = 32_767, 1_048_575, 31  # Excel's limits
+MOST_CELLS = 2_000_000  # in one sheet of a report; beyond that, writing takes minutes and CSV serves better
+HEADING = {"bold": True, "bottom": 1, "bg_color": "#EEF2F6"}
 _FORMATS = {"count": "#,##0", "rate": "0.000", "share": "0.0%", "change": "+0.000;-0.000;0.000"}
 
 
@@ -34,44 +38,85 @@ def new_workbook(path: Path, sources: Iterable[Path] = ()) -> Iterator[xlsxwrite
 
 
 def write_xlsx(report: Report, path: Path, sources: Iterable[Path] = ()) -> None:
+    """The contents, a sheet for each main table, and one for each section with its other tables under each other."""
+    sections = {section.key: section.title for section in (report.summary, *report.sections)}
     with new_workbook(path, sources) as workbook:
-        workbook.set_properties({"title": report.title, "author": report.author})
-        contents = workbook.add_worksheet(_("Contents"))
-        contents.set_column(0, 1, 48)
-        contents.write_string(0, 0, report.title, workbook.add_format({"bold": True, "font_size": 14}))
-        for number, table in enumerate(tables_of(report), 1):
-            if len(table) * len(table.columns) > MOST_CELLS:
-                contents.write_string(number + 1, 0, _("Too long for a workbook: export it as CSV."))
+        workbook.set_properties({"title": one_line(report.title), "author": one_line(report.author)})
+        contents = _Sheet(workbook, _("Contents"))
+        contents.add_title(report.title)
+        contents.cells.set_column(0, 0, 28)
+        contents.cells.set_column(1, 1, 56)
+        sheets: dict[str, _Sheet] = {}
+        for line, table in enumerate(tables_of(report), 2):
+            folder = table.key.rpartition("/")[0]
+            sheet = sheets.get(folder or table.key)
+            if len(table) * len(table.columns) + (sheet.filled if sheet else 0) > MOST_CELLS:
+                contents.cells.write_string(line, 0, _("Too long for a workbook: export it as CSV."))
             else:
-                name = _sheet_name(number, table.title)
-                contents.write_url(number + 1, 0, f"internal:'{name}'!A1", string=name)
-                add_sheet(workbook, name, table)
-            contents.write_string(number + 1, 1, table.title)
-            contents.write_string(number + 1, 2, table.note)
+                name = _("{section}, details").format(section=sections[folder]) if folder else table.title
+                sheet = sheets[folder or table.key] = sheet or _Sheet(workbook, name)
+                link = f"internal:{quote_sheetname(sheet.cells.name)}!A{sheet.row + 1}"
+                contents.cells.write_url(line, 0, link, string=sheet.cells.name)
+                if folder:
+                    sheet.add_title(table.title)
+                sheet.add_table(table, _whole_texts(frame_of(table)))
+            contents.cells.write_string(line, 1, table.title)
+            contents.cells.write_string(line, 2, table.note)
 
 
-def add_sheet(workbook: xlsxwriter.Workbook, name: str, table: Table) -> Any:
-    sheet, frame = workbook.add_worksheet(name), frame_of(table)
-    kinds = {column.title: column.kind for column in table.columns}
-    heading = workbook.add_format({"bold": True, "bottom": 1, "bg_color": "#EEF2F6"})
-    for position, title in enumerate(frame.columns):
-        kind = kinds.get(title, "rate")
-        sampled = frame.iloc[:200, position].dropna() if kind == "text" else ()
-        width = min(max(10, *map(width_of, [title, *sampled])) + 2, 80)
-        sheet.set_column(position, position, width, workbook.add_format({"num_format": _FORMATS.get(kind, "General")}))
-        sheet.write_string(0, position, title, heading)
-    sheet.freeze_panes(1, 1)
-    for row, cells in enumerate(frame.itertuples(index=False, name=None), 1):
-        if row % 500 == 1:
-            progress.step(_("Writing {table}").format(table=table.title), row / len(frame))
-        for position, value in enumerate(cells):
-            if isinstance(value, str):
-                sheet.write_string(row, position, value)
-            elif not pd.isna(value):
-                sheet.write_number(row, position, value)
-    return sheet
+def add_sheet(workbook: xlsxwriter.Workbook, name: str, table: Table) -> None:
+    """A table by itself. What one sheet cannot hold goes on in the next."""
+    frame = _whole_texts(frame_of(table))
+    for start in range(0, max(len(frame), 1), MOST_ROWS):
+        _Sheet(workbook, name).add_table(table, frame.iloc[start : start + MOST_ROWS])
 
 
-def _sheet_name(number: int, title: str) -> str:
-    """Excel allows 31 characters and forbids a few. The number keeps shortened names apart."""
-    return " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", f"{number} {title}").split())[:31].strip()
+class _Sheet:
+    """A worksheet that is filled from the top down."""
+
+    def __init__(self, workbook: xlsxwriter.Workbook, title: str) -> None:
+        name = " ".join(re.sub(r"[\[\]:*?/\\']", " ", one_line(title)).split()) or _("Table")
+        self.cells = workbook.add_worksheet(distinct_name(name, ["History", *workbook.sheetnames], LONGEST_NAME))
+        self.row = self.filled = 0
+        self._widths: dict[int, int] = {}
+        self._look = cache(lambda **properties: workbook.add_format(properties))
+
+    def add_title(self, title: str) -> None:
+        self.cells.write_string(self.row, 0, title, self._look(bold=True, font_size=13))
+        self.row += 1
+
+    def add_table(self, table: Table, frame: pd.DataFrame) -> None:
+        kinds = {column.title: column.kind for column in table.columns}
+        looks: list[Any] = []
+        for position, title in enumerate(frame.columns):
+            sampled = [cell[:80] for cell in frame.iloc[:200, position] if isinstance(cell, str)]
+            width = max(10, self._widths.get(position, 0), *map(width_of, [title, *sampled]))
+            self._widths[position] = width
+            self.cells.set_column(position, position, min(width + 2, 80 if self.row == 0 else 40))
+            self.cells.write_string(self.row, position, title, self._look(**HEADING))
+            looks.append(self._look(num_format=_FORMATS.get(kinds.get(title, "rate"), "General")))
+        if self.row == 0:
+            self.cells.freeze_panes(1, 1)
+        for done, values in enumerate(frame.itertuples(index=False, name=None)):
+            if done % 500 == 0:
+                progress.step(_("Writing {table}").format(table=table.title), done / len(frame))
+            for position, value in enumerate(values):
+                if isinstance(value, str):
+                    self.cells.write_string(self.row + done + 1, position, value)
+                elif not pd.isna(value):
+                    self.cells.write_number(self.row + done + 1, position, value, looks[position])
+        self.row, self.filled = self.row + len(frame) + 2, self.filled + frame.size
+
+
+def _whole_texts(frame: pd.DataFrame) -> pd.DataFrame:
+    """A text too long for a cell goes on in further columns at the right."""
+    for position, title in enumerate(list(frame.columns)):
+        texts = frame.iloc[:, position]
+        if texts.dtype == "str" and (longest := texts.str.len().max()) > LONGEST_CELL // 2:
+            # Excel counts an emoji as two characters.
+            room = LONGEST_CELL - min(int(texts.str.count("[\U00010000-\U0010ffff]").max()), LONGEST_CELL // 2 + 1)
+            frame.isetitem(position, texts.str[:room].array)
+            for number, start in enumerate(range(room, int(longest), room), 2):
+                name = _("{column}, part {number}").format(column=title, number=number)
+                frame.insert(len(frame.columns), name, texts.str[start : start + room], allow_duplicates=True)
+    return frame
