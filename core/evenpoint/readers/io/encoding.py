@@ -1,52 +1,93 @@
-"""Bytes into text."""
+"""Bytes into text: chardet names the encoding, and the user is asked where that is only a guess."""
 
 import codecs
 import re
-from collections import Counter
-from collections.abc import Iterable
-from itertools import chain, islice
+from dataclasses import dataclass
 from pathlib import Path
-
-import chardet
 
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _
+from evenpoint.data.corpus import Source
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
+# Python's name → the usual one, in the order in which they are offered.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "gb18030": "GB18030",
+    "big5": "Big5",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16 LE",
+    "cp1252": "Windows-1252",
+    "cp1250": "Windows-1250",
+    "cp1251": "Windows-1251",
+    "cp932": "Shift JIS",
+    "cp949": "EUC-KR",
+}
 DAMAGE = "\ufffd"  # what broken bytes become
+EXAMINED = 200_001  # chardet reads 200,000 bytes, and one more tells it that the last character may be cut
+WESTERN = "cp1252"
 
-# No character of these encodings, UTF-16 apart, has a byte below 0x30, so words can be cut there.
-_NON_ASCII_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][\x30-\xff]*")
-_SAMPLE = 30  # different words; more add no certainty, and one broken byte among them rules the right encoding out
-_SEEN = 20_000
+_SUPERSETS = {"ascii": "utf-8", "iso8859-1": WESTERN}
+_PREVIEWED = re.compile(rb"[ -~]{0,8}[\x80-\xff][^\x00\r\n]{0,35}")
 
 
-def encoding_of(pieces: Iterable[bytes], chosen: str | None, path: Path) -> str:
-    """The encoding of a file's blocks, or of a folder's files together, unless the user has chosen one."""
+@dataclass(eq=False)
+class Encoding:
+    """How the bytes of a file, or of a folder's files, become text."""
+
+    name: str
+    guessed: bool = False  # a one-byte code page that nobody chose; any bytes at all fit one
+    lossy: bool = False  # set once some bytes have been found invalid
+
+    def confirm(self, data: bytes, path: Path) -> None:
+        """Asks about a guess. Windows-1252 passes until a label or an id depends on it."""
+        if self.guessed and self.name != WESTERN:
+            raise self.question(data, path)
+
+    def question(self, data: bytes, path: Path) -> Refusal:
+        """Shows the first words that are not ASCII in each likely encoding."""
+        words = found[0] if (found := _PREVIEWED.search(data)) else data[:40]
+        names = tuple(dict.fromkeys(("utf-8", "gb18030", self.name, WESTERN)))
+        previews = [
+            _("{encoding}: {text}").format(
+                encoding=title_of(name),
+                text=" ".join(codecs.getincrementaldecoder(name)("replace").decode(words).split()),
+            )
+            for name in names
+        ]
+        lines = [_("The encoding of {file} is uncertain.").format(file=path), *previews, _("Which one reads properly?")]
+        return Refusal("\n".join(lines), _("Name it with --encoding."), Question("encoding", path, names))
+
+
+@dataclass(frozen=True)
+class TextSource(Source):
+    """The source of a text format, which knows how sure and how complete its decoding was."""
+
+    decoding: Encoding | None = None
+
+
+def decode(data: bytes, encoding: str) -> str:
+    return data.decode(encoding, "replace").removeprefix("\ufeff")
+
+
+def title_of(encoding: str) -> str:
+    return ENCODINGS.get(encoding.removesuffix("-sig"), encoding.upper())
+
+
+def encoding_of(data: bytes, chosen: str | None, path: Path) -> Encoding:
+    """From the first `EXAMINED` bytes. One choice serves all of a command's files, so it spares those in Unicode."""
     if chosen:
         try:
             b"a".decode(chosen, "replace")
         except (LookupError, ValueError) as error:
             cause = _("{file}: “{encoding}” is not the name of an encoding.").format(file=path, encoding=chosen)
-            raise Refusal(cause, question=Question("encoding", path, ENCODINGS)) from error
-        return codecs.lookup(chosen).name
-    found = chardet.detect(_sample(pieces), include_encodings=ENCODINGS, no_match_encoding="utf-8")["encoding"]
-    return codecs.lookup(found or "utf-8").name
+            raise Refusal(cause, question=Question("encoding", path, tuple(ENCODINGS))) from error
+        chosen = codecs.lookup(chosen).name
+    if data.isascii() and b"\0" not in data:
+        return Encoding(chosen or "utf-8")
+    import chardet  # slow to start, and most large files are ASCII
 
-
-def _sample(pieces: Iterable[bytes]) -> bytes:
-    """What chardet is shown: the commonest words that are not ASCII, however late they come.
-
-    Shown everything, it takes a whole corpus for Windows-1252 because of one broken byte, as Fudan has many.
-    """
-    pieces = iter(pieces)
-    first = next(pieces, b"")
-    if first.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return first[:1000]
-    found = (_NON_ASCII_WORD.finditer(piece) for piece in chain([first], pieces) if not piece.isascii())
-    words = Counter(word[0] for word in islice(chain.from_iterable(found), _SEEN))
-    return b" ".join(word for word, _count in words.most_common(_SAMPLE))
-
-
-def decode(data: bytes, encoding: str) -> str:
-    return data.decode(encoding, "replace").removeprefix("\ufeff")
+    found = codecs.lookup(chardet.detect(data)["encoding"] or "ascii").name
+    if chosen and (chosen.startswith("utf") or not found.startswith("utf")):
+        return Encoding(chosen)
+    found = _SUPERSETS.get(found, found)
+    return Encoding(found, guessed=not "中".encode(found, "ignore"))

@@ -7,18 +7,19 @@ import pyarrow as pa
 
 from evenpoint.base import limits
 from evenpoint.base.arrays import Ints
-from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
-from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.finding import Finding
 from evenpoint.data.texts import Texts
-from evenpoint.readers.io.encoding import DAMAGE, decode, encoding_of
+from evenpoint.readers.io.decoded import undecodable
+from evenpoint.readers.io.encoding import DAMAGE, EXAMINED, decode, encoding_of
 from evenpoint.readers.io.storage import Folder
 
 _FILES_A_STEP = 500
 
 
 class FileTexts(Texts):
-    """A file that has since gone, or become unreadable, raises a `Refusal`."""
+    """Texts that are read when needed. A file that has since gone, or become unreadable, raises a `Refusal`."""
 
     def __init__(self, folder: Folder, names: Sequence[str], encoding: str) -> None:
         self._folder, self._names, self._encoding = folder, names, encoding
@@ -52,11 +53,7 @@ class Survey:
 
     def __init__(self, folder: Folder, names: Sequence[str], chosen_encoding: str | None) -> None:
         self.hashes: list[int] = []  # of each file's bytes; 0 for an empty file
-        samples = [data for count, data in enumerate(self._not_ascii(folder, names)) if count < _FILES_A_STEP]
-        self.encoding = encoding_of(samples, chosen_encoding, folder.path)
-
-    def _not_ascii(self, folder: Folder, names: Sequence[str]) -> Iterator[bytes]:
-        doing, size = _("Reading {file}").format(file=folder.path.name), 0
+        doing, size, start = _("Reading {file}").format(file=folder.path.name), 0, bytearray()
         for row, name in enumerate(names):
             if row % _FILES_A_STEP == 0:
                 step(doing, row / len(names))
@@ -64,19 +61,10 @@ class Survey:
             data = folder.read(name)
             size += len(data)
             self.hashes.append(hash(data))
-            if not data.isascii():
-                yield data
-
-
-def undecodable(rows: Ints, encoding: str) -> tuple[Finding, ...]:
-    if not len(rows):
-        return ()
-    text = ngettext(
-        "{count:,} document has bytes that are not valid {encoding}. They show as “�”.",
-        "{count:,} documents have bytes that are not valid {encoding}. They show as “�”.",
-        len(rows),
-    ).format(count=len(rows), encoding=encoding.upper())
-    return (Finding("undecodable-bytes", text, documents=Selection(_("Documents with broken bytes"), lambda: rows)),)
+            start += data[: EXAMINED - len(start)]
+        encoding = encoding_of(bytes(start), chosen_encoding, folder.path)
+        encoding.confirm(bytes(start), folder.path)
+        self.encoding = encoding.name
 
 
 def left_out(names: list[str]) -> tuple[Finding, ...]:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -21,8 +22,7 @@ from evenpoint.base import limits
 from evenpoint.base.errors import Refusal, cause_of
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.base.progress import step
-from evenpoint.data.corpus import Source
-from evenpoint.readers.io.encoding import encoding_of
+from evenpoint.readers.io.encoding import EXAMINED, Encoding, TextSource, decode, encoding_of
 
 BLOCK = 2 << 20
 _HEAD = 1 << 16
@@ -68,15 +68,15 @@ class File:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    def source(self, format: str) -> Source:
+    def source(self, format: str) -> TextSource:
         """For a text format."""
-        return Source(self.path, format, self.encoding)
+        return TextSource(self.path, format, self.encoding.name, decoding=self.encoding)
 
     @cached_property
     def start(self) -> bytes:
-        """The first 64 kB."""
+        """The first bytes, by which the format and the encoding are told."""
         with refusing_unreadable(self.path), self.open() as stream:
-            return stream.read(_HEAD)
+            return stream.read(EXAMINED)
 
     def blocks(self) -> Iterator[bytes]:
         done = 0
@@ -91,13 +91,14 @@ class File:
         return b"".join(self.blocks())
 
     @cached_property
-    def encoding(self) -> str:
-        return encoding_of(self.blocks(), self.chosen_encoding, self.path)
+    def encoding(self) -> Encoding:
+        return encoding_of(self.start, self.chosen_encoding, self.path)
 
     @cached_property
     def head(self) -> str:
         """The first 64 kB as text. The last line may be cut short."""
-        return self._decoder().decode(self.start, len(self.start) < _HEAD).removeprefix("\ufeff")
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding.name)("replace"), True)
+        return decoder.decode(self.start[:_HEAD], len(self.start) < _HEAD).removeprefix("\ufeff")
 
     def text(self) -> str:
         return "".join(block.decode() for block in self.line_blocks())
@@ -122,18 +123,22 @@ class File:
             yield last + b"\n"
 
     def _utf8_blocks(self) -> Iterator[bytes]:
-        decoder, mark = self._decoder(), "\ufeff"
-        for block in self.blocks():
+        self.encoding.confirm(self.start, self.path)
+        codec = codecs.getincrementaldecoder(self.encoding.name)()
+        decoder, mark = io.IncrementalNewlineDecoder(codec, translate=True), "\ufeff"
+        for block in chain(self.blocks(), [b""]):
             # Most large files are plain ASCII, which needs no recoding.
-            plain = self.encoding == "utf-8" and block.isascii() and b"\r" not in block
-            if not plain or decoder.getstate() != (b"", 0):
-                block = decoder.decode(block).removeprefix(mark).encode(errors="replace")
+            plain = self.encoding.name == "utf-8" and block.isascii() and b"\r" not in block
+            if (state := decoder.getstate()) != (b"", 0) or not plain:
+                try:
+                    text = decoder.decode(block, final=not block)
+                except UnicodeDecodeError:
+                    self.encoding.lossy, codec.errors = True, "replace"
+                    decoder.setstate(state)
+                    text = decoder.decode(block, final=not block)
+                block = text.removeprefix(mark).encode(errors="replace")
             mark = ""
             yield block
-        yield decoder.decode(b"", True).encode(errors="replace")
-
-    def _decoder(self) -> io.IncrementalNewlineDecoder:
-        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)("replace"), translate=True)
 
 
 class Folder:
@@ -241,16 +246,44 @@ def _archive(path: Path) -> zipfile.ZipFile:
 
 
 def _members(archive: zipfile.ZipFile, path: Path, chosen_encoding: str | None) -> dict[str, zipfile.ZipInfo]:
-    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+    members = [member for member in archive.infolist() if not member.orig_filename.endswith("/")]
     limits.BYTES.check(sum(member.file_size for member in members), path)
     if any(member.flag_bits & _ZIP_ENCRYPTED for member in members):
         raise Refusal(_("{file} is protected by a password. Unpack it first.").format(file=path))
     if any(member.header_offset < 0 for member in members):
         raise damaged(path)
-    # Windows packs names in the local encoding without saying which.
-    raw = {member: member.filename.encode("cp437") for member in members if not member.flag_bits & _ZIP_UTF8_NAME}
-    encoding = encoding_of(raw.values(), "gb18030" if chosen_encoding in ("gbk", "gb18030") else None, path)
-    named = {
-        raw[member].decode(encoding, "replace") if member in raw else member.filename: member for member in members
+    # Windows packs names in the local encoding without saying which. WinRAR adds them in Unicode.
+    names = {member: _unicode_name(member) for member in members}
+    raw = {member: member.orig_filename.encode("cp437") for member, name in names.items() if name is None}
+    decoded = decode_names(list(raw.values()), chosen_encoding, path) if raw else []
+    names |= dict(zip(raw, decoded, strict=True))
+    # A backslash may be the second byte of a Chinese character, so it parts folders only once that is decoded.
+    named = {str(name).replace("\\", "/"): member for member, name in names.items()}
+    return {
+        name: member
+        for name, member in named.items()
+        if not name.endswith("/") and not any(map(_is_clutter, name.split("/")))
     }
-    return {name: member for name, member in named.items() if not any(map(_is_clutter, name.split("/")))}
+
+
+def _unicode_name(member: zipfile.ZipInfo) -> str | None:
+    """Where the archive gives it: by a flag, or in the Unicode Path field, which Python reads only from 3.12 on."""
+    if member.flag_bits & _ZIP_UTF8_NAME:
+        return member.orig_filename
+    extra, checksum = member.extra, zlib.crc32(member.orig_filename.encode("cp437")).to_bytes(4, "little")
+    while extra:
+        end = 4 + int.from_bytes(extra[2:4], "little")
+        if extra[:2] == b"up" and extra[5:9] == checksum and end > 9:
+            return extra[9:end].decode(errors="replace")
+        extra = extra[end:]
+    return None
+
+
+def decode_names(names: list[bytes], chosen_encoding: str | None, path: Path) -> list[str]:
+    """File names in a local encoding. They become classes and ids, so a guess is asked about, but for a lone file."""
+    listed = b"\n".join(names)
+    # Unicode is chosen for what the files hold; their names would have said so themselves.
+    encoding = encoding_of(listed, None if str(chosen_encoding).lower().startswith("utf") else chosen_encoding, path)
+    if encoding.guessed and len(names) > 1 and not chosen_encoding:
+        raise encoding.question(listed, path)
+    return [decode(name, encoding.name) for name in names]
