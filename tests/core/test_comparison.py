@@ -241,10 +241,6 @@ def test_no_figure_depends_on_the_order_of_the_rows(kind):
     columns = {"fold": corpus.columns["fold"].iloc[order]}
     shuffled = invented.evaluation(gold, *(model.take(order) for model in evaluation.models), columns=columns)
     one, other = (report_json(Analysis(each, Settings(by="fold"))) for each in (evaluation, shuffled))
-    for answered in (one, other):  # a mean over the documents, whose last digit may differ
-        for model in answered["models"]:
-            for each in (model, *model["groups"].values()):
-                each["document_f1"] = round(each["document_f1"], 12)
     assert as_json(one) == as_json(other)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
-from evenpoint.analysis.intervals import Interval, count_figure, has_repeats
+from evenpoint.analysis.intervals import Interval, has_repeats
 from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
@@ -22,7 +22,7 @@ from evenpoint.data.scores import ABSENT, Scores
 from evenpoint.metrics import paired
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve
 from evenpoint.metrics.resampling import bootstrap, permutation_p
-from evenpoint.metrics.uncertainty import NO_INTERVAL, around, mean_and_deviation
+from evenpoint.metrics.uncertainty import NO_INTERVAL, mean_and_deviation, normal_interval
 
 Test = Literal["mcnemar", "delong", "permutation"]
 TESTS: tuple[Test, ...] = ("mcnemar", "delong", "permutation")
@@ -32,6 +32,8 @@ SAME = 1e-12  # figures this close differ only by rounding
 
 @dataclass(frozen=True, eq=False)
 class Pair:
+    """Two models on the same documents."""
+
     a: Result
     b: Result
 
@@ -47,7 +49,7 @@ class Pair:
 
     def curve_leader(self, figure: str, code: int | None) -> Result | None:
         """Whose curve has the higher figure; None if neither's."""
-        one, other = (curve_figure(result, figure, code) for result in (self.a, self.b))
+        one, other = (result.figure(figure, "micro" if code is None else code) for result in (self.a, self.b))
         return self.a if one > other + SAME else self.b if other > one + SAME else None
 
     def confusion_difference(self) -> tuple[Ints, Ints, Ints]:
@@ -82,8 +84,7 @@ class Comparison:
         """The one that the user wants, unless the models lack the labels or the scores for it."""
         if self._defined(self.wanted) >= min(len(self.results), 2):
             return self.wanted
-        two_classes = self.evaluation.positive is not None
-        return max([self.wanted, Metric("f1", "macro"), Metric.named("roc_auc", two_classes)], key=self._defined)
+        return max([self.wanted, Metric("f1", "macro"), self.results[0].own("roc_auc")], key=self._defined)
 
     @cached_property
     def values(self) -> Floats:
@@ -92,7 +93,7 @@ class Comparison:
     @cached_property
     def ranked(self) -> list[Result]:
         """Best first; then those for which the metric is undefined."""
-        return [self.results[place] for place in np.argsort(-self.values.round(12), kind="stable")]
+        return [self.results[place] for place in np.argsort(-self.metric.sign * self.values.round(12), kind="stable")]
 
     @cached_property
     def baseline(self) -> Result:
@@ -151,7 +152,7 @@ class Comparison:
             return _delong(pair.a, pair.b)[1]
         if self.test == "mcnemar" and pair.only_right_counts:
             return paired.accuracy_difference_interval(*pair.only_right_counts, len(self.evaluation))
-        return around(difference, _error_of_difference(*_by_name(pair), self.metric), lowest=-2)
+        return normal_interval(difference, _error_of_difference(*_by_name(pair), self.metric), lowest=-2)
 
     def pair_named(self, names: Sequence[str]) -> Pair:
         """In the order named. The best models stand in for those that are not named, or not there."""
@@ -180,7 +181,7 @@ class Comparison:
     def _wins(self) -> set[tuple[Result, Result]]:
         p_values = self.corrected(self.test) if self.test else np.zeros(len(self.pairs))
         return {
-            (pair.a, pair.b) if self.difference(pair) > 0 else (pair.b, pair.a)
+            (pair.a, pair.b) if self.metric.sign * self.difference(pair) > 0 else (pair.b, pair.a)
             for pair, p in zip(self.pairs, p_values, strict=True)
             if p < paired.SIGNIFICANCE and abs(self.difference(pair)) > SAME
         }
@@ -195,10 +196,6 @@ def curve_of(result: Result, code: int | None) -> Curve | None:
         return None
     curve = result.ranking.micro(result.included)[0] if code is None else result.ranking.curves[code]
     return curve if curve.positives and curve.negatives else None
-
-
-def curve_figure(result: Result, figure: str, code: int | None) -> float:
-    return result.average("micro", figure) if code is None else float(result.per_class(figure)[code])
 
 
 def _by_name(pair: Pair) -> tuple[Result, Result]:
@@ -218,13 +215,15 @@ def _permutation_p(a: Result, b: Result, metric: Metric, pairs: int) -> float:
     if one is None or other is None:
         return np.nan
     # Enough swaps that the smallest possible p survives Holm's correction.
-    return permutation_p(a.evaluation.gold, one, other, len(a.classes), count_figure(a, metric), at_least=100 * pairs)
+    return permutation_p(
+        a.evaluation.gold, one, other, len(a.classes), partial(a.compute, metric), at_least=100 * pairs
+    )
 
 
 @memoised
 def _error_of_difference(a: Result, b: Result, metric: Metric) -> float:
     assert a.model.predicted and b.model.predicted
-    figure = count_figure(a, metric)
+    figure = partial(a.compute, metric)
     resamples = bootstrap(a.evaluation.gold, [a.model.predicted, b.model.predicted], len(a.classes))
     return mean_and_deviation(np.concatenate([figure(one) - figure(other) for one, other in resamples]))[1]
 

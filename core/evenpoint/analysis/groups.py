@@ -108,10 +108,6 @@ class Groups:
 
         return cls(pooled, {name: result(part) for name, part in parts.items()})
 
-    def rate(self, figure: str) -> Metric:
-        """A group's P, R and F are the positive class's in a two-class task, otherwise macro."""
-        return Metric(figure, "macro" if self.pooled.evaluation.positive is None else None)
-
     def values(self, metric: Metric) -> Floats:
         values = np.empty(len(self.results))
         for place, result in enumerate(self.results.values()):
@@ -125,7 +121,7 @@ class Groups:
 
     @cached_property
     def f1_of_averages(self) -> float:
-        precision, recall = (np.array(self.spread(self.rate(figure))[0]) for figure in ("precision", "recall"))
+        precision, recall = (np.array(self.spread(self.pooled.own(figure))[0]) for figure in ("precision", "recall"))
         return float(harmonic_mean(precision, recall))
 
     @cached_property
@@ -141,4 +137,4 @@ class Groups:
         return Metric("f1", "micro") if self.pooled.evaluation.multi_label else Metric("accuracy")
 
     def weakest_first(self, metric: Metric) -> Ints:
-        return np.argsort(self.values(metric), kind="stable")
+        return np.argsort(metric.sign * self.values(metric), kind="stable")

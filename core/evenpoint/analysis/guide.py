@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.intervals import count_figure
-from evenpoint.analysis.metric import OVERALL_FIGURES, Metric
-from evenpoint.analysis.result import Result
+from evenpoint.analysis.metric import Metric
 from evenpoint.base.i18n import _
 from evenpoint.metrics.balance import Balance
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
+from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,8 @@ class Option:
 
 @dataclass(frozen=True, eq=False)
 class Advice:
+    """A situation that a user may be in, and the metrics that suit it."""
+
     code: str  # the same in every language
     situation: str
     reason: str
@@ -44,7 +45,8 @@ def advice(analysis: Analysis) -> list[Advice]:
 
     def option(figure: str, average: str | None = None, beta: float = analysis.settings.beta) -> Option:
         metric = Metric(figure, average)
-        values = {each.name: value for each in analysis.results if not np.isnan(value := _value(each, metric, beta))}
+        results = [each.with_beta(beta) for each in analysis.results]
+        values = {each.name: value for each in results if not np.isnan(value := each.value(metric))}
         leader = max(values, key=values.__getitem__, default=None)
         return Option(metric, beta, leader, values[leader] if leader is not None else np.nan)
 
@@ -102,14 +104,8 @@ def offered_metrics(analysis: Analysis) -> list[Metric]:
         for figure in figures
         if figure != "f1_of_averages" or how in ("macro", "weighted")
     ]
-    overall = [Metric(figure) for figure in (("accuracy",) if evaluation.multi_label else OVERALL_FIGURES)]
+    overall = [Metric(name) for name in OVERALL_FIGURES if any(FIGURES[name].applies(r.task) for r in analysis.results)]
     return list(dict.fromkeys([*overall * has_labels, *metrics, analysis.metric]))
-
-
-def _value(result: Result, metric: Metric, beta: float) -> float:
-    if metric.figure == "f_beta" and result.counts:
-        return float(count_figure(result, metric, beta)(result.counts))
-    return result.value(metric)
 
 
 def _on_small_classes(analysis: Analysis, balance: Balance) -> str:

@@ -10,22 +10,23 @@ from evenpoint.base.arrays import Floats, run_starts
 from evenpoint.base.i18n import _
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.metrics import counts as counting
-from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES, Counts
+from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
-from evenpoint.metrics.resampling import Figure, bootstrap
+from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES
+from evenpoint.metrics.resampling import bootstrap
 from evenpoint.metrics.uncertainty import (
     NO_INTERVAL,
     auc_interval,
     bootstrap_interval,
     delong_error,
+    is_too_biased,
     rate_interval,
     small_class_margin,
-    too_thin,
     wilson,
 )
 
 Interval = tuple[float, float]
-CLASS_FIGURES = ("precision", "recall", "f1", "roc_auc")
+CLASS_FIGURES = [name for name, row in FIGURES.items() if row.interval and not row.overall]
 _AVERAGED = [Metric(rate, how) for how in AVERAGES for rate in AVERAGED_RATES]
 
 
@@ -52,10 +53,10 @@ def class_intervals(result: Result) -> dict[str, Floats]:
 @memoised
 def overall_intervals(result: Result) -> dict[str, Interval]:
     """By `Metric.name`: accuracy, the other overall figures, and the averaged P, R and F."""
-    metrics = [*_AVERAGED, Metric("balanced_accuracy"), Metric("kappa"), Metric("mcc")]
+    metrics = [*(Metric(name) for name, row in OVERALL_FIGURES.items() if row.interval), *_AVERAGED]
     if result.evaluation.positive is not None:
         metrics.append(Metric("f_beta"))
-    intervals = dict.fromkeys(["accuracy", *(metric.name for metric in metrics)], NO_INTERVAL)
+    intervals = dict.fromkeys([metric.name for metric in metrics], NO_INTERVAL)
     evaluation, predicted = result.evaluation, result.model.predicted
     if predicted is None or result.right is None or has_repeats(evaluation):
         return intervals
@@ -63,10 +64,11 @@ def overall_intervals(result: Result) -> dict[str, Interval]:
     of_accuracy = tuple(wilson(result.right.sum(), len(evaluation)).tolist())
     intervals |= {metric.name: of_accuracy for metric in (Metric("accuracy"), *_equal_to_accuracy(result))}
     wanted = [each for each in metrics if intervals[each.name] is NO_INTERVAL and not np.isnan(result.value(each))]
-    figures = [count_figure(result, metric) for metric in wanted]
     resamples = bootstrap(evaluation.gold, [predicted], len(result.classes))
-    resampled = np.concatenate([[figure(counts) for figure in figures] for (counts,) in resamples], axis=-1)
-    return intervals | {each.name: _from(values, result, each) for each, values in zip(wanted, resampled, strict=True)}
+    resampled = np.concatenate([[result.compute(each, counts) for each in wanted] for (counts,) in resamples], axis=-1)
+    return intervals | {
+        each.name: _widened_interval(values, result, each) for each, values in zip(wanted, resampled, strict=True)
+    }
 
 
 def _equal_to_accuracy(result: Result) -> list[Metric]:
@@ -82,13 +84,13 @@ def _equal_to_accuracy(result: Result) -> list[Metric]:
     return [Metric("recall", "weighted"), *(Metric(rate, "micro") for rate in AVERAGED_RATES)]
 
 
-def _from(resampled: Floats, result: Result, metric: Metric) -> Interval:
+def _widened_interval(resampled: Floats, result: Result, metric: Metric) -> Interval:
     counts, value, (how, rate) = result.counts, result.value(metric), (metric.average, metric.figure)
     assert counts
-    if rate in ("kappa", "mcc"):
-        return bootstrap_interval(value, resampled, np.zeros(2), lowest=-1)
-    if rate == "balanced_accuracy":
-        how, rate, weights = "macro", "recall", np.sign(counts.support)
+    if metric.row.macro_of:
+        how, rate, weights = "macro", metric.row.macro_of, np.sign(counts.support)
+    elif metric.row.overall:
+        return bootstrap_interval(value, resampled, np.zeros(2), metric.row.bounds[0])
     elif how in (None, "micro"):
         pooled = result.included if how else np.arange(len(result.classes)) == result.evaluation.positive
         how, counts, weights = "micro", counts.pooled(pooled), np.array(1)
@@ -96,7 +98,7 @@ def _from(resampled: Floats, result: Result, metric: Metric) -> Interval:
         weights = counting.class_weights(counts.support, how, result.included)
     shares = weights / weights.sum()
     interval = bootstrap_interval(value, resampled, small_class_margin(counts, rate, shares))
-    return NO_INTERVAL if too_thin(counts, how, rate, shares, interval) else interval
+    return NO_INTERVAL if is_too_biased(counts, how, rate, shares, interval) else interval
 
 
 def interval_of(result: Result, metric: Metric) -> Interval:
@@ -117,19 +119,3 @@ def why_no_interval(result: Result, metric: Metric) -> str:
     if metric.average:
         return _("No interval: too many classes have only a few documents for one to be trusted.")
     return _("No interval: resampling these documents never changes the figure.")
-
-
-def count_figure(result: Result, metric: Metric, beta: float | None = None) -> Figure:
-    """The metric as a function of the classes' counts. Not for curve figures or accuracy."""
-    weight, positive, included = beta or result.settings.beta, result.evaluation.positive, result.included
-
-    def figure(counts: Counts) -> Floats:
-        if metric.average:
-            return counting.averaged(counts, metric.average, metric.figure, included, weight)
-        if metric.figure == "balanced_accuracy":
-            return counting.averaged(counts, "macro", "recall", np.ones_like(included))
-        if metric.figure in RATES:
-            return RATES[metric.figure](counts, weight)[..., positive]
-        return {"kappa": counting.kappa, "mcc": counting.mcc}[metric.figure](counts)
-
-    return figure

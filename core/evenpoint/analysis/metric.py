@@ -7,34 +7,14 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
+from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES, Figure
 
-OVERALL_FIGURES = ("accuracy", "balanced_accuracy", "kappa", "mcc")
-
-_TITLES = {
-    "precision": N_("Precision"),
-    "recall": N_("Recall"),
-    "f1": "F1",
-    "f1_of_averages": N_("F1 of averages"),
-    "tnr": "TNR",
-    "fpr": "FPR",
-    "fnr": "FNR",
-    "roc_auc": "AUC",
-    "average_precision": "AP",
-    "bep": "BEP",
-    "eleven_point": N_("11-point"),
-    "accuracy": N_("Accuracy"),
-    "balanced_accuracy": N_("Balanced accuracy"),
-    "kappa": "Kappa",
-    "mcc": "MCC",
-    "hamming_loss": N_("Hamming loss"),
-    "document_f1": N_("F1 per document"),
-}
 _AVERAGED_TITLES = {"micro": N_("Micro {figure}"), "macro": N_("Macro {figure}"), "weighted": N_("Weighted {figure}")}
 _BETWEEN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")  # 宏平均 F1, but 宏平均精确率
 
 
 def figure_title(figure: str, beta: float = 1) -> str:
-    return f"F{beta:g}" if figure == "f_beta" else _(_TITLES[figure])
+    return f"F{beta:g}" if figure == "f_beta" else _(FIGURES[figure].title)
 
 
 @dataclass(frozen=True)
@@ -64,6 +44,15 @@ class Metric:
     @property
     def name(self) -> str:
         return f"{self.average}_{self.figure}" if self.average else self.figure
+
+    @property
+    def row(self) -> Figure:
+        return FIGURES[self.figure]
+
+    @property
+    def sign(self) -> int:
+        """Times this, higher is better."""
+        return -1 if self.row.lower_is_better else 1
 
     def title(self, beta: float = 1) -> str:
         title = figure_title(self.figure, beta)

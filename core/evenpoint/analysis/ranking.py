@@ -15,6 +15,8 @@ MOST_PARTS = 4  # more would save memory, but every part is searched for every p
 
 
 class Ranking:
+    """The curves that one model's scores give, each swept when first asked for."""
+
     def __init__(self, gold: Labels, scores: Scores, classes: int) -> None:
         self.gold, self.scores, self.classes = gold, scores, classes
         self._micro: dict[bytes, tuple[Curve, dict[str, float]]] = {}

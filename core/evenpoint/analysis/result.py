@@ -1,9 +1,10 @@
 """One model's figures on some documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
@@ -14,11 +15,12 @@ from evenpoint.metrics import counts as counting
 from evenpoint.metrics.confusion import Confusion
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import CURVE_FIGURES
+from evenpoint.metrics.figures import OVERALL_FIGURES, Task
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """What needs predicted labels, or scores, is None or NaN for a model without them."""
+    """One model's figures. What needs predicted labels, or scores, is None or NaN for a model without them."""
 
     evaluation: Evaluation
     model: Model
@@ -79,36 +81,50 @@ class Result:
 
     def average(self, how: str, figure: str) -> float:
         if figure not in CURVE_FIGURES:
-            if self.counts is None:
-                return np.nan
-            return float(counting.averaged(self.counts, how, figure, self.included, self.settings.beta))
+            return float(self.compute(Metric(figure, how), self.counts)) if self.counts else np.nan
         if how == "micro":
             return self.ranking.micro(self.included)[1][figure] if self.ranking else np.nan
         values = self.per_class(figure)
         weights = counting.class_weights(self.support, how, self.included & ~np.isnan(values))
         return float(ratio(np.nansum(values * weights), weights.sum()))
 
+    def figure(self, figure: str, of: int | str) -> float:
+        """Of a class, by its code, or of an average, by its name."""
+        return self.average(of, figure) if isinstance(of, str) else float(self.per_class(figure)[of])
+
+    def compute(self, metric: Metric, counts: Counts, total: ArrayLike = 0) -> Floats:
+        """A metric that needs no scores, from any counts. `total` is the sum of its row's `per_document`."""
+        if metric.average:
+            return counting.averaged(counts, metric.average, metric.figure, self.included, self.settings.beta)
+        if metric.row.overall:
+            return metric.row.overall(counts, np.asarray(total), self.task)
+        return RATES[metric.figure](counts, self.settings.beta)[..., self.evaluation.positive]
+
+    def with_beta(self, beta: float) -> "Result":
+        return self if beta == self.settings.beta else replace(self, settings=replace(self.settings, beta=beta))
+
+    def own(self, figure: str) -> Metric:
+        """The positive class's figure if there is one, otherwise its macro average."""
+        return Metric.named(figure, two_classes=self.evaluation.positive is not None)
+
     def left_out(self, figure: str) -> int:
         """How many classes the mean of a curve figure passes over, because it is undefined for them."""
         return int((np.isnan(self.per_class(figure)) & self.included)[self.listed].sum())
 
     @cached_property
+    def task(self) -> Task:
+        predicted = self.model.predicted
+        return Task(len(self.listed), self.evaluation.multi_label, predicted is None or predicted.at_most_one)
+
+    @cached_property
     def overall(self) -> dict[str, float]:
-        figures = dict.fromkeys(
-            ("accuracy", "balanced_accuracy", "kappa", "mcc", "hamming_loss", "document_f1"), np.nan
-        )
-        counts, predicted, documents = self.counts, self.model.predicted, len(self.evaluation)
-        if counts is None or predicted is None or self.right is None:
-            return figures
-        figures["accuracy"] = float(ratio(self.right.sum(), documents))
-        if self.evaluation.multi_label:
-            figures["hamming_loss"] = float(ratio((counts.fp + counts.fn).sum(), documents * len(self.listed)))
-            figures["document_f1"] = counting.document_f1(self.evaluation.gold, predicted)
-        else:
-            every_class = np.ones(len(self.classes), dtype=bool)
-            figures["balanced_accuracy"] = float(counting.averaged(counts, "macro", "recall", every_class))
-        if not self.evaluation.multi_label and predicted.at_most_one:  # thresholds may give a document several labels
-            figures["kappa"], figures["mcc"] = float(counting.kappa(counts)), float(counting.mcc(counts))
+        """Every overall figure, NaN where it does not apply."""
+        figures, predicted = dict.fromkeys(OVERALL_FIGURES, np.nan), self.model.predicted
+        for name, row in OVERALL_FIGURES.items():
+            if self.counts and predicted and row.applies(self.task):
+                each = row.per_document(self.evaluation.gold, predicted, self.task) if row.per_document else []
+                total = np.sum(np.sort(each) if np.asarray(each).dtype == float else each)  # whatever the row order
+                figures[name] = float(self.compute(Metric(name), self.counts, total))
         return figures
 
     def value(self, metric: Metric) -> float:

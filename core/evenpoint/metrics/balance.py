@@ -12,6 +12,8 @@ MOST_VARIATION = 0.15
 
 @dataclass(frozen=True, eq=False)
 class Balance:
+    """The classes' sizes, and the figures of how even they are."""
+
     counts: Ints
     documents: int
 

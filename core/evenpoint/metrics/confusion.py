@@ -10,7 +10,7 @@ from evenpoint.data.labels import NO_LABEL, Labels
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    """Cells sorted by gold, then predicted. The code `classes`, one past the last class, stands for no label."""
+    """A confusion matrix, as cells sorted by gold, then predicted. The code `classes` stands for no label."""
 
     classes: int
     gold: Ints

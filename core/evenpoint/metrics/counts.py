@@ -11,7 +11,7 @@ from evenpoint.data.labels import Labels
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """Classes run along the last axis. Resamples or thresholds may run along those before it."""
+    """Each class's TP, FP and FN along the last axis. Resamples or thresholds may run along those before it."""
 
     tp: Ints
     fp: Ints
@@ -99,8 +99,7 @@ def mcc(counts: Counts) -> Floats:
     return ratio(observed - chance, np.sqrt(spread(counts.support) * spread(counts.predicted)))
 
 
-def document_f1(gold: Labels, predicted: Labels) -> float:
-    """The mean of each document's own F1. Two empty sets score 1."""
+def document_f1(gold: Labels, predicted: Labels) -> Floats:
+    """Each document's own F1. Two empty sets score 1."""
     shared = gold.where(gold.found_in(predicted)).per_document
-    each = np.nan_to_num(ratio(2 * shared, gold.per_document + predicted.per_document), nan=1)
-    return float(ratio(np.sort(each).sum(), len(each)))  # sorted, so that row order cannot move the last digit
+    return np.nan_to_num(ratio(2 * shared, gold.per_document + predicted.per_document), nan=1)

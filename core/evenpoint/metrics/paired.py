@@ -6,7 +6,7 @@ import numpy as np
 
 from evenpoint.base.arrays import Bools, Floats, Ints, run_starts
 from evenpoint.metrics.curves import Curve
-from evenpoint.metrics.uncertainty import NO_INTERVAL, around
+from evenpoint.metrics.uncertainty import NO_INTERVAL, normal_interval
 
 SIGNIFICANCE = 0.05
 
@@ -26,7 +26,7 @@ def mcnemar_p(only_one: int, only_other: int) -> float:
 def accuracy_difference_interval(only_one: int, only_other: int, documents: int) -> tuple[float, float]:
     """Agresti and Min's: half a document is added to each of the four outcomes."""
     lead, total = only_one - only_other, documents + 2
-    return around(lead / total, math.sqrt(only_one + only_other + 1 - lead**2 / total) / total)
+    return normal_interval(lead / total, math.sqrt(only_one + only_other + 1 - lead**2 / total) / total)
 
 
 def holm(p_values: Floats) -> Floats:
@@ -63,7 +63,7 @@ def delong_test(one: Ints, other: Ints, positive: Bools) -> tuple[float, tuple[f
     difference = float(of_positives.mean())
     error = math.sqrt(of_positives.var(ddof=1) / positives + of_negatives.var(ddof=1) / negatives)
     p = math.erfc(abs(difference) / error / math.sqrt(2)) if error else float(difference == 0)
-    return p, around(difference, error)
+    return p, normal_interval(difference, error)
 
 
 def ever_above(one: Curve, other: Curve) -> tuple[bool, bool]:

@@ -30,7 +30,7 @@ def rate_interval(counts: Counts, rate: str) -> Floats:
     return 2 * jaccard / (1 + jaccard)
 
 
-def around(centre: float, error: float, lowest: float = -1) -> tuple[float, float]:
+def normal_interval(centre: float, error: float, lowest: float = -1) -> tuple[float, float]:
     """The normal interval, kept within what the figure can be."""
     if not error > _NOISE:
         return NO_INTERVAL
@@ -80,14 +80,14 @@ def mean_and_deviation(values: Floats) -> tuple[float, float]:
     return mean, float(values.std(ddof=1)) if len(values) > 1 else np.nan
 
 
-def bootstrap_interval(value: float, resampled: Floats, unseen: Floats, lowest: float = 0) -> tuple[float, float]:
+def bootstrap_interval(value: float, resampled: Floats, margin: Floats, lowest: float = 0) -> tuple[float, float]:
     """The normal interval of the resamples, widened for what they miss when classes are small.
 
     Small classes bias an average, and resampling biases it once more the same way: that shift is added on the side
-    where the truth then lies. `unseen` is what `small_class_margin` gives.
+    where the truth then lies. `margin` is what `small_class_margin` gives.
     """
     mean, error = mean_and_deviation(resampled)
-    below, above = np.hypot(Z * error, unseen)
+    below, above = np.hypot(Z * error, margin)
     if not below + above > _NOISE:
         return NO_INTERVAL
     shift = value - mean
@@ -106,7 +106,7 @@ def small_class_margin(counts: Counts, rate: str, weights: Floats) -> Floats:
     return np.sqrt([(np.minimum(lean, 0) ** 2).sum(), (np.maximum(lean, 0) ** 2).sum()])
 
 
-def too_thin(counts: Counts, how: str, rate: str, weights: Floats, interval: tuple[float, float]) -> bool:
+def is_too_biased(counts: Counts, how: str, rate: str, weights: Floats, interval: tuple[float, float]) -> bool:
     """Whether so many classes have so few documents that no interval can be trusted.
 
     The bootstrap sees the part of a class's bias that falls as 1/n. The rest falls as 1/n², and does not average out

@@ -1,11 +1,12 @@
 """Which model is better, and how sure that is."""
 
-from collections.abc import Sequence
+from functools import partial
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.comparison import Pair
 from evenpoint.analysis.guide import offered_metrics
 from evenpoint.base.i18n import _
-from evenpoint.report.blocks import Block, Paragraph
+from evenpoint.report.blocks import Paragraph
 from evenpoint.report.sections.compare import ranking_blocks
 from evenpoint.report.sections.pair import pair_blocks
 from evenpoint_gui.session.state import State
@@ -15,6 +16,8 @@ from evenpoint_gui.widgets.controls import Choice, Segments, button
 
 
 class CompareTab(Tab):
+    """The ranking of all models, or two in detail."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.judged_on, self.first, self.second = Choice(width=15), Choice(), Choice()
@@ -26,10 +29,9 @@ class CompareTab(Tab):
         self.add_control("", self.view, at_right=True)
         for control in self._for_pair:
             control.hide()
-        self._pair = ("", "")  # as last shown
         self.judged_on.chosen.connect(lambda name: state.change(metric=name))
-        self.first.chosen.connect(lambda name: self._choose(name, self._other_than(name, 1)))
-        self.second.chosen.connect(lambda name: self._choose(self._other_than(name, 0), name))
+        self.first.chosen.connect(lambda name: state.change(pair=(name, self.second.value)))
+        self.second.chosen.connect(lambda name: state.change(pair=(self.first.value, name)))
         self.view.chosen.connect(self.page.clear)
         self.view.chosen.connect(self.refresh)
 
@@ -53,24 +55,11 @@ class CompareTab(Tab):
             ]
         if not comparison.pairs:
             return needs(another)
-        for choice in (self.first, self.second):
+        worker, names = self.state.worker, analysis.settings.pair
+        worker.submit("pair", lambda: comparison.pair_named(names), partial(self._show_pair, analysis))
+        return lambda: pair_blocks(comparison, comparison.pair_named(names))
+
+    def _show_pair(self, analysis: Analysis, pair: Pair) -> None:
+        for choice, shown in ((self.first, pair.a), (self.second, pair.b)):
             choice.set_options([(result.name, result.name) for result in analysis.results])
-
-        def work() -> list[Block]:
-            pair = comparison.pair_named(analysis.settings.pair)
-            self._pair = (pair.a.name, pair.b.name)
-            return pair_blocks(comparison, pair)
-
-        return work
-
-    def _show(self, blocks: Sequence[Block]) -> None:
-        super()._show(blocks)
-        self.first.set_value(self._pair[0])
-        self.second.set_value(self._pair[1])
-
-    def _choose(self, first: str, second: str) -> None:
-        self.state.change(pair=(first, second))
-
-    def _other_than(self, name: str, place: int) -> str:
-        """The model in the other place stays, unless it is the one chosen: then the two swap."""
-        return self._pair[place] if self._pair[place] != name else self._pair[1 - place]
+            choice.set_value(shown.name)

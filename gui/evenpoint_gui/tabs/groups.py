@@ -14,6 +14,8 @@ from evenpoint_gui.widgets.controls import Choice
 
 
 class GroupsTab(Tab):
+    """The groups' figures, weakest first, and the matrix of one."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.model, self.by, self.group = ModelChoice(state), Choice(width=15), Choice(width=15)

@@ -16,6 +16,8 @@ OPTION_WIDTH = 150
 
 
 class GuideDialog(QDialog):
+    """A card for each situation, with the metrics that suit it."""
+
     def __init__(self, state: State, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._state = state

@@ -1,3 +1,5 @@
+"""How good one model is."""
+
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from evenpoint.analysis.analysis import Analysis
@@ -15,6 +17,8 @@ from evenpoint_gui.widgets.ticking import ask_to_tick
 
 
 class MetricsTab(Tab):
+    """The findings and figures of the model in focus."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.model = ModelChoice(state)

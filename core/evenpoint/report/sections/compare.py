@@ -110,9 +110,8 @@ def ranking_plot(comparison: Comparison) -> IntervalPlot:
 
 def _models(comparison: Comparison) -> Table:
     evaluation, ranked, baseline = comparison.evaluation, comparison.ranked, comparison.baseline
-    own = "macro" if evaluation.positive is None else None
     metrics = [comparison.metric, Metric("accuracy"), Metric("f1", "macro"), Metric("f1_of_averages", "macro")]
-    metrics += [Metric("f1", "micro")] * evaluation.multi_label + [Metric(figure, own) for figure in RANKED_BY]
+    metrics += [Metric("f1", "micro")] * evaluation.multi_label + [baseline.own(figure) for figure in RANKED_BY]
     colours: list[Colour] = [*(result.colour for result in ranked), "muted"]
     columns = [Column(_("Model"), [result.name for result in (*ranked, baseline)], "text", colours=colours)]
     for metric in dict.fromkeys(metrics):

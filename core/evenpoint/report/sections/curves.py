@@ -93,10 +93,6 @@ def curves_data(result: Result) -> Iterator[Table]:
             yield Table(key, title, [Column(axes[0], path.x), Column(axes[1], path.y)])
 
 
-def _figure(result: Result, scope: CurveChoice, figure: str) -> float:
-    return result.average(scope, figure) if isinstance(scope, str) else float(result.per_class(figure)[scope])
-
-
 def _curves(result: Result, scope: CurveChoice, path_of: Callable[[Curve], Path]) -> list[Curve]:
     """Those that can be drawn: one, or for macro each class's."""
     assert result.ranking
@@ -126,7 +122,7 @@ def _line(result: Result, scope: CurveChoice, path_of: Callable[[Curve], Path], 
         where = text.format(x=path.x[vertex], y=path.y[vertex])
         return "\n".join([result.name, where, _("Each class has its own threshold here.")])
 
-    name = f"{result.name} · {figure_title(area)} {shown(_figure(result, scope, area))}"
+    name = f"{result.name} · {figure_title(area)} {shown(result.figure(area, scope))}"
     return Line(name, path.x, path.y, result.colour, shaded=shaded, describe=describe)
 
 
@@ -155,7 +151,7 @@ def _draw_curves(
             heights = np.mean([eleven_points(curve) for curve in _curves(result, scope, pr_path)], axis=0)
             pr.markers.append(Markers(RECALL_LEVELS, heights, result.colour, "square"))
         if not shaded:
-            bep = _figure(result, scope, "bep")
+            bep = result.figure("bep", scope)
             pr.markers.append(Markers([bep], [bep], result.colour))
 
 
@@ -172,7 +168,7 @@ def _annotate(pr: _Drawing, roc: _Drawing, leading: Result, scope: CurveChoice) 
 
     if chance > 0:
         label(pr, _("chance {value}").format(value=shown(chance)), 0.2 if chance > 0.5 else 0.7, chance + 0.01, "muted")
-    auc, area, bep = (_figure(leading, scope, figure) for figure in ("roc_auc", "average_precision", "bep"))
+    auc, area, bep = (leading.figure(figure, scope) for figure in ("roc_auc", "average_precision", "bep"))
     if np.isfinite(bep):
         text = (_("Mean BEP {value}") if scope == "macro" else _("BEP {value}")).format(value=shown(bep))
         pr.markers.append(Markers([bep], [bep], leading.colour, label=text, label_at=rooms[pr].near(bep - 0.1, bep)))
@@ -185,7 +181,7 @@ def _annotate(pr: _Drawing, roc: _Drawing, leading: Result, scope: CurveChoice) 
 
 
 def _draw_point(pr: _Drawing, roc: _Drawing, result: Result, scope: CurveChoice) -> None:
-    precision, recall, fpr = (_figure(result, scope, rate) for rate in ("precision", "recall", "fpr"))
+    precision, recall, fpr = (result.figure(rate, scope) for rate in ("precision", "recall", "fpr"))
     for drawing, x, y in ((pr, recall, precision), (roc, fpr, recall)):
         if np.isfinite([x, y]).all():
             drawing.markers.append(Markers([x], [y], result.colour, "diamond", name=result.name))
@@ -203,7 +199,7 @@ def _chance(result: Result, scope: CurveChoice) -> float:
 def _figures_table(results: Sequence[Result], scope: CurveChoice) -> Table:
     names = Column(_("Model"), [each.name for each in results], "text", colours=[each.colour for each in results])
     columns = [
-        Column(figure_title(figure), np.array([_figure(each, scope, figure) for each in results]), hint=meaning(figure))
+        Column(figure_title(figure), np.array([each.figure(figure, scope) for each in results]), hint=meaning(figure))
         for figure in CURVE_FIGURES
     ]
     note = _("These are means of the classes' figures, so the mean BEP need not lie on the mean curve.")

@@ -56,8 +56,7 @@ def groups_blocks(
     names = [list(groups.results)[place] for place in groups.weakest_first(metric)]
     results = [groups.results[name] for name in names]
     headline = figure_column(results, metric)
-    others = [wanted, *(groups.rate(rate) for rate in ("precision", "recall", "f1")), Metric("accuracy")]
-    others.append(Metric("roc_auc", groups.rate("f1").average))
+    others = [wanted, *map(pooled.own, ("precision", "recall", "f1", "accuracy", "roc_auc"))]
     metrics = [each for each in dict.fromkeys([metric, *others]) if each == metric or not np.isnan(pooled.value(each))]
     columns = [headline, *(figure_column(results, each, with_intervals=False) for each in metrics[1:])]
     totals = [pooled.value(each) for each in metrics]
@@ -114,7 +113,7 @@ def _summary(groups: Groups, of_groups: list[Column], totals: list[float], key: 
     for column, total in zip(of_groups, totals, strict=True):
         columns.append(Column(column.title, [*mean_and_deviation(np.asarray(column.values)), total]))
     if groups.pooled.counts:
-        precision, recall = (np.array(groups.pooled.value(groups.rate(rate))) for rate in ("precision", "recall"))
+        precision, recall = (np.array(groups.pooled.value(groups.pooled.own(rate))) for rate in ("precision", "recall"))
         values = [groups.f1_of_averages, np.nan, float(harmonic_mean(precision, recall))]
         hint = _("The harmonic mean of this row's precision and recall.")
         columns.append(Column(_("F1 of P and R"), values, hint=hint))

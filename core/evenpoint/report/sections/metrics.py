@@ -14,6 +14,7 @@ from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext, pge
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
+from evenpoint.metrics.figures import OVERALL_FIGURES
 from evenpoint.report.blocks import Block, Column, Overlap, Paragraph, Row, Table, Tile, Tiles
 from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, explain, explain_class, meaning
 
@@ -41,15 +42,13 @@ def metrics_blocks(result: Result, headline: Metric, code: int) -> list[Block]:
 def headline_metrics(result: Result, headline: Metric) -> list[Metric]:
     """The chosen one first."""
     if result.evaluation.positive is not None:
-        names = ["accuracy", "precision", "recall", "f1", "roc_auc", "bep", "kappa", "mcc"]
+        names = ["accuracy", "precision", "recall", "f1", "roc_auc", "bep"]
     else:
-        names = ["accuracy", "macro_f1", "micro_f1", "macro_roc_auc", "micro_bep", "balanced_accuracy", "kappa", "mcc"]
-    metrics = [Metric.named(name, two_classes=result.evaluation.positive is not None) for name in names]
-    if result.evaluation.multi_label:
-        metrics[-3:] = [Metric("bep", "macro"), Metric("hamming_loss"), Metric("document_f1")]
-    if result.counts is None:
-        metrics.append(Metric.named("average_precision", two_classes=result.evaluation.positive is not None))
-    return list(dict.fromkeys([headline, *metrics]))
+        names = ["accuracy", "macro_f1", "micro_f1", "macro_roc_auc", "micro_bep"]
+    names += ["macro_bep"] * result.evaluation.multi_label
+    names += [name for name, row in OVERALL_FIGURES.items() if row.applies(result.task)]
+    names += ["average_precision"] * (result.counts is None)
+    return list(dict.fromkeys([headline, *map(result.own, names)]))
 
 
 def metric_title(result: Result, metric: Metric) -> str:
@@ -63,7 +62,7 @@ def headline_tiles(result: Result, headline: Metric) -> Tiles:
         return Tile(
             metric_title(result, metric),
             result.value(metric),
-            "number" if metric.figure == "hamming_loss" else "rate",
+            "number" if metric.row.lower_is_better else "rate",
             interval_of(result, metric),
             caption=_("of “{name}”").format(name=result.classes[result.evaluation.positive or 0])
             if of_positive

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenpoint.analysis.comparison import RANKED_BY, Comparison, Pair, curve_figure
+from evenpoint.analysis.comparison import RANKED_BY, Comparison, Pair
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.selections import in_cell, label_name, of_result
 from evenpoint.analysis.verdict import in_sentence
@@ -77,19 +77,17 @@ def curves_title(pair: Pair) -> str:
 def _curves(pair: Pair) -> Iterator[Table]:
     code = pair.a.evaluation.positive
     if pair.ever_above(code):
+        of = "micro" if code is None else code
         columns = [
             Column(_("Figure"), list(map(figure_title, RANKED_BY)), "text"),
-            *(
-                Column(each.name, [curve_figure(each, figure, code) for figure in RANKED_BY])
-                for each in (pair.a, pair.b)
-            ),
+            *(Column(each.name, [each.figure(figure, of) for figure in RANKED_BY]) for each in (pair.a, pair.b)),
         ]
         title = _("{curves}: {relation}").format(curves=curves_title(pair), relation=enclosure(pair, code))
         yield Table("pair-curves", title, columns)
 
 
 def _sentence(comparison: Comparison, pair: Pair) -> str:
-    if comparison.difference(pair) < 0:
+    if comparison.metric.sign * comparison.difference(pair) < 0:
         pair = Pair(pair.b, pair.a)
     difference, test = comparison.difference(pair), comparison.test
     p = comparison.corrected(test)[comparison.place_of(pair)] if test else np.nan

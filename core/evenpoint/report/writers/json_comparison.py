@@ -81,7 +81,7 @@ def _calibration(result: Result) -> Answer | None:
 
 
 def _across(groups: Groups) -> Answer:
-    metrics = {figure: groups.rate(figure) for figure in ("precision", "recall", "f1")}
+    metrics = {figure: groups.pooled.own(figure) for figure in ("precision", "recall", "f1")}
     spreads = {name: groups.spread(metric) for name, metric in (metrics | {"accuracy": Metric("accuracy")}).items()}
     return {
         **{name: mean for name, (mean, _deviation) in spreads.items()},
