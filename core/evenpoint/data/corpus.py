@@ -1,7 +1,8 @@
 """A labelled corpus, as read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ import pandas as pd
 
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.files import Stamp, stamp
-from evenpoint.data.finding import Finding
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.labels import Labels
 from evenpoint.data.texts import Texts
 
@@ -42,14 +44,37 @@ class Corpus:
     columns: Mapping[str, "pd.Series[str]"] = field(default_factory=dict)  # the source's other columns
     source: Source | None = None
     findings: tuple[Finding, ...] = ()  # what reading it showed
+    withheld: Bools | None = None  # in a multi-label corpus, the rows whose labels were never given
+    dropped: Bools | None = None  # by the user's edits. They keep their rows, and have no labels
 
     def __len__(self) -> int:
         return self.gold.documents
 
-    @property
+    @cached_property
+    def kept(self) -> Bools:
+        return np.ones(len(self), dtype=bool) if self.dropped is None else ~self.dropped
+
+    @cached_property
     def labelled(self) -> Bools:
-        """In a multi-label corpus, no label is an answer too."""
-        return np.ones(len(self), dtype=bool) if self.multi_label else self.gold.per_document > 0
+        """In a multi-label corpus, no label is an answer too, unless the labels were withheld."""
+        given = self.gold.per_document > 0
+        return self.kept & (given | (self.multi_label and (self.withheld is None or ~self.withheld)))
+
+    def count_unlabelled(self) -> "Corpus":
+        """With a finding that says how many documents have no label now."""
+        rows = np.flatnonzero(self.kept & ~self.labelled)
+        text = ngettext(
+            "{count:,} document has no gold label and is left out.",
+            "{count:,} documents have no gold label and are left out.",
+            len(rows),
+        )
+        found = Finding(
+            "unlabelled", text.format(count=len(rows)), documents=Selection(_("Unlabelled documents"), lambda: rows)
+        )
+        others = tuple(each for each in self.findings if each.code not in ("unlabelled", "no-labels"))
+        if len(rows) == len(self) and any(each.code == "no-labels" for each in self.findings):
+            return self
+        return replace(self, findings=(*others, found) if len(rows) else others)
 
     @property
     def split_names(self) -> tuple[str, ...]:

@@ -36,6 +36,8 @@ class Model:
     label_columns: tuple[str, ...] = ()  # of its file, that hold its predictions
     score_columns: tuple[str, ...] = ()
     answers: Answers | None = None  # where the predictions were read from a language model's answers
+    absent: Bools | None = None  # the documents that its file has no row for; None if there are none
+    built_in: bool = False  # Evenpoint's own, not one of the user's
 
     def take(self, rows: Ints) -> "Model":
         return replace(
@@ -43,6 +45,7 @@ class Model:
             predicted=self.predicted and self.predicted.take(rows),
             scores=self.scores and self.scores.take(rows),
             answers=self.answers and self.answers.take(rows),
+            absent=None if self.absent is None else self.absent[rows],
         )
 
 
@@ -60,6 +63,7 @@ class Evaluation:
     chosen_positive: str | None = None  # as the user typed it; it may name a parent, for when classes are rolled up
     gold_columns: tuple[str, ...] = ()  # of the corpus's file
     run_column: str | None = None  # among `columns`, where a file answers its documents in several runs
+    missing: Literal["wrong", "skip"] | None = None  # what becomes of a document that a model is `absent` for
 
     def __len__(self) -> int:
         return len(self.rows)
