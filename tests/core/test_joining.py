@@ -158,14 +158,13 @@ def test_an_unlabelled_document_needs_no_prediction(tmp_path):
 def test_runs(tmp_path):
     corpus = "id,label\n1,a\n2,b\n"
     runs = "id,run,prediction\n1,x,a\n2,x,a\n2,z,b\n1,z,b\n"
-    assert refusal(tmp_path, runs, corpus=corpus).question.option == "by"
     result = loaded(tmp_path, runs, "id,prediction\n2,b\n1,a\n", corpus=corpus, by="run")
     assert (result.rows.tolist(), list(result.columns["run"])) == ([0, 0, 1, 1], list("xzxz"))
     assert (predicted(result, 0), predicted(result, 1)) == (list("abab"), list("aabb"))
     assert predicted(loaded(tmp_path, "run,pred\nx,a\nx,a\nz,b\nz,b\n", corpus=corpus, by="run")) == list("abab")
     own = "id,run,label,prediction\n1,x,a,a\n1,z,a,b\n2,z,b,b\n"
     result = loaded(tmp_path, own, "id,run,prediction\n2,z,a\n1,z,a\n1,x,b\n", by="run")
-    assert (predicted(result, 1), list(result.corpus.columns["run"])) == (list("baa"), list("xzz"))
+    assert (predicted(result, 1), list(result.columns["run"])) == (list("baa"), list("xzz"))
 
 
 def test_a_file_s_own_gold_labels_check_the_join(tmp_path):

@@ -143,10 +143,10 @@ def test_class_names_typed_or_from_a_file(user, tmp_path, monkeypatch):
 
 
 def test_stray_labels_are_mapped_commonest_first(user):
-    dialog = user.opens("label,prediction\na,a\na,A!\nb,bee\nb,bee\n")
-    assert list(dialog.joining.strays) == ["bee", "A!"]
+    dialog = user.opens("label,prediction\na,a\na,ay\nb,bee\nb,bee\n")
+    assert list(dialog.joining.strays) == ["bee", "ay"]
     user.picks(dialog.joining.strays["bee"], "b")
-    user.picks(dialog.joining.strays["A!"], "No prediction")
+    user.picks(dialog.joining.strays["ay"], "No prediction")
     assert predicted(user.accepts()) == ["a", "", "b", "b"]
 
 
@@ -184,7 +184,6 @@ def test_splits_and_runs(user):
     runs = "id,run,prediction\n1,x,a\n1,z,b\n1,w,b\n"
     user.opens(runs, corpus="id,label,split\n1,a,dev\n1,b,test\n")
     user.answers("test")
-    user.answers("run")
     assert user.accepts().rows.tolist() == [1, 1, 1]
 
 

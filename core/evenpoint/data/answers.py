@@ -23,7 +23,7 @@ class Answers:
     raw: pa.Array
     gist: pa.Array  # without reasoning, markers and surrounding punctuation: what a mapping applies to
     named: Ints  # how many classes each names: `NONE`, `ONE` or `SEVERAL`
-    first: Ints  # the code of the first class that each names, or `NO_LABEL`
+    first: Ints  # the code of the first class that each names, or of a stray label, or `NO_LABEL`
     last: Ints
     given: Ints  # by document: its answer's place in the above, or `NO_ANSWER`
     rule: AnswerRule = "one"
@@ -48,7 +48,18 @@ class Answers:
     def counts(self) -> dict[str, int]:
         return {"one": len(self.naming(ONE)), "several": len(self.naming(SEVERAL)), "none": len(self.naming(NONE))}
 
+    def unread(self, most: int) -> list[tuple[str, Ints]]:
+        """The commonest answers that name no class or several, each with its documents."""
+        rows = np.concatenate([self.naming(NONE), self.naming(SEVERAL)])
+        gists = self.gist.dictionary_encode()
+        codes = gists.indices.to_numpy()[self.given[rows]]
+        counts = np.bincount(codes)
+        commonest = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
+        return [(gists.dictionary[code].as_py(), np.sort(rows[codes == code])) for code in commonest.tolist()]
+
     def predicted(self, rule: AnswerRule) -> Labels:
         """One class a document at most."""
-        codes = {"first": self.first, "last": self.last, "one": np.where(self.named == ONE, self.first, NO_LABEL)}[rule]
+        codes = {"first": self.first, "last": self.last, "one": np.where(self.named < SEVERAL, self.first, NO_LABEL)}[
+            rule
+        ]
         return Labels.from_codes(np.append(codes, NO_LABEL)[self.given])

@@ -14,12 +14,17 @@ from evenpoint.data.options import (
     RENAMING,
     SWITCH,
     TEXT,
+    Kind,
     listing,
     one_of,
     option,
 )
 
 JOINS = ("id", "text", "row")
+ANSWER_RULES = ("one", "first", "last")
+YES_OR_NO = Kind(
+    "yes|no", lambda given: given if isinstance(given, bool) else one_of(("yes", "no")).convert(given) == "yes"
+)
 
 
 @dataclass(frozen=True)
@@ -37,9 +42,15 @@ class Reading:
     classes: tuple[str, ...] = option(
         (), READING, N_("names for indices, and for score columns without a header"), listing("A,B,C|FILE", LABEL)
     )
+    separator: str | None = option(
+        None, READING, N_("what stands between the cells of a line, such as _!_, tab or space"), TEXT
+    )
+    answer_field: str | None = option(None, JOINING, N_("the field that counts in answers written as JSON"), NAME)
     split: str | None = None  # the column that names each document's split
-    ignored: tuple[str, ...] = ()  # columns that have no role, whatever their names
-    header: bool | None = None  # whether the first row names the columns
+    ignored: tuple[str, ...] = option(
+        (), READING, N_("a column that has no role, whatever its name"), COLUMN, repeats=True, flag="--ignore"
+    )
+    header: bool | None = option(None, READING, N_("whether the first row names the columns"), YES_OR_NO)
 
     @property
     def named_columns(self) -> tuple[str, ...]:
@@ -72,6 +83,9 @@ class Inputs:
     )
     exact_labels: bool = option(
         False, READING, N_("keep apart labels that differ only in case, space or width"), SWITCH
+    )
+    answers: Literal["one", "first", "last"] = option(
+        "one", JOINING, N_("which class counts where a language model's answer names several"), one_of(ANSWER_RULES)
     )
     splits: tuple[str, ...] = ()  # join only these; empty for all that the predictions touch
     by: str | None = None  # a column of folds or runs, within which ids are unique

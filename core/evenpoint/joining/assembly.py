@@ -10,19 +10,30 @@ import pandas as pd
 from evenpoint.base import limits
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation, Join, Model
-from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Inputs
 from evenpoint.data.labels import Labels
 from evenpoint.data.splits import find_split
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining.alignment import align, apply_missing_policy, check_gold
+from evenpoint.joining.answer_columns import own_answers, short_labels
+from evenpoint.joining.checks import (
+    check_corpus,
+    copy_of_gold,
+    empty_predictions,
+    empty_refusal,
+    no_labels_refusal,
+    repeated_runs,
+    unused_columns,
+)
 from evenpoint.joining.keys import UNKNOWN
-from evenpoint.joining.matching import Match, Matcher, check_ids
+from evenpoint.joining.matching import Match, Matcher, with_shared_run_names
 from evenpoint.joining.predictions import PredictionReader, Predictions, RawModel, Task
+from evenpoint.joining.runs import find_own_runs, first_run
 from evenpoint.joining.score_reading import build_model, positive_class
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import corpus_of, short_name
@@ -39,6 +50,7 @@ class Assembly:
         self.matches: dict[RoleTable, Match] = {}
         self.predictions: dict[RoleTable, Predictions] = {}
         self.joins: dict[RoleTable, Join] = {}
+        self._own = Match("same file", np.arange(len(corpus_file)))  # the corpus file's rows, as documents
 
     def evaluation(self) -> Evaluation:
         self.task = task = self._task()
@@ -46,14 +58,14 @@ class Assembly:
         answers = [(file, model) for file in self.files for model in self.predictions[file].models]
         files = list(dict.fromkeys(file for file, _model in answers))
         limits.CLASSES.check(len(task.vocabulary.names), [self.corpus_file, *files][-1].path)
-        corpus = replace(task.corpus, columns=self._other_columns(task, self.corpus_file))
+        corpus = replace(task.corpus, columns=self._other_columns(task, self.corpus_file, task.file))
         for file, answer in answers:
             if not corpus.multi_label and answer.predicted and not answer.predicted.at_most_one:
                 corpus = replace(corpus, multi_label=True)
                 text = _("{file} gives some documents several labels, so the task counts as multi-label.")
                 findings.append(Finding("several-predicted", text.format(file=file.path.name)))
 
-        matches = [self.matches[file] for file in files]
+        matches = with_shared_run_names([self.matches[file] for file in files])
         alignment = align(corpus, matches, [self._answered(file, corpus) for file in files], task.inputs)
         self.joins = dict(zip(files, alignment.joins, strict=True))
         alignment = apply_missing_policy(alignment, corpus, files, matches, task.inputs)
@@ -64,46 +76,85 @@ class Assembly:
         for (file, answer), name in zip(answers, _model_names(answers), strict=True):
             step()
             model = build_model(answer, file.path, corpus, task.vocabulary, positive, task.inputs.positive)
-            model = replace(model, name=name, join=self.joins[file], source=file.table.source)
+            model = replace(model, name=name, join=self.joins[file], source=file.table.source, answers=answer.answers)
+            model = replace(model, label_columns=answer.label_columns, score_columns=answer.score_columns)
             models.append(_at(model, positions[file], len(file)))
+            if answer.label_columns and answer.predicted is not None:
+                findings[:0] = copy_of_gold(corpus, self.matches[file], answer.predicted, name)
+            given = replace(answer, scores=None, lone=None) if answer.label_columns else answer
+            findings += empty_predictions(corpus, self.matches[file], given.given(len(file)), name)
         columns = {
             name: pd.Series(column.array.take(positions[file], allow_fill=True, fill_value=""))
             for file in reversed(files)  # so that the first file's win
-            if file is not self.corpus_file
-            for name, column in self._other_columns(task, file).items()
+            if file is not self.corpus_file or self._own.runs is not None
+            for name, column in self._other_columns(task, file, file).items()
         }
-        corpus = replace(corpus, findings=corpus.findings + _unlabelled(corpus) + task.vocabulary.merges())
+        run_column = None
+        for file, match in list(zip(files, matches, strict=True))[::-1]:
+            if match.runs is not None:
+                run_column = match.run_column or ("run" if file.column("run") is None else "run (2)")
+                runs = pd.Series(match.runs, dtype="str").array.take(positions[file], allow_fill=True, fill_value="")
+                columns[run_column] = pd.Series(runs)
+        about_corpus = (*task.vocabulary.merges(), *self._unused_in_corpus(task))
+        corpus = replace(corpus, findings=corpus.findings + about_corpus).count_unlabelled()
         classes = tuple(task.vocabulary.names)
         found = (*findings, *alignment.findings)
-        chosen = task.inputs.positive
-        return Evaluation(corpus, alignment.rows, classes, tuple(models), positive, columns, found, chosen)
+        own_columns = task.file.table.columns if task.file.table.texts is None else ()
+        return Evaluation(
+            corpus,
+            alignment.rows,
+            classes,
+            tuple(models),
+            positive,
+            columns,
+            found,
+            chosen_positive=task.inputs.positive,
+            gold_columns=tuple(name for name in own_columns if name in task.gold_columns),
+            run_column=run_column,
+            missing=task.inputs.missing,
+        )
 
     def _answered(self, file: RoleTable, corpus: Corpus) -> Bools:
-        given: Bools = np.logical_or.reduce([model.given(len(file)) for model in self.predictions[file].models])
-        if not given.any() and not corpus.multi_label:
-            raise Refusal(_("Every prediction in {file} is empty.").format(file=file.path))
+        models = self.predictions[file].models
+        answered = [model.given(len(file)) for model in models]
+        for model, rows in zip(models, answered, strict=True):
+            if not rows.any() and (not corpus.multi_label or file.table.source.sheet):
+                raise empty_refusal(file, model.label_columns)
+        given: Bools = np.logical_or.reduce(answered)
         return given if given.any() else ~given
 
     def _task(self) -> Task:
-        first, everything = self.corpus_file, [self.corpus_file, *self.files]
+        first, everything = self._documents(), [self.corpus_file, *self.files]
         lists = [
             list(names)
             for file in everything
             for names in (file.reading.classes, file.table.class_names.values(), file.header_classes)
         ]
-        predicted = [file.written(name).spellings for file in self.files for name in file.roles.predicted]
+        predicted = [short_labels(file, name) for file in self.files for name in file.roles.predicted]
         vocabulary = Vocabulary(self.inputs.exact_labels, lists)
         known = (name for names in lists + predicted for name in names)
         corpus, written, used = corpus_of(first, vocabulary, known)
-        if self.inputs.join not in ("row", "text"):
-            check_ids(first, self.inputs.by)
+        check_corpus(first, corpus, used, self.inputs.exact_labels)
+        if self.files and not corpus.classes:
+            raise no_labels_refusal(first)
         inputs = replace(self.inputs, splits=tuple(dict.fromkeys(_split(corpus, name) for name in self.inputs.splits)))
         return Task(first, corpus, used, written.separators, vocabulary, inputs)
 
+    def _documents(self) -> RoleTable:
+        """The corpus's file without what belongs to a model: its further runs, and answers that look like texts."""
+        file, inputs = self.corpus_file, self.inputs
+        if file in self.files and file.text_column and (answers := own_answers(file, dict(inputs.mapping))):
+            file = RoleTable(file.table, replace(file.reading, ignored=(*file.reading.ignored, *answers)))
+        if found := find_own_runs(file, inputs.by, ids_must_differ=inputs.join not in ("row", "text")):
+            documents, runs = found
+            self._own = Match("same file", documents, runs.names, runs.column)
+            return first_run(file, documents, runs)
+        return file
+
     def _read(self, task: Task, file: RoleTable) -> tuple[Finding, ...]:
         step(_("Joining {file}").format(file=file.path.name))
-        own = file is self.corpus_file
-        match = Match("same file", np.arange(len(file))) if own else Matcher(task.file, file, task.inputs).match()
+        own, runs = file is self.corpus_file, None if self._own.runs is None else self._own
+        match = self._own if own else Matcher(task.file, file, task.inputs, runs).match()
         self.matches[file] = match
         first = self.predictions.get(self.corpus_file)
         reader = PredictionReader(task, file, match, like_the_first=bool(first and first.models))
@@ -111,10 +162,20 @@ class Assembly:
         # A corpus may come among the predictions, unless one of its columns could be the predictions.
         if not found.models and (not own or (len(self.files) == 1 and self._could_predict(task))):
             raise reader.ask_for_predictions(tuple(file.table.columns))
+        unused = unused_columns(file, {*found.roles, *(task.gold_columns if own else ())}, reader.holds_other_classes)
         if own:
-            return ()
+            return (*unused, *repeated_runs(file, match))
         differs = check_gold(task.corpus, file, match, found.gold, task.vocabulary.names, task.file.table.ordered)
-        return differs + tuple(replace(finding, documents=None) for finding in file.table.findings)
+        of_table = (replace(finding, documents=None) for finding in file.table.findings)
+        return (*differs, *unused, *repeated_runs(file, match), *of_table)
+
+    def _unused_in_corpus(self, task: Task) -> list[Finding]:
+        """One that holds predictions too has been looked at with them."""
+        file = self.corpus_file
+        if file in self.files:
+            return []
+        reader = PredictionReader(task, file, self._own, like_the_first=False)
+        return [*unused_columns(file, task.gold_columns, reader.holds_other_classes), *repeated_runs(file, self._own)]
 
     def _could_predict(self, task: Task) -> bool:
         file = self.corpus_file
@@ -122,11 +183,12 @@ class Assembly:
         samples = [cells.sample(column) for name, column in file.table.columns.items() if name not in used]
         return any(cells.are_scores(given) or task.vocabulary.code(given[0]) is not None for given in samples)
 
-    def _other_columns(self, task: Task, file: RoleTable) -> dict[str, "pd.Series[str]"]:
-        used = {*filter(None, (file.roles.id, file.text_column, file.roles.split))}
+    def _other_columns(self, task: Task, file: RoleTable, rows_of: RoleTable) -> dict[str, "pd.Series[str]"]:
+        text = task.file.text_column if file is self.corpus_file else file.text_column
+        used = {*filter(None, (file.roles.id, text, file.roles.split))}
         used |= task.gold_columns if file is self.corpus_file else set()
         used |= self.predictions[file].roles.keys() if file in self.predictions else set()
-        return file.other_columns(used, task.inputs.by, all_kinds=file not in self.files)
+        return rows_of.other_columns(used, task.inputs.by, all_kinds=file not in self.files)
 
 
 def _split(corpus: Corpus, asked: str) -> str:
@@ -152,7 +214,9 @@ def _at(model: Model, positions: Ints, rows: int) -> Model:
     if predicted is not None:
         padded = Labels(rows + 1, predicted.rows, predicted.codes)
         predicted = padded.take(np.where(positions == UNKNOWN, rows, positions))
-    return replace(model, predicted=predicted, scores=model.scores and model.scores.take(positions))
+    scores, answers = model.scores and model.scores.take(positions), model.answers and model.answers.take(positions)
+    absent = positions == UNKNOWN
+    return replace(model, predicted=predicted, scores=scores, answers=answers, absent=absent if absent.any() else None)
 
 
 def _model_names(models: Sequence[tuple[RoleTable, RawModel]]) -> list[str]:
@@ -171,14 +235,3 @@ def _model_names(models: Sequence[tuple[RoleTable, RawModel]]) -> list[str]:
     return [
         name if name not in names[:at] else f"{name} ({names[:at].count(name) + 1})" for at, name in enumerate(names)
     ]
-
-
-def _unlabelled(corpus: Corpus) -> tuple[Finding, ...]:
-    rows = np.flatnonzero(~corpus.labelled)
-    text = ngettext(
-        "{count:,} document has no gold label and is left out.",
-        "{count:,} documents have no gold label and are left out.",
-        len(rows),
-    )
-    documents = Selection(_("Unlabelled documents"), lambda: rows)
-    return (Finding("unlabelled", text.format(count=len(rows)), documents=documents),) if len(rows) else ()

@@ -7,10 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Ints
-from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
-from evenpoint.data.inputs import JOINS
 from evenpoint.data.texts import TextColumn
 from evenpoint.joining.keys import UNKNOWN, text_keys
 from evenpoint.readers.columns import cells
@@ -20,8 +17,11 @@ from evenpoint.readers.columns.role_table import RoleTable
 _ROWS_CHECKED = 500
 
 
-def check_rows(corpus: RoleTable, file: RoleTable, documents: Ints) -> None:
-    """Against ids or texts that have no usual name. `documents` are the corpus's rows that the file's were given."""
+def check_rows(corpus: RoleTable, file: RoleTable, documents: Ints) -> tuple[str, int] | None:
+    """The column and row of an id or text, under no usual name, that stands elsewhere in the corpus.
+
+    `documents` are the corpus's rows that the file's were given.
+    """
     rows = _some_joined(documents)
     for name in _possible_keys(file):
         step()
@@ -32,13 +32,14 @@ def check_rows(corpus: RoleTable, file: RoleTable, documents: Ints) -> None:
         for ours in _counterparts(corpus, name, numeric=all(map(cells.is_number, values))):
             differs = np.asarray(pc.not_equal(ours.take(documents[rows]), theirs))
             if differs.any() and len(pc.unique(ours.filter(pc.is_in(ours, theirs)))) == len(set(values)):
-                raise _elsewhere(file, name, int(rows[differs.argmax()]))
+                return name, int(rows[differs.argmax()])
+    return None
 
 
-def check_texts(corpus: RoleTable, file: RoleTable, documents: Ints) -> None:
+def check_texts(corpus: RoleTable, file: RoleTable, documents: Ints) -> tuple[str, int] | None:
     """Ids that were numbered afresh still join, but to other texts. A text that was only edited says nothing."""
     if corpus.texts is None or file.texts is None or not file.text_column:
-        return
+        return None
     rows = _some_joined(documents)
     ours, theirs = (
         text_keys(TextColumn(pa.array(texts.take(at), pa.large_string())))
@@ -48,26 +49,12 @@ def check_texts(corpus: RoleTable, file: RoleTable, documents: Ints) -> None:
     if moved.sum() * 10 > len(rows):
         everything = text_keys(corpus.texts)
         moved = moved & np.asarray(pc.is_in(theirs, everything.filter(pc.is_in(everything, theirs))))
-    if moved.sum() * 10 > len(rows):
-        raise _elsewhere(file, file.text_column, int(rows[moved.argmax()]))
+    return (file.text_column, int(rows[moved.argmax()])) if moved.sum() * 10 > len(rows) else None
 
 
 def _some_joined(documents: Ints) -> Ints:
     rows = np.flatnonzero(documents != UNKNOWN)
     return rows[:: len(rows) // _ROWS_CHECKED + 1]
-
-
-def _elsewhere(file: RoleTable, column: str, row: int) -> Refusal:
-    value = cells.shortened(cells.strings(file.table.columns[column].slice(row, 1))[0].as_py())
-    cause = _(
-        "{place}: “{value}” in the column “{column}” stands on another row of the corpus, "
-        "so the rows are in another order."
-    )
-    return Refusal(
-        cause.format(place=file.table.place(row), value=value, column=column),
-        _("Choose another way with --join, or other columns with --id or --text."),
-        Question("join", file.path, JOINS),
-    )
 
 
 def _possible_keys(file: RoleTable) -> Iterator[str]:

@@ -82,7 +82,11 @@ def inspect(inputs: Inputs, read: ReadFiles) -> Inspection:
             found, classes=corpus.classes, two_classes=two, splits=corpus.split_names, strays=_strays(assembly)
         )
     if evaluation is not None:
-        found = replace(found, documents=len(evaluation), models=tuple(model.name for model in evaluation.models))
+        found = replace(
+            found,
+            documents=int(evaluation.corpus.labelled[evaluation.rows].sum()),
+            models=tuple(model.name for model in evaluation.models),
+        )
         if evaluation.positive is not None:
             found = replace(found, two_classes=evaluation.classes[:2], positive=evaluation.classes[evaluation.positive])
     return found
@@ -218,5 +222,8 @@ def with_column_class(reading: Reading, view: FileView, column: str, name: str) 
 
 def with_layout(reading: Reading, **changes: Any) -> Reading:
     """Another encoding, sheet or header gives other columns, so the roles that were set by hand lapse."""
-    kept = {name: getattr(reading, name) for name in ("encoding", "sheet", "header", "label_separator", "classes")}
+    kept = {
+        name: getattr(reading, name)
+        for name in ("encoding", "sheet", "header", "separator", "label_separator", "classes")
+    }
     return Reading(**kept | changes)

@@ -1,6 +1,6 @@
 """One prediction file against the corpus: on id, on text or by row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,11 +10,13 @@ import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
+from evenpoint.base.spelling import in_natural_order
 from evenpoint.data.inputs import JOINS, Inputs
 from evenpoint.data.texts import TextColumn
 from evenpoint.joining.cross_checks import check_rows, check_texts
-from evenpoint.joining.keys import UNKNOWN, Keys, are_distinct, as_paths_in, occurrences, text_keys
+from evenpoint.joining.keys import UNKNOWN, Keys, as_paths_in, text_keys
+from evenpoint.joining.runs import Repeats, Runs, find_own_runs, run_columns
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import is_unnamed, plain
 from evenpoint.readers.columns.role_table import RoleTable
@@ -22,9 +24,12 @@ from evenpoint.readers.columns.role_table import RoleTable
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    """Which document each row of a prediction file answers."""
+
     on: Literal["id", "text", "row", "same file"]
     rows: Ints  # each file row's document, `UNKNOWN` where it is left out
     runs: pa.ChunkedArray | None = None  # each file row's run, where documents come once in each
+    run_column: str | None = None  # that names them, if one does
 
 
 def in_splits(splits: pd.Categorical | None, names: tuple[str, ...], documents: int) -> Bools:
@@ -32,26 +37,17 @@ def in_splits(splits: pd.Categorical | None, names: tuple[str, ...], documents: 
     return np.asarray(splits.isin(names)) if names and splits is not None else np.ones(documents, dtype=bool)
 
 
-def check_ids(file: RoleTable, by: str | None) -> None:
-    """An id need be unique only within its split and its group."""
-    if file.ids is None or are_distinct(file.ids):
-        return
-    keys = Keys.of(file.ids, file.ids)
-    for groups in (_split_names(file), _groups(file, by)):
-        keys = keys if groups is None else keys.within(Keys.of(groups, groups))
-    _refuse_repeats(file, (occurrences(keys.file) > 0) & ~cells.is_blank(file.ids))
+def with_shared_run_names(matches: list[Match]) -> list[Match]:
+    """Files with as many runs have the same runs, though one calls them 0 and 1 and another 42 and 43."""
+    names = {match: in_natural_order(pc.unique(match.runs).to_pylist()) for match in matches if match.runs is not None}
+    first = next(iter(names.values()), [])
 
+    def renamed(match: Match) -> Match:
+        if len(own := names.get(match, first)) != len(first) or own == first:
+            return match
+        return replace(match, runs=pa.chunked_array([first]).take(pc.index_in(match.runs, pa.array(own))))
 
-def _refuse_repeats(file: RoleTable, again: Bools) -> None:
-    if again.any() and file.ids is not None:
-        row = int(again.argmax())
-        raise Refusal(
-            _("{place}: the id “{id}” is repeated.").format(
-                place=file.table.place(row), id=cells.shortened(file.ids[row].as_py())
-            ),
-            _("If the rows are several runs, name their column with --by. To do without ids, use --join row."),
-            Question("by", file.path, tuple(name for name in file.table.columns if name not in file.roles.taken)),
-        )
+    return list(map(renamed, matches))
 
 
 def _split_names(file: RoleTable) -> pa.ChunkedArray | None:
@@ -64,15 +60,19 @@ def _groups(file: RoleTable, by: str | None) -> pa.ChunkedArray | None:
 
 
 class Matcher:
-    def __init__(self, corpus: RoleTable, file: RoleTable, inputs: Inputs) -> None:
-        self.corpus, self.file, self.inputs = corpus, file, inputs
+    """Finds the documents of one prediction file in the corpus, or refuses with a question."""
+
+    def __init__(self, corpus: RoleTable, file: RoleTable, inputs: Inputs, own: Match | None = None) -> None:
+        """`own` is how the rows of the corpus's file fall to its documents, where it has several runs."""
+        self.corpus, self.file, self.inputs, self.own = corpus, file, inputs, own
         self.everywhere = np.ones(len(corpus), dtype=bool)
-        self.runs = _groups(file, inputs.by)
 
     def match(self) -> Match:
         match = self._match()
         if self.inputs.join is None and match.on != "text":
-            (check_rows if match.on == "row" else check_texts)(self.corpus, self.file, match.rows)
+            check = check_rows if match.on == "row" else check_texts
+            if elsewhere := check(self.corpus, self.file, match.rows):
+                raise self._ask_about_order(match.on, *elsewhere)
         return match
 
     def _match(self) -> Match:
@@ -86,7 +86,38 @@ class Matcher:
         cause = _("{file} cannot be joined on id: it and the corpus do not both have a column of ids.")
         if wanted == "text":
             cause = _("{file} cannot be joined on text: it and the corpus do not both have a column of texts.")
-        raise Refusal(cause.format(file=self.file.path), _("Name it with --id or --text."), self._ask("join", JOINS))
+        raise self._ask_for_join(cause.format(file=self.file.path), self._other_joins(wanted))
+
+    def _other_joins(self, tried: str | None) -> tuple[str, ...]:
+        """Those that this file allows."""
+        ids, texts = self._ids(), self._texts()
+        possible = {"id": ids and _overlap(*ids), "text": texts and _overlap(*texts), "row": self._fits_by_row()}
+        return tuple(join for join in JOINS if possible[join] and join != tried)
+
+    def _fits_by_row(self) -> bool:
+        sizes = [len(self.corpus), *(pool.sum() for pool in self._pools().values())]
+        return self.corpus.table.ordered and len(self.file) in sizes
+
+    def _ask_for_join(self, cause: str, joins: tuple[str, ...]) -> Refusal:
+        ways = {
+            "id": _("To join on id, use --join id."),
+            "text": _("To join on text, use --join text."),
+            "row": _("If the rows are in the corpus's order, use --join row."),
+        }
+        columns = _("If other columns hold the ids or texts, name them with --id or --text.")
+        return Refusal(cause, join_sentences(ways[join] for join in joins) or columns, self._ask("join", joins))
+
+    def _ask_about_order(self, on: str, column: str, row: int) -> Refusal:
+        value = cells.shortened(cells.strings(self.file.table.columns[column].slice(row, 1))[0].as_py())
+        cause = _(
+            "{place}: “{value}” in the column “{column}” stands on another row of the corpus, "
+            "so the rows are in another order."
+        ).format(place=self.file.table.place(row), value=value, column=column)
+        if on == "id":
+            return self._ask_for_join(cause, ("text", "id"))
+        option = "text" if " " in value or not value.isascii() else "id"
+        remedy = _("Join on that column with --{option} {column}.").format(option=option, column=column)
+        return Refusal(cause, remedy, self._ask(option, (column,)))
 
     def _ask(self, option: str, choices: tuple[str, ...]) -> Question:
         return Question(option, self.file.path, choices)
@@ -113,7 +144,8 @@ class Matcher:
         alike = self.corpus.text_column if not is_unnamed(self.corpus.text_column or "") else None
         column = self.file.column(self.file.roles.text or alike)
         texts = self.file.table.texts or (None if column is None else TextColumn(cells.strings(column)))
-        if self.corpus.texts is None or texts is None:
+        alone = len(self.file.table.columns) == 1 and not self.file.table.scores  # then they are answers
+        if self.corpus.texts is None or texts is None or (alone and column is not None):
             return None
         return text_keys(self.corpus.texts), text_keys(texts)
 
@@ -123,23 +155,23 @@ class Matcher:
             keys = Keys(keys.corpus, np.where(cells.is_blank(theirs), UNKNOWN, keys.file))
         for mine, other in (
             (_split_names(self.corpus), _split_names(self.file)),
-            (_groups(self.corpus, self.inputs.by), self.runs),
+            (_groups(self.corpus, self.inputs.by), _groups(self.file, self.inputs.by)),
         ):
             if mine is not None and other is not None and keys.are_ambiguous(self.everywhere):
                 keys = keys.within(Keys.of(mine, other))
         rows, runs = self._paired(on, keys), None
-        if self.runs is not None and (rows == UNKNOWN).sum() > (keys.file == UNKNOWN).sum():
-            rows, runs = rows.copy(), self.runs
-            for run in self._each_run():
-                rows[run] = self._paired(on, Keys(keys.corpus, keys.file[run]))
-        if on == "id":
-            _refuse_repeats(self.file, (rows == UNKNOWN) & (keys.file != UNKNOWN))
+        if (again := (rows == UNKNOWN) & (keys.file != UNKNOWN)).any():
+            repeats = Repeats(
+                self.file, keys.file, np.bincount(keys.file[rows != UNKNOWN], minlength=len(ours))[keys.file]
+            )
+            if runs := repeats.as_runs(self.inputs.by):
+                rows = rows.copy()
+                for run in runs.rows():
+                    rows[run] = self._paired(on, Keys(keys.corpus, keys.file[run]))
+            elif on == "id":
+                raise repeats.refusal(again, self._fits_by_row())
         self._check_known(on, rows, theirs)
-        return Match(on, rows, runs)
-
-    def _each_run(self) -> list[Ints]:
-        _names, codes = cells.distinct(self.runs)
-        return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+        return Match(on, rows, runs.names, runs.column) if runs else Match(on, rows)
 
     def _paired(self, on: str, keys: Keys) -> Ints:
         """Where a key recurs across splits, the predictions are for the splits that they fit."""
@@ -148,7 +180,7 @@ class Matcher:
             return anywhere
         pool = self._fitting_pool(keys, on, anywhere)
         if on == "id" and keys.are_ambiguous(pool):
-            check_ids(self.corpus, None)
+            find_own_runs(self.corpus, None, ids_must_differ=True)  # refuses ids that recur within a split
             raise self._ask_for_split(tuple(filter(None, self._pools())))
         rows = keys.paired(pool)
         # Rows for splits that were not chosen are no strangers; they are left out later.
@@ -185,7 +217,8 @@ class Matcher:
 
     def _check_known(self, on: str, rows: Ints, keys: pa.ChunkedArray) -> None:
         unknown = np.flatnonzero(rows == UNKNOWN)
-        if not len(unknown) or (self.inputs.missing == "skip" and len(unknown) < len(rows)):
+        counted = on == "id" and len(unknown) > 0 and self.inputs.join is None and self._counts_rows(keys)
+        if not len(unknown) or (not counted and self.inputs.missing == "skip" and len(unknown) < len(rows)):
             return
         row = int(unknown[0])
         facts = {"place": self.file.table.place(row), "key": cells.shortened(keys[row].as_py()), "count": len(unknown)}
@@ -202,19 +235,27 @@ class Matcher:
                 len(unknown),
             )
         if len(unknown) == len(rows):
-            remedy = _("Choose another way with --join, or other columns with --id or --text.")
-            raise Refusal(cause.format(**facts), remedy, self._ask("join", JOINS))
+            raise self._ask_for_join(cause.format(**facts), self._other_joins(on))
+        if counted:
+            why = _("Both files have as many rows, and the ids of one only count them.")
+            raise self._ask_for_join(join_sentences([cause.format(**facts), why]), ("row", "id"))
         remedy = _("Leave such rows out with --missing skip.")
         raise Refusal(cause.format(**facts), remedy, self._ask("missing", ("skip",)))
 
+    def _counts_rows(self, theirs: pa.ChunkedArray) -> bool:
+        """Whether one side's ids are just 0, 1, 2, … or 1, 2, 3, …, and match the other's only by chance."""
+        sides = (ids for ids in (theirs, self.corpus.ids) if ids is not None)
+        return self._fits_by_row() and any(_are_row_numbers(ids) for ids in sides)
+
     def _by_row(self) -> Match:
-        everything = np.arange(len(self.file))
-        rows = np.full(len(self.file), UNKNOWN)
-        repeated = self.runs is not None and len(self.file) > len(self.corpus)
-        for run in self._each_run() if repeated else [everything]:
+        if self.own and len(self.file) == len(self.own.rows):
+            return replace(self.own, on="row")
+        rows, column = np.full(len(self.file), UNKNOWN), next(iter(run_columns(self.file, self.inputs.by)), None)
+        runs = Runs.in_column(self.file, column) if column and not self._fits_by_row() else None
+        for run in runs.rows() if runs else [np.arange(len(self.file))]:
             given, documents = self._row_for_row(run)
             rows[given] = documents
-        return Match("row", rows, self.runs if repeated else None)
+        return Match("row", rows, runs.names, runs.column) if runs else Match("row", rows)
 
     def _row_for_row(self, given: Ints) -> tuple[Ints, Ints]:
         ours, theirs = _split_names(self.corpus), _split_names(self.file)
@@ -242,7 +283,7 @@ class Matcher:
         cause = cause.format(
             file=self.file.path, rows=len(options[-1]), documents=len(self.corpus), splits=join_names(sizes)
         )
-        raise Refusal(cause, question=self._ask("join", JOINS))
+        raise self._ask_for_join(cause, self._other_joins("row"))
 
     def _without_blank_lines(self, given: Ints) -> list[Ints]:
         """Of one label a line, a blank line is a document without a prediction if the count needs it."""
@@ -257,6 +298,11 @@ def _key_column(file: RoleTable) -> pa.ChunkedArray | None:
     if file.ids is not None or not file.roles.text:
         return file.ids
     return cells.trimmed(file.table.columns[file.roles.text])
+
+
+def _are_row_numbers(ids: pa.ChunkedArray) -> bool:
+    first = ids[0].as_py()
+    return first in ("0", "1") and ids.equals(pa.chunked_array([np.arange(len(ids)) + int(first)]).cast(ids.type))
 
 
 def _overlap(ours: pa.ChunkedArray, theirs: pa.ChunkedArray) -> bool:

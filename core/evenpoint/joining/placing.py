@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evenpoint.base.errors import Refusal
 from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.joining.answer_columns import own_answers
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import indicator_columns
 from evenpoint.readers.columns.names import role_named, subject_of
@@ -68,7 +69,7 @@ def _corpus_merit(path: Path, file: RoleTable | None) -> int:
 
 def _holds_predictions(file: RoleTable) -> bool:
     roles, columns = file.roles, file.table.columns
-    if roles.predicted or file.table.scores:
+    if roles.predicted or file.table.scores or own_answers(file):
         return True
     labels = roles.gold or roles.label
     classes = set(cells.sample(columns[labels])) if labels else set()

@@ -1,30 +1,35 @@
 """The models in one prediction file, in the file's own order of rows."""
 
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
 from evenpoint.base import limits
-from evenpoint.base.arrays import Bools, Floats, pair_keys
+from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _
 from evenpoint.base.spelling import folded
+from evenpoint.data.answers import NO_ANSWER, Answers
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.inputs import Inputs
 from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.scores import ScoreColumn, Scores
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining.alignment import differing
+from evenpoint.joining.answer_columns import AnswerReader, is_answer_name
 from evenpoint.joining.matching import Match
 from evenpoint.joining.renaming import Renaming
+from evenpoint.joining.runs import is_run_name
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import flagged, gold_column, gold_in
 from evenpoint.readers.columns.label_column import SEPARATORS, LabelColumn
-from evenpoint.readers.columns.names import role_named, role_of
+from evenpoint.readers.columns.names import is_unnamed, role_named, role_of, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import flag, holds_flags
 from evenpoint.readers.columns.score_columns import ScoreColumns, model_name, score_columns
+
+ReadLabels = LabelColumn | tuple[Labels, Answers]  # as they are written, or as read from answers
 
 
 @dataclass(eq=False)
@@ -35,9 +40,14 @@ class RawModel:
     predicted: Labels | None = None
     scores: Scores | None = None
     lone: Floats | None = None  # a score that names no class, NaN where absent
+    answers: Answers | None = None
+    label_columns: tuple[str, ...] = ()
+    score_columns: tuple[str, ...] = ()
 
     def given(self, documents: int) -> Bools:
         given = np.zeros(documents, dtype=bool) if self.predicted is None else self.predicted.per_document > 0
+        if self.answers:
+            given = self.answers.given != NO_ANSWER
         for column in self.scores.columns.values() if self.scores else ():
             given[slice(None) if column.rows is None else column.rows] = True
         return given if self.lone is None else given | ~np.isnan(self.lone)
@@ -45,6 +55,8 @@ class RawModel:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """What one prediction file holds."""
+
     models: list[RawModel]
     gold: Labels | None  # the file's own, if it is not the corpus itself
     roles: dict[str, str] = field(default_factory=dict)  # what its label and score columns turned out to be
@@ -63,29 +75,36 @@ class Task:
 
 
 class PredictionReader:
+    """Decides which columns of a file are predictions, scores and gold labels, and reads them."""
+
     def __init__(self, task: Task, file: RoleTable, match: Match, like_the_first: bool) -> None:
         """`like_the_first` if the corpus came from a file of predictions, whose gold column this one may share."""
         self.task, self.file, self.match = task, file, match
         self.corpus, self.vocabulary = task.corpus, task.vocabulary
-        self.is_corpus = file is task.file
+        self.is_corpus = match.on == "same file"
         self.shares_gold = like_the_first and file.roles.label in task.gold_columns
         self.renaming = Renaming(file, task.file, task.corpus.classes, task.vocabulary, task.inputs)
         self._is_class = self.renaming.is_class
+        self._answers = AnswerReader(file, self.renaming.finder)
+        self._contents = cache(self._answers.contents)
 
     def read(self) -> Predictions:
-        gold_name, columns = self._label_columns()
+        gold_name, columns = self._with_unnamed(*self._label_columns())
         lone = [name for name in columns if self._is_a_score(name)]
         labels = {name: self._labels(name) for name in columns if name not in lone}
         scored = self._score_columns(labels, gold_name)
         for name in [name for name in lone if all(name not in one.columns for one in scored.values())]:
             scored.setdefault(model_name(name) if len(columns) > 1 else "", ScoreColumns(lone=name))
-        if not labels and not scored and not self.file.table.scores and (only := self._column_of_classes()):
-            labels = {only: self._labels(only)}
+        has_scores = bool(scored or self.file.table.scores)
+        if not labels and not has_scores and not self.is_corpus:
+            labels = {name: self._labels(name) for name in self._only(self._spare(gold_name))}
+        if not labels and has_scores and self.is_corpus:
+            self._check_gold_is_no_prediction()
 
-        if (scored or self.file.table.scores) and len(labels) == 1:  # an empty column leaves it to the scores
-            labels = {name: written for name, written in labels.items() if "".join(written.spellings).strip()}
+        if has_scores and len(labels) == 1:  # an empty column leaves it to the scores
+            labels = {name: read for name, read in labels.items() if not _is_empty(read)}
         neutral = self.file.roles.label or self.file.roles.gold
-        if neutral in labels and (scored or self.file.table.scores) and self._is_gold(neutral):
+        if neutral in labels and has_scores and self._is_gold(neutral):
             gold_name = neutral
             del labels[neutral]
         models = self._models(labels, scored)
@@ -93,6 +112,72 @@ class PredictionReader:
         if not gold_name:
             return Predictions(models, None, roles)
         return Predictions(models, self._gold(gold_name).coded(self.vocabulary), roles | {gold_name: "gold"})
+
+    def holds_other_classes(self, name: str) -> bool:
+        """Whether a column holds classes, or answers that name them, and is no copy of the gold labels."""
+        if subject_of(name, "score") or is_run_name(name) or name == self.task.inputs.by or self._is_class(name):
+            return False
+        return self._contents(name) == "answers" or (self._contents(name) == "classes" and not self._equals_gold(name))
+
+    def _spare(self, *used: str | None) -> list[str]:
+        """The columns without a role that could be predictions."""
+        file, roles, corpus_text = self.file, self.file.roles, self.task.file.text_column
+        skipped = {*roles.taken, *file.reading.ignored, *used, *(self.task.gold_columns if self.is_corpus else ())}
+        skipped |= {corpus_text} if self.is_corpus or not is_unnamed(corpus_text or "") else set()
+        return [
+            name
+            for name in file.table.columns
+            if name not in skipped
+            if self.holds_other_classes(name) or (is_answer_name(name) and not self._contents(name))
+        ]
+
+    def _with_unnamed(self, gold: str | None, columns: list[str]) -> tuple[str | None, list[str]]:
+        """The gold and the predicted columns, once those without a usual name have had their turn."""
+        file = self.file
+        if any(map(file.column, file.reading.predicted)) or len(columns) > 1 or file.table.roles.keys() & columns:
+            return gold, columns
+        spare = self._spare(gold, *columns)
+        answers = [name for name in spare if is_answer_name(name) and self._contents(name)]
+        answers = answers or [name for name in spare if self._contents(name) == "answers"]
+        spare = [name for name in spare if self._contents(name)] or spare
+        if not columns:
+            has_scores = file.roles.score or file.table.scores
+            return gold, answers or [name for name in spare if is_answer_name(name) and not has_scores]
+        (column,), neutral = columns, columns[0] not in file.roles.predicted
+        # Counts and folds look like numbered classes, and are no reason to doubt a column called `prediction`.
+        worded = [name for name in spare if not cells.is_number(cells.sample(file.table.columns[name], 8)[0])]
+        others = answers or (spare if neutral else [name for name in worded if self._contents(name)])
+        if others and not self._is_a_score(column) and self._equals_gold(column):
+            return gold or (None if self.is_corpus else column), answers or self._only(others)
+        rivals = [name for name in answers or worded if self._contents(name) and not self._are_alike(name, column)]
+        if neutral and rivals:
+            self._only([column, *rivals])
+        return gold, columns
+
+    def _only(self, columns: list[str]) -> list[str]:
+        if len(columns) > 1:
+            cause = _("{file}: any of the columns {columns} could hold the predictions.")
+            raise Refusal(
+                cause.format(file=self.file.path, columns=cells.quoted(columns)),
+                _("Name it with --predicted, which may repeat."),
+                Question("predicted", self.file.path, tuple(columns)),
+            )
+        return columns
+
+    def _are_alike(self, one: str, other: str) -> bool:
+        return bool(cells.strings(self.file.table.columns[one]).equals(cells.strings(self.file.table.columns[other])))
+
+    def _check_gold_is_no_prediction(self) -> None:
+        """Beside scores, `Label` may be the model's and `target` the truth."""
+        roles = self.file.roles
+        rivals = [name for name in self._spare() if role_named(name) == "label"]
+        if rivals and roles.label and not roles.gold:
+            cause = _("{file}: any of the columns {columns} could hold the gold labels.")
+            raise Refusal(
+                cause.format(file=self.file.path, columns=cells.quoted([*rivals, roles.label])),
+                _("Name the column of gold labels with --gold."),
+                Question("gold", self.file.path, (*rivals, roles.label)),
+            )
 
     def _label_columns(self) -> tuple[str | None, list[str]]:
         """The file's own gold column, and those that hold predictions."""
@@ -110,15 +195,19 @@ class PredictionReader:
                 name for name in predicted if any(map(self._is_class, cells.sample(table.columns[name])))
             ] or predicted
         if self.is_corpus:
-            return None, predicted or ([roles.label] if roles.gold and roles.label == "label" else [])
+            return None, predicted or (
+                [roles.label] if roles.gold and role_of(roles.label or "") == ("label", 0) and roles.label else []
+            )
         if roles.predicted or roles.gold in table.roles:
             return None if roles.rivals else gold_column(self.file), predicted
         if roles.rivals and not roles.gold:
-            raise self.ask_for_predictions(roles.rivals)
+            differing = [name for name in roles.rivals if not self._equals_gold(name)]
+            return None, self._only(differing or list(roles.rivals))
         meant_for_corpus = self.file.reading.gold and self.file.reading.gold == self.task.file.reading.gold
         if meant_for_corpus and roles.gold and not roles.label and role_named(roles.gold) != "gold":
             return None, [roles.gold]
-        return roles.gold, [roles.label] if roles.label else []
+        alone = roles.text if len(table.columns) == 1 and not table.scores else None  # one answer a line
+        return roles.gold, list(filter(None, [roles.label or alone]))
 
     def _is_a_score(self, name: str) -> bool:
         """A column called `prediction` or `target` may hold a probability."""
@@ -132,8 +221,11 @@ class PredictionReader:
         """Beside scores, a neutral label column is the gold if it equals the corpus's on every row."""
         if name in self.file.roles.predicted or self.file.table.roles.get(name) == "predicted":
             return False
-        if self.shares_gold:
-            return True
+        return self.shares_gold or self._equals_gold(name)
+
+    def _equals_gold(self, name: str) -> bool:
+        if self._contents(name) == "answers":
+            return False
         written = self._gold(name)
         codes = [self.vocabulary.code(spelling) if spelling.strip() else NO_LABEL for spelling in written.spellings]
         if None in codes:
@@ -141,20 +233,20 @@ class PredictionReader:
         wrong, compared = differing(self.corpus, self.match, written.labels.recoded(np.array(codes)))
         return compared > 0 and not len(wrong)
 
-    def _column_of_classes(self) -> str | None:
-        """Beside a corpus, the one column whose cells are its classes needs no usual name."""
-        skipped = self.file.roles.taken.union(self.file.reading.ignored)
-        found = [
-            name
-            for name, column in self.file.table.columns.items()
-            if name not in skipped and np.mean([self._is_class(cell) for cell in cells.sample(column)]) > 0.5
-        ]
-        return found[0] if len(found) == 1 and not self.is_corpus else None
-
     def _gold(self, name: str) -> LabelColumn:
         return gold_in(self.file, name, self.corpus.classes, self.task.separators, self.task.file.table.class_names)
 
-    def _labels(self, name: str) -> LabelColumn:
+    def _labels(self, name: str) -> ReadLabels:
+        inputs = self.task.inputs
+        as_written = inputs.exact_labels or self.file.reading.label_separator
+        if (is_answer_name(name) or not as_written) and self._answers.needs_reading(name):
+            return self._answers.read(name, self._codes, None if self.corpus.multi_label else inputs.answers)
+        return self._written(name)
+
+    def _codes(self, labels: list[str], counts: list[int]) -> Ints:
+        return self.vocabulary.learn(self.renaming.renamed(labels, counts), counts)
+
+    def _written(self, name: str) -> LabelColumn:
         written, reading = self.file.written(name), self.file.reading
         if self.task.inputs.mapping:  # a whole answer that the user has mapped is not split
             whole = [self.renaming.mapped(cell) if set(cell) & set(SEPARATORS) else cell for cell in written.spellings]
@@ -163,8 +255,10 @@ class PredictionReader:
         written = written.split(reading.label_separator, known, self.task.separators)
         return written.spelled(self.renaming.renamed(written.spellings, written.counts.tolist()))
 
-    def _score_columns(self, labels: dict[str, LabelColumn], gold_name: str | None) -> dict[str, ScoreColumns]:
-        answered = {folded(name) for written in labels.values() for name in written.spellings}
+    def _score_columns(self, labels: dict[str, ReadLabels], gold_name: str | None) -> dict[str, ScoreColumns]:
+        answered = {
+            folded(name) for read in labels.values() if isinstance(read, LabelColumn) for name in read.spellings
+        }
         used = self.task.gold_columns if self.is_corpus else {gold_name or ""}
         two_classes = len(self.corpus.classes) <= 2 and not self.corpus.multi_label
 
@@ -173,16 +267,13 @@ class PredictionReader:
 
         return score_columns(self.file, names_a_class, labels, used, two_classes)
 
-    def _models(self, labels: dict[str, LabelColumn], scored: dict[str, ScoreColumns]) -> list[RawModel]:
+    def _models(self, labels: dict[str, ReadLabels], scored: dict[str, ScoreColumns]) -> list[RawModel]:
         reading = self.file.reading
         if len(reading.score) > 1 and len(scored) > 1 and len(labels) == 1 and not reading.predicted:
             labels = {}  # the user has named the models, and these labels are none's in particular
-        models = {
-            model_name(name).lower(): RawModel(model_name(name), written.coded(self.vocabulary))
-            for name, written in labels.items()
-        }
+        models = {model_name(name).lower(): self._model(model_name(name), name, read) for name, read in labels.items()}
         if len(models) < len(labels):  # `pred_a` and `a_pred`
-            models = {name: RawModel(name, written.coded(self.vocabulary)) for name, written in labels.items()}
+            models = {name: self._model(name, name, read) for name, read in labels.items()}
         for owner, columns in scored.items():
             # Scores that name no model belong to the only one, or to the one whose column names none either.
             plain = [model for name, model in zip(labels, models.values(), strict=False) if model_name(name) == name]
@@ -195,6 +286,10 @@ class PredictionReader:
             model.scores = self._named_scores()
         return list(models.values())
 
+    def _model(self, name: str, column: str, read: ReadLabels) -> RawModel:
+        predicted, answers = (read.coded(self.vocabulary), None) if isinstance(read, LabelColumn) else read
+        return RawModel(name, predicted, answers=answers, label_columns=(column,))
+
     def _add_scores(self, model: RawModel, columns: ScoreColumns) -> None:
         table = self.file.table
         flags, by_class = columns.flags, columns.by_class
@@ -203,6 +298,8 @@ class PredictionReader:
             flags, by_class = by_class, {}
         if flags and model.predicted is None:
             model.predicted = flagged(self.file, flags.values()).recoded(self.renaming.codes(list(flags)))
+            model.label_columns = tuple(flags.values())
+        model.score_columns = tuple(filter(None, by_class.values() or [columns.lone]))
         if by_class:
             model.scores = self._scores_by_class(by_class)
         elif columns.lone:
@@ -247,3 +344,7 @@ class PredictionReader:
             _("Name it with --predicted or --score, or open the file with --corpus."),
             Question("predicted", self.file.path, columns),
         )
+
+
+def _is_empty(read: ReadLabels) -> bool:
+    return isinstance(read, LabelColumn) and not "".join(read.spellings).strip()

@@ -8,10 +8,11 @@ from functools import cached_property
 from evenpoint.base import limits
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names
+from evenpoint.base.i18n import _, join_names, join_sentences
 from evenpoint.base.spelling import folded, index_in, is_integer, tidied
 from evenpoint.data.inputs import Inputs
 from evenpoint.data.vocabulary import Vocabulary
+from evenpoint.joining.answer_text import ClassFinder
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import listed_name, with_class_names
 from evenpoint.readers.columns.role_table import RoleTable
@@ -20,6 +21,8 @@ _INNER_GAPS = re.compile(r"(?<=\w)[\W_]+(?=\w)")
 
 
 class Renaming:
+    """Gives the labels of one prediction file the names that the corpus has for them."""
+
     def __init__(
         self, file: RoleTable, corpus_file: RoleTable, classes: tuple[str, ...], vocabulary: Vocabulary, inputs: Inputs
     ) -> None:
@@ -27,6 +30,10 @@ class Renaming:
         self._mapping = {vocabulary.key(old): new for old, new in inputs.mapping}
         self._lists = [names for names in (corpus_file.table.class_names, file.table.class_names) if names]
         self._listed = set(map(folded, file.reading.classes))
+        self.finder = ClassFinder([*classes, *file.reading.classes, *dict(inputs.mapping)], self._is_known)
+
+    def _is_known(self, spelling: str) -> bool:
+        return self._vocabulary.key(spelling) in self._mapping or self.is_class(spelling)
 
     def is_class(self, spelling: str) -> bool:
         """Whether a label is, or will be renamed to, a class of the corpus or of the user's list."""
@@ -96,11 +103,19 @@ class Renaming:
         else:
             return
         shown = join_names(list(map(cells.shortened, labels)))
+        remedy = _("Give each label its class with --map LABEL=CLASS.")
+        if _are_indices(labels) or (_are_indices(classes) and not all(map(is_integer, labels))):
+            remedy = _("Name the indices in order with --classes, or give each its class with --map LABEL=CLASS.")
+        kept = _("If they are meant as they are, use --exact-labels.") if strays != labels else ""
         raise Refusal(
             cause.format(file=self._file.path, labels=shown, classes=join_names(classes)),
-            _("Name indices from 0 with --classes, rename labels with --map, or keep them with --exact-labels."),
+            join_sentences([remedy, kept]),
             Question("mapping", self._file.path, tuple(labels)),
         )
+
+
+def _are_indices(labels: Sequence[str]) -> bool:
+    return all(index_in(label) is not None for label in labels)
 
 
 def _words(spelling: str) -> str:

@@ -1,0 +1,166 @@
+"""Finding the classes in one answer of a language model: prose, JSON, or reasoning with a final answer."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+
+# Scripts without spaces around a word: Thai to Myanmar, Khmer, kana, Chinese, and Korean with its particles.
+_UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_IS_LETTER, _UNSPACED_LETTERS = re.compile(_LETTER), re.compile(f"[{_UNSPACED}]")
+_QUOTES = "\"'`*_“”‘’「」『』《》【】<>[]()（）{}$"
+_AROUND = f"{_QUOTES}.,;:!?。，；：！？、… \t\r\n\u3000\u00a0"
+_SPACE = rf"[\s{re.escape(_QUOTES)}]*+"
+_GAP = r"[\s_/>-]"
+_GAPS = re.compile(f"{_GAP}+")
+
+_THOUGHT = r"think(?:ing)?|thought|reasoning"
+_REASONING = re.compile(rf"\A.*</(?:{_THOUGHT})>|<(?:{_THOUGHT})>.*", re.DOTALL | re.IGNORECASE)
+_WRAPPING = re.compile(r"```(?:[a-z]+(?=[ \t\r]*[\n{]))?|<\|[^<>|]*\|>|</?s>|<(?:pad|eos|end_of_turn)>")
+_MARKER = re.compile(
+    r"(?<![a-z])(?:(?:answer|label)[*_ ]*[:：]|final answer(?: is\b)?|the (?:correct )?answer is\b)"
+    r"|(?:答案|类别|類別|标签|分类结果)[*_ ]*[:：]|答案[是为]"
+    r"|^[\W_]*(?:category|class|classification|sentiment|intent|topic|prediction|分类|情感|意图|结论)[*_ ]*[:：]",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ENCLOSED = re.compile(r"\\boxed\{(?:\\[a-z]+\{)?([^{}]*)|<(?:answer|label)>([^<]*)", re.IGNORECASE)
+_EXPLANATION = re.compile(
+    r"(?<![a-z])(?:explanation|reason(?:ing)?|rationale|justification|理由|原因|解释|解析)[*_ ]*[:：]", re.IGNORECASE
+)
+
+_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
+_FIELD = re.compile(rf"[{{,]\s*({_STRING})\s*:\s*({_STRING}|\[[^\[\]{{}}]*+\]|[\w.+-]+)", re.DOTALL)
+
+_BETWEEN = (
+    r"a|an|the|any|as|to|of|in|into|under|about|on|with|be|being|really|very|quite|exactly|directly|clearly|primarily"
+    r"|mainly|particularly|necessarily|strictly|specifically|explicitly|entirely|overtly|related|relate|regarding"
+    r"|considered|classified|categori[sz]ed|belong|fall|fit|seem|appear|contain|category|class|topic"
+)
+_DENIAL = re.compile(
+    r"(?:(?:\b(?:not|no|non|never|neither|nor|cannot|rather than|instead of|unrelated|nothing to do)|n['’]t)"
+    rf"(?:[\s-]+(?:{_BETWEEN})\b)*[\s-]{_SPACE}"
+    rf"|(?:不|非|没有|沒有|无关|無關)(?:是|属于|屬於|算|太|很|涉及|关于|關於|一[个篇条种]|应|能|归[为入于]|那么)*{_SPACE})\Z",
+    re.IGNORECASE,
+)
+_DENIED_AFTER = re.compile(rf"{_SPACE}(?:无关|無關)")
+_ALTERNATIVE = re.compile(rf"{_SPACE}(?:,?\s*n?or(?:\s+(?:{_BETWEEN})\b)*|或者?|、){_SPACE}", re.IGNORECASE)
+_LOOK_BACK = 60  # characters in which a denial is looked for
+
+
+def without_reasoning(answer: str) -> str:
+    """Also without code fences and a tokeniser's special tokens."""
+    if "<" in answer:
+        answer = _REASONING.sub("", answer)
+    return _WRAPPING.sub(" ", answer)
+
+
+def fields_in(answer: str) -> dict[str, str]:
+    """Of a JSON object at any depth. Models cut objects short and quote as Python does, so no parser would take all."""
+    if "{" not in answer:
+        return {}
+    return {_unquoted(key): _unquoted(value) for key, value in _FIELD.findall(answer)}
+
+
+def _unquoted(literal: str) -> str:
+    if "\\" in literal:
+        with suppress(ValueError):
+            value = json.loads(literal, strict=False)
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            return text.encode(errors="replace").decode()
+    return literal[1:-1] if literal[0] in "\"'" else literal
+
+
+def final_part(answer: str) -> str:
+    """What follows the last marker such as `Answer:`, up to an explanation."""
+    if enclosed := _ENCLOSED.findall(answer):
+        return "".join(enclosed[-1])
+    final = _MARKER.split(answer)[-1]
+    stated = _EXPLANATION.split(final, maxsplit=1)[0]
+    return stated if bare(stated) else final
+
+
+def bare(answer: str) -> str:
+    """Without quotes, emphasis and end punctuation."""
+    return answer.strip(_AROUND)
+
+
+def word_count(text: str) -> float:
+    """Two characters of Chinese make about a word."""
+    spaced, characters = _UNSPACED_LETTERS.subn(" ", text)
+    return sum(any(map(str.isalnum, word)) for word in spaced.split()) + characters / 2
+
+
+def reads_as_sentence(text: str) -> bool:
+    """As opposed to a label, however long class names get."""
+    words = word_count(text[:400])
+    return words > 12 or (words >= 4 and text.rstrip(_QUOTES + " \r\n").endswith(tuple(".!?。！？")))
+
+
+class ClassFinder:
+    """Finds which of some names an answer is, or mentions."""
+
+    def __init__(self, names: Iterable[str], is_known: Callable[[str], bool]) -> None:
+        """`is_known` also knows labels that are never looked for in a sentence, such as `LABEL_3`."""
+        self._names, self._is_known = names, is_known
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {key: name for name in reversed(list(self._names)) if (key := _key(name))}
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Matches the longest name at every place, so that overlapping ones are all seen."""
+        keys = sorted(self._by_key, key=len, reverse=True)
+        words = "|".join(_as_pattern(key) for key in keys if _IS_LETTER.match(key)) or "(?!)"
+        others = "|".join(_as_pattern(key) for key in keys if not _IS_LETTER.match(key)) or "(?!)"
+        return re.compile(rf"(?=((?<!{_LETTER})(?:{words})|{others}))", re.IGNORECASE)
+
+    def exactly(self, answer: str) -> str | None:
+        """The label that this is, once case, quotes, emphasis and end punctuation are ignored."""
+        if not answer.strip() or self._is_known(answer):
+            return answer if answer.strip() else None
+        stripped = bare(answer)
+        return stripped if stripped and self._is_known(stripped) else self._by_key.get(_key(stripped))
+
+    def mentioned(self, answer: str) -> list[str]:
+        """The names in a sentence, in order, without those that it denies."""
+        answer = unicodedata.normalize("NFKC", answer)
+        spans: list[tuple[int, int]] = []
+        for start, end in (match.span(1) for match in self._pattern.finditer(answer)):
+            if not spans or start >= spans[-1][1]:
+                spans.append((start, end))
+            elif end - start > spans[-1][1] - spans[-1][0]:
+                spans[-1] = (start, end)
+        names, denied, before = [], False, 0
+        for start, end in spans:
+            denied = bool(
+                (denied and _ALTERNATIVE.fullmatch(answer, before, start))
+                or _DENIAL.search(answer, max(before, start - _LOOK_BACK), start)
+                or _DENIED_AFTER.match(answer, end)
+            )
+            if not denied and (name := self._by_key.get(_key(answer[start:end]))):
+                names.append(name)
+            before = end
+        return names
+
+
+def _key(name: str) -> str:
+    """`Card arrival.` is `card_arrival`, but −1 is not 1."""
+    plain = bare(unicodedata.normalize("NFKC", name)).lower()
+    return plain[:1] + _GAPS.sub(" ", plain[1:])
+
+
+def _as_pattern(key: str) -> str:
+    """A name of one character, or a number, is easily part of something else."""
+    pattern = f"{_GAP}+".join(map(re.escape, key.split(" ")))
+    if key.lstrip("-").isdigit():
+        return rf"(?<![\d-])(?<!\d[.,/]){pattern}(?![.,/]?\d|%|{_LETTER})"
+    if len(key) == 1 and _UNSPACED_LETTERS.match(key):
+        return rf"(?:(?<![{_UNSPACED}])|(?<=[是为為])){pattern}(?:(?![{_UNSPACED}])|(?=[的类類]))"
+    if len(key) == 1 and key.isalpha():
+        word = r"(?! (?!is\b|or\b|and\b|because\b)[a-z]|['’])" if key in "ai" else ""
+        return rf"(?-i:{key.upper()}{word})(?!{_LETTER}|[+#])"
+    return pattern + (f"(?!{_LETTER})" if _IS_LETTER.match(key[-1]) else "")

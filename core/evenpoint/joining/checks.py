@@ -1,0 +1,220 @@
+"""Whether a reading makes sense. Whatever format a file has, it passes these before a figure is shown."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+import numpy as np
+
+from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext
+from evenpoint.base.spelling import LEVEL_SEPARATOR, folded
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.labels import Labels
+from evenpoint.joining.answer_text import reads_as_sentence
+from evenpoint.joining.keys import UNKNOWN
+from evenpoint.joining.matching import Match
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import is_unnamed, role_named, subject_of
+from evenpoint.readers.columns.role_table import RoleTable
+from evenpoint.readers.columns.roles import holds_scores
+
+ENOUGH_LABELS = 50  # documents; fewer may all differ by chance
+ENOUGH_LINES = 20  # the same, where not even a header says that they are labels
+ENOUGH_TO_DOUBT = 20  # documents; fewer may all be predicted rightly
+TABLE_ROWS = 20
+MOST_LABELS = 100  # of a typical document
+_JOINERS = ("##", "||", "/", "+", "&", "@", "$", "\\", " ", "_", "-")
+_SAMPLE = 200
+
+
+def check_corpus(file: RoleTable, corpus: Corpus, gold_columns: Collection[str], exact_labels: bool) -> None:
+    """Refuses documents that are no documents, and labels that are no classes."""
+    _check_documents(file, corpus)
+    listed = set(map(folded, [*file.reading.classes, *file.table.class_names.values()]))
+    if exact_labels or (listed and listed.issuperset(map(folded, corpus.classes))):
+        return
+    _check_label_lists(file, corpus)
+    if len(gold_columns) == 1:
+        _check_classes(file, corpus, *gold_columns)
+        _check_separators(file, corpus)
+
+
+def _check_documents(file: RoleTable, corpus: Corpus) -> None:
+    if (texts := file.table.texts) is None:
+        return
+    rows = np.unique(np.linspace(0, len(corpus) - 1, 7).astype(int))
+    tables = rows[[_is_table(text) for text in texts.take(rows)]]
+    if len(tables) * 2 > len(rows):
+        name = corpus.ids_of(tables[:1])[0]
+        cause = _("In {file}, “{name}” is a table of many rows, not one document. Open it, or the folder “{folder}”.")
+        raise Refusal(cause.format(file=file.path, name=name, folder=posixpath.dirname(name) or file.path.name))
+
+
+def _is_table(text: str) -> bool:
+    lines = [line for line in text[:200_000].splitlines()[:100] if line.strip()]
+    if len(lines) < TABLE_ROWS:
+        return False
+    for cell_break in (r"\S\t", r'"[^"]*"|(,)(?! )', r'^\{"'):
+        breaks = Counter(sum(map(bool, re.findall(cell_break, line))) for line in lines)
+        width, count = breaks.most_common(1)[0]
+        if width and count >= 0.9 * len(lines):
+            return True
+    return False
+
+
+def _check_label_lists(file: RoleTable, corpus: Corpus) -> None:
+    if corpus.multi_label and np.median(counts := corpus.gold.per_document) >= MOST_LABELS:
+        row = np.array([counts.argmax()])
+        cause = _("In {file}, “{name}” would be one document with {count:,} labels. Open what it holds as a file.")
+        raise Refusal(
+            cause.format(file=file.path, name=cells.shortened(corpus.ids_of(row)[0]), count=counts.max()),
+            _("If they really are its classes, use --exact-labels."),
+            Question("exact_labels", file.path),
+        )
+
+
+def _check_classes(file: RoleTable, corpus: Corpus, column: str) -> None:
+    codes = corpus.gold.codes
+    guessed = is_unnamed(column) and not file.reading.gold
+    if len(corpus) < ENOUGH_LINES or (len(corpus) < ENOUGH_LABELS and not guessed):
+        return
+    once = np.count_nonzero(np.bincount(codes) == 1) / len(codes)
+    some = [corpus.classes[code] for code in codes[:: len(codes) // _SAMPLE + 1]]
+    sentences = [name for name in some if reads_as_sentence(name.rpartition(LEVEL_SEPARATOR)[2])]
+    enough = np.count_nonzero(corpus.gold.per_document) >= ENOUGH_LABELS
+    if once > (0.5 if enough else 0.9) and len(codes) >= ENOUGH_LINES:
+        cause = N_("{file}: most labels in “{column}” occur only once, such as “{label}”, so they are no classes.")
+    elif enough and len(sentences) * 2 > len(some):
+        cause = N_("{file}: the labels in “{column}” read like sentences, such as “{label}”, so they are no classes.")
+    else:
+        return
+    others = tuple(name for name in file.table.columns if name != column and _could_be_labels(file, name))
+    text = _(cause).format(file=file.path, column=column, label=cells.shortened((sentences or some)[0]))
+    lines = _("If the lines hold a text and a label, put a tab or a comma between them.")
+    raise Refusal(
+        join_sentences([text, lines if guessed and len(file.table.columns) == 1 else ""]),
+        join_sentences(
+            [
+                _("Name the column of gold labels with --gold.") if others else "",
+                _("If they are classes after all, use --exact-labels."),
+            ]
+        ),
+        Question("gold", file.path, others) if others else Question("exact_labels", file.path),
+    )
+
+
+def _could_be_labels(file: RoleTable, name: str) -> bool:
+    given = [cell for cell in cells.sample(file.table.columns[name]) if cell.strip()]
+    return len(set(given)) < 0.9 * len(given) and not cells.are_scores(given)
+
+
+def _check_separators(file: RoleTable, corpus: Corpus) -> None:
+    """The usual separators have been tried by now."""
+    if file.reading.label_separator or not file.table.ordered:
+        return
+    names = set(corpus.classes)
+    for mark in _JOINERS:
+        joined = [
+            name for name in corpus.classes if mark in name and names.issuperset(map(str.strip, name.split(mark)))
+        ]
+        if len(joined) >= max(2, len(names) / 5):
+            cause = _("{file}: labels such as {labels} are other labels joined by “{mark}”.")
+            raise Refusal(
+                cause.format(file=file.path, labels=cells.quoted(joined[:2]), mark=mark),
+                _('Part them with --label-separator "{mark}", or keep them with --exact-labels.').format(mark=mark),
+                Question("label_separator", file.path, (mark,)),
+            )
+
+
+def no_labels_refusal(file: RoleTable) -> Refusal:
+    """For predictions that have nothing to be judged against."""
+    return Refusal(
+        _("No document in {file} has a label.").format(file=file.path),
+        _("Name the column of gold labels with --gold, or a labelled corpus with --corpus."),
+        Question("gold", file.path, tuple(name for name in file.table.columns if _could_be_labels(file, name))),
+    )
+
+
+def repeated_runs(file: RoleTable, match: Match) -> Iterator[Finding]:
+    if match.runs is not None:
+        text = _(
+            "{file} has the same documents in {count:,} runs. A document's repeats are not counted as new evidence."
+        )
+        yield Finding("repeated-runs", text.format(file=file.path.name, count=len(match.runs.unique())), "info")
+
+
+def empty_refusal(file: RoleTable, columns: Sequence[str]) -> Refusal:
+    """For predictions that are all empty."""
+    cause = _("Every prediction in {file} is empty.").format(file=file.path)
+    if columns:
+        cause = _("{file}: every prediction in {columns} is empty.").format(
+            file=file.path, columns=cells.quoted(columns)
+        )
+    formulas = _("If they are formulas, nothing has calculated them: open the workbook in Excel and save it.")
+    return Refusal(join_sentences([cause, formulas if file.table.sheets or file.table.source.sheet else ""]))
+
+
+def unused_columns(file: RoleTable, used: Collection[str], holds_classes: Callable[[str], bool]) -> list[Finding]:
+    """Names the columns of classes or scores that no figure comes from, unless the user has set them aside."""
+    roles = file.roles
+    skipped = {*used, *file.reading.ignored, roles.id, file.text_column, roles.split}
+    names = [
+        name
+        for name, column in file.table.columns.items()
+        if name not in skipped
+        if (_is_named_for_a_model(name) and holds_scores(column)) or name in roles.predicted or holds_classes(name)
+    ]
+    text = ngettext(
+        "The column {columns} of {file} holds classes or scores, but is not used.",
+        "The columns {columns} of {file} hold classes or scores, but are not used.",
+        len(names),
+    ).format(columns=join_names([f"“{cells.shortened(name)}”" for name in names]), file=file.path.name)
+    return [Finding("left-out", text, "info")] if names else []
+
+
+def _is_named_for_a_model(name: str) -> bool:
+    return role_named(name) in ("score", "predicted") or bool(
+        subject_of(name, "score") or subject_of(name, "predicted")
+    )
+
+
+def copy_of_gold(corpus: Corpus, match: Match, predicted: Labels, model: str) -> Iterator[Finding]:
+    """Where a column of predicted labels is the gold labels throughout."""
+    rows = _answerable(corpus, match, predicted.per_document > 0)
+    some = rows[:200]  # which nearly always settle it
+    if len(rows) >= ENOUGH_TO_DOUBT and all(
+        predicted.take(these).equals(corpus.gold.take(match.rows[these])).all() for these in (some, rows)
+    ):
+        text = _(
+            "{model} equals the gold labels on all {count:,} documents. "
+            "That is more likely a copy of them than a model's predictions."
+        )
+        yield Finding("predictions-equal-gold", text.format(model=model, count=len(rows)), "serious", model=model)
+
+
+def empty_predictions(corpus: Corpus, match: Match, given: Bools, model: str) -> Iterator[Finding]:
+    """`given` are the file's rows that hold a prediction. In a multi-label task, an empty one is an answer."""
+    if corpus.multi_label or given.all():
+        return
+    rows = _answerable(corpus, match, given)
+    if len(empty := match.rows[rows[~given[rows]]]):
+        text = ngettext(
+            "{count:,} of {total:,} predictions of {model} is empty, and counts as wrong.",
+            "{count:,} of {total:,} predictions of {model} are empty, and count as wrong.",
+            len(empty),
+        ).format(count=len(empty), total=len(rows), model=model)
+        documents = Selection(_("Empty predictions"), lambda: np.unique(empty), model)
+        yield Finding("empty-predictions", text, "warning", documents, model)
+
+
+def _answerable(corpus: Corpus, match: Match, given: Bools) -> Ints:
+    """The file's rows for labelled documents, in the splits for which it has any prediction."""
+    wanted = (match.rows != UNKNOWN) & corpus.labelled[match.rows]
+    if corpus.splits is not None and not given.all():
+        splits = corpus.splits.codes[match.rows]
+        wanted &= np.isin(splits, splits[wanted & given])
+    return np.flatnonzero(wanted)

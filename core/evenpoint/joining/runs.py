@@ -1,0 +1,176 @@
+"""Rows of one table that answer the same documents in several runs."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from evenpoint.base.arrays import Bools, Ints, pair_keys
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, join_sentences
+from evenpoint.joining.keys import UNKNOWN, Keys, are_distinct, occurrences
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import find_column, plain
+from evenpoint.readers.columns.role_table import RoleTable
+
+_RUN = re.compile(
+    r"(?:run|(?:random)?seed|trial|rep(?:eat|etition|licate|lication)?|iter(?:ation)?|attempt)(?:id|no|num|number|idx|index)?"
+    r"|(?:随机)?种子|轮次|运行|重复"
+)
+_MOST_RUNS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Each row's run."""
+
+    names: pa.ChunkedArray
+    column: str | None = None  # None where only the order of the repeats tells the runs apart
+
+    @classmethod
+    def in_column(cls, file: RoleTable, name: str) -> "Runs":
+        return cls(cells.trimmed(file.table.columns[name]), name)
+
+    @property
+    def codes(self) -> Ints:
+        return cells.distinct(self.names)[1]
+
+    def rows(self) -> list[Ints]:
+        """Of each run."""
+        codes = self.codes
+        return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
+def is_run_name(column: str) -> bool:
+    return bool(_RUN.fullmatch(plain(column)))
+
+
+def run_columns(file: RoleTable, by: str | None) -> list[str]:
+    """The user's column, and those that are called `run`, `seed` or the like."""
+    named = [find_column(by, file.table.columns), *filter(is_run_name, file.table.columns)]
+    return [name for name in named if name and name not in file.reading.ignored]
+
+
+class Repeats:
+    """The rows of a file whose keys recur more often than there are documents for them."""
+
+    def __init__(self, file: RoleTable, keys: Ints, documents: Ints | int = 1) -> None:
+        """`documents` is how many have each row's key."""
+        self._file, self._keys, self._documents = file, keys, np.maximum(documents, 1)
+        self._turn = np.where(keys == UNKNOWN, 0, occurrences(keys) // self._documents)
+
+    def as_runs(self, by: str | None) -> Runs | None:
+        """None where they could be something else: a slip, several models, or a row for each label."""
+        if column := next(filter(self._tells_apart, run_columns(self._file, by)), None):
+            return Runs.in_column(self._file, column)
+        sizes = np.bincount(self._turn[self._keys != UNKNOWN])
+        roles = self._file.roles
+        others = [*self._possible_columns(), *filter(self._tells_apart, filter(None, (roles.label, *roles.predicted)))]
+        if len(sizes) < 2 or sizes[-1] < 0.9 * sizes[0] or others:
+            return None
+        return Runs(cells.strings(pa.array(self._turn + 1)))
+
+    def refusal(self, again: Bools, fits_by_row: bool) -> Refusal:
+        """About the first of the rows `again`, with only such advice as would help."""
+        file, row = self._file, int(again.argmax())
+        assert file.ids is not None
+        cause = _("{place}: the id “{id}” is repeated.")
+        cause = cause.format(place=file.table.place(row), id=cells.shortened(file.ids[row].as_py()))
+        by_row = _("If every row is another document, use --join row.") if fits_by_row else ""
+        if columns := self._possible_columns():
+            remedy = _("If the rows are several runs, name their column with --by: {columns}.")
+            remedy = join_sentences([remedy.format(columns=cells.quoted(columns)), by_row])
+            return Refusal(cause, remedy, Question("by", file.path, tuple(columns)))
+        if fits_by_row:
+            return Refusal(cause, by_row, Question("join", file.path, ("row",)))
+        return Refusal(join_sentences([cause, _("Keep one row for each document.")]))
+
+    def _possible_columns(self) -> list[str]:
+        file = self._file
+        free = [name for name in file.table.columns if name not in file.roles.taken and name != file.text_column]
+        most = min(2 * int(self._turn.max()) + 20, _MOST_RUNS)
+        return [name for name in free if self._tells_apart(name, most)]
+
+    def _tells_apart(self, name: str, most: int = _MOST_RUNS) -> bool:
+        column = self._file.table.columns[name]
+        if cells.is_float(column) or len(set(given := cells.sample(column))) > most or cells.are_scores(given):
+            return False
+        within = np.unique(pair_keys(self._keys + 1, cells.distinct(column)[1]), return_inverse=True)[1]
+        return not ((occurrences(within) >= self._documents) & (self._keys != UNKNOWN)).any()
+
+
+def find_own_runs(file: RoleTable, by: str | None, ids_must_differ: bool) -> tuple[Ints, Runs] | None:
+    """Of a table with gold labels: each row's document, counted from 0, if it has the same ones in several runs."""
+    if file.ids is None:
+        return _runs_without_ids(file)
+    if are_distinct(file.ids):
+        return None
+    keys = Keys.of(file.ids, file.ids)
+    if file.splits is not None:
+        keys = keys.within(Keys.of(splits := cells.strings(pa.array(file.splits)), splits))
+    ids = np.where(cells.is_blank(file.ids), UNKNOWN, keys.file)
+    again = (occurrences(ids) > 0) & (ids != UNKNOWN)
+    if not again.any():
+        return None
+    documents, repeats = _numbered(np.where(ids == UNKNOWN, -1 - np.arange(len(ids)), ids)), Repeats(file, ids)
+    runs, differs = repeats.as_runs(by), _differs_from_first(file, documents)
+    if runs and not differs.any():
+        return documents, runs
+    numbered_afresh = runs and runs.column and runs.column == find_column(by, file.table.columns)
+    if not ids_must_differ or (numbered_afresh and differs.sum() * 10 > again.sum()):
+        return None
+    if not differs.any() or (differs.sum() * 10 > again.sum() and not by):
+        raise repeats.refusal(again, fits_by_row=True)
+    row = int(differs.argmax())
+    cause = _("{place}: the id “{id}” is repeated with another gold label or text.")
+    raise Refusal(
+        cause.format(place=file.table.place(row), id=cells.shortened(file.ids[row].as_py())),
+        _("If every row is another document, use --join row."),
+        Question("join", file.path, ("row",)),
+    )
+
+
+def _runs_without_ids(file: RoleTable) -> tuple[Ints, Runs] | None:
+    """A column of runs that all have the same texts, or else the same gold labels in the same order."""
+    for name in run_columns(file, None):
+        runs, text = Runs.in_column(file, name), file.roles.text
+        keys = cells.distinct(file.table.columns[text])[1] if text else np.zeros(len(file), dtype=np.int32)
+        turn = occurrences(_numbered(pair_keys(keys, runs.codes)))
+        documents = _numbered(pair_keys(keys, turn))
+        if 1 < (documents.max() + 1) <= 0.6 * len(file) and not _differs_from_first(file, documents).any():
+            return documents, runs
+    return None
+
+
+def _numbered(keys: Ints) -> Ints:
+    """From 0, in order of first appearance."""
+    _keys, first, codes = np.unique(keys, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[codes]
+
+
+def _first_rows(documents: Ints) -> Ints:
+    return np.unique(documents, return_index=True)[1]
+
+
+def _differs_from_first(file: RoleTable, documents: Ints) -> Bools:
+    """The rows whose gold label or text is not that of their document's first row."""
+    first, differs = _first_rows(documents)[documents], np.zeros(len(file), dtype=bool)
+    for name in filter(None, (file.roles.gold or file.roles.label, file.roles.text)):
+        codes = cells.distinct(cells.trimmed(file.table.columns[name]))[1]
+        differs |= codes != codes[first]
+    return differs
+
+
+def first_run(file: RoleTable, documents: Ints, runs: Runs) -> RoleTable:
+    """The table with one row for each document."""
+    table, rows = file.table, _first_rows(documents)
+    table = replace(
+        table,
+        columns={name: cells.unpacked(cell).take(rows) for name, cell in table.columns.items() if name != runs.column},
+        scores=None,
+        lines=None if table.lines is None else table.lines[rows],
+        findings=tuple(replace(finding, documents=None) for finding in table.findings),
+        parts=tuple((int(np.searchsorted(rows, start)), part) for start, part in table.parts),
+    )
+    return RoleTable(table, file.reading)
