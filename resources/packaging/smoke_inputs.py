@@ -49,6 +49,8 @@ def _write_tables(folder: Path) -> list[str]:
     (folder / "table.csv.gz").write_bytes(gzip.compress((folder / "表.csv").read_bytes()))
     table.to_csv(folder / "table.csv.zip", index=False)
     table.to_excel(folder / "table.xlsx", index=False)
+    for suffix in ("xls", "ods"):  # the same table, saved by LibreOffice
+        shutil.copy(Path(__file__).with_name(f"smoke_table.{suffix}"), folder / f"table.{suffix}")
     table.to_json(folder / "table.json", orient="records")
     table.to_json(folder / "table.jsonl", orient="records", lines=True)
     table.to_parquet(folder / "table.parquet")

@@ -5,14 +5,21 @@ import gzip
 import io
 import json
 import random
+import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 
+from evenpoint.base import limits
 from evenpoint.base.errors import Refusal
 from evenpoint.data.inputs import Reading
 from evenpoint.joining.loading import from_frame
+from evenpoint.readers.formats.workbook import sheet_rows
+from evenpoint.readers.io.storage import open_path
+from evenpoint.readers.registry import read_table
 from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 FRAME = pd.DataFrame(
@@ -158,6 +165,67 @@ def test_sheets(tmp_path):
     assert "newer" in str(refusal(tmp_path, corpus=workbook({"old": first}), sheet="newer"))
     splits = loaded(tmp_path, corpus=workbook({"训练集": first, "测试集": second})).corpus.splits
     assert list(splits) == ["train", "test", "test"]
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_other_workbooks(tmp_path, suffix):
+    result = loaded(tmp_path, Path(__file__).parents[2] / "resources" / "packaging" / f"smoke_table.{suffix}")
+    assert result.corpus.source.format == suffix.upper()
+    assert (gold(result)[:3], predicted(result)[:3]) == (["体育", "财经", "体育"], ["体育", "财经", "财经"])
+
+
+def test_rows_and_columns_keep_their_places_on_the_sheet(tmp_path):
+    path = write(tmp_path, *workbook({"s": [[], [], [None, "id", "label"], [None, 1, "a"], [], [None, 2.5, "#N/A"]]}))
+    table = read_table(path, Reading())
+    assert (table.lines.tolist(), table.columns["label"].to_pylist()) == ([4, 6], ["a", ""])
+    assert sheet_rows(open_path(path))["s"][2:4] == [["", "id", "label"], ["", "1", "a"]]
+
+
+def test_a_stray_cell_far_away_costs_nothing_and_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits.CELLS, "most", 1000)
+    rows = [["id", "label"], *([number, "ab"[number % 2]] for number in range(99))]
+    path = write(tmp_path, *workbook({"s": rows}, lambda book: book["s"].cell(3, 16384, "stray")))
+    columns = [column.to_pylist()[:2] for column in read_table(path, Reading()).columns.values()]
+    assert columns == [["0", "1"], ["a", "b"], ["", "stray"]]
+    assert "1,000 cells" in str(refusal(tmp_path, workbook({"s": [list(range(30)), *rows]})))
+
+
+def open_document(*rows):
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    body = "".join(
+        f"<table:table-row>{''.join(one if '<' in one else cell(one) for one in row)}</table:table-row>" for row in rows
+    )
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="s">{body}'
+            "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    return "p.ods", data.getvalue()
+
+
+def test_open_document_habits(tmp_path):
+    gap = '<table:table-cell table:number-columns-repeated="16382"/>'
+    book = open_document(["id", "text", "label"], ["1", gap, "stray"], ["2", "t", "a"])
+    assert gold(loaded(tmp_path, corpus=book)) == ["a"]
+    assert len(sheet_rows(open_path(write(tmp_path, *book)))["s"][0]) < 50
+    merged = open_document(["id", "label"], ["1", '<table:table-cell table:number-rows-spanned="2"/>'])
+    assert "merged" in str(refusal(tmp_path, corpus=merged))
+
+
+def test_the_zeros_that_stand_for_uncalculated_formulas_are_no_predictions(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "p.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([["label", "prediction"], [1, "=A2"], [0, "=A3"]]):
+            sheet.write_row(at, 0, row)
+    assert read_table(path, Reading()).columns["prediction"].to_pylist() == ["", ""]
+
+
+def test_an_office_file_that_is_no_open_workbook(tmp_path):
+    assert "password" in str(refusal(tmp_path, ("p.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(900))))
 
 
 def test_a_folder_of_split_tables(tmp_path):

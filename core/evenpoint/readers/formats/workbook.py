@@ -1,17 +1,16 @@
-"""Excel workbooks."""
+"""Workbooks: Excel's .xlsx, .xlsb and .xls, and OpenDocument's .ods."""
 
 import datetime
 import io
-import re
-import warnings
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import python_calamine as calamine
 
 from evenpoint.base import limits
 from evenpoint.base.errors import Question, Refusal
@@ -23,50 +22,75 @@ from evenpoint.data.splits import split_of
 from evenpoint.readers.columns.names import find_column, role_named, unnamed
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, heading_of, tidied
 from evenpoint.readers.formats.split_tables import stacked
-from evenpoint.readers.io.storage import BLOCK, File, damaged, empty
+from evenpoint.readers.formats.workbook_xml import Package, prepare_package
+from evenpoint.readers.io.storage import File, damaged, empty
 from evenpoint.readers.table import Table
 
-_MERGED_DOWN = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+)(\d+):\1(\d+)"')
-_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005F|FFF[EF])_")  # how Excel stores control characters
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also wraps a new workbook that has a password
+_CELLS_A_STEP = 100_000
 
 
 def is_workbook(file: File) -> bool:
-    zipped = file.start.startswith(b"PK\x03\x04")
-    return zipped and (file.suffix in (".xlsx", ".xlsm") or b"xl/" in file.start)
+    named = file.suffix in (".xlsx", ".xlsm", ".xlsb", ".ods")
+    marked = b"xl/" in file.start or b"opendocument.spreadsheet" in file.start
+    return file.start.startswith(_OLD_OFFICE) or (file.start.startswith(b"PK\x03\x04") and (named or marked))
 
 
 def read_workbook(file: File, reading: Reading) -> Table:
-    import openpyxl  # slow to import
+    with _open(file) as (book, package):
+        names = _worksheets(book)
+        asked = find_column(reading.sheet, names)
+        sheets = {name: _load(book, name, package) for name in ([asked] if asked else names)}
+        chosen = [asked] if asked else _choose_sheets(file, sheets, names, reading)
+        source = Source(file.path, package.format)
+        parts = [(name, _table(replace(source, sheet=name), sheets[name], reading)) for name in chosen]
+    return replace(parts[0][1] if len(parts) == 1 else stacked(source, parts, reading), sheets=tuple(names))
 
-    data = io.BytesIO(file.data())
+
+def sheet_rows(file: File) -> dict[str, list[list[str]]]:
+    """Every worksheet's cells as they were typed, from row 1 and column A. An error cell is empty."""
+    with _open(file) as (book, package):
+        return {name: _typed_rows(_load(book, name, package), None) for name in _worksheets(book)}
+
+
+@contextmanager
+def _open(file: File) -> Iterator[tuple[calamine.CalamineWorkbook, Package]]:
+    old = file.start.startswith(_OLD_OFFICE)
+    package = Package(file.data(), "XLS", merged=True) if old else prepare_package(file)
     try:
-        archive = zipfile.ZipFile(data)
-        limits.BYTES.check(sum(member.file_size for member in archive.infolist()), file.path)
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
-            book = openpyxl.load_workbook(data, read_only=True, data_only=True, keep_links=False)
-            sheets = {sheet.title: sheet for sheet in book.worksheets}
-            tables = [_table(file, sheets[name], archive, reading) for name in _chosen(file, sheets, reading)]
-    except (Refusal, MemoryError):
-        raise
-    except Exception as error:  # openpyxl has no error of its own for a broken file
-        raise damaged(file.path) from error
-    if len(tables) > 1:
-        parts = [(table.source.sheet or "", table) for table in tables]
-        tables = [stacked(Source(file.path, "XLSX"), parts, reading)]
-    return replace(tables[0], sheets=tuple(sheets))
+        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(package.data)) as book:
+            yield book, package
+    except BaseException as error:
+        # Rust's panic over a broken file has no class to import.
+        if not isinstance(error, calamine.CalamineError | OSError) and type(error).__name__ != "PanicException":
+            raise
+        if "limit exceeded" in str(error):
+            raise limits.CELLS.refusal(file.path) from error
+        cause = _("{file} has a password, is damaged, or is no workbook. Save it as a plain .xlsx or CSV file.")
+        raise Refusal(cause.format(file=file.path)) if old else damaged(file.path) from error
 
 
-def _chosen(file: File, sheets: dict[str, Any], reading: Reading) -> list[str]:
-    """The sheet asked for, else the one that holds labels, else the sheets that are splits."""
-    if asked := find_column(reading.sheet, sheets):
-        return [asked]
+def _worksheets(book: calamine.CalamineWorkbook) -> dict[str, bool]:
+    """Name → whether it is visible."""
+    sheets = (sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet)
+    return {sheet.name: sheet.visible == calamine.SheetVisibleEnum.Visible for sheet in sheets}
+
+
+def _load(book: calamine.CalamineWorkbook, name: str, package: Package) -> calamine.CalamineSheet:
+    step(_("Reading {file}").format(file=name))
+    return book.get_sheet_by_name(name, load_merged_cells=package.merged)
+
+
+def _choose_sheets(
+    file: File, sheets: dict[str, calamine.CalamineSheet], visible: dict[str, bool], reading: Reading
+) -> list[str]:
+    """The sheet that holds labels, or else the sheets that are splits."""
     merits = {}
     for name, sheet in sheets.items():
-        heading = heading_of(rows := list(islice(_rows(sheet), SAMPLE_ROWS)), reading, usually_named=True)
-        roles = set(map(role_named, heading.names))
+        heading = heading_of(rows := _typed_rows(sheet, SAMPLE_ROWS), reading, usually_named=True)
         if any(any(row) for row in rows[heading.start :]):
-            labelled = bool(roles & {"gold", "label", "predicted"})
-            merits[name] = (sheet.sheet_state == "visible", heading.known > 1, labelled, len(heading.names) > 1)
+            labelled = bool(set(map(role_named, heading.names)) & {"gold", "label", "predicted"})
+            merits[name] = (visible[name], heading.known > 1, labelled, len(heading.names) > 1)
     if not merits:
         raise empty(file.path)
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
@@ -74,71 +98,53 @@ def _chosen(file: File, sheets: dict[str, Any], reading: Reading) -> list[str]:
         raise Refusal(
             _("{file} has a table on several sheets: {sheets}.").format(file=file.path, sheets=join_names(best)),
             _("Choose one with --sheet."),
-            Question("sheet", file.path, tuple(sheets)),
+            Question("sheet", file.path, tuple(best)),
         )
     return best
 
 
-def _table(file: File, sheet: Any, archive: zipfile.ZipFile, reading: Reading) -> Table:
-    rows: list[list[str]] = []
-    for row in _rows(sheet):
-        if len(rows) % 500 == 0:
-            step(_("Reading {file}").format(file=file.name))
-            limits.DOCUMENTS.check(len(rows), file.path)
-        rows.append(row)
-    while rows and not rows[-1]:
-        rows.pop()
-    width = max(map(len, rows), default=0)
-    heading = heading_of([row + [""] * (width - len(row)) for row in rows[:SAMPLE_ROWS]], reading, usually_named=True)
-    names = heading.names + [unnamed(at) for at in range(len(heading.names), width)]
-    body, columns = rows[heading.start :], {}
-    merged = list(_merged_down(archive, sheet))
-    for at, name in enumerate(names):
+def _table(source: Source, sheet: calamine.CalamineSheet, reading: Reading) -> Table:
+    if not sheet.start or not sheet.end:
+        return Table(source, {})
+    heading = heading_of(_typed_rows(sheet, SAMPLE_ROWS), reading, usually_named=True)
+    names = (heading.names + [unnamed(at) for at in range(len(heading.names), sheet.end[1] + 1)])[sheet.start[1] :]
+    pieces: list[list[pa.Array]] = [[] for _name in names]
+    rows = sheet.iter_rows()  # from the first row, but from the first filled column
+    while batch := list(islice(rows, _CELLS_A_STEP // len(names) + 1)):
         step()
-        column = [row[at] if at < len(row) else "" for row in body]
-        for first, last in (
-            (first - heading.start, last - heading.start) for place, first, last in merged if place == at
-        ):
-            if 0 <= first < len(column):  # a cell merged over several rows speaks for them all
-                column[first : last + 1] = [column[first]] * len(column[first : last + 1])
-        columns[name] = pa.array(column, pa.string())
-    source = Source(file.path, "XLSX", sheet=sheet.title)
-    return tidied(Table(source, columns, lines=np.arange(heading.start + 1, len(rows) + 1)))
+        for column, cells in zip(pieces, zip(*batch, strict=True), strict=True):
+            column.append(_strings(cells))
+    # A cell merged over several rows speaks for them all.
+    taken: dict[int, Any] = {}
+    with suppress(calamine.MergedCellsNotLoaded, calamine.MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            if left == right and top >= heading.start:
+                if left not in taken:
+                    taken[left] = np.arange(sheet.end[0] + 1)
+                taken[left][top : bottom + 1] = top
+    columns = {}
+    for at, (name, column) in enumerate(zip(names, map(pa.chunked_array, pieces), strict=True), sheet.start[1]):
+        columns[name] = (column.take(taken[at]) if at in taken else column).slice(heading.start)
+    return tidied(Table(source, columns, lines=np.arange(heading.start + 1, sheet.end[0] + 2)))
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs state them wrongly
-    for cells in sheet.iter_rows():
-        row = [_as_typed(cell) for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        yield row
+def _typed_rows(sheet: calamine.CalamineSheet, most: int | None) -> list[list[str]]:
+    margin = [""] * sheet.start[1] if sheet.start else []
+    return [margin + list(map(_as_typed, row)) for row in islice(sheet.iter_rows() if sheet.start else (), most)]
 
 
-def _as_typed(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value) if "_x" in value else value
+def _strings(cells: Sequence[Any]) -> pa.Array:
+    kinds = set(map(type, cells))
+    if kinds == {float} and max(map(abs, cells)) < 1e9:  # Arrow writes larger numbers with an exponent
+        return pa.array(cells, pa.float64()).cast(pa.string())
+    return pa.array(cells if kinds == {str} else list(map(_as_typed, cells)), pa.string())
+
+
+def _as_typed(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int) or (isinstance(value, float) and value.is_integer() and abs(value) < 1e16):
-        shown = cell.number_format
-        return str(int(value)).zfill(len(shown) if not shown.strip("0") else 0)  # the format 000 shows 7 as 007
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return str(value)
-
-
-def _merged_down(archive: zipfile.ZipFile, sheet: Any) -> Iterator[tuple[int, int, int]]:
-    """Column, first row and last row, from 0. openpyxl tells them only when it holds every cell in memory."""
-    from openpyxl.utils import column_index_from_string
-
-    with archive.open(sheet._worksheet_path) as stream:
-        tail = b""
-        while block := stream.read(BLOCK):
-            step()
-            for letters, first, last in _MERGED_DOWN.findall(tail + block) if b"mergeCell" in tail + block else ():
-                yield column_index_from_string(letters.decode()) - 1, int(first) - 1, int(last) - 1
-            tail = block[-60:]

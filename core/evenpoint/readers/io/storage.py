@@ -149,7 +149,8 @@ class Folder:
         self.chosen_encoding = chosen_encoding
         self._members: dict[str, zipfile.ZipInfo] = {}
         with refusing_unreadable(path):
-            self._archive = None if path.is_dir() else _archive(path)
+            limits.BYTES.check(path.stat().st_size, path)
+            self._archive = None if path.is_dir() else open_archive(path.read_bytes(), path)
             if self._archive:
                 self._members = _members(self._archive, path, chosen_encoding)
             self.names = sorted(self._members if self._archive else _walk(path))
@@ -236,22 +237,23 @@ def _walk(root: Path) -> list[str]:
     return names
 
 
-def _archive(path: Path) -> zipfile.ZipFile:
-    # Held in memory: an archive that stayed open could not be replaced on Windows.
-    limits.BYTES.check(path.stat().st_size, path)
+def open_archive(data: bytes, path: Path) -> zipfile.ZipFile:
+    """A ZIP archive or a workbook. It is held in memory, because Windows cannot replace a file that stays open."""
     try:
-        return zipfile.ZipFile(io.BytesIO(path.read_bytes()))
+        archive = zipfile.ZipFile(io.BytesIO(data))
     except ValueError as error:
         raise damaged(path) from error
-
-
-def _members(archive: zipfile.ZipFile, path: Path, chosen_encoding: str | None) -> dict[str, zipfile.ZipInfo]:
-    members = [member for member in archive.infolist() if not member.orig_filename.endswith("/")]
+    members = archive.infolist()
     limits.BYTES.check(sum(member.file_size for member in members), path)
     if any(member.flag_bits & _ZIP_ENCRYPTED for member in members):
         raise Refusal(_("{file} is protected by a password. Unpack it first.").format(file=path))
     if any(member.header_offset < 0 for member in members):
         raise damaged(path)
+    return archive
+
+
+def _members(archive: zipfile.ZipFile, path: Path, chosen_encoding: str | None) -> dict[str, zipfile.ZipInfo]:
+    members = [member for member in archive.infolist() if not member.orig_filename.endswith("/")]
     # Windows packs names in the local encoding without saying which. WinRAR adds them in Unicode.
     names = {member: _unicode_name(member) for member in members}
     raw = {member: member.orig_filename.encode("cp437") for member, name in names.items() if name is None}
