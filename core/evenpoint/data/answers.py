@@ -48,9 +48,13 @@ class Answers:
     def counts(self) -> dict[str, int]:
         return {"one": len(self.naming(ONE)), "several": len(self.naming(SEVERAL)), "none": len(self.naming(NONE))}
 
-    def unread(self, most: int) -> list[tuple[str, Ints]]:
-        """The commonest answers that name no class or several, each with its documents."""
-        rows = np.concatenate([self.naming(NONE), self.naming(SEVERAL)])
+    def unread_rows(self, multi_label: bool) -> Ints:
+        """The documents whose answer names no class, or several where only one can be right."""
+        return np.concatenate([self.naming(NONE), *([] if multi_label else [self.naming(SEVERAL)])])
+
+    def unread(self, most: int, multi_label: bool) -> list[tuple[str, Ints]]:
+        """The commonest of their answers, each with its documents."""
+        rows = self.unread_rows(multi_label)
         gists = self.gist.dictionary_encode()
         codes = gists.indices.to_numpy()[self.given[rows]]
         counts = np.bincount(codes)

@@ -13,9 +13,7 @@ from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
 from evenpoint.base.spelling import folded
-from evenpoint.data.answers import NO_ANSWER, SEVERAL, AnswerRule, Answers
-from evenpoint.data.labels import NO_LABEL, Labels
-from evenpoint.joining.answer_text import (
+from evenpoint.data.answer_text import (
     ClassFinder,
     bare,
     fields_in,
@@ -24,6 +22,8 @@ from evenpoint.joining.answer_text import (
     without_reasoning,
     word_count,
 )
+from evenpoint.data.answers import NO_ANSWER, SEVERAL, AnswerRule, Answers
+from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import SEPARATORS
 from evenpoint.readers.columns.role_table import RoleTable
@@ -108,7 +108,7 @@ class AnswerReader:
                 named = [bare(gist)]
             pairs += [(at, label) for label in named]
             labels.update(dict.fromkeys(named, counts[at]))
-        gist_column = pa.array([bare(gist) for gist in gists], pa.large_string())
+        gist_column = pa.array(map(_to_show, gists), pa.large_string())
         if not labels:  # which is refused as having none of the classes
             codes_of(*map(list, zip(*_commonest(gists, counts), strict=True)))
         code_of = dict(zip(labels, codes_of(list(labels), list(labels.values())).tolist(), strict=True))
@@ -188,10 +188,15 @@ def _report_progress(done: int, total: int) -> None:
         step(_("Reading the answers"), done / total)
 
 
+def _to_show(gist: str) -> str:
+    """A word is the same with or without its full stop. A sentence keeps its own."""
+    return gist.strip() if len(gist) > 25 else bare(gist)
+
+
 def _commonest(gists: list[str], counts: list[int]) -> list[tuple[str, int]]:
     found: Counter[str] = Counter()
     for gist, count in zip(gists, counts, strict=True):
-        found[bare(gist)] += count
+        found[_to_show(gist)] += count
     return found.most_common(30)
 
 

@@ -11,10 +11,10 @@ from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext
 from evenpoint.base.spelling import LEVEL_SEPARATOR, folded
+from evenpoint.data.answer_text import reads_as_sentence
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.labels import Labels
-from evenpoint.joining.answer_text import reads_as_sentence
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match
 from evenpoint.readers.columns import cells
@@ -94,17 +94,15 @@ def _check_classes(file: RoleTable, corpus: Corpus, column: str) -> None:
         return
     others = tuple(name for name in file.table.columns if name != column and _could_be_labels(file, name))
     text = _(cause).format(file=file.path, column=column, label=cells.shortened((sentences or some)[0]))
-    lines = _("If the lines hold a text and a label, put a tab or a comma between them.")
-    raise Refusal(
-        join_sentences([text, lines if guessed and len(file.table.columns) == 1 else ""]),
-        join_sentences(
-            [
-                _("Name the column of gold labels with --gold.") if others else "",
-                _("If they are classes after all, use --exact-labels."),
-            ]
-        ),
-        Question("gold", file.path, others) if others else Question("exact_labels", file.path),
-    )
+    kept = _("If they are classes after all, use --exact-labels.")
+    if others:
+        remedy, question = _("Name the column of gold labels with --gold."), Question("gold", file.path, others)
+    elif guessed and len(file.table.columns) == 1:
+        remedy = _("If each line holds a text and a label, name what stands between them with --separator.")
+        question = Question("separator", file.path)
+    else:
+        remedy, question = "", Question("exact_labels", file.path)
+    raise Refusal(text, join_sentences([remedy, kept]), question)
 
 
 def _could_be_labels(file: RoleTable, name: str) -> bool:

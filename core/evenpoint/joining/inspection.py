@@ -22,6 +22,7 @@ from evenpoint.readers.columns.score_columns import is_matrix
 
 FIRST_ROWS, FIRST_COLUMNS = 30, 120
 TEXTS, SCORES = "(text)", "(scores)"  # what a format holds beside its columns
+MOST_STRAYS = 30  # at a time; the next ones come up as these are mapped
 _CELL = 300  # characters
 
 
@@ -162,7 +163,10 @@ def _strays(assembly: Assembly) -> dict[str, int]:
     for predictions in assembly.predictions.values():
         for model in predictions.models:
             counts.update({names[code]: 0 for code in (model.scores.columns if model.scores else ()) if code >= known})
-            if model.predicted is not None:
+            if model.answers:
+                unread = model.answers.unread(MOST_STRAYS, assembly.task.corpus.multi_label)
+                counts.update({answer: len(rows) for answer, rows in unread if answer})
+            elif model.predicted is not None:
                 per_class = model.predicted.per_class(len(names))
                 counts.update(
                     {names[code]: int(per_class[code]) for code in np.flatnonzero(per_class) if code >= known}

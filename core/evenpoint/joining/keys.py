@@ -1,5 +1,6 @@
 """Ids and texts as integers that are equal where the keys are."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -98,6 +99,12 @@ def text_keys(texts: Texts) -> pa.ChunkedArray:
         spaced = pc.replace_substring_regex(batch.cast(pa.large_string()), r"^'([=+\-@\s])|\s\s+|[\t\r\n]", r" \1")
         chunks.append(pc.utf8_trim_whitespace(spaced))
     return pa.chunked_array(chunks, pa.large_string())
+
+
+def without_prefix(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """`request-17` as `17`, if all begin alike. Scripts make a batch's ids so."""
+    prefix = re.match(r"\D*[-_]|\D*", ids[0].as_py())[0]  # type: ignore[index]
+    return pc.utf8_slice_codeunits(ids, len(prefix)) if pc.all(pc.starts_with(ids, prefix)).as_py() else ids
 
 
 def as_paths_in(corpus: pa.ChunkedArray, file: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -15,7 +15,7 @@ from evenpoint.base.spelling import in_natural_order
 from evenpoint.data.inputs import JOINS, Inputs
 from evenpoint.data.texts import TextColumn
 from evenpoint.joining.cross_checks import check_rows, check_texts
-from evenpoint.joining.keys import UNKNOWN, Keys, as_paths_in, text_keys
+from evenpoint.joining.keys import UNKNOWN, Keys, as_paths_in, text_keys, without_prefix
 from evenpoint.joining.runs import Repeats, Runs, find_own_runs, run_columns
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import is_unnamed, plain
@@ -96,7 +96,7 @@ class Matcher:
 
     def _fits_by_row(self) -> bool:
         sizes = [len(self.corpus), *(pool.sum() for pool in self._pools().values())]
-        return self.corpus.table.ordered and len(self.file) in sizes
+        return self.corpus.table.ordered and self.file.table.ordered and len(self.file) in sizes
 
     def _ask_for_join(self, cause: str, joins: tuple[str, ...]) -> Refusal:
         ways = {
@@ -133,6 +133,8 @@ class Matcher:
                 return None
         if not self.corpus.table.ordered or "/" in ours[0].as_py():
             theirs = as_paths_in(ours, theirs)
+        if self.file.roles.id == "custom_id" and not _overlap(ours, theirs) and _overlap(ours, without_prefix(theirs)):
+            theirs = without_prefix(theirs)
         numbered = [plain(side.roles.id or "") in ("index", "idx") for side in (self.corpus, self.file)]
         return (
             None
@@ -248,6 +250,9 @@ class Matcher:
         return self._fits_by_row() and any(_are_row_numbers(ids) for ids in sides)
 
     def _by_row(self) -> Match:
+        if not self.file.table.ordered and not self.inputs.join:
+            cause = _("The rows of {file} come in no order, so the corpus needs a column with the same ids.")
+            raise Refusal(cause.format(file=self.file.path), _("If it has one, name it with --id."))
         if self.own and len(self.file) == len(self.own.rows):
             return replace(self.own, on="row")
         rows, column = np.full(len(self.file), UNKNOWN), next(iter(run_columns(self.file, self.inputs.by)), None)

@@ -10,9 +10,9 @@ from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names, join_sentences
 from evenpoint.base.spelling import folded, index_in, is_integer, tidied
+from evenpoint.data.answer_text import ClassFinder
 from evenpoint.data.inputs import Inputs
 from evenpoint.data.vocabulary import Vocabulary
-from evenpoint.joining.answer_text import ClassFinder
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import listed_name, with_class_names
 from evenpoint.readers.columns.role_table import RoleTable

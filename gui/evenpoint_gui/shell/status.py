@@ -1,10 +1,10 @@
-"""The status bar: how the files were joined, and the progress of background work."""
+"""The status bar: how the files were read and joined, and the progress of background work."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from evenpoint.base.i18n import _
-from evenpoint.report.sections.appendix import join_in_words
+from evenpoint.report.sections.appendix import reading_in_words
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import ElidedLabel, button, label, row, set_properties
 
@@ -12,6 +12,8 @@ PATIENCE = 250  # milliseconds; quicker work shows no progress, which would only
 
 
 class StatusBar(QStatusBar):
+    """Says how the model in focus was read, and lets background work be cancelled."""
+
     def __init__(self, state: State) -> None:
         super().__init__(sizeGripEnabled=False)
         self._state = state
@@ -46,5 +48,7 @@ class StatusBar(QStatusBar):
         self._bar.setValue(round(100 * (done or 0)))
 
     def _show_join(self) -> None:
-        result = self._state.analysis and self._state.analysis.result(self._state.model)
-        self.join.setText(f"{result.name} · {join_in_words(result.model.join)}" if result else "")
+        analysis = self._state.analysis
+        result = analysis and analysis.result(self._state.model)
+        reading = reading_in_words(analysis.evaluation, result.model if result else None) if analysis else ""
+        self.join.setText(f"{result.name} · {reading}" if result else reading)

@@ -7,9 +7,10 @@ from evenpoint import __version__
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.metric import figure_title
 from evenpoint.base.files import stamp
-from evenpoint.base.i18n import N_, _
+from evenpoint.base.i18n import N_, _, join_names
 from evenpoint.data.corpus import Source
-from evenpoint.data.evaluation import Join
+from evenpoint.data.evaluation import Evaluation, Join, Model
+from evenpoint.readers.columns.names import UNNAMED, is_unnamed
 from evenpoint.readers.io.hashing import sha256
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table
 from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, MEANINGS, formula
@@ -18,12 +19,58 @@ _JOINS = {
     "id": N_("joined on id · {joined:,} of {wanted:,}"),
     "text": N_("joined on text · {joined:,} of {wanted:,}"),
     "row": N_("joined by row · {joined:,} of {wanted:,}"),
-    "same file": N_("gold labels from the same file · {joined:,} of {wanted:,}"),
+    "same file": N_("same file · {joined:,} of {wanted:,}"),
 }
 
 
 def join_in_words(join: Join | None) -> str:
     return _(_JOINS[join.on]).format(joined=join.joined, wanted=join.wanted) if join else ""
+
+
+def reading_in_words(evaluation: Evaluation, model: Model | None = None) -> str:
+    """In one line: which column is the gold label, which the prediction, and how they were joined."""
+    gold, source = _gold_in_words(evaluation), evaluation.corpus.source
+    if model is None:
+        return gold
+    if source and evaluation.gold_columns and model.join and model.join.on != "same file":
+        gold = _("gold labels in {columns} of {file}").format(
+            columns=_columns(evaluation.gold_columns), file=source.path.name
+        )
+    return " · ".join(filter(None, [gold, *_model_in_words(model)]))
+
+
+def readings(analysis: Analysis) -> list[str]:
+    """A line for each file, or for several that were read alike."""
+    evaluation, files = analysis.evaluation, dict[str, dict[str, None]]()
+    for result in analysis.results:
+        name = result.model.source.path.name if result.model.source else result.name
+        files.setdefault(reading_in_words(evaluation, result.model), {})[name] = None
+    if not files and evaluation.corpus.source:
+        files[reading_in_words(evaluation)] = {evaluation.corpus.source.path.name: None}
+    return [f"{join_names(list(names), 3)} · {reading}" for reading, names in files.items()]
+
+
+def _gold_in_words(evaluation: Evaluation) -> str:
+    if evaluation.gold_columns:
+        return _("gold labels in {columns}").format(columns=_columns(evaluation.gold_columns))
+    source = evaluation.corpus.source
+    return _("gold labels: {format}").format(format=source.format) if source else ""
+
+
+def _model_in_words(model: Model) -> list[str]:
+    labels = _("answers in {columns}") if model.answers else _("predictions in {columns}")
+    parts = [(labels, model.label_columns), (_("scores in {columns}"), model.score_columns)]
+    named = [text.format(columns=_columns(columns)) for text, columns in parts if columns]
+    if not named and model.source:
+        named = [_("scores: {format}").format(format=model.source.format)]
+    return [*named, join_in_words(model.join)]
+
+
+def _columns(names: Sequence[str]) -> str:
+    def title(name: str) -> str:
+        return _("column {number}").format(number=name.removeprefix(UNNAMED)) if is_unnamed(name) else f"“{name}”"
+
+    return join_names(list(map(title, names)), 2)
 
 
 def definitions_section(analysis: Analysis) -> Section:
@@ -62,15 +109,15 @@ def inputs_section(analysis: Analysis | None, others: Sequence[Section] = ()) ->
     """Also of the files behind the `others`."""
     files = [(section.title, source, "") for section in others for source in section.sources]
     if analysis:
-        models = [(each.name, each.model.source, join_in_words(each.model.join)) for each in analysis.results]
-        used = [(_("Corpus"), analysis.dataset.corpus.source, ""), *models]
+        models = [(each.name, each.model.source, " · ".join(_model_in_words(each.model))) for each in analysis.results]
+        used = [(_("Corpus"), analysis.dataset.corpus.source, _gold_in_words(analysis.evaluation)), *models]
         files = [*((role, source, join) for role, source, join in used if source), *files]
     distinct = list({source.path: source for _role, source, _join in files}.values())
     read = [
         Column(_("Used as"), [role for role, _source, _join in files], "text"),
         Column(_("File"), [source.path.name for _role, source, _join in files], "text"),
         Column(_("Read as"), [_read_as(source) for _role, source, _join in files], "text"),
-        Column(_("Join"), [join for _role, _source, join in files], "text"),
+        Column(_("Columns and join"), [join for _role, _source, join in files], "text"),
     ]
     hashes = [
         Column(_("File"), [source.path.name for source in distinct], "text"),
