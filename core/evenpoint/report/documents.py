@@ -6,7 +6,14 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _, pgettext
 from evenpoint.report.blocks import Column, Table
 
-TITLES = {"id": N_("Id"), "gold": N_("Gold"), "predicted": N_("Predicted"), "score": N_("Score"), "text": N_("Text")}
+TITLES = {
+    "id": N_("Id"),
+    "gold": N_("Gold"),
+    "predicted": N_("Predicted"),
+    "score": N_("Score"),
+    "answer": N_("Answer"),
+    "text": N_("Text"),
+}
 MOST_COPIED = 50_000
 
 
