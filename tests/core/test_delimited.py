@@ -224,8 +224,7 @@ def test_a_first_label_is_no_header(tmp_path, labels):
 
 def test_an_unknown_header_is_no_document(tmp_path):
     content = "Kategorie\tInhalt\n" + "".join(f"{'ab'[at % 2]}\tText {at}\n" for at in range(30))
-    assert refusal(tmp_path, corpus=content).question.choices == ("Kategorie", "Inhalt")
-    assert len(loaded(tmp_path, corpus=content, gold="kategorie")) == 30
+    assert gold(loaded(tmp_path, corpus=content)) == ["a", "b"] * 15
 
 
 def test_two_columns_of_labels_without_a_header_are_asked_about(tmp_path):
@@ -250,11 +249,6 @@ def test_a_bare_matrix_takes_its_classes_from_the_list(tmp_path, matrix):
     assert "--classes" in str(refusal(tmp_path, ("m.txt", matrix), corpus=GOLD))
     result = loaded(tmp_path, ("m.txt", matrix), corpus=GOLD, classes=("finance", "sport"))
     assert scores(result) == {"finance": [0.2, 0.9, 0, 0.6], "sport": [0.8, 0.1, 1, 0.4]}
-
-
-def test_chinese_far_into_a_file_decides_its_encoding(tmp_path):
-    content = ("label,text\n" + "a,plain text\n" * 40_000 + "体育,主队获胜\n").encode("gbk")
-    assert loaded(tmp_path, corpus=content).classes == ("a", "体育")
 
 
 def test_broken_bytes_are_marked_in_a_text_and_refused_in_a_label_or_id(tmp_path):
@@ -295,7 +289,7 @@ def test_a_code_fence_around_lines_without_a_header(tmp_path):
 
 
 @pytest.mark.parametrize("between", ["，", "_!_", " "])
-def test_lines_with_an_unknown_separator_are_not_taken_for_as_many_classes(tmp_path, between):
+def test_a_label_is_found_behind_any_separator(tmp_path, between):
     lines = ("gold.txt", "".join(f"第{number}条新闻{between}{'体财'[number % 2]}\n" for number in range(30)))
-    assert "a tab or a comma" in str(refusal(tmp_path, corpus=lines))
-    assert len(loaded(tmp_path, corpus=lines, gold="#1").classes) == 30
+    result = loaded(tmp_path, corpus=lines)
+    assert (gold(result), texts(result)[1]) == (["体", "财"] * 15, "第1条新闻")

@@ -82,7 +82,7 @@ def test_splits_without_classes_are_refused(tmp_path):
 
 
 def test_folders_of_tables_are_not_classes(tmp_path):
-    with pytest.raises(Refusal, match="Open one of its files"):
+    with pytest.raises(Refusal, match=r"data and runs\. Open one of these"):
         read(make(tmp_path, ["data/gold.csv", "runs/svm.csv"]))
 
 

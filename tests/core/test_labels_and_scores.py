@@ -74,10 +74,11 @@ def test_class_lists(tmp_path):
     result = loaded(tmp_path, "label,prediction\n0,LABEL_1\n1,1.000000000000000000e+00\n", classes=("neg", "pos"))
     assert (gold(result), predicted(result)) == (["neg", "pos"], ["pos", "pos"])
     assert predicted(loaded(tmp_path, "label,prediction\n1,1\n2,2\n3,3\n", classes=("1", "2", "3"))) == ["1", "2", "3"]
-    assert "label 2" in str(refusal(tmp_path, "label,prediction\n1,1\n2,2\n", classes=("a", "b")))
+    assert "label 2" in str(refusal(tmp_path, "label,prediction\n0,1\n2,2\n", classes=("a", "b")))
     write(tmp_path, "class.txt", "world\nsport\n")
     assert predicted(loaded(tmp_path, "label,prediction\n0,1\n1,1\n")) == ["sport", "sport"]
-    assert predicted(loaded(tmp_path, "label,prediction\n1,1\n2,2\n")) == ["1", "2"]
+    assert predicted(loaded(tmp_path, "label,prediction\n1,1\n2,1\n")) == ["world", "world"]
+    assert predicted(loaded(tmp_path, "label,prediction\n1,1\n3,3\n")) == ["1", "3"]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_class_lists(tmp_path):
     ],
 )
 def test_labels_that_cannot_be_the_corpus_s(tmp_path, content):
-    assert "--classes" in str(refusal(tmp_path, content))
+    assert "--map" in str(refusal(tmp_path, content))
     assert len(loaded(tmp_path, content, exact_labels=True).classes) > 2
 
 

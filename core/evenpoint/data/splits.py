@@ -9,16 +9,20 @@ from natsort import natsorted
 from evenpoint.base.spelling import folded
 
 SPLITS = ("train", "dev", "test")
+UNLABELLED = re.compile(
+    r"(?i)unsup(ervised)?|unlabell?ed|no_?labels?|[未无]标[注签记]"
+)  # as a folder or a file is called
 
 _WORDS = {
     "train": r"train(?:ing)?|trn",
-    "dev": r"dev(?:el(?:opment)?)?|val(?:id(?:ation)?)?",
+    "dev": r"dev(?:el(?:opment)?)?|val(?:id(?:ation|ate)?)?|eval(?:uation)?",
     "test": r"test(?:ing)?|tst",
 }
 _CHINESE = {"train": "训练|訓練", "dev": "验证|开发|驗證|開發", "test": "测试|測試"}
 _PATTERNS = {
     split: re.compile(
-        rf"(?<![a-z])(?:{_WORDS[split]})(?:set|data|corpus)?(?![a-z])|(?:{_CHINESE[split]})(?:集|语料|数据|样本|\d*$)"
+        rf"(?<![a-z])(?:{_WORDS[split]})(?:set|data|corpus)?(?![a-z])|(?:{_CHINESE[split]})(?:集|语料|数据|样本|\d*(?=$|[._-]))",
+        re.IGNORECASE,
     )
     for split in SPLITS
 }
@@ -31,6 +35,13 @@ def split_of(name: str, beside: Collection[str] = ()) -> str | None:
         return "test" if any(split_of(other) == "train" for other in beside) else None
     found = [split for split, pattern in _PATTERNS.items() if pattern.search(plain)]
     return found[0] if len(found) == 1 else None
+
+
+def without_split(name: str) -> str:
+    """`usual_` for `usual_train`."""
+    for pattern in _PATTERNS.values():
+        name = pattern.sub("", name)
+    return name
 
 
 def find_split(wanted: str, names: Collection[str]) -> str | None:

@@ -7,23 +7,21 @@ import pyarrow as pa
 
 from evenpoint.base import limits
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import N_, _
-from evenpoint.data.corpus import Source
+from evenpoint.base.i18n import N_, _, join_names
+from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats import columnar, known, records, workbook
+from evenpoint.readers.formats import columnar, folders, known, records, workbook
 from evenpoint.readers.formats.class_list import class_names, is_class_list, with_class_list
 from evenpoint.readers.formats.delimited import read_delimited
+from evenpoint.readers.formats.file_names import data_files
 from evenpoint.readers.formats.format import Content, Format
-from evenpoint.readers.formats.split_tables import split_files, stacked
+from evenpoint.readers.formats.split_tables import read_tables, table_files
 from evenpoint.readers.io.storage import File, Folder, empty, open_path
 from evenpoint.readers.table import Table
 
 # Files that people bring and Evenpoint does not read, by their first bytes.
 _UNPACK = N_("{file} is an archive of a kind that Evenpoint does not read. Unpack it, and open what it holds.")
 _OTHER_KINDS = {
-    b"\xd0\xcf\x11\xe0": N_(
-        "{file} is an old or password-protected Office file. Save it as a plain .xlsx or CSV file."
-    ),
     b"PK\x03\x04": N_("{file} is not a table that Evenpoint reads. Save it as an .xlsx or CSV file."),
     b"%PDF-": N_("{file} is a PDF document, not a table."),
     b"\x80\x04\x95": N_("{file} is a Python pickle, which is never opened. Save it as a CSV file."),
@@ -37,7 +35,7 @@ def read_table(path: Path, reading: Reading) -> Table:
     try:
         content = open_path(path, reading.encoding)
         if isinstance(content, File):
-            table = with_class_list(_read_file(content, reading))
+            table = with_class_list(_read_file(content, reading), reading.encoding)
         else:
             table = _read_folder(content, reading)
     except (MemoryError, pa.ArrowCapacityError) as error:
@@ -60,6 +58,8 @@ def _read_file(file: File, reading: Reading) -> Table:
 
 
 def _other_kind(file: File) -> str | None:
+    if file.suffix in (".rda", ".rdata", ".rds", ".sav", ".dta", ".mat"):  # R's are packed, but no archives
+        return _OTHER_KINDS[b"PK\x03\x04"]
     if file.start[257:262] == b"ustar" and b"\0" in file.start:
         return _UNPACK
     return next((message for start, message in _OTHER_KINDS.items() if file.start.startswith(start)), None)
@@ -76,24 +76,25 @@ def _read_json(file: File, reading: Reading) -> Table:
 
 
 def _read_folder(folder: Folder, reading: Reading) -> Table:
-    lists = [name for name in folder.names if is_class_list(name.rpartition("/")[2])]
-    others = [name for name in folder.names if name not in lists and not name.lower().endswith(".md")]
-    if names := split_files(folder):
-        parts = [(name, _read_file(folder.file(name), reading)) for name in names]
-        source = Source(folder.path, parts[0][1].source.format, parts[0][1].source.encoding)
-        table = stacked(source, parts, reading)
-    elif (recognised := _first_that_reads(known.FOLDER_FORMATS, folder, reading)) is not None:
-        return recognised
-    elif len(others or lists) == 1:
-        table = _read_file(folder.file((others or lists)[0]), reading)
-        lists = lists if others else []
-    elif others:
-        cause = _("{file} holds neither a folder for each class nor train, dev and test tables. Open one of its files.")
-        raise Refusal(cause.format(file=folder.path))
-    else:
-        raise empty(folder.path)
-    listed = next(filter(None, (class_names(folder.file(name)) for name in lists)), {})
-    return replace(table, class_names=table.class_names or listed)
+    if (table := _first_that_reads(known.FOLDER_FORMATS, folder, reading)) is not None:
+        return table
+    names = table_files(folder)
+    if not names and not data_files(folder):
+        if len(folder.names) != 1:
+            raise empty(folder.path)
+        return _read_file(folder.file(folder.names[0]), reading)
+    if not names:
+        return folders.read_flat(folder, reading)
+    table = read_tables(folder, names, lambda file: _read_file(file, reading), reading)
+    read = {*table.companions, *(part.path for _row, part in table.parts)}
+    unread = [name for name in data_files(folder) if folder.path / name not in read]
+    text = _("These files were not read as part of the corpus: {files}.").format(files=join_names(unread))
+    lists = (class_names(folder.file(name)) for name in folder.names if is_class_list(name.rpartition("/")[2]))
+    return replace(
+        table,
+        class_names=table.class_names or next(filter(None, lists), {}),
+        findings=table.findings + ((Finding("left-out", text),) if unread else ()),
+    )
 
 
 _FILE_FORMATS: tuple[Format[File], ...] = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 import pyarrow as pa
@@ -45,6 +46,7 @@ class Table:
     findings: tuple[Finding, ...] = ()
     sheets: tuple[str, ...] = ()  # all that the workbook has
     parts: tuple[tuple[int, Source], ...] = ()  # of a table made of several files, each one's first row
+    companions: tuple[Path, ...] = ()  # files of texts that were read beside the parts, which have the labels
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -55,8 +56,16 @@ def packed(column: Column) -> pa.Array:
 
 
 def unpacked(column: Column) -> Column:
-
     return pc.run_end_decode(column) if pa.types.is_run_end_encoded(column.type) else column
+
+
+def filtered(table: Table, keep: Bools) -> Table:
+    """Only some rows of a table that is all columns, from one file or sheet."""
+    mask, columns = pa.array(keep), {}
+    for name, column in table.columns.items():
+        kept = unpacked(column).filter(mask)
+        columns[name] = packed(kept) if pa.types.is_run_end_encoded(column.type) and len(kept) else kept
+    return replace(table, columns=columns, lines=None if table.lines is None else table.lines[keep])
 
 
 def chunked(column: Column) -> pa.ChunkedArray:

@@ -1,58 +1,119 @@
 """A table's gold labels, and the corpus that they make."""
 
+import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from evenpoint.base import limits
+from evenpoint.base.arrays import Bools
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _
-from evenpoint.base.spelling import folded, index_in
+from evenpoint.base.spelling import folded, index_in, tidied
 from evenpoint.data.corpus import Corpus
+from evenpoint.data.finding import Finding
 from evenpoint.data.labels import Labels
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
-from evenpoint.readers.columns.names import is_unnamed, subject_of
+from evenpoint.readers.columns.names import describes_documents, hints_at_labels, is_unnamed, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.columns.roles import flag, holds_flags
+from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes
+
+_PLACEHOLDER = re.compile(r"-1|[-?_]+|none|null|nan|n/?a|unk(nown)?|hidden|未知")  # for a label that is withheld
 
 
 def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> tuple[Corpus, LabelColumn, set[str]]:
     """The corpus, its labels as written, and the columns that hold them. `known` are labels seen elsewhere."""
-    column = gold_column(file)
-    used = {column} if column else set(indicator_columns(file).values())
-    if not used:
-        raise _ask_for_gold(file, _("{file} has no column that is recognised as the labels. It has {columns}."))
-    written = gold_in(file, column, known) if column else _indicated(file)
-    if column and is_unnamed(column) and not file.reading.gold and _nearly_all_differ(written, len(file.table)):
-        cause = _(
-            "In {file}, nearly every line would be a class of its own. If the lines hold a text and a label, "
-            "put a tab or a comma between them."
-        )
-        raise _ask_for_gold(file, cause)
+    column = gold_column(file) or _gold_by_content(file)
+    indicators = {} if column else indicator_columns(file)
+    withheld = np.ones(len(file), dtype=bool)
+    if column:
+        written = gold_in(file, column, known)
+        withheld = _withheld_splits(file, written)
+    elif indicators:
+        written = LabelColumn(list(indicators), flagged(file, indicators.values()), several=True)
+        for name in indicators.values():
+            different, codes = cells.distinct(file.table.columns[name])
+            withheld &= np.array([tidied(cell) == "-1" for cell in different.to_pylist()])[codes]
+        withheld |= _withheld_splits(file, written)
+    else:
+        written = LabelColumn([], Labels.from_pairs(len(file), [], []))
+    if withheld.any():
+        written = replace(written, labels=written.labels.where(~withheld[written.labels.rows]))
     limits.CLASSES.check(len(written.spellings), file.path)
     gold = written.coded(vocabulary)
-    if not vocabulary.names:
-        raise _ask_for_gold(file, _("No document in {file} has a label."))
+    if not vocabulary.names and not file.texts:
+        cause = _("{file} has no column that is recognised as the labels. It has {columns}.")
+        raise _ask_for_gold(file, _("No document in {file} has a label.") if column else cause)
+    # A column of 0 and 1 for each class is single-label where every document has just one.
+    several = not gold.at_most_one or bool(indicators and (gold.per_document[~withheld] == 0).any())
     corpus = Corpus(
         short_name(file),
         tuple(vocabulary.names),
         gold,
-        multi_label=not column or not gold.at_most_one,
+        multi_label=several,
         ids=None if file.ids is None else pd.Series(file.ids, dtype="str"),
         texts=file.texts,
         splits=file.splits,
         source=file.table.source,
-        findings=file.findings,
+        findings=file.findings + (() if vocabulary.names else (_no_labels(file),)),
+        withheld=withheld if several and withheld.any() else None,
     )
-    return corpus, written, used
+    return corpus, written, {column} if column else set(indicators.values())
 
 
-def _nearly_all_differ(written: LabelColumn, rows: int) -> bool:
-    """As texts do. A handful of labels may differ by chance."""
-    return rows >= 20 and len(written.spellings) > 0.9 * rows
+def _no_labels(file: RoleTable) -> Finding:
+    if len(file.table.columns) == 1 and file.table.lines is not None:
+        text = _("{file} has texts and no labels. If its lines do hold labels, give the separator (--separator).")
+    else:
+        text = _("{file} has texts and no labels. If one of its columns does hold them, name it (--gold).")
+    return Finding("no-labels", text.format(file=file.path.name))
+
+
+def _withheld_splits(file: RoleTable, written: LabelColumn) -> Bools:
+    """The rows of each split that has no labels, or throughout a stand-in such as -1 that no other split has."""
+    blank = np.array([not cell.strip() for cell in written.spellings], dtype=bool)
+    stand_in = np.array([bool(_PLACEHOLDER.fullmatch(folded(cell))) for cell in written.spellings], dtype=bool)
+    if stand_in.sum() > 1 or (file.splits is None and not (blank | stand_in).all()):
+        return np.zeros(len(file), dtype=bool)
+    splits = np.zeros(len(file), dtype=np.int8) if file.splits is None else file.splits.codes
+    rows, codes = written.labels.rows, written.labels.codes
+    if not (blank | stand_in).any() and written.labels.per_document.all():
+        return np.zeros(len(file), dtype=bool)
+    withheld = ~np.isin(splits, np.unique(splits[rows[~(blank | stand_in)[codes]]]))
+    return withheld & (not stand_in[codes[~withheld[rows]]].any())
+
+
+def has_labels(file: RoleTable) -> bool:
+    """Whether any column could hold labels."""
+    roles = file.roles
+    return bool(roles.gold or roles.label or indicator_columns(file) or any(map(hints_at_labels, _candidates(file))))
+
+
+def _candidates(file: RoleTable) -> list[str]:
+    """The columns without a role that hold what could be classes."""
+    taken = {*file.roles.taken, file.text_column, *file.reading.ignored}
+    return [
+        name
+        for name, column in file.table.columns.items()
+        if name not in taken and not is_unnamed(name) and not describes_documents(name) and holds_classes(column)
+        if not subject_of(name, "score") and not subject_of(name, "predicted")
+    ]
+
+
+def _gold_by_content(file: RoleTable) -> str | None:
+    """Under a header that is not known, the one column of classes. A name that hints at labels settles a tie."""
+    indicators = indicator_columns(file).values()
+    found = _candidates(file)
+    hinted = [name for name in found if hints_at_labels(name) and name not in indicators]
+    found = hinted or ([] if indicators or file.roles.predicted or file.roles.score else found)
+    if len(found) > 1 and not are_aliases(file.table, found):
+        raise _ask_for_gold(file, _("{file}: any of the columns {columns} could hold the gold labels."), tuple(found))
+    return next(iter(found), None)
 
 
 def short_name(file: RoleTable) -> str:
@@ -79,7 +140,7 @@ def gold_in(
 ) -> LabelColumn:
     written = file.written(column).split(file.reading.label_separator, known, usual)
     spellings = with_class_names(written.spellings, file.reading.classes, file.table, gold=True)
-    for names in (file.table.class_names, listed_names):
+    for names in (file.class_names, listed_names):
         spellings = _by_list(spellings, names)
     return written.spelled(spellings)
 
@@ -94,17 +155,33 @@ def _by_list(spellings: list[str], names: Mapping[str, str]) -> list[str]:
 
 
 def indicator_columns(file: RoleTable) -> dict[str, str]:
-    """Class → its column of 0 and 1, if there are several such."""
+    """Class → its column of 0 and 1, if there are several such. A row that is not scored has -1 throughout."""
+    columns = file.table.columns
+    if all(map(is_unnamed, columns)):  # a matrix, such as Keras's one-hot labels
+        names = file.reading.classes if len(file.reading.classes) == len(columns) else map(str, range(len(columns)))
+        return (
+            dict(zip(names, columns, strict=True))
+            if len(columns) > 1 and all(map(_indicates, columns.values()))
+            else {}
+        )
     found = {
         name: subject_of(name, "gold")
-        for name, column in file.table.columns.items()
+        for name, column in columns.items()
         if name not in file.roles.taken and name not in file.reading.ignored and not is_unnamed(name)
-        if not subject_of(name, "score") and not subject_of(name, "predicted") and holds_flags(column)
-        if all(flag(cell) is not None or not cell.strip() for cell in cells.distinct(column)[0].to_pylist())
+        if not subject_of(name, "score") and not subject_of(name, "predicted") and _indicates(column)
     }
     marked = {label: name for name, label in found.items() if label}
-    columns = marked if len(marked) > 1 else {name: name for name in found}
-    return columns if len(columns) > 1 else {}
+    return marked if len(marked) > 1 else {name: name for name in found if len(found) > 1}
+
+
+def _indicates(column: cells.Column) -> bool:
+    def are_flags(values: Iterable[str]) -> bool:
+        return all(flag(cell) is not None or tidied(cell) in ("", "-1") for cell in values)
+
+    if cells.is_list(column) or not are_flags(set(cells.sample(column, 40))):
+        return False
+    values = pc.unique(cells.strings(column)).to_pylist()
+    return are_flags(values) and any(flag(cell) is not None for cell in values)
 
 
 def flagged(file: RoleTable, columns: Iterable[str]) -> Labels:
@@ -114,11 +191,6 @@ def flagged(file: RoleTable, columns: Iterable[str]) -> Labels:
         different, codes = cells.distinct(file.table.columns[name])
         rows.append(np.flatnonzero(np.array([bool(flag(cell)) for cell in different.to_pylist()])[codes]))
     return Labels.from_pairs(len(file), np.concatenate(rows), np.repeat(np.arange(len(rows)), list(map(len, rows))))
-
-
-def _indicated(file: RoleTable) -> LabelColumn:
-    columns = indicator_columns(file)
-    return LabelColumn(list(columns), flagged(file, columns.values()), several=True)
 
 
 def _ask_for_gold(file: RoleTable, cause: str, columns: tuple[str, ...] = ()) -> Refusal:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -15,18 +16,21 @@ import pyarrow.compute as pc
 from evenpoint.base import limits
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.base.spelling import folded, index_in, tidied
 from evenpoint.data.labels import Labels
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
-from evenpoint.readers.io.encoding import DAMAGE, ENCODINGS
+from evenpoint.readers.io.decoded import check_decoded
 from evenpoint.readers.table import Table
 
 SEPARATORS = "|;,，、#；"
 
 _LONGEST = 4000  # characters in a cell of labels
+_MOST_SETS = 5000  # different cells that are looked at for a separator
+_PAIR = re.compile(r"([\w.+-]+)=(.+)")
+_BARE_LIST = re.compile(r"\s*\[([^][]*)\]\s*")
 _ITEM = r"""(?:np\.\w+\()?(?:u?('(?:[^'\\]|\\.)*+')|("(?:[^"\\]|\\.)*+")|(-?[0-9]++(?:\.[0-9]*+)?))"""
 _ITEMS = re.compile(_ITEM)
 _LIST = re.compile(rf"\s*(?:\[(?:\s*+{_ITEM}\)?\s*+,?)*+\s*\]|[({{](?:\s*+{_ITEM}\s*+,?)*+\s*[)}}]|set\(\))\s*")
@@ -34,6 +38,8 @@ _LIST = re.compile(rf"\s*(?:\[(?:\s*+{_ITEM}\)?\s*+,?)*+\s*\]|[({{](?:\s*+{_ITEM
 
 @dataclass(frozen=True, eq=False)
 class LabelColumn:
+    """Each document's labels, still in the file's spellings."""
+
     spellings: list[str]
     labels: Labels  # codes into `spellings`
     several: bool = False  # whether some document has more than one
@@ -62,17 +68,29 @@ class LabelColumn:
 
     def _separators(self, known: Iterable[str]) -> list[str]:
         present = [mark for mark in SEPARATORS if any(mark in cell for cell in self.spellings)]
-        if not present:
-            return []
-        names = {*self.spellings, *known}
+        names = {*self.spellings, *known} if present else set()
 
         def parts_a_cell(mark: str) -> bool:
             step()
             alone = {folded(name) for name in names if mark not in name}
-            splits = ([part for part in cell.split(mark) if part.strip()] for cell in self.spellings if mark in cell)
+            splits = (_parts(cell, mark) for cell in self.spellings if mark in cell)
             return any(len(parts) > 1 and all(folded(part) in alone for part in parts) for parts in splits)
 
-        return [mark for mark in present if parts_a_cell(mark)]
+        combined = (mark for mark in (*present, " ", "+", "/") if self._combines_labels(mark))
+        return [mark for mark in present if parts_a_cell(mark)] or list(islice(combined, 1))
+
+    def _combines_labels(self, mark: str) -> bool:
+        """Where no label stands alone: some cells are two others joined, or a few parts make up many cells."""
+        step()
+        sets = {frozenset(_parts(cell, mark)) for cell in self.spellings[:_MOST_SETS]} - {frozenset()}
+        if len(set(map(len, sets))) < 2 or (mark not in SEPARATORS and len(self.spellings) * 2 > self.labels.documents):
+            return False
+        if len(sets) >= 2 * len(frozenset[str]().union(*sets)):
+            return True
+        cells = set(self.spellings[:_MOST_SETS])
+        cuts = ((cell[: at.start()], cell[at.end() :]) for cell in cells for at in re.finditer(re.escape(mark), cell))
+        joined = sum(first.strip() in cells and second.strip() in cells for first, second in cuts)
+        return joined >= (1 if mark in SEPARATORS else 3 + len(cells) // 10)
 
     def _parted(self, parts_of: Callable[[str], list[str]]) -> "LabelColumn":
         codes: dict[str, int] = {}
@@ -89,9 +107,14 @@ class LabelColumn:
         return LabelColumn(list(codes), labels, not labels.at_most_one, whole=self.whole)
 
 
+def _parts(cell: str, mark: str) -> list[str]:
+    return [part.strip() for part in cell.split(mark) if part.strip()]
+
+
 def read_label_column(table: Table, name: str) -> LabelColumn:
     """A column's labels, with lists taken apart but not yet split at separators."""
     step()
+    check_decoded(table, name)
     column = cells.unpacked(table.columns[name])
     if cells.is_list(column):
         column = cells.chunked(column).combine_chunks()
@@ -117,28 +140,19 @@ def read_label_column(table: Table, name: str) -> LabelColumn:
 
 def _check(written: LabelColumn, table: Table, name: str) -> None:
     for code, spelling in enumerate(written.spellings):
-        if DAMAGE in spelling:
-            raise broken_bytes(table, int(written.labels.members(code)[0]), spelling)
         if len(spelling) > _LONGEST:
             cause = _("{place}: the column “{column}” holds “{value}”, which is too long for a label.")
             place = table.place(int(written.labels.members(code)[0]))
             raise Refusal(cause.format(place=place, column=name, value=cells.shortened(spelling)))
 
 
-def broken_bytes(table: Table, row: int, cell: str) -> Refusal:
-    return Refusal(
-        _("{place}: “{value}” has bytes that are not valid {encoding}.").format(
-            place=table.place(row), value=cells.shortened(cell), encoding=(table.source.encoding or "utf-8").upper()
-        ),
-        _("If the file has another encoding, name it with --encoding."),
-        Question("encoding", table.source.path, ENCODINGS),
-    )
-
-
 def _with_lists_apart(written: LabelColumn) -> LabelColumn:
     """Cells such as `["a", "b"]`, `['a' 'b']` and `[0, 1, 0]`. A label such as `[other]` or `(1)` is no list."""
     bracketed = [cell for cell in written.spellings if cell.lstrip().startswith(("[", "('", '("', "{'", '{"'))]
     lists = {cell: items for cell in bracketed if (items := _items(cell)) is not None}
+    bare = {cell: _BARE_LIST.fullmatch(cell) for cell in written.spellings if cell.strip()} if bracketed else {}
+    if all(bare.values()) and any("," in cell and cell not in lists for cell in bare):  # as Java prints a list
+        lists = {cell: lists.get(cell) or _parts(match[1], ",") for cell, match in bare.items() if match}
     if not lists:
         return written
     every_item = {item for items in lists.values() for item in items}
@@ -173,24 +187,43 @@ def _unescaped(literal: str) -> str:
     return literal[1:-1]
 
 
-def with_class_names(spellings: list[str], classes: tuple[str, ...], table: Table, gold: bool) -> list[str]:
-    """Indices named by the user's class list. Labels that are all in the list, and could be, stay as they are."""
-    indices = {spelling: index for spelling in spellings if (index := index_in(spelling)) is not None}
-    beyond = [spelling for spelling, index in indices.items() if index >= len(classes)]
-    all_listed = set(map(folded, spellings)) <= {"", *map(folded, classes)}
-    if not classes or not indices or (all_listed and (gold or beyond)):
+def counts_from_one(spellings: Iterable[str], classes: int) -> bool:
+    """Whether indices into a list of so many classes reach its length and never are 0."""
+    indices = set(map(index_in, spellings))
+    return classes in indices and 0 not in indices
+
+
+def coded_classes(classes: tuple[str, ...], first: int = 0) -> dict[str, str]:
+    """Code → name, from the user's class list: of `CODE=NAME` throughout, or else of names, counted from `first`."""
+    pairs = [pair for item in classes if (pair := _PAIR.fullmatch(item))]
+    if len(pairs) == len(classes):
+        return {pair[1]: pair[2] for pair in pairs}
+    return {str(index): name for index, name in enumerate(classes, first)}
+
+
+def with_class_names(
+    spellings: list[str], classes: tuple[str, ...], table: Table, gold: bool, beside: Iterable[str] = ()
+) -> list[str]:
+    """Codes named by the user's class list. `beside` are the corpus's labels, which may show where indices start."""
+    if not classes:
         return spellings
-    if gold and any(spelling.strip() and spelling not in indices for spelling in spellings):
+    names = coded_classes(classes, first=counts_from_one([*spellings, *beside], len(classes)))
+    codes = [spelling for spelling in spellings if index_in(spelling) is not None or tidied(spelling) in names]
+    beyond = [spelling for spelling in codes if listed_name(spelling, names) is None]
+    all_listed = set(map(folded, spellings)) <= {"", *map(folded, names.values())}
+    if not codes or (all_listed and (gold or beyond)):
+        return spellings
+    if gold and len(codes) < sum(tidied(spelling) not in ("", "-1") for spelling in spellings):
         return spellings
     if beyond:
         raise Refusal(
-            _("{file} has the label {label}, but the class list names only 0 to {last}.").format(
-                file=table.source.path, label=beyond[0], last=len(classes) - 1
+            _("{file} has the label {label}, but the class list names only {codes}.").format(
+                file=table.source.path, label=beyond[0], codes=join_names(list(names))
             ),
-            _("Give every class, counted from 0, with --classes."),
-            Question("classes", table.source.path, tuple(indices)),
+            _("Give every class with --classes, in order or as CODE=NAME."),
+            Question("classes", table.source.path, tuple(codes)),
         )
-    return [classes[indices[spelling]] if spelling in indices else spelling for spelling in spellings]
+    return [listed_name(spelling, names) or spelling for spelling in spellings]
 
 
 def listed_name(spelling: str, names: Mapping[str, str]) -> str | None:

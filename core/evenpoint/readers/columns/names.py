@@ -8,6 +8,7 @@ from functools import lru_cache
 from evenpoint.readers.table import Role
 
 UNNAMED = "#"  # a column without a header is called "#1", "#2", ...
+SPLIT = "split"  # the column that is added where files or keys name the splits
 
 _TRUE = r"true|gold(?:en)?|actual|real|correct|expected|reference|ref|groundtruth|gt|human|manual|observed"
 _TRUE_ZH = r"真实|真實|真|实际|實際|正确|正確|人工|标准|標準|标注|標註|参考"
@@ -61,6 +62,13 @@ _GAP = r"[\s_.:：\-]"
 _WORD_GAP = rf"(?:{_GAP}+|(?<=[^\x00-\x7f])|(?=[^\x00-\x7f]))"  # Chinese needs no gap between words
 _SCORE_WORD = rf"(?:(?:y|{_PREDICTED}){_GAP}*)?(?:{_SCORE}|pr?)"
 _PREDICTED_WORD = rf"(?:(?:y|{_LABEL}){_GAP}*)?(?:{_PREDICTED})(?:{_GAP}*(?:labels?|class|{_LABEL_ZH})(?![a-z]))?"
+_LABEL_WORD = re.compile(
+    r"(?i)label|class|categor|topic|intent|sentiment|polarity|emotion|标签|標籤|类|類|意图|情感|情绪"
+)
+_METADATA = re.compile(
+    r"(?i)(?<![a-z])(?:source|date|time|year|batch|fold|run|lang|language|author|user|remarks?|notes?|length|len)(?![a-z])"
+    r"|来源|日期|时间|年份|批次|语言|作者|用户|备注|长度"
+)
 _COPY = re.compile(r" \(\d+\)$")
 
 
@@ -105,6 +113,16 @@ def subject_of(name: str, role: Role) -> str | None:
     if role_of(name) or len(name) > 200:
         return None
     return next((match[1].strip() for affix in _AFFIXES[role] if (match := affix.fullmatch(name))), None)
+
+
+def hints_at_labels(name: str) -> bool:
+    """As `airline_sentiment` and `学科类别` do."""
+    return bool(_LABEL_WORD.search(name))
+
+
+def describes_documents(name: str) -> bool:
+    """Whether a column is about where a document came from or who handled it, and so is not its label."""
+    return bool(_METADATA.search(name))
 
 
 def without_copy_mark(name: str) -> str:

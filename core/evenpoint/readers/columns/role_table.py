@@ -1,5 +1,6 @@
 """A table with its roles: the ids, texts, splits and labels that a corpus and a prediction file have in common."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,16 +17,17 @@ from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import in_split_order, split_of
 from evenpoint.data.texts import TextColumn, Texts
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.label_column import LabelColumn, broken_bytes, read_label_column
+from evenpoint.readers.columns.label_column import LabelColumn, counts_from_one, read_label_column
 from evenpoint.readers.columns.names import find_column, subject_of, without_copy_mark
 from evenpoint.readers.columns.roles import Roles, likely_text, roles_of
-from evenpoint.readers.io.encoding import DAMAGE
-from evenpoint.readers.io.file_texts import undecodable
+from evenpoint.readers.io.decoded import broken_texts, check_decoded
 from evenpoint.readers.table import Table
 
 
 @dataclass(frozen=True, eq=False)
 class RoleTable:
+    """A table as the user wants it read. What its columns hold is worked out when first asked for, and kept."""
+
     table: Table
     reading: Reading
     _written: dict[str, LabelColumn] = field(default_factory=dict)
@@ -59,10 +61,25 @@ class RoleTable:
         return self._written[name]
 
     @cached_property
+    def labels_as_written(self) -> list[str]:
+        """The different cells of the column of labels."""
+        column = self.roles.gold or self.roles.label or next(iter(self.roles.predicted), None)
+        return self.written(column).spellings if column else []
+
+    @cached_property
+    def class_names(self) -> Mapping[str, str]:
+        """The class list that came with the table, counted from 1 where its labels are."""
+        names = self.table.class_names
+        if "0" in names and str(len(names)) not in names and counts_from_one(self.labels_as_written, len(names)):
+            return {str(index): name for index, name in enumerate(names.values(), 1)}
+        return names
+
+    @cached_property
     def ids(self) -> pa.ChunkedArray | None:
         """Without surrounding space, and a whole number without its `.0` or `+`. A column left empty is no id."""
         if not self.roles.id:
             return None
+        check_decoded(self.table, self.roles.id)
         chunks = []
         for chunk in cells.strings(self.table.columns[self.roles.id]).chunks:
             step()
@@ -71,8 +88,6 @@ class RoleTable:
                 chunk = pc.replace_substring_regex(chunk, r"^(?:\+?(-?[0-9]+)(?:\.0+)?|'([=+\-@].*))$", r"\1\2")
             chunks.append(chunk)
         ids = pa.chunked_array(chunks, pa.large_string())
-        if len(broken := cells.rows_holding(ids, DAMAGE)):
-            raise broken_bytes(self.table, int(broken[0]), ids[broken[0]].as_py())
         return ids if pc.max(pc.binary_length(ids)).as_py() else None
 
     @cached_property
@@ -86,11 +101,7 @@ class RoleTable:
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """What reading showed, with the file's rows as the documents."""
-        found = self.table.findings
-        if self.text_column and self.table.source.encoding and all(one.code != "undecodable-bytes" for one in found):
-            broken = cells.rows_holding(cells.strings(self.table.columns[self.text_column]), DAMAGE)
-            found += undecodable(broken, self.table.source.encoding)
-        return found
+        return self.table.findings + (broken_texts(self.table, self.text_column) if self.text_column else ())
 
     @cached_property
     def splits(self) -> pd.Categorical | None:

@@ -1,18 +1,19 @@
 """Which column is the id, the text, the label and so on: as the user says, as the format fixes, or as it is named."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import find_column, is_unnamed, role_of, subject_of
+from evenpoint.readers.columns.names import SPLIT, find_column, is_unnamed, role_of, subject_of
 from evenpoint.readers.table import Role, Table
 
 _NO_MODELS = {"id", "ids", "idx", "index", "time", "date", "correct", "ok", "raw", "text", "name", "reason", "rank"}
 _FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 _BELOW_ONE = re.compile(r"\s*(?:-|0?[.,])")
+_ENDS_IN_ID = re.compile(r"(?:[\W_]id|Id|ID|编号)$")
+_WIDE = 50  # columns; so many are scores or features
 _ID = re.compile(r"(?=.*\d)[\w./\\#:+-]+|\S+/\S+", re.ASCII)
 
 
@@ -39,10 +40,15 @@ class Roles:
 def roles_of(table: Table, reading: Reading) -> Roles:
     asked = _asked(table, reading)
     free = [name for name in table.columns if name not in asked.taken and name not in reading.ignored]
-    if table.roles or not all(map(is_unnamed, table.columns)):
+    if table.roles or not all(is_unnamed(name) or name == SPLIT for name in table.columns):
         found = _by_name(table, free)
+        spare = [name for name in free if name not in found.taken]
+        found = replace(
+            found, id=found.id or _likely_id(table, spare), split=found.split or _likely_split(table, spare)
+        )
     else:
-        found = _by_content(table, free, reading, asked)
+        split = SPLIT if SPLIT in free else _likely_split(table, free) if len(free) > 2 else None
+        found = replace(_by_content(table, [name for name in free if name != split], reading, asked), split=split)
     if asked.gold:
         found = replace(found, rivals=(), label=found.label or found.gold if found.gold in table.roles else found.label)
     return replace(found, **{role: name for role, name in vars(asked).items() if name})
@@ -54,12 +60,42 @@ def flag(cell: str) -> bool | None:
 
 
 def holds_flags(column: cells.Column) -> bool:
-    given = [cell for cell in cells.sample(column) if cell.strip()]
+    given = _given(column)
     return bool(given) and not cells.is_list(column) and all(flag(cell) is not None for cell in given)
 
 
 def holds_scores(column: cells.Column) -> bool:
     return not cells.is_list(column) and cells.are_scores(cells.sample(column))
+
+
+def holds_classes(column: cells.Column) -> bool:
+    """A few short values that come again and again."""
+    given = _given(column)
+    few = 1 < len(set(given)) <= 0.7 * len(given)
+    return few and not cells.are_scores(given) and sum(len(cell.encode()) for cell in given) < 50 * len(given)
+
+
+def _given(column: cells.Column) -> list[str]:
+    return [cell.strip() for cell in cells.sample(column) if cell.strip()]
+
+
+def _likely_split(table: Table, names: list[str]) -> str | None:
+    """The column that holds `train` and `test`, whatever it is called."""
+    for name in names if len(names) < _WIDE else ():
+        values = set() if cells.is_float(table.columns[name]) else set(_given(table.columns[name]))
+        splits = {split_of(value) if len(value) < 25 else None for value in values} if len(values) < 6 else set()
+        if len(splits) > 1 and None not in splits:
+            return name
+    return None
+
+
+def _likely_id(table: Table, names: list[str]) -> str | None:
+    """A column such as `PhraseId`, if no cell of it repeats."""
+    for name in filter(_ENDS_IN_ID.search, names):
+        given = _given(table.columns[name])
+        if 10 <= len(given) == len(set(given)) and len(cells.distinct(table.columns[name])[0]) == len(table):
+            return name
+    return None
 
 
 def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
@@ -69,9 +105,8 @@ def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
         if name in roles.taken or name in reading.ignored or cells.is_list(column) or cells.is_float(column):
             continue
         given = cells.sample(column, 40)
-        prose = [cell for cell in set(given) if len(cell.encode()) > 20 and (" " in cell or not cell.isascii())]
-        if len(prose) * 2 > len(given):
-            sizes[name] = sum(map(len, prose))
+        if _are_prose(given):
+            sizes[name] = sum(map(len, given))
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
@@ -161,12 +196,13 @@ def _names_a_model(name: str, column: cells.Column) -> bool:
 
 
 def _by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -> Roles:
-    """Without a header: `label⇥text`, `text⇥label`, `id⇥label`, a label alone, or scores."""
-    given = {name: [cell.strip() for cell in cells.sample(table.columns[name]) if cell.strip()] for name in free}
+    """Without a header: a text, a label, an id and scores in any order, or some of them."""
+    given = {name: _given(table.columns[name]) for name in free}
     numeric = [name for name in free if all(map(cells.is_number, given[name]))]
     scores = [name for name in free if holds_scores(table.columns[name])]
     if len(free) == 1 and not asked.taken:
-        return Roles(label=free[0])  # or scores, if the corpus has no such classes
+        texts = len(table) >= 10 and not cells.is_list(table.columns[free[0]]) and _are_prose(given[free[0]])
+        return Roles(text=free[0]) if texts else Roles(label=free[0])  # or scores, if the corpus has no such classes
     one_each = len(free) == len(reading.classes) and all(holds_flags(table.columns[name]) for name in free)
     typed = all(cells.is_float(table.columns[name]) for name in free)
     score_then_label = len(free) == 2 and len(scores) == 1
@@ -175,39 +211,71 @@ def _by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -
     if len(scores) > 1:  # a column of a matrix may be all zeros
         scores = [name for name in numeric if name in scores or free.index(name) > free.index(scores[0])] or scores
         scores = free if len(free) == len(reading.classes) and numeric == free else scores
-    elif scores and len(free) == 2 and any(name not in numeric and _are_texts(given[name]) for name in free):
-        scores = []  # codes such as 1.1
+    elif scores and all(are_texts(given[name]) or _are_keys(given[name]) for name in free if name not in scores):
+        texts = any(name not in numeric and are_texts(given[name]) for name in free)
+        scores = [] if texts else scores  # codes such as 1.1, or the labels 1,2
     rest = [name for name in free if name not in scores]
-
-    def variety(name: str) -> float:
-        return len(set(given[name])) / max(len(given[name]), 1)
-
-    lone_id = bool(scores) and len(rest) == 1 and variety(rest[0]) == 1 and _are_ids(given[rest[0]])
-    label = None if lone_id or asked.gold or asked.predicted else _likely_label(rest, given, variety)
+    lone_id = len(rest) == 1 and bool(scores) and _are_keys(given[rest[0]])
+    label = None if lone_id or asked.gold or asked.predicted else _likely_label(rest, given)
     rest = [name for name in rest if name != label]
-    id_column = next((name for name in rest if _are_ids(given[name]) and variety(name) > 0.9), None)
+    id_column = next((name for name in rest if _are_ids(given[name]) and _variety(given[name]) > 0.9), None)
     rest = [name for name in rest if name != id_column]
     # Beside the label, a second column of few and short values could be the label just as well.
-    rivals = [name for name in rest if variety(name) < 0.7 and not _are_texts(given[name])]
-    texts = [name for name in rest if name not in rivals]
-    text = max(texts, key=lambda name: sum(map(len, given[name])), default=None)
+    repeating = [name for name in rest if _variety(given[name]) < 0.7 and not are_texts(given[name])]
+    text = max((name for name in rest if name not in repeating), key=lambda n: len("".join(given[n])), default=None)
+    rivals = [name for name in repeating if _is_full(table.columns[name]) and len(set(given[name])) > 1]
+    if label and rivals and are_aliases(table, [label, *rivals]):
+        label, rivals = min([label, *rivals], key=lambda name: name in numeric), []
     return Roles(id_column, text, label=label, score=tuple(scores), rivals=(label, *rivals) if label and rivals else ())
 
 
-def _likely_label(names: list[str], given: dict[str, list[str]], variety: Callable[[str], float]) -> str | None:
+def _likely_label(names: list[str], given: dict[str, list[str]]) -> str | None:
     """The column that repeats most. A few rows show too little of that, and then it is the shortest."""
-    if len(names) > 1 and variety(names[0]) == 1 and _are_ids(given[names[0]]):
-        others = [name for name in names[1:] if variety(name) < 1 or not _are_texts(given[name])]
-        names = others or names
-    if all(len(given[name]) < 10 for name in names):
-        names = [name for name in names if not _are_texts(given[name])] or names
-    return min(names, key=lambda name: (variety(name), len("".join(given[name]).encode())), default=None)
+    most = max((len(given[name]) for name in names), default=0)
+    if most >= 20:
+        names = [name for name in names if _variety(given[name]) < 0.9 or not _are_prose(given[name])]
+        if all(_are_keys(given[name]) for name in names):
+            return None  # ids and texts, to be labelled
+        # A remark is mostly empty, and a column with one value tells no classes apart.
+        names = [
+            name for name in names if len(given[name]) * 2 > most and 1 < len(set(given[name])) < 0.9 * most
+        ] or names
+    if len(names) > 1 and _are_keys(given[names[0]]):
+        names = [name for name in names[1:] if _variety(given[name]) < 1 or not are_texts(given[name])] or names
+    if most < 10:
+        names = [name for name in names if not are_texts(given[name])] or names
+    return min(names, key=lambda name: (_variety(given[name]), len("".join(given[name]).encode())), default=None)
+
+
+def are_aliases(table: Table, names: list[str]) -> bool:
+    """Whether columns say the same in other words, as a code and its name do."""
+    samples = [cells.sample(table.columns[name]) for name in names]
+    return all(len(set(sample)) == len(set(zip(*samples, strict=True))) for sample in samples)
+
+
+def _is_full(column: cells.Column) -> bool:
+    return len(_given(column)) * 2 > len(cells.sample(column))
+
+
+def _variety(given: list[str]) -> float:
+    return len(set(given)) / max(len(given), 1)
+
+
+def _are_keys(given: list[str]) -> bool:
+    return _variety(given) == 1 and _are_ids(given)
+
+
+def _are_prose(given: list[str]) -> bool:
+    """Too long and too different to be labels."""
+    prose = [cell for cell in set(given) if len(cell.encode()) > 20 and (" " in cell or not cell.isascii())]
+    return len(prose) * 2 > len(given)
 
 
 def _are_ids(given: list[str]) -> bool:
     return bool(given) and all(map(_ID.fullmatch, given))
 
 
-def _are_texts(given: list[str]) -> bool:
+def are_texts(given: list[str]) -> bool:
+    """Whether most cells have several words."""
     long = sum(" " in cell if cell.isascii() else len(cell) > 5 for cell in given)
     return long * 2 > len(given)

@@ -10,6 +10,7 @@ from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import index_in
 from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.label_column import coded_classes
 from evenpoint.readers.columns.names import (
     is_known,
     is_unnamed,
@@ -95,7 +96,7 @@ def is_matrix(file: RoleTable) -> bool:
 
 
 def _matrix_classes(file: RoleTable) -> tuple[str, ...]:
-    classes, width = file.reading.classes, len(file.roles.score)
+    classes, width = tuple(coded_classes(file.reading.classes).values()), len(file.roles.score)
     if len(classes) == width == len(set(classes)) and all(classes):
         return classes
     cause = _("{file} has {width:,} columns of scores, and nothing says which class each belongs to.")
@@ -217,8 +218,10 @@ def _with_lone_scores(
         if subject != name or index_in(name) is not None
         if subject.lower() not in _SUMMARIES and holds_scores(file.table.columns[name])
     }
-    for subject in [subject for subject in named if subject.lower() in models]:
-        found.setdefault(subject.lower(), ScoreColumns(lone=named.pop(subject)))
+    for subject in list(named):  # `score_bert` or `pred_bert_score`, beside `pred_bert`
+        rest_of_name = re.split(r"[\W_]+(?=[^\W_]+$)", named[subject])[0] if is_known(named[subject]) else ""
+        if model := next((one for one in (subject.lower(), model_name(rest_of_name).lower()) if one in models), None):
+            found.setdefault(model, ScoreColumns(lone=named.pop(subject)))
     if found or file.table.scores:
         return found
     indexed = all(index_in(subject) is not None or _NEGATIVE.fullmatch(subject) for subject in named)

@@ -1,14 +1,19 @@
 """A `class.txt` or the like, which names a corpus's indices or codes."""
 
+import json
 import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from evenpoint.readers.io.storage import File, open_path
 from evenpoint.readers.table import Table
 
-CLASS_LISTS = ("class.txt", "classes.txt", "classlist.txt", "labels.txt")
+_NAME = re.compile(
+    r"(?i)(?:class(?:es)?|labels?|categories|intents?|emotions|mapping|id2label|label2id|类别|标签)"
+    r"(?:[-_]?(?:list|names?|map|mapping|dict|index|ids?|labels?))?\.(?:txt|json|csv|tsv|dict)"
+)
 _LARGEST = 4 << 20  # bytes; anything larger is a column of labels, not a list of classes
 _PAIRS = (
     re.compile(r"(?P<name>.*[^\d\s].*?)\s*[\t,:：]\s*(?P<code>\d+)"),
@@ -18,37 +23,60 @@ _PAIRS = (
 )
 
 
-def with_class_list(table: Table) -> Table:
+def with_class_list(table: Table, encoding: str | None) -> Table:
     """With the names from a class list beside the table's file, or in its folder."""
     if table.class_names:
         return table
     path = table.source.path
-    return replace(table, class_names=names_in(path if path.is_dir() else path.parent, but=path))
+    return replace(table, class_names=names_in(path if path.is_dir() else path.parent, path, encoding))
 
 
-def names_in(folder: Path, but: Path | None = None) -> dict[str, str]:
+def names_in(folder: Path, but: Path | None = None, encoding: str | None = "latin-1") -> dict[str, str]:
+    """The default encoding reads any bytes, for callers that only compare lists."""
     lists = []
     with suppress(OSError):  # a file can be readable in a folder that cannot be listed
         lists = [path for path in sorted(folder.iterdir()) if is_class_list(path.name) and path.is_file()]
-    files = (open_path(path) for path in lists if path != but)
+    files = (open_path(path, encoding) for path in lists if path != but)
     return next(filter(None, (class_names(file) for file in files if isinstance(file, File))), {})
 
 
 def is_class_list(name: str) -> bool:
-    return name.lower() in CLASS_LISTS
+    return bool(_NAME.fullmatch(name))
 
 
-def class_names(file: File) -> dict[str, str]:
+def class_names(file: File, numbers_too: bool = False) -> dict[str, str]:
     """Code → name, from lines of both or of a name alone, which count from 0. Empty if it is no such list."""
     if file.size > _LARGEST:
         return {}
+    if file.encoding.guessed:
+        raise file.encoding.question(file.start, file.path)
     lines = [line.strip() for line in file.text().split("\n") if line.strip()]
-    names = {str(index): line for index, line in enumerate(lines)}
-    for pattern in _PAIRS:
-        pairs = [pair for line in lines if len(line) < 200 and (pair := pattern.fullmatch(line))]
-        if len(pairs) == len(lines):
-            names = {pair["code"]: pair["name"].strip() for pair in pairs}
-            break
+    pairs = _json_pairs(lines) if lines and lines[0].startswith(("{", "[")) else _line_pairs(lines)
+    names = dict(pairs)
     # A labels.txt with repeats holds each document's label, and numbers name nothing.
-    distinct = set(names.values())
-    return names if len(distinct) == len(lines) and not all(name.isdecimal() for name in distinct) else {}
+    distinct = set(names.values()) - {""}
+    return names if len(distinct) == len(pairs) and (numbers_too or not all(map(str.isdecimal, distinct))) else {}
+
+
+def _line_pairs(lines: list[str]) -> list[tuple[str, str]]:
+    for body in (lines, lines[1:]) if len(lines) > 2 else (lines,):  # the first line may be a header
+        for pattern in _PAIRS:
+            pairs = [pair for line in body if len(line) < 200 and (pair := pattern.fullmatch(line))]
+            if len(pairs) == len(body):
+                return [(pair["code"], pair["name"].strip()) for pair in pairs]
+    return [(str(index), line) for index, line in enumerate(lines)]
+
+
+def _json_pairs(lines: list[str]) -> list[tuple[str, str]]:
+    """From a list of names, an object either way round, a model's `id2label`, or records of a code and a name."""
+    value: Any = None
+    for text in ("\n".join(lines), f"[{','.join(lines)}]"):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(text) if value is None else value
+    value = value.get("id2label", value) if isinstance(value, dict) else value
+    pairs = list(value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ())
+    if all(isinstance(record, dict) and len(record) == 2 for _index, record in pairs):
+        pairs = [tuple(record.values()) for _index, record in pairs]
+    if all(str(code).isdecimal() for _name, code in pairs) and not all(str(name).isdecimal() for name, _code in pairs):
+        pairs = sorted((int(code), name) for name, code in pairs)
+    return [(str(code), str(name) if isinstance(name, str | int) else "") for code, name in pairs]

@@ -26,8 +26,9 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column, role_of, subject_of
-from evenpoint.readers.formats.dialect import WHOLE_LINES, Dialect, dialect_of
+from evenpoint.readers.formats.dialect import WHOLE_LINES, Dialect, chosen_separator, dialect_of
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, tidied
+from evenpoint.readers.formats.lines import with_label_apart
 from evenpoint.readers.io.encoding import ENCODINGS
 from evenpoint.readers.io.storage import File, damaged
 from evenpoint.readers.table import Table
@@ -55,14 +56,15 @@ class _Block:
 def read_delimited(file: File, reading: Reading) -> Table:
     if len(_CONTROL.findall(file.head)) * 50 > len(file.head):
         cause = _("{file} is not text, nor any other format that Evenpoint reads.").format(file=file.path)
-        raise Refusal(cause, question=Question("encoding", file.path, ENCODINGS))
+        raise Refusal(cause, question=Question("encoding", file.path, tuple(ENCODINGS)))
     dialect = dialect_of(_first_lines(file), file.suffix, reading)
     if dialect.delimiter == "\t":
         try:
             return _Reader(file, dialect, reading, quoted=False).table()
         except _Uneven:
             pass
-    return _Reader(file, dialect, reading, quoted=dialect.delimiter != WHOLE_LINES).table()
+    table = _Reader(file, dialect, reading, quoted=dialect.has_quotes).table()
+    return with_label_apart(table, chosen_separator(reading)) if dialect.delimiter == WHOLE_LINES else table
 
 
 def _first_lines(file: File) -> list[str]:
@@ -78,6 +80,8 @@ class _Reader:
     def __init__(self, file: File, dialect: Dialect, reading: Reading, quoted: bool) -> None:
         self.file, self.dialect, self.quoted = file, dialect, quoted
         self.names = dialect.heading.names
+        # Parsers take a delimiter of one byte, so a longer one is replaced.
+        self.delimiter = dialect.delimiter if len(dialect.delimiter.encode()) == 1 else WHOLE_LINES
         worded = {
             find_column(name, self.names) for name in (reading.id, reading.text, reading.gold, *reading.predicted)
         }
@@ -128,8 +132,8 @@ class _Reader:
         return replace(table, findings=table.findings + self._short_rows(short))
 
     def _format(self) -> str:
-        known = {"\t": _("Tab-separated text"), WHOLE_LINES: _("Lines of text"), " ": _("Lines of text")}
-        return known.get(self.dialect.delimiter, "CSV")
+        known = {"\t": _("Tab-separated text"), ",": "CSV", ";": "CSV", "|": "CSV"}
+        return known.get(self.dialect.delimiter, _("Lines of text"))
 
     def _short_rows(self, short: list[int]) -> tuple[Finding, ...]:
         text = ngettext(
@@ -154,7 +158,7 @@ class _Reader:
 
     def _whole_rows(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         """Blocks that do not end inside a quoted cell. A quote that never closes properly would swallow rows."""
-        closed = _closed_quotes(self.dialect.delimiter, self.dialect.padded)
+        closed = _closed_quotes(self.delimiter, self.dialect.padded)
         pending, passed = b"", 0
         for data in blocks:
             data, end = pending + data, len(pending) + len(data)
@@ -176,6 +180,8 @@ class _Reader:
             )
 
     def _parse(self, data: bytes) -> _Block:
+        if self.delimiter != self.dialect.delimiter:
+            data = data.replace(self.dialect.delimiter.encode(), self.delimiter.encode())
         if self.dialect.delimiter == " " or (self.dialect.padded and b' "' in data):
             return self._parse_slowly(data)
         for types in (self.types, dict.fromkeys(self.names, pa.string())):
@@ -205,7 +211,7 @@ class _Reader:
             pa.BufferReader(data),
             arrow_csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1),
             arrow_csv.ParseOptions(
-                delimiter=self.dialect.delimiter,
+                delimiter=self.delimiter,
                 quote_char='"' if self.quoted else False,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
@@ -216,7 +222,10 @@ class _Reader:
     def _parse_slowly(self, data: bytes) -> _Block:
         width = len(self.names)
         reader = csv.reader(
-            io.StringIO(data.decode()), delimiter=self.dialect.delimiter, skipinitialspace=self.dialect.padded
+            io.StringIO(data.decode()),
+            delimiter=self.delimiter,
+            skipinitialspace=self.dialect.padded,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
         )
         rows, lines, short, line = [], [], [], 0
         try:

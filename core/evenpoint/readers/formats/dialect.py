@@ -2,33 +2,57 @@
 
 import csv
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, heading_of
 
 WHOLE_LINES = "\x1f"  # stands in for the delimiter of a file that has none
 _STATED = re.compile(r'"?sep=([\t -~])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line
+_QUOTING = ("\t", ";", ",", "|", " ")
+_IN_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+# Such as `_!_`, `|||`, ` +++$+++ ` or `<sep>`: nothing that sentences, addresses or lists are made of.
+_UNUSUAL = re.compile(r"[_!|#$%&*+=@^~:;-]{2,9}|(?i:<sep>|\[sep\])|[\x01-\x03]")
 
 csv.field_size_limit(2**31 - 1)
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """The delimiter and the header of a text file."""
+
     delimiter: str
     heading: Heading
     rows: list[list[str]]  # the first rows of data
     skipped: int  # the lines above them
     padded: bool  # spaces follow the delimiters
 
+    @property
+    def has_quotes(self) -> bool:
+        """Whether a cell may be quoted, as in CSV."""
+        return self.delimiter in _QUOTING
+
+
+def chosen_separator(reading: Reading) -> str | None:
+    """The user's, who may have written a tab or a space in words."""
+    return _IN_WORDS.get((reading.separator or "").lower(), reading.separator or None)
+
 
 def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
+    """From the first lines. Where no delimiter parts them evenly, each is one cell."""
+    if separator := chosen_separator(reading):
+        cut = _cut([line.strip() for line in lines] if separator == " " else lines, separator, suffix, reading)
+        even = _even_share(cut) > (0.9 if separator != " " else 0.999)
+        return cut if even or (cut.heading.known and separator != " ") else _cut(lines, WHOLE_LINES, suffix, reading)
     if lines and (stated := _STATED.fullmatch(lines[0])) and stated[1] != '"':
         return _cut(["", *lines[1:]], stated[1], suffix, reading)
     whole = _cut(lines, WHOLE_LINES, suffix, reading)
-    cuts = [_cut(lines, mark, suffix, reading) for mark in "\t;,|" if any(mark in line for line in lines)]
+    marks = ("\t", *_unusual_separator(lines), ";", ",", "|")
+    cuts = [_cut(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
     cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
     named = max([*cuts, whole], key=lambda cut: cut.heading.known)
     if named.heading.known and (named is not whole or not any(_is_regular(cut, suffix, reading) for cut in cuts[:1])):
@@ -44,10 +68,22 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     )
 
 
+def _unusual_separator(lines: list[str]) -> list[str]:
+    """The one mark, if any, that nearly every line has equally often, and not at its start."""
+    lines = [line for line in lines[:SAMPLE_ROWS] if line.strip()]
+    found = Counter(mark for line in lines for mark in set(_UNUSUAL.findall(line[:2000])))
+    for mark, _count in found.most_common(1) if len(lines) > 2 else ():
+        times, count = Counter(line.count(mark) for line in lines).most_common(1)[0]
+        if times and count > 0.95 * len(lines) and not lines[-1].startswith(mark) and len(set(lines)) * 2 > len(lines):
+            return [mark]
+    return []
+
+
 def _cut(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
     tabs = [line.count("\t") for line in lines if line.strip()]
-    if delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1:
-        rows = [[unquoted(cell) for cell in line.split("\t")] for line in lines[:SAMPLE_ROWS]]
+    even_tabs = delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1
+    if even_tabs or delimiter not in _QUOTING:
+        rows = [[unquoted(cell) for cell in line.split(delimiter)] for line in lines[:SAMPLE_ROWS]]
         ends = list(range(1, len(rows) + 1))
     else:
         reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
@@ -69,11 +105,17 @@ def unquoted(cell: str) -> str:
     return inner.replace('""', '"') if whole else cell
 
 
+def _even_share(cut: Dialect) -> float:
+    return sum(len(row) == len(cut.heading.names) for row in cut.rows) / max(len(cut.rows), 1)
+
+
 def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
     """Whether a mark parts the cells of a file whose header says nothing. It may also be part of the labels."""
-    share = sum(len(row) == len(cut.heading.names) for row in cut.rows) / max(len(cut.rows), 1)
-    if cut.delimiter == "\t":
+    share = _even_share(cut)
+    if cut.delimiter == "\t" or not cut.has_quotes:
         return share > 0.5
+    if cut.delimiter == "|" and share == 1 and any(are_texts(list(column)) for column in zip(*cut.rows, strict=True)):
+        return not _share_words(cut.rows) and reading.label_separator != "|"
     if cut.delimiter in ("|", reading.label_separator) or all(map(_opens_a_bracket, cut.rows)):
         return False
     if _are_decimals(cut):

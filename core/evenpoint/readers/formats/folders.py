@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby
@@ -18,18 +19,18 @@ from evenpoint.base.spelling import LEVEL_SEPARATOR
 from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.inputs import Reading
-from evenpoint.data.splits import split_of
+from evenpoint.data.splits import UNLABELLED, split_of
 from evenpoint.readers.formats.class_list import class_names, is_class_list, names_in
+from evenpoint.readers.formats.file_names import data_files, is_note, stem_of
 from evenpoint.readers.formats.ragged import label_lists
-from evenpoint.readers.io.encoding import DAMAGE, decode, encoding_of
+from evenpoint.readers.formats.split_tables import table_files
+from evenpoint.readers.io.encoding import DAMAGE
 from evenpoint.readers.io.file_texts import FileTexts, Survey, left_out
-from evenpoint.readers.io.storage import Folder
+from evenpoint.readers.io.storage import Folder, decode_names
 from evenpoint.readers.table import Role, Table
 
 Parts = tuple[str, ...]  # a folder's path from the opened one
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".npy")
-_NOTE = re.compile(r"(?i)(read.?me|licen[cs]e|copying|notes?|.*说明)(\.[a-z]+)?")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")  # how Python spells a byte of a name that is not UTF-8
 
 
@@ -42,8 +43,8 @@ class _Place:
 
 
 def recognises(folder: Folder) -> bool:
-    inside = [name for name in folder.names if "/" in name]
-    return len({name.rpartition("/")[0] for name in inside}) > 1 and not all(n.endswith(_TABLES) for n in inside)
+    """Whether documents, and not tables of them, lie in several folders."""
+    return len({name.rpartition("/")[0] for name in folder.names if "/" in name}) > 1 and not table_files(folder)
 
 
 def read(folder: Folder, reading: Reading) -> Table:
@@ -56,15 +57,15 @@ def read(folder: Folder, reading: Reading) -> Table:
     parents = {path[:depth] for path in files for depth in range(len(path))}
     beside = [name for path in files if path not in places for name in files[path]]
     documents = {
-        path: [name for name in files[path] if not _is_note(name)] if path in parents else files[path]
-        for path in places
+        path: [name for name in files[path] if not is_note(name)] if path in parents else files[path] for path in places
     }
 
     names = [name for group in documents.values() for name in group]
     place_of = np.repeat(np.arange(len(places)), [len(group) for group in documents.values()])
-    ids = _readable(names, folder)
+    ids = readable_names(names, folder)
     splits = pa.array([place.split for place in places.values()]).dictionary_encode().take(place_of)
-    labels = _readable([LEVEL_SEPARATOR.join(place.levels) for place in places.values()], folder)
+    levels = [LEVEL_SEPARATOR.join(place.levels) for place in places.values()]
+    labels = readable_names(["" if UNLABELLED.fullmatch(name) else name for name in levels], folder)
     survey = Survey(folder, names, reading.encoding)
     kept, document_of = np.unique(_first_copies(names, splits, survey.hashes), return_inverse=True)
 
@@ -73,7 +74,7 @@ def read(folder: Folder, reading: Reading) -> Table:
     roles: dict[str, Role] = {"id": "id", "label": "gold"}
     if any(place.split for place in places.values()):
         columns["split"], roles["split"] = splits.take(kept), "split"
-    strays = _readable([name for name in beside if not _is_note(name)], folder).to_pylist()
+    strays = readable_names([name for name in beside if not is_note(name)], folder).to_pylist()
     return Table(
         Source(folder.path, _("Class folders"), survey.encoding),
         columns,
@@ -82,6 +83,22 @@ def read(folder: Folder, reading: Reading) -> Table:
         class_names=_class_names(folder, beside, labels.to_pylist()),
         ordered=False,
         findings=left_out(strays) + _copies(document_of),
+    )
+
+
+def read_flat(folder: Folder, reading: Reading) -> Table:
+    """Documents in one folder. Names such as `pos.12.txt` and `neg.7.txt` give classes; otherwise they have none."""
+    names = data_files(folder)
+    words = [re.sub(r"[\W\d_]+", " ", stem_of(name)).strip() for name in names]
+    counts = Counter(words)
+    labelled = len(counts) > 1 and min(counts.values()) > 1 and all(counts) and not any(map(split_of, counts))
+    survey = Survey(folder, names, reading.encoding)
+    return Table(
+        Source(folder.path, _("A file for each document"), survey.encoding),
+        {"id": readable_names(names, folder), "label": readable_names(words if labelled else [""] * len(names), folder)},
+        {"id": "id", "label": "gold"},
+        texts=FileTexts(folder, names, survey.encoding),
+        ordered=False,
     )
 
 
@@ -135,11 +152,6 @@ def _is_wrapper(folders: Collection[Parts], depth: int) -> bool:
     return len(_names_at(folders, depth)) == 1 and bool(_names_at(folders, depth + 1))
 
 
-def _is_note(path: str) -> bool:
-    name = posixpath.basename(path)
-    return is_class_list(name) or bool(_NOTE.fullmatch(name))
-
-
 def _first_copies(names: list[str], splits: pa.DictionaryArray, hashes: list[int]) -> Ints:
     """For each file, the first one of its split with the same name and the same non-empty bytes."""
     first, content = np.arange(len(names)), np.array(hashes, dtype=np.int64)
@@ -166,14 +178,13 @@ def _several(labels: pa.Array, document_of: Ints) -> pa.Array:
     return label_lists(document_of[order], labels.take(order), int(document_of.max()) + 1)
 
 
-def _readable(names: list[str], folder: Folder) -> pa.Array:
+def readable_names(names: list[str], folder: Folder) -> pa.Array:
     """On Linux, names that were unpacked from a Windows archive are still in its encoding."""
     if _ESCAPED_BYTE.search("".join(names)):
         raw = {
             part: os.fsencode(part) for name in folder.names for part in name.split("/") if _ESCAPED_BYTE.search(part)
         }
-        encoding = encoding_of(raw.values(), None, folder.path)
-        decoded = {part: decode(data, encoding) for part, data in raw.items()}
+        decoded = dict(zip(raw, decode_names(list(raw.values()), folder.chosen_encoding, folder.path), strict=True))
         names = [re.sub("[^/>]+", lambda part: decoded.get(part[0], part[0]), name) for name in names]
     readable = pa.array(names, pa.string())
     if broken := readable.filter(pc.match_substring(readable, DAMAGE)).to_pylist():
@@ -185,6 +196,6 @@ def _readable(names: list[str], folder: Folder) -> pa.Array:
 def _class_names(folder: Folder, beside: list[str], labels: list[str]) -> dict[str, str]:
     """From a list among the class folders or beside the opened folder, if it is about these folders."""
     lists = [class_names(folder.file(name)) for name in beside if is_class_list(posixpath.basename(name))]
-    names = next(filter(None, lists), None) or names_in(folder.path.absolute().parent)
+    names = next(filter(None, lists), None) or names_in(folder.path.absolute().parent, None, folder.chosen_encoding)
     known = {*names, *names.values(), ""}
     return names if known.issuperset(labels) else {}

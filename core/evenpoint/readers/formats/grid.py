@@ -42,6 +42,8 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
     filled = [at for at, row in enumerate(rows) if _filled(row)]
     if not filled:
         return Heading([], len(rows))
+    if reading.header is not False and len(rows) > 3 and _are_orange_flags(rows[2]):
+        return Heading(column_names(rows[0]), 3, known=len(rows[0]))
     if reading.header is not False and (named := _recognised(rows, filled, reading)):
         return named
     width = _usual_width([rows[at] for at in filled])
@@ -61,6 +63,12 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
     # Of one label a line, the first may be empty.
     width = Counter(len(row) for row in [rows[first], *body]).most_common(1)[0][0]
     return Heading(column_names([""] * width), 0 if width == 1 else first)
+
+
+def _are_orange_flags(row: Row) -> bool:
+    """Under the names, Orange writes a row of types and then such a row."""
+    words = {word for cell in row for word in cell.split() if "=" not in word}
+    return len(row) > 1 and "class" in words and words <= {"class", "meta", "ignore", "weight"}
 
 
 def _filled(row: Row) -> int:
@@ -152,12 +160,7 @@ def tidied(table: Table) -> Table:
         text = _("{place}: this is a note or a total under the table, so it was not read as a document.")
         finding = Finding("footer-rows", text.format(place=table.place(footer[0])), "info")
         table = replace(table, findings=(*table.findings, finding))
-    if not gaps.any() or table.lines is None:
-        return table
-    keep = pa.array(~gaps)
-    return replace(
-        table, columns={name: _kept(column, keep) for name, column in columns.items()}, lines=table.lines[~gaps]
-    )
+    return cells.filtered(table, ~gaps) if gaps.any() else table
 
 
 def _footer(columns: Mapping[str, Column], gaps: Bools) -> list[int]:
@@ -192,11 +195,6 @@ def _footer_kind(columns: Mapping[str, Column], row: int) -> str | None:
     else:
         return None
     return kind if pc.sum(pc.equal(pc.utf8_trim_whitespace(cells.strings(column)), words)).as_py() == 1 else None
-
-
-def _kept(column: Column, keep: pa.Array) -> Column:
-    kept = cells.unpacked(column).filter(keep)
-    return cells.packed(kept) if pa.types.is_run_end_encoded(column.type) and len(kept) else kept
 
 
 def _is_empty(column: Column) -> bool:

@@ -15,7 +15,8 @@ from evenpoint.base.progress import step
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import role_named, role_of, unnamed
+from evenpoint.readers.columns.names import SPLIT, role_named, role_of, unnamed
+from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.columns.values import are_all, are_vectors, column_of, tabulate
 from evenpoint.readers.formats.format import Records
 from evenpoint.readers.formats.matrix import matrix_table
@@ -102,9 +103,12 @@ def _unwrapped(value: Any) -> list[Any]:
     if isinstance(value.get("columns"), list) and are_all(value.get("data"), list):  # pandas, orient="split"
         return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
     lists = {key: part for key, part in value.items() if are_all(part, dict)}
-    if lists and all(split_of(key) for key in lists):
-        return [{"split": key, **record} for key, records in lists.items() for record in records]
     named = any(role_of(key) for key in value)
+    groups = {key: part for key, part in value.items() if isinstance(part, list) and part}
+    if groups and all(map(split_of, groups)) and (lists or len(groups) == len(value)):
+        return [{SPLIT: key, **_as_record(item)} for key, items in groups.items() for item in items]
+    if not named and len(groups) == len(value) > 1 and _are_documents([item for part in parts for item in part]):
+        return [{"text": text, "label": key} for key, texts in groups.items() for text in texts]
     if len(lists) == 1 and not any(role_of(key) for key in value.keys() - lists.keys()) and "annotations" not in lists:
         return next(iter(lists.values()))
     if named and are_all(parts, list) and len(set(map(len, parts))) == 1:  # a list per column
@@ -119,8 +123,25 @@ def _unwrapped(value: Any) -> list[Any]:
     return [{"id": key, "label": part} for key, part in value.items()]
 
 
+def _as_record(item: Any) -> dict[str, Any]:
+    """A list is a row without a header."""
+    if isinstance(item, dict):
+        return item
+    return {unnamed(at): cell for at, cell in enumerate(item if isinstance(item, list) else [item])}
+
+
+def _are_documents(values: list[Any]) -> bool:
+    """Texts, unlike labels, hardly ever repeat."""
+    return (
+        are_all(values, str) and len(values) >= 6 and are_texts(values[:200]) and len(set(values)) > 0.8 * len(values)
+    )
+
+
 def read_records(records: Records, reading: Reading) -> Table:
     source, items = records.file.source("JSON"), records.items
+    rows = are_all(items, list) and len(set(map(len, items))) == 1 and 1 < len(items[0]) < 10
+    if rows and any(_are_documents(list(column)) for column in zip(*items, strict=True)):  # not lists of labels
+        items = list(map(_as_record, items))
     if not any(isinstance(item, dict) for item in items):
         if are_vectors(items) and any(isinstance(value, float) for item in items for value in item):
             return matrix_table(source, np.array(items, dtype=np.float64))
