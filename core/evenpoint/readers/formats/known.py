@@ -6,6 +6,7 @@ from evenpoint.readers.formats import (
     fasttext,
     folders,
     label_studio,
+    language_models,
     libsvm,
     npy,
     ohsumed,
@@ -36,6 +37,9 @@ FILE_FORMATS: tuple[Format[File], ...] = (
     Format(libsvm.recognises_data, libsvm.read_data),
 )
 JSON_FORMATS: tuple[Format[Records], ...] = (
+    Format(language_models.recognises_batch, language_models.read_batch),
+    Format(language_models.recognises_llama_factory, language_models.read_llama_factory),
+    Format(language_models.recognises_harness, language_models.read_harness),
     Format(label_studio.recognises_tasks, label_studio.read_tasks),
     Format(label_studio.recognises_rows, label_studio.read_rows),
     Format(doccano.recognises, doccano.read),
