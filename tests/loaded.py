@@ -1,13 +1,17 @@
 """Loading small files that a test writes, and looking at the result in words."""
 
 from dataclasses import fields
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from evenpoint.analysis.scope import apply_scope
 from evenpoint.base.errors import Refusal
 from evenpoint.data.inputs import InputFile, Inputs, Reading
-from evenpoint.joining.loading import load
+from evenpoint.data.settings import ALL_SPLITS, Scope
+from evenpoint.joining.loading import ReadFiles, load
+from evenpoint.readers.formats.columnar import frame_table
 
 GOLD = "id,text,label\nd1,late goal,sport\nd2,rates fall,finance\nd3,cup final,sport\nd4,bonds rise,finance\n"
 
@@ -32,7 +36,8 @@ def inputs_of(folder, *predictions, corpus=None, **options):
 
 
 def loaded(folder, *predictions, **options):
-    return load(inputs_of(folder, *predictions, **options))
+    """The labelled documents of every split, under the policy on missing predictions."""
+    return apply_scope(load(inputs_of(folder, *predictions, **options)), Scope(ALL_SPLITS)).judged
 
 
 def refusal(folder, *predictions, **options):
@@ -66,3 +71,9 @@ def texts(evaluation):
 
 def findings(evaluation):
     return {finding.code: finding for finding in evaluation.corpus.findings + evaluation.findings}
+
+
+def from_frame(frame, reading=None):
+    files = ReadFiles()
+    files.in_memory[Path("data")] = frame_table(frame, "data")
+    return load(Inputs(None, (InputFile(Path("data"), reading or Reading()),)), files)

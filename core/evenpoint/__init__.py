@@ -1,20 +1,20 @@
 """Evenpoint's core: how good is a text classifier, and its corpus? Start with `evaluate`."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from evenpoint.base.errors import Refusal
 
 if TYPE_CHECKING:
-    from evenpoint.notebook.evaluation import evaluate
+    from evenpoint.notebook.calls import evaluate, suspects
 
-__all__ = ["Refusal", "evaluate"]
-__version__ = "1.0.1"
+__all__ = ["Refusal", "evaluate", "suspects"]
+__version__ = "1.1.0"
+_CALLS = {"evaluate": "calls", "suspects": "calls", "agreement": "agreement"}  # each with its module in `notebook`
 
 
 def __getattr__(name: str) -> Any:
-    """`evaluate` brings in pandas, which `evenpoint --help` should not wait for."""
-    if name != "evaluate":
+    """The calls bring in pandas, which `evenpoint --help` should not wait for."""
+    if name not in _CALLS:
         raise AttributeError(name)
-    from evenpoint.notebook.evaluation import evaluate
-
-    return evaluate
+    return getattr(import_module(f"evenpoint.notebook.{_CALLS[name]}"), name)

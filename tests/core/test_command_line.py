@@ -48,7 +48,7 @@ def test_classes_may_come_from_a_file(run, tmp_path):
 
 def test_out_may_repeat(run, tmp_path):
     assert run("report", "p.csv", "--out", "tables", "--out", "r.xlsx")[0] == 0
-    assert {"metrics-classes.csv", "confusion-matrix.csv"} <= {path.name for path in (tmp_path / "tables").iterdir()}
+    assert {"index.csv", "confusion-matrix.csv"} <= {path.name for path in (tmp_path / "tables").iterdir()}
     assert (tmp_path / "r.xlsx").exists()
 
 

@@ -1,4 +1,4 @@
-import dataclasses
+import json
 import os
 import random
 import shutil
@@ -11,47 +11,60 @@ from pathlib import Path
 
 import pytest
 
+import evenpoint
 import evenpoint_resources
-from desk_data import corpus_of
 from evenpoint.base.errors import Refusal
 from evenpoint.base.serialising import from_json, to_json
+from evenpoint.data.edits import Relabel
 from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.data.sample import sample_inputs
 from evenpoint.data.settings import Settings
 from evenpoint.project import file as project_file
+from evenpoint.project import migrations
 from evenpoint.project.file import ProjectFile, peek
-from evenpoint.project.reopen import reopen
+from evenpoint.project.options import Request
+from evenpoint.project.project import Project, drafts_in, find_unfinished
 from evenpoint.project.setup import Setup, stored_path
-from evenpoint.project.work import Work, drafts_in, left_over
+from evenpoint.project.snapshot import Snapshot
 from evenpoint.readers.io.hashing import sha256
 from evenpoint_gui.launch import main
 
-CORPUS = corpus_of("aabb", ["一", "二", "三", "四"], "wxyz")
+CORPUS = "id,text,label\nw,一,a\nx,二,a\ny,三,b\nz,四,b\n"
+SVM = "prediction\nx\nb\nb\nb\n"
 
 
-def start(folder, project=None):
-    work = Work(folder / "drafts", project)
-    if not project:
-        (folder / "data").mkdir(exist_ok=True)
-        for name in ("语料.csv", "svm.csv"):
-            (folder / "data" / name).write_text(name, encoding="utf-8")
-        corpus = InputFile(folder / "data" / "语料.csv", Reading(encoding="gbk", classes=("a", "b")))
-        inputs = Inputs(corpus, (InputFile(folder / "data" / "svm.csv"),), join="row", mapping=(("x", "a"),))
-        work.update(Setup(inputs, Settings(beta=2, thresholds=(("svm", "a", 0.25),))).hashed())
-    work.corrections["corpus"] = work.matched("corpus", CORPUS)
+def start(folder, saved=None):
+    work = Project(folder / "drafts")
+    if saved:
+        work.resume(Snapshot.read(peek(saved).setup), saved)
+        return work
+    (folder / "data").mkdir(exist_ok=True)
+    (folder / "data" / "语料.csv").write_text(CORPUS, encoding="gbk")
+    (folder / "data" / "svm.csv").write_text(SVM, encoding="utf-8")
+    corpus = InputFile(folder / "data" / "语料.csv", Reading(encoding="gbk", classes=("a", "b")))
+    inputs = Inputs(corpus, (InputFile(folder / "data" / "svm.csv"),), join="row", mapping=(("x", "a"),))
+    work.adopt(Snapshot.read(Setup(inputs, Settings(beta=2, thresholds=(("svm", "a", 0.25),))).hashed()))
     return work
 
 
 def decide(work, row, label, note=""):
-    work.record("corpus", [row], [work.corrections["corpus"].draft(row, [label], "标注员", "suspects", note)])
+    work.record("corpus", [work.snapshot.corrections().draft(row, [label], "标注员", "suspects", note)])
+
+
+def notes(path):
+    return [edit.note for edit in peek(path).edits]
+
+
+def reopen(path):
+    return Request({}).open(Inputs(None, (InputFile(path),)))
 
 
 @pytest.fixture
 def saved(tmp_path):
     with closing(start(tmp_path)) as work:
         decide(work, 0, "b", "=备注")
-        work.save_as(tmp_path / "工作 #1.evenpoint")
-    return work.saved_as
+        work.save(tmp_path / "工作 #1.evenpoint")
+    return tmp_path / "工作 #1.evenpoint"
 
 
 def test_everything_comes_back(tmp_path):
@@ -59,43 +72,158 @@ def test_everything_comes_back(tmp_path):
         decide(work, 0, "b", "why")
         decide(work, 1, "b")
         work.undo("corpus")
-        work.save_as(tmp_path / "w.evenpoint")
+        work.save(tmp_path / "w.evenpoint")
         decide(work, 2, "b")
+        last = work.snapshot
     project = peek(tmp_path / "w.evenpoint")
-    assert (project.setup, project.decisions) == (work.setup, work.decisions)
-    assert [(d.document.id, d.action, d.note) for d in project.decisions] == [
+    assert (project.setup, project.log) == (last.setup, last.log)
+    assert [(d.document.id, d.action, d.note) for d in project.edits] == [
         ("w", "relabel", "why"),
         ("y", "keep", ""),
     ]
     assert not drafts_in(tmp_path / "drafts")
 
 
-def test_a_version_1_file_opens(tmp_path):
-    folder = shutil.copytree(Path(__file__).parent / "fixtures", tmp_path / "copy")
-    work = reopen(folder / "version-1.evenpoint")
+@pytest.fixture
+def version_1(tmp_path):
+    return shutil.copytree(Path(__file__).parent / "fixtures", tmp_path / "copy") / "version-1.evenpoint"
+
+
+def version_of(path):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def gold_of(work):
+    evaluation = work.analysis.evaluation
+    return [evaluation.classes[code] for code in evaluation.gold.single]
+
+
+def test_a_version_1_file_opens_whole_and_reading_it_changes_nothing(version_1):
+    before, work = version_1.read_bytes(), reopen(version_1)
     assert work.setup.settings == Settings(beta=2, exclude=("finance",))
-    assert work.setup.inputs.corpus == InputFile(folder / "version-1.csv", Reading(gold="label"))
-    history = [(row, decision.action, decision.note) for row, decision in work.corrections.history]
+    assert work.setup.inputs.corpus == InputFile(version_1.with_suffix(".csv"), Reading(gold="label"))
+    history = [(row, decision.action, decision.note) for row, decision in work.corrections().history]
     assert history == [(1, "relabel", "体育新闻"), (0, "keep", ""), (3, "skip", "")]
-    assert [work.evaluation.classes[code] for code in work.evaluation.gold.single] == [
-        "weather",
-        "sport",
-        "finance",
-        "sport",
-    ]
+    assert gold_of(work) == ["weather", "sport", "finance", "sport"]
+    assert version_1.read_bytes() == before
+
+
+def test_a_version_1_file_is_migrated_by_the_first_edit_with_its_undone_decisions_too(version_1):
+    before = peek(version_1).log
+    with closing(sqlite3.connect(version_1)) as database:
+        assert len(before) == database.execute("SELECT count(*) FROM decisions").fetchone()[0]
+    with closing(start(version_1.parent, version_1)) as work:
+        decide(work, 2, "sport", "new")
+    assert (version_of(version_1), peek(version_1).log[:-1], notes(version_1)[-1]) == (2, before, "new")
+
+
+def test_a_migration_that_fails_leaves_the_old_file_whole(version_1, monkeypatch):
+    before = version_1.read_bytes()
+    with closing(start(version_1.parent, version_1)) as work, monkeypatch.context() as patch:
+        patch.setitem(migrations.MIGRATIONS, 1, (*migrations.MIGRATIONS[1], "DROP TABLE nothing"))
+        with pytest.raises(Refusal):
+            decide(work, 2, "sport")
+    assert version_1.read_bytes() == before
+
+
+def test_a_version_2_file_opens_with_every_kind_of_edit(version_1):
+    work = reopen(version_1.with_name("version-2.evenpoint"))
+    assert {type(edit).__name__ for edit in work.corrections().edits} == {
+        "Decision",
+        "Relabel",
+        "Drop",
+        "AssignSplit",
+        "MapClasses",
+    }
+    corpus = work.corrections().corpus
+    assert (corpus.classes, corpus.gold.single.tolist(), list(corpus.splits)[1:3]) == (
+        ("money", "sport"),
+        [0, 1, 0, -1],
+        ["test", "test"],
+    )
+    assert not work.findings
+
+
+def replace_with_a_copy(path):
+    shutil.copy(path, path.with_name("x")).replace(path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets nobody replace or move an open file")
+class TestADisplacedFile:
+    @pytest.mark.parametrize("displace", [replace_with_a_copy, Path.unlink, lambda path: path.rename(f"{path}.moved")])
+    @pytest.mark.parametrize("later", [0, 10])
+    def test_loses_no_decision(self, saved, displace, later):
+        with closing(start(saved.parent, saved)) as work:
+            decide(work, 1, "b", "second")
+            displace(saved)
+            for number in range(later):
+                decide(work, number % 4, "b", str(number))
+            work.save(saved)
+        assert notes(saved) == ["=备注", "second", *map(str, range(later))]
+
+    @pytest.mark.parametrize("put", [shutil.copyfile, os.replace])
+    def test_is_merged_with_a_copy_that_someone_else_went_on_with(self, saved, put):
+        theirs = shutil.copy(saved, saved.with_name("theirs.evenpoint"))
+        with closing(start(saved.parent, theirs)) as other:
+            decide(other, 2, "a", "theirs")
+            other.change(settings=Settings(beta=7))
+        with closing(start(saved.parent, saved)) as work:
+            decide(work, 1, "b", "ours")
+            work.undo("corpus")
+            decide(work, 3, "a", "ours again")
+            put(theirs, saved)
+            decide(work, 1, "b", "later")
+            assert work.snapshot.corrections().labels(2) == ("a",)
+        assert notes(saved) == ["=备注", "theirs", "ours again", "later"]
+        (aside,) = saved.parent.glob("工作 #1 *.evenpoint")
+        assert peek(aside).setup.settings.beta == 7
+
+    def test_leaves_alone_what_is_not_this_work(self, saved):
+        with closing(start(saved.parent, saved)) as work:
+            saved.with_name("x").write_bytes(b"someone's notes")
+            saved.with_name("x").replace(saved)
+            decide(work, 1, "b", "later")
+            beside, said = work.saved_as, work.notices
+        assert (saved.read_bytes(), notes(beside)) == (b"someone's notes", ["=备注", "later"])
+        assert beside.name in said[0]
+
+    def test_goes_on_in_a_draft_when_its_folder_has_gone(self, tmp_path):
+        (folder := tmp_path / "stick").mkdir()
+        with closing(start(tmp_path)) as work:
+            decide(work, 0, "b", "first")
+            work.save(folder / "w.evenpoint")
+            shutil.rmtree(folder)
+            decide(work, 1, "b", "later")
+        assert [notes(path) for path in drafts_in(work.drafts)] == [["first", "later"]]
+
+
+@pytest.mark.parametrize("command", ["report", "suspects"])
+def test_a_changed_source_is_said_everywhere(saved, capsys, command):
+    def codes():
+        assert main([command, str(saved), "--json"]) == 0
+        return {each["code"] for each in json.loads(capsys.readouterr().out)["findings"]}
+
+    wanted = {"changed-source", "decisions-not-applied"}
+    assert not wanted & codes()
+    (saved.parent / "data" / "语料.csv").write_text(CORPUS.replace("一", "壹"), encoding="gbk")
+    assert wanted <= codes()
+    assert wanted <= {each["code"] for each in evenpoint.evaluate(saved).json["findings"]}
+    assert main([command, str(saved)]) == 0
+    assert "语料.csv" in capsys.readouterr().out
 
 
 def test_the_report_of_saved_work_holds_its_review(tmp_path):
     folder = shutil.copytree(Path(__file__).parent / "fixtures", tmp_path / "copy")
     assert main(["report", str(folder / "version-1.evenpoint"), "--out", str(tmp_path / "tables")]) == 0
-    assert "体育新闻" in (tmp_path / "tables" / "review-changes.csv").read_text(encoding="utf-8-sig")
+    assert "体育新闻" in (tmp_path / "tables" / "changes.csv").read_text(encoding="utf-8-sig")
 
 
 def test_work_that_was_never_saved_is_left_over_unless_a_window_has_it(tmp_path):
     with closing(start(tmp_path)) as work:
         decide(work, 0, "b")
-        assert not left_over(drafts_in(work.drafts))
-    assert [found.decisions for found in left_over(drafts_in(work.drafts))] == [1]
+        assert not find_unfinished(drafts_in(work.drafts))
+    assert [len(found.edits) for found in find_unfinished(drafts_in(work.drafts))] == [1]
 
 
 def test_the_whole_folder_may_move(saved, tmp_path_factory):
@@ -140,7 +268,7 @@ def test_fields_may_come_and_go_but_must_fit():
     assert from_json(Settings, '{"beta": 2, "later": 1}') == Settings(beta=2)
     for kind in (Settings, Reading, Inputs):
         assert from_json(kind, to_json(kind())) == kind()
-    with pytest.raises(ValueError, match="two"):
+    with pytest.raises(ValueError, match="beta"):
         from_json(Settings, '{"beta": "two"}')
 
 
@@ -155,9 +283,9 @@ def edit(path, statement):
         (lambda path: path.write_bytes(b""), "damaged"),
         (lambda path: path.write_bytes(b"id,label\n" * 50), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
-        (lambda path: edit(path, "UPDATE decisions SET labels_after = '{'"), "damaged"),
+        (lambda path: edit(path, "UPDATE edits SET edit = '{'"), "damaged"),
         (lambda path: edit(path, "DROP TABLE sources"), "damaged"),
-        (lambda path: edit(path, "PRAGMA user_version = 2"), "newer version"),
+        (lambda path: edit(path, "PRAGMA user_version = 99"), "newer version"),
     ],
 )
 def test_an_unusable_file_is_refused_and_left_alone(saved, spoil, message):
@@ -183,23 +311,23 @@ def test_a_garbled_file_is_read_or_refused(saved):
 
 
 def test_a_second_window_can_neither_open_nor_replace_the_file(saved):
-    with closing(start(saved.parent, ProjectFile(saved))) as work:
-        for attempt in (ProjectFile, start(saved.parent).save_as):
+    with closing(start(saved.parent, saved)) as work:
+        for attempt in (ProjectFile, start(saved.parent).save):
             with pytest.raises(Refusal, match="another window"):
                 attempt(saved)
         decide(work, 1, "b")
-    assert len(peek(saved).decisions) == 2
+    assert len(peek(saved).edits) == 2
 
 
 def test_a_full_disk_refuses_the_decision_and_the_work_goes_on_elsewhere(saved):
-    with closing(start(saved.parent, ProjectFile(saved))) as work:
-        work.project._database.execute("PRAGMA max_page_count = 1")
+    with closing(start(saved.parent, saved)) as work:
+        work.file._database.execute("PRAGMA max_page_count = 1")
         with pytest.raises(Refusal, match="disk is full"):
             decide(work, 1, "b", "long " * 5000)
-        assert list(work.corrections["corpus"].changed) == [0]
-        work.save_as(saved.with_name("other.evenpoint"))
+        assert list(work.snapshot.corrections().changed) == [0]
+        work.save(saved.with_name("other.evenpoint"))
         decide(work, 1, "b")
-    assert [len(peek(path).decisions) for path in (saved, work.saved_as)] == [1, 2]
+    assert [len(peek(path).edits) for path in (saved, saved.with_name("other.evenpoint"))] == [1, 2]
 
 
 def test_work_from_a_read_only_file_goes_on_in_a_draft(saved, monkeypatch):
@@ -210,12 +338,12 @@ def test_work_from_a_read_only_file_goes_on_in_a_draft(saved, monkeypatch):
 
     monkeypatch.setattr(project_file, "_connect", connect)
     before = saved.read_bytes()
-    with closing(start(saved.parent, ProjectFile(saved))) as work:
-        assert work.project.read_only
-        work.update(dataclasses.replace(work.setup, settings=Settings()))
+    with closing(start(saved.parent, saved)) as work:
+        assert work.file.read_only
+        work.change(settings=Settings())
         decide(work, 1, "b")
     assert saved.read_bytes() == before
-    assert [found.decisions for found in left_over(drafts_in(work.drafts))] == [2]
+    assert [len(found.edits) for found in find_unfinished(drafts_in(work.drafts))] == [2]
 
 
 @pytest.mark.parametrize("target", ["data/svm.csv", "nowhere/w.evenpoint"])
@@ -223,29 +351,34 @@ def test_a_failed_save_loses_nothing(tmp_path, target):
     with closing(start(tmp_path)) as work:
         decide(work, 0, "b")
         with pytest.raises(Refusal):
-            work.save_as(tmp_path / target)
+            work.save(tmp_path / target)
         decide(work, 1, "b")
-    assert (tmp_path / "data" / "svm.csv").read_text(encoding="utf-8") == "svm.csv"
-    assert [found.decisions for found in left_over(drafts_in(work.drafts))] == [2]
+    assert (tmp_path / "data" / "svm.csv").read_text(encoding="utf-8") == SVM
+    assert [len(found.edits) for found in find_unfinished(drafts_in(work.drafts))] == [2]
 
 
 # Says each note once its decision is recorded. It waits for a word, so that the next can start up meanwhile.
 REVIEWER = """
 import itertools, sys
 from pathlib import Path
+import numpy as np
+from evenpoint.data.edits import Drop, MapClasses, Relabel, Step
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.labels import Labels
-from evenpoint.project.file import ProjectFile
-from evenpoint.project.work import Work, drafts_in
+from evenpoint.project.project import Project, drafts_in
+from evenpoint.project.snapshot import Snapshot
+from evenpoint.review.corrections import Corrections
 
 folder, life = Path(sys.argv[1]), input()
-existing = drafts_in(folder)
-work = Work(folder, ProjectFile(existing[0]) if existing else None)
-work.corrections["corpus"] = work.matched("corpus", Corpus("c", ("a", "b"), Labels.from_codes([0] * 100)))
+work = Project(folder)
+work.resume(Snapshot(), next(iter(drafts_in(folder)), None))
+corrections = Corrections.of(Corpus("c", ("a", "b"), Labels.from_codes([0] * 1000)))
+keys = corrections.documents.keys_of(np.arange(1000))
 print("ready", flush=True)
 for turn in itertools.count():
     note = f"{life}-{turn}"
-    work.record("corpus", [turn % 100], [work.corrections["corpus"].draft(turn % 100, "b", "me", "suspects", note)])
+    bulk = [Relabel(keys, ("b",), note=note), Drop(keys, note=note), MapClasses((("a", "c"),), note=note)]
+    work.record("corpus", bulk if turn % 2 else [corrections.draft(turn % 100, "b", "me", "suspects", note)])
     print(note, flush=True)
 """
 
@@ -269,7 +402,10 @@ def test_no_acknowledged_decision_is_lost_when_the_process_is_killed(tmp_path):
                 acknowledged |= {line.strip() for line in reviewer.stdout if line.endswith("\n")}
             # Reading a copy leaves the recovery to the next reviewer too, which may be killed in turn.
             copy = shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-{life}"))
-            assert acknowledged <= {decision.note for path in drafts_in(copy) for decision in peek(path).decisions}
+            steps = [step for path in drafts_in(copy) for step in peek(path).log]
+            assert acknowledged <= {step.edits[0].note for step in steps}
+            assert all(len(step.edits) == (3 if isinstance(step.edits[0], Relabel) else 1) for step in steps)
+            shutil.rmtree(copy)
     finally:
         with upcoming:
             upcoming.kill()

@@ -62,7 +62,7 @@ def test_a_target_that_cannot_be_met_says_so_and_changes_nothing():
     model = invented.model("m", SCORES > 0.5, 1 - SCORES)
     analysis = invented.analysis(GOLD, model, rule="min_precision", target=0.9)
     (finding,) = decision_findings(analysis)
-    assert (finding.code, analysis.results[0].model) == ("target-not-met", model)
+    assert (finding.code, analysis.results[0].model.predicted) == ("target-not-met", model.predicted)
     assert "c1 (at best 0.417)" in finding.text
 
 
@@ -86,7 +86,7 @@ def test_a_threshold_set_by_hand_changes_only_its_class_and_its_model(multi_labe
     gold = random.random((90, 3)) < 0.4 if multi_label else random.integers(3, size=90)
     models = [invented.classifier(name, gold, 1.5, random) for name in "ab"]
     before = invented.analysis(gold, *models)
-    after = Analysis(before.loaded, Settings(thresholds=(("a", "c1", 0.2),)), before)
+    after = Analysis(before.loaded, Settings(thresholds=(("a", "c1", 0.2),)), before.cache)
     predicted = after.results[0].model.predicted
     assert (predicted.has(1) == (invented.matrix(models[0].scores)[:, 1] >= 0.2)).all()
     assert all((predicted.has(code) == models[0].predicted.has(code)).all() for code in (0, 2))

@@ -13,7 +13,7 @@ def session(qtbot):
     yield session
     session.window.findChild(Menus).languages["en"].trigger()  # takes Qt's translator out again
     settle(qtbot, session.window)
-    session.window.desk.put_down()
+    session.window.state.close()
     session.window.state.worker.stop()
     session.window.deleteLater()
 
@@ -38,7 +38,7 @@ def test_the_menu_rebuilds_the_window_in_chinese_and_keeps_the_work(session, qtb
     settle(qtbot, english)
     qtbot.keyClick(english.focusWidget(), Qt.Key.Key_Return)
     settle(qtbot, english)
-    changed = set(english.desk.corrections().changed)
+    changed = set(english.state.snapshot.corrections().changed)
     assert len(changed) == 1
 
     english.findChild(Menus).languages["zh"].trigger()
@@ -48,7 +48,7 @@ def test_the_menu_rebuilds_the_window_in_chinese_and_keeps_the_work(session, qtb
     assert window.menuBar().actions()[0].text() == "文件(&F)"
     assert window.workspace.bar.tabText(window.workspace.bar.currentIndex()) == "复核"
     assert (window.state.settings.beta, len(window.state.analysis.results)) == (2, 3)
-    assert set(window.desk.corrections().changed) == changed
+    assert set(window.state.snapshot.corrections().changed) == changed
     assert window.findChild(Menus).languages["zh"].isChecked()
 
 

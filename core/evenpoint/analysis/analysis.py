@@ -13,44 +13,37 @@ from evenpoint.analysis.levels import roll_up
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.scope import Scoped, apply_scope
 from evenpoint.base.arrays import Ints
+from evenpoint.base.cache import Cache
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import Evaluation
-from evenpoint.data.settings import Settings
+from evenpoint.data.settings import Scope, Settings
 from evenpoint.data.splits import find_split
+from evenpoint.metrics.thresholds import Aim
 
 
 class Analysis:
     """Settings that do not fit the data are refused at once. Figures are computed when first asked for.
 
-    Whatever the changed settings leave untouched is taken over from `previous`.
+    Whatever an earlier analysis with the same `cache` has computed from the same values is taken over.
     """
 
-    def __init__(self, loaded: Evaluation, settings: Settings, previous: "Analysis | None" = None) -> None:
+    def __init__(self, loaded: Evaluation, settings: Settings, cache: Cache | None = None) -> None:
         settings = _with_split_names(settings, loaded.corpus.split_names)
-        self.loaded, self.settings = loaded, settings
+        self.loaded, self.settings, self.cache = loaded, settings, cache or Cache()
         tuning.check(settings, loaded)
-        self._scope = (loaded, settings.level, settings.split, settings.tune_on)
-        if previous and previous._scope == self._scope:
-            self.untuned: Evaluation = previous.untuned  # with the models' own predictions
-            self.tuned_on: Evaluation = previous.tuned_on  # the documents on which a rule chooses thresholds
-            self.dataset: Dataset = previous.dataset
-            self._rankings: list[Ranking | None] = previous._rankings
-        else:
-            previous = None
-            whole = roll_up(loaded, settings.level) if settings.level else loaded
-            self.untuned, self.tuned_on = judged_and_tuned_on(whole, settings)
-            self.dataset = Dataset(whole.corpus)
-            self._rankings = rankings(self.untuned)
-
-        self._aim = (settings.rule, settings.rule and tuning.aim_of(settings), settings.thresholds)
-        if previous and previous._aim == self._aim:
-            self.choices: dict[str, tuning.Choice] = previous.choices  # by model name
-            self.evaluation: Evaluation = previous.evaluation
-        else:
-            self.choices = {model.name: tuning.choose(model, self.tuned_on, settings) for model in self.tuned_on.models}
-            self.evaluation = tuning.with_thresholds(self.untuned, self.choices)
+        self._rolled_up = self.cache(roll_up, loaded, settings.level)
+        self.dataset = self.cache(Dataset, self._rolled_up.corpus)
+        scoped = self.within(settings.scope)
+        self.documents = scoped.documents  # in the scope, by row of the corpus
+        self.untuned, self.tuned_on = scoped.judged, scoped.tuned_on  # with the models' own predictions
+        self._rankings = self.cache(rankings, self.untuned)
+        aim = tuning.aim_of(settings) if settings.rule else Aim()
+        self.choices, self.evaluation = self.cache(
+            tuning.tune, self.untuned, self.tuned_on, settings.rule, aim, settings.thresholds
+        )
 
         self.by = settings.by and grouping_named(self.evaluation, settings.by)
         self._positions: dict[str, Ints] = positions_by_group(self.evaluation, self.by) if self.by else {}
@@ -61,6 +54,11 @@ class Analysis:
                     corpus=loaded.corpus.name, name=unknown[0], classes=join_names(self.evaluation.classes, 8)
                 )
             )
+
+    def within(self, scope: Scope) -> Scoped:
+        """Hiding a model matters here only if some model lacks predictions."""
+        complete = all(model.absent is None for model in self._rolled_up.models)
+        return self.cache(apply_scope, self._rolled_up, replace(scope, hidden_models=()) if complete else scope)
 
     @cached_property
     def results(self) -> tuple[Result, ...]:
@@ -103,29 +101,6 @@ def _with_split_names(settings: Settings, names: tuple[str, ...]) -> Settings:
     """Users name a split as their file does, and `valid` has become `dev`."""
     split, tune_on = (name and (find_split(name, names) or name) for name in (settings.split, settings.tune_on))
     return replace(settings, split=split, tune_on=tune_on)
-
-
-def judged_and_tuned_on(evaluation: Evaluation, settings: Settings) -> tuple[Evaluation, Evaluation]:
-    """Where thresholds are chosen on one split, they are judged on test, or else on all the other documents."""
-    if settings.tune_on is None:
-        judged = in_split(evaluation, settings.split)
-        return judged, judged
-    tuned_on = in_split(evaluation, settings.tune_on)
-    if settings.split or ("test" in evaluation.split_names and settings.tune_on != "test"):
-        return in_split(evaluation, settings.split or "test"), tuned_on
-    if len(tuned_on) == len(evaluation):
-        message = _("All predictions are for the split “{split}”, so none is left to judge the thresholds on.")
-        raise Refusal(message.format(split=settings.tune_on))
-    return evaluation.where(~evaluation.corpus.in_split(settings.tune_on)[evaluation.rows]), tuned_on
-
-
-def in_split(evaluation: Evaluation, split: str | None) -> Evaluation:
-    if split is None:
-        return evaluation
-    if split not in evaluation.split_names:
-        message = _("No document of {corpus} is evaluated in a split named “{split}”.")
-        raise Refusal(message.format(corpus=evaluation.corpus.name, split=split))
-    return evaluation.where(evaluation.corpus.in_split(split)[evaluation.rows])
 
 
 def rankings(evaluation: Evaluation) -> list[Ranking | None]:

@@ -1,25 +1,37 @@
-"""Carrying settings over to files that have changed."""
+"""Carrying settings over to a corpus that has changed."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import fields, replace
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.base.cache import Cache
 from evenpoint.base.errors import Refusal
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.settings import Settings
 
-_DEPEND_ON_THE_DATA = ("level", "split", "tune_on", "rule", "exclude", "by", "metric")
+# A rule is checked against its numbers, so it comes after them.
+_ORDER = sorted((field.name for field in fields(Settings)), key=lambda name: name == "rule")
 
 
-def fit_settings(loaded: Evaluation, settings: Settings) -> tuple[Analysis, list[str]]:
-    """With all the settings that still fit, and for each of the others, why it does not."""
-    try:
-        return Analysis(loaded, settings), []
-    except Refusal:
-        defaults = {name: getattr(Settings(), name) for name in _DEPEND_ON_THE_DATA}
-    analysis, causes = Analysis(loaded, replace(settings, **defaults)), []
-    for name in _DEPEND_ON_THE_DATA:
+def fit_settings(loaded: Evaluation, settings: Settings, cache: Cache) -> tuple[Settings, list[str]]:
+    """All the settings that still fit, and for each of the others, why it does not."""
+    with suppress(Refusal):
+        return Analysis(loaded, settings, cache).settings, []
+    fitting, causes = Analysis(loaded, Settings(), cache).settings, []
+    for name in _ORDER:
         try:
-            analysis = Analysis(loaded, replace(analysis.settings, **{name: getattr(settings, name)}), analysis)
+            fitting = Analysis(loaded, replace(fitting, **{name: getattr(settings, name)}), cache).settings
         except Refusal as refusal:
             causes.append(refusal.cause)
-    return analysis, causes
+    return fitting, causes
+
+
+def rename_classes(settings: Settings, names: Mapping[str, str]) -> Settings:
+    """The settings with these classes under their new names."""
+    return replace(
+        settings,
+        exclude=tuple(names.get(name, name) for name in settings.exclude),
+        thresholds=tuple((model, names.get(name, name), value) for model, name, value in settings.thresholds),
+        threshold_class=settings.threshold_class and names.get(settings.threshold_class, settings.threshold_class),
+    )

@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 from evenpoint.base import progress
 from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.i18n import _
+from evenpoint.data.answers import NO_ANSWER
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import EvaluatedSelection, Evaluation, Model
 from evenpoint.data.finding import Selection
 from evenpoint.data.labels import NO_LABEL, Labels
 
-FIELDS = ("id", "gold", "predicted", "score", "text")
+FIELDS = ("id", "gold", "predicted", "score", "answer", "text")
 NOT_EVALUATED = -1
 _SORTED_BY = 40  # characters of a text
 
@@ -59,6 +60,7 @@ class Listing:
         has = {
             "predicted": model and model.predicted,
             "score": model and model.scores,
+            "answer": model and model.answers,
             "text": self.corpus.texts is not None,
         }
         return [field for field in FIELDS if has.get(field, True)]
@@ -77,6 +79,11 @@ class Listing:
         if model is None or model.predicted is None or place == NOT_EVALUATED:
             return ""
         return _named(self.evaluation.classes, model.predicted.of(place))
+
+    def answer(self, index: int, model: Model | None = None) -> str:
+        """What a language model wrote."""
+        model, place = model or self.model, int(self.places[index])
+        return model.answers.text(place) if model and model.answers and place != NOT_EVALUATED else ""
 
     def is_wrong(self, index: int) -> bool:
         return self.predicted(index) not in ("", self.gold(index))
@@ -109,6 +116,9 @@ class Listing:
         corpus = self.corpus
         if field == "score":
             return pa.array(self._scores(self.places), from_pandas=True)
+        if field == "answer" and self.model and self.model.answers:
+            given = np.where(self.places == NOT_EVALUATED, NO_ANSWER, self.model.answers.given[self.places])
+            return self.model.answers.raw.take(pa.array(given, mask=given == NO_ANSWER))
         if field == "text" and corpus.texts is not None:
             starts = [pc.utf8_slice_codeunits(batch, 0, _SORTED_BY) for batch in corpus.texts.batches()]
             return pa.chunked_array(starts).take(self.rows)

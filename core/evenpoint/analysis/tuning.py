@@ -17,6 +17,8 @@ from evenpoint.data.scores import Scores
 from evenpoint.data.settings import Settings
 from evenpoint.metrics.thresholds import FLOORS, RULES, Aim, Cuts, most_reachable
 
+Thresholds = tuple[tuple[str, str, float], ...]  # (model, class, threshold)
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -46,9 +48,7 @@ def preset_aim(settings: Settings) -> Aim:
     return aim_of(settings) if settings.rule in FLOORS else Aim(beta=settings.beta, costs=settings.costs)
 
 
-def with_thresholds_by_hand(
-    settings: Settings, more: Iterable[tuple[str, str, float]]
-) -> tuple[tuple[str, str, float], ...]:
+def with_thresholds_by_hand(settings: Settings, more: Iterable[tuple[str, str, float]]) -> Thresholds:
     """The later of two for the same model and class wins."""
     return tuple({each[:2]: each for each in (*settings.thresholds, *more)}.values())
 
@@ -71,25 +71,35 @@ def check(settings: Settings, evaluation: Evaluation) -> None:
         raise Refusal(_("A threshold needs scores, and there are only labels from {models}.").format(models=names))
 
 
-def choose(model: Model, tuning: Evaluation, settings: Settings) -> Choice:
+def tune(
+    judged: Evaluation, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds
+) -> tuple[dict[str, Choice], Evaluation]:
+    """The thresholds that are chosen on `tuning`, by model name; and `judged` as they predict it."""
+    choices = {model.name: choose(model, tuning, rule, aim, thresholds) for model in tuning.models}
+    if not any(choice.thresholds for choice in choices.values()):
+        return choices, judged
+    return choices, replace(
+        judged, models=tuple(_applied(each, choices[each.name].thresholds, judged) for each in judged.models)
+    )
+
+
+def choose(model: Model, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds) -> Choice:
     """`model` is one of the `tuning` evaluation's."""
     scores = model.scores
     if scores is None:
         return Choice()
     codes = sorted(scores.columns) if tuning.positive is None else [tuning.positive]
     code_of = {tuning.classes[code]: code for code in codes}
-    by_hand = {
-        code_of[name]: value for owner, name, value in settings.thresholds if owner == model.name and name in code_of
-    }
+    by_hand = {code_of[name]: value for owner, name, value in thresholds if owner == model.name and name in code_of}
     codes = [code for code in codes if code not in by_hand]
-    if settings.rule in (None, "fixed"):
-        return Choice(dict.fromkeys(codes, settings.target) if settings.rule else {}, by_hand)
-    rule, floor = RULES[settings.rule], FLOORS.get(settings.rule)
+    if rule is None or rule == "fixed":
+        return Choice(dict.fromkeys(codes, aim.target) if rule else {}, by_hand)
+    floor = FLOORS.get(rule)
     by_rule, unmet, unseen = {}, {}, []
     for done, code in enumerate(codes):
         progress.step(_("Choosing the thresholds"), done / len(codes))
         cuts = Cuts.of(tuning.gold, scores, code)
-        threshold = rule(cuts, aim_of(settings))
+        threshold = RULES[rule](cuts, aim)
         if math.isfinite(threshold):
             by_rule[code] = threshold
         elif floor and cuts.positives:
@@ -97,13 +107,6 @@ def choose(model: Model, tuning: Evaluation, settings: Settings) -> Choice:
         else:
             unseen.append(code)
     return Choice(by_rule, by_hand, unmet, tuple(unseen))
-
-
-def with_thresholds(evaluation: Evaluation, choices: Mapping[str, Choice]) -> Evaluation:
-    if not any(choice.thresholds for choice in choices.values()):
-        return evaluation
-    models = tuple(_applied(model, choices[model.name].thresholds, evaluation) for model in evaluation.models)
-    return replace(evaluation, models=models)
 
 
 def _applied(model: Model, thresholds: Mapping[int, float], evaluation: Evaluation) -> Model:

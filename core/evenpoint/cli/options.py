@@ -6,13 +6,14 @@ from pathlib import Path
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _
 from evenpoint.data.inputs import InputFile, Inputs
-from evenpoint.data.options import SWITCH, TEXT, Kind, Option, one_of
+from evenpoint.data.options import OUTPUT, PAPER, SWITCH, TEXT, Kind, Option
 from evenpoint.data.sample import sample_inputs
 from evenpoint.project.options import Request
+from evenpoint.project.snapshot import Snapshot
 from evenpoint.report.blocks import Report
 from evenpoint.report.writers.registry import check_report_target, write_report
 
-FILES, OUTPUT = N_("Files"), N_("Output")
+FILES = N_("Files")
 PATH = Kind("PATH", Path)
 FILE_OPTIONS = {
     "corpus": Option(FILES, N_("the labelled corpus: a file or a folder"), PATH),
@@ -23,16 +24,19 @@ OUTPUT_OPTIONS = {
     "out": Option(OUTPUT, N_("x.pdf, x.xlsx, or a folder for CSV files"), PATH, repeats=True),
     "title": Option(OUTPUT, N_("the report's title"), TEXT),
     "author": Option(OUTPUT, N_("the report's author"), TEXT),
-    "paper": Option(OUTPUT, N_("the PDF's paper size"), one_of(("a4", "letter"))),
+    "paper": PAPER,
 }
 
 
-def named_inputs(files: Sequence[Path], request: Request) -> Inputs:
+def open_named(files: Sequence[Path], request: Request) -> tuple[Snapshot, list[Path]]:
+    """The work that a command line names, and the files that no export may replace."""
     inputs = sample_inputs() if request.values.get("sample") else Inputs()
     corpus = InputFile(path) if (path := request.values.get("corpus")) else inputs.corpus
     if not (corpus or files):
         raise Refusal(_("Nothing to evaluate."), _("Name a prediction file, or use --corpus or --sample."))
-    return Inputs(corpus, inputs.predictions + tuple(map(InputFile, files)))
+    check_targets(request, files)
+    snapshot = request.open(Inputs(corpus, inputs.predictions + tuple(map(InputFile, files))))
+    return snapshot, [*files, *snapshot.setup.paths]
 
 
 def check_targets(request: Request, sources: Sequence[Path]) -> None:

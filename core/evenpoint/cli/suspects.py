@@ -3,30 +3,28 @@
 from pathlib import Path
 
 from evenpoint.base.i18n import N_, _
-from evenpoint.cli.options import FILE_OPTIONS, OUTPUT, OUTPUT_OPTIONS, check_targets, heading, named_inputs, write_all
+from evenpoint.cli.options import FILE_OPTIONS, OUTPUT, OUTPUT_OPTIONS, heading, open_named, write_all
 from evenpoint.data.options import COUNT, JOINING, READING, SCOPE, Option
-from evenpoint.joining.loading import load
 from evenpoint.project.options import Request, options_in
-from evenpoint.report.blocks import Block, Paragraph, Report, Section
+from evenpoint.report.blocks import Block, Findings, Paragraph, Report, Section
 from evenpoint.report.sections.review import suspects_json, suspects_table
 from evenpoint.report.writers.json_report import as_json
 from evenpoint.report.writers.text import as_text
-from evenpoint.review.suspects import LabelQuality, suspects
 
 _TOP = Option(OUTPUT, N_("how many to list; by default 20"), COUNT)
 OPTIONS = FILE_OPTIONS | options_in(READING, JOINING, SCOPE) | {"top": _TOP} | OUTPUT_OPTIONS
 
 
 def run(files: list[Path], request: Request) -> tuple[str, int]:
-    inputs, top = request.inputs(named_inputs(files, request)), request.values.get("top", 20)
-    sources = [file.path for file in inputs.files]
-    check_targets(request, sources)
-    evaluation = load(inputs)
-    corpus, queue = evaluation.corpus, suspects(LabelQuality(evaluation))
+    (snapshot, sources), top = open_named(files, request), request.values.get("top", 20)
+    corpus, queue = snapshot.analysis.loaded.corpus, snapshot.open_suspects()
     blocks: list[Block] = [Paragraph("about", queue.about)]
+    blocks += [Findings("findings", _("Findings"), snapshot.findings)] if snapshot.findings else []
     if "out" in request.values or (len(queue) and "json" not in request.values):
         blocks.append(suspects_table(queue, corpus, top))
     title, author = heading(request)
     title = title or _("Likely wrong labels in {corpus}").format(corpus=corpus.name)
     write_all(Report(title, author, Section("suspects", title, blocks)), request, sources)
-    return as_json(suspects_json(queue, corpus, top)) if "json" in request.values else as_text(blocks), 0
+    return as_json(suspects_json(queue, corpus, top, snapshot.findings)) if "json" in request.values else as_text(
+        blocks
+    ), 0

@@ -24,6 +24,7 @@ class Source:
     format: str  # in words, for the user
     encoding: str | None = None
     sheet: str | None = None
+    name: str = ""  # that the user gave it, in place of the file's
     stamp: Stamp | None = field(init=False, compare=False)  # when it was read
 
     def __post_init__(self) -> None:
@@ -84,6 +85,13 @@ class Corpus:
         if self.splits is None or name not in self.split_names:
             return np.zeros(len(self), dtype=bool)
         return self.splits.codes == self.split_names.index(name)
+
+    def held_out(self, documents: Bools, prefer_test: bool = False) -> Bools:
+        """Those on which a model is judged by default: beside training documents, the test ones, or else the rest."""
+        train, test = documents & self.in_split("train"), documents & self.in_split("test")
+        if test.any() and (prefer_test or train.any()):
+            return test
+        return rest if (rest := documents & ~train).any() else documents
 
     def ids_of(self, rows: Ints) -> list[str]:
         """Documents without an id go by their number, from 1."""

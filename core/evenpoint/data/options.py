@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _
@@ -13,6 +13,7 @@ T = TypeVar("T")
 # The groups under which `--help` lists the options. A command takes some of them.
 READING, JOINING, SCOPE = N_("Reading"), N_("Joining"), N_("Which documents count")
 FIGURES, COMPARING, THRESHOLDS = N_("Figures"), N_("Comparing"), N_("Thresholds")
+OUTPUT = N_("Output")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Option:
 
 def option(default: T, group: str, help: str, kind: Kind, **details: Any) -> T:
     """A dataclass field that users can set."""
-    return cast(T, field(default=default, metadata={"option": Option(group, help, kind, **details)}))
+    return field(default=default, metadata={"option": Option(group, help, kind, **details)})
 
 
 def options_of(kind: type) -> dict[str, Option]:
@@ -105,3 +106,4 @@ NUMBER = number(N_("a number"), lambda value: True)
 POSITIVE = number(N_("a number above 0, such as 0.5 or 2"), lambda value: 1e-6 <= value <= 1e12)
 SHARE = number(N_("a share from 0 to 1, such as 0.9 or 90%"), lambda value: 0 <= value <= 1)
 COUNT = number(N_("a whole number from 1"), lambda value: value >= 1, whole=True)
+PAPER = Option(OUTPUT, N_("the PDF's paper size"), one_of(("a4", "letter")))

@@ -12,7 +12,7 @@ from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Join
 from evenpoint.data.finding import Finding, Selection
-from evenpoint.data.inputs import JOINS, Inputs
+from evenpoint.data.inputs import Inputs
 from evenpoint.data.labels import Labels
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, in_splits
@@ -29,11 +29,18 @@ class Alignment:
 
 
 def align(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs) -> Alignment:
-    """`answered` are each file's rows that hold a prediction. A split that has none is not judged."""
-    wanted = corpus.labelled & _touched(corpus, matches, answered, inputs)
+    """`answered` are each file's rows that hold a prediction. A split that has none is not judged.
+
+    An unlabelled document keeps its predictions, for when it gets a label.
+    """
+    predicted = np.full(len(corpus) + 1, not matches)  # the last takes the rows that are left out
+    for match, given in zip(matches, answered, strict=True):
+        predicted[match.rows[given]] = True
+    wanted = (corpus.labelled | predicted[:-1]) & _touched(corpus, matches, answered, inputs)
     rows, positions = _slots(np.flatnonzero(wanted), matches, len(corpus))
+    judged = _judged(corpus, rows, inputs)
     joins = [
-        Join(match.on, int(np.count_nonzero(found != UNKNOWN)), len(rows))
+        Join(match.on, int(np.count_nonzero(found[judged] != UNKNOWN)), int(np.count_nonzero(judged)))
         for match, found in zip(matches, positions, strict=True)
     ]
     return Alignment(rows, positions, joins)
@@ -42,12 +49,12 @@ def align(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], i
 def apply_missing_policy(
     alignment: Alignment, corpus: Corpus, files: Sequence[RoleTable], matches: Sequence[Match], inputs: Inputs
 ) -> Alignment:
-    """With the user's decision about documents that have no prediction."""
+    """Ask what is to become of documents that have no prediction. The scope applies the answer."""
     rows, positions, findings = alignment.rows, alignment.positions, []
+    judged = _judged(corpus, rows, inputs)
     for file, match, found in zip(files, matches, positions, strict=True):
-        missing = rows[found == UNKNOWN]
-        if len(missing):
-            findings.append(_missing(corpus, file, missing, len(rows), inputs))
+        if inputs.missing is None and len(missing := rows[judged & (found == UNKNOWN)]):
+            raise _ask_about_missing(corpus, file, missing, int(np.count_nonzero(judged)))
         if match.on in ("id", "text") and (unknown := int(np.count_nonzero(match.rows == UNKNOWN))):
             text = ngettext(
                 "{count:,} row of {file} is not in the corpus, and was left out.",
@@ -55,13 +62,16 @@ def apply_missing_policy(
                 unknown,
             )
             findings.append(Finding("unknown-documents", text.format(count=unknown, file=file.path.name)))
-    if inputs.missing == "skip" and positions:
-        complete = np.logical_and.reduce([found != UNKNOWN for found in positions])
-        rows, positions = rows[complete], [found[complete] for found in positions]
-    if not len(rows):
+    if files and not len(rows):
         cause = _("No labelled document of {corpus} is left to evaluate.").format(corpus=corpus.name)
         raise Refusal(cause, question=Question("splits", choices=corpus.split_names) if inputs.splits else None)
     return Alignment(rows, positions, alignment.joins, tuple(findings))
+
+
+def _judged(corpus: Corpus, rows: Ints, inputs: Inputs) -> Bools:
+    """Which of these rows count, unless the user chooses others later."""
+    wanted = corpus.labelled & (np.bincount(rows, minlength=len(corpus)) > 0)
+    return (wanted if inputs.splits else corpus.held_out(wanted))[rows]
 
 
 def _touched(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs) -> Bools:
@@ -101,20 +111,12 @@ def _inverse(rows: Ints, documents: int) -> Ints:
     return positions
 
 
-def _missing(corpus: Corpus, file: RoleTable, missing: Ints, wanted: int, inputs: Inputs) -> Finding:
-    facts = {"file": file.path.name, "count": len(missing), "wanted": wanted}
-    if inputs.missing is None:
-        cause = _("{file} has no prediction for {count:,} of {wanted:,} documents, such as {ids}.").format(
-            **facts | {"file": file.path},
-            ids=join_names([cells.shortened(name) for name in corpus.ids_of(missing[:3])]),
-        )
-        remedy = _("Count them as errors with --missing wrong, or leave them out with --missing skip.")
-        raise Refusal(cause, remedy, Question("missing", file.path, ("wrong", "skip")))
-    text = _("{file} has no prediction for {count:,} of {wanted:,} documents. They count as errors.")
-    if inputs.missing == "skip":
-        text = _("{file} has no prediction for {count:,} of {wanted:,} documents. They are left out for every model.")
-    documents = Selection(_("Documents without a prediction in {file}").format(**facts), lambda: missing)
-    return Finding("missing-predictions", text.format(**facts), documents=documents)
+def _ask_about_missing(corpus: Corpus, file: RoleTable, missing: Ints, wanted: int) -> Refusal:
+    ids = join_names([cells.shortened(name) for name in corpus.ids_of(missing[:3])])
+    cause = _("{file} has no prediction for {count:,} of {wanted:,} documents, such as {ids}.")
+    remedy = _("Count them as errors with --missing wrong, or leave them out with --missing skip.")
+    cause = cause.format(file=file.path, count=len(missing), wanted=wanted, ids=ids)
+    return Refusal(cause, remedy, Question("missing", file.path, ("wrong", "skip")))
 
 
 def differing(corpus: Corpus, match: Match, gold: Labels) -> tuple[Ints, int]:
@@ -150,8 +152,12 @@ def check_gold(
     )
     if match.on == "row" or len(wrong) * 10 > compared:
         cause = join_sentences([text, _("So the rows are in another order, or belong to another corpus.")])
-        remedy = _("Choose another way with --join, or name indices with --classes.")
-        raise Refusal(cause, remedy, Question("join", file.path, JOINS))
+        ways = {"id": file.ids is not None, "text": file.texts is not None, "row": ordered}
+        if others := tuple(way for way, possible in ways.items() if possible and way != match.on):
+            remedy = _("Choose another way with --join, or name indices with --classes.")
+            raise Refusal(cause, remedy, Question("join", file.path, others))
+        remedy = _("Add a column of ids or texts to it, or name indices with --classes.")
+        raise Refusal(cause, remedy, Question("gold", file.path, tuple(file.table.columns)))
     documents = Selection(
         _("Other gold labels in {file}").format(file=file.path.name), lambda: np.unique(match.rows[wrong])
     )

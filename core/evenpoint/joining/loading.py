@@ -1,4 +1,4 @@
-"""From files, or a data frame, to an evaluation."""
+"""From files to an evaluation."""
 
 import os
 import threading
@@ -6,23 +6,21 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.files import stamp
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.evaluation import Evaluation
-from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.joining.assembly import Assembly
 from evenpoint.joining.placing import place_files
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.class_list import names_in
-from evenpoint.readers.formats.columnar import frame_table
 from evenpoint.readers.io.storage import empty, refusing_unreadable
 from evenpoint.readers.registry import read_table
+from evenpoint.readers.table import Table
 
 
 class ReadFiles:
@@ -31,8 +29,20 @@ class ReadFiles:
     def __init__(self) -> None:
         self._files: dict[Path, tuple[Hashable, RoleTable]] = {}
         self._lock = threading.Lock()
+        self.in_memory: dict[Path, Table] = {}  # what Python gave in place of a file
+        self.names: dict[Path, str] = {}  # and what it called its models
 
     def open(self, file: InputFile) -> RoleTable:
+        opened = self._read(file)
+        if name := self.names.get(file.path):
+            return replace(opened, table=replace(opened.table, source=replace(opened.table.source, name=name)))
+        return opened
+
+    def _read(self, file: InputFile) -> RoleTable:
+        if (table := self.in_memory.get(file.path)) is not None:
+            if not len(table):
+                raise empty(file.path)
+            return RoleTable(table, file.reading)
         state = (file.reading, _state_of(file.path))
         with self._lock:
             known = self._files.get(file.path)
@@ -76,18 +86,6 @@ def load(inputs: Inputs, read: ReadFiles | None = None) -> Evaluation:
     if read:
         read.keep_only(inputs)
     return evaluation
-
-
-def from_frame(
-    frame: pd.DataFrame, reading: Reading | None = None, inputs: Inputs | None = None, name: str = "data"
-) -> Evaluation:
-    """A data frame, read as a file with the same columns would be. Of `inputs`, the files do not count."""
-    table = frame_table(frame, name)
-    if not len(table):
-        raise empty(Path(name))
-    file = InputFile(Path(name), reading or Reading())
-    inputs = replace(inputs or Inputs(), corpus=None, predictions=(file,))
-    return assembly_of(inputs, lambda file: RoleTable(table, file.reading)).evaluation()
 
 
 def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], RoleTable]) -> Assembly:

@@ -1,4 +1,4 @@
-"""Saved work: the `.evenpoint` file. docs/project-format.md describes it."""
+"""The open work, and the `.evenpoint` file that it is saved in, which docs/project-format.md describes."""
 
 from pathlib import Path
 

@@ -3,44 +3,30 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from evenpoint import __version__
 from evenpoint.base.errors import Refusal
 from evenpoint.base.files import replacing
 from evenpoint.base.i18n import N_, _
 from evenpoint.base.serialising import from_json, to_json
+from evenpoint.data.annotation_options import AnnotationOptions
+from evenpoint.data.edits import AssignSplit, Decision, Drop, Edit, MapClasses, Relabel, Step
 from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.data.settings import Settings
+from evenpoint.project.migrations import APPLICATION_ID, SCHEMA, VERSION, migrate
 from evenpoint.project.setup import Setup, found_path, normalised, stored_path
-from evenpoint.review.decision import Anchor, Decision, now
-from evenpoint.review.queue import Names
 
-VERSION = 1
-APPLICATION_ID = 0x45767074  # "Evpt"
-
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE sources (
-    position INTEGER PRIMARY KEY, role TEXT NOT NULL, path TEXT NOT NULL, sha256 TEXT, reading TEXT NOT NULL
-);
-CREATE TABLE decisions (
-    number INTEGER PRIMARY KEY,
-    edition TEXT NOT NULL, row INTEGER NOT NULL, id TEXT, split TEXT, text_sha256 TEXT, text_length INTEGER NOT NULL,
-    excerpt TEXT NOT NULL, labels_before TEXT NOT NULL,
-    action TEXT NOT NULL CHECK (action IN ('relabel', 'keep', 'skip')), labels_after TEXT NOT NULL,
-    note TEXT NOT NULL, author TEXT NOT NULL, time TEXT NOT NULL, queue TEXT NOT NULL, subject TEXT NOT NULL,
-    undone TEXT
-);
-"""
-_DECISION_COLUMNS = (
-    "edition, row, id, split, text_sha256, text_length, excerpt, labels_before, "
-    "action, labels_after, note, author, time, queue, subject"
-)
+_KINDS: dict[str, type[Edit]] = {
+    "decision": Decision,
+    "relabel": Relabel,
+    "drop": Drop,
+    "assign_split": AssignSplit,
+    "map_classes": MapClasses,
+}
+_KIND_NAMES = {kind: name for name, kind in _KINDS.items()}
 
 _DAMAGED = N_("{file} is damaged or is not saved Evenpoint work. It was left as it is.")
 _IN_USE = N_("{file} is open in another window. Close it there first.")
@@ -75,62 +61,59 @@ class ProjectFile:
             try:
                 self.read_only = not _lock(self._database)
                 self._check()
-                self.setup = self._read_setup()
-                self.decisions = self._read_decisions()
+                self.setup, self.log = self._read()
                 self.read_only = self.read_only or not self._takes_writes()
             except BaseException:
                 self.close()
                 raise
+        self._identity = _identify(self.path)
 
     @classmethod
-    def create(cls, path: Path, setup: Setup, carried_over: "ProjectFile | None" = None) -> "ProjectFile":
-        """A new file, whole or not at all, with the entire history of `carried_over`."""
+    def create(cls, path: Path, setup: Setup, log: Sequence[Step] = ()) -> "ProjectFile":
+        """A new file, whole or not at all."""
         path = normalised(path)
         _make_way(path)
         with _explained(path), replacing(path, setup.paths) as draft, closing(sqlite3.connect(draft)) as database:
             database.execute("PRAGMA journal_mode = OFF")  # the draft is thrown away if anything fails
             database.execute("PRAGMA synchronous = OFF")  # `replacing` flushes it, once
-            database.executescript(_SCHEMA)
+            database.executescript(SCHEMA)
             _write_setup(database, setup, path.parent)
-            if carried_over:
-                history = carried_over._database.execute(f"SELECT number, {_DECISION_COLUMNS}, undone FROM decisions")
-                database.executemany(f"INSERT INTO decisions VALUES ({', '.join('?' * 17)})", history)
+            _write_steps(database, log)
             database.commit()
         return cls(path)
 
     def close(self) -> None:
         self._database.close()
 
-    def store(self, setup: Setup) -> None:
-        if setup != self.setup:
-            with self._writing():
-                _write_setup(self._database, setup, self.path.parent)
-            self.setup = setup
+    @property
+    def edits(self) -> list[Edit]:
+        """Those in force when the file was opened."""
+        return [edit for step in self.log if not step.undone for edit in step.edits]
 
-    def record(self, decisions: Sequence[Decision]) -> list[Decision]:
-        """All or none. Returns them with their numbers."""
-        statement = f"INSERT INTO decisions ({_DECISION_COLUMNS}) VALUES ({', '.join('?' * 15)})"
-        with self._writing():
-            numbered = [
-                replace(d, number=self._database.execute(statement, _cells(d)).lastrowid or 0) for d in decisions
-            ]
-        self.decisions += numbered
-        return numbered
+    @property
+    def was_displaced(self) -> bool:
+        """By a sync client, say. Under an exclusive lock SQLite would write on, to a file that nobody can find."""
+        return _identify(self.path) != self._identity
 
-    def undo(self, decision: Decision) -> None:
-        """It stays in the file, marked with the time."""
-        with self._writing():
-            self._database.execute("UPDATE decisions SET undone = ? WHERE number = ?", (now(), decision.number))
-        self.decisions.remove(decision)
+    def is_at(self, path: Path) -> bool:
+        return path.exists() and self.path.exists() and path.samefile(self.path)
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def write(self, setup: Setup, steps: Sequence[Step] = ()) -> None:
+        """All or none. Of a step that is there already, only that it is undone can change."""
+        if setup == self.setup and not steps:
+            return
         with _explained(self.path):
-            if not self.path.is_file():  # deleted or moved while open: what is written now could not be found again
-                raise Refusal(_(_READ_ONLY).format(file=self.path))
-            self._database.execute("BEGIN IMMEDIATE")
-            with self._database:
-                yield
+            try:
+                self._database.execute("BEGIN IMMEDIATE")
+                with self._database:
+                    migrate(self._database)
+                    if setup != self.setup:
+                        _write_setup(self._database, setup, self.path.parent)
+                    _write_steps(self._database, steps)
+            finally:
+                if (identity := _identify(self.path))[:1] == self._identity[:1]:
+                    self._identity = identity
+        self.setup = setup
 
     def _check(self) -> None:
         (application,), (version,), (health,) = (
@@ -140,7 +123,7 @@ class ProjectFile:
         if application == APPLICATION_ID and version > VERSION:
             message = _("{file} was saved by a newer version of Evenpoint. Update the program to open it.")
             raise Refusal(message.format(file=self.path))
-        if (application, version, health) != (APPLICATION_ID, VERSION, "ok"):
+        if (application, health) != (APPLICATION_ID, "ok") or version < 1:
             raise Refusal(_(_DAMAGED).format(file=self.path))
 
     def _takes_writes(self) -> bool:
@@ -154,27 +137,12 @@ class ProjectFile:
             self._database.rollback()
         return True
 
-    def _read_setup(self) -> Setup:
-        properties = dict(self._database.execute("SELECT name, value FROM properties"))
-        files: dict[str, list[InputFile]] = {"corpus": [], "predictions": [], "annotations": []}
-        hashes = {}
-        query = "SELECT role, path, sha256, reading FROM sources ORDER BY position"
-        for role, stored, digest, reading in self._database.execute(query):
-            path = found_path(stored, self.path.parent)
-            files[role].append(InputFile(path, from_json(Reading, reading)))
-            if digest:
-                hashes[path] = digest
-        inputs = replace(
-            from_json(Inputs, properties["joining"]),
-            corpus=next(iter(files["corpus"]), None),
-            predictions=tuple(files["predictions"]),
-        )
-        settings = from_json(Settings, properties["settings"])
-        return Setup(inputs, settings, tuple(files["annotations"]), hashes, properties["labels"] == "corrected")
-
-    def _read_decisions(self) -> list[Decision]:
-        query = f"SELECT {_DECISION_COLUMNS}, number FROM decisions WHERE undone IS NULL ORDER BY number"
-        return [_decision(*cells) for cells in self._database.execute(query)]
+    def _read(self) -> tuple[Setup, tuple[Step, ...]]:
+        """From a copy, so that an older file is migrated only once something is written to it."""
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+            self._database.backup(copy)
+            migrate(copy)
+            return _read_setup(copy, self.path.parent), _read_steps(copy)
 
 
 def peek(path: Path) -> ProjectFile:
@@ -183,15 +151,54 @@ def peek(path: Path) -> ProjectFile:
         return project
 
 
-def _cells(decision: Decision) -> tuple[object, ...]:
-    (*document, before), action, after, *rest, _number = astuple(decision)
-    return (*document, to_json(before), action, to_json(after), *rest)
+def _identify(path: Path) -> tuple[int, ...]:
+    """Which file lies there, and in which state."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return ()
 
 
-def _decision(*cells: Any) -> Decision:
-    edition, row, id, split, digest, length, excerpt, before, action, after, *rest = cells
-    document = Anchor(edition, int(row), id, split, digest, int(length), excerpt, from_json(Names, before))
-    return Decision(document, action, from_json(Names, after), *rest)
+def _read_steps(database: sqlite3.Connection) -> tuple[Step, ...]:
+    rows = database.execute("SELECT step, subject, undone, kind, edit FROM edits ORDER BY number")
+    return tuple(
+        Step(subject, tuple(from_json(_KINDS[kind], edit) for *_step, kind, edit in edits), undone, step)
+        for (step, subject, undone), edits in groupby(rows, lambda row: row[:3])
+    )
+
+
+def _write_steps(database: sqlite3.Connection, steps: Sequence[Step]) -> None:
+    database.executemany(
+        "INSERT INTO edits (step, position, subject, kind, edit, undone) VALUES (?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT (step, position) DO UPDATE SET undone = coalesce(undone, excluded.undone)",
+        (
+            (step.id, position, step.subject, _KIND_NAMES[type(edit)], to_json(edit), step.undone)
+            for step in steps
+            for position, edit in enumerate(step.edits)
+        ),
+    )
+
+
+def _read_setup(database: sqlite3.Connection, folder: Path) -> Setup:
+    properties = dict(database.execute("SELECT name, value FROM properties"))
+    files: dict[str, list[InputFile]] = {"corpus": [], "predictions": [], "annotations": [], "truth": []}
+    hashes = {}
+    for role, stored, digest, reading in database.execute(
+        "SELECT role, path, sha256, reading FROM sources ORDER BY position"
+    ):
+        path = found_path(stored, folder)
+        files[role].append(InputFile(path, from_json(Reading, reading)))
+        if digest:
+            hashes[path] = digest
+    corpus, truth = (next(iter(files[role]), None) for role in ("corpus", "truth"))
+    return Setup(
+        replace(from_json(Inputs, properties["joining"]), corpus=corpus, predictions=tuple(files["predictions"])),
+        from_json(Settings, properties["settings"]),
+        tuple(files["annotations"]),
+        hashes,
+        properties["labels"] == "corrected",
+        replace(from_json(AnnotationOptions, properties.get("annotations", "{}")), truth=truth),
+    )
 
 
 def _write_setup(database: sqlite3.Connection, setup: Setup, folder: Path) -> None:
@@ -200,17 +207,12 @@ def _write_setup(database: sqlite3.Connection, setup: Setup, folder: Path) -> No
         "written_by": f"Evenpoint {__version__}",
         "joining": to_json(replace(inputs, corpus=None, predictions=())),
         "settings": to_json(setup.settings),
+        "annotations": to_json(replace(setup.annotation_options, truth=None)),
         "labels": "corrected" if setup.corrected else "original",
-    }
-    roles = {
-        "corpus": [inputs.corpus] if inputs.corpus else [],
-        "predictions": list(inputs.predictions),
-        "annotations": list(setup.annotations),
     }
     sources = [
         (role, stored_path(file.path, folder), setup.hashes.get(file.path), to_json(file.reading))
-        for role, files in roles.items()
-        for file in files
+        for role, file in setup.sources
     ]
     database.executemany("INSERT OR REPLACE INTO properties VALUES (?, ?)", properties.items())
     database.execute("DELETE FROM sources")

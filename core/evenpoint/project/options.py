@@ -1,4 +1,4 @@
-"""From the options of a command or a Python call to a setup. Each is checked here, and means the same in both."""
+"""From the options of a command or a Python call to the open work. Each is checked here, and means the same in both."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -11,9 +11,14 @@ from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import with_thresholds_by_hand
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
+from evenpoint.data.edits import Step
 from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.data.options import Option, options_of
 from evenpoint.data.settings import ALL_SPLITS, RULE_OPTIONS, Settings
+from evenpoint.joining.loading import ReadFiles
+from evenpoint.project import is_saved_work
+from evenpoint.project.setup import Setup
+from evenpoint.project.snapshot import Snapshot
 from evenpoint.readers.formats.class_order import class_names_in
 
 T = TypeVar("T")
@@ -56,13 +61,24 @@ class Request:
     def with_readings(self, files: Sequence[InputFile]) -> tuple[InputFile, ...]:
         return tuple(replace(file, reading=self.set_on(file.reading)) for file in files)
 
-    def inputs(self, inputs: Inputs, saved: bool = False) -> Inputs:
-        """A split that is named is also the one whose documents the predictions look for, unless they were `saved`."""
+    def open(self, inputs: Inputs, files: ReadFiles | None = None) -> Snapshot:
+        """Read these files, or the saved work that is the only one of them, as the options say. Changes no file."""
+        setup, log = Setup(inputs), tuple[Step, ...]()
+        if saved := next((file.path for file in inputs.files if is_saved_work(file.path)), None):
+            setup, log = _read_saved(saved, inputs)
+        inputs = setup.inputs
         corpus = inputs.corpus and self.with_readings([inputs.corpus])[0]
         inputs = replace(self.set_on(inputs), corpus=corpus, predictions=self.with_readings(inputs.predictions))
-        if saved or self.values.get("split", ALL_SPLITS) == ALL_SPLITS:
-            return inputs
-        return replace(inputs, splits=tuple(self.values[name] for name in ("split", "tune_on") if name in self.values))
+        if not saved and self.values.get("split", ALL_SPLITS) != ALL_SPLITS:  # where predictions look for documents
+            inputs = replace(
+                inputs, splits=tuple(self.values[name] for name in ("split", "tune_on") if name in self.values)
+            )
+        snapshot = Snapshot.read(
+            replace(setup, inputs=inputs, annotations=self.with_readings(setup.annotations)), log, files
+        )
+        snapshot = snapshot.fitted()[0] if saved else snapshot
+        snapshot = snapshot.with_setup(settings=self.set_on(snapshot.setup.settings))
+        return snapshot.with_setup(settings=self.settings_for(snapshot.analysis))
 
     def settings_for(self, analysis: Analysis) -> Settings:
         """With the options that can only be read, or checked, once the models and classes are known."""
@@ -81,3 +97,17 @@ class Request:
                 settings, thresholds=with_thresholds_by_hand(settings, read_thresholds(path, analysis.untuned))
             )
         return settings
+
+
+def _read_saved(path: Path, named: Inputs) -> tuple[Setup, tuple[Step, ...]]:
+    from evenpoint.project.file import peek  # with SQLite, which most runs can do without
+
+    if len(named.files) > 1:
+        raise Refusal(_("Saved work names its own corpus and predictions. Give it alone."))
+    file = peek(path)
+    if missing := file.setup.missing():
+        message = _("{file} needs {source}, which is no longer there. Open it in the window to locate the source.")
+        raise Refusal(message.format(file=path, source=missing[0]))
+    if not file.setup.inputs.files:
+        raise Refusal(_("{file} holds annotations only, and no corpus to evaluate.").format(file=path))
+    return file.setup, file.log

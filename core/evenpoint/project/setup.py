@@ -1,4 +1,4 @@
-"""What a piece of work consists of, besides its decisions, and how its sources are found again."""
+"""What a piece of work consists of, besides its edits, and how its sources are found again."""
 
 import os
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import evenpoint_resources
+from evenpoint.data.annotation_options import AnnotationOptions
 from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.data.settings import Settings
 from evenpoint.readers.io.hashing import sha256
@@ -15,15 +16,29 @@ SAMPLE = "sample:"  # the built-in sample lies somewhere else at each start of t
 
 @dataclass(frozen=True)
 class Setup:
+    """The sources, how they are read, and the settings."""
+
     inputs: Inputs = field(default_factory=Inputs)
     settings: Settings = field(default_factory=Settings)
     annotations: tuple[InputFile, ...] = ()
     hashes: Mapping[Path, str] = field(default_factory=dict)  # of the sources as they were last read
     corrected: bool = False  # whether the figures use the corrected labels
+    annotation_options: AnnotationOptions = field(default_factory=AnnotationOptions)
+
+    @property
+    def sources(self) -> list[tuple[str, InputFile]]:
+        """Each with its role."""
+        roles = {
+            "corpus": [self.inputs.corpus],
+            "predictions": self.inputs.predictions,
+            "annotations": self.annotations,
+            "truth": [self.annotation_options.truth],
+        }
+        return [(role, file) for role, files in roles.items() for file in files if file]
 
     @property
     def paths(self) -> list[Path]:
-        return list(dict.fromkeys(file.path for file in (*self.inputs.files, *self.annotations)))
+        return list(dict.fromkeys(file.path for _role, file in self.sources))
 
     def missing(self) -> list[Path]:
         return [path for path in self.paths if not os.path.exists(path)]  # noqa: PTH110  # never raises
@@ -35,12 +50,13 @@ class Setup:
     def changed_since(self, earlier: "Setup") -> list[Path]:
         return [path for path, digest in self.hashes.items() if earlier.hashes.get(path, digest) != digest]
 
-    def continues_with(self, inputs: Inputs) -> bool:
-        """Whether these files are the same piece of work: its corpus, or where none is named, one of its files."""
-        if self.inputs.corpus and inputs.corpus:
-            return normalised(self.inputs.corpus.path) == normalised(inputs.corpus.path)
-        own = {normalised(file.path) for file in self.inputs.files}
-        return any(normalised(file.path) in own for file in inputs.files)
+    def continues_with(self, other: "Setup") -> bool:
+        """Whether these are the same piece of work: its corpus, or where none is named, one of its files."""
+        if self.inputs.corpus and other.inputs.corpus:
+            return normalised(self.inputs.corpus.path) == normalised(other.inputs.corpus.path)
+        both = (self.inputs.files, other.inputs.files)
+        ours, theirs = both if all(both) else (self.annotations, other.annotations)
+        return not {normalised(file.path) for file in ours}.isdisjoint(normalised(file.path) for file in theirs)
 
     def without(self, *paths: Path) -> "Setup":
         """Without these predictions or annotations."""
@@ -48,7 +64,10 @@ class Setup:
             tuple(file for file in files if file.path not in paths)
             for files in (self.inputs.predictions, self.annotations)
         )
-        return replace(self, inputs=replace(self.inputs, predictions=predictions), annotations=annotations)
+        options = self.annotation_options
+        options = replace(options, truth=None) if options.truth and options.truth.path in paths else options
+        inputs = replace(self.inputs, predictions=predictions)
+        return replace(self, inputs=inputs, annotations=annotations, annotation_options=options)
 
     def relocated(self, old: Path, new: Path) -> "Setup":
         """One source was found again. Other missing ones that moved along with it are found too."""
@@ -61,11 +80,12 @@ class Setup:
         def moved(file: InputFile) -> InputFile:
             return replace(file, path=moves.get(file.path, file.path))
 
-        corpus, predictions = self.inputs.corpus, self.inputs.predictions
+        corpus, predictions, truth = self.inputs.corpus, self.inputs.predictions, self.annotation_options.truth
         return replace(
             self,
             inputs=replace(self.inputs, corpus=corpus and moved(corpus), predictions=tuple(map(moved, predictions))),
             annotations=tuple(map(moved, self.annotations)),
+            annotation_options=replace(self.annotation_options, truth=truth and moved(truth)),
             hashes={moves.get(path, path): digest for path, digest in self.hashes.items()},
         )
 

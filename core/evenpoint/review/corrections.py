@@ -1,93 +1,102 @@
-"""A corpus with the decisions made on it. A value: every change gives a new one, so a worker may hold the old."""
+"""A corpus with the edits made on it. A value: every change gives a new one, so a worker may hold the old."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from natsort import natsorted
 
-from evenpoint.base.arrays import Ints
+from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.class_mapping import map_classes
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.edits import Action, Decision, Edit, Names, Relabel
+from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.finding import Finding, Selection
-from evenpoint.data.labels import Labels
-from evenpoint.data.scores import Scores
-from evenpoint.review.decision import Action, Anchors, Decision, now
-from evenpoint.review.queue import Advice, Names, Queue, join_labels, names_of
+from evenpoint.review.anchors import Anchors
+from evenpoint.review.queue import Advice, Queue, join_labels, names_of
+from evenpoint.review.replay import AS_IN_THE_SOURCE, Replay
 
 
 @dataclass(frozen=True, eq=False)
 class Corrections:
+    """The source plus a log of edits, and how far the review has got."""
+
     documents: Anchors
-    history: tuple[tuple[int, Decision], ...] = ()  # with each one's row, oldest first
-    unmatched: tuple[Decision, ...] = ()  # made on documents that this corpus does not have
+    edits: tuple[Edit, ...] = ()
 
     @classmethod
-    def of(cls, corpus: Corpus, decisions: Sequence[Decision] = ()) -> "Corrections":
-        documents = Anchors(corpus)
-        placed = list(zip(documents.locate([decision.document for decision in decisions]), decisions, strict=True))
-        return cls(
-            documents,
-            tuple((row, decision) for row, decision in placed if row is not None),
-            tuple(decision for row, decision in placed if row is None and decision.action != "skip"),
-        )
+    def of(cls, corpus: Corpus, edits: Sequence[Edit] = ()) -> "Corrections":
+        return cls(Anchors(corpus), tuple(edits))
+
+    def plus(self, rows: Iterable[int], edits: Iterable[Edit]) -> "Corrections":
+        return replace(self, edits=(*self.edits, *edits))
 
     @property
     def original(self) -> Corpus:
         return self.documents.corpus
 
     @cached_property
+    def replay(self) -> Replay:
+        return Replay(self.documents, self.edits)
+
+    @property
+    def history(self) -> list[tuple[int, Decision]]:
+        """The decisions with their rows, oldest first, in the classes' present names."""
+        return self.replay.history
+
+    @property
+    def unmatched(self) -> tuple[Decision, ...]:
+        """The decisions on documents that this corpus does not have."""
+        return tuple(edit for edit in self.replay.unmatched if isinstance(edit, Decision))
+
+    @cached_property
     def decided(self) -> dict[int, Decision]:
         """By row, the last word on it. A skip settles nothing and takes nothing back."""
-        return {row: decision for row, decision in self.history if decision.action != "skip"}
+        last = {row: decision for row, decision in self.history if decision.action != "skip"}
+        return {row: decision for row, decision in last.items() if decision.labels == self.labels(row)}
 
     @cached_property
     def changed(self) -> dict[int, Decision]:
         return {row: decision for row, decision in sorted(self.decided.items()) if decision.action == "relabel"}
 
     @cached_property
-    def skipped(self) -> list[int]:
-        """Rows put off and still open, the longest ago first."""
-        last = {row: index for index, (row, _decision) in enumerate(self.history) if row not in self.decided}
-        return sorted(last, key=last.__getitem__)
+    def classes(self) -> Names:
+        return self.replay.classes()
 
     def labels(self, row: int) -> Names:
-        return self.decided[row].labels if row in self.decided else names_of(self.original, row)
+        place = self.replay.assigned[row]
+        return self.source_labels(row) if place == AS_IN_THE_SOURCE else self.replay.label_sets[place]
+
+    def source_labels(self, row: int) -> Names:
+        """In the classes' present names."""
+        return tuple(dict.fromkeys(self.replay.mapping[name] for name in names_of(self.original, row)))
 
     def note(self, row: int) -> str:
         return next((decision.note for at, decision in reversed(self.history) if at == row), "")
 
-    @cached_property
-    def classes(self) -> Names:
-        """The corpus's, and those that decisions brought in."""
-        new = {name for decision in self.changed.values() for name in decision.labels} - set(self.original.classes)
-        return tuple(natsorted((*self.original.classes, *new))) if new else self.original.classes
-
     def draft(self, row: int, labels: Iterable[str] | None, author: str, queue: str, note: str = "") -> Decision:
-        """A decision for the project to record. No labels at all means a skip."""
-        document = self.documents.describe(row)
-        names = self.labels(row) if labels is None else tuple(natsorted(set(labels)))
-        action: Action = "skip" if labels is None else "keep" if set(names) == set(document.labels) else "relabel"
-        return Decision(document, action, names, note.strip(), author, now(), queue)
+        """A decision for the project to record. None for a skip; so is no label, where a document needs one."""
+        names = self.labels(row) if labels is None else self.replay.resolve(labels)
+        action: Action = "keep" if set(names) == set(self.source_labels(row)) else "relabel"
+        if labels is None or not (names or self.original.multi_label):
+            action, names = "skip", self.labels(row)
+        examples = self.documents.examples_of(names) if action == "relabel" else ()
+        return Decision(
+            self.documents.describe(row), action, names, queue, note=note.strip(), author=author, examples=examples
+        )
 
-    def plus(self, rows: Iterable[int], decisions: Iterable[Decision]) -> "Corrections":
-        return replace(self, history=(*self.history, *zip(rows, decisions, strict=True)))
-
-    def without_last(self) -> "Corrections":
-        return replace(self, history=self.history[:-1])
-
-    def since(self, decisions: int) -> "Corrections":
-        return replace(self, history=self.history[decisions:]) if decisions else self
-
-    def next_place(self, rows: Ints) -> int | None:
-        """The first open document of a queue. Skipped ones come round again once no other is left."""
-        fresh = ~np.isin(rows, [row for row, _decision in self.history])
+    def next_place(self, queue: Queue) -> int | None:
+        """The queue's first open document. Skipped ones come round again once no other is left, oldest first."""
+        history = self.history[queue.since :]
+        fresh = ~np.isin(queue.rows, [row for row, _decision in history])
         if fresh.any():
             return int(fresh.argmax())
-        waiting = np.isin(self.skipped, rows)
-        return int(np.argmax(rows == self.skipped[waiting.argmax()])) if waiting.any() else None
+        settled = {row for row, decision in history if decision.action != "skip"}
+        last = {row: index for index, (row, _decision) in enumerate(history) if row not in settled}
+        skipped = np.array(sorted(last, key=last.__getitem__), dtype=int)
+        skipped = skipped[np.isin(skipped, queue.rows)]
+        return int(np.argmax(queue.rows == skipped[0])) if len(skipped) else None
 
     def advice(self, queue: Queue, place: int) -> Advice:
         """Once one of two conflicting copies is settled, the other is advised to follow it, not to swap with it."""
@@ -98,62 +107,70 @@ class Corrections:
         reason = _("Document {id} has the same text and was settled as “{label}”.")
         return Advice(settled.labels, reason.format(id=settled.document.name, label=join_labels(settled.labels)))
 
-    def count_decided(self, rows: Ints) -> int:
-        return int(np.isin(rows, list(self.decided)).sum())
+    def count_decided(self, rows: Ints, since: int = 0) -> int:
+        return int(np.isin(rows, [row for row, each in self.history[since:] if each.action != "skip"]).sum())
 
     @cached_property
     def corpus(self) -> Corpus:
-        """With the corrected labels. A class that lost all its documents is gone, as it would be from an export."""
-        original, names = self.original, self.classes
-        if not self.changed:
-            return original
-        code = {name: index for index, name in enumerate(names)}
-        before = original.gold.recoded([code[name] for name in original.classes])
-        kept = before.where(~np.isin(before.rows, list(self.changed)))
-        new = np.array([(row, code[name]) for row, d in self.changed.items() for name in d.labels], int).reshape(-1, 2)
-        gold = Labels.from_pairs(len(original), np.append(kept.rows, new[:, 0]), np.append(kept.codes, new[:, 1]))
-        stays = (gold.per_class(len(names)) > 0) | (before.per_class(len(names)) == 0)
-        classes = tuple(name for name, stay in zip(names, stays, strict=True) if stay)
-        return replace(original, classes=classes, gold=gold.recoded(np.cumsum(stays) - 1))
+        """With every edit."""
+        return self.replay.corpus(self._assigned) if self.edits else self.original
+
+    @property
+    def _assigned(self) -> Bools:
+        return self.replay.assigned != AS_IN_THE_SOURCE
+
+    @cached_property
+    def relabelled(self) -> Ints:
+        """The documents that had a label, and now have another."""
+        replay, rows = self.replay, np.flatnonzero(self._assigned & self.original.labelled & ~self.replay.dropped)
+        if not any(isinstance(edit, Relabel) for edit in self.edits):
+            return rows[np.isin(rows, list(self.changed))]
+        before, after = self.original.gold.take(rows), self.corpus.gold.take(rows)
+        code = {name: index for index, name in enumerate(self.corpus.classes)}
+        return rows[~before.recoded([code.get(name, len(code)) for name in replay.mapping.values()]).equals(after)]
 
     def caveat(self) -> str:
         """To stand beside any corrected figure."""
         return ngettext(
             "These figures use {count:,} corrected label. Checking only the models' errors can only flatter them.",
             "These figures use {count:,} corrected labels. Checking only the models' errors can only flatter them.",
-            len(self.changed),
-        ).format(count=len(self.changed))
+            len(self.relabelled),
+        ).format(count=len(self.relabelled))
 
-    def applied_to(self, evaluation: Evaluation) -> Evaluation:
-        """The same predictions, judged by the corrected labels."""
-        if not self.changed or evaluation.corpus is not self.original:
+    def effective(self, corrected: bool) -> tuple[Edit, ...]:
+        """The edits without those decisions that change no figure, so that making one computes nothing anew."""
+        in_bulk = any(isinstance(edit, Relabel) for edit in self.edits)
+        moved = {
+            each.document
+            for row, each in self.history
+            if each.action == "relabel" or in_bulk or not self.original.labelled[row]
+        }
+        moved = {document for document in moved if corrected or not document.labels}
+        return tuple(
+            edit
+            for edit in self.edits
+            if not isinstance(edit, Decision) or (edit.action != "skip" and edit.document in moved)
+        )
+
+    def applied_to(self, evaluation: Evaluation, corrected: bool = True) -> Evaluation:
+        """The same predictions on the edited corpus. Unless `corrected`, documents keep the labels that they had."""
+        if not self.edits:
             return evaluation
-        corpus = self.corpus
-        known = set(corpus.classes)
-        others = [name for name in evaluation.classes if name not in known] if evaluation.models else []
-        classes = (*corpus.classes, *others)
-        rows = evaluation.rows if evaluation.models else np.flatnonzero(corpus.labelled)
-        changed = np.array(list(self.changed))
-        documents = Selection(_("Relabelled documents"), lambda: changed)
-        findings = (Finding("corrected-labels", self.caveat(), documents=documents), *evaluation.findings)
-        corrected = replace(evaluation, corpus=corpus, rows=rows, classes=classes, findings=findings)
-        if classes != evaluation.classes:
-            code = {name: index for index, name in enumerate(classes)}
-            codes = [code.get(name, -1) for name in evaluation.classes]
-            same_two = evaluation.positive is not None and set(corpus.classes) == set(evaluation.corpus.classes)
-            corrected = replace(
-                corrected,
-                models=tuple(_recoded(model, codes) for model in evaluation.models),
-                positive=evaluation.positive if same_two else None,
+        corpus = self.corpus if corrected else self.replay.corpus(self._assigned & ~self.original.labelled)
+        edited = map_classes(evaluation, corpus, self.replay.aliases | self.replay.mapping)
+        return replace(edited, findings=(*self._findings(corrected and bool(evaluation.models)), *edited.findings))
+
+    def _findings(self, corrected: bool) -> Iterator[Finding]:
+        if corrected and len(self.relabelled):
+            documents = Selection(_("Relabelled documents"), self.relabelled.copy)
+            yield Finding("corrected-labels", self.caveat(), documents=documents)
+        if len(dropped := np.flatnonzero(self.replay.dropped)):
+            text = ngettext(
+                "{count:,} dropped document is left out.", "{count:,} dropped documents are left out.", len(dropped)
             )
-        return corrected.where(corpus.labelled[rows])
-
-
-def _recoded(model: Model, codes: list[int]) -> Model:
-    scores = model.scores
-    return replace(
-        model,
-        predicted=model.predicted and model.predicted.recoded(codes),
-        scores=scores and Scores(scores.documents, {codes[code]: column for code, column in scores.columns.items()}),
-        thresholds={codes[code]: threshold for code, threshold in model.thresholds.items()},
-    )
+            yield Finding(
+                "documents-dropped",
+                text.format(count=len(dropped)),
+                "info",
+                Selection(_("Dropped documents"), dropped.copy),
+            )

@@ -1,21 +1,22 @@
 """Documents lined up to be checked."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from evenpoint.base.arrays import Ints
+from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
+from evenpoint.data.edits import Names
 from evenpoint.data.labels import Labels
-
-Names = tuple[str, ...]  # a document's classes
 
 
 @dataclass(frozen=True)
 class Advice:
+    """What the review card suggests for a document, and why."""
+
     suggested: Names | None = None  # in a multi-label task, the empty set is a suggestion too
     reason: str = ""
     likely: Names = ()  # classes to list first
@@ -24,6 +25,8 @@ class Advice:
 
 @dataclass(frozen=True, eq=False)
 class Queue:
+    """Documents in the order in which to check them."""
+
     key: str  # stored with each decision
     rows: Ints  # of the corpus, the most pressing first
     about: str  # what the queue is for, or why it is empty
@@ -33,6 +36,11 @@ class Queue:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def within(self, documents: Bools) -> "Queue":
+        """Only these documents of the corpus."""
+        places = np.flatnonzero(documents[self.rows])
+        return replace(self, rows=self.rows[places], advise=lambda place: self.advise(int(places[place])))
 
 
 def names_of(corpus: Corpus, row: int) -> Names:

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QText
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
+from evenpoint.data.edits import Decision, Subject
 from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
-from evenpoint.review.decision import Decision, Subject
-from evenpoint.review.queue import Advice, Names, Queue, join_labels, names_of
-from evenpoint_gui.review.desk import Desk
+from evenpoint.review.queue import Advice, Names, Queue, join_labels
 from evenpoint_gui.review.picker import Picker
+from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
 
 LONGEST_TEXT = 50_000  # characters shown; laying out more would hold the window up
@@ -20,11 +20,13 @@ SHORT_TEXT = 240  # is set larger
 
 
 class ReviewCard(QWidget):
+    """Shows a queue's first open document, and records what is decided about it."""
+
     moved = Signal()  # on to another document, or to the end
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__()
-        self._desk = desk
+        self._state = state
         self.subject: Subject = "corpus"
         self.queue: Queue | None = None
         self.row: int | None = None  # of the document shown
@@ -88,7 +90,7 @@ class ReviewCard(QWidget):
 
     @property
     def _corrections(self) -> Corrections | None:
-        return self._desk.corrections(self.subject)
+        return self._state.snapshot.corrections(self.subject)
 
     def start(self, subject: Subject, queue: Queue | None) -> None:
         if queue is not self.queue:
@@ -103,13 +105,13 @@ class ReviewCard(QWidget):
         corrections, queue = self._corrections, self.queue
         place = None
         if corrections and queue is not None:
-            place = corrections.since(queue.since).next_place(queue.rows)
+            place = corrections.next_place(queue)
         self._show(None if queue is None or place is None else int(queue.rows[place]))
 
     def _show(self, at: int | None, note: str | None = None) -> None:
         corrections = self._corrections
         self.row, self._seen = at, corrections
-        self.undo.setEnabled(bool(corrections and self.queue and corrections.since(self.queue.since).history))
+        self.undo.setEnabled(bool(corrections and self.queue and corrections.history[self.queue.since :]))
         for control in (self.keep, self.skip, self.note, self.picker.list):
             control.setEnabled(at is not None)
         if corrections and self.queue is not None and at is not None:
@@ -147,7 +149,7 @@ class ReviewCard(QWidget):
             )
         self._set_text(text.strip() or _("(This document is empty.)"))
         self.label.setText(join_labels(corrections.labels(at)))
-        was = _("Label, corrected from “{label}”").format(label=join_labels(names_of(corpus, at)))
+        was = _("Label, corrected from “{label}”").format(label=join_labels(corrections.source_labels(at)))
         self.label_title.setText(was if at in corrections.changed else _("Label"))
 
     def _set_text(self, text: str) -> None:
@@ -203,18 +205,22 @@ class ReviewCard(QWidget):
         corrections, at = self._corrections, self.row
         if corrections is None or self.queue is None or at is None:
             return
-        draft = corrections.draft(at, labels, self._desk.author, self.queue.key, self.note.text())
-        if self._desk.record(self.subject, [at], [draft]):
+        draft = corrections.draft(at, labels, self._state.author, self.queue.key, self.note.text())
+        if self._state.record(self.subject, [draft]):
             self.status.setText(_in_words(draft))
             self.advance()
         self.picker.setFocus()
 
     def _undo(self) -> None:
         corrections = self._corrections
-        if corrections and corrections.history and self._desk.undo(self.subject):
-            at, decision = corrections.history[-1]
-            self.status.setText(_("Undone: {id}").format(id=decision.document.name))
-            self._show(at, decision.note)
+        if corrections and corrections.history and self._state.undo(self.subject):
+            if (after := self._corrections) and len(after.history) == len(corrections.history):
+                self.status.setText(_("The last change to the corpus was undone."))
+                self.advance()
+            else:
+                at, decision = corrections.history[-1]
+                self.status.setText(_("Undone: {id}").format(id=decision.document.name))
+                self._show(at, decision.note)
         self.picker.setFocus()
 
     def _scroll(self, direction: int) -> None:

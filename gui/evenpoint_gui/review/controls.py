@@ -1,4 +1,4 @@
-"""The desk's menu actions, and the switch between original and corrected labels."""
+"""The menu actions of reviewing and saved work, and the switch between original and corrected labels."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QFrame, QInputDialog, QMenu, QMessageBox
+from PySide6.QtWidgets import QDialog, QFrame, QInputDialog, QMenu, QMessageBox, QWidget
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
@@ -17,25 +17,26 @@ from evenpoint.data.inputs import InputFile
 from evenpoint.review.queue import Queue
 from evenpoint_gui.review.card import ReviewCard
 from evenpoint_gui.review.columns import ColumnsDialog
-from evenpoint_gui.review.desk import Desk
 from evenpoint_gui.review.exports import ReviewExports
+from evenpoint_gui.review.work_files import WorkFiles
+from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import ElidedLabel, Segments, column, row, tell, tooltip
 from evenpoint_gui.widgets.dialogs import ask_for_files
 
 
-class DeskControls(QObject):
+class ReviewControls(QObject):
     """Made here, and placed by the window."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.desk, self.exports = desk, ReviewExports(desk)
-        self._save = self._action(_("&Save work"), desk.save, QKeySequence.StandardKey.Save)
-        self._save_as = self._action(_("Save work &as…"), desk.save_as, QKeySequence("Ctrl+Shift+S"))
+    def __init__(self, state: State, files: WorkFiles, window: QWidget) -> None:
+        super().__init__(window)
+        self.state, self._files, self._window, self.exports = state, files, window, ReviewExports(state, window)
+        self._save = self._action(_("&Save work"), files.save, QKeySequence.StandardKey.Save)
+        self._save_as = self._action(_("Save work &as…"), files.save_as, QKeySequence("Ctrl+Shift+S"))
         self.file_actions = [self._save, self._save_as, self._action(_("Recover &unsaved work…"), self._recover)]
         self.edit_actions = [self._action(_("Your &name…"), self.ask_for_name)]
         self.open_annotations = self._action(_("Open a&nnotations…"), self._open_annotations)
 
-        self.hand_over = QMenu(_("Han&d over"), desk.window)
+        self.hand_over = QMenu(_("Export an&d import"), self._window)
         self._corpus = self._action(_("Export the corrected corpus…"), self.exports.corpus)
         self._changes = self._action(_("Export the list of changes…"), self.exports.changes)
         self._gold = self._action(_("Export the annotators' gold corpus…"), self.exports.gold)
@@ -47,52 +48,52 @@ class DeskControls(QObject):
         self.hand_over.aboutToShow.connect(self._update)
 
         self.switch = Segments([(False, _("Original labels")), (True, _("Corrected"))])
-        self.switch.setParent(desk.window)
-        self.switch.chosen.connect(desk.use_corrected)
-        self.switch.chosen.connect(lambda: desk.state.select(None))  # they were counted under the other labels
+        self.switch.setParent(self._window)
+        self.switch.chosen.connect(state.use_corrected)
+        self.switch.chosen.connect(lambda: state.select(None))  # they were counted under the other labels
         self._caveat = ElidedLabel("aside")
-        self.banner = QFrame(desk.window)
+        self.banner = QFrame(self._window)
         self.banner.setObjectName("banner")
         self.banner.setLayout(row(self._caveat, margins=(16, 4, 16, 4)))
-        desk.changed.connect(self._update)
+        state.edited.connect(self._update)
         self._update()
 
     def relabel(self, rows: Sequence[int] | Ints) -> QDialog | None:
         """Any documents, one after another, without leaving the tab."""
-        desk, corrections = self.desk, self.desk.corrections()
+        state, corrections = self.state, self.state.snapshot.corrections()
         if corrections is None or not len(rows):
             return None
-        dialog = QDialog(desk.window)
+        dialog = QDialog(self._window)
         dialog.setWindowTitle(_("Relabel"))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        checker = ReviewCard(desk)
-        dialog.setLayout(column(checker, margins=(0, 8, 0, 0)))
+        card = ReviewCard(state)
+        dialog.setLayout(column(card, margins=(0, 8, 0, 0)))
         dialog.resize(920, 520)
 
         def moved() -> None:
-            now = desk.corrections()
+            now = state.snapshot.corrections()
             if now and now.changed != corrections.changed:
-                desk.use_corrected(True)  # or the new label would show nowhere
-            if checker.row is None or (now and now.skipped[-1:] == [checker.row] and len(rows) == 1):
+                state.use_corrected(True)  # or the new label would show nowhere
+            if card.row is None or (now and len(rows) == 1 and len(now.history) > len(corrections.history)):
                 dialog.accept()
 
-        checker.start("corpus", Queue("documents", np.asarray(rows), "", since=len(corrections.history)))
-        checker.moved.connect(moved)
+        card.start("corpus", Queue("documents", np.asarray(rows), "", since=len(corrections.history)))
+        card.moved.connect(moved)
         dialog.open()
-        checker.setFocus()
+        card.setFocus()
         return dialog
 
     def show_caveat(self, wanted: bool) -> None:
         """It shows only while the figures use corrected labels."""
-        corrections = self.desk.corrections() if self.desk.work.setup.corrected else None
-        self.banner.setVisible(bool(wanted and corrections and corrections.changed))
+        corrections = self.state.snapshot.corrections() if self.state.snapshot.setup.corrected else None
+        self.banner.setVisible(bool(wanted and self._has_corrected_figures() and corrections))
         self._caveat.setText(corrections.caveat() if corrections else "")
 
     def ask_for_name(self) -> None:
         title, prompt = _("Your name"), _("The name that your decisions are recorded under:")
-        name, given = QInputDialog.getText(self.desk.window, title, prompt, text=self.desk.author)
+        name, given = QInputDialog.getText(self._window, title, prompt, text=self.state.author)
         if given:
-            self.desk.author = name
+            self.state.author = name
 
     def _action(
         self, title: str, run: Callable[[], object], keys: QKeySequence | QKeySequence.StandardKey | None = None
@@ -104,11 +105,11 @@ class DeskControls(QObject):
         return action
 
     def _recover(self) -> None:
-        if not self.desk.offer_recovery():
-            tell(self.desk.window, _("There is no unsaved work."), QMessageBox.Icon.Information)
+        if not self._files.offer_recovery():
+            tell(self._window, _("There is no unsaved work."), QMessageBox.Icon.Information)
 
     def _open_annotations(self) -> None:
-        if paths := ask_for_files(self.desk.window, _("Open annotations: one file, or a file per annotator")):
+        if paths := ask_for_files(self._window, _("Open annotations: one file, or a file per annotator")):
             self.read_annotations([InputFile(path) for path in paths])
 
     def read_annotations(self, files: Sequence[InputFile]) -> None:
@@ -118,17 +119,17 @@ class DeskControls(QObject):
                 self._ask_for_columns(files, question.path, refusal.cause, question.choices)
             elif question and question.option in ("encoding", "sheet", "id") and question.path:
                 choice, given = QInputDialog.getItem(
-                    self.desk.window, "Evenpoint", tooltip(refusal.cause), question.choices, editable=False
+                    self._window, "Evenpoint", tooltip(refusal.cause), question.choices, editable=False
                 )
                 if given:
                     self._read_again(files, question.path, **{question.option: choice})
             else:
-                tell(self.desk.window, refusal.cause)
+                tell(self._window, refusal.cause)
 
-        self.desk.open_annotations(files, refused)
+        self.state.open_annotations(files, self.state.snapshot.setup.annotation_options, refused)
 
     def choose_annotators(self) -> None:
-        files, annotations = self.desk.work.setup.annotations, self.desk.annotations
+        files, annotations = self.state.snapshot.setup.annotations, self.state.snapshot.annotations
         if annotations:
             self._ask_for_columns(files, files[0].path, "", annotations.columns, annotations.annotators)
 
@@ -139,18 +140,22 @@ class DeskControls(QObject):
             self._read_again(files, path, predicted=columns)
 
         question = " ".join((cause, _("Tick each column that holds an annotator's labels."))).strip()
-        ColumnsDialog(self.desk.window, question, names, ticked, chosen).open()
+        ColumnsDialog(self._window, question, names, ticked, chosen).open()
 
     def _read_again(self, files: Sequence[InputFile], path: Path, **answer: Any) -> None:
         self.read_annotations([InputFile(path, replace(f.reading, **answer)) if f.path == path else f for f in files])
 
     def _update(self) -> None:
-        desk, corrections = self.desk, self.desk.corrections()
+        state, corrections = self.state, self.state.snapshot.corrections()
         for action in (self._save, self._save_as, self._answers):
-            action.setEnabled(bool(desk.work.setup.paths))
+            action.setEnabled(bool(state.sources))
         self._corpus.setEnabled(corrections is not None)
-        self._changes.setEnabled(bool(desk.work.decisions))
-        self._gold.setEnabled(desk.corrections("annotations") is not None)
+        self._changes.setEnabled(bool(state.snapshot.steps))
+        self._gold.setEnabled(state.snapshot.corrections("annotations") is not None)
         self._queue.setEnabled(bool(self.exports.current[1]))
-        self.switch.set_value(desk.work.setup.corrected)
-        self.switch.setVisible(bool(corrections and corrections.changed))
+        self.switch.set_value(state.snapshot.setup.corrected)
+        self.switch.setVisible(self._has_corrected_figures())
+
+    def _has_corrected_figures(self) -> bool:
+        loaded, corrections = self.state.original, self.state.snapshot.corrections()
+        return bool(loaded and loaded.models and corrections and corrections.edits and len(corrections.relabelled))

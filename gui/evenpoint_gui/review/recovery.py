@@ -3,19 +3,16 @@
 from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.project.file import ProjectFile
+from evenpoint.project.project import discard, drafts_in, find_unfinished
 from evenpoint.project.setup import Setup
-from evenpoint.project.work import LeftOver, discard, drafts_in, left_over
 from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, confirmed
 
 _OPEN_WORK = "desk/open"  # saved files that a window has open; one that no window holds was cut off by a crash
-
-
-def drafts_folder() -> Path:
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)) / "unsaved"
 
 
 def choose(parent: QWidget, text: str, **options: str) -> str:
@@ -45,17 +42,17 @@ def _marked() -> list[Path]:
     return [Path(name) for name in str(QSettings().value(_OPEN_WORK, "")).splitlines()]
 
 
-def waiting(drafts: Path) -> list[LeftOver]:
-    return left_over([*drafts_in(drafts), *_marked()])
+def waiting(drafts: Path) -> list[ProjectFile]:
+    return find_unfinished([*drafts_in(drafts), *_marked()])
 
 
-def offer(parent: QWidget, found: list[LeftOver], drafts: Path) -> Path | None:
+def offer(parent: QWidget, found: list[ProjectFile], drafts: Path) -> ProjectFile | None:
     """Ask about each in turn, until one is taken up."""
     for work in found:
         facts = {
-            "count": work.decisions,
+            "count": len(work.edits),
             "name": join_names([path.name for path in work.setup.paths[:1]]),
-            "time": f"{datetime.fromisoformat(work.time).astimezone():%Y-%m-%d %H:%M}",
+            "time": f"{datetime.fromisoformat(work.edits[-1].time).astimezone():%Y-%m-%d %H:%M}",
             "file": work.path.name,
         }
         if work.path.parent != drafts:
@@ -66,13 +63,13 @@ def offer(parent: QWidget, found: list[LeftOver], drafts: Path) -> Path | None:
             text = ngettext(
                 "There is unsaved work on {name}: {count:,} decision, made on {time}. Carry on with it?",
                 "There is unsaved work on {name}: {count:,} decisions, the last on {time}. Carry on with it?",
-                work.decisions,
+                len(work.edits),
             )
             answer = choose(
                 parent, text.format(**facts), resume=_("Carry on"), discard=_("Discard"), later=_("Not now")
             )
         if answer == "resume":
-            return work.path
+            return work
         if answer == "discard" and confirmed(parent, _("Delete these decisions for good?")):
             discard(work.path)
     return None

@@ -1,99 +1,145 @@
-"""What is open and how it is looked at. Controls change this; views redraw from it."""
+"""The open project, with signals. Controls change it here, the worker computes, and views redraw."""
 
-from collections.abc import Callable
+import getpass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSettings, QStandardPaths, QTimer, Signal
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.fitting import fit_settings
 from evenpoint.base.errors import Refusal
+from evenpoint.data.annotation_options import AnnotationOptions
+from evenpoint.data.edits import Edit, Step, Subject
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.finding import Selection
-from evenpoint.data.inputs import Inputs
+from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.data.settings import Settings
-from evenpoint.joining.loading import ReadFiles, load
+from evenpoint.joining.loading import ReadFiles
+from evenpoint.project.project import Project
+from evenpoint.project.setup import Setup
+from evenpoint.project.snapshot import Snapshot
 from evenpoint_gui.session.worker import Worker
 
-Correction = Callable[[Evaluation], Evaluation]
+Refused = Callable[[Refusal], object]
 
 
 class State(QObject):
-    opened = Signal()  # files were loaded; `changed` follows
+    """`snapshot` is the work as last asked for, and `analysis` what is on show: the next may still be on its way."""
+
+    opened = Signal()  # files were read; `changed` follows if there is a corpus
     not_opened = Signal(Inputs, Refusal)  # the open work is as it was
-    settings_dropped = Signal(list)  # why they do not fit the files just loaded
+    not_recorded = Signal(Refusal)  # an edit could not be written, and so does not count
+    noticed = Signal(str)  # something that the user did not ask for, and should know
+    settings_dropped = Signal(list)  # why they no longer fit
     changed = Signal()  # there is a new analysis
+    edited = Signal()  # the log, the sources, the saved file or the labels in use are other ones
     focus_changed = Signal()  # another model or class is looked at
     selected = Signal()  # other documents are listed
+    wants_tab = Signal(str)
+    wants_queue = Signal(str, object)  # a subject, and a queue or the key of one
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
-        self.inputs = Inputs()
+        own_folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+        self.project = Project(Path(own_folder) / "unsaved")
         self.files = ReadFiles()  # so that adding a model does not read the others again
-        self.other_sources: list[Path] = []
-        self.original: Evaluation | None = None  # as loaded, before any label was corrected
-        self.settings = Settings()  # as last asked for; the analysis may still be on its way
         self.analysis: Analysis | None = None
         self.model: str | None = None
         self.label: str | None = None
         self.selection: Selection | None = None
-        self._correction: Correction | None = None
-        self._corrected: tuple[Correction | None, Evaluation] | None = None
-        self.worker.cancelled.connect(self._on_cancel)
+        self._shown = self.snapshot
+        # Dragging a threshold changes the settings many times a second. Storing also notices a displaced file.
+        storing = QTimer(self, interval=1000)
+        storing.timeout.connect(self._store)
+        storing.start()
+        self.worker.cancelled.connect(self._go_back)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.project.snapshot
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.snapshot.setup.inputs
+
+    @property
+    def settings(self) -> Settings:
+        return self.snapshot.setup.settings
+
+    @property
+    def original(self) -> Evaluation | None:
+        """As loaded, before any edit."""
+        return self.snapshot.loaded
 
     @property
     def sources(self) -> list[Path]:
         """What no export may replace."""
-        return [*(file.path for file in self.inputs.files), *self.other_sources]
+        return self.snapshot.setup.paths
 
-    def open(
-        self,
-        inputs: Inputs,
-        settings: Settings | None = None,
-        then: Callable[[], object] | None = None,
-        refused: Callable[[Refusal], object] | None = None,
+    @property
+    def author(self) -> str:
+        if name := QSettings().value("desk/author"):
+            return str(name)
+        with suppress(OSError, KeyError, ImportError):  # a system that names no user
+            return getpass.getuser()
+        return ""
+
+    @author.setter
+    def author(self, name: str) -> None:
+        QSettings().setValue("desk/author", name.strip())
+        self.edited.emit()
+
+    def open(self, inputs: Inputs) -> None:
+        """The edits and the settings stay if the corpus does."""
+        setup = replace(self.snapshot.setup, inputs=inputs)
+        setup = setup if self.project.continues_with(setup) else Setup(inputs)
+        self._open(setup, lambda refusal: self.not_opened.emit(inputs, refusal))
+
+    def open_annotations(
+        self, files: Sequence[InputFile], options: AnnotationOptions | None = None, refused: Refused | None = None
     ) -> None:
-        """Without `settings`, the present ones stay if the corpus does and they fit. `then` precedes `opened`."""
-        same_corpus = [file.path for file in inputs.files[:1]] == [file.path for file in self.inputs.files[:1]]
-        wanted = settings or (self.settings if same_corpus else Settings())
+        setup = replace(
+            self.snapshot.setup, annotations=tuple(files), annotation_options=options or AnnotationOptions()
+        )
+        self._open(setup if self.project.continues_with(setup) else replace(setup, hashes={}), refused, "agreement")
 
-        def work() -> tuple[Analysis, list[str]]:
-            return fit_settings(load(inputs, self.files), wanted)
+    def resume(self, path: Path | None, setup: Setup, log: tuple[Step, ...], refused: Refused, tab: str = "") -> None:
+        """Read the sources of saved work, and take it up. The open work stays until that has succeeded."""
+        self._read(setup, log, lambda snapshot: self.project.resume(snapshot, path), refused, tab)
 
-        def done(outcome: tuple[Analysis, list[str]]) -> None:
-            analysis, misfits = outcome
-            self.worker.withdraw("analyse")
-            self.inputs, self.original, self.analysis = inputs, analysis.loaded, analysis
-            self.settings, self._correction, self._corrected = analysis.settings, None, None
-            self.select(None)
-            if then:
-                then()
-            self.opened.emit()
-            self.changed.emit()
-            if misfits:
-                self.settings_dropped.emit(misfits)
-
-        self.worker.submit("open", work, done, refused or (lambda refusal: self.not_opened.emit(inputs, refusal)))
-
-    def close(self) -> None:
-        for key in ("open", "analyse"):
+    def close(self) -> tuple[Path | None, Setup]:
+        """Let go of the work. Returns where it is kept, if anywhere, and its setup."""
+        for key in ("open", "analyse", "hashes"):
             self.worker.withdraw(key)
-        self.inputs, self.original, self.analysis, self.settings = Inputs(), None, None, Settings()
-        self.files, self._correction, self._corrected = ReadFiles(), None, None
+        setup, self.analysis = self.snapshot.setup, None
+        kept, self._shown = self.project.close(), self.snapshot
+        self._publish()
+        return kept, setup
+
+    def save(self, path: Path) -> None:
+        self.project.save(path)
+        self._publish()
 
     def change(self, **settings: Any) -> None:
         if (wanted := replace(self.settings, **settings)) != self.settings:
-            self.settings = wanted
-            self._analyse()
+            self.project.change(settings=wanted)
+            self._analyse(strictly=True)
 
-    def correct(self, correction: Correction | None) -> None:
-        """Show every figure with the labels that `correction` gives; None for the original ones."""
-        if correction is not self._correction:
-            self._correction = correction
-            self._analyse()
+    def use_corrected(self, corrected: bool) -> None:
+        self.project.change(corrected=corrected)
+        self._analyse()
+        self._publish()
+
+    def record(self, subject: Subject, edits: Sequence[Edit]) -> bool:
+        """One step of the log. True once it is on the disk."""
+        return self._write(lambda: self.project.record(subject, edits))
+
+    def undo(self, subject: Subject = "corpus") -> bool:
+        return self._write(lambda: self.project.undo(subject))
 
     def focus(self, model: str | None = None, label: str | None = None) -> None:
         if (model or self.model, label or self.label) != (self.model, self.label):
@@ -104,37 +150,99 @@ class State(QObject):
         self.selection = selection
         self.selected.emit()
 
-    def _analyse(self) -> None:
-        if (original := self.original) is None:
-            return
-        settings, correction, known, previous = self.settings, self._correction, self._corrected, self.analysis
+    def _open(self, setup: Setup, refused: Refused | None, tab: str = "") -> None:
+        log = self.snapshot.log if self.project.continues_with(setup) else ()
+        self._read(setup, log, self.project.adopt, refused, tab)
 
-        def work() -> Analysis:
-            if known and known[0] is correction:
-                return Analysis(known[1], settings, previous)
-            return Analysis(correction(original) if correction else original, settings, previous)
+    def _read(
+        self, setup: Setup, log: tuple[Step, ...], take: Callable[[Snapshot], object], refused: Refused | None, tab: str
+    ) -> None:
+        def done(outcome: tuple[Snapshot, list[str]]) -> None:
+            snapshot, misfits = outcome
+            try:
+                take(snapshot)
+            except Refusal as refusal:
+                self.worker.refused.emit(refusal)
+                return
+            self.worker.withdraw("analyse")
+            self.worker.withdraw("hashes")
+            self.analysis = None if snapshot.loaded is None else snapshot.analysis
+            self._shown = snapshot
+            self.select(None)
+            self.opened.emit()
+            self._show(misfits)
+            self._publish()
+            if snapshot.findings:
+                self.noticed.emit("\n\n".join(finding.text for finding in snapshot.findings))
+            if snapshot.log != self.snapshot.log:  # something was decided meanwhile
+                self._analyse()
+            if tab:
+                self.wants_tab.emit(tab)
 
-        def done(analysis: Analysis) -> None:
+        self.worker.submit("open", lambda: Snapshot.read(setup, log, self.files).fitted(), done, refused)
+
+    def _analyse(self, strictly: bool = False) -> None:
+        """A setting that does not fit is refused if it was just chosen, and else reset."""
+        snapshot, previous = self.snapshot, self.analysis
+
+        def done(outcome: tuple[Snapshot, list[str]]) -> None:
+            self._shown, misfits = outcome
+            analysis = self._shown.analysis
+            if misfits:
+                self.project.change(settings=self._shown.setup.settings)
+            if previous and (previous.loaded, previous.settings) == (analysis.loaded, analysis.settings):
+                return
             # Documents listed under other settings are no longer what their title says.
-            if previous and previous.evaluation is not analysis.evaluation and previous.settings != settings:
+            if previous and previous.evaluation is not analysis.evaluation and previous.settings != analysis.settings:
                 self.select(None)
-            self.analysis, self._corrected = analysis, (correction, analysis.loaded)
-            self.changed.emit()
+            self.analysis = analysis
+            self._show(misfits)
 
         def refused(refusal: Refusal) -> None:
-            self._forget_request()
+            if strictly:
+                self._go_back()
             self.worker.refused.emit(refusal)
 
-        self.worker.submit("analyse", work, done, refused)
+        if snapshot.loaded is not None:
+            self.worker.submit("analyse", lambda: snapshot.fitted(strictly), done, refused)
 
-    def _on_cancel(self) -> None:
-        self._forget_request()
-        # A decision cannot be taken back this way, so the figures must still follow it.
-        if self._correction is not (self._corrected[0] if self._corrected else None):
+    def _show(self, misfits: list[str]) -> None:
+        if self.analysis:
+            self.changed.emit()
+        if misfits:
+            self.settings_dropped.emit(misfits)
+
+    def _go_back(self) -> None:
+        """Controls go back to what is shown. An edit cannot be taken back this way, so the figures still follow it."""
+        if self.settings != self._shown.setup.settings:
+            self.project.change(settings=self._shown.setup.settings)
+            self.changed.emit()
+        if (self.snapshot.log, self.snapshot.corrected) != (self._shown.log, self._shown.corrected):
             self._analyse()
 
-    def _forget_request(self) -> None:
-        """Controls go back to what is shown."""
-        if self.analysis and self.settings != self.analysis.settings:
-            self.settings = self.analysis.settings
-            self.changed.emit()
+    def _write(self, change: Callable[[], object]) -> bool:
+        try:
+            change()
+        except Refusal as refusal:
+            self.not_recorded.emit(refusal)
+            return False
+        self._analyse()
+        self._publish()
+        return True
+
+    def _store(self) -> None:
+        file = self.project.file
+        self.project.store()
+        if self.project.file is not file:
+            self._analyse()
+            self._publish()
+
+    def _publish(self) -> None:
+        setup = self.snapshot.setup
+        if self.project.file and set(setup.hashes) != set(setup.paths):
+            self.worker.submit(
+                "hashes", setup.hashed, lambda now: self.project.change(hashes=now.hashes), lambda _gone: None
+            )
+        while self.project.notices:
+            self.noticed.emit(self.project.notices.pop(0))
+        self.edited.emit()

@@ -93,6 +93,8 @@ class _Rows(QAbstractTableModel):
     def _read(self, index: int, field: str) -> str:
         if field == "text":
             return " ".join(self.text(index)[:300].split())
+        if field == "answer" and self.listing:
+            return " ".join(self.listing.answer(index)[:300].split())
         return shown(getattr(self.listing, field)(index))
 
 
@@ -102,7 +104,7 @@ class _KeepingTheEnd(QStyledItemDelegate):
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         field = cast(_Rows, index.model()).fields[index.column()]
-        if field != "text":
+        if field not in ("text", "answer"):
             option.textElideMode = Qt.TextElideMode.ElideLeft if field == "id" else Qt.TextElideMode.ElideMiddle
 
 
@@ -259,7 +261,9 @@ class DocumentsPane(QFrame):
         names = min(max(widest(colours, listing.evaluation.classes, 13) * (1 + listing.corpus.multi_label), 96), 160)
         ids = min(max(widest(colours, listing.corpus.ids_of(listing.rows[-20:]), 13), 30), 90)
         for position, field in enumerate(self.rows.fields):
-            self.table.setColumnWidth(position, int({"id": ids, "score": 48, "text": 40}.get(field, names)) + 16)
+            self.table.setColumnWidth(
+                position, int({"id": ids, "score": 48, "answer": 180, "text": 40}.get(field, names)) + 16
+            )
 
     def _read(self) -> None:
         listing, index = self.rows.listing, self.table.currentIndex().row()
@@ -275,6 +279,9 @@ class DocumentsPane(QFrame):
         answers = [(model.name, listing.predicted(index, model)) for model in listing.evaluation.models]
         answers = [(_("Id"), listing.id(index)), (_("Gold"), listing.gold(index)), *answers]
         cursor.insertText("\n" + "".join(f"\n{who}: {said}" for who, said in answers if said), aside)
+        if answer := listing.answer(index):
+            cursor.insertText(f"\n\n{_('Answer')}\n", aside)
+            cursor.insertText(answer[:LONGEST_SHOWN].strip(), plain)
         self.reader.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _relabel(self) -> None:

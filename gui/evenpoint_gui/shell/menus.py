@@ -33,7 +33,7 @@ class Menus(QObject):
         self._fill_edit()
         self._fill_view()
         self._fill_help()
-        window.desk.changed.connect(self._enable)
+        window.state.edited.connect(self._enable)
         self._enable()
 
     def add(
@@ -139,7 +139,7 @@ class Menus(QObject):
         for action in self._need_work:
             action.setEnabled(has_corpus)
         for action in (self.export, *self._need_anything):
-            action.setEnabled(has_corpus or self.window.desk.annotations is not None)
+            action.setEnabled(has_corpus or self.window.state.snapshot.annotations is not None)
 
 
 def _copy() -> None:

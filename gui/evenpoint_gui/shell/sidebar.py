@@ -10,6 +10,7 @@ from evenpoint.analysis.levels import depth
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.sample import is_sample
+from evenpoint.data.settings import ALL_SPLITS
 from evenpoint.report.sections.appendix import join_in_words
 from evenpoint.report.sections.summary import corpus_name
 from evenpoint_gui.session.state import State
@@ -82,7 +83,7 @@ class Sidebar(QFrame):
         sample = corpus.source is not None and is_sample(corpus.source.path)
         self.name.setText(corpus_name(corpus))
         facts = [
-            ngettext("{count:,} document", "{count:,} documents", len(corpus)).format(count=len(corpus))
+            ngettext("{count:,} document", "{count:,} documents", len(corpus)).format(count=corpus.kept.sum())
             + " · "
             + ngettext("{count:,} class", "{count:,} classes", len(corpus.classes)).format(count=len(corpus.classes))
         ]
@@ -96,9 +97,12 @@ class Sidebar(QFrame):
             facts.append(_("Model-written and model-labelled"))
         self.facts.setText("\n".join(facts))
 
-        self.split.set_options([(None, _("All splits")), *((name, name) for name in loaded.split_names)])
+        splits = loaded.split_names
+        by_default = [(None, _("Held-out documents"))] if loaded.models and "train" in splits else []
+        every = ALL_SPLITS if by_default else None
+        self.split.set_options([*by_default, (every, _("All splits")), *((name, name) for name in splits)])
         self.split.set_value(settings.split)
-        self._split.setVisible(len(loaded.split_names) > 1 and bool(loaded.models))
+        self._split.setVisible(len(splits) > 1)
         levels = range(1, depth(loaded.classes))
         self.level.set_options(
             [(None, _("Leaves")), *((level, _("Level {level}").format(level=level)) for level in levels)]

@@ -17,9 +17,10 @@ from evenpoint.joining.loading import with_files
 from evenpoint.project import is_saved_work
 from evenpoint.project.setup import Setup
 from evenpoint.report.compose import Draft
+from evenpoint.report.sections.work import work_sections
 from evenpoint_gui.importing.dialog import ImportDialog
-from evenpoint_gui.review.controls import DeskControls
-from evenpoint_gui.review.desk import Desk
+from evenpoint_gui.review.controls import ReviewControls
+from evenpoint_gui.review.work_files import WorkFiles
 from evenpoint_gui.session.state import State
 from evenpoint_gui.shell import recent
 from evenpoint_gui.shell.export import ExportDialog
@@ -35,6 +36,8 @@ TITLE_BAR = QSize(0, 32)
 
 
 class Window(QMainWindow):
+    """Opens files, and places the workspace, the review and the dialogs."""
+
     language_chosen = Signal(str)
 
     def __init__(self) -> None:
@@ -48,11 +51,11 @@ class Window(QMainWindow):
         self._pages.addWidget(self.workspace)
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
-        self.desk = Desk(state, self)
-        self.controls = DeskControls(self.desk)
+        self.work_files = WorkFiles(state, self)
+        self.controls = ReviewControls(state, self.work_files, self)
         self._handed_on: tuple[Path | None, Setup] | None = None  # to the window in another language
         self._changing_language = False
-        self._place_desk()
+        self._place_review()
         self.resize((self.screen().availableSize() - TITLE_BAR).boundedTo(QSize(1280, 800)))
         self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
         self.start.setFocus()
@@ -74,8 +77,8 @@ class Window(QMainWindow):
         self.language_chosen.connect(lambda code: setattr(self, "_changing_language", code != language()))
         QTimer.singleShot(0, self, self._offer_recovery)
 
-    def _place_desk(self) -> None:
-        workspace, desk, controls = self.workspace, self.desk, self.controls
+    def _place_review(self) -> None:
+        workspace, state, controls = self.workspace, self.state, self.controls
         self.review, self.agreement = ReviewTab(controls), AgreementTab(controls)
         workspace.add_tab("review", _("Review"), self.review)
         workspace.add_tab("agreement", _("Agreement"), self.agreement)
@@ -84,10 +87,10 @@ class Window(QMainWindow):
         workspace.documents.relabel_requested.connect(controls.relabel)
         workspace.bar.currentChanged.connect(self._show_work)
         workspace.bar.tabBarClicked.connect(workspace.bar.clearFocus)
-        desk.changed.connect(self._show_work)
-        desk.wants_tab.connect(self.show_tab)
-        desk.wants_answer.connect(self._ask_how_to_read)
-        desk.saved.connect(lambda path: recent.remember(Inputs(InputFile(path))))
+        state.edited.connect(self._show_work)
+        state.wants_tab.connect(self.show_tab)
+        self.work_files.wants_answer.connect(self._ask_how_to_read)
+        self.work_files.saved.connect(lambda path: recent.remember(Inputs(InputFile(path))))
 
     def show_tab(self, key: str) -> None:
         self.workspace.bar.clearFocus()
@@ -105,7 +108,7 @@ class Window(QMainWindow):
 
     def open_again(self, inputs: Inputs) -> None:
         if is_saved_work(path := inputs.files[0].path):
-            self.desk.open(path)
+            self.work_files.open(path)
         else:
             self.state.open(inputs)
 
@@ -131,17 +134,19 @@ class Window(QMainWindow):
         self._on_not_opened(self.state.inputs, None)
 
     def export(self) -> None:
-        if analysis := self.state.analysis:
-            focus, extra = self.workspace.focus(), self.desk.sections()
-            self.state.worker.submit("export", lambda: Draft.of(analysis, focus, extra()), self._show_export)
-        elif annotations := self.desk.annotations:
+        if self.state.analysis:
+            focus, snapshot = self.workspace.focus(), self.state.snapshot
+            self.state.worker.submit(
+                "export", lambda: Draft.of(snapshot.analysis, focus, work_sections(snapshot)), self._show_export
+            )
+        elif annotations := self.state.snapshot.annotations:
             self.state.worker.submit("export", partial(Draft.of_annotations, annotations), self._show_export)
 
     def take_over_from(self, old: "Window") -> None:
         """Open what a closed window had open."""
         if old._handed_on and old._handed_on[1].paths:
             self.state.files, self.state.model, self.state.label = old.state.files, old.state.model, old.state.label
-            self.desk.resume(*old._handed_on, tab=old.workspace.front)
+            self.work_files.resume(*old._handed_on, tab=old.workspace.front)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -160,8 +165,8 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._changing_language:
-            self._handed_on = self.desk.put_down()
-        elif not self.desk.close():
+            self._handed_on = self.state.close()
+        elif not self.work_files.close():
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
@@ -174,18 +179,18 @@ class Window(QMainWindow):
 
     def _open(self, inputs: Inputs, paths: Sequence[Path]) -> None:
         if saved := next(filter(is_saved_work, paths), None):
-            self.desk.open(saved)
+            self.work_files.open(saved)
         else:
             self.state.worker.submit("open", partial(with_files, inputs, paths, self.state.files), self.state.open)
 
     def _on_opened(self) -> None:
-        if not (self._has_sample or self.desk.work.saved_as):
+        if self.state.inputs.files and not (self._has_sample or self.state.project.saved_as):
             recent.remember(self.state.inputs)
 
     def _show_work(self) -> None:
         """With annotations alone, only the two tabs that can use them show."""
-        workspace, work, has_corpus = self.workspace, self.desk.work, self.state.original is not None
-        if not (has_corpus or self.desk.annotations):
+        workspace, work, has_corpus = self.workspace, self.state.project, self.state.original is not None
+        if not (has_corpus or self.state.snapshot.annotations):
             self._pages.setCurrentWidget(self.start)
             return
         path = work.saved_as or self.state.sources[0]
@@ -226,7 +231,7 @@ class Window(QMainWindow):
     def _offer_recovery(self) -> None:
         """At the start, unless files were named."""
         if not (self.state.worker.busy or self.state.sources or QApplication.activeModalWidget()):
-            self.desk.offer_recovery()
+            self.work_files.offer_recovery()
 
     def _show_export(self, draft: Draft) -> None:
         dialog = ExportDialog(draft, self.state, self)

@@ -8,15 +8,15 @@ from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Paragraph
 from evenpoint.report.sections.agreement import agreement_section
-from evenpoint_gui.review.controls import DeskControls
+from evenpoint.review.annotations import KEY as DISAGREEMENTS
+from evenpoint_gui.review.controls import ReviewControls
 from evenpoint_gui.tabs.base import Tab
 from evenpoint_gui.widgets.controls import button
 
 
 class AgreementTab(Tab):
-    def __init__(self, controls: DeskControls) -> None:
-        super().__init__(controls.desk.state)
-        self._desk = controls.desk
+    def __init__(self, controls: ReviewControls) -> None:
+        super().__init__(controls.state)
         self._shown: object = None  # the annotations on the page
         self.open = button(_("Open annotations…"), controls.open_annotations.trigger)
         self.columns = button(_("Choose columns…"), controls.choose_annotators)
@@ -27,11 +27,11 @@ class AgreementTab(Tab):
         self.add_control("", self.export, at_right=True)
         self.add_control("", self.settle, at_right=True)
         self.controls.setSpacing(8)
-        self._desk.changed.connect(self.refresh)
+        self.state.edited.connect(self.refresh)
 
     def refresh(self) -> None:
         """Needs no analysis, and so stays stale in the base class's eyes."""
-        annotations = self._desk.annotations
+        annotations = self.state.snapshot.annotations
         for control in (self.settle, self.export):
             control.setVisible(annotations is not None)
         self.columns.setVisible(bool(annotations and annotations.columns))
@@ -50,17 +50,17 @@ class AgreementTab(Tab):
 
     def pick(self, selection: Selection) -> None:
         """A count leads to its disputed documents, on the Review tab."""
-        if annotations := self._desk.annotations:
+        if annotations := self.state.snapshot.annotations:
             self.state.worker.submit(
                 "disputes",
                 lambda: replace(annotations.disagreements(selection.find()), title=selection.title),
-                partial(self._desk.wants_queue.emit, "annotations"),
+                partial(self.state.wants_queue.emit, "annotations"),
             )
 
     def _settle(self) -> None:
-        self._desk.wants_queue.emit("annotations", None)
+        self.state.wants_queue.emit("annotations", DISAGREEMENTS)
 
     def _show_for(self, annotations: object, blocks: Sequence[Block]) -> None:
         self._shown = annotations
         self.page.show_blocks(blocks)
-        self.settle.setEnabled(bool(self._desk.annotations and self._desk.annotations.disputed.any()))
+        self.settle.setEnabled(bool(self.state.snapshot.annotations and self.state.snapshot.annotations.disputed.any()))

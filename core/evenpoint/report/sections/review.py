@@ -1,5 +1,6 @@
 """What the review changed: the figures before and after, the error rate, and every changed label."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +11,13 @@ from evenpoint.analysis.metric import Metric
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.edits import Subject
+from evenpoint.data.finding import Finding
+from evenpoint.project.snapshot import Snapshot
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles
 from evenpoint.report.numbers import shown
 from evenpoint.report.writers.corpus_copy import changes
+from evenpoint.review import spot_check
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue, join_labels, names_of
 from evenpoint.review.spot_check import ErrorRate, error_rate
@@ -28,21 +32,24 @@ def estimate_in_words(rate: ErrorRate) -> str:
     ).format(wrong=rate.wrong, checked=rate.checked, share=shown(rate.share, "share"), low=low, high=high)
 
 
-def review_section(corrections: Corrections, original: Evaluation, analysis: Analysis) -> Section:
-    """`analysis` is what the rest of the report describes, with either the original labels or the corrected."""
-    blocks = review_blocks(corrections, original, analysis)
-    if corrections.changed:
+def review_section(snapshot: Snapshot) -> Section:
+    blocks, corrections = review_blocks(snapshot, "corpus"), snapshot.corrections()
+    if corrections and len(corrections.relabelled):
         in_use = (
-            _("The other sections use the original labels.")
-            if analysis.loaded is original
-            else _("The other sections use the corrected labels.")
+            _("The other sections use the corrected labels.")
+            if snapshot.corrected
+            else _("The other sections use the original labels.")
         )
         blocks.insert(1, Paragraph("labels-in-use", in_use))
     return Section("review", _("Review"), blocks)
 
 
-def review_blocks(corrections: Corrections, original: Evaluation, analysis: Analysis) -> list[Block]:
-    rate = error_rate(corrections)
+def review_blocks(snapshot: Snapshot, subject: Subject) -> list[Block]:
+    corrections = snapshot.corrections(subject)
+    assert corrections
+    if subject == "annotations":
+        return [Tiles("figures", _("Review"), _counts(corrections)), *_changes(corrections)]
+    rate = error_rate(corrections, snapshot.queue(spot_check.KEY))
     blocks: list[Block] = [Tiles("figures", _("Review"), [*_counts(corrections), _estimate(rate)])]
     if rate and rate.skipped:
         message = ngettext(
@@ -51,15 +58,9 @@ def review_blocks(corrections: Corrections, original: Evaluation, analysis: Anal
             rate.skipped,
         )
         blocks.append(Paragraph("skipped", message.format(count=rate.skipped), "aside"))
-    if analysis.results and corrections.changed:
-        before = analysis if analysis.loaded is original else Analysis(original, analysis.settings)
-        blocks.append(_before_and_after(before, Analysis(corrections.applied_to(original), analysis.settings)))
+    if snapshot.analysis.results and len(corrections.relabelled):
+        blocks.append(_before_and_after(snapshot.analyse(corrected=False), snapshot.analyse(corrected=True)))
     return [*blocks, *_changes(corrections)]
-
-
-def decisions_blocks(corrections: Corrections) -> list[Block]:
-    """For a corpus that no model answers."""
-    return [Tiles("figures", _("Review"), _counts(corrections)), *_changes(corrections)]
 
 
 def suspects_table(queue: Queue, corpus: Corpus, most: int) -> Table:
@@ -77,7 +78,7 @@ def suspects_table(queue: Queue, corpus: Corpus, most: int) -> Table:
     return Table("suspects", _("Likely wrong labels"), [Column(name, values, "text") for name, values in cells.items()])
 
 
-def suspects_json(queue: Queue, corpus: Corpus, most: int) -> dict[str, Any]:
+def suspects_json(queue: Queue, corpus: Corpus, most: int, findings: Sequence[Finding] = ()) -> dict[str, Any]:
     """A label is a name, or in a multi-label corpus a list of names."""
 
     def entry(place: int, name: str) -> dict[str, Any]:
@@ -86,7 +87,11 @@ def suspects_json(queue: Queue, corpus: Corpus, most: int) -> dict[str, Any]:
         label, suggested = (names if corpus.multi_label else names[0] for names in (labels, advice.suggested or ()))
         return {"id": name, "label": label, "suggested": suggested, "reason": advice.reason}
 
-    return {"suspects": [entry(*pair) for pair in enumerate(corpus.ids_of(queue.rows[:most]))], "in_doubt": len(queue)}
+    return {
+        "suspects": [entry(*pair) for pair in enumerate(corpus.ids_of(queue.rows[:most]))],
+        "in_doubt": len(queue),
+        "findings": [{"code": finding.code, "text": finding.text} for finding in findings],
+    }
 
 
 def _changes(corrections: Corrections) -> list[Block]:
@@ -120,7 +125,6 @@ def _estimate(rate: ErrorRate | None) -> Tile:
 
 
 def _before_and_after(before: Analysis, after: Analysis) -> Table:
-    # A third class may have come in, and then there is no positive one.
     usual = Metric("f1", "macro"), Metric("f1", "micro") if before.evaluation.multi_label else Metric("accuracy")
     metrics = list(dict.fromkeys((before.metric, *usual) if before.metric == after.metric else usual))
     lines = [(metric, *pair) for metric in metrics for pair in zip(before.results, after.results, strict=True)]
@@ -137,3 +141,14 @@ def _before_and_after(before: Analysis, after: Analysis) -> Table:
         "The random sample has no such bias."
     )
     return Table("before-and-after", _("Before and after"), columns, note=caveat)
+
+
+def progress_in_words(corrections: Corrections, queue: Queue) -> tuple[str, str]:
+    """How far a queue has been checked, and what it is for or has shown so far."""
+    if queue.key != spot_check.KEY:
+        done = corrections.count_decided(queue.rows, queue.since)
+        return _("{done:,} of {count:,} checked").format(done=done, count=len(queue)), queue.about
+    rate = error_rate(corrections, queue)
+    return _("{done:,} checked").format(done=rate.checked if rate else 0), estimate_in_words(
+        rate
+    ) if rate else queue.about

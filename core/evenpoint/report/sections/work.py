@@ -1,19 +1,14 @@
-"""What the work at the annotator's desk adds to a report."""
+"""What the edits and the annotations add to a report."""
 
-from evenpoint.analysis.analysis import Analysis
-from evenpoint.data.evaluation import Evaluation
+from evenpoint.project.snapshot import Snapshot
 from evenpoint.report.blocks import Section
 from evenpoint.report.sections.agreement import agreement_section
 from evenpoint.report.sections.review import review_section
-from evenpoint.review.annotations import Annotations
-from evenpoint.review.corrections import Corrections
 
 
-def work_sections(
-    corrections: Corrections, original: Evaluation, analysis: Analysis, annotations: Annotations | None
-) -> list[Section]:
-    reviewed = corrections.decided or corrections.unmatched
+def work_sections(snapshot: Snapshot) -> list[Section]:
+    corrections, annotations = snapshot.corrections(), snapshot.annotations
     return [
-        *([review_section(corrections, original, analysis)] if reviewed else []),
+        *([review_section(snapshot)] if corrections and corrections.edits else []),
         *([agreement_section(annotations)] if annotations else []),
     ]

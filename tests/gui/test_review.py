@@ -8,7 +8,8 @@ from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QPushButton
 
 from evenpoint.project.file import peek
-from evenpoint.project.work import drafts_in
+from evenpoint.project.project import drafts_in
+from evenpoint.report.sections.work import work_sections
 from evenpoint_gui.launch import main
 from evenpoint_gui.review import recovery
 from evenpoint_gui.review.card import ReviewCard
@@ -70,7 +71,7 @@ def reviewing(window, wait, files):
     window.show_tab("review")
     wait()
     yield window
-    window.desk.put_down()
+    window.state.close()
 
 
 @pytest.fixture
@@ -92,7 +93,7 @@ def messages(window):
 
 
 def made(window):
-    return [(d.action, *d.labels) for d in window.desk.work.decisions]
+    return [(d.action, *d.labels) for step in window.state.snapshot.steps for d in step.edits]
 
 
 def accuracy(window):
@@ -100,14 +101,17 @@ def accuracy(window):
 
 
 def test_the_keyboard_alone_accepts_keeps_skips_picks_notes_and_undoes(reviewing, press):
-    checker = reviewing.review.checker
-    first, label, suggested = checker.row, checker.label.text(), checker.proposal.text()
-    assert checker.text.toPlainText() == f"<b>text {first}"
-    assert "svm and nb predict" in checker.reason.text()
+    card = reviewing.review.card
+    first, label, suggested = card.row, card.label.text(), card.proposal.text()
+    assert card.text.toPlainText() == f"<b>text {first}"
+    assert "svm and nb predict" in card.reason.text()
     press(Key.Key_Tab, "not sure", Key.Key_Return, Key.Key_Return)
-    assert (made(reviewing), reviewing.desk.work.decisions[0].note) == ([("relabel", suggested)], "not sure")
+    assert (made(reviewing), reviewing.state.snapshot.corrections().edits[0].note) == (
+        [("relabel", suggested)],
+        "not sure",
+    )
     press(Key.Key_Left)
-    assert (made(reviewing), checker.row, checker.note.text()) == ([], first, "not sure")
+    assert (made(reviewing), card.row, card.note.text()) == ([], first, "not sure")
     press(Key.Key_Space, Key.Key_Right, "BUS", Key.Key_Return)
     assert [made(reviewing)[0], made(reviewing)[1][0], made(reviewing)[2]] == [
         ("keep", label),
@@ -119,7 +123,7 @@ def test_the_keyboard_alone_accepts_keeps_skips_picks_notes_and_undoes(reviewing
 
 def test_a_slip_or_a_held_key_decides_nothing_and_a_new_class_must_be_chosen(reviewing, press):
     held = QKeyEvent(QEvent.Type.KeyPress, Key.Key_Return, Qt.KeyboardModifier.NoModifier, "", autorep=True)
-    QApplication.sendEvent(reviewing.review.checker.picker, held)
+    QApplication.sendEvent(reviewing.review.card.picker, held)
     press("new one", Key.Key_Left, Key.Key_Return)
     assert made(reviewing) == []
     press(Key.Key_Down, Key.Key_Return)
@@ -127,7 +131,7 @@ def test_a_slip_or_a_held_key_decides_nothing_and_a_new_class_must_be_chosen(rev
 
 
 def test_keys_meant_for_an_input_method_decide_nothing(reviewing, press):
-    picker = reviewing.review.checker.picker
+    picker = reviewing.review.card.picker
     QApplication.sendEvent(picker, QInputMethodEvent("tiyu", []))
     press(Key.Key_Left, Key.Key_Return)
     commit = QInputMethodEvent()
@@ -144,11 +148,11 @@ def test_several_labels_are_switched_on_and_off(window, wait, press, tmp_path):
     wait()
     window.show_tab("review")
     wait()
-    window.review.checker.picker.setFocus()
-    before = set(window.review.checker.proposal.text().split(", "))
+    window.review.card.picker.setFocus()
+    before = set(window.review.card.proposal.text().split(", "))
     press("z", Key.Key_Return, Key.Key_Return)
     assert set(made(window)[0][1:]) == before | {"z"}
-    window.desk.put_down()
+    window.state.close()
 
 
 def test_the_switch_changes_every_figure_and_brings_the_caveat(reviewing, press, wait, qtbot):
@@ -160,7 +164,9 @@ def test_the_switch_changes_every_figure_and_brings_the_caveat(reviewing, press,
     qtbot.mouseClick(reviewing.review.view.buttons[1], Qt.MouseButton.LeftButton)
     wait()
     assert accuracy(reviewing) == 10
-    table = next(block for block in reviewing.desk.sections()()[0].blocks if block.key == "before-and-after")
+    table = next(
+        block for block in work_sections(reviewing.state.snapshot)[0].blocks if block.key == "before-and-after"
+    )
     assert [column.values[-1] * 12 for column in table.columns[2:]] == pytest.approx([9, 10, 1])
     assert "before-and-after" in reviewing.review.page.views
     reviewing.show_tab("confusion")
@@ -171,7 +177,7 @@ def test_the_random_sample_hides_the_predictions_and_estimates(reviewing, press,
     reviewing.review.queues.set_value("random")
     reviewing.review.refresh()
     wait()
-    assert not reviewing.review.checker.proposal.isVisible()
+    assert not reviewing.review.card.proposal.isVisible()
     assert not reviewing.workspace.documents.isVisible()
     press(Key.Key_Return, Key.Key_Space, Key.Key_Space, "new", Key.Key_Down, Key.Key_Return)
     assert reviewing.review.about.text().startswith("1 of 3 random labels were wrong")
@@ -191,7 +197,7 @@ def test_unsaved_work_outlives_other_files_and_is_offered_back(reviewing, press,
     press(Key.Key_Return)
     reviewing.open_anew(files[:2])
     wait()
-    assert len(reviewing.desk.corrections().changed) == 1
+    assert len(reviewing.state.snapshot.corrections().changed) == 1
     reviewing.open_sample()
     wait()
     assert "are kept" in messages(reviewing)
@@ -199,7 +205,7 @@ def test_unsaved_work_outlives_other_files_and_is_offered_back(reviewing, press,
     user.answers = ["resume"]
     reviewing.open_anew(files)
     wait()
-    assert len(reviewing.desk.corrections().changed) == 1
+    assert len(reviewing.state.snapshot.corrections().changed) == 1
 
 
 def test_closing_asks_and_the_next_start_offers_the_work(reviewing, press, user, qtbot):
@@ -207,20 +213,20 @@ def test_closing_asks_and_the_next_start_offers_the_work(reviewing, press, user,
     user.answers = ["stay", "save", "keep", "resume"]  # the Save dialog is cancelled
     assert [reviewing.close() for _attempt in range(3)] == [False, False, True]
     qtbot.addWidget(later := Window())
-    qtbot.waitUntil(lambda: bool(later.desk.corrections()))
-    assert len(later.desk.corrections().changed) == 1
-    later.desk.put_down()
+    qtbot.waitUntil(lambda: bool(later.state.snapshot.corrections()))
+    assert len(later.state.snapshot.corrections().changed) == 1
+    later.state.close()
 
 
 def test_saved_work_is_offered_back_only_after_a_crash(reviewing, press, user, tmp_path):
     press(Key.Key_Return)
     user.path = tmp_path / "w.evenpoint"
-    reviewing.desk.save()
-    drafts = reviewing.desk.work.drafts
+    reviewing.work_files.save()
+    drafts = reviewing.state.project.drafts
     assert not drafts_in(drafts)
-    reviewing.desk.work.project.close()  # all that a crash does
+    reviewing.state.project.file.close()  # all that a crash does
     assert [work.path for work in recovery.waiting(drafts)] == [user.path]
-    reviewing.desk.put_down()
+    reviewing.state.close()
     assert not recovery.waiting(drafts)
 
 
@@ -230,23 +236,23 @@ def test_a_language_switch_carries_the_work_over_without_asking(reviewing, press
     assert reviewing.close()
     qtbot.addWidget(other := Window())
     other.take_over_from(reviewing)
-    qtbot.waitUntil(lambda: bool(other.desk.corrections()))
-    assert (len(other.desk.corrections().changed), user.asked) == (1, [])
-    other.desk.put_down()
+    qtbot.waitUntil(lambda: bool(other.state.snapshot.corrections()))
+    assert (len(other.state.snapshot.corrections().changed), user.asked) == (1, [])
+    other.state.close()
 
 
 def test_moved_and_changed_sources(reviewing, press, wait, user, tmp_path, files, capsys):
-    row = reviewing.review.checker.row
+    row = reviewing.review.card.row
     press(Key.Key_Return, Key.Key_Return)
     reviewing.state.change(beta=2.0)
-    reviewing.desk.use_corrected(True)
+    reviewing.state.use_corrected(True)
     user.path = saved = tmp_path / "w.evenpoint"
-    reviewing.desk.save()
+    reviewing.work_files.save()
     wait()
-    reviewing.desk.put_down()
+    reviewing.state.close()
     assert main(["report", str(saved), "--json", "--out", str(tmp_path / "csv")]) == 0
     assert json.loads(capsys.readouterr().out)["models"][0]["accuracy"] == 11 / 12
-    assert (tmp_path / "csv" / "review-before-and-after.csv").exists()
+    assert (tmp_path / "csv" / "review" / "before-and-after.csv").exists()
 
     user.path = shutil.move(files[0].parent, tmp_path / "moved") / "corpus.csv"
     write(user.path, user.path.read_text(encoding="utf-8").replace(f"text {row},", "edited,").splitlines())
@@ -257,18 +263,18 @@ def test_moved_and_changed_sources(reviewing, press, wait, user, tmp_path, files
     assert "1 decision was made on a document that has since changed" in said
     assert "last open: corpus.csv" in said
     assert (accuracy(reviewing), reviewing.state.settings.beta) == (10, 2)
-    reviewing.desk.put_down()
-    assert (len(peek(saved).decisions), peek(saved).setup.missing()) == (2, [])
+    reviewing.state.close()
+    assert (len(peek(saved).edits), peek(saved).setup.missing()) == (2, [])
 
 
 def test_a_decision_that_cannot_be_written_does_not_move_on(reviewing, press, user):
     press(Key.Key_Space)
-    checker = reviewing.review.checker
-    row = checker.row
-    reviewing.desk.work.project._database.execute("PRAGMA max_page_count = 1")
-    checker.note.setText("long " * 5000)
+    card = reviewing.review.card
+    row = card.row
+    reviewing.state.project.file._database.execute("PRAGMA max_page_count = 1")
+    card.note.setText("long " * 5000)
     press(Key.Key_Return)
-    assert (checker.row, len(made(reviewing))) == (row, 1)
+    assert (card.row, len(made(reviewing))) == (row, 1)
     assert "disk is full" in user.asked[-1]
 
 
@@ -288,14 +294,14 @@ def test_a_workbook_round_trip_shows_conflicts(reviewing, press, wait, user, tmp
     for row in workbook.active.iter_rows(min_row=2):
         row[6].value = row[4].value
     workbook.save(user.path)
-    reviewing.review.checker.keep.click()
+    reviewing.review.card.keep.click()
     reviewing.controls.exports.answers()
     wait()
     assert [action for action, _label in made(reviewing)] == ["keep", "relabel", "relabel", "relabel"]
     next(each for each in reviewing.findChildren(QPushButton) if each.text() == "Settle the conflicts").click()
     wait()
     press(Key.Key_Return)
-    assert len(reviewing.desk.corrections().changed) == 4
+    assert len(reviewing.state.snapshot.corrections().changed) == 4
 
 
 def test_annotations_alone_from_columns_to_a_gold_corpus(window, wait, press, user, tmp_path):
@@ -310,21 +316,21 @@ def test_annotations_alone_from_columns_to_a_gold_corpus(window, wait, press, us
     assert window.agreement.page.views["kappa"].isVisible()
     window.agreement.settle.click()
     wait()
-    assert window.review.checker.reason.text() == "p says “y”. q says “x”."
+    assert window.review.card.reason.text() == "p says “y”. q says “x”."
     press(Key.Key_Down, Key.Key_Return)
     user.path = tmp_path / "w.evenpoint"
-    window.desk.save()
+    window.work_files.save()
     window.open_sample()
     wait()
     assert window.workspace.bar.width() >= window.workspace.bar.count() * 50
-    window.desk.put_down()
+    window.state.close()
     window.open_paths([user.path])
     wait()
     user.path = tmp_path / "gold.jsonl"
     window.controls.exports.gold()
     wait()
     assert [json.loads(line)["label"] for line in user.path.read_text(encoding="utf-8").splitlines()] == list("xyy")
-    window.desk.put_down()
+    window.state.close()
 
 
 def test_the_commands(files, tmp_path, capsys):

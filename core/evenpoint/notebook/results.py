@@ -1,0 +1,104 @@
+"""What `evaluate` returns: the figures as data frames, as JSON and as a report."""
+
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from evenpoint.analysis.result import Result
+from evenpoint.data.options import PAPER
+from evenpoint.metrics.counts import AVERAGES
+from evenpoint.project.snapshot import Snapshot
+from evenpoint.report.compose import Draft, Focus, in_brief
+from evenpoint.report.sections.summary import summary_section
+from evenpoint.report.sections.work import work_sections
+from evenpoint.report.writers.html import as_html
+from evenpoint.report.writers.json_report import Json, model_json, plain, report_json
+from evenpoint.report.writers.registry import check_report_target, write_report
+from evenpoint.report.writers.text import as_text
+
+
+class Results:
+    """An evaluation's figures. Where `model` is not named, it is the first.
+
+    Undefined figures are NaN in frames and None in `json`.
+    """
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self.analysis = snapshot, snapshot.analysis
+
+    def _repr_html_(self) -> str:
+        return as_html(summary_section(self.analysis).blocks)
+
+    def __repr__(self) -> str:
+        return as_text(in_brief(self.analysis))
+
+    @cached_property
+    def json(self) -> Json:
+        """The same as `evenpoint report --json`."""
+        return dict(plain(report_json(self.analysis)))
+
+    def save(self, path: str | PathLike[str], title: str = "", author: str = "", paper: str = "a4") -> None:
+        """Write the report, as `--out` does: `x.pdf`, `x.xlsx`, or a folder for CSV files."""
+        target, sources = Path(path), [each for each in self._snapshot.setup.paths if each.exists()]
+        check_report_target(target, sources)
+        report = Draft.of(self.analysis, Focus(), work_sections(self._snapshot)).report(title, author)
+        write_report(report, target, sources, PAPER.check("paper", paper))
+
+    def comparison(self) -> pd.DataFrame:
+        """A row for each pair of models, with their difference in the headline metric and the tests."""
+        return pd.DataFrame(self.json["comparisons"])
+
+    def documents(self) -> pd.DataFrame:
+        """A row for each evaluated document: its id, text and gold label, and each model's prediction."""
+        evaluation = self.analysis.evaluation
+        corpus, rows = evaluation.corpus, evaluation.rows
+        columns: dict[str, Any] = {"id": corpus.ids_of(rows)}
+        if corpus.texts is not None:
+            columns["text"] = pa.chunked_array(list(corpus.texts.batches())).take(rows).to_pandas()
+        names = pa.array(evaluation.classes, pa.string())
+        labelled = [("gold", evaluation.gold), *((each.name, each.model.predicted) for each in self.analysis.results)]
+        for name, labels in labelled:
+            if labels is None:
+                continue
+            name += " (model)" * (name in columns)
+            if labels.at_most_one and not corpus.multi_label:
+                columns[name] = names.take(pa.array(labels.single, mask=labels.single < 0)).to_pandas()
+            else:
+                ends = np.append(0, np.cumsum(labels.per_document))
+                columns[name] = pa.LargeListArray.from_arrays(ends, names.take(labels.codes)).to_pylist()
+        return pd.DataFrame(columns)
+
+    def averages(self, model: str | None = None) -> pd.DataFrame:
+        figures = model_json(self._result(model))
+        return pd.DataFrame({how: figures[how] for how in AVERAGES}).T
+
+    def classes(self, model: str | None = None) -> pd.DataFrame:
+        frame = pd.DataFrame.from_dict(model_json(self._result(model))["classes"], orient="index")
+        return frame.apply(pd.to_numeric)
+
+    def confusion(self, model: str | None = None) -> pd.DataFrame:
+        """Gold in the rows. The empty name stands for no label."""
+        result = self._result(model)
+        frame = pd.DataFrame.from_dict(model_json(result)["confusion"] or {}, orient="index")
+        names = [name for name in (*result.classes, "") if name in frame.index or name in frame.columns]
+        return frame.reindex(index=names, columns=names).fillna(0).astype(int)
+
+    def curve(self, label: str | None = None, model: str | None = None) -> pd.DataFrame:
+        """The points of a class's P-R and ROC curves, or without a class, of the micro-averaged ones."""
+        result = self._result(model)
+        if (ranking := result.ranking) is None:
+            raise ValueError(f"{result.name} gives no scores, so it has no curve")
+        curve = ranking.micro(result.included)[0] if label is None else ranking.curves[result.classes.index(label)]
+        columns = {name: getattr(curve, name) for name in ("tp", "fp", "precision", "recall", "fpr")}
+        return pd.DataFrame({"threshold": curve.thresholds, **columns})
+
+    def _result(self, model: str | None) -> Result:
+        for result in self.analysis.results:
+            if model in (None, result.name):
+                return result
+        raise KeyError(model or "no predictions were given")

@@ -1,0 +1,170 @@
+"""The open work at one moment, and all that follows from it. Frozen, so that any thread may compute from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.fitting import fit_settings, rename_classes
+from evenpoint.base.cache import Cache
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.edits import Decision, Edit, Step, Subject
+from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.finding import Finding
+from evenpoint.data.settings import Settings
+from evenpoint.joining.loading import ReadFiles, load
+from evenpoint.project.setup import Setup
+from evenpoint.review import suspects
+from evenpoint.review.anchors import Anchors
+from evenpoint.review.annotation_files import read_annotations
+from evenpoint.review.annotations import Annotations
+from evenpoint.review.corrections import Corrections
+from evenpoint.review.queue import Queue
+from evenpoint.review.queues import QUEUES
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The sources as they were read, the log of edits, and the settings."""
+
+    setup: Setup = field(default_factory=Setup)
+    log: tuple[Step, ...] = ()  # with the undone steps
+    loaded: Evaluation | None = None
+    annotations: Annotations | None = None
+    changed_sources: tuple[Path, ...] = ()  # since the work last saw them
+    anchors: Mapping[Subject, Anchors] = field(default_factory=dict)
+    cache: Cache = field(default_factory=Cache)  # shared by the snapshots of one reading
+
+    @classmethod
+    def read(cls, setup: Setup, log: tuple[Step, ...] = (), files: ReadFiles | None = None) -> "Snapshot":
+        """Read the sources and find the edited documents in them, or raise a `Refusal`."""
+        loaded = load(setup.inputs, files) if setup.inputs.files else None
+        annotations = read_annotations(setup.annotations) if setup.annotations else None
+        corpora: dict[Subject, Evaluation | Annotations | None] = {"corpus": loaded, "annotations": annotations}
+        anchors = {subject: Anchors(each.corpus) for subject, each in corpora.items() if each is not None}
+        hashed = setup.hashed() if setup.hashes else setup
+        snapshot = cls(hashed, log, loaded, annotations, tuple(hashed.changed_since(setup)), anchors)
+        _placed = snapshot.findings  # here, rather than on the window's thread
+        return snapshot
+
+    def with_setup(self, **changes: Any) -> "Snapshot":
+        """For changes that need no reading."""
+        return replace(self, setup=replace(self.setup, **changes))
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for step in self.log if not step.undone]
+
+    def corrections(self, subject: Subject = "corpus") -> Corrections | None:
+        """None where there is no such corpus."""
+        return self._corrections.get(subject)
+
+    @cached_property
+    def _corrections(self) -> dict[Subject, Corrections]:
+        return {
+            subject: self.cache(
+                Corrections, anchors, tuple(e for s in self.steps if s.subject == subject for e in s.edits)
+            )
+            for subject, anchors in self.anchors.items()
+        }
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """What has happened to the sources behind the work's back."""
+        found = []
+        if self.changed_sources:
+            text = _("Changed since this work was last open: {files}. The figures are from the files as they are now.")
+            names = join_names([path.name for path in self.changed_sources])
+            found.append(Finding("changed-source", text.format(files=names)))
+        if count := sum(len(each.replay.unmatched) for each in self._corrections.values() if each.edits):
+            text = ngettext(
+                "{count:,} decision was made on a document that has since changed or gone. "
+                "It is not applied, but is kept and listed under Results on the Review tab.",
+                "{count:,} decisions were made on documents that have since changed or gone. "
+                "They are not applied, but are kept and listed under Results on the Review tab.",
+                count,
+            )
+            found.append(Finding("decisions-not-applied", text.format(count=count), "serious"))
+        return tuple(found)
+
+    @property
+    def corrected(self) -> bool:
+        """Whether the figures use the corrected labels. Without a model there is none that they could flatter."""
+        return self.setup.corrected or not (self.loaded and self.loaded.models)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """What every tab and export shows. Refuses settings that do not fit."""
+        return self.analyse(self.corrected)
+
+    def analyse(self, corrected: bool) -> Analysis:
+        edits = self._corrections["corpus"].effective(corrected)
+        return Analysis(self._evaluation(edits, corrected), self._settings, self.cache)
+
+    def fitted(self, strictly: bool = False) -> tuple["Snapshot", list[str]]:
+        """Analysed with all the settings that still fit, and for each of the others, why it does not."""
+        try:
+            _analysis = None if self.loaded is None else self.analysis
+        except Refusal:
+            if strictly:
+                raise
+            evaluation = self._evaluation(self._corrections["corpus"].effective(self.corrected), self.corrected)
+            settings, causes = fit_settings(evaluation, self._settings, self.cache)
+            return self.with_setup(settings=settings).fitted(strictly=True)[0], causes
+        return self, []
+
+    @property
+    def queue_titles(self) -> dict[str, str]:
+        """By key, of the queues that there are documents for."""
+        return {key: _(kind.title) for key, kind in QUEUES.items() if kind.subject in self.anchors}
+
+    def queue(self, key: str) -> Queue:
+        """Deciding a document does not change it, so that the documents stay in their order while they are checked."""
+        if QUEUES[key].subject == "annotations":
+            return self.cache(QUEUES[key].make, self.annotations)
+        edits = tuple(edit for edit in self._corrections["corpus"].edits if not isinstance(edit, Decision))
+        # A decision gives a class at the finest level.
+        settings = replace(self._settings, level=None, exclude=()) if self._settings.level else self._settings
+        return self.cache(
+            _make_queue, key, self.anchors["corpus"].corpus, self._evaluation(edits, True), settings, self.cache
+        )
+
+    def open_suspects(self) -> Queue:
+        """The likely wrong labels that nobody has decided yet."""
+        corrections = self._corrections["corpus"]
+        return self.queue(suspects.KEY).within(
+            ~np.isin(np.arange(len(corrections.original)), list(corrections.decided))
+        )
+
+    @property
+    def _settings(self) -> Settings:
+        corrections = self._corrections["corpus"]
+        return (
+            rename_classes(self.setup.settings, corrections.replay.aliases)
+            if corrections.edits
+            else self.setup.settings
+        )
+
+    def _evaluation(self, edits: tuple[Edit, ...], corrected: bool) -> Evaluation:
+        assert self.loaded is not None
+        if not (edits or self.findings):
+            return self.loaded
+        return self.cache(_edit, self.loaded, self.anchors["corpus"], edits, corrected, self.findings)
+
+
+def _edit(
+    loaded: Evaluation, anchors: Anchors, edits: tuple[Edit, ...], corrected: bool, findings: tuple[Finding, ...]
+) -> Evaluation:
+    edited = Corrections(anchors, edits).applied_to(loaded, corrected)
+    return replace(edited, corpus=replace(edited.corpus, findings=findings + edited.corpus.findings))
+
+
+def _make_queue(key: str, source: Corpus, evaluation: Evaluation, settings: Settings, cache: Cache) -> Queue:
+    analysis = Analysis(evaluation, fit_settings(evaluation, settings, cache)[0], cache)
+    return QUEUES[key].make(analysis, source).within(analysis.documents)

@@ -1,0 +1,142 @@
+"""Saving, opening and closing work, with the questions that the user is asked on the way."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
+
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, join_names
+from evenpoint.data.inputs import InputFile
+from evenpoint.project import SUFFIX
+from evenpoint.project.file import peek
+from evenpoint.project.setup import Setup, normalised
+from evenpoint_gui.review import recovery
+from evenpoint_gui.session.state import State
+from evenpoint_gui.widgets.controls import tell, tooltip
+from evenpoint_gui.widgets.dialogs import ask_where_to_save, confirmed
+
+
+class WorkFiles(QObject):
+    """The window's side of saved work."""
+
+    saved = Signal(Path)  # saved work was written or opened
+    wants_answer = Signal(object, object, object)  # inputs, the refusal that asks, and what takes the settled inputs
+
+    def __init__(self, state: State, window: QWidget) -> None:
+        super().__init__(window)
+        self._state, self._project, self._window = state, state.project, window
+        self._marked: Path | None = None  # as open, so that a crash shows at the next start
+        self._offered: list[Path] = []  # the source whose earlier work was last offered
+        state.edited.connect(self._mark_open)
+        state.opened.connect(lambda: QTimer.singleShot(0, self, self._offer_earlier_work))
+        state.not_recorded.connect(self._offer_another_file)
+        state.noticed.connect(lambda text: tell(window, text, QMessageBox.Icon.Information))
+
+    def open(self, path: Path) -> None:
+        if self._project.file and self._project.file.path == normalised(path):
+            self._state.wants_tab.emit("review")
+        else:
+            self._attempt(partial(self._locate_and_resume, path))
+
+    def _locate_and_resume(self, path: Path) -> None:
+        if setup := recovery.located(self._window, peek(path).setup):
+            self.resume(path, setup)
+
+    def offer_recovery(self) -> bool:
+        """False if there is nothing to offer."""
+        found = recovery.waiting(self._project.drafts)
+        if file := recovery.offer(self._window, found, self._project.drafts):
+            self.open(file.path)
+        return bool(found)
+
+    def save(self) -> bool:
+        file, path = self._project.file, self._project.saved_as
+        return self._attempt(lambda: self._state.save(path)) if file and path and not file.read_only else self.save_as()
+
+    def save_as(self) -> bool:
+        named = self._project.saved_as or next(iter(self._state.sources), Path("work"))
+        path = ask_where_to_save(self._window, named.stem, {SUFFIX: _("Evenpoint work")})
+        return bool(path and self._attempt(lambda: self._state.save(path)))
+
+    def close(self) -> bool:
+        """False if the user would rather stay."""
+        if self._state.snapshot.steps and not self._project.saved_as:
+            text = _("Save your decisions to a file? Otherwise they are kept and offered again at the next start.")
+            answer = recovery.choose(
+                self._window, text, save=_("Save…"), keep=_("Keep for next time"), stay=_("Cancel")
+            )
+            if answer == "stay" or (answer == "save" and not self.save_as()):
+                return False
+        self._state.close()
+        return True
+
+    def resume(self, path: Path | None, setup: Setup, tab: str = "") -> None:
+        """Read these sources, and take up the edits in `path`. Without `tab`, any edits lead to Review."""
+
+        def refused(refusal: Refusal) -> None:
+            question, cause = refusal.question, refusal.cause
+            others = [file.path for role, file in setup.sources if role != "corpus"]
+            culprits = [each for each in others if str(each) in cause] or [
+                file.path for file in setup.inputs.predictions
+            ]
+            offer = _("Open the work without {files}?").format(files=join_names([each.name for each in culprits]))
+            if (
+                question
+                and question.path in [file.path for file in setup.annotations]
+                and question.option == "encoding"
+            ):
+                choice, given = QInputDialog.getItem(
+                    self._window, "Evenpoint", tooltip(cause), question.choices, 0, False
+                )
+                files = (
+                    InputFile(f.path, replace(f.reading, encoding=choice)) if f.path == question.path else f
+                    for f in setup.annotations
+                )
+                if given:
+                    self.resume(path, replace(setup, annotations=tuple(files)), tab)
+            elif question and question.path not in [file.path for file in setup.annotations]:
+                self.wants_answer.emit(
+                    setup.inputs, refusal, lambda inputs: self.resume(path, replace(setup, inputs=inputs), tab)
+                )
+            elif not (setup.inputs.corpus and culprits):
+                tell(self._window, cause)
+            elif confirmed(self._window, f"{cause}\n\n{offer}"):
+                self.resume(path, setup.without(*culprits))
+
+        file, self._offered = peek(path) if path else None, setup.paths[:1]
+        tab = tab or ("review" if file and file.edits else "" if setup.inputs.files else "agreement")
+        self._state.resume(path, setup, file.log if file else (), refused, tab)
+
+    def _attempt(self, action: Callable[[], object]) -> bool:
+        try:
+            action()
+        except Refusal as refusal:
+            tell(self._window, refusal.cause)
+            return False
+        return True
+
+    def _mark_open(self) -> None:
+        if (path := self._project.saved_as) != self._marked:
+            recovery.mark_open(self._marked, False)
+            recovery.mark_open(path, True)
+            self._marked = path
+            if path:
+                self.saved.emit(path)
+
+    def _offer_earlier_work(self) -> None:
+        """Whoever opens a corpus again would otherwise start its review anew."""
+        setup, drafts = self._state.snapshot.setup, self._project.drafts
+        if not self._project.file and self._offered != setup.paths[:1]:
+            self._offered = setup.paths[:1]
+            found = [file for file in recovery.waiting(drafts) if file.setup.continues_with(setup)]
+            if file := recovery.offer(self._window, found, drafts):
+                self._attempt(lambda: self.resume(file.path, replace(file.setup, inputs=setup.inputs)))
+
+    def _offer_another_file(self, refusal: Refusal) -> None:
+        text = _("This decision was not recorded. Save the work somewhere else and try again.")
+        if recovery.choose(self._window, f"{refusal.cause}\n\n{text}", save=_("Save as…"), stay=_("Cancel")) == "save":
+            self.save_as()
