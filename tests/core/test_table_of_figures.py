@@ -33,7 +33,7 @@ def test_every_figure_keeps_the_shared_invariants(name):
     assert metric.sign * weak < metric.sign * strong
     assert row.bounds[0] <= min(values) <= max(values) <= row.bounds[1]
     assert perfect == pytest.approx(row.bounds[not row.lower_is_better])
-    doubled = Analysis(analysis.evaluation.take(np.tile(np.arange(150), 2)[::-1]), settings)
+    doubled = Analysis(analysis.evaluation.take(np.repeat(np.arange(150), 2)), settings)
     assert doubled.results[0].value(metric) == pytest.approx(weak)
 
     result = analysis.results[0]

@@ -5,23 +5,28 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import invented
-from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.intervals import class_intervals, interval_of, overall_intervals, why_no_interval
 from evenpoint.analysis.metric import Metric
-from evenpoint.data.settings import Settings
+from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.metrics import paired
 from evenpoint.metrics.counts import averaged
-from evenpoint.metrics.resampling import bootstrap, permutation_p
+from evenpoint.metrics.resampling import Sample, bootstrap, permutation_p
 from evenpoint.metrics.uncertainty import Z, wilson
 
 
 def macro_f1(counts):
     return averaged(counts, "macro", "f1", np.ones(counts.tp.shape[-1], dtype=bool))
+
+
+def sample(classes, gold, *predictions):
+    return Sample(
+        invented.labels(gold), [[invented.labels(each)] for each in predictions], classes, np.arange(len(gold))
+    )
 
 
 def delong_components(gold, scores):
@@ -93,19 +98,19 @@ def test_the_permutation_test_nears_the_enumeration_of_all_swaps():
         return abs(f1_score(gold, first, average="macro") - f1_score(gold, second, average="macro"))
 
     leads = np.array([lead(swapped) for swapped in product([False, True], repeat=7)])
-    found = permutation_p(*map(invented.labels, (gold, one, other)), 3, macro_f1)
+    (found,) = permutation_p(sample(3, gold, one, other), macro_f1)
     assert found == pytest.approx((leads >= leads[0] - 1e-12).mean(), abs=0.015)
 
 
 @pytest.mark.parametrize("classes", [2, 60])
-def test_permuting_cells_or_lots_agrees_with_mcnemar_on_accuracy(classes):
+def test_permuting_kinds_or_units_agrees_with_mcnemar_on_accuracy(classes):
     random = np.random.default_rng(3)
     gold = random.integers(classes, size=6000)
     one, other = (
         np.where(random.random(6000) < skill, gold, random.integers(classes, size=6000)) for skill in (0.6, 0.6)
     )
     exact = paired.mcnemar_p(((one == gold) & (other != gold)).sum(), ((one != gold) & (other == gold)).sum())
-    found = permutation_p(*map(invented.labels, (gold, one, other)), classes, lambda counts: counts.tp.sum(axis=-1))
+    (found,) = permutation_p(sample(classes, gold, one, other), lambda counts: counts.tp.sum(axis=-1))
     assert found == pytest.approx(exact, abs=0.03)
 
 
@@ -120,7 +125,7 @@ def test_the_bootstrap_spreads_like_resampling_the_documents_themselves(multi_la
     weights = random.multinomial(3000, np.full(3000, 1 / 3000), 1000).astype(float)
     plain = (2 * (weights @ (truth & given)) / (weights @ truth + weights @ given)).mean(axis=1)
 
-    resamples = bootstrap(invented.labels(gold), [invented.labels(predicted)], truth.shape[1])
+    resamples = bootstrap(sample(truth.shape[1], gold, predicted))
     found = np.concatenate([macro_f1(counts) for (counts,) in resamples])
     assert found.mean() == pytest.approx(plain.mean(), abs=plain.std() / 4)
     assert found.std() == pytest.approx(plain.std(), rel=0.12)
@@ -152,16 +157,25 @@ def test_macro_f1_has_no_interval_where_most_classes_have_a_document_or_two():
         0
     ]
     assert np.isnan(overall_intervals(result)["macro_f1"]).all()
-    assert "only a few documents" in why_no_interval(result, Metric("f1", "macro"))
+    assert "only a few documents" in why_no_interval(Metric("f1", "macro"))
     assert not np.isnan(overall_intervals(result)["weighted_f1"]).any()
 
 
-def test_runs_over_the_same_documents_do_not_pass_for_more_documents():
-    gold = np.arange(40) % 2
-    once = invented.evaluation(
-        gold, invented.model("a", np.r_[gold[:38], 1, 0]), invented.model("b", np.r_[gold[:35], [0] * 5])
-    )
-    analysis = Analysis(once.take(np.repeat(np.arange(40), 10)), Settings())
-    assert np.isnan(overall_intervals(analysis.results[0])["accuracy"]).all()
-    assert analysis.comparison.test is None
-    assert np.isnan(analysis.comparison.p_values("mcnemar")).all()
+def test_a_clear_lead_survives_the_correction_for_many_pairs():
+    random = np.random.default_rng(0)
+    gold = random.integers(3, size=400)
+    skills = {"best": 0.95} | {f"m{number}": 0.5 for number in range(24)}
+    models = [invented.model(name, np.where(random.random(400) < each, gold, 0)) for name, each in skills.items()]
+    comparison = invented.analysis(gold, *models).comparison
+    assert (comparison.best.name, comparison.tied) == ("best", [])
+    assert [comparison.place_of(pair) for pair in comparison.pairs] == list(range(300))
+
+
+def test_a_class_that_the_model_never_scores_has_no_auc():
+    gold = np.r_[np.arange(100) % 2, 2]
+    scores = gold % 2 + np.random.default_rng(0).normal(size=101)
+    result = invented.analysis(gold, invented.model("m", scores=scores)).results[0]
+    assert np.isnan(result.per_class("roc_auc")[2])
+    expected = np.mean([roc_auc_score(gold == 1, scores), roc_auc_score(gold == 0, -scores)])
+    assert result.average("macro", "roc_auc") == pytest.approx(expected)
+    assert hand_till_auc(result) == pytest.approx(roc_auc_score(gold[:100], scores[:100]))

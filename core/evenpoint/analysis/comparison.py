@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
 
-from evenpoint.analysis.intervals import Interval, has_repeats
+from evenpoint.analysis.intervals import sample_of
 from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.systems import System, systems_of
 from evenpoint.base import progress
-from evenpoint.base.arrays import Bools, Floats, Ints
+from evenpoint.base.arrays import Bools, Floats, Ints, run_starts
 from evenpoint.base.i18n import _
 from evenpoint.data.evaluation import Model
 from evenpoint.data.labels import Labels
@@ -22,12 +24,11 @@ from evenpoint.data.scores import ABSENT, Scores
 from evenpoint.metrics import paired
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve
 from evenpoint.metrics.resampling import bootstrap, permutation_p
-from evenpoint.metrics.uncertainty import NO_INTERVAL, mean_and_deviation, normal_interval
+from evenpoint.metrics.uncertainty import NO_INTERVAL, SAME, Interval, Z, mean_and_deviation
 
 Test = Literal["mcnemar", "delong", "permutation"]
 TESTS: tuple[Test, ...] = ("mcnemar", "delong", "permutation")
 RANKED_BY = ("roc_auc", "average_precision", "bep")  # where curves cross
-SAME = 1e-12  # figures this close differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,28 +73,46 @@ class Pair:
 
 
 class Comparison:
-    """Of one model or more. Arrays run over `results` or over `pairs`, with NaN where a figure or test is lacking."""
+    """Of one system or more. Arrays run over `systems` or over `pairs`, with NaN where a figure or test is lacking."""
 
     def __init__(self, results: Sequence[Result], wanted: Metric) -> None:
         self.results, self.wanted = results, wanted
         self.evaluation = results[0].evaluation
-        self.pairs = [Pair(a, b) for a, b in combinations(results, 2)]
+        self.systems = systems_of(results)
+        self.has_runs = any(len(system.runs) > 1 for system in self.systems)
+        self._system_of = {member: system for system in self.systems for member in system.members}
+        self._tests: dict[Test, Floats] = {}
 
     @cached_property
     def metric(self) -> Metric:
         """The one that the user wants, unless the models lack the labels or the scores for it."""
-        if self._defined(self.wanted) >= min(len(self.results), 2):
+        if self._defined(self.wanted) >= min(len(self.systems), 2):
             return self.wanted
         return max([self.wanted, Metric("f1", "macro"), self.results[0].own("roc_auc")], key=self._defined)
 
     @cached_property
     def values(self) -> Floats:
-        return np.array([result.value(self.metric) for result in self.results])
+        return np.array([system.value(self.metric) for system in self.systems])
 
     @cached_property
-    def ranked(self) -> list[Result]:
+    def ranked(self) -> list[System]:
         """Best first; then those for which the metric is undefined."""
-        return [self.results[place] for place in np.argsort(-self.metric.sign * self.values.round(12), kind="stable")]
+        return [self.systems[place] for place in np.argsort(-self.metric.sign * self.values.round(12), kind="stable")]
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every two systems, each as its typical member."""
+        return [Pair(a, b) for a, b in combinations(map(self.typical, self.systems), 2)]
+
+    def typical(self, system: System) -> Result:
+        return system.typical(self.metric)
+
+    def sides(self, pair: Pair) -> tuple[System, System]:
+        return self._system_of[pair.a], self._system_of[pair.b]
+
+    def is_whole(self, pair: Pair) -> bool:
+        """Whether the two are all that there is of their systems, so that their documents and curves speak for them."""
+        return all(len(system.members) == 1 for system in self.sides(pair))
 
     @cached_property
     def baseline(self) -> Result:
@@ -108,8 +127,6 @@ class Comparison:
     @cached_property
     def test(self) -> Test | None:
         """The one that decides the verdict."""
-        if has_repeats(self.evaluation):
-            return None
         if self.metric.figure == "accuracy":
             return "mcnemar"
         if self.metric.figure not in CURVE_FIGURES:
@@ -117,77 +134,103 @@ class Comparison:
         if self.metric.figure != "roc_auc" or self.evaluation.positive is None:
             return None
         # With two classes the macro AUC is the positive class's, unless each has scores of its own.
-        of_positive = [result.value(Metric("roc_auc")) for result in self.results]
+        of_positive = [system.value(Metric("roc_auc")) for system in self.systems]
         return "delong" if np.allclose(self.values, of_positive, rtol=0, atol=SAME, equal_nan=True) else None
 
-    @property
-    def permuted(self) -> Metric:
-        """What the permutation test is about."""
-        made_of_counts = self.metric.figure != "accuracy" and self.metric.figure not in CURVE_FIGURES
-        return self.metric if made_of_counts else Metric("f1", "macro")
+    def tested(self, test: Test) -> Metric:
+        """What a test is about."""
+        if test == "permutation":
+            return self.metric if self.test == test else Metric("f1", "macro")
+        return Metric("accuracy" if test == "mcnemar" else "roc_auc")
 
     def p_values(self, test: Test) -> Floats:
-        values = np.full(len(self.pairs), np.nan)
-        for place, pair in enumerate([] if has_repeats(self.evaluation) else self.pairs):
-            progress.step(_("Comparing the models"), place / len(values))
-            if test == "delong":
-                values[place] = _delong(pair.a, pair.b)[0]
-            elif test == "permutation":
-                values[place] = _permutation_p(*_by_name(pair), self.permuted, len(self.pairs))
-            elif pair.only_right_counts:
-                values[place] = paired.mcnemar_p(*pair.only_right_counts)
-        return values
+        if test not in self._tests:
+            self._tests[test] = np.array([self._p(test, place) for place in range(len(self.pairs))])
+        return self._tests[test]
 
     def corrected(self, test: Test) -> Floats:
         return paired.holm(self.p_values(test))
 
     def difference(self, pair: Pair) -> float:
-        return pair.a.value(self.metric) - pair.b.value(self.metric)
+        one, other = (self.values[self.systems.index(system)] for system in self.sides(pair))
+        return float(one - other)
 
     def difference_interval(self, pair: Pair) -> Interval:
-        difference = self.difference(pair)
-        if self.test is None or np.isnan(difference):
+        if self.test is None or np.isnan(self.difference(pair)):
             return NO_INTERVAL
-        if self.test == "delong":
-            return _delong(pair.a, pair.b)[1]
-        if self.test == "mcnemar" and pair.only_right_counts:
-            return paired.accuracy_difference_interval(*pair.only_right_counts, len(self.evaluation))
-        return normal_interval(difference, _error_of_difference(*_by_name(pair), self.metric), lowest=-2)
+        one, other = self.sides(pair)
+        found = self._on_documents(self.test, one, other)
+        margin = float(np.hypot(Z * found.error, (one.run_error(self.metric) + other.run_error(self.metric)).margin))
+        span = self.metric.row.bounds[1] - self.metric.row.bounds[0]
+        return (max(found.centre - margin, -span), min(found.centre + margin, span)) if margin > SAME else NO_INTERVAL
 
     def pair_named(self, names: Sequence[str]) -> Pair:
-        """In the order named. The best models stand in for those that are not named, or not there."""
-        named = [result for name in names for result in self.results if result.name == name]
-        return Pair(*list(dict.fromkeys(named + self.ranked))[:2])
+        """Of models or systems, in the order named. The best stand in for those that are not named, or not there."""
+        known = {system.name: self.typical(system) for system in self.ranked}
+        known = {result.name: result for result in self.results} | known
+        named = [known[name] for name in names if name in known]
+        others = [self.typical(system) for system in self.ranked if not set(named) & set(system.members)]
+        return Pair(*list(dict.fromkeys([*named, *others, *self.results]))[:2])
 
     def place_of(self, pair: Pair) -> int:
         """Among `pairs`, whichever way round it is."""
-        return next(place for place, each in enumerate(self.pairs) if {each.a, each.b} == {pair.a, pair.b})
+        one, other = sorted(map(self.systems.index, self.sides(pair)))
+        return one * (2 * len(self.systems) - one - 3) // 2 + other - 1
 
-    def beats(self, one: Result, other: Result) -> bool:
+    def beats(self, one: System, other: System) -> bool:
         """By the deciding test after Holm's correction; where there is no test, by the figure alone."""
         return (one, other) in self._wins
 
     @cached_property
-    def best(self) -> Result | None:
+    def best(self) -> System | None:
         return None if np.isnan(self.values).all() else self.ranked[0]
 
     @cached_property
-    def tied(self) -> list[Result]:
+    def tied(self) -> list[System]:
         """Those that cannot be told from the best, in the order given."""
-        judged = [result for result, value in zip(self.results, self.values, strict=True) if not np.isnan(value)]
-        return [result for result in judged if result is not self.best and not self.beats(self.ranked[0], result)]
+        judged = [system for system, value in zip(self.systems, self.values, strict=True) if not np.isnan(value)]
+        return [system for system in judged if system is not self.best and not self.beats(self.ranked[0], system)]
 
     @cached_property
-    def _wins(self) -> set[tuple[Result, Result]]:
+    def _wins(self) -> set[tuple[System, System]]:
         p_values = self.corrected(self.test) if self.test else np.zeros(len(self.pairs))
         return {
-            (pair.a, pair.b) if self.metric.sign * self.difference(pair) > 0 else (pair.b, pair.a)
+            self.sides(pair if self.metric.sign * self.difference(pair) > 0 else Pair(pair.b, pair.a))
             for pair, p in zip(self.pairs, p_values, strict=True)
             if p < paired.SIGNIFICANCE and abs(self.difference(pair)) > SAME
         }
 
     def _defined(self, metric: Metric) -> int:
-        return sum(not np.isnan(result.value(metric)) for result in self.results)
+        return sum(not np.isnan(system.value(metric)) for system in self.systems)
+
+    def _p(self, test: Test, place: int) -> float:
+        progress.step(_("Comparing the models"), place / len(self.pairs))
+        (one, other), metric = self.sides(self.pairs[place]), self.tested(test)
+        found = self._on_documents(test, one, other)
+        if np.isnan(found.p) or not self.has_runs:
+            return found.p
+        run_error = one.run_error(metric) + other.run_error(metric)
+        return run_error.raise_p(found.p, one.value(metric) - other.value(metric), found.error)
+
+    def _on_documents(self, test: Test, one: System, other: System) -> paired.Difference:
+        """What a test finds when the runs are taken as given."""
+        if test != "permutation":
+            return {"mcnemar": _mcnemar, "delong": _delong}[test](self.results[0], one, other)
+        if one not in self._labelled or other not in self._labelled:
+            return paired.Difference()
+        metric, place = self.tested(test), (self._labelled.index(one), self._labelled.index(other))
+        p, error = self._permutations[:, place[0], place[1]]
+        return paired.Difference(p, one.value(metric) - other.value(metric), error)
+
+    @cached_property
+    def _labelled(self) -> tuple[System, ...]:
+        """By name, so that seeded figures do not depend on which file was opened first."""
+        systems = [system for system in self.systems if all(member.counts for member in system.members)]
+        return tuple(sorted(systems, key=lambda system: system.name))
+
+    @cached_property
+    def _permutations(self) -> Floats:
+        return _permutations(self.results[0], self._labelled, self.tested("permutation"))
 
 
 def curve_of(result: Result, code: int | None) -> Curve | None:
@@ -198,11 +241,6 @@ def curve_of(result: Result, code: int | None) -> Curve | None:
     return curve if curve.positives and curve.negatives else None
 
 
-def _by_name(pair: Pair) -> tuple[Result, Result]:
-    """So that seeded figures do not depend on which file was opened first."""
-    return (pair.a, pair.b) if pair.a.name < pair.b.name else (pair.b, pair.a)
-
-
 @memoised
 def _ever_above(a: Result, b: Result, code: int | None) -> tuple[bool, bool] | None:
     one, other = curve_of(a, code), curve_of(b, code)
@@ -210,34 +248,35 @@ def _ever_above(a: Result, b: Result, code: int | None) -> tuple[bool, bool] | N
 
 
 @memoised
-def _permutation_p(a: Result, b: Result, metric: Metric, pairs: int) -> float:
-    one, other = a.model.predicted, b.model.predicted
-    if one is None or other is None:
-        return np.nan
-    # Enough swaps that the smallest possible p survives Holm's correction.
-    return permutation_p(
-        a.evaluation.gold, one, other, len(a.classes), partial(a.compute, metric), at_least=100 * pairs
-    )
+def _permutations(first: Result, systems: tuple[System, ...], metric: Metric) -> Floats:
+    """Two matrices of systems by systems: the p, and the bootstrap's standard error of the difference."""
+    members = [sorted(system.members, key=lambda member: member.name) for system in systems]
+    sample, (figure,) = sample_of(members, [metric])
+    resampled = np.concatenate([list(map(figure, tallies)) for tallies in bootstrap(sample)], axis=-1)
+    errors = [mean_and_deviation(one - other)[1] for one, other in combinations(resampled, 2)]
+    found = np.zeros((2, len(systems), len(systems)))
+    found[:, *np.triu_indices(len(systems), 1)] = permutation_p(sample, figure), errors
+    return found + found.swapaxes(1, 2)
 
 
 @memoised
-def _error_of_difference(a: Result, b: Result, metric: Metric) -> float:
-    assert a.model.predicted and b.model.predicted
-    figure = partial(a.compute, metric)
-    resamples = bootstrap(a.evaluation.gold, [a.model.predicted, b.model.predicted], len(a.classes))
-    return mean_and_deviation(np.concatenate([figure(one) - figure(other) for one, other in resamples]))[1]
+def _mcnemar(first: Result, one: System, other: System) -> paired.Difference:
+    if not all(member.counts for member in (*one.members, *other.members)):
+        return paired.Difference()
+    return paired.mcnemar_test(one.per_document(attrgetter("right")) - other.per_document(attrgetter("right")))
 
 
 @memoised
-def _delong(a: Result, b: Result) -> tuple[float, Interval]:
-    positive = a.evaluation.positive
-    if positive is None or a.model.scores is None or b.model.scores is None:
-        return np.nan, NO_INTERVAL
-    return paired.delong_test(_placements(a, positive), _placements(b, positive), a.evaluation.gold.has(positive))
+def _delong(first: Result, one: System, other: System) -> paired.Difference:
+    positive = first.evaluation.positive
+    if positive is None or not all(member.model.scores for member in (*one.members, *other.members)):
+        return paired.Difference()
+    ours, theirs = (system.per_document(lambda run: _placements(run, positive)) for system in (one, other))
+    return paired.delong_test(ours - theirs, first.evaluation.gold.has(positive)[run_starts(first.evaluation.rows)])
 
 
 @memoised
-def _placements(result: Result, code: int) -> Ints:
+def _placements(result: Result, code: int) -> Floats:
     assert result.model.scores
     column = result.model.scores.column(code)
     ranking = np.full(len(result.evaluation), ABSENT)

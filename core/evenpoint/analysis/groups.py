@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evenpoint.analysis.metric import Metric
-from evenpoint.analysis.ranking import Ranking
-from evenpoint.analysis.result import Result
+from evenpoint.analysis.result import Result, positions_by_code
 from evenpoint.base import progress
 from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.errors import Refusal
@@ -74,7 +73,7 @@ def positions_by_group(evaluation: Evaluation, by: str) -> dict[str, Ints]:
     groups = spellings.learn([cell if folded(cell) else _("(empty)") for cell in cells], np.bincount(codes).tolist())[
         codes
     ]
-    return dict(zip(spellings.names, _positions(groups), strict=True))
+    return dict(zip(spellings.names, positions_by_code(groups), strict=True))
 
 
 def _by_length(lengths: Ints) -> dict[str, Ints]:
@@ -83,13 +82,9 @@ def _by_length(lengths: Ints) -> dict[str, Ints]:
     name = _("{shortest:,}–{longest:,} characters")
     return {
         name.format(shortest=lengths[band].min(), longest=lengths[band].max()): band
-        for band in _positions(np.searchsorted(edges, lengths))
+        for band in positions_by_code(np.searchsorted(edges, lengths))
         if len(band)
     }
-
-
-def _positions(codes: Ints) -> list[Ints]:
-    return np.split(np.argsort(codes.astype(np.uint16), kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,12 +96,7 @@ class Groups:
 
     @classmethod
     def of(cls, pooled: Result, parts: Mapping[str, Evaluation]) -> "Groups":
-        def result(part: Evaluation) -> Result:
-            model = next(model for model in part.models if model.name == pooled.name)
-            ranking = Ranking(part.gold, model.scores, len(part.classes)) if model.scores else None
-            return Result(part, model, pooled.settings, ranking, pooled.colour)
-
-        return cls(pooled, {name: result(part) for name, part in parts.items()})
+        return cls(pooled, {name: pooled.within(part) for name, part in parts.items()})
 
     def values(self, metric: Metric) -> Floats:
         values = np.empty(len(self.results))

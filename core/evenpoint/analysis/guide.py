@@ -41,12 +41,13 @@ class Advice:
 def advice(analysis: Analysis) -> list[Advice]:
     evaluation = analysis.evaluation
     balance = Balance(evaluation.gold.per_class(len(evaluation.classes)), len(evaluation))
+    systems = analysis.comparison.systems if analysis.comparison else []
     own = "macro" if evaluation.positive is None else None  # the positive class's, where there is one
 
     def option(figure: str, average: str | None = None, beta: float = analysis.settings.beta) -> Option:
         metric = Metric(figure, average)
-        results = [each.with_beta(beta) for each in analysis.results]
-        values = {each.name: value for each in results if not np.isnan(value := each.value(metric))}
+        means = {each.name: float(each.mean(lambda run: run.with_beta(beta).value(metric))) for each in systems}
+        values = {name: value for name, value in means.items() if not np.isnan(value)}
         leader = max(values, key=values.__getitem__, default=None)
         return Option(metric, beta, leader, values[leader] if leader is not None else np.nan)
 

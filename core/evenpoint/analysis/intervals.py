@@ -1,21 +1,27 @@
 """How sure one model's figures are: 95% intervals, and why some have none."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.systems import System
 from evenpoint.base import progress
-from evenpoint.base.arrays import Floats, run_starts
+from evenpoint.base.arrays import Floats
 from evenpoint.base.i18n import _
-from evenpoint.data.evaluation import Evaluation
 from evenpoint.metrics import counts as counting
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES
-from evenpoint.metrics.resampling import bootstrap
+from evenpoint.metrics.resampling import Sample, Tally, bootstrap
+from evenpoint.metrics.runs import interval_over_runs
 from evenpoint.metrics.uncertainty import (
     NO_INTERVAL,
+    Interval,
     auc_interval,
     bootstrap_interval,
     delong_error,
@@ -25,22 +31,16 @@ from evenpoint.metrics.uncertainty import (
     wilson,
 )
 
-Interval = tuple[float, float]
 CLASS_FIGURES = [name for name, row in FIGURES.items() if row.interval and not row.overall]
 _AVERAGED = [Metric(rate, how) for how in AVERAGES for rate in AVERAGED_RATES]
-
-
-def has_repeats(evaluation: Evaluation) -> bool:
-    """Several runs over the same documents. Their answers are not independent, as every method here assumes."""
-    return not run_starts(evaluation.rows).all()
 
 
 @memoised
 def class_intervals(result: Result) -> dict[str, Floats]:
     """For each of `CLASS_FIGURES`, a (low, high) by class code."""
     intervals = dict.fromkeys(CLASS_FIGURES, np.full((len(result.classes), 2), np.nan))
-    if has_repeats(result.evaluation):
-        return intervals
+    if len(result.runs) > 1:
+        return {figure: class_interval_of(result, figure) for figure in CLASS_FIGURES}
     if counts := result.counts:
         intervals |= {rate: rate_interval(counts, rate) for rate in ("precision", "recall", "f1")}
     if result.ranking:
@@ -57,18 +57,34 @@ def overall_intervals(result: Result) -> dict[str, Interval]:
     if result.evaluation.positive is not None:
         metrics.append(Metric("f_beta"))
     intervals = dict.fromkeys([metric.name for metric in metrics], NO_INTERVAL)
-    evaluation, predicted = result.evaluation, result.model.predicted
-    if predicted is None or result.right is None or has_repeats(evaluation):
+    if result.right is None:
         return intervals
+    if len(result.runs) > 1:
+        return {metric.name: interval_of(result, metric) for metric in metrics}
     progress.step(_("Estimating the intervals"))
-    of_accuracy = tuple(wilson(result.right.sum(), len(evaluation)).tolist())
+    of_accuracy = tuple(wilson(result.right.sum(), len(result.evaluation)).tolist())
     intervals |= {metric.name: of_accuracy for metric in (Metric("accuracy"), *_equal_to_accuracy(result))}
     wanted = [each for each in metrics if intervals[each.name] is NO_INTERVAL and not np.isnan(result.value(each))]
-    resamples = bootstrap(evaluation.gold, [predicted], len(result.classes))
-    resampled = np.concatenate([[result.compute(each, counts) for each in wanted] for (counts,) in resamples], axis=-1)
-    return intervals | {
-        each.name: _widened_interval(values, result, each) for each, values in zip(wanted, resampled, strict=True)
-    }
+    sample, figures = sample_of([[result]], wanted)
+    resampled = np.concatenate([[figure(tally) for figure in figures] for (tally,) in bootstrap(sample)], axis=-1)
+    widened = map(partial(_widened_interval, result), wanted, resampled)
+    return intervals | {each.name: interval for each, interval in zip(wanted, widened, strict=True)}
+
+
+def sample_of(
+    systems: Sequence[Sequence[Result]], metrics: Sequence[Metric]
+) -> tuple[Sample, list[Callable[[Tally], Floats]]]:
+    """What to resample for metrics that need no scores, and each of them as a function of a resample."""
+    first = systems[0][0]
+    summed = {metric: each for metric in metrics if (each := metric.row.per_document)}
+
+    def figure(metric: Metric, tally: Tally) -> Floats:
+        return first.compute(metric, tally, tally.totals[..., list(summed).index(metric)] if metric in summed else 0)
+
+    predictions = [[each.model.predicted for each in members if each.model.predicted] for members in systems]
+    per_document = [partial(each, first.task) for each in summed.values()]
+    sample = Sample(first.evaluation.gold, predictions, len(first.classes), first.evaluation.rows, per_document)
+    return sample, [partial(figure, metric) for metric in metrics]
 
 
 def _equal_to_accuracy(result: Result) -> list[Metric]:
@@ -84,13 +100,13 @@ def _equal_to_accuracy(result: Result) -> list[Metric]:
     return [Metric("recall", "weighted"), *(Metric(rate, "micro") for rate in AVERAGED_RATES)]
 
 
-def _widened_interval(resampled: Floats, result: Result, metric: Metric) -> Interval:
+def _widened_interval(result: Result, metric: Metric, resampled: Floats) -> Interval:
     counts, value, (how, rate) = result.counts, result.value(metric), (metric.average, metric.figure)
     assert counts
     if metric.row.macro_of:
         how, rate, weights = "macro", metric.row.macro_of, np.sign(counts.support)
     elif metric.row.overall:
-        return bootstrap_interval(value, resampled, np.zeros(2), metric.row.bounds[0])
+        return bootstrap_interval(value, resampled, np.zeros(2), metric.row.bounds)
     elif how in (None, "micro"):
         pooled = result.included if how else np.arange(len(result.classes)) == result.evaluation.positive
         how, counts, weights = "micro", counts.pooled(pooled), np.array(1)
@@ -101,17 +117,35 @@ def _widened_interval(resampled: Floats, result: Result, metric: Metric) -> Inte
     return NO_INTERVAL if is_too_biased(counts, how, rate, shares, interval) else interval
 
 
-def interval_of(result: Result, metric: Metric) -> Interval:
-    """Of any metric that `Result.value` knows."""
+def interval_of(judged: Result | System, metric: Metric) -> Interval:
+    """Of any metric that `value` knows."""
+    if len(judged.runs) > 1:
+        values, intervals = zip(*((run.value(metric), interval_of(run, metric)) for run in judged.runs), strict=True)
+        return tuple(_over_runs(judged, metric, judged.value(metric), values, intervals).tolist())
+    (result,) = judged.runs
     if metric.average is None and metric.figure in CLASS_FIGURES:
         return tuple(class_intervals(result)[metric.figure][result.evaluation.positive].tolist())
     return NO_INTERVAL if metric.figure in CURVE_FIGURES else overall_intervals(result).get(metric.name, NO_INTERVAL)
 
 
-def why_no_interval(result: Result, metric: Metric) -> str:
+def class_interval_of(judged: Result | System, figure: str) -> Floats:
+    """A (low, high) by class code."""
+    if figure not in CLASS_FIGURES:
+        return np.full((len(judged.classes), 2), np.nan)
+    intervals = [class_intervals(run)[figure] for run in judged.runs]
+    if len(intervals) == 1:
+        return intervals[0]
+    values = [run.per_class(figure) for run in judged.runs]
+    return _over_runs(judged, Metric(figure), judged.per_class(figure), values, intervals)
+
+
+def _over_runs(judged: Result | System, metric: Metric, value: Any, values: Any, intervals: Any) -> Floats:
+    sizes = np.array([len(run.evaluation) for run in judged.runs], dtype=float)
+    return interval_over_runs(np.array(value), np.array(values), np.array(intervals), sizes, metric.row.bounds)
+
+
+def why_no_interval(metric: Metric) -> str:
     """For a figure that is defined and has no interval. For a class's figure, give a metric without an average."""
-    if has_repeats(result.evaluation):
-        return _("No interval: the same documents are counted once for each run. See each run under Groups.")
     if metric.figure in CURVE_FIGURES:
         return _("No interval: of the curve figures, only a class's AUC has one.")
     if metric.average and metric.figure == "precision":

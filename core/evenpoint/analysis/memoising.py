@@ -6,6 +6,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.systems import System
 from evenpoint.data.evaluation import Evaluation
 
 P = ParamSpec("P")
@@ -28,6 +29,8 @@ def memoised(compute: Callable[Concatenate[Result, P], T]) -> Callable[Concatena
 
 
 def _identity(argument: Any) -> Hashable:
+    if isinstance(argument, System):
+        return _identity(argument.members)
     if isinstance(argument, Result):
         return argument.model, argument.settings.exclude, argument.settings.beta
-    return argument
+    return tuple(map(_identity, argument)) if isinstance(argument, tuple) else argument

@@ -14,13 +14,13 @@ from evenpoint.metrics.hand_till import against_each_class
 @memoised
 def hand_till_auc(result: Result) -> float:
     """NaN without scores, and for a multi-label task."""
-    present = np.flatnonzero(result.support).tolist()
+    present = np.flatnonzero(result.support * (result.ranking.ranked if result.ranking else 0)).tolist()
     if result.ranking is None or result.evaluation.multi_label or len(present) < 2:
         return np.nan
-    if len(present) == 2:
+    if np.count_nonzero(result.support) == 2:
         return float(result.per_class("roc_auc")[present].mean())
     curves, scores, gold = result.ranking.curves, result.ranking.scores, result.evaluation.gold.single
-    weights = 1 / np.maximum(result.support, 1)
+    weights = result.ranking.ranked / np.maximum(result.support, 1)
 
     def of_class(code: int) -> float:
         column = scores.column(code)

@@ -29,7 +29,19 @@ class Ranking:
     @cached_property
     def figures(self) -> dict[str, Floats]:
         """Each curve figure, by class code."""
-        return {name: np.array([figure(curve) for curve in self.curves]) for name, figure in CURVE_FIGURES.items()}
+        figures = {name: [figure(curve) for curve in self.curves] for name, figure in CURVE_FIGURES.items()}
+        return {name: np.where(self.ranked, values, np.nan) for name, values in figures.items()}
+
+    @cached_property
+    def ranked(self) -> Bools:
+        """By class code. A model that scores all its classes on the same documents knows nothing of the others.
+
+        In top-k output, by contrast, a class without a score was always ranked last.
+        """
+        rows = [column.rows for column in self.scores.columns.values()]
+        if rows and all(np.array_equal(each, rows[0]) for each in rows):  # type: ignore[arg-type]
+            return np.isin(np.arange(self.classes), list(self.scores.columns))
+        return np.ones(self.classes, dtype=bool)
 
     def micro(self, included: Bools) -> tuple[Curve, dict[str, float]]:
         """One curve over all (document, class) pairs, with its figures."""
@@ -46,7 +58,7 @@ class Ranking:
 
     def _pooled(self, included: Bools) -> Curve:
         # A label that is neither gold nor scored here is another model's invention, and adds no pairs.
-        known = self.gold.per_class(self.classes) > 0
+        known = (self.gold.per_class(self.classes) > 0) & self.ranked
         known[list(self.scores.columns)] = True
         columns = {code: self.scores.column(code) for code in np.flatnonzero(known & included).tolist()}
         values = [column.values for column in columns.values()]

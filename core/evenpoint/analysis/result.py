@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
-from evenpoint.base.arrays import Bools, Floats, Ints, ratio
+from evenpoint.base.arrays import Bools, Floats, Ints, ratio, run_starts
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.settings import Settings
 from evenpoint.metrics import counts as counting
@@ -27,10 +28,15 @@ class Result:
     settings: Settings
     ranking: Ranking | None
     colour: int = 0  # its place among all loaded models
+    run: str = ""  # which of the runs in its model's file, if it is one
 
     @property
     def name(self) -> str:
         return self.model.name
+
+    @property
+    def run_name(self) -> str:
+        return f"{self.name} · {self.run}" if self.run else self.name
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -70,6 +76,23 @@ class Result:
     def right(self) -> Bools | None:
         """For each document, whether the prediction is exactly its gold."""
         return self.evaluation.gold.equals(self.model.predicted) if self.model.predicted else None
+
+    @property
+    def runs(self) -> tuple["Result", ...]:
+        """Itself, unless its file answers the same documents several times."""
+        return self._runs or (self,)
+
+    @cached_property
+    def _runs(self) -> tuple["Result", ...]:
+        positions = _positions_by_run(self.evaluation)
+        alone = replace(self.evaluation, models=(self.model,), columns={}, run_column=None)
+        return tuple(replace(self.within(alone.take(each)), run=run) for run, each in positions.items())
+
+    def within(self, part: Evaluation) -> "Result":
+        """The same model's result on some of the documents."""
+        model = next(model for model in part.models if model.name == self.name)
+        ranking = Ranking(part.gold, model.scores, len(part.classes)) if model.scores else None
+        return replace(self, evaluation=part, model=model, ranking=ranking)
 
     def per_class(self, figure: str) -> Floats:
         """A rate or a curve figure, by class code."""
@@ -122,7 +145,9 @@ class Result:
         figures, predicted = dict.fromkeys(OVERALL_FIGURES, np.nan), self.model.predicted
         for name, row in OVERALL_FIGURES.items():
             if self.counts and predicted and row.applies(self.task):
-                each = row.per_document(self.evaluation.gold, predicted, self.task) if row.per_document else []
+                each: ArrayLike = (
+                    row.per_document(self.task, self.evaluation.gold, predicted) if row.per_document else []
+                )
                 total = np.sum(np.sort(each) if np.asarray(each).dtype == float else each)  # whatever the row order
                 figures[name] = float(self.compute(Metric(name), self.counts, total))
         return figures
@@ -133,3 +158,21 @@ class Result:
         if metric.figure in self.overall:
             return self.overall[metric.figure]
         return float(self.per_class(metric.figure)[self.evaluation.positive])
+
+
+def _positions_by_run(evaluation: Evaluation) -> dict[str, Ints]:
+    """Nothing if no document repeats."""
+    rows = evaluation.rows
+    if (starts := run_starts(rows)).all():
+        return {}
+    run = np.arange(len(rows)) - np.flatnonzero(starts)[np.cumsum(starts) - 1]  # each document's first, second… answer
+    if evaluation.run_column:
+        named, names = pd.factorize(evaluation.columns[evaluation.run_column].fillna(""))
+        if len(names) == run.max() + 1:  # or else it names folds, which answer only a part each
+            return dict(zip(names, positions_by_code(named), strict=True))
+    return {str(number): each for number, each in enumerate(positions_by_code(run), 1)}
+
+
+def positions_by_code(codes: Ints) -> list[Ints]:
+    narrow = codes.astype(np.min_scalar_type(codes.max()))  # which numpy sorts by radix
+    return np.split(np.argsort(narrow, kind="stable"), np.cumsum(np.bincount(codes))[:-1])

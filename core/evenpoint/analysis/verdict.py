@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.comparison import SAME, Comparison
-from evenpoint.analysis.intervals import has_repeats
+from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import tuning_findings
+from evenpoint.base.arrays import run_starts
 from evenpoint.base.i18n import _, join_names
 from evenpoint.data.finding import Finding
+from evenpoint.metrics.uncertainty import SAME
 
 
 def verdict(comparison: Comparison) -> str:
@@ -52,8 +54,12 @@ def grounds(comparison: Comparison) -> list[str]:
         metrics = {"metric": in_sentence(comparison.metric, first), "wanted": in_sentence(comparison.wanted, first)}
         sentences.append(sentence.format(**metrics))
     if len(_judged(comparison)) > 1:
-        sentences.append(_method(comparison).format(documents=len(comparison.evaluation)))
-    if left_out := [result for result in comparison.results if result not in _judged(comparison)]:
+        sentences.append(_method(comparison).format(documents=run_starts(comparison.evaluation.rows).sum()))
+    if comparison.has_runs:
+        sentences.append(_("Figures are means over the runs. Tests and intervals allow for both documents and runs."))
+        if single := [system for system in comparison.systems if len(system.runs) == 1]:
+            sentences.append(_("Run only once, and so taken not to vary: {models}.").format(models=_names(single)))
+    if left_out := [result for result in comparison.systems if result not in _judged(comparison)]:
         sentences.append(_("Left out, since the figure is undefined: {models}.").format(models=_names(left_out)))
     return sentences
 
@@ -69,15 +75,18 @@ def in_sentence(metric: Metric, result: Result) -> str:
 
 
 def decision_findings(analysis: Analysis) -> list[Finding]:
+    systems = analysis.comparison.systems if analysis.comparison else []
     choices = {result.name: analysis.choices[result.name] for result in analysis.results}
-    return [*tuning_findings(choices, analysis.evaluation, analysis.settings), *f1_disagreement(analysis.results)]
+    return [*tuning_findings(choices, analysis.evaluation, analysis.settings), *f1_disagreement(systems)]
 
 
-def f1_disagreement(results: Sequence[Result]) -> Iterator[Finding]:
-    judged = [result for result in results if not np.isnan(result.average("macro", "f1"))]
+def f1_disagreement(systems: Sequence[System]) -> Iterator[Finding]:
+    judged = [system for system in systems if not np.isnan(system.value(Metric("f1", "macro")))]
     if len(judged) < 2:
         return
-    means, harmonic = (np.array([r.average("macro", figure) for r in judged]) for figure in ("f1", "f1_of_averages"))
+    means, harmonic = (
+        np.array([each.value(Metric(f1, "macro")) for each in judged]) for f1 in ("f1", "f1_of_averages")
+    )
     if not ((means >= means.max() - SAME) & (harmonic >= harmonic.max() - SAME)).any():
         one, other = int(means.argmax()), int(harmonic.argmax())
         text = _(
@@ -96,8 +105,6 @@ def f1_disagreement(results: Sequence[Result]) -> Iterator[Finding]:
 
 
 def _method(comparison: Comparison) -> str:
-    if has_repeats(comparison.evaluation):
-        return _("The same documents are counted once for each run, so no test applies to the pooled figures.")
     return {
         "mcnemar": _("By McNemar's exact test on the same {documents:,} documents, at 0.05 after Holm's correction."),
         "delong": _("By DeLong's paired test on the same {documents:,} documents, at 0.05 after Holm's correction."),
@@ -108,9 +115,9 @@ def _method(comparison: Comparison) -> str:
     }[comparison.test]
 
 
-def _judged(comparison: Comparison) -> list[Result]:
+def _judged(comparison: Comparison) -> list[System]:
     return comparison.ranked[: int((~np.isnan(comparison.values)).sum())]
 
 
-def _names(results: Sequence[Result]) -> str:
+def _names(results: Sequence[System]) -> str:
     return join_names([result.name for result in results], 8)

@@ -1,6 +1,6 @@
 """How an evaluation is looked at. Plain values: a saved project stores them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evenpoint.base.i18n import N_
@@ -13,6 +13,7 @@ from evenpoint.data.options import (
     NAME,
     NUMBER,
     POSITIVE,
+    RENAMING,
     SCOPE,
     SHARE,
     THRESHOLDS,
@@ -56,6 +57,14 @@ class Settings:
         listing("MODEL", NAME, 2, words=2),
     )
     by: str | None = option(None, COMPARING, N_("group by a fold, run or slice column, or by split or length"), COLUMN)
+    systems: tuple[tuple[str, str], ...] = option(
+        (),
+        COMPARING,
+        N_("count a model as a run of this system; * matches anything"),
+        replace(RENAMING, metavar="MODEL=SYSTEM"),
+        repeats=True,
+        flag="--system",
+    )
 
     rule: str | None = None  # how every class's threshold is chosen: a key of `metrics.thresholds.RULES`
     target: float = 0.9  # the rule's own number: the threshold, the least recall or the least precision

@@ -32,10 +32,10 @@ class Figure:
     interval: Literal["wilson", "auc", "bootstrap"] | None = None
     # An overall figure's function of the classes' counts, and of the sum of `per_document` over the documents.
     overall: Callable[[Counts, Floats, Task], Floats] | None = None
-    per_document: Callable[[Labels, Labels, Task], ArrayLike] | None = None  # given gold and predicted
+    per_document: Callable[[Task, Labels, Labels], ArrayLike] | None = None  # given gold and predicted
     applies: Callable[[Task], bool] = lambda task: True
     macro_of: str | None = None  # the rate that it averages, whose small classes then widen its interval
-    bounds: tuple[float, float] = (0, 1)
+    bounds: tuple[float, float] = (0.0, 1.0)
     lower_is_better: bool = False
 
 
@@ -83,7 +83,7 @@ FIGURES = {
     "eleven_point": Figure(N_("11-point"), N_("The mean of the best precision at a recall of at least 0, 0.1, … 1.")),
     "accuracy": Figure(
         N_("Accuracy"), N_("The share of documents that got exactly their gold labels."),
-        "{c} / {n}", "wilson", _mean, lambda gold, predicted, task: gold.equals(predicted)),
+        "{c} / {n}", "wilson", _mean, lambda task, gold, predicted: gold.equals(predicted)),
     "balanced_accuracy": Figure(
         N_("Balanced accuracy"), N_("The mean of the classes' recall, so that each class counts alike."),
         "", "bootstrap", lambda counts, total, task: averaged(counts, "macro", "recall", np.array(True)),
@@ -91,11 +91,11 @@ FIGURES = {
     "kappa": Figure(
         "Kappa", N_("Cohen's kappa: agreement with the gold labels beyond chance. 0 is guessing and 1 is perfect."),
         "({pₒ} − {pₑ}) / (1 − {pₑ})", "bootstrap", lambda counts, total, task: kappa(counts),
-        applies=_one_label_each, bounds=(-1, 1)),
+        applies=_one_label_each, bounds=(-1.0, 1.0)),
     "mcc": Figure(
         "MCC", N_("Matthews correlation between predicted and gold labels. 0 is guessing and 1 is perfect."),
         "({pₒ} − {pₑ}) / √((1 − {Σ predicted²})(1 − {Σ gold²}))", "bootstrap", lambda counts, total, task: mcc(counts),
-        applies=_one_label_each, bounds=(-1, 1)),
+        applies=_one_label_each, bounds=(-1.0, 1.0)),
     "hamming_loss": Figure(
         N_("Hamming loss"), N_("The share of all (document, class) decisions that are wrong. Lower is better."),
         "({FP} + {FN}) / ({n} × {k})", "bootstrap",
@@ -104,7 +104,7 @@ FIGURES = {
     "document_f1": Figure(
         N_("F1 per document"),
         N_("The mean F1 between each document's gold and predicted labels. Two empty sets score 1."),
-        "", None, _mean, lambda gold, predicted, task: document_f1(gold, predicted),
+        "", "bootstrap", _mean, lambda task, gold, predicted: document_f1(gold, predicted),
         applies=lambda task: task.multi_label),
 }
 # fmt: on

@@ -1,12 +1,13 @@
 """Two models on the same documents: is the difference more than chance?"""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.base.arrays import Bools, Floats, Ints, run_starts
+from evenpoint.base.arrays import Bools, Floats, ratio, run_starts
 from evenpoint.metrics.curves import Curve
-from evenpoint.metrics.uncertainty import NO_INTERVAL, normal_interval
+from evenpoint.metrics.uncertainty import SAME
 
 SIGNIFICANCE = 0.05
 
@@ -23,10 +24,25 @@ def mcnemar_p(only_one: int, only_other: int) -> float:
     return min(2 * math.exp(ways - tosses * math.log(2) + math.log(tail)), 1.0)
 
 
-def accuracy_difference_interval(only_one: int, only_other: int, documents: int) -> tuple[float, float]:
-    """Agresti and Min's: half a document is added to each of the four outcomes."""
-    lead, total = only_one - only_other, documents + 2
-    return normal_interval(lead / total, math.sqrt(only_one + only_other + 1 - lead**2 / total) / total)
+@dataclass(frozen=True)
+class Difference:
+    """What a paired test found, allowing for the choice of documents."""
+
+    p: float = np.nan  # two-sided
+    centre: float = np.nan  # of its interval
+    error: float = np.nan
+
+
+def mcnemar_test(gains: Floats) -> Difference:
+    """From how much more often the first is right on each document, −1 to 1. The interval is Agresti and Min's.
+
+    With several runs, the gains count as so many whole documents as give the same mean over standard error.
+    """
+    disputed, total = np.sort(gains[gains != 0]), len(gains) + 2  # half a document is added to each outcome
+    lead, squares = float(disputed.sum()), float(disputed @ disputed)
+    scale = np.abs(disputed).sum() / squares if squares else 0
+    only_one, only_other = (round(scale * np.maximum(sign * disputed, 0).sum()) for sign in (1, -1))
+    return Difference(mcnemar_p(only_one, only_other), lead / total, math.sqrt(squares + 1 - lead**2 / total) / total)
 
 
 def holm(p_values: Floats) -> Floats:
@@ -38,32 +54,29 @@ def holm(p_values: Floats) -> Floats:
     return corrected
 
 
-def placements(scores: Floats, positive: Bools) -> Ints:
-    """For each document, twice the number on the other side that it is rightly ranked against. A tie counts once."""
+def placements(scores: Floats, positive: Bools) -> Floats:
+    """For each document, the share of the other side that it is rightly ranked against. A tie counts ½."""
     order = np.argsort(scores)
     is_positive = positive[order]
     tie = np.cumsum(run_starts(scores[order])) - 1
     positives = np.bincount(tie[is_positive], minlength=tie[-1] + 1)
     negatives = np.bincount(tie) - positives
-    negatives_below = 2 * np.cumsum(negatives) - negatives
-    positives_above = 2 * (positives.sum() - np.cumsum(positives)) + positives
-    placed = np.empty(len(scores), dtype=np.int32)
+    negatives_below = ratio(np.cumsum(negatives) - negatives / 2, negatives.sum())
+    positives_above = 1 - ratio(np.cumsum(positives) - positives / 2, positives.sum())
+    placed = np.empty(len(scores))
     placed[order] = np.where(is_positive, negatives_below[tie], positives_above[tie])
     return placed
 
 
-def delong_test(one: Ints, other: Ints, positive: Bools) -> tuple[float, tuple[float, float]]:
-    """From two models' `placements`: the two-sided p, and the interval of the first AUC minus the second."""
-    positives, negatives = int(positive.sum()), int((~positive).sum())
-    if min(positives, negatives) < 2:
-        return np.nan, NO_INTERVAL
-    gains = one - other
+def delong_test(gains: Floats, positive: Bools) -> Difference:
+    """Of the first model's AUC minus the second's, from the difference of their `placements`."""
     # Sorted, so that not even rounding depends on the order of the rows.
-    of_positives, of_negatives = np.sort(gains[positive]) / (2 * negatives), np.sort(gains[~positive]) / (2 * positives)
-    difference = float(of_positives.mean())
-    error = math.sqrt(of_positives.var(ddof=1) / positives + of_negatives.var(ddof=1) / negatives)
-    p = math.erfc(abs(difference) / error / math.sqrt(2)) if error else float(difference == 0)
-    return p, normal_interval(difference, error)
+    sides = np.sort(gains[positive]), np.sort(gains[~positive])
+    if min(map(len, sides)) < 2:
+        return Difference()
+    difference, error = float(sides[0].mean()), math.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
+    p = math.erfc(abs(difference) / error / math.sqrt(2)) if error > SAME else float(abs(difference) < SAME)
+    return Difference(p, difference, error)
 
 
 def ever_above(one: Curve, other: Curve) -> tuple[bool, bool]:

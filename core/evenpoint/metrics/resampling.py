@@ -1,98 +1,148 @@
 """Seeded bootstraps and permutation tests of figures made of counts, whatever the order and number of documents."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evenpoint.base import progress
-from evenpoint.base.arrays import Floats, Ints, ratio
+from evenpoint.base.arrays import Floats, Ints, ranges, ratio, run_starts
 from evenpoint.data.labels import Labels
 from evenpoint.metrics.counts import Counts
 
 SEED = 0
-_AT_ONCE = 400_000  # resamples × (classes or lots) in memory at a time
-
-Figure = Callable[[Counts], Floats]
+_AT_ONCE = 400_000  # resamples × (classes or units) in memory at a time
+_TAIL_BOUND = 3.2  # times the normal tail bounds that of a sum of random signs (Bentkus and Dzindzalieta)
 
 
 @dataclass(frozen=True, eq=False)
-class Lots:
+class Tally(Counts):
+    """Counts, and along the last axis of `totals` the sum of each of a sample's `per_document`."""
+
+    totals: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Gold labels and systems' predictions, row by row. The rows of one document are only ever resampled together."""
+
+    gold: Labels
+    systems: Sequence[Sequence[Labels]]  # each one's runs, whose counts are averaged
+    classes: int
+    documents: Ints  # each row's, ascending
+    per_document: Sequence[Callable[[Labels, Labels], ArrayLike]] = ()  # given gold and predicted
+
+    def take(self, rows: Ints) -> "Sample":
+        systems = [[run.take(rows) for run in runs] for runs in self.systems]
+        return replace(self, gold=self.gold.take(rows), systems=systems, documents=self.documents[rows])
+
+    def tabulate(self, unit: Ints, units: int) -> tuple[Floats, Floats]:
+        """Summed over each `unit`'s rows: the support, and for each system its TP, predicted and totals end to end."""
+
+        def by_class(labels: Labels) -> Floats:
+            cells = unit[labels.rows] * self.classes + labels.codes
+            return np.bincount(cells, minlength=units * self.classes).reshape(units, -1).astype(float)
+
+        tables = np.zeros((units, len(self.systems), 2 * self.classes + len(self.per_document)))
+        for place, runs in enumerate(self.systems):
+            for run in runs:
+                progress.step()
+                totals = [np.bincount(unit, each(self.gold, run), units) for each in self.per_document]
+                tables[:, place] += np.column_stack(
+                    [by_class(run.where(run.found_in(self.gold))), by_class(run), *totals]
+                )
+            tables[:, place] /= len(runs)
+        return by_class(self.gold), tables
+
+    def tally(self, support: Floats, table: Floats) -> Tally:
+        tp, predicted, totals = np.split(table, [self.classes, 2 * self.classes], axis=-1)
+        return Tally(tp, predicted - tp, support - tp, self.gold.documents, totals)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
     """What is resampled in place of documents.
 
-    Documents with the same gold and the same predictions are interchangeable: a lot is one of them, and has
-    `copies`. Where there are too many such cells, the documents are dealt at random into lots of one copy each.
+    Documents with the same gold and the same predictions are interchangeable: a unit is one of them, and has
+    `copies`. Where there are too many kinds, the documents are dealt at random into units of one copy each.
     """
 
-    tables: Floats  # by lot, part and class; the parts are the support, then each model's TP and predicted
-    sizes: Ints  # documents in each lot
+    support: Floats
+    tables: Floats  # as `Sample.tabulate` gives them
+    sizes: Ints  # rows in each unit
     copies: Ints
 
     @classmethod
-    def of(cls, gold: Labels, predictions: Sequence[Labels], classes: int, random: np.random.Generator) -> "Lots":
-        rows, copies = _cells([gold, *predictions], classes)
-        most = int(np.clip(1_000_000 // classes, 100, 1000))
-        lot = np.arange(len(rows))
-        if len(rows) > most:
-            rows, copies = np.repeat(rows, copies), np.ones(most, dtype=np.int64)
-            lot = random.integers(most, size=len(rows))
-        parts = [gold := gold.take(rows)]
-        for predicted in (labels.take(rows) for labels in predictions):
-            parts += [predicted.where(predicted.found_in(gold)), predicted]
-        tables = np.empty((len(copies), len(parts), classes))
-        for place, part in enumerate(parts):
-            progress.step()
-            cells = lot[part.rows] * classes + part.codes
-            tables[:, place] = np.bincount(cells, minlength=len(copies) * classes).reshape(-1, classes)
-        return cls(tables, np.bincount(lot, minlength=len(copies)), copies)
+    def of(cls, sample: Sample, random: np.random.Generator) -> "Units":
+        starts = np.flatnonzero(run_starts(sample.documents))
+        documents, copies = _kinds(sample, starts)
+        most = int(np.clip(2_000_000 // (sample.classes * max(len(sample.systems), 2)), 100, 1000))
+        unit = np.arange(len(documents))
+        if len(documents) > most:
+            documents, copies = np.repeat(documents, copies), np.ones(most, dtype=np.int64)
+            unit = random.integers(most, size=len(documents))
+        lengths = np.diff(starts, append=len(sample.documents))[documents]
+        unit = np.repeat(unit, lengths)
+        support, tables = sample.take(ranges(starts[documents], lengths)).tabulate(unit, len(copies))
+        return cls(support, tables, np.bincount(unit, minlength=len(copies)), copies)
 
     def batches(self, resamples: int) -> Iterator[int]:
-        size = max(_AT_ONCE // max(self.tables.shape), 1)
+        size = max(_AT_ONCE // max(self.support.shape), 1)
         for done in range(0, resamples, size):
             progress.step()
             yield min(size, resamples - done)
 
 
-def bootstrap(gold: Labels, predictions: Sequence[Labels], classes: int) -> Iterator[list[Counts]]:
-    """Each model's counts on the same resampled documents, a batch of resamples at a time."""
+def bootstrap(sample: Sample) -> Iterator[list[Tally]]:
+    """Each system's counts on the same resampled documents, a batch of resamples at a time."""
     random = np.random.default_rng(SEED)
-    lots = Lots.of(gold, predictions, classes, random)
-    draws = lots.copies.sum()
-    for size in lots.batches(int(np.clip(400_000 // classes, 100, 1000))):
-        drawn = random.multinomial(draws, lots.copies / draws, size)
-        # Lots differ in size, so each resample is scaled back to the number of documents.
-        weights = drawn * ratio(gold.documents, drawn @ lots.sizes)[:, None]
-        support, *parts = np.tensordot(weights, lots.tables, 1).swapaxes(0, 1)
-        yield [
-            Counts(tp, predicted - tp, support - tp, gold.documents)
-            for tp, predicted in zip(parts[::2], parts[1::2], strict=True)
-        ]
+    units = Units.of(sample, random)
+    draws = units.copies.sum()
+    for size in units.batches(int(np.clip(400_000 // sample.classes, 100, 1000))):
+        drawn = random.multinomial(draws, units.copies / draws, size)
+        # Units differ in size, so each resample is scaled back to the number of rows.
+        weights = drawn * ratio(sample.gold.documents, drawn @ units.sizes)[:, None]
+        support = weights @ units.support
+        yield [sample.tally(support, weights @ table) for table in units.tables.swapaxes(0, 1)]
 
 
-def permutation_p(gold: Labels, one: Labels, other: Labels, classes: int, figure: Figure, at_least: int = 0) -> float:
-    """Two-sided: how often swapping the models' answers on random documents gives so large a difference."""
-    first, second = Counts.of(gold, one, classes), Counts.of(gold, other, classes)
-    observed = abs(float(figure(first) - figure(second)))
-    differing = np.flatnonzero(~one.equals(other))
-    if np.isnan(observed) or not len(differing):
-        return np.nan if np.isnan(observed) else 1.0
+def permutation_p(sample: Sample, figure: Callable[[Tally], Floats]) -> Floats:
+    """For each pair of systems, two-sided: how often swapping them on random documents gives so large a difference.
+
+    All pairs share the swaps, so that little of the work grows with the number of pairs.
+    """
+    pairs = list(combinations(range(len(sample.systems)), 2))
+    (support,), (tables,) = sample.tabulate(np.zeros(len(sample.documents), dtype=np.int64), 1)
+    values = figure(sample.tally(support, tables))
+    observed = np.array([abs(values[one] - values[other]) for one, other in pairs])
+    first, *others = (run for runs in sample.systems for run in runs)
+    disputed = sample.documents[~np.all([first.equals(other) for other in others], axis=0)]
+    if not len(disputed):
+        return np.where(np.isnan(observed), np.nan, 1.0)
+
     random = np.random.default_rng(SEED)
-    lots = Lots.of(gold.take(differing), [one.take(differing), other.take(differing)], classes, random)
-    moves = lots.tables[:, 3:] - lots.tables[:, 1:3]  # what swapping a lot adds to the first model
-    resamples = max(int(np.clip(1_000_000 // classes, 250, 10_000)) - 1, at_least)
-
-    def moved(counts: Counts, tp: Ints, predicted: Ints) -> Counts:
-        return Counts(counts.tp + tp, counts.fp + predicted - tp, counts.fn - tp, counts.documents)
-
-    as_large = 0
-    for size in lots.batches(resamples):
-        tp, predicted = np.tensordot(_heads(lots.copies, size, random), moves, 1).swapaxes(0, 1)
-        differences = figure(moved(first, tp, predicted)) - figure(moved(second, -tp, -predicted))
-        # An undefined difference counts against the claim, as does one that only rounding makes smaller.
-        as_large += size - int((np.abs(differences) < observed - 1e-12).sum())
-    return (as_large + 1) / (resamples + 1)
+    units = Units.of(sample.take(np.flatnonzero(np.isin(sample.documents, disputed))), random)
+    resamples = int(np.clip(min(1_000_000 // sample.classes, max(100_000 // len(pairs), 1000)), 250, 10_000)) - 1
+    as_large, squares = np.zeros((2, len(pairs)))
+    for size in units.batches(resamples):
+        swaps = _heads(units.copies, size, random)
+        swapped = [swaps @ table for table in units.tables.swapaxes(0, 1)]
+        for place, (one, other) in enumerate(pairs):
+            progress.step()
+            moved = swapped[other] - swapped[one]
+            ours, theirs = sample.tally(support, tables[one] + moved), sample.tally(support, tables[other] - moved)
+            differences = np.abs(figure(ours) - figure(theirs))
+            # An undefined difference counts against the claim, as does one that only rounding makes smaller.
+            as_large[place] += size - (differences < observed[place] - 1e-12).sum()
+            squares[place] += differences @ differences
+    p = (as_large + 1) / (resamples + 1)
+    # Holm's correction over many pairs needs a smaller p than any number of swaps can show.
+    far_tail = _TAIL_BOUND * np.vectorize(math.erfc)(ratio(observed, np.sqrt(2 * squares / resamples)))
+    return np.where(np.isnan(observed), np.nan, np.where(as_large < 5, np.fmin(p, far_tail), p))
 
 
 def _heads(coins: Ints, tosses: int, random: np.random.Generator) -> Floats:
@@ -104,15 +154,26 @@ def _heads(coins: Ints, tosses: int, random: np.random.Generator) -> Floats:
     return heads
 
 
-def _cells(labellings: Sequence[Labels], classes: int) -> tuple[Ints, Ints]:
-    """One document of each combination of labels, and how many have it, in an order that the rows' does not affect."""
-    documents = labellings[0].documents
-    fingerprints: NDArray[np.uint64] = np.zeros(documents, dtype=np.uint64)
-    for place, labels in enumerate(labellings):
-        salts = pd.util.hash_array(np.arange(classes) * len(labellings) + place + 1)
-        np.add.at(fingerprints, labels.rows, salts[labels.codes])
-    cell, distinct = pd.factorize(fingerprints)
+def _kinds(sample: Sample, starts: Ints) -> tuple[Ints, Ints]:
+    """One document of each combination of labels, and how many have it.
+
+    They are ordered by the first runs' labels, so that neither the rows' order nor copies of a run change a draw.
+    """
+
+    def fingerprints(labellings: Sequence[Labels]) -> NDArray[np.uint64]:
+        prints = np.zeros(sample.gold.documents, dtype=np.uint64)
+        for place, labels in enumerate(labellings):
+            salts = pd.util.hash_array(np.arange(sample.classes) * len(labellings) + place + 1)
+            np.add.at(prints, labels.rows, salts[labels.codes])
+        return prints
+
+    leading = every = fingerprints([sample.gold, *(runs[0] for runs in sample.systems)])
+    if later := [run for runs in sample.systems for run in runs[1:]]:
+        every = pd.util.hash_array(leading) + fingerprints(later)
+    if len(starts) < len(every):
+        every = np.add.reduceat(pd.util.hash_array(every), starts)
+    kind, distinct = pd.factorize(every)
     examples = np.empty(len(distinct), dtype=np.int64)
-    examples[cell] = np.arange(documents)
-    order = np.argsort(distinct)
-    return examples[order], np.bincount(cell)[order]
+    examples[kind] = np.arange(len(starts))
+    order = np.lexsort([distinct, leading[starts[examples]]])
+    return examples[order], np.bincount(kind)[order]

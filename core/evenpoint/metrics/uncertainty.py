@@ -9,9 +9,10 @@ from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Curve, roc_auc
 
+Interval = tuple[float, float]
 Z = NormalDist().inv_cdf(0.975)
 NO_INTERVAL = (np.nan, np.nan)
-_NOISE = 1e-12  # a standard error this small is rounding
+SAME = 1e-12  # figures this close differ only by rounding
 
 
 def wilson(hits: ArrayLike, trials: ArrayLike) -> Floats:
@@ -28,13 +29,6 @@ def rate_interval(counts: Counts, rate: str) -> Floats:
         return wilson(counts.tp, counts.predicted if rate == "precision" else counts.support)
     jaccard = wilson(counts.tp, counts.tp + counts.fp + counts.fn)
     return 2 * jaccard / (1 + jaccard)
-
-
-def normal_interval(centre: float, error: float, lowest: float = -1) -> tuple[float, float]:
-    """The normal interval, kept within what the figure can be."""
-    if not error > _NOISE:
-        return NO_INTERVAL
-    return max(centre - Z * error, lowest), min(centre + Z * error, 1.0)
 
 
 def delong_error(curve: Curve) -> float:
@@ -80,7 +74,7 @@ def mean_and_deviation(values: Floats) -> tuple[float, float]:
     return mean, float(values.std(ddof=1)) if len(values) > 1 else np.nan
 
 
-def bootstrap_interval(value: float, resampled: Floats, margin: Floats, lowest: float = 0) -> tuple[float, float]:
+def bootstrap_interval(value: float, resampled: Floats, margin: Floats, bounds: Interval = (0, 1)) -> Interval:
     """The normal interval of the resamples, widened for what they miss when classes are small.
 
     Small classes bias an average, and resampling biases it once more the same way: that shift is added on the side
@@ -88,10 +82,10 @@ def bootstrap_interval(value: float, resampled: Floats, margin: Floats, lowest: 
     """
     mean, error = mean_and_deviation(resampled)
     below, above = np.hypot(Z * error, margin)
-    if not below + above > _NOISE:
+    if not below + above > SAME:
         return NO_INTERVAL
     shift = value - mean
-    return max(float(value + min(shift, 0) - below), lowest), min(float(value + max(shift, 0) + above), 1.0)
+    return max(float(value + min(shift, 0) - below), bounds[0]), min(float(value + max(shift, 0) + above), bounds[1])
 
 
 def small_class_margin(counts: Counts, rate: str, weights: Floats) -> Floats:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
@@ -30,9 +31,28 @@ def meaning(figure: str) -> str:
     return _lines(_(FIGURES[figure].meaning), formula(figure))
 
 
-def definitions(task: Task) -> list[tuple[str, str]]:
-    """The title and the meaning of each figure that applies."""
-    return [(_(row.title), meaning(name).replace("\n", " ")) for name, row in FIGURES.items() if row.applies(task)]
+def definitions(analysis: Analysis) -> list[tuple[str, str]]:
+    """The terms of a report, each with its meaning."""
+    tasks = [result.task for result in analysis.results] or [Task(0, analysis.evaluation.multi_label)]
+    intervals = _(
+        "Wilson's for accuracy and a class's precision, recall and F1; for its AUC, the wider of DeLong's and "
+        "Newcombe's; otherwise a seeded bootstrap. With several runs, it is widened by their scatter."
+    )
+    return [
+        ("TP, FP, FN, TN", _("For one class against the rest: found, wrongly given, missed, and rightly not given.")),
+        *(
+            (_(row.title), meaning(name).replace("\n", " "))
+            for name, row in FIGURES.items()
+            if any(map(row.applies, tasks))
+        ),
+        *((_(AVERAGE_NAMES[how]), _(text)) for how, text in AVERAGE_MEANINGS.items()),
+        (
+            _("Curves"),
+            _("Scores are ranked as given. Equal scores are one threshold, and absent ones tie in last place."),
+        ),
+        (_("95% interval"), intervals),
+        (_("Dash"), _("The figure is undefined. It is never shown as zero.")),
+    ]
 
 
 def explain_class(result: Result, figure: str, code: int) -> str:
@@ -44,9 +64,7 @@ def explain_class(result: Result, figure: str, code: int) -> str:
         working = _on_curve(figure, result.ranking.curves[code], value)
     else:
         working = _on_counts(result, Metric(figure), np.arange(len(result.classes)) == code, value)
-    interval = (
-        _interval(result, Metric(figure), class_intervals(result)[figure][code]) if figure in CLASS_FIGURES else ""
-    )
+    interval = _interval(Metric(figure), class_intervals(result)[figure][code]) if figure in CLASS_FIGURES else ""
     return _lines(heading, _(FIGURES[figure].meaning), working, interval)
 
 
@@ -57,7 +75,7 @@ def explain(result: Result, metric: Metric) -> str:
     meanings = [_(FIGURES[figure].meaning), _(AVERAGE_MEANINGS[metric.average]) if metric.average else ""]
     if math.isnan(value):
         return _lines(metric.title(result.settings.beta), *meanings, _why_undefined(result, figure))
-    interval = _interval(result, metric, interval_of(result, metric))
+    interval = _interval(metric, interval_of(result, metric))
     return _lines(metric.title(result.settings.beta), *meanings, _working(result, metric, value), interval)
 
 
@@ -104,9 +122,9 @@ def _on_curve(figure: str, curve: Curve, value: float) -> str:
     return text.format(positives=curve.positives, negatives=curve.negatives, found=found, value=value)
 
 
-def _interval(result: Result, metric: Metric, interval: object) -> str:
+def _interval(metric: Metric, interval: object) -> str:
     ends = shown_interval(interval)
-    return _("95% interval: {interval}").format(interval=ends) if ends else why_no_interval(result, metric)
+    return _("95% interval: {interval}").format(interval=ends) if ends else why_no_interval(metric)
 
 
 def _why_undefined(result: Result, figure: str, code: int | None = None) -> str:
@@ -118,6 +136,8 @@ def _why_undefined(result: Result, figure: str, code: int | None = None) -> str:
         return _("Undefined for these documents: it would divide by zero.")
     if figure == "precision":
         return _("Undefined: this class is never predicted.")
+    if figure in CURVE_FIGURES and result.ranking and not result.ranking.ranked[code]:
+        return _("Undefined: the model gives no score for this class.")
     if not result.support[code]:
         return _("Undefined: no evaluated document belongs to this class.")
     return _("Undefined: every evaluated document belongs to this class.")

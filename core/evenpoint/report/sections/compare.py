@@ -1,6 +1,8 @@
 """Which model is better, and how sure that is."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import errors
+from evenpoint.analysis.systems import System
 from evenpoint.analysis.verdict import f1_disagreement, grounds, in_sentence, verdict
 from evenpoint.base.i18n import N_, _, join_sentences
 from evenpoint.data.finding import Selection
@@ -23,6 +26,7 @@ from evenpoint.report.sections.pair import (
     every_pair_by_class,
     only_right,
     pair_blocks,
+    pair_name,
 )
 
 _TESTS: dict[Test, tuple[str, str]] = {
@@ -41,8 +45,9 @@ def compare_section(analysis: Analysis) -> Section | None:
     blocks = [*ranking_blocks(comparison), guide_table(analysis)]
     if not comparison.pairs:
         return Section("compare", _("Compare"), blocks)
-    pair = comparison.pair_named(analysis.settings.pair)
-    blocks += [Heading("pair", _pair_name(pair)), *pair_blocks(comparison, pair)]
+    if analysis.settings.pair or len(comparison.systems) == len(comparison.results):  # single runs only on request
+        pair = comparison.pair_named(analysis.settings.pair)
+        blocks += [Heading("pair", pair_name(pair.a, pair.b)), *pair_blocks(comparison, pair)]
     return Section(
         "compare", _("Compare"), blocks, lambda: [_uncorrected(comparison), *every_pair_by_class(comparison)]
     )
@@ -52,18 +57,18 @@ def ranking_blocks(comparison: Comparison) -> list[Block]:
     blocks: list[Block] = [Paragraph("verdict", verdict(comparison), "lead")]
     if sentences := grounds(comparison):
         blocks.append(Paragraph("grounds", join_sentences(sentences), "aside"))
-    if disagreement := list(f1_disagreement(comparison.results)):
+    if disagreement := list(f1_disagreement(comparison.systems)):
         blocks.append(Findings("definitions", _("Findings"), disagreement))
     blocks += [ranking_plot(comparison), _models(comparison)]
     if comparison.pairs:
         blocks += [_differences(comparison), *_curves(comparison)]
-    return blocks
+    return [*blocks, _runs(comparison)] if comparison.has_runs else blocks
 
 
-def figure_column(results: Sequence[Result], metric: Metric, with_intervals: bool = True) -> Column:
+def figure_column(results: Sequence[Result | System], metric: Metric, with_intervals: bool = True) -> Column:
     """One metric for several results, with the reason where an interval is lacking."""
     values = np.array([result.value(metric) for result in results])
-    title = metric.title(results[0].settings.beta)
+    title = metric.title(results[0].runs[0].settings.beta)
     if not with_intervals:
         return Column(title, values)
     intervals = np.array([interval_of(result, metric) for result in results])
@@ -71,7 +76,7 @@ def figure_column(results: Sequence[Result], metric: Metric, with_intervals: boo
     def explain(row: int) -> str:
         if np.isnan(values[row]):
             return _("Undefined: it takes labels, scores or documents that are not there.")
-        return why_no_interval(results[row], metric) if np.isnan(intervals[row, 0]) else _("With its 95% interval.")
+        return why_no_interval(metric) if np.isnan(intervals[row, 0]) else _("With its 95% interval.")
 
     return Column(title, values, intervals=intervals, explain=explain)
 
@@ -91,7 +96,7 @@ def ranking_plot(comparison: Comparison) -> IntervalPlot:
     drawn = np.r_[values, column.intervals.ravel()]
     low, high = np.fmin.reduce(drawn), np.fmax.reduce(drawn)
     # A baseline far below would squeeze the whiskers into dots.
-    near = low - floor <= 4 * (high - low) or len(ranked) == 1
+    near = max(low - floor, floor - high) <= 4 * (high - low) or len(ranked) == 1
     notes = [interval_note(column)]
     if not near and not np.isnan(floor):
         notes.append(_("{baseline} scores {value}, off the scale.").format(baseline=baseline.name, value=shown(floor)))
@@ -113,21 +118,50 @@ def _models(comparison: Comparison) -> Table:
     metrics = [comparison.metric, Metric("accuracy"), Metric("f1", "macro"), Metric("f1_of_averages", "macro")]
     metrics += [Metric("f1", "micro")] * evaluation.multi_label + [baseline.own(figure) for figure in RANKED_BY]
     colours: list[Colour] = [*(result.colour for result in ranked), "muted"]
-    columns = [Column(_("Model"), [result.name for result in (*ranked, baseline)], "text", colours=colours)]
+    columns = [Column(_("Model"), [*(system.name for system in ranked), baseline.name], "text", colours=colours)]
     for metric in dict.fromkeys(metrics):
         column = figure_column(ranked, metric)
         assert column.intervals is not None and column.explain
         if not np.isnan(column.values).all():
             columns.append(_with_baseline(column, baseline.value(metric)))
-    hand_till = [hand_till_auc(result) for result in ranked]
+    if comparison.has_runs:
+        columns[2:2] = [replace(each, values=np.r_[each.values, np.nan]) for each in run_columns(comparison, ranked)]
+    hand_till = [system.mean(hand_till_auc) for system in ranked]
     if evaluation.positive is None and not np.isnan(hand_till).all():
         hint = _("The mean AUC over all pairs of classes, which the classes' sizes do not affect.")
         columns.append(Column(_("Hand-Till AUC"), np.r_[hand_till, 0.5], hint=hint))
 
     def documents(row: int, column: int) -> Selection | None:
-        return errors(ranked[row]) if row < len(ranked) and ranked[row].counts else None
+        typical = comparison.typical(ranked[row]) if row < len(ranked) else None
+        return errors(typical) if typical and typical.counts else None
 
     return Table("models", _("All models, and the majority-class baseline"), columns, documents=documents)
+
+
+def run_columns(comparison: Comparison, systems: Sequence[System]) -> list[Column]:
+    """To follow the column of the headline metric's means."""
+    hint = _("The sample standard deviation of {metric} over the runs.")
+    hint = hint.format(metric=in_sentence(comparison.metric, comparison.results[0]))
+    return [
+        Column(_("± SD"), np.array([system.deviation(comparison.metric) for system in systems]), hint=hint),
+        Column(_("Runs"), np.array([len(system.runs) for system in systems]), "count"),
+    ]
+
+
+def _runs(comparison: Comparison) -> Table:
+    runs = [(system, run) for system in comparison.ranked for run in system.runs]
+    metrics = dict.fromkeys([comparison.metric, Metric("accuracy"), Metric("f1", "macro"), runs[0][1].own("roc_auc")])
+    figures = [figure_column([run for _system, run in runs], metric, with_intervals=False) for metric in metrics]
+    columns = [
+        Column(_("Run"), [run.run_name for _system, run in runs], "text"),
+        Column(_("System"), [each.name for each, _run in runs], "text", colours=[each.colour for each, _run in runs]),
+        *(column for column in figures if not np.isnan(column.values).all()),
+    ]
+
+    def documents(row: int, column: int) -> Selection | None:
+        return errors(runs[row][1]) if runs[row][1].counts else None
+
+    return Table("runs", _("Each run"), columns, documents=documents, paper_rows=40)
 
 
 def _with_baseline(column: Column, value: float) -> Column:
@@ -143,19 +177,20 @@ def _with_baseline(column: Column, value: float) -> Column:
 
 
 def _best_first(comparison: Comparison) -> list[Pair]:
-    ranked = comparison.ranked
-    return [Pair(one, other) for place, one in enumerate(ranked) for other in ranked[place + 1 :]]
+    return [Pair(*two) for two in combinations(map(comparison.typical, comparison.ranked), 2)]
 
 
 def _differences(comparison: Comparison) -> Table:
     pairs = _best_first(comparison)
     places = [comparison.place_of(pair) for pair in pairs]
-    only = np.array([pair.only_right_counts or (np.nan, np.nan) for pair in pairs], dtype=float)
+    only = np.array(
+        [(comparison.is_whole(pair) and pair.only_right_counts) or (np.nan,) * 2 for pair in pairs], dtype=float
+    )
     intervals = np.array([comparison.difference_interval(pair) for pair in pairs])
     hint = _("The first model's {metric} minus the second's, with its 95% interval.")
     hint = hint.format(metric=in_sentence(comparison.metric, pairs[0].a))
     columns = [
-        Column(_("Pair"), list(map(_pair_name, pairs)), "text"),
+        Column(_("Pair"), [pair_name(*comparison.sides(pair)) for pair in pairs], "text"),
         Column(_("Better"), [_better(comparison, pair) for pair in pairs], "text"),
         Column(_("Difference"), [comparison.difference(pair) for pair in pairs], "change", intervals, hint),
     ]
@@ -178,7 +213,7 @@ def _differences(comparison: Comparison) -> Table:
 def _p_column(comparison: Comparison, test: Test, places: list[int]) -> Iterator[Column]:
     raw, corrected = comparison.p_values(test)[places], comparison.corrected(test)[places]
     title, question = map(_, _TESTS[test])
-    question = question.format(metric=in_sentence(comparison.permuted, comparison.results[0]))
+    question = question.format(metric=in_sentence(comparison.tested("permutation"), comparison.results[0]))
 
     def explain(row: int) -> str:
         if np.isnan(raw[row]):
@@ -194,15 +229,16 @@ def _better(comparison: Comparison, pair: Pair) -> str:
         return UNDEFINED
     if comparison.test is None:
         return _("not tested")
-    return pair.a.name if comparison.beats(pair.a, pair.b) else _("cannot tell")
+    one, other = comparison.sides(pair)
+    return one.name if comparison.beats(one, other) else _("cannot tell")
 
 
 def _curves(comparison: Comparison) -> Iterator[Table]:
     code = comparison.evaluation.positive
-    if not (pairs := [pair for pair in _best_first(comparison) if pair.ever_above(code)]):
+    if not (pairs := [pair for pair in _best_first(comparison) if comparison.is_whole(pair) and pair.ever_above(code)]):
         return
     columns = [
-        Column(_("Pair"), list(map(_pair_name, pairs)), "text"),
+        Column(_("Pair"), [pair_name(*comparison.sides(pair)) for pair in pairs], "text"),
         Column(_("P-R and ROC curves"), [enclosure(pair, code) for pair in pairs], "text"),
     ]
     for figure in RANKED_BY:
@@ -218,12 +254,8 @@ def _curves(comparison: Comparison) -> Iterator[Table]:
 
 def _uncorrected(comparison: Comparison) -> Table:
     columns = [
-        Column(_("First model"), [pair.a.name for pair in comparison.pairs], "text"),
-        Column(_("Second model"), [pair.b.name for pair in comparison.pairs], "text"),
+        Column(_("First model"), [comparison.sides(pair)[0].name for pair in comparison.pairs], "text"),
+        Column(_("Second model"), [comparison.sides(pair)[1].name for pair in comparison.pairs], "text"),
         *(Column(_(_TESTS[test][0]), comparison.p_values(test), "p") for test in TESTS),
     ]
     return Table("uncorrected", _("Tests before Holm's correction"), columns)
-
-
-def _pair_name(pair: Pair) -> str:
-    return _("{one} vs {other}").format(one=pair.a.name, other=pair.b.name)

@@ -99,10 +99,8 @@ def _curves(result: Result, scope: CurveChoice, path_of: Callable[[Curve], Path]
     if scope == "micro":
         curves = [result.ranking.micro(result.included)[0]]
     else:
-        curves = [
-            result.ranking.curves[code]
-            for code in ([scope] if isinstance(scope, int) else np.flatnonzero(result.included))
-        ]
+        codes = [scope] if isinstance(scope, int) else np.flatnonzero(result.included).tolist()
+        curves = [result.ranking.curves[code] for code in codes if result.ranking.ranked[code]]
     return [curve for curve in curves if curve.positives and (curve.negatives or path_of is pr_path)]
 
 

@@ -33,8 +33,9 @@ def groups_section(analysis: Analysis) -> Section | None:
     blocks: list[Block] = []
     for name, groups in analysis.groups.items():
         key = f"model-{groups.pooled.colour + 1}"
-        blocks += [Heading(key, name)] * (len(analysis.groups) > 1)
-        blocks += filter(_fits_on_paper, groups_blocks(analysis, groups, key=key))
+        blocks += [Heading(key, name)] * (several := len(analysis.groups) > 1)
+        for block in filter(_fits_on_paper, groups_blocks(analysis, groups, key=key)):
+            blocks.append(replace(block, subject=name) if isinstance(block, Table) and several else block)
     title = _("Groups: {column}").format(column=grouping_title(analysis.evaluation, analysis.by))
     return Section("groups", title, blocks, lambda: [_cells(groups) for groups in analysis.groups.values()])
 
@@ -155,4 +156,4 @@ def _cells(groups: Groups) -> Table:
         Column(_("Predicted"), labels[joined("predicted")], "text"),
         Column(_("Count"), joined("counts"), "count"),
     ]
-    return Table(f"model-{groups.pooled.colour + 1}-matrices", _("Each group's confusion matrix"), columns)
+    return Table("matrices", _("Each group's confusion matrix"), columns, subject=groups.pooled.name)

@@ -116,7 +116,7 @@ def _figures(result: Result, rates: list[str]) -> list[str]:
 def _averages_note(result: Result) -> str:
     notes = [_("In brackets: 95% intervals.")] if result.counts else []
     if result.counts and np.isnan(interval_of(result, macro_f1 := Metric("f1", "macro"))[0]):  # paper has no hover
-        notes.append(why_no_interval(result, macro_f1))
+        notes.append(why_no_interval(macro_f1))
     if result.settings.exclude:
         notes.append(_("Left out of the averages: {names}.").format(names=join_names(result.settings.exclude)))
     if (scores := result.model.scores) and result.evaluation.positive is not None and not scores.are_probabilities:

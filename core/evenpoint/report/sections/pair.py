@@ -7,7 +7,9 @@ import numpy as np
 
 from evenpoint.analysis.comparison import RANKED_BY, Comparison, Pair
 from evenpoint.analysis.metric import figure_title
+from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import in_cell, label_name, of_result
+from evenpoint.analysis.systems import System
 from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.i18n import _
@@ -20,6 +22,9 @@ MOST_BARS = 12
 
 def pair_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
     blocks: list[Block] = [Paragraph("pair-verdict", _sentence(comparison, pair), "lead")]
+    if not comparison.is_whole(pair):
+        text = _("Below are the single runs {one} and {other}.").format(one=pair.a.name, other=pair.b.name)
+        blocks.append(Paragraph("pair-runs", text, "aside"))
     if (figure := _class_figure(pair)) is None:
         text = _("One of these models has only labels and the other only scores. Choose a threshold to compare them.")
         return [*blocks, Paragraph("pair-needs", text, "aside")]
@@ -31,10 +36,10 @@ def pair_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
 
 def every_pair_by_class(comparison: Comparison) -> Iterator[Table]:
     """For the spreadsheets: every pair's classes, and the cells in which their matrices differ."""
-    for pair in comparison.pairs:
-        key = f"models-{pair.a.colour + 1}-{pair.b.colour + 1}"
+    for number, pair in enumerate(filter(comparison.is_whole, comparison.pairs), 1):
+        key, subject = f"pair-{number}", pair_name(pair.a, pair.b)
         if figure := _class_figure(pair):
-            yield replace(_by_class(pair, figure), key=f"{key}-classes")
+            yield replace(_by_class(pair, figure), key=f"{key}-classes", subject=subject)
         if pair.only_right:
             gold, predicted, change = pair.confusion_difference()
             names = np.array(
@@ -45,7 +50,11 @@ def every_pair_by_class(comparison: Comparison) -> Iterator[Table]:
                 Column(_("Predicted"), names[predicted], "text"),
                 Column(_minus(pair), change, "count"),
             ]
-            yield Table(f"{key}-confusion", _("Difference of the confusion matrices"), columns)
+            yield Table(f"{key}-confusion", _("Difference of the confusion matrices"), columns, subject=subject)
+
+
+def pair_name(one: Result | System, other: Result | System) -> str:
+    return _("{one} vs {other}").format(one=one.name, other=other.name)
 
 
 def only_right(pair: Pair, whose: str) -> Selection:
@@ -89,20 +98,24 @@ def _curves(pair: Pair) -> Iterator[Table]:
 def _sentence(comparison: Comparison, pair: Pair) -> str:
     if comparison.metric.sign * comparison.difference(pair) < 0:
         pair = Pair(pair.b, pair.a)
+    one, other = comparison.sides(pair)
+    if one is other:
+        return _("Both are runs of {system}, so they differ only by chance.").format(system=one.name)
     difference, test = comparison.difference(pair), comparison.test
     p = comparison.corrected(test)[comparison.place_of(pair)] if test else np.nan
     if np.isnan(difference):
         text = _("{one} and {other} cannot be compared on {metric}.")
     elif np.isnan(p):
         text = _("{one} leads {other} on {metric} by {lead}; this has no test.")
-    elif comparison.beats(pair.a, pair.b):
+    elif comparison.beats(one, other):
         text = _("{one} beats {other} on {metric} by {lead} ({p}).")
     else:
         text = _("{one} cannot be told apart from {other}: its lead of {lead} on {metric} may be chance ({p}).")
-    lead = f"{shown(difference)} {shown_interval(comparison.difference_interval(pair))}".strip()
+    interval = np.sort(comparison.metric.sign * np.array(comparison.difference_interval(pair)))
+    lead = f"{shown(abs(difference))} {shown_interval(interval)}".strip()
     metric = in_sentence(comparison.metric, pair.a)
     p_text = f"p {shown(p, 'p')}" if p < 0.001 else f"p = {shown(p, 'p')}"
-    return text.format(one=pair.a.name, other=pair.b.name, metric=metric, lead=lead, p=p_text)
+    return text.format(one=one.name, other=other.name, metric=metric, lead=lead, p=p_text)
 
 
 def _class_figure(pair: Pair) -> str | None:

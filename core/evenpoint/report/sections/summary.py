@@ -1,11 +1,12 @@
 """The report's first page, which alone must serve a manager."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.findings import findings
-from evenpoint.analysis.intervals import interval_of
-from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.verdict import grounds, verdict
 from evenpoint.base.arrays import run_starts
@@ -14,7 +15,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.sample import is_sample
 from evenpoint.metrics.balance import Balance
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
-from evenpoint.report.sections.compare import ranking_plot
+from evenpoint.report.sections.compare import figure_column, ranking_plot, run_columns
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
 from evenpoint.report.sections.metrics import averages_table, headline_metrics, headline_tiles, metric_title
 
@@ -31,10 +32,10 @@ def summary_section(analysis: Analysis) -> Section:
     if comparison := analysis.comparison:
         blocks += [Paragraph("balance", _balance_of_judged(analysis)), Heading("verdict-title", _("Verdict"))]
         blocks.append(Paragraph("verdict", verdict(comparison), "lead"))
-        if len(analysis.results) > 1:
+        if len(analysis.results) > 1 or comparison.has_runs:
             blocks += [
                 Paragraph("grounds", join_sentences(grounds(comparison)), "aside"),
-                _headline_table(analysis, comparison.metric),
+                _headline_table(comparison),
             ]
         else:
             blocks.append(headline_tiles(analysis.results[0], comparison.metric))
@@ -45,7 +46,7 @@ def summary_section(analysis: Analysis) -> Section:
     blocks.append(Heading("findings-title", _("Findings")))
     found = findings(analysis)
     blocks.append(Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found(analysis)))
-    if comparison and 1 < len(analysis.results) <= MOST_PLOTTED and len(found) <= MOST_PLOTTED:  # if there is room
+    if comparison and 1 < len(comparison.systems) <= MOST_PLOTTED and len(found) <= MOST_PLOTTED:  # if there is room
         blocks.insert(-2, ranking_plot(comparison))
     return Section("summary", _("Summary"), blocks)
 
@@ -82,13 +83,14 @@ def _what_was_evaluated(analysis: Analysis) -> str:
         classes,
     )
     sentences = [text.format(corpus=corpus_name(corpus), documents=documents, classes=classes)]
-    if names := [result.name for result in analysis.results]:
+    if analysis.comparison:
+        names = [system.name for system in analysis.comparison.systems]
         text = ngettext(
             "{models} was judged on {documents:,} documents.",
             "{models} were judged on the same {documents:,} documents.",
             len(names),
         )
-        sentences.append(text.format(models=join_names(names, 8), documents=len(evaluation)))
+        sentences.append(text.format(models=join_names(names, 8), documents=run_starts(evaluation.rows).sum()))
         if evaluation.split_names:
             sentences.append(_("They come from: {splits}.").format(splits=join_names(evaluation.split_names)))
         if evaluation.positive is not None:
@@ -102,18 +104,15 @@ def _what_was_evaluated(analysis: Analysis) -> str:
     return join_sentences(sentences)
 
 
-def _headline_table(analysis: Analysis, headline: Metric) -> Table:
-    results = analysis.results
-    metrics = [
-        each for each in headline_metrics(results[0], headline) if any(np.isfinite(one.value(each)) for one in results)
-    ]
+def _headline_table(comparison: Comparison) -> Table:
+    systems, first = comparison.systems, comparison.results[0]
+    metrics = headline_metrics(first, comparison.metric)
+    metrics = [metric for metric in metrics if any(np.isfinite(system.value(metric)) for system in systems)]
     columns = [
-        Column(
-            metric_title(results[0], metric),
-            np.array([result.value(metric) for result in results]),
-            intervals=np.array([interval_of(result, metric) for result in results]),
-        )
-        for metric in metrics[:HEADLINE_COLUMNS]
+        replace(figure_column(systems, metric), title=metric_title(first, metric))
+        for metric in metrics[: HEADLINE_COLUMNS - comparison.has_runs]
     ]
-    names = Column(_("Model"), [each.name for each in results], "text", colours=[each.colour for each in results])
+    if comparison.has_runs:
+        columns[1:1] = run_columns(comparison, systems)
+    names = Column(_("Model"), [each.name for each in systems], "text", colours=[each.colour for each in systems])
     return Table("headline", _("Headline figures"), [names, *columns], _("In brackets: 95% intervals."))

@@ -9,11 +9,12 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import RANKED_BY, TESTS, Comparison, Pair
 from evenpoint.analysis.groups import Groups
 from evenpoint.analysis.guide import advice
-from evenpoint.analysis.intervals import class_intervals, overall_intervals
+from evenpoint.analysis.intervals import class_intervals, interval_of, overall_intervals
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.probabilities import calibration, hand_till_auc
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.study import PRESETS, ThresholdStudy, studies_to_report
+from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
 from evenpoint.data.settings import Settings
@@ -34,6 +35,7 @@ def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]
     comparison = analysis.comparison
     return {
         "models": models,
+        "systems": [_system(comparison, system) for system in comparison.systems] if comparison else [],
         "comparisons": _pairs(comparison) if comparison else [],
         "verdict": comparison and _verdict(comparison),
         "threshold_presets": [_presets(study, analysis.settings) for study in studies_to_report(analysis)],
@@ -90,6 +92,17 @@ def _across(groups: Groups) -> Answer:
     }
 
 
+def _system(comparison: Comparison, system: System) -> Answer:
+    return {
+        "name": system.name,
+        "runs": len(system.runs),
+        "models": [member.name for member in system.members],
+        "mean": system.value(comparison.metric),
+        "sd": system.deviation(comparison.metric),
+        "interval": _interval(interval_of(system, comparison.metric)),
+    }
+
+
 def _pairs(comparison: Comparison) -> list[Answer]:
     tests: Answer = {}
     for test in TESTS:
@@ -101,23 +114,23 @@ def _pairs(comparison: Comparison) -> list[Answer]:
 
 
 def _pair(comparison: Comparison, pair: Pair) -> Answer:
-    only_a, only_b = pair.only_right_counts or (None, None)
-    code = comparison.evaluation.positive
-    encloser = _name(pair.encloser(code))
+    (one, other), code, whole = comparison.sides(pair), comparison.evaluation.positive, comparison.is_whole(pair)
+    only_a, only_b = (whole and pair.only_right_counts) or (None, None)
+    encloser = _name(pair.encloser(code)) if whole else None
     return {
-        "a": pair.a.name,
-        "b": pair.b.name,
+        "a": one.name,
+        "b": other.name,
         "difference": comparison.difference(pair),
         "difference_interval": _interval(comparison.difference_interval(pair)),
         "only_a_right": only_a,
         "only_b_right": only_b,
         "roc_encloses": encloser,
         "pr_encloses": encloser,
-        "higher": {figure: _name(pair.curve_leader(figure, code)) for figure in RANKED_BY},
+        "higher": {figure: _name(pair.curve_leader(figure, code)) if whole else None for figure in RANKED_BY},
     }
 
 
-def _name(result: Result | None) -> str | None:
+def _name(result: Result | System | None) -> str | None:
     return result.name if result else None
 
 
