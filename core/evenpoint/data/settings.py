@@ -38,6 +38,7 @@ class Scope:
     level: int | None = None
     hidden_models: tuple[str, ...] = ()
     tune_on: str | None = None
+    where: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class Settings:
     """Everything that the user chooses once the files are open."""
 
     split: str | None = option(None, SCOPE, N_("evaluate only this split, or with “all” also train"), NAME)
+    where: tuple[str, ...] = option(
+        (),
+        SCOPE,
+        N_("count only the documents for which this holds, such as source=web or text~refund"),
+        Kind("CONDITION"),
+        repeats=True,
+    )
     level: int | None = option(None, FIGURES, N_("roll classes written parent>child up to this level"), COUNT)
     exclude: tuple[str, ...] = option((), FIGURES, N_("leave a class out of the averages"), LABEL, repeats=True)
     hidden_models: tuple[str, ...] = ()
@@ -80,10 +88,19 @@ class Settings:
     prevalence: float | None = option(
         None, THRESHOLDS, N_("also draw the curves for this share of positives"), _PREVALENCE
     )
+    abstain_below: float | None = option(
+        None, THRESHOLDS, N_("leave a document to people where the top score is below this"), NUMBER
+    )
+    fallback: str | None = option(
+        None, THRESHOLDS, N_("with --abstain-below, predict this class for those documents instead"), LABEL
+    )
+    min_accuracy: float | None = option(
+        None, THRESHOLDS, N_("abstain as little as possible at this accuracy or more"), SHARE
+    )
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.split, self.level, self.hidden_models, self.tune_on)
+        return Scope(self.split, self.level, self.hidden_models, self.tune_on, self.where)
 
 
 def _with_target(rule: str, help: str, kind: Kind) -> Option:
