@@ -17,6 +17,7 @@ from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.figures import OVERALL_FIGURES
 from evenpoint.report.blocks import Block, Column, Overlap, Paragraph, Row, Table, Tile, Tiles
 from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, explain, explain_class, meaning
+from evenpoint.report.sections.answers import unread_answers_tables
 
 _CELLS = {
     "tp": N_("True positives (a): of this class, and predicted so."),
@@ -36,7 +37,7 @@ def metrics_blocks(result: Result, headline: Metric, code: int) -> list[Block]:
         text = _("These scores give no predicted labels yet. Choose a threshold to get precision, recall and F.")
         return [Paragraph("no-labels", text), *blocks, classes]
     detail = Row([_two_by_two(result, code), _overlap(result, code)], stacked=True)
-    return [*blocks, Row([classes, detail], (2, 1)), _counts_table(result, code)]
+    return [*blocks, Row([classes, detail], (2, 1)), _counts_table(result, code), *unread_answers_tables(result)]
 
 
 def headline_metrics(result: Result, headline: Metric) -> list[Metric]:

@@ -15,6 +15,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.sample import is_sample
 from evenpoint.metrics.balance import Balance
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
+from evenpoint.report.sections.appendix import readings
 from evenpoint.report.sections.compare import figure_column, ranking_plot, run_columns
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
 from evenpoint.report.sections.metrics import averages_table, headline_metrics, headline_tiles, metric_title
@@ -29,6 +30,7 @@ def corpus_name(corpus: Corpus) -> str:
 
 def summary_section(analysis: Analysis) -> Section:
     dataset, blocks = analysis.dataset, list[Block]([Paragraph("subject", _what_was_evaluated(analysis))])
+    blocks += [Paragraph(f"reading-{at}", line, "aside") for at, line in enumerate(readings(analysis)[:MOST_PLOTTED])]
     if comparison := analysis.comparison:
         blocks += [Paragraph("balance", _balance_of_judged(analysis)), Heading("verdict-title", _("Verdict"))]
         blocks.append(Paragraph("verdict", verdict(comparison), "lead"))

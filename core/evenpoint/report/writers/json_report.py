@@ -13,6 +13,7 @@ from evenpoint.analysis.findings import findings
 from evenpoint.analysis.result import Result
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES
 from evenpoint.metrics.curves import CURVE_FIGURES
+from evenpoint.report.sections.answers import answers_json
 from evenpoint.report.writers.json_comparison import comparison_json
 
 Json = dict[str, Any]
@@ -50,6 +51,10 @@ def model_json(result: Result) -> Json:
         "name": result.name,
         "documents": len(result.evaluation),
         "joined_on": join and join.on,
+        "gold_columns": result.evaluation.gold_columns,
+        "prediction_columns": result.model.label_columns,
+        "score_columns": result.model.score_columns,
+        **answers_json(result),
         "positive": None if positive is None else result.classes[positive],
         **result.overall,
         **{how: _average(result, how) for how in AVERAGES},

@@ -1,0 +1,50 @@
+"""The answers of a language model that gave no class, for the user to map."""
+
+from typing import Any
+
+from evenpoint.analysis import selections
+from evenpoint.analysis.answers import accuracy_by_rule
+from evenpoint.analysis.result import Result
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
+from evenpoint.readers.columns.cells import shortened
+from evenpoint.report.blocks import Column, Table
+
+MOST_LISTED = 10
+
+
+def unread_answers_tables(result: Result) -> list[Table]:
+    """One table, or none where there is nothing to list."""
+    answers = result.model.answers
+    unread = answers.unread(MOST_LISTED, result.evaluation.multi_label) if answers else []
+    if not unread:
+        return []
+
+    def documents(row: int, column: int) -> Selection:
+        return selections.of_result(result, shortened(unread[row][0]), lambda: unread[row][1])
+
+    columns = [
+        Column(_("Answer"), [_abridged(answer) for answer, _rows in unread], "text"),
+        Column(_("Documents"), [len(rows) for _answer, rows in unread], "count"),
+    ]
+    note = _("An answer can be given a class under File → How files are read, or with --map.")
+    return [
+        Table("unread-answers", _("The commonest answers that were not read as one class"), columns, note, documents)
+    ]
+
+
+def _abridged(answer: str) -> str:
+    words = " ".join(answer.split())
+    return (words if len(words) <= 110 else words[:109] + "…") or _("(nothing but reasoning or punctuation)")
+
+
+def answers_json(result: Result) -> dict[str, Any]:
+    """The keys that a model has in the JSON answer if its predictions were read from answers."""
+    if (answers := result.model.answers) is None:
+        return {"answers": None}
+    unread = answers.unread(MOST_LISTED, result.evaluation.multi_label)
+    return {
+        "answers": answers.counts(),
+        "accuracy_by_answer_rule": accuracy_by_rule(result),
+        "unread_answers": [{"answer": answer, "documents": len(rows)} for answer, rows in unread],
+    }
