@@ -10,10 +10,12 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _, join_names
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
+from evenpoint.readers.columns.gold import has_labels
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats import columnar, folders, known, records, workbook
 from evenpoint.readers.formats.class_list import class_names, is_class_list, with_class_list
 from evenpoint.readers.formats.delimited import read_delimited
-from evenpoint.readers.formats.file_names import data_files
+from evenpoint.readers.formats.file_names import TABLES, data_files
 from evenpoint.readers.formats.format import Content, Format
 from evenpoint.readers.formats.split_tables import read_tables, table_files
 from evenpoint.readers.io.storage import File, Folder, empty, open_path
@@ -75,7 +77,20 @@ def _read_json(file: File, reading: Reading) -> Table:
     return records.read_records(parsed, reading) if table is None else table
 
 
+def _indexes(folder: Folder) -> list[str]:
+    """The few tables that lie among many documents, and so may hold their labels."""
+    tables = [name for name in folder.names if name.lower().endswith(TABLES)]
+    return tables if len(tables) <= 3 and len(folder.names) > 4 * len(tables) + 4 else []
+
+
 def _read_folder(folder: Folder, reading: Reading) -> Table:
+    for name in _indexes(folder):
+        try:
+            index = _read_file(folder.file(name), reading)
+        except Refusal:
+            continue  # it is named among the files that were left out
+        if has_labels(RoleTable(index, reading)) and (listed := folders.with_listed_documents(folder, index)):
+            return listed
     if (table := _first_that_reads(known.FOLDER_FORMATS, folder, reading)) is not None:
         return table
     names = table_files(folder)

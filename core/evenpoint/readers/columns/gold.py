@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from evenpoint.base import limits
 from evenpoint.base.arrays import Bools
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import folded, index_in, tidied
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Finding
@@ -195,8 +195,13 @@ def flagged(file: RoleTable, columns: Iterable[str]) -> Labels:
 
 def _ask_for_gold(file: RoleTable, cause: str, columns: tuple[str, ...] = ()) -> Refusal:
     columns = columns or tuple(file.table.columns)
+    # A number alone would send the user to count columns.
+    shown = [
+        f"“{name}” ({cells.sample(file.table.columns[name], 8)[0][:20]})" if is_unnamed(name) else cells.quoted([name])
+        for name in columns
+    ]
     return Refusal(
-        cause.format(file=file.path, columns=cells.quoted(columns)),
+        cause.format(file=file.path, columns=join_names(shown, 12)),
         _("Name the column of gold labels with --gold."),
         Question("gold", file.path, columns),
     )

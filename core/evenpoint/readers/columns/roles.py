@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import SPLIT, find_column, is_unnamed, role_of, subject_of
+from evenpoint.readers.columns.names import SPLIT, find_column, is_known, is_unnamed, role_of, subject_of
 from evenpoint.readers.table import Role, Table
 
 _NO_MODELS = {"id", "ids", "idx", "index", "time", "date", "correct", "ok", "raw", "text", "name", "reason", "rank"}
@@ -105,7 +105,7 @@ def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
         if name in roles.taken or name in reading.ignored or cells.is_list(column) or cells.is_float(column):
             continue
         given = cells.sample(column, 40)
-        if _are_prose(given):
+        if are_prose(given):
             sizes[name] = sum(map(len, given))
     return max(sizes, key=sizes.__getitem__, default=None)
 
@@ -139,9 +139,11 @@ def _by_name(table: Table, free: list[str]) -> Roles:
     # A class may be called "True" or "topic", and so may the column of its scores.
     worded = {name for role in ("gold", "label") for _rank, name in ranked.get(role, [])}
     scored = {name for name in worded if name not in table.roles and holds_scores(table.columns[name])}
+    if scored and scored == worded and not any(not is_known(name) and holds_scores(table.columns[name]) for name in free):
+        scored = set()  # codes such as 1.1, or the only model's score
 
     def best(role: Role) -> list[str]:
-        found = [(rank, name) for rank, name in ranked.get(role, []) if name not in scored or scored == worded]
+        found = [(rank, name) for rank, name in ranked.get(role, []) if name not in scored]
         return [name for rank, name in found if rank == min(found)[0]]
 
     def first(role: Role) -> str | None:
@@ -201,7 +203,7 @@ def _by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -
     numeric = [name for name in free if all(map(cells.is_number, given[name]))]
     scores = [name for name in free if holds_scores(table.columns[name])]
     if len(free) == 1 and not asked.taken:
-        texts = len(table) >= 10 and not cells.is_list(table.columns[free[0]]) and _are_prose(given[free[0]])
+        texts = len(table) >= 10 and not cells.is_list(table.columns[free[0]]) and are_prose(given[free[0]])
         return Roles(text=free[0]) if texts else Roles(label=free[0])  # or scores, if the corpus has no such classes
     one_each = len(free) == len(reading.classes) and all(holds_flags(table.columns[name]) for name in free)
     typed = all(cells.is_float(table.columns[name]) for name in free)
@@ -218,7 +220,7 @@ def _by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -
     lone_id = len(rest) == 1 and bool(scores) and _are_keys(given[rest[0]])
     label = None if lone_id or asked.gold or asked.predicted else _likely_label(rest, given)
     rest = [name for name in rest if name != label]
-    id_column = next((name for name in rest if _are_ids(given[name]) and _variety(given[name]) > 0.9), None)
+    id_column = next((name for name in rest if are_ids(given[name]) and _variety(given[name]) > 0.9), None)
     rest = [name for name in rest if name != id_column]
     # Beside the label, a second column of few and short values could be the label just as well.
     repeating = [name for name in rest if _variety(given[name]) < 0.7 and not are_texts(given[name])]
@@ -233,7 +235,7 @@ def _likely_label(names: list[str], given: dict[str, list[str]]) -> str | None:
     """The column that repeats most. A few rows show too little of that, and then it is the shortest."""
     most = max((len(given[name]) for name in names), default=0)
     if most >= 20:
-        names = [name for name in names if _variety(given[name]) < 0.9 or not _are_prose(given[name])]
+        names = [name for name in names if _variety(given[name]) < 0.9 or not are_prose(given[name])]
         if all(_are_keys(given[name]) for name in names):
             return None  # ids and texts, to be labelled
         # A remark is mostly empty, and a column with one value tells no classes apart.
@@ -262,16 +264,16 @@ def _variety(given: list[str]) -> float:
 
 
 def _are_keys(given: list[str]) -> bool:
-    return _variety(given) == 1 and _are_ids(given)
+    return _variety(given) == 1 and are_ids(given)
 
 
-def _are_prose(given: list[str]) -> bool:
+def are_prose(given: list[str]) -> bool:
     """Too long and too different to be labels."""
     prose = [cell for cell in set(given) if len(cell.encode()) > 20 and (" " in cell or not cell.isascii())]
     return len(prose) * 2 > len(given)
 
 
-def _are_ids(given: list[str]) -> bool:
+def are_ids(given: list[str]) -> bool:
     return bool(given) and all(map(_ID.fullmatch, given))
 
 

@@ -58,7 +58,7 @@ def read_delimited(file: File, reading: Reading) -> Table:
         cause = _("{file} is not text, nor any other format that Evenpoint reads.").format(file=file.path)
         raise Refusal(cause, question=Question("encoding", file.path, tuple(ENCODINGS)))
     dialect = dialect_of(_first_lines(file), file.suffix, reading)
-    if dialect.delimiter == "\t":
+    if dialect.delimiter == "\t" and not dialect.bare:
         try:
             return _Reader(file, dialect, reading, quoted=False).table()
         except _Uneven:
@@ -200,7 +200,7 @@ class _Reader:
                 breaks = np.sum([np.asarray(pc.count_substring(column, "\n")) for column in texts], axis=0)
                 lines, length = lines + np.cumsum(breaks) - breaks, data.count(b"\n")
             return _Block(columns, lines, length)
-        if not self.quoted and self.dialect.delimiter == "\t":
+        if not self.quoted and self.dialect.delimiter == "\t" and not self.dialect.bare:
             if any(line.strip() and line.count(b"\t") != len(self.names) - 1 for line in data.split(b"\n")):
                 raise _Uneven
             return self._parse(re.sub(rb"(?m)^[ \t]+$", b"", data))
@@ -227,11 +227,13 @@ class _Reader:
             skipinitialspace=self.dialect.padded,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
         )
-        rows, lines, short, line = [], [], [], 0
+        rows, lines, short, line, ends_in_text = [], [], [], 0, self.dialect.ends_in_text
         try:
             for row in reader:
                 if "".join(row[width:]).strip():
-                    return _Block([], np.arange(0), 0, long=(line, len(row)))
+                    if not ends_in_text:
+                        return _Block([], np.arange(0), 0, long=(line, len(row)))
+                    row[width - 1 :] = [self.dialect.delimiter.join(row[width - 1 :])]
                 if len(row) < width and "".join(row).strip():
                     short.append(line)
                 rows.append(row[:width] + [""] * (width - len(row)))

@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.roles import are_texts
+from evenpoint.readers.columns.names import is_unnamed, role_named
+from evenpoint.readers.columns.roles import are_ids, are_prose, are_texts
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, heading_of
 
 WHOLE_LINES = "\x1f"  # stands in for the delimiter of a file that has none
@@ -30,11 +32,19 @@ class Dialect:
     rows: list[list[str]]  # the first rows of data
     skipped: int  # the lines above them
     padded: bool  # spaces follow the delimiters
+    bare: bool = False  # the last column's texts hold the delimiter without quotes around them
 
     @property
     def has_quotes(self) -> bool:
         """Whether a cell may be quoted, as in CSV."""
-        return self.delimiter in _QUOTING
+        return self.delimiter in _QUOTING and not self.bare
+
+    @property
+    def ends_in_text(self) -> bool:
+        """Whether a row's surplus fields can only be the rest of its text."""
+        names = self.heading.names
+        lasts = [row[len(names) - 1] for row in self.rows if len(row) >= len(names)]
+        return len(names) > 1 and (role_named(names[-1]) == "text" or (is_unnamed(names[-1]) and are_prose(lasts)))
 
 
 def chosen_separator(reading: Reading) -> str | None:
@@ -46,6 +56,8 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     """From the first lines. Where no delimiter parts them evenly, each is one cell."""
     if separator := chosen_separator(reading):
         cut = _cut([line.strip() for line in lines] if separator == " " else lines, separator, suffix, reading)
+        if _even_share(cut) < 1 and (bare := _before_a_text(lines, separator, reading)) and separator != " ":
+            return bare
         even = _even_share(cut) > (0.9 if separator != " " else 0.999)
         return cut if even or (cut.heading.known and separator != " ") else _cut(lines, WHOLE_LINES, suffix, reading)
     if lines and (stated := _STATED.fullmatch(lines[0])) and stated[1] != '"':
@@ -54,6 +66,11 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     marks = ("\t", *_unusual_separator(lines), ";", ",", "|")
     cuts = [_cut(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
     cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
+    for cut in cuts:
+        if _even_share(cut) == 1:
+            break
+        if bare := _before_a_text(lines, cut.delimiter, reading):
+            return bare
     named = max([*cuts, whole], key=lambda cut: cut.heading.known)
     if named.heading.known and (named is not whole or not any(_is_regular(cut, suffix, reading) for cut in cuts[:1])):
         return named
@@ -66,6 +83,21 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     return (
         by_spaces if width > 1 and (matrix or by_spaces.heading.known * 2 > width) and by_spaces.skipped < 2 else whole
     )
+
+
+def _before_a_text(lines: list[str], delimiter: str, reading: Reading) -> Dialect | None:
+    """Ids or labels and then a text, joined without regard to the delimiters in the text."""
+    rows = [line.split(delimiter) for line in lines if line.strip()]
+    columns = list(zip(*rows[1:], strict=False))[:-1]
+    keys = list(takewhile(lambda column: len(set(column)) * 2 < len(column) or are_ids(list(column)), columns))
+    rows = [line.split(delimiter, len(keys)) for line in lines]
+    texts = [row[-1] for row in rows if len(row) > len(keys)]
+    quoted = sum(text.startswith('"') for text in texts) * 20 > len(texts)
+    if not keys or quoted or len(texts) < 10 or not are_prose(texts) or are_texts(list(keys[0])):
+        return None
+    heading = heading_of(rows, reading, usually_named=False)
+    cut = Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], heading.start, False, True)
+    return cut if len(heading.names) == len(keys) + 1 and cut.ends_in_text else None
 
 
 def _unusual_separator(lines: list[str]) -> list[str]:

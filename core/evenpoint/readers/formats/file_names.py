@@ -12,8 +12,8 @@ TABLES = (*WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", "
 _ENDINGS = (*TABLES, ".txt", ".json", ".utf8", ".dat")
 _NOTE = re.compile(r"(?i)(.*read.?me.*|licen[cs]e.*|copying|notes?|changelog|citation|.*说明)(\.[a-z]+)?")
 _NO_DATA = re.compile(
-    r"(?i).*\.(md|rst|pdf|docx?|pptx?|py[cw]?|ipynb|sh|bat|r|java|js|log|ya?ml|toml|cfg|ini|png|jpe?g|gif|svg|pkl|pt|bin)"
-    r"|(requirements|.*vocab.*|.*stop_?words?.*|停用词.*|config|dataset_(infos?|dict)|state)\.\w+|makefile|dockerfile"
+    r"(?i).*\.(md|rst|pdf|docx?|pptx?|py[cw]?|ipynb|sh|bat|r|java|js|log|ya?ml|toml|cfg|ini|png|jpe?g|gif|svg|pkl|pt|bin|h5|npz|model)"
+    r"|(requirements|.*vocab.*|.*stop_?words?.*|停用词.*|config|dataset_(infos?|dict)|state)(\.\w+)?|makefile|dockerfile"
 )
 
 

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -20,6 +20,7 @@ from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import UNLABELLED, split_of
+from evenpoint.readers.columns import cells
 from evenpoint.readers.formats.class_list import class_names, is_class_list, names_in
 from evenpoint.readers.formats.file_names import data_files, is_note, stem_of
 from evenpoint.readers.formats.ragged import label_lists
@@ -86,6 +87,22 @@ def read(folder: Folder, reading: Reading) -> Table:
     )
 
 
+def with_listed_documents(folder: Folder, table: Table) -> Table | None:
+    """A table with the texts of the files that one of its columns names, if it has such a column."""
+    paths = {key: name for name in reversed(folder.names) for key in (stem_of(name), posixpath.basename(name), name)}
+    for column, values in table.columns.items():
+        some = set(cells.sample(values))
+        if len(some) * 2 > min(len(table), 200) and paths.keys() >= some:
+            names = [paths.get(cell, "") for cell in cells.strings(values).to_pylist()]
+            if "" in names:
+                cause = _("{place}: there is no file “{name}” in {folder}.")
+                row = names.index("")
+                raise Refusal(cause.format(place=table.place(row), name=values[row], folder=folder.path))
+            texts = FileTexts(folder, names, Survey(folder, names, folder.chosen_encoding).encoding)
+            return replace(table, texts=texts, roles={column: "id"}, parts=((0, table.source),))
+    return None
+
+
 def read_flat(folder: Folder, reading: Reading) -> Table:
     """Documents in one folder. Names such as `pos.12.txt` and `neg.7.txt` give classes; otherwise they have none."""
     names = data_files(folder)
@@ -95,7 +112,10 @@ def read_flat(folder: Folder, reading: Reading) -> Table:
     survey = Survey(folder, names, reading.encoding)
     return Table(
         Source(folder.path, _("A file for each document"), survey.encoding),
-        {"id": readable_names(names, folder), "label": readable_names(words if labelled else [""] * len(names), folder)},
+        {
+            "id": readable_names(names, folder),
+            "label": readable_names(words if labelled else [""] * len(names), folder),
+        },
         {"id": "id", "label": "gold"},
         texts=FileTexts(folder, names, survey.encoding),
         ordered=False,

@@ -132,12 +132,14 @@ def _looks_like_header(first: Row, body: Sequence[Row], otherwise: bool) -> bool
         return all(cells.are_scores(column) for _cell, column in pairs)  # pandas numbers the columns of a matrix
     if any(not cells.is_number(cell) and all(map(cells.is_number, column)) for cell, column in pairs):
         return True
-    if any(cell in column or cells.is_number(cell) or len(cell.encode()) > 30 for cell, column in pairs):
+    if any(cells.is_number(cell) or len(cell.encode()) > 30 for cell, _column in pairs):
         return False
     if any(_is_numbered_like(cell, column) for cell, column in pairs):
         return False
-    # Every class comes again and again, but not the first row's.
-    return otherwise or any(len(column) >= 20 and min(Counter(column).values()) > 2 for _cell, column in pairs)
+    # Every class comes again and again, but not the first row's. A column may be called after one of its classes.
+    again = sum(cell in column for cell, column in pairs)
+    new = sum(len(column) >= 20 and min(Counter(column).values()) > 2 and cell not in column for cell, column in pairs)
+    return new > again or (otherwise and not again)
 
 
 def _is_numbered_like(cell: str, column: list[str]) -> bool:

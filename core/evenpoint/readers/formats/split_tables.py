@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from functools import cache
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -31,7 +32,7 @@ Part = tuple[str, Table]  # a file's path in the folder, or a sheet's name, and 
 _MOST_FILES = 500
 _MANY_LINES, _VERY_MANY_LINES = 5, 200
 _SHARD = re.compile(r"(?i)\d+-of-\d+(-[0-9a-f]+)?|(part|shard|chunk)[-_]?\d+")
-_HALF = re.compile(r"(?i)(?<![a-z])(texts?|sentences?|docs?|data|x|src|in|labels?|tags?|gold|y|tgt)(?![a-z])|文本|标签")
+_TEXTS = re.compile(r"(?i)(?<![a-z])(texts?|words|sentences?|docs?|data|x|src|in)(?![a-z])|文本")
 _RESULTS = re.compile(r"(?i)pred|result|submi|output|预测|结果")
 
 
@@ -69,8 +70,8 @@ def _place(name: str) -> str:
 
 
 def _family(name: str) -> str:
-    """What the files of one corpus have in common: `usual.txt` for `usual_train.txt` and `usual_test_labels.txt`."""
-    return re.sub(r"[\W_]+", "", _HALF.sub("", _SHARD.sub("", without_split(stem_of(name))))) + suffix_of(name)
+    """What the files of one corpus have in common: `usual.txt` for `usual_train.txt` and `usual_test.txt`."""
+    return re.sub(r"(?i)label(?:s|l?ed)?|gold|[\W_]+", "", _SHARD.sub("", without_split(stem_of(name)))) + suffix_of(name)
 
 
 def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table], reading: Reading) -> Table:
@@ -78,51 +79,63 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table],
     names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
     by_split = [name for name in names if _split_in(name)]
     names = sorted(by_split, key=lambda name: SPLITS.index(_split_in(name) or "")) or names
-    first = read(folder.file(names[0]))
     if len(names) == 1 and not by_split:
-        return replace(first, parts=((0, first.source),))
+        table = read(folder.file(names[0]))
+        return replace(table, parts=table.parts or ((0, table.source),))
+
+    @cache
+    def opened(name: str) -> RoleTable:
+        return RoleTable(read(folder.file(name)), reading)
+
     classes = classes_by_name(names)
-    by_class = bool(classes) and not has_labels(RoleTable(first, reading))
-    chosen = names if by_class else _one_corpus(folder, names)
-    parts = [(name, first if name == names[0] else read(folder.file(name))) for name in chosen]
-    parts = _with_labels_joined([part for part in parts if len(part[1])] or parts[:1], reading)
-    source = Source(folder.path, parts[0][1].source.format, parts[0][1].source.encoding)
-    if by_class and not any(has_labels(RoleTable(table, reading)) for _name, table in parts):
+    findings: tuple[Finding, ...] = ()
+    if classes and not any(has_labels(opened(name)) for name in names):
+        parts = [(name, _labelled(opened(name), classes[name])) for name in names]
         text = _("The classes are the names of the files, and each line or row is a document: {files}.")
-        finding = Finding("file-per-class", text.format(files=join_names(names)), "info")
-        table = stacked(source, [(name, _labelled(table, classes[name], reading)) for name, table in parts], reading)
-        return replace(table, findings=(*table.findings, finding))
-    whole = [(_split_in(name), _SHARD.search(name) and name) for name, _table in parts]
-    if len(set(whole)) < len(whole):
-        raise _ask_which(folder, [name for name, _table in parts])
-    return stacked(source, parts, reading)
+        findings = (Finding("file-per-class", text.format(files=join_names(names)), "info"),)
+    else:
+        files = _with_texts_joined(_at_top(folder, names), opened)
+        labelled = {name for name, file in files.items() if file is not None and has_labels(file)}
+        chosen = _one_corpus(folder, list(files), labelled)
+        parts = [(name, (files[name] or opened(name)).table) for name in chosen]
+    table = stacked(Source(folder.path, parts[0][1].source.format, parts[0][1].source.encoding), parts, reading)
+    return replace(table, findings=table.findings + findings)
 
 
-def _one_corpus(folder: Folder, names: list[str]) -> list[str]:
-    """Of `train`, `train_small` and `test`, the two with one name. Other files only stand in for a missing split."""
+def _at_top(folder: Folder, names: list[str]) -> list[str]:
     places = sorted({_place(name) for name in names})
     top = [name for name in names if _place(name) == posixpath.commonpath(places)]
     if not top:
         cause = _("{folder} has tables in several folders: {folders}. Open one of these.")
         raise Refusal(cause.format(folder=folder.path, folders=join_names(places)))
+    return top
+
+
+def _one_corpus(folder: Folder, names: list[str], labelled: set[str]) -> list[str]:
+    """Of `train`, `train_small` and `test`, the two with one name. Other files only stand in for a missing split."""
+    splits = list(map(_split_in, names))
+    if len(set(splits)) == len(names):
+        return names
     families: dict[str, list[str]] = {}
-    for name in top:
+    for name in names:
         families.setdefault(_family(name), []).append(name)
-    merits = {key: (len(set(map(_split_in, files))), key[:1] in ("", ".")) for key, files in families.items()}
+    merits = {
+        key: (not labelled.isdisjoint(files), len(set(map(_split_in, files))), key[:1] in ("", "."))
+        for key, files in families.items()
+    }
     best = [families[key] for key, merit in merits.items() if merit == max(merits.values())]
-    splits = list(map(_split_in, top))
-    if len(set(splits)) == len(top) or (len(top) == 2 and not any(splits)):
-        return top
     stems = [sorted(map(stem_of, files)) for files in best]
-    if len(stems[0]) > 1 and len(best) > 1 and all(some == stems[0] for some in stems):
+    if len(best) > 1 and all(some == stems[0] for some in stems) and (len(stems[0]) > 1 or not any(splits)):
         return best[0]  # the whole corpus in several formats
-    keys = [(posixpath.dirname(name), stem_of(name)) for name in top]
-    if copies := [name for name, key in zip(top, keys, strict=True) if keys.count(key) > 1 and any(splits)]:
+    keys = [(posixpath.dirname(name), stem_of(name)) for name in names]
+    if copies := [name for name, key in zip(names, keys, strict=True) if keys.count(key) > 1 and any(splits)]:
         cause = _("{folder} holds the same split more than once: {files}. Keep one, or open one by itself.")
         raise Refusal(cause.format(folder=folder.path, files=join_names(copies)))
-    if len(best) > 1 or (not any(splits) and len(best[0]) == 1):
-        raise _ask_which(folder, top)
-    return [name for name, split in zip(top, splits, strict=True) if name in best[0] or splits.count(split) == 1]
+    whole = [_split_in(name) for name in best[0] if not _SHARD.search(name)]
+    if len(best) > 1 or len(set(whole)) < len(whole):
+        raise _ask_which(folder, names)
+    lone = [name for name, split in zip(names, splits, strict=True) if splits.count(split) == 1]
+    return [name for name in names if name in best[0] or name in lone]
 
 
 def _ask_which(folder: Folder, names: list[str]) -> Refusal:
@@ -130,19 +143,20 @@ def _ask_which(folder: Folder, names: list[str]) -> Refusal:
     return Refusal(cause.format(folder=folder.path, files=join_names(names, 8)))
 
 
-def _with_labels_joined(parts: list[Part], reading: Reading) -> list[Part]:
-    """A file of texts and a file of labels for the same split become one table, row by row."""
-    tables = dict(parts)
-    for one, other in combinations(list(tables), 2) if len(tables) < 20 else ():
-        if one not in tables or other not in tables or _split_in(one) != _split_in(other):
-            continue
-        for name, labels_name in ((one, other), (other, one)):
-            texts, labels = RoleTable(tables[name], reading), RoleTable(tables[labels_name], reading)
-            if has_labels(labels) and not labels.text_column and texts.text_column and not has_labels(texts):
-                tables[name] = _side_by_side(texts, labels)
-                del tables[labels_name]
-                break
-    return list(tables.items())
+def _with_texts_joined(names: list[str], opened: Callable[[str], RoleTable]) -> dict[str, RoleTable | None]:
+    """A file of labels takes in its split's file of texts. What cannot be read is None, and may never be needed."""
+    files: dict[str, RoleTable | None] = dict.fromkeys(names)
+    for name in names:
+        with suppress(Refusal):
+            files[name] = opened(name)
+    texts = {name: file for name, file in files.items() if file and file.text_column and not has_labels(file)}
+    for name, labels in list(files.items()):
+        partners = [other for other in texts if _split_in(other) == _split_in(name)]
+        if partners and labels and not labels.text_column and has_labels(labels):
+            best = min(partners, key=lambda other: (abs(len(texts[other]) - len(labels)), not _TEXTS.search(other)))
+            files[name] = RoleTable(_side_by_side(texts[best], labels), labels.reading)
+            files.pop(best, None)
+    return files
 
 
 def _side_by_side(texts: RoleTable, labels: RoleTable) -> Table:
@@ -157,8 +171,8 @@ def _side_by_side(texts: RoleTable, labels: RoleTable) -> Table:
     return replace(labels.table, columns=columns, companions=(texts.path,))
 
 
-def _labelled(table: Table, label: str, reading: Reading) -> Table:
-    file = RoleTable(table, reading)
+def _labelled(file: RoleTable, label: str) -> Table:
+    table = file.table
     columns = _with_role_names(file) if len(table.columns) > 1 else {"text": next(iter(table.columns.values()))}
     table = replace(table, columns=columns | {"label": pa.repeat(label, len(table))})
     return cells.filtered(table, ~cells.is_blank(columns["text"])) if len(columns) == 1 else table
