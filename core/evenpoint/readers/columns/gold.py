@@ -118,6 +118,8 @@ def _gold_by_content(file: RoleTable) -> str | None:
 
 def short_name(file: RoleTable) -> str:
     """The name of a file without its endings, or of a folder."""
+    if file.table.source.name:
+        return file.table.source.name
     path = file.path.absolute()
     if path.is_dir():
         return path.resolve().name
