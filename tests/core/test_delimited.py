@@ -131,7 +131,7 @@ def test_a_comma_among_decimal_points_is_not_guessed(tmp_path):
     ("content", "said"),
     [
         ("id,text,label\n1,a,x\n2,b, c,y\n", "line 3: this row has 4 fields"),
-        ("label\ttext\nA\tone\nB\ttwo\tthree\n", "line 3: this row has 3 fields"),
+        ("text\tlabel\none\tA\ntwo\tthree\tB\n", "line 3: this row has 3 fields"),
         ('label,text\nA,fine\nA,"hello\nB,plain\n', "line 3: a quotation mark"),
         ('label,text\nA,"hello\nB,plain\nA,a "word" here\n', "line 2: a quotation mark"),
         ("id,text,label\n1,a,x\n2,b", "line 3: the file ends"),

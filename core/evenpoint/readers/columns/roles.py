@@ -139,7 +139,11 @@ def _by_name(table: Table, free: list[str]) -> Roles:
     # A class may be called "True" or "topic", and so may the column of its scores.
     worded = {name for role in ("gold", "label") for _rank, name in ranked.get(role, [])}
     scored = {name for name in worded if name not in table.roles and holds_scores(table.columns[name])}
-    if scored and scored == worded and not any(not is_known(name) and holds_scores(table.columns[name]) for name in free):
+    if (
+        scored
+        and scored == worded
+        and not any(not is_known(name) and holds_scores(table.columns[name]) for name in free)
+    ):
         scored = set()  # codes such as 1.1, or the only model's score
 
     def best(role: Role) -> list[str]:

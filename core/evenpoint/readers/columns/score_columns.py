@@ -227,6 +227,11 @@ def _with_lone_scores(
     indexed = all(index_in(subject) is not None or _NEGATIVE.fullmatch(subject) for subject in named)
     if named and not (models and file.reading.predicted) and (indexed or _add_up(file, named.values())):
         return {"": ScoreColumns(named)}  # classes by other names, which the user will be asked about
+    shares = [name for name in rest if not is_known(name) and holds_scores(file.table.columns[name])]
+    if not models and _add_up(file, shares):  # such as `net_class0` and `net_class1`
+        indices = {re.sub(r".*\D", "", name): name for name in shares}
+        numbered = len(indices) == len(shares) and all(indices)
+        return {"": ScoreColumns(indices if numbered else {name: name for name in shares})}
     lone = [name for name in file.roles.score if name in rest and (not models or _holds_numbers(file, name))]
     if lone:
         return {"": ScoreColumns(lone=min(lone, key=lambda name: "prob" not in name.lower()))}

@@ -49,7 +49,8 @@ def _spread(key: str, role: Role | None, values: list[Any], taken: dict[str, Any
         elif role == "score":
             name = inner if role_of(inner) else f"score_{inner}"
         else:
-            name = inner if role_of(inner) and inner not in taken else f"{key}.{inner}"
+            usual = sum(inner in (value or ()) for value in values[:200]) * 2 > len(values[:200])
+            name = inner if role_of(inner) and inner not in taken and usual else f"{key}.{inner}"
         yield name, column_of([value.get(inner) if value else None for value in values])
 
 

@@ -51,7 +51,7 @@ def class_names(file: File, numbers_too: bool = False) -> dict[str, str]:
     if file.encoding.guessed:
         raise file.encoding.question(file.start, file.path)
     lines = [line.strip() for line in file.text().split("\n") if line.strip()]
-    pairs = _json_pairs(lines) if lines and lines[0].startswith(("{", "[")) else _line_pairs(lines)
+    pairs = _json_pairs(lines) if re.match(r'\s*(\{|\[\s*["{\d])', file.head) else _line_pairs(lines)
     names = dict(pairs)
     # A labels.txt with repeats holds each document's label, and numbers name nothing.
     distinct = set(names.values()) - {""}

@@ -18,7 +18,7 @@ _STATED = re.compile(r'"?sep=([\t -~])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's f
 _QUOTING = ("\t", ";", ",", "|", " ")
 _IN_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 # Such as `_!_`, `|||`, ` +++$+++ ` or `<sep>`: nothing that sentences, addresses or lists are made of.
-_UNUSUAL = re.compile(r"[_!|#$%&*+=@^~:;-]{2,9}|(?i:<sep>|\[sep\])|[\x01-\x03]")
+_UNUSUAL = re.compile(r"\|,\||[_!|#$%&*+=@^~:;-]{2,9}|(?i:<sep>|\[sep\])|[\x01-\x03]")
 
 csv.field_size_limit(2**31 - 1)
 
@@ -67,6 +67,8 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     cuts = [_cut(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
     cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
     for cut in cuts:
+        if _even_share(cut) == 1 and not cut.has_quotes:
+            return cut
         if _even_share(cut) == 1:
             break
         if bare := _before_a_text(lines, cut.delimiter, reading):

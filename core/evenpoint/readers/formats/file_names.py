@@ -12,7 +12,7 @@ TABLES = (*WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", "
 _ENDINGS = (*TABLES, ".txt", ".json", ".utf8", ".dat")
 _NOTE = re.compile(r"(?i)(.*read.?me.*|licen[cs]e.*|copying|notes?|changelog|citation|.*说明)(\.[a-z]+)?")
 _NO_DATA = re.compile(
-    r"(?i).*\.(md|rst|pdf|docx?|pptx?|py[cw]?|ipynb|sh|bat|r|java|js|log|ya?ml|toml|cfg|ini|png|jpe?g|gif|svg|pkl|pt|bin|h5|npz|model)"
+    r"(?i).*\.(md|rst|pdf|docx?|pptx?|py[cw]?|ipynb|sh|bat|r|java|js|pl|m|log|ya?ml|toml|cfg|ini|png|jpe?g|gif|svg|pkl|pt|bin|h5|npz|model)"
     r"|(requirements|.*vocab.*|.*stop_?words?.*|停用词.*|config|dataset_(infos?|dict)|state)(\.\w+)?|makefile|dockerfile"
 )
 
@@ -52,5 +52,7 @@ def classes_by_name(paths: list[str]) -> dict[str, str]:
     words = [re.findall(r"[^\W_]+", without_split(f"{posixpath.dirname(path)}/{stem_of(path)}")) for path in paths]
     shared = set(words[0]).intersection(*words[1:])
     names = ["_".join(dict.fromkeys(word for word in some if word not in shared)) for some in words]
+    if not all(names):  # `clickbait` beside `non_clickbait`
+        names = ["_".join(some) for some in words]
     names = ["" if UNLABELLED.fullmatch(name) else name for name in names]
     return dict(zip(paths, names, strict=True)) if len(set(names) - {""}) > 1 else {}

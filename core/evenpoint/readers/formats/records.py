@@ -111,6 +111,11 @@ def _unwrapped(value: Any) -> list[Any]:
         return [{"text": text, "label": key} for key, texts in groups.items() for text in texts]
     if len(lists) == 1 and not any(role_of(key) for key in value.keys() - lists.keys()) and "annotations" not in lists:
         return next(iter(lists.values()))
+    wrappers = [
+        part for part in parts if isinstance(part, dict) and any(are_all(inner, dict) for inner in part.values())
+    ]
+    if len(wrappers) == 1 and not named and not lists:  # as Rasa's `rasa_nlu_data`
+        return max((inner for inner in wrappers[0].values() if are_all(inner, dict)), key=len)
     if named and are_all(parts, list) and len(set(map(len, parts))) == 1:  # a list per column
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if named and are_all(parts, dict) and all(part.keys() == parts[0].keys() for part in parts):  # pandas' default

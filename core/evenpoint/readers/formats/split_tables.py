@@ -45,7 +45,7 @@ def table_files(folder: Folder) -> list[str]:
     top = posixpath.commonpath([_place(name) for name in names]) if names else ""
     tables = [name for name in names if _holds_rows(folder, name, _place(name) == top)]
     splits = {_split_in(name) for name in tables} - {None}
-    return tables if len(tables) * 2 > len(names) or len(splits) > 1 else names[: len(names) == 1]
+    return tables if len(tables) * 2 >= len(names) + (len(tables) < 2) or len(splits) > 1 else names[: len(names) == 1]
 
 
 def _holds_rows(folder: Folder, name: str, at_top: bool) -> bool:
@@ -54,6 +54,8 @@ def _holds_rows(folder: Folder, name: str, at_top: bool) -> bool:
     if suffix_of(name) in TABLES or (at_top and (named or suffix_of(name) == ".json")):
         return True
     file = folder.file(name)
+    if b"\0\0" in file.start:  # a saved model or the like
+        return False
     lines = file.start.count(b"\n") * max(file.size / max(len(file.start), 1), 1)
     return lines >= (_MANY_LINES if named or (at_top and not stem_of(name).isdigit()) else _VERY_MANY_LINES)
 
@@ -71,7 +73,9 @@ def _place(name: str) -> str:
 
 def _family(name: str) -> str:
     """What the files of one corpus have in common: `usual.txt` for `usual_train.txt` and `usual_test.txt`."""
-    return re.sub(r"(?i)label(?:s|l?ed)?|gold|[\W_]+", "", _SHARD.sub("", without_split(stem_of(name)))) + suffix_of(name)
+    return re.sub(r"(?i)label(?:s|l?ed)?|gold|[\W_]+", "", _SHARD.sub("", without_split(stem_of(name)))) + suffix_of(
+        name
+    )
 
 
 def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table], reading: Reading) -> Table:
