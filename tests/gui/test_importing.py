@@ -81,14 +81,14 @@ def test_it_shows_how_clear_files_were_understood_without_reading_on_the_gui_thr
     preview = dialog.file.preview
     assert [choice.currentText() for choice in preview.choices.values()] == ["Id", "Text", "Gold label"]
     assert preview.item(1, 1).text().strip() == "late goal"
-    assert "4 of 4 joined on id" in user.reads()
+    assert "joined on id · 4 of 4" in user.reads()
     assert threads and threading.main_thread() not in threads
     assert user.accepts().models[0].name == "p"
 
 
 def test_missing_predictions_are_a_plain_choice(user):
     dialog = user.opens(ANSWERS.removesuffix("d4,finance\n"), corpus=GOLD)
-    assert "3 of 4 joined on id" in user.reads() and not dialog.open_button.isEnabled()
+    assert "joined on id · 3 of 4" in user.reads() and not dialog.open_button.isEnabled()
     user.answers("Leave out")
     assert dialog.joining.missing.currentText() == "Leave out"
     assert len(user.accepts()) == 3
@@ -116,7 +116,7 @@ def test_a_role_can_be_taken_away(user):
     user.opens(ANSWERS.replace("\nd", "\nx"), corpus=GOLD)
     assert "“x1” is not in the corpus" in user.reads()
     user.gives("id", "Not used")
-    assert "4 of 4 joined by row" in user.reads()
+    assert "joined by row · 4 of 4" in user.reads()
 
 
 def test_naming_the_columns_of_a_matrix(user):
@@ -165,6 +165,16 @@ def test_encoding_header_and_separator(user):
     assert gold(load(dialog.inputs)) == ["財經|體育", "財經"]
     user.picks(dialog.file.header, "A document")
     assert list(dialog.file.preview.choices) == ["#1", "#2"]
+
+
+def test_an_uncertain_encoding_is_previewed_and_chosen_with_one_click(user):
+    dialog = user.opens(
+        corpus=("label,text\n" + "спорт,матч закончился вничью\nфинансы,акции выросли\n" * 9).encode("cp1251")
+    )
+    assert "Windows-1251: спорт,матч" in user.reads()
+    assert [button.text() for button in dialog.answers[:2]] == ["UTF-8", "GB18030"]
+    user.answers("Windows-1251")
+    assert user.accepts().classes == ("спорт", "финансы")
 
 
 def test_sheets(user, tmp_path):

@@ -47,6 +47,7 @@ _DENIAL = re.compile(
 )
 _DENIED_AFTER = re.compile(rf"{_SPACE}(?:无关|無關)")
 _ALTERNATIVE = re.compile(rf"{_SPACE}(?:,?\s*n?or(?:\s+(?:{_BETWEEN})\b)*|或者?|、){_SPACE}", re.IGNORECASE)
+_REST_OF_LIST = re.compile(rf"(?:{_SPACE},{_SPACE}[\w/-]+(?: [\w/-]+)?){{1,50}}?{_SPACE},? n?or\b")
 _LOOK_BACK = 60  # characters in which a denial is looked for
 
 
@@ -138,6 +139,7 @@ class ClassFinder:
         for start, end in spans:
             denied = bool(
                 (denied and _ALTERNATIVE.fullmatch(answer, before, start))
+                or (denied and answer[before:start].strip(_AROUND) == "" and _REST_OF_LIST.match(answer, before))
                 or _DENIAL.search(answer, max(before, start - _LOOK_BACK), start)
                 or _DENIED_AFTER.match(answer, end)
             )

@@ -1,14 +1,17 @@
 """How some files are understood, also when they are refused: what the import view shows and changes."""
 
+import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from evenpoint.base.errors import Refusal
-from evenpoint.base.spelling import is_integer
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.base.spelling import in_natural_order, is_integer
 from evenpoint.data.corpus import Source
 from evenpoint.data.evaluation import Evaluation, Join
 from evenpoint.data.inputs import InputFile, Inputs, Reading
@@ -16,7 +19,7 @@ from evenpoint.joining.assembly import Assembly
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.loading import ReadFiles, assembly_of
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import is_unnamed
+from evenpoint.readers.columns.names import UNNAMED, is_unnamed
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.score_columns import is_matrix
 
@@ -28,6 +31,8 @@ _CELL = 300  # characters
 
 @dataclass(frozen=True)
 class FileView:
+    """One file as the import view shows it."""
+
     source: Source | None = None  # None if the file cannot be read
     rows: int = 0
     cells: dict[str, list[str]] = field(default_factory=dict)  # the first rows of the first columns
@@ -36,12 +41,15 @@ class FileView:
     has_lines: bool = False  # so that the first could be a header or not
     has_header: bool = True
     sheets: tuple[str, ...] = ()
+    has_separator: bool = False  # between the cells of a line
     matrix: tuple[str, ...] = ()  # columns of scores that only a class list can name
     join: Join | None = None
 
 
 @dataclass(frozen=True)
 class Inspection:
+    """How far reading and joining got, and what there is to choose from."""
+
     files: dict[Path, FileView]
     refusal: Refusal | None = None
     documents: int = 0  # that are evaluated
@@ -51,6 +59,41 @@ class Inspection:
     positive: str | None = None
     splits: tuple[str, ...] = ()
     strays: dict[str, int] = field(default_factory=dict)  # predicted labels that are no class, commonest first
+    free_columns: tuple[str, ...] = ()  # that have no role, and so could name runs
+    has_answers: bool = False  # of a language model
+
+    @property
+    def question(self) -> Question | None:
+        return self.refusal.question if self.refusal else None
+
+    def choices(self, option: str) -> tuple[str, ...]:
+        """Those that the refusal offers, if it asks for this option."""
+        return self.question.choices if self.question and self.question.option == option else ()
+
+    def file_asked_about(self, inputs: Inputs) -> InputFile | None:
+        """A question may name a file inside a folder or an archive that was opened."""
+        path = self.question.path if self.question else None
+        return next((file for file in inputs.files if path and path.is_relative_to(file.path)), None)
+
+    @property
+    def headline(self) -> str:
+        """Without the files' folders, which the view shows elsewhere."""
+        if self.refusal is None:
+            return _("Ready to open.") if self.files else _("Reading the files…")
+        cause = self.refusal.cause
+        for path in self.files:
+            cause = cause.replace(f"{path.parent}{os.sep}{path.name}", path.name)
+        return cause
+
+    @property
+    def summary(self) -> str:
+        documents, classes, models = self.documents, len(self.classes), len(self.models)
+        parts = [
+            ngettext("{count:,} document", "{count:,} documents", documents).format(count=documents),
+            ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes),
+            ngettext("{count:,} model", "{count:,} models", models).format(count=models) if models else "",
+        ]
+        return " · ".join(filter(None, parts)) if self.files and not self.refusal else ""
 
     @property
     def sorted_classes(self) -> tuple[str, ...]:
@@ -75,13 +118,16 @@ def inspect(inputs: Inputs, read: ReadFiles) -> Inspection:
         refusals.append(refusal)
     views = {file.path: FileView() for file in inputs.files}
     views |= {path: _view(file, inputs, assembly, evaluation) for path, file in opened.items()}
-    found = Inspection(views, next(iter(refusals), None))
+    free = (name for view in views.values() for name in view.cells if name not in view.roles and not is_unnamed(name))
+    found = Inspection(views, next(iter(refusals), None), free_columns=tuple(dict.fromkeys(free)))
+    found = replace(found, strays=_strays(inputs, assembly, found.choices("mapping")))
     if assembly and assembly.task:
         corpus = assembly.task.corpus
         two = corpus.classes if len(corpus.classes) == 2 and not corpus.multi_label else ()
-        found = replace(
-            found, classes=corpus.classes, two_classes=two, splits=corpus.split_names, strays=_strays(assembly)
-        )
+        found = replace(found, classes=corpus.classes, two_classes=two, splits=corpus.split_names)
+    if assembly:
+        models = (model for predictions in assembly.predictions.values() for model in predictions.models)
+        found = replace(found, has_answers=any(model.answers for model in models))
     if evaluation is not None:
         found = replace(
             found,
@@ -115,6 +161,7 @@ def _view(file: RoleTable, inputs: Inputs, assembly: Assembly | None, evaluation
         fixed=fixed,
         has_lines=table.lines is not None and not fixed,
         has_header=not all(map(is_unnamed, table.columns)),
+        has_separator=table.lines is not None and not fixed and not table.source.sheet,
         sheets=table.sheets,
         matrix=file.roles.score if is_matrix(file) else (),
         join=_join(file, assembly, evaluation),
@@ -156,7 +203,25 @@ def _join(file: RoleTable, assembly: Assembly | None, evaluation: Evaluation | N
     return None
 
 
-def _strays(assembly: Assembly) -> dict[str, int]:
+def _strays(inputs: Inputs, assembly: Assembly | None, asked: tuple[str, ...]) -> dict[str, int]:
+    """With those that are mapped already. Where numbers are one off, all need mapping, not just the first."""
+    mapped = dict(inputs.mapping)
+    counts = _count_strays(assembly) if assembly and assembly.task else {}
+    numbers = _numbers_predicted(assembly) if assembly and any(map(is_integer, mapped)) else []
+    waiting = [name for name in dict.fromkeys([*asked, *counts, *numbers]) if name not in mapped]
+    return {name: counts.get(name, 0) for name in [*mapped, *waiting[:MOST_STRAYS]]}
+
+
+def _numbers_predicted(assembly: Assembly) -> list[str]:
+    labels = []
+    for file, predictions in assembly.predictions.items():
+        for model in predictions.models:
+            labels += [label for name in model.label_columns for label in cells.sample(file.table.columns[name], 2000)]
+            labels += file.header_classes
+    return in_natural_order(filter(is_integer, set(labels)))
+
+
+def _count_strays(assembly: Assembly) -> dict[str, int]:
     assert assembly.task
     names, known = assembly.task.vocabulary.names, len(assembly.task.corpus.classes)
     counts: Counter[str] = Counter()
@@ -174,13 +239,47 @@ def _strays(assembly: Assembly) -> dict[str, int]:
     return dict(counts.most_common())
 
 
-def with_reading(inputs: Inputs, path: Path, reading: Reading) -> Inputs:
-    def changed(file: InputFile) -> InputFile:
-        return replace(file, reading=reading) if file.path == path else file
+def column_title(name: str) -> str:
+    if is_unnamed(name):
+        return _("Column {number}").format(number=name.removeprefix(UNNAMED))
+    return {TEXTS: _("Text"), SCORES: _("Scores")}.get(name, name)
 
-    return replace(
+
+def with_reading(inputs: Inputs, path: Path, reading: Reading, found: Inspection) -> Inputs:
+    """While a file is refused, what settles it carries to the other prediction files of the same shape.
+
+    A corpus that is given a column of predictions becomes a file of predictions.
+    """
+
+    def shape(file: InputFile) -> object:
+        return file.reading, list(found.files.get(file.path, FileView()).cells) or file.path.suffix
+
+    chosen = next(file for file in inputs.files if file.path == path)
+    carries = chosen == found.file_asked_about(inputs) and chosen in inputs.predictions
+
+    def changed(file: InputFile) -> InputFile:
+        alike = carries and file in inputs.predictions and shape(file) == shape(chosen)
+        return replace(file, reading=reading) if file is chosen or alike else file
+
+    predicts = chosen is inputs.corpus and (reading.predicted or reading.score)
+    inputs = replace(
         inputs, corpus=inputs.corpus and changed(inputs.corpus), predictions=tuple(map(changed, inputs.predictions))
     )
+    return with_corpus(inputs, None) if predicts else inputs
+
+
+def with_added(inputs: Inputs, paths: Sequence[Path], found: Inspection) -> Inputs:
+    """As predictions, unless gold labels are what is lacking."""
+    added = tuple(InputFile(path) for path in paths if path not in found.files)
+    lacks_corpus = added and not inputs.corpus and found.question and found.question.option == "gold"
+    inputs = replace(inputs, predictions=inputs.predictions + added)
+    return with_corpus(inputs, added[0].path) if lacks_corpus else inputs
+
+
+def with_mapping(inputs: Inputs, label: str, name: str | None) -> Inputs:
+    """`name` is the label's class, empty for no prediction, or None to leave it as it is."""
+    mapping = {**dict(inputs.mapping), label: name}
+    return replace(inputs, mapping=tuple((old, new) for old, new in mapping.items() if new is not None))
 
 
 def with_corpus(inputs: Inputs, path: Path | None) -> Inputs:

@@ -234,7 +234,7 @@ class PredictionReader:
         return compared > 0 and not len(wrong)
 
     def _gold(self, name: str) -> LabelColumn:
-        return gold_in(self.file, name, self.corpus.classes, self.task.separators, self.task.file.table.class_names)
+        return gold_in(self.file, name, self.corpus.classes, self.task.separators, self.task.file.class_names)
 
     def _labels(self, name: str) -> ReadLabels:
         inputs = self.task.inputs

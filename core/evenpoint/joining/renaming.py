@@ -28,7 +28,8 @@ class Renaming:
     ) -> None:
         self._file, self._classes, self._vocabulary, self._exact = file, classes, vocabulary, inputs.exact_labels
         self._mapping = {vocabulary.key(old): new for old, new in inputs.mapping}
-        self._lists = [names for names in (corpus_file.table.class_names, file.table.class_names) if names]
+        self._lists = [names for names in (corpus_file.class_names, file.class_names) if names]
+        self._corpus_file = corpus_file
         self._listed = set(map(folded, file.reading.classes))
         self.finder = ClassFinder([*classes, *file.reading.classes, *dict(inputs.mapping)], self._is_known)
 
@@ -66,7 +67,8 @@ class Renaming:
     def renamed(self, spellings: list[str], counts: Sequence[int]) -> list[str]:
         """Refuses labels that cannot be meant as the corpus's."""
         limits.CLASSES.check(len(spellings), self._file.path)
-        names = with_class_names(spellings, self._file.reading.classes, self._file.table, gold=False)
+        classes, beside = self._file.reading.classes, self._corpus_file.labels_as_written
+        names = with_class_names(spellings, classes, self._file.table, gold=False, beside=beside)
         for class_list in self._lists:
             names = self._by_list(names, class_list)
         if self._mapping:  # which may speak of a label as it is written, or as it is listed
@@ -86,6 +88,8 @@ class Renaming:
 
     def _by_list(self, names: list[str], class_list: Mapping[str, str]) -> list[str]:
         """A list that merely lies beside the file counts only if it leads to the corpus's classes."""
+        if "0" not in class_list and 0 in map(index_in, names):  # they count from 0, and the list from 1
+            return names
         found = {name: new for name in names if not self._in_corpus(name) and (new := listed_name(name, class_list))}
         return [found.get(name, name) for name in names] if any(map(self._in_corpus, found.values())) else names
 

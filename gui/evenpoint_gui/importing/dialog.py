@@ -1,37 +1,37 @@
 """The dialog: what stands in the way at the top, the files on the left, and the chosen file in the middle."""
 
-import os
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFrame,
+    QLineEdit,
     QListWidgetItem,
     QProgressBar,
     QPushButton,
     QWidget,
 )
 
-from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import N_, _, ngettext
-from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.joining.inspection import (
     FileView,
     Inspection,
     inspect,
+    with_added,
     with_corpus,
-    with_layout,
     with_reading,
     without_file,
 )
 from evenpoint.joining.loading import ReadFiles
+from evenpoint.joining.questions import answers_to, hint_for
+from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.importing.file_pane import FilePane
-from evenpoint_gui.importing.join_pane import MISSING, JoinPane
+from evenpoint_gui.importing.join_pane import JoinPane
 from evenpoint_gui.session.worker import Worker
 from evenpoint_gui.widgets.controls import (
     STRETCH,
@@ -46,32 +46,9 @@ from evenpoint_gui.widgets.controls import (
 )
 from evenpoint_gui.widgets.dialogs import ask_for_files
 
-_JOINED = {
-    "id": N_("{joined:,} of {wanted:,} joined on id"),
-    "text": N_("{joined:,} of {wanted:,} joined on text"),
-    "row": N_("{joined:,} of {wanted:,} joined by row"),
-    "same file": N_("{joined:,} with gold labels"),
-}
-# What to do about each question.
-_HINTS = {
-    "gold": N_("Choose “Gold label” above the column that holds them, or add the corpus."),
-    "predicted": N_("Choose “Prediction” or “Score” above the column that holds them."),
-    "score": N_("Above each such column, choose “Score” or “Not used”."),
-    "classes": N_("Choose each column's class, or list the class names under the table."),
-    "mapping": N_("Choose each label's class on the right, or list the class names under the table."),
-    "encoding": N_("Choose another encoding until the rows read properly."),
-    "sheet": N_("Which sheet holds the documents?"),
-    "positive": N_("Which class does a high score stand for?"),
-    "missing": N_("What should become of them?"),
-    "splits": N_("Which split are the predictions for?"),
-    "join": N_("Check the columns' roles, or join in another way."),
-    "by": N_("If the rows are several runs, choose their column. If the column holds no ids, change its role."),
-}
-_MOST_ANSWERS = 4  # more are left to the drop-downs
-
 
 class ImportDialog(QDialog):
-    """When it is accepted, `inputs` load without a question."""
+    """Shows how the files are read and asks what is unclear. When it is accepted, `inputs` load without a question."""
 
     def __init__(
         self,
@@ -85,7 +62,6 @@ class ImportDialog(QDialog):
         self.setWindowTitle(_("How the files are read"))
         self.inputs, self._worker, self._read = inputs, worker, read or ReadFiles()
         self._found = Inspection({}, refusal)
-        self._asked: Question | None = None
         self.cause, self.hint = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.cause.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.answers: list[QPushButton] = []
@@ -117,7 +93,9 @@ class ImportDialog(QDialog):
         self.resize((self.screen().availableSize() - QSize(40, 70)).boundedTo(QSize(1200, 660)))
 
         self.files.currentRowChanged.connect(self._show_file)
-        self.file.reading_chosen.connect(self._change_reading)
+        self.file.reading_chosen.connect(
+            lambda reading: self._change(with_reading(self.inputs, self._file.path, reading, self._found))
+        )
         self.file.kind_chosen.connect(self._change_kind)
         self.joining.inputs_chosen.connect(self._change)
         self._show(self._found)
@@ -133,8 +111,8 @@ class ImportDialog(QDialog):
         super().done(result)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        # Enter after typing class names applies them, and must not open the files unseen.
-        if not (self.file.classes.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+        # Enter after typing applies what was typed, and must not open the files unseen.
+        if not (isinstance(self.focusWidget(), QLineEdit) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
             super().keyPressEvent(event)
 
     def _change(self, inputs: Inputs) -> None:
@@ -152,78 +130,40 @@ class ImportDialog(QDialog):
             lambda refusal: self._show(Inspection({}, refusal)),
         )
 
-    def _change_reading(self, reading: Reading) -> None:
-        inputs = with_reading(self.inputs, self._file.path, reading)
-        has_predictions = self._file is self.inputs.corpus and (reading.predicted or reading.score)
-        self._change(with_corpus(inputs, None) if has_predictions else inputs)
-
     def _change_kind(self, is_corpus: bool) -> None:
         if is_corpus != (self._file is self.inputs.corpus):
             self._change(with_corpus(self.inputs, self._file.path if is_corpus else None))
 
     def _add(self) -> None:
-        known = {file.path for file in self.inputs.files}
-        if added := tuple(InputFile(path) for path in ask_for_files(self, _("Add files")) if path not in known):
-            inputs = replace(self.inputs, predictions=self.inputs.predictions + added)
-            lacks_corpus = not inputs.corpus and self._asked and self._asked.option == "gold"
-            self._change(with_corpus(inputs, added[0].path) if lacks_corpus else inputs)
+        self._change(with_added(self.inputs, ask_for_files(self, _("Add files")), self._found))
 
     def _show(self, found: Inspection) -> None:
-        self._found, question = found, found.refusal.question if found.refusal else None
-        concerned = [
-            file.path
-            for file in self.inputs.files
-            if question and question != self._asked and _within(question.path, file.path)
-        ]
-        self._asked = question
+        is_new = not self._found.files or found.question != self._found.question
+        self._found = found
         self._bar.hide()
         self.open_button.setEnabled(found.refusal is None)
         self._show_banner()
-        self._list_files(next(iter(concerned), self._file.path))
+        self._list_files(((is_new and found.file_asked_about(self.inputs)) or self._file).path)
         self.joining.show_choices(self.inputs, found)
 
     def _show_banner(self) -> None:
-        found, question = self._found, self._asked
-        if found.refusal:
-            cause = found.refusal.cause
-            for file in self.inputs.files:  # the list says where they are
-                cause = cause.replace(f"{file.path.parent}{os.sep}{file.path.name}", file.path.name)
-            self.cause.setText(cause)
-            self.hint.setText(_(_HINTS[question.option]) if question and question.option in _HINTS else "")
-        else:
-            self.cause.setText(_("Ready to open.") if found.files else _("Reading the files…"))
-            self.hint.setText(_summary(found) if found.files else "")
+        found = self._found
+        self.cause.setText(found.headline)
+        self.hint.setText(hint_for(found.question) or found.summary)
         self.hint.setVisible(bool(self.hint.text()))
         self._banner.setProperty("emphasised", found.refusal is not None)
         self._banner.style().polish(self._banner)
         for old in self.answers:
             old.hide()
             old.deleteLater()
+        elided, middle = self.fontMetrics().elidedText, Qt.TextElideMode.ElideMiddle
         self.answers = [
-            button(title.replace("&", "&&"), partial(self._answer, value)) for value, title in self._answers()
+            button(elided(title, middle, 190).replace("&", "&&"), partial(self._change, inputs))
+            for title, inputs in answers_to(self.inputs, found).items()
         ]
         for answer in self.answers:
             self._answer_row.addWidget(answer, alignment=Qt.AlignmentFlag.AlignVCenter)
             answer.show()
-
-    def _answers(self) -> list[tuple[str, str]]:
-        question = self._asked
-        if not question or question.option not in ("missing", "positive", "splits", "sheet", "by"):
-            return []
-        titles = MISSING if question.option == "missing" else {}
-        choices = question.choices if len(question.choices) <= _MOST_ANSWERS else ()
-        elided, middle = self.fontMetrics().elidedText, Qt.TextElideMode.ElideMiddle
-        return [(choice, _(titles[choice]) if titles else elided(choice, middle, 140)) for choice in choices]
-
-    def _answer(self, choice: str) -> None:
-        if (question := self._asked) is None:
-            return
-        changes: dict[str, Any] = {question.option: (choice,) if question.option == "splits" else choice}
-        if question.option == "sheet":
-            file = next(file for file in self.inputs.files if _within(question.path, file.path))
-            self._change(with_reading(self.inputs, file.path, with_layout(file.reading, **changes)))
-        else:
-            self._change(replace(self.inputs, **changes))
 
     def _list_files(self, chosen: Path) -> None:
         self.files.blockSignals(True)
@@ -241,35 +181,19 @@ class ImportDialog(QDialog):
         self._show_file()
 
     def _show_file(self) -> None:
-        file, question = self._file, self._asked
-        view = self._found.files.get(file.path, FileView())
-        asked = (
-            question.choices if question and question.option == "sheet" and _within(question.path, file.path) else ()
-        )
-        self.file.show_file(file.reading, view, file is self.inputs.corpus, self._found, view.sheets or asked)
+        file, found = self._file, self._found
+        view = found.files.get(file.path, FileView())
+        sheets = view.sheets or (found.choices("sheet") if file == found.file_asked_about(self.inputs) else ())
+        self.file.show_file(file.reading, view, file is self.inputs.corpus, found, sheets)
         self.status.setText(
             " · ".join(filter(None, (view.source.format if view.source else "", _joined(view), str(file.path))))
         )
 
 
-def _within(path: Path | None, opened: Path) -> bool:
-    return path is not None and path.is_relative_to(opened)
-
-
 def _joined(view: FileView) -> str:
     if view.join:
-        return _(_JOINED[view.join.on]).format(joined=view.join.joined, wanted=view.join.wanted)
+        return join_in_words(view.join)
     return ngettext("{count:,} row", "{count:,} rows", view.rows).format(count=view.rows) if view.source else ""
-
-
-def _summary(found: Inspection) -> str:
-    documents, classes, models = found.documents, len(found.classes), len(found.models)
-    parts = [
-        ngettext("{count:,} document", "{count:,} documents", documents).format(count=documents),
-        ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes),
-        ngettext("{count:,} model", "{count:,} models", models).format(count=models) if models else "",
-    ]
-    return " · ".join(filter(None, parts))
 
 
 def _entry(file: InputFile, is_corpus: bool, view: FileView | None) -> QWidget:

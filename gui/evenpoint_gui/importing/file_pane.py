@@ -12,28 +12,19 @@ from evenpoint.data.inputs import Reading
 from evenpoint.joining.inspection import FileView, Inspection, with_column_class, with_layout, with_role
 from evenpoint.readers.columns.label_column import SEPARATORS
 from evenpoint.readers.formats.class_order import class_names_in
+from evenpoint.readers.io.encoding import ENCODINGS, title_of
 from evenpoint_gui.importing.fields import titled
 from evenpoint_gui.importing.preview import Preview
 from evenpoint_gui.session.worker import Worker
-from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, row, set_properties, tell
+from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, row, set_properties, tell, tooltip
 from evenpoint_gui.widgets.dialogs import ask_for_files
 
 WHOLE = "\x1f"  # a separator that no label holds
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "gb18030": "GBK",
-    "big5": "Big5",
-    "cp1252": "Windows-1252",
-    "cp1250": "Windows-1250",
-    "cp1251": "Windows-1251",
-    "cp932": "Shift JIS",
-    "cp949": "EUC-KR",
-    "utf-16-le": "UTF-16 LE",
-}
 
 
 class FilePane(QWidget):
+    """The first rows of one file, and the choices that concern it alone."""
+
     reading_chosen = Signal(Reading)
     kind_chosen = Signal(object)  # whether it is the corpus
 
@@ -44,28 +35,40 @@ class FilePane(QWidget):
         self.kind = Segments([(True, _("Corpus")), (False, _("Predictions"))])
         self.encoding, self.sheet, self.separator = Choice(width=16), Choice(width=8), Choice(width=8)
         self.header = Choice([(True, _("Column names")), (False, _("A document"))], width=10)
+        self.cell_separator = set_properties(QLineEdit(placeholderText=_("Automatic")), maximumWidth=110)
+        self.cell_separator.setToolTip(
+            tooltip(_("What stands between the cells of a line, such as _!_, tab or space."))
+        )
+        self.answer_field = Choice(width=8)
         self.preview = Preview()
-        self.classes = QLineEdit(placeholderText=_("Only needed for numbered labels and unnamed scores"))
+        self.classes = QLineEdit(placeholderText=_("For numbered labels and unnamed scores"))
         self.in_order = button(_("In alphabetical order"), lambda: self._change(classes=self._in_order), "link")
         self.in_order.setToolTip(_("The corpus's classes, in the order in which scikit-learn numbers them."))
         self.from_file = button(_("From a file…"), self._choose_class_list, "link")
 
-        self._fields = {
+        self._fields: dict[QWidget, QWidget] = {
             self.encoding: titled(_("Encoding"), self.encoding),
             self.sheet: titled(_("Sheet"), self.sheet),
             self.header: titled(_("The first row is"), self.header),
+            self.cell_separator: titled(_("Between cells"), self.cell_separator),
             self.separator: titled(_("Label separator"), self.separator),
+            self.answer_field: titled(_("Field of the answers"), self.answer_field),
         }
         card = set_properties(QFrame(), objectName="card")
         card.setLayout(column(self.preview, margins=(4, 4, 4, 4)))
         names = titled(_("Class names, counted from 0"), self.classes, row(self.classes, self.in_order, self.from_file))
-        options = row(titled(_("This file holds"), self.kind), *self._fields.values(), STRETCH, spacing=12)
-        self.setLayout(column(options, card, names, spacing=10))
+        fields = list(self._fields.values())
+        options = row(titled(_("This file holds"), self.kind), *fields[:4], STRETCH, spacing=12)
+        labels = row(*fields[4:], names, spacing=12)
+        labels.setStretchFactor(names, 1)
+        self.setLayout(column(options, card, labels, spacing=10))
 
         self.kind.chosen.connect(self.kind_chosen)
         for option, choice in (("encoding", self.encoding), ("sheet", self.sheet), ("header", self.header)):
             choice.chosen.connect(partial(self._lay_out, option))
         self.separator.chosen.connect(lambda mark: self._change(label_separator=mark))
+        self.answer_field.chosen.connect(lambda name: self._change(answer_field=name))
+        self.cell_separator.editingFinished.connect(self._take_typed_separator)
         self.classes.editingFinished.connect(self._take_typed_classes)
         self.preview.role_chosen.connect(lambda *chosen: self._emit(with_role(self._reading, self._view, *chosen)))
         self.preview.class_chosen.connect(
@@ -79,10 +82,10 @@ class FilePane(QWidget):
         alone = len(found.files) == 1 and not view.fixed  # then it may hold predictions beside its gold labels
         self.kind.set_value(is_corpus)
         source = view.source
-        detected = source.encoding.removesuffix("-sig") if source and source.encoding else None
-        encodings = _ENCODINGS | {name: _ENCODINGS.get(name, name) for name in [reading.encoding] if name}
+        detected = source.encoding if source else None
+        encodings = ENCODINGS | {name: title_of(name) for name in [reading.encoding] if name}
         automatic = (
-            _("{choice} (automatic)").format(choice=_ENCODINGS.get(detected, detected))
+            _("{choice} (automatic)").format(choice=title_of(detected))
             if detected and not reading.encoding
             else _("Automatic")
         )
@@ -98,7 +101,13 @@ class FilePane(QWidget):
             [(None, _("Automatic")), *((mark, titles.get(mark, mark)) for mark in {WHOLE: None} | marks)]
         )
         self.separator.set_value(reading.label_separator)
+        self.cell_separator.setText(reading.separator or "")
+        fields = [*found.choices("answer_field"), *filter(None, [reading.answer_field])]
+        self.answer_field.set_options([(None, _("Automatic")), *((name, name) for name in dict.fromkeys(fields))])
+        self.answer_field.set_value(reading.answer_field)
         for control, shown in (
+            (self.cell_separator, view.has_separator or not (source or sheets)),
+            (self.answer_field, bool(fields)),
             (self.encoding, bool(detected) or not (source or sheets)),
             (self.sheet, len(sheets) > 1),
             (self.header, view.has_lines),
@@ -122,6 +131,10 @@ class FilePane(QWidget):
     def _lay_out(self, option: str, value: object) -> None:
         self._emit(with_layout(self._reading, **{option: value}))
 
+    def _take_typed_separator(self) -> None:
+        if self.cell_separator.isModified():
+            self._lay_out("separator", self.cell_separator.text() or None)
+
     def _take_typed_classes(self) -> None:
         if self.classes.isModified():
             self.classes.setModified(False)
@@ -132,7 +145,7 @@ class FilePane(QWidget):
         for path in ask_for_files(self, _("Open a list of class names"))[:1]:
             self._worker.submit(
                 "class list",
-                partial(class_names_in, path),
+                partial(class_names_in, path, self._reading.encoding),
                 lambda names: self._change(classes=names),
                 lambda refusal: tell(self, refusal.cause),
             )

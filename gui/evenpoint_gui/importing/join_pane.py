@@ -2,24 +2,24 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from evenpoint.base.i18n import N_, _
 from evenpoint.data.inputs import Inputs
-from evenpoint.joining.inspection import Inspection
-from evenpoint.readers.columns.names import is_unnamed
+from evenpoint.joining.inspection import Inspection, with_mapping
+from evenpoint.joining.questions import JOIN_TITLES, MISSING_TITLES
 from evenpoint_gui.importing.fields import titled
-from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, label, set_properties
+from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, label, row, set_properties, tooltip
 
-_JOINS = {"id": N_("On id"), "text": N_("On text"), "row": N_("Row by row")}
-MISSING = {"wrong": N_("Count as errors"), "skip": N_("Leave out")}
-_MOST_STRAYS = 30  # at a time; the next ones come up as these are mapped
+_RULES = {"one": N_("Counts as wrong"), "first": N_("The first counts"), "last": N_("The last counts")}
 
 
 class JoinPane(QScrollArea):
+    """The join, the split, the positive class and the like, and the labels that wait for a class."""
+
     inputs_chosen = Signal(Inputs)
 
     def __init__(self) -> None:
@@ -27,53 +27,47 @@ class JoinPane(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.inputs = Inputs()
-        self.join = Choice([(None, _("Automatic")), *((join, _(title)) for join, title in _JOINS.items())])
-        self.missing = Choice([(None, _("Ask")), *((way, _(title)) for way, title in MISSING.items())])
+        self.join = Choice([(None, _("Automatic")), *((join, _(title)) for join, title in JOIN_TITLES.items())])
+        self.missing = Choice([(None, _("Ask")), *((way, _(title)) for way, title in MISSING_TITLES.items())])
+        self.answers = Choice([(rule, _(title)) for rule, title in _RULES.items()])
         self.positive, self.splits, self.by = Choice(), Choice(), Choice()
-        self.exact = QCheckBox(_("Tell labels apart by case"))
-        self.exact.setToolTip(_("Keep apart labels that differ only in case, spaces or width."))
+        self.exact = QCheckBox(_("Take labels as written"))
+        self.exact.setToolTip(
+            tooltip(_("Keep apart labels that differ only in case, spaces or width, and doubt none of them."))
+        )
         self.strays: dict[str, Choice] = {}
-        self._counts: dict[str, int] = {}
         self._fields = {
             self.join: titled(_("Join predictions to documents"), self.join),
             self.missing: titled(_("Documents without a prediction"), self.missing),
             self.splits: titled(_("Split"), self.splits),
             self.positive: titled(_("Positive class"), self.positive),
             self.by: titled(_("Column of runs or folds"), self.by),
+            self.answers: titled(_("An answer that names several classes"), self.answers),
         }
-        self._grid, self._mapping = QGridLayout(), QWidget()
-        self._grid.setSpacing(5)
-        self._grid.setColumnStretch(0, 1)
-        self._mapping.setLayout(
-            column(label(_("Predicted labels that are no class"), "aside", wrap=True), self._grid, spacing=4)
+        self._lines, self._mapping = (
+            column(label(_("Predictions that are no class"), "aside", wrap=True), spacing=5),
+            QWidget(),
         )
+        self._mapping.setLayout(self._lines)
         inside = set_properties(QWidget(), objectName="page")
         inside.setLayout(
             column(*self._fields.values(), self.exact, self._mapping, STRETCH, spacing=10, margins=(0, 0, 4, 0))
         )
         self.setWidget(inside)
-        for option in ("join", "missing", "positive", "splits", "by"):
+        for option in ("join", "missing", "positive", "splits", "by", "answers"):
             getattr(self, option).chosen.connect(partial(self._change, option))
         self.exact.clicked.connect(partial(self._change, "exact_labels"))
 
     def show_choices(self, inputs: Inputs, found: Inspection) -> None:
         self.inputs = inputs
-        question = found.refusal.question if found.refusal else None
-        asked = {question.option: question.choices} if question else {}
         automatic = (
             _("{choice} (automatic)").format(choice=found.positive)
             if found.positive and not inputs.positive
             else _("Automatic")
         )
-        owners = dict.fromkeys([*(asked.get("positive") or found.two_classes), *filter(None, [inputs.positive])])
+        owners = dict.fromkeys([*(found.choices("positive") or found.two_classes), *filter(None, [inputs.positive])])
         splits = dict.fromkeys([*((name,) for name in found.splits), *filter(None, [inputs.splits])])
-        free = [
-            name
-            for view in found.files.values()
-            for name in view.cells
-            if name not in view.roles and not is_unnamed(name)
-        ]
-        groups = dict.fromkeys([*free, *filter(None, [inputs.by])])
+        groups = dict.fromkeys([*found.free_columns, *filter(None, [inputs.by])])
         self.positive.set_options([(None, automatic), *((name, name) for name in owners)])
         self.splits.set_options(
             [
@@ -89,39 +83,34 @@ class JoinPane(QScrollArea):
             "splits": splits,
             "positive": owners,
             "by": groups,
+            "answers": found.has_answers,
         }.items():
             getattr(self, option).set_value(getattr(inputs, option))
             self._fields[getattr(self, option)].setVisible(bool(shown))
         self.exact.setChecked(inputs.exact_labels)
-        self._show_strays(found, asked.get("mapping", ()))
+        self._show_strays(found)
 
-    def _show_strays(self, found: Inspection, asked: tuple[str, ...]) -> None:
-        """A label stays listed once it was: with labels that are one off, all need mapping, not just the first."""
-        mapping = dict(self.inputs.mapping)
-        self._counts |= found.strays
-        waiting = [name for name in dict.fromkeys([*asked, *found.strays]) if name not in mapping][:_MOST_STRAYS]
-        for name in [*mapping, *waiting]:
-            if name not in self.strays:
-                self._add_stray(name)
+    def _show_strays(self, found: Inspection) -> None:
+        """A label keeps its place, and the focus, while it and the others are mapped."""
         options = [(None, _("Keep")), ("", _("No prediction")), *((name, name) for name in found.classes)]
-        for name, choice in self.strays.items():
+        for name in self.strays.keys() - found.strays.keys():
+            cast(QWidget, self.strays.pop(name).parent()).deleteLater()
+        for name, count in found.strays.items():
+            choice = self.strays.get(name) or self._add_stray(name, count)
             choice.set_options(options)
-            choice.set_value(mapping.get(name))
-        self._mapping.setVisible(bool(self.strays) and bool(mapping or waiting))
+            choice.set_value(dict(self.inputs.mapping).get(name))
+        self._mapping.setVisible(bool(self.strays))
 
-    def _add_stray(self, name: str) -> None:
-        title, choice, line = ElidedLabel(), Choice(width=8), len(self.strays)
+    def _add_stray(self, name: str, count: int) -> Choice:
+        title, choice, line = ElidedLabel(), Choice(width=6), QWidget()
         title.setText(name)
         choice.setAccessibleName(name)
-        choice.chosen.connect(partial(self._map, name))
-        count = label(f"{self._counts[name]:,}" if self._counts.get(name) else "", "aside")
-        for place, widget in enumerate((title, count, choice)):
-            self._grid.addWidget(widget, line, place)
+        choice.chosen.connect(lambda to: self.inputs_chosen.emit(with_mapping(self.inputs, name, to)))
+        line.setLayout(layout := row(title, label(f"{count:,}" if count else "", "aside"), choice, spacing=5))
+        layout.setStretch(0, 1)
+        self._lines.addWidget(line)
         self.strays[name] = choice
-
-    def _map(self, name: str, to: str | None) -> None:
-        mapping = {**dict(self.inputs.mapping), name: to}
-        self._change("mapping", tuple((old, new) for old, new in mapping.items() if new is not None))
+        return choice
 
     def _change(self, option: str, value: Any) -> None:
         self.inputs_chosen.emit(replace(self.inputs, **{option: value}))

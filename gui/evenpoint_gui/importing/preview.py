@@ -9,8 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
 
 from evenpoint.base.i18n import N_, _
-from evenpoint.joining.inspection import SCORES, TEXTS, FileView
-from evenpoint.readers.columns.names import UNNAMED, is_unnamed
+from evenpoint.joining.inspection import SCORES, TEXTS, FileView, column_title
 from evenpoint_gui.widgets import theme
 from evenpoint_gui.widgets.controls import Choice, row, tooltip
 
@@ -37,6 +36,8 @@ class _ColumnChoice(Choice):
 
 
 class Preview(QTableWidget):
+    """The first rows of a file, under a row of drop-downs that give each column its role."""
+
     role_chosen = Signal(str, object)  # a column, and its role or None
     class_chosen = Signal(str, str)  # a column of a bare matrix, and its class
 
@@ -82,11 +83,11 @@ class Preview(QTableWidget):
         self.setColumnCount(len(view.cells))
         self.setRowCount(1 + max(map(len, view.cells.values()), default=0))
         self.setRowHeight(0, 40)
-        self.setHorizontalHeaderLabels([_title(name) for name in view.cells])
+        self.setHorizontalHeaderLabels([column_title(name) for name in view.cells])
         self.choices = {}
         for at, (name, cells) in enumerate(view.cells.items()):
             choice = self.choices[name] = _ColumnChoice(width=4)
-            choice.setAccessibleName(_title(name))
+            choice.setAccessibleName(column_title(name))
             choice.chosen.connect(partial((self.class_chosen if name in view.matrix else self.role_chosen).emit, name))
             holder = QWidget()
             holder.setLayout(row(choice, margins=(4, 0, 4, 0)))
@@ -95,14 +96,8 @@ class Preview(QTableWidget):
                 item = QTableWidgetItem(" " + " ".join(cell.split()))
                 item.setToolTip(tooltip(cell) if len(cell) > 16 else "")
                 self.setItem(line, at, item)
-            widest = max(self.fontMetrics().horizontalAdvance(cell[:60]) for cell in [_title(name), *cells])
+            widest = max(self.fontMetrics().horizontalAdvance(cell[:60]) for cell in [column_title(name), *cells])
             self.setColumnWidth(at, min(max(widest + 24, _NARROWEST + 10 * bool(view.matrix)), _WIDEST))
         last = [view.roles.get(name) == "text" or name == SCORES for name in view.cells][-1:]
         self.horizontalHeader().setStretchLastSection(any(last))
         self.horizontalScrollBar().setValue(0)
-
-
-def _title(name: str) -> str:
-    if is_unnamed(name):
-        return _("Column {number}").format(number=name.removeprefix(UNNAMED))
-    return {TEXTS: _("Text"), SCORES: _("Scores")}.get(name, name)
