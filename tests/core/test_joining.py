@@ -133,7 +133,10 @@ def test_a_split_that_cannot_be_told_is_asked_for(tmp_path):
 
 def test_all_models_are_judged_on_the_same_documents(tmp_path):
     files = ("text,pred\nfour,a\none,a\n", "pred\na\na\na\na\na\n")
-    assert refusal(tmp_path, *files, corpus=SPLIT).question.choices == ("wrong", "skip")
+    assert [model.join for model in load(inputs_of(tmp_path, *files, corpus=SPLIT)).models] == [
+        Join("text", 2, 2),
+        Join("row", 2, 2),
+    ]
     result = loaded(tmp_path, *files, corpus=SPLIT, missing="skip")
     assert result.rows.tolist() == [3, 4]
     assert findings(result)["missing-predictions"].documents.find().tolist() == [0, 1, 2]

@@ -91,7 +91,7 @@ def test_missing_predictions_are_a_plain_choice(user):
     assert "joined on id · 3 of 4" in user.reads() and not dialog.open_button.isEnabled()
     user.answers("Leave out")
     assert dialog.joining.missing.currentText() == "Leave out"
-    assert len(user.accepts()) == 3
+    assert "3 documents" in user.reads() and user.accepts().missing == "skip"
 
 
 def test_roles_and_the_positive_class(user):

@@ -8,12 +8,11 @@ import pyarrow as pa
 
 from evenpoint.base.arrays import Bools, Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Join
-from evenpoint.data.finding import Finding, Selection
+from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Inputs
-from evenpoint.data.labels import Labels
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, in_splits
 from evenpoint.readers.columns import cells
@@ -22,6 +21,8 @@ from evenpoint.readers.columns.role_table import RoleTable
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
+    """The evaluated documents, and where each file answers them."""
+
     rows: Ints  # of the corpus
     positions: list[Ints]  # for each file, its row for each of them, `UNKNOWN` where it has none
     joins: list[Join]
@@ -38,7 +39,7 @@ def align(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], i
         predicted[match.rows[given]] = True
     wanted = (corpus.labelled | predicted[:-1]) & _touched(corpus, matches, answered, inputs)
     rows, positions = _slots(np.flatnonzero(wanted), matches, len(corpus))
-    judged = _judged(corpus, rows, inputs)
+    judged = judged_by_default(corpus, rows, inputs)
     joins = [
         Join(match.on, int(np.count_nonzero(found[judged] != UNKNOWN)), int(np.count_nonzero(judged)))
         for match, found in zip(matches, positions, strict=True)
@@ -51,7 +52,7 @@ def apply_missing_policy(
 ) -> Alignment:
     """Ask what is to become of documents that have no prediction. The scope applies the answer."""
     rows, positions, findings = alignment.rows, alignment.positions, []
-    judged = _judged(corpus, rows, inputs)
+    judged = judged_by_default(corpus, rows, inputs)
     for file, match, found in zip(files, matches, positions, strict=True):
         if inputs.missing is None and len(missing := rows[judged & (found == UNKNOWN)]):
             raise _ask_about_missing(corpus, file, missing, int(np.count_nonzero(judged)))
@@ -68,7 +69,7 @@ def apply_missing_policy(
     return Alignment(rows, positions, alignment.joins, tuple(findings))
 
 
-def _judged(corpus: Corpus, rows: Ints, inputs: Inputs) -> Bools:
+def judged_by_default(corpus: Corpus, rows: Ints, inputs: Inputs) -> Bools:
     """Which of these rows count, unless the user chooses others later."""
     wanted = corpus.labelled & (np.bincount(rows, minlength=len(corpus)) > 0)
     return (wanted if inputs.splits else corpus.held_out(wanted))[rows]
@@ -117,48 +118,3 @@ def _ask_about_missing(corpus: Corpus, file: RoleTable, missing: Ints, wanted: i
     remedy = _("Count them as errors with --missing wrong, or leave them out with --missing skip.")
     cause = cause.format(file=file.path, count=len(missing), wanted=wanted, ids=ids)
     return Refusal(cause, remedy, Question("missing", file.path, ("wrong", "skip")))
-
-
-def differing(corpus: Corpus, match: Match, gold: Labels) -> tuple[Ints, int]:
-    """The file's rows whose own gold labels are not the corpus's, and how many could be compared."""
-    rows = np.flatnonzero((match.rows != UNKNOWN) & (gold.per_document > 0))
-    rows = rows[corpus.labelled[match.rows[rows]]]
-    return rows[~gold.take(rows).equals(corpus.gold.take(match.rows[rows]))], len(rows)
-
-
-def check_gold(
-    corpus: Corpus, file: RoleTable, match: Match, gold: Labels | None, classes: Sequence[str], ordered: bool
-) -> tuple[Finding, ...]:
-    """A file's own gold labels show whether the join is right."""
-    wrong, compared = (np.arange(0), 0) if gold is None else differing(corpus, match, gold)
-    if match.on == "row" and not ordered and compared < len(match.rows) and not len(wrong):
-        cause = _(
-            "{file} cannot be joined by row, because documents in folders have no order. "
-            "It needs a column of ids (each document's path), of texts or of gold labels."
-        )
-        raise Refusal(cause.format(file=file.path))
-    if gold is None or not len(wrong):
-        return ()
-    row = int(wrong[0])
-    text = _(
-        "{place}: the gold label is “{label}”, but “{other}” in the corpus. "
-        "They differ in {count:,} of {compared:,} documents."
-    ).format(
-        place=file.table.place(row),
-        label=" | ".join(classes[code] for code in gold.of(row)),
-        other=" | ".join(classes[code] for code in corpus.gold.of(int(match.rows[row]))),
-        count=len(wrong),
-        compared=compared,
-    )
-    if match.on == "row" or len(wrong) * 10 > compared:
-        cause = join_sentences([text, _("So the rows are in another order, or belong to another corpus.")])
-        ways = {"id": file.ids is not None, "text": file.texts is not None, "row": ordered}
-        if others := tuple(way for way, possible in ways.items() if possible and way != match.on):
-            remedy = _("Choose another way with --join, or name indices with --classes.")
-            raise Refusal(cause, remedy, Question("join", file.path, others))
-        remedy = _("Add a column of ids or texts to it, or name indices with --classes.")
-        raise Refusal(cause, remedy, Question("gold", file.path, tuple(file.table.columns)))
-    documents = Selection(
-        _("Other gold labels in {file}").format(file=file.path.name), lambda: np.unique(match.rows[wrong])
-    )
-    return (Finding("gold-differs", join_sentences([text, _("The corpus's labels are used.")]), documents=documents),)

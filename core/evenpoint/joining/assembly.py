@@ -17,12 +17,14 @@ from evenpoint.data.evaluation import Evaluation, Join, Model
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Inputs
 from evenpoint.data.labels import Labels
+from evenpoint.data.run_names import with_folders
 from evenpoint.data.splits import find_split
 from evenpoint.data.vocabulary import Vocabulary
-from evenpoint.joining.alignment import align, apply_missing_policy, check_gold
+from evenpoint.joining.alignment import align, apply_missing_policy
 from evenpoint.joining.answer_columns import own_answers, short_labels
 from evenpoint.joining.checks import (
     check_corpus,
+    check_gold,
     copy_of_gold,
     empty_predictions,
     empty_refusal,
@@ -78,11 +80,15 @@ class Assembly:
             model = build_model(answer, file.path, corpus, task.vocabulary, positive, task.inputs.positive)
             model = replace(model, name=name, join=self.joins[file], source=file.table.source, answers=answer.answers)
             model = replace(model, label_columns=answer.label_columns, score_columns=answer.score_columns)
-            models.append(_at(model, positions[file], len(file)))
+            at, match = positions[file], self.matches[file]
+            given = (replace(answer, scores=None, lone=None) if answer.label_columns else answer).given(len(file))
+            if answer.answers and task.inputs.missing == "skip":  # an empty answer is a request that failed
+                at = np.where(given[at], at, UNKNOWN)
+            else:
+                findings += empty_predictions(corpus, match, given, name)
             if answer.label_columns and answer.predicted is not None:
-                findings[:0] = copy_of_gold(corpus, self.matches[file], answer.predicted, name)
-            given = replace(answer, scores=None, lone=None) if answer.label_columns else answer
-            findings += empty_predictions(corpus, self.matches[file], given.given(len(file)), name)
+                findings[:0] = copy_of_gold(corpus, match, answer.predicted, name)
+            models.append(_at(model, at, len(file)))
         columns = {
             name: pd.Series(column.array.take(positions[file], allow_fill=True, fill_value=""))
             for file in reversed(files)  # so that the first file's win
@@ -154,7 +160,8 @@ class Assembly:
     def _read(self, task: Task, file: RoleTable) -> tuple[Finding, ...]:
         step(_("Joining {file}").format(file=file.path.name))
         own, runs = file is self.corpus_file, None if self._own.runs is None else self._own
-        match = self._own if own else Matcher(task.file, file, task.inputs, runs).match()
+        matcher = Matcher(task.file, file, task.inputs, runs)
+        match = self._own if own else matcher.match()
         self.matches[file] = match
         first = self.predictions.get(self.corpus_file)
         reader = PredictionReader(task, file, match, like_the_first=bool(first and first.models))
@@ -165,7 +172,7 @@ class Assembly:
         unused = unused_columns(file, {*found.roles, *(task.gold_columns if own else ())}, reader.holds_other_classes)
         if own:
             return (*unused, *repeated_runs(file, match))
-        differs = check_gold(task.corpus, file, match, found.gold, task.vocabulary.names, task.file.table.ordered)
+        differs = check_gold(task.corpus, matcher, match, found.gold, task.vocabulary.names)
         of_table = (replace(finding, documents=None) for finding in file.table.findings)
         return (*differs, *unused, *repeated_runs(file, match), *of_table)
 
@@ -222,16 +229,16 @@ def _at(model: Model, positions: Ints, rows: int) -> Model:
 def _model_names(models: Sequence[tuple[RoleTable, RawModel]]) -> list[str]:
     """After the file, or the column where a file holds several; with the folder or file where that is not enough."""
     per_file = Counter(file for file, _model in models)
-    names, longer = [], []
+    names, folders = [], []
     for file, model in models:
         several = per_file[file] > 1 and model.name
         names.append(model.name if several else short_name(file))
-        longer.append(f"{short_name(file) if several else file.path.absolute().parent.name}/{names[-1]}")
-    for fuller in (longer, [file.path.name for file, _model in models]):
-        names = [
-            other if names.count(name) > 1 and fuller.count(other) == 1 else name
-            for name, other in zip(names, fuller, strict=True)
-        ]
+        folders.append([*file.path.absolute().parent.parts[1:], *[short_name(file)] * bool(several)])
+    names, files = with_folders(names, folders), [file.path.name for file, _model in models]
+    names = [
+        other if names.count(name) > 1 and files.count(other) == 1 else name
+        for name, other in zip(names, files, strict=True)
+    ]
     return [
         name if name not in names[:at] else f"{name} ({names[:at].count(name) + 1})" for at, name in enumerate(names)
     ]

@@ -10,13 +10,14 @@ import numpy as np
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext
-from evenpoint.base.spelling import LEVEL_SEPARATOR, folded
+from evenpoint.base.spelling import LEVEL_SEPARATOR, folded, index_in
 from evenpoint.data.answer_text import reads_as_sentence
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.labels import Labels
+from evenpoint.joining.cross_checks import differing
 from evenpoint.joining.keys import UNKNOWN
-from evenpoint.joining.matching import Match
+from evenpoint.joining.matching import Match, Matcher
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import is_unnamed, role_named, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
@@ -126,6 +127,50 @@ def _check_separators(file: RoleTable, corpus: Corpus) -> None:
                 _('Part them with --label-separator "{mark}", or keep them with --exact-labels.').format(mark=mark),
                 Question("label_separator", file.path, (mark,)),
             )
+
+
+def check_gold(
+    corpus: Corpus, matcher: Matcher, match: Match, column: tuple[str, Labels] | None, classes: Sequence[str]
+) -> Iterator[Finding]:
+    """A file's own gold labels, given with their column's name, show whether the join is right."""
+    file = matcher.file
+    wrong, compared = differing(corpus, match.rows, column[1]) if column else (np.arange(0), 0)
+    if match.on == "row" and not matcher.corpus.table.ordered and compared < len(match.rows) and not len(wrong):
+        cause = _(
+            "{file} cannot be joined by row, because documents in folders have no order. "
+            "It needs a column of ids (each document's path), of texts or of gold labels."
+        )
+        raise Refusal(cause.format(file=file.path))
+    if column is None or not len(wrong):
+        return
+    (name, gold), row = column, int(wrong[0])
+    text = _(
+        "{place}: the gold label is “{label}”, but “{other}” in the corpus. "
+        "They differ in {count:,} of {compared:,} documents."
+    ).format(
+        place=file.table.place(row),
+        label=" | ".join(classes[code] for code in gold.of(row)),
+        other=" | ".join(classes[code] for code in corpus.gold.of(int(match.rows[row]))),
+        count=len(wrong),
+        compared=compared,
+    )
+    if match.on != "row" and len(wrong) * 10 <= compared:
+        title = _("Other gold labels in {file}").format(file=file.path.name)
+        documents = Selection(title, lambda: np.unique(match.rows[wrong]))
+        yield Finding("gold-differs", join_sentences([text, _("The corpus's labels are used.")]), documents=documents)
+        return
+    if gold.codes.min() >= len(corpus.classes) and index_in(classes[gold.codes[0]]) is not None:
+        raise Refusal(text, _("Name the indices in order with --classes."), Question("classes", file.path))
+    cause = join_sentences([text, _("So the rows are in another order, or belong to another corpus.")])
+    if joins := tuple(join for join in matcher.other_joins(match.on) if join != "row" or _agrees(corpus, gold)):
+        raise matcher.ask_for_join(cause, joins)
+    remedy = _("If the join is right and the corpus has been relabelled since, use --ignore {column}.")
+    raise Refusal(cause, remedy.format(column=name), Question("ignored", file.path, (name,)))
+
+
+def _agrees(corpus: Corpus, gold: Labels) -> bool:
+    """Row by row, as far as that can be told without choosing a split."""
+    return gold.documents != len(corpus) or not len(differing(corpus, np.arange(len(corpus)), gold)[0])
 
 
 def no_labels_refusal(file: RoleTable) -> Refusal:

@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.progress import step
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.labels import Labels
 from evenpoint.data.texts import TextColumn
 from evenpoint.joining.keys import UNKNOWN, text_keys
 from evenpoint.readers.columns import cells
@@ -50,6 +52,13 @@ def check_texts(corpus: RoleTable, file: RoleTable, documents: Ints) -> tuple[st
         everything = text_keys(corpus.texts)
         moved = moved & np.asarray(pc.is_in(theirs, everything.filter(pc.is_in(everything, theirs))))
     return (file.text_column, int(rows[moved.argmax()])) if moved.sum() * 10 > len(rows) else None
+
+
+def differing(corpus: Corpus, documents: Ints, gold: Labels) -> tuple[Ints, int]:
+    """The file's rows whose own gold labels are not the corpus's, and how many could be compared."""
+    rows = np.flatnonzero((documents != UNKNOWN) & (gold.per_document > 0))
+    rows = rows[corpus.labelled[documents[rows]]]
+    return rows[~gold.take(rows).equals(corpus.gold.take(documents[rows]))], len(rows)
 
 
 def _some_joined(documents: Ints) -> Ints:

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from evenpoint.base.arrays import run_starts
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.base.spelling import in_natural_order, is_integer
 from evenpoint.data.corpus import Source
 from evenpoint.data.evaluation import Evaluation, Join
 from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.joining.alignment import judged_by_default
 from evenpoint.joining.assembly import Assembly
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.loading import ReadFiles, assembly_of
@@ -131,12 +133,21 @@ def inspect(inputs: Inputs, read: ReadFiles) -> Inspection:
     if evaluation is not None:
         found = replace(
             found,
-            documents=int(evaluation.corpus.labelled[evaluation.rows].sum()),
+            documents=_count_judged(evaluation, inputs),
             models=tuple(model.name for model in evaluation.models),
         )
         if evaluation.positive is not None:
             found = replace(found, two_classes=evaluation.classes[:2], positive=evaluation.classes[evaluation.positive])
     return found
+
+
+def _count_judged(evaluation: Evaluation, inputs: Inputs) -> int:
+    judged = judged_by_default(evaluation.corpus, evaluation.rows, inputs)
+    for model in evaluation.models:
+        if model.absent is not None and inputs.missing == "skip":
+            judged = judged & ~model.absent
+    rows = evaluation.rows[judged if evaluation.models else evaluation.corpus.labelled[evaluation.rows]]
+    return int(np.count_nonzero(run_starts(rows)))
 
 
 def _view(file: RoleTable, inputs: Inputs, assembly: Assembly | None, evaluation: Evaluation | None) -> FileView:

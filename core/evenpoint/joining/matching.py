@@ -86,9 +86,9 @@ class Matcher:
         cause = _("{file} cannot be joined on id: it and the corpus do not both have a column of ids.")
         if wanted == "text":
             cause = _("{file} cannot be joined on text: it and the corpus do not both have a column of texts.")
-        raise self._ask_for_join(cause.format(file=self.file.path), self._other_joins(wanted))
+        raise self.ask_for_join(cause.format(file=self.file.path), self.other_joins(wanted))
 
-    def _other_joins(self, tried: str | None) -> tuple[str, ...]:
+    def other_joins(self, tried: str | None) -> tuple[str, ...]:
         """Those that this file allows."""
         ids, texts = self._ids(), self._texts()
         possible = {"id": ids and _overlap(*ids), "text": texts and _overlap(*texts), "row": self._fits_by_row()}
@@ -98,7 +98,7 @@ class Matcher:
         sizes = [len(self.corpus), *(pool.sum() for pool in self._pools().values())]
         return self.corpus.table.ordered and self.file.table.ordered and len(self.file) in sizes
 
-    def _ask_for_join(self, cause: str, joins: tuple[str, ...]) -> Refusal:
+    def ask_for_join(self, cause: str, joins: tuple[str, ...]) -> Refusal:
         ways = {
             "id": _("To join on id, use --join id."),
             "text": _("To join on text, use --join text."),
@@ -114,7 +114,7 @@ class Matcher:
             "so the rows are in another order."
         ).format(place=self.file.table.place(row), value=value, column=column)
         if on == "id":
-            return self._ask_for_join(cause, ("text", "id"))
+            return self.ask_for_join(cause, ("text", "id"))
         option = "text" if " " in value or not value.isascii() else "id"
         remedy = _("Join on that column with --{option} {column}.").format(option=option, column=column)
         return Refusal(cause, remedy, self._ask(option, (column,)))
@@ -237,10 +237,10 @@ class Matcher:
                 len(unknown),
             )
         if len(unknown) == len(rows):
-            raise self._ask_for_join(cause.format(**facts), self._other_joins(on))
+            raise self.ask_for_join(cause.format(**facts), self.other_joins(on))
         if counted:
             why = _("Both files have as many rows, and the ids of one only count them.")
-            raise self._ask_for_join(join_sentences([cause.format(**facts), why]), ("row", "id"))
+            raise self.ask_for_join(join_sentences([cause.format(**facts), why]), ("row", "id"))
         remedy = _("Leave such rows out with --missing skip.")
         raise Refusal(cause.format(**facts), remedy, self._ask("missing", ("skip",)))
 
@@ -288,7 +288,7 @@ class Matcher:
         cause = cause.format(
             file=self.file.path, rows=len(options[-1]), documents=len(self.corpus), splits=join_names(sizes)
         )
-        raise self._ask_for_join(cause, self._other_joins("row"))
+        raise self.ask_for_join(cause, self.other_joins("row"))
 
     def _without_blank_lines(self, given: Ints) -> list[Ints]:
         """Of one label a line, a blank line is a document without a prediction if the count needs it."""

@@ -16,8 +16,8 @@ from evenpoint.data.inputs import Inputs
 from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.scores import ScoreColumn, Scores
 from evenpoint.data.vocabulary import Vocabulary
-from evenpoint.joining.alignment import differing
 from evenpoint.joining.answer_columns import AnswerReader, is_answer_name
+from evenpoint.joining.cross_checks import differing
 from evenpoint.joining.matching import Match
 from evenpoint.joining.renaming import Renaming
 from evenpoint.joining.runs import is_run_name
@@ -58,7 +58,7 @@ class Predictions:
     """What one prediction file holds."""
 
     models: list[RawModel]
-    gold: Labels | None  # the file's own, if it is not the corpus itself
+    gold: tuple[str, Labels] | None  # the column and labels of the file's own, if it is not the corpus itself
     roles: dict[str, str] = field(default_factory=dict)  # what its label and score columns turned out to be
 
 
@@ -111,7 +111,9 @@ class PredictionReader:
         roles = dict.fromkeys(labels, "predicted") | {name: "score" for one in scored.values() for name in one.columns}
         if not gold_name:
             return Predictions(models, None, roles)
-        return Predictions(models, self._gold(gold_name).coded(self.vocabulary), roles | {gold_name: "gold"})
+        return Predictions(
+            models, (gold_name, self._gold(gold_name).coded(self.vocabulary)), roles | {gold_name: "gold"}
+        )
 
     def holds_other_classes(self, name: str) -> bool:
         """Whether a column holds classes, or answers that name them, and is no copy of the gold labels."""
@@ -201,8 +203,8 @@ class PredictionReader:
         if roles.predicted or roles.gold in table.roles:
             return None if roles.rivals else gold_column(self.file), predicted
         if roles.rivals and not roles.gold:
-            differing = [name for name in roles.rivals if not self._equals_gold(name)]
-            return None, self._only(differing or list(roles.rivals))
+            others = [name for name in roles.rivals if not self._equals_gold(name)]
+            return None, self._only(others or list(roles.rivals))
         meant_for_corpus = self.file.reading.gold and self.file.reading.gold == self.task.file.reading.gold
         if meant_for_corpus and roles.gold and not roles.label and role_named(roles.gold) != "gold":
             return None, [roles.gold]
@@ -230,7 +232,7 @@ class PredictionReader:
         codes = [self.vocabulary.code(spelling) if spelling.strip() else NO_LABEL for spelling in written.spellings]
         if None in codes:
             return False
-        wrong, compared = differing(self.corpus, self.match, written.labels.recoded(np.array(codes)))
+        wrong, compared = differing(self.corpus, self.match.rows, written.labels.recoded(np.array(codes)))
         return compared > 0 and not len(wrong)
 
     def _gold(self, name: str) -> LabelColumn:

@@ -37,6 +37,11 @@ PROMPTS = {
     ),
     "id": Prompt(N_("Should this column be the id?"), column_title),
     "text": Prompt(N_("Should this column be the text?"), column_title),
+    "ignored": Prompt(
+        N_("Check the columns' roles, or add a column of ids."),
+        lambda name: _("Do not use “{column}”").format(column=column_title(name)),
+        several=True,
+    ),
     "score": Prompt(N_("Above each such column, choose “Score” or “Not used”."), None),
     "classes": Prompt(N_("Choose each column's class, or list the class names under the table."), None),
     "mapping": Prompt(N_("Choose each label's class on the right, or list the class names under the table."), None),
@@ -83,5 +88,7 @@ def _apply(inputs: Inputs, found: Inspection, question: Question, choice: str) -
     if not hasattr(Reading, question.option):
         return replace(inputs, **change)
     file = found.file_asked_about(inputs) or inputs.files[0]
+    if prompt.several:
+        change[question.option] += getattr(file.reading, question.option)
     reading = with_layout(file.reading, **change) if prompt.lays_out else replace(file.reading, **change)
     return with_reading(inputs, file.path, reading, found)

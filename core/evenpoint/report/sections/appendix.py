@@ -5,7 +5,6 @@ from datetime import date
 
 from evenpoint import __version__
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.metric import figure_title
 from evenpoint.base.files import stamp
 from evenpoint.base.i18n import N_, _, join_names
 from evenpoint.data.corpus import Source
@@ -13,7 +12,7 @@ from evenpoint.data.evaluation import Evaluation, Join, Model
 from evenpoint.readers.columns.names import UNNAMED, is_unnamed
 from evenpoint.readers.io.hashing import sha256
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table
-from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, MEANINGS, formula
+from evenpoint.report.explanations import definitions
 
 _JOINS = {
     "id": N_("joined on id · {joined:,} of {wanted:,}"),
@@ -74,30 +73,7 @@ def _columns(names: Sequence[str]) -> str:
 
 
 def definitions_section(analysis: Analysis) -> Section:
-    unused = (
-        ("kappa", "mcc", "balanced_accuracy") if analysis.evaluation.multi_label else ("hamming_loss", "document_f1")
-    )
-    terms = [
-        ("TP, FP, FN, TN", _("For one class against the rest: found, wrongly given, missed, and rightly not given.")),
-        *(
-            ("Fβ" if figure == "f_beta" else figure_title(figure), f"{_(text)} {formula(figure)}".strip())
-            for figure, text in MEANINGS.items()
-            if figure not in unused
-        ),
-        *((_(AVERAGE_NAMES[how]), _(text)) for how, text in AVERAGE_MEANINGS.items()),
-        (
-            _("Curves"),
-            _("Scores are ranked as given. Equal scores are one threshold, and absent ones tie in last place."),
-        ),
-        (
-            _("95% interval"),
-            _(
-                "Wilson's for accuracy and a class's precision, recall and F1; DeLong's for its AUC; "
-                "otherwise a seeded bootstrap."
-            ),
-        ),
-        (_("Dash"), _("The figure is undefined. It is never shown as zero.")),
-    ]
+    terms = definitions(analysis)
     columns = [
         Column(title, texts, "text")
         for title, texts in zip((_("Term"), _("Definition")), zip(*terms, strict=True), strict=True)
