@@ -1,5 +1,6 @@
 """Whether a reading makes sense, and that the advice of each refusal leads to the right one."""
 
+import json
 import re
 
 import openpyxl
@@ -90,8 +91,8 @@ def test_tables_are_no_documents(tmp_path):
 
 
 def test_hundreds_of_labels_are_no_document(tmp_path):
-    content = ",".join(f'"{key}": {[f"{key} {at}" for at in range(200)]}'.replace("'", '"') for key in ("aa", "bb"))
-    assert "“aa”" in refusal(tmp_path, corpus=("c.json", "{" + content + "}")).cause
+    records = [{"id": key, "labels": [f"{key} {at}" for at in range(200)]} for key in ("aa", "bb")]
+    assert "“aa”" in refusal(tmp_path, corpus=("c.json", json.dumps(records))).cause
 
 
 def runs(*names, column="run", **columns):
@@ -136,19 +137,29 @@ def test_repeats_that_are_no_runs(tmp_path):
 
 
 JOINED = [
-    f"{one}/{other}" if at % 2 else one
+    f"{one}@{other}" if at % 2 else one
     for at, (one, other) in enumerate(zip(TRUTH, TRUTH[1:] + TRUTH[:1], strict=True))
 ]
 SCORED = table(target=[1, 1, 0, 0] * 2, Label=[1, 0, 0, 0] * 2, Score=[0.9, 0.6, 0.7, 0.8] * 2)
 ADVICE = {
-    "row numbers": (table(index=range(60), prediction=GUESS), table(id=range(1, 61), label=TRUTH), "--join row", "Row by row"),
+    "row numbers": (
+        table(index=range(60), prediction=GUESS),
+        table(id=range(1, 61), label=TRUTH),
+        "--join row",
+        "Row by row",
+    ),
     "other ids": (table(id=range(60), text=TEXTS[::-1], pred=GUESS[::-1]), CORPUS, "--join text", "On text"),
     "ids under any name": (table(key=IDS[::-1], pred=GUESS[::-1]), CORPUS, "--id key", "key"),
     "texts under any name": (table(zzz=TEXTS[::-1], pred=GUESS[::-1]), CORPUS, "--text zzz", "zzz"),
     "ids of no use": (table(id=[1] * 60, label=TRUTH, pred=GUESS), None, "--join row", "Row by row"),
     "two models": (table(id=IDS, label=TRUTH, bert=GUESS, svm=GUESS[::-1]), CORPUS, "--predicted", "bert"),
-    "relabelled": (table(id=IDS[::-1], truth=GUESS[::-1], pred=GUESS[::-1]), CORPUS, "--ignore truth", "Do not use “truth”"),
-}  # fmt: skip
+    "relabelled": (
+        table(id=IDS[::-1], truth=GUESS[::-1], pred=GUESS[::-1]),
+        CORPUS,
+        "--ignore truth",
+        "Do not use “truth”",
+    ),
+}
 
 
 @pytest.mark.parametrize(("content", "corpus", "advice", "answer"), ADVICE.values(), ids=ADVICE)
@@ -173,7 +184,7 @@ def test_row_numbers_are_asked_about_even_where_rows_may_be_skipped(tmp_path):
 
 def test_labels_joined_by_an_unusual_sign(tmp_path):
     inputs = inputs_of(tmp_path, corpus=table(id=IDS, label=JOINED))
-    assert follow(inputs, "Part at “/”").corpus.classes == tuple(sorted(CLASSES))
+    assert follow(inputs, "Part at “@”").corpus.classes == tuple(sorted(CLASSES))
     assert gold(follow(inputs, "Keep the labels as they are")) == JOINED
 
 

@@ -8,8 +8,7 @@ import math
 import pytest
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.answers import accuracy_by_rule
-from evenpoint.analysis.findings import findings as all_findings
+from evenpoint.analysis.answers import accuracy_by_rule, unread_answers
 from evenpoint.data.settings import Settings
 from evenpoint.joining.loading import load
 from loaded import findings, gold, inputs_of, loaded, predicted, refusal, scores
@@ -82,7 +81,7 @@ def test_the_rules_for_several_classes(tmp_path):
     assert answers.counts() == {"one": 3, "several": 2, "none": 1}
     assert accuracy_by_rule(analysis.results[0]) == {"one": 3 / 7, "first": 5 / 7, "last": 3 / 7}
     assert [(text, rows.tolist()) for text, rows in answers.unread(5, False)] == [(several, [0, 2]), (none, [1])]
-    assert "0.714 if the first" in {each.code: each.text for each in all_findings(analysis)}["unread-answers"]
+    assert "0.714 if the first" in unread_answers(analysis.results[0]).text
     assert predicted(loaded(tmp_path, content, answers="last"))[:2] == ["money", ""]
     assert predicted(loaded(tmp_path, content, mapping=((none, "school"),)))[:2] == ["", "school"]
 
@@ -94,7 +93,8 @@ def test_a_mapping_applies_to_the_answer_as_read(tmp_path):
 
 
 def test_every_class_named_counts_in_a_multi_label_task(tmp_path):
-    content = 'label,response\nsport|money,"It is about money and sport, not school."\nschool,"[""school""]"\nsport,sport\nmoney,\n'
+    content = 'label,response\nsport|money,"It is about money and sport, not school."\n'
+    content += 'school,"[""school""]"\nsport,sport\nmoney,\n'
     assert predicted(loaded(tmp_path, content)) == ["money|sport", "school", "sport", ""]
 
 
