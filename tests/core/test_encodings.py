@@ -62,10 +62,11 @@ def test_each_file_of_a_corpus_answers_for_its_own_bytes(tmp_path):
 
 
 def test_class_folders_ask_too(tmp_path):
+    story = "Матч закончился вничью, а акции резко выросли. " * 9
     for name in "ab":
-        write(tmp_path, f"c/{name}/{name}.txt", RUSSIAN.encode("cp1251"))
+        write(tmp_path, f"c/{name}/{name}.txt", story.encode("cp1251"))
     assert "Windows-1251" in refusal(tmp_path, corpus=tmp_path / "c").cause
-    assert texts(loaded(tmp_path, corpus=tmp_path / "c", encoding="cp1251")) == [RUSSIAN] * 2
+    assert texts(loaded(tmp_path, corpus=tmp_path / "c", encoding="cp1251")) == [story] * 2
 
 
 def packed_on_windows(names, encoding, unicode_field=False):

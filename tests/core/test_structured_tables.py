@@ -10,17 +10,18 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlsxwriter
+from pyarrow import parquet
 
 from evenpoint.base import limits
 from evenpoint.base.errors import Refusal
 from evenpoint.data.inputs import Reading
-from evenpoint.joining.loading import from_frame
 from evenpoint.readers.formats.workbook import sheet_rows
 from evenpoint.readers.io.storage import open_path
 from evenpoint.readers.registry import read_table
-from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
+from loaded import GOLD, findings, from_frame, gold, loaded, predicted, refusal, scores, texts, write
 
 FRAME = pd.DataFrame(
     {"id": [7, 8, 9], "label": [1, 2, 2], "prediction": [1.0, 2.0, None], "p_1": [0.9, 0.25, 0], "p_2": [0.1, 0.75, 1]}
@@ -67,6 +68,10 @@ SHAPES = {
     "scores in a CSV cell": ("p.csv", FRAME.iloc[:, :3].assign(scores=[row["scores"] for row in BY_NAME]).to_csv()),
     "packed": ("p.jsonl.gz", gzip.compress(FRAME.to_json(orient="records", lines=True).encode("utf-16"))),
     "Parquet": ("p.parquet", FRAME.to_parquet()),
+    "Parquet with a range index": (
+        "p.parquet",
+        FRAME.iloc[:, 1:].set_axis(pd.RangeIndex(7, 10, name="id")).to_parquet(),
+    ),
     "nested Parquet": ("p.parquet", pd.DataFrame(BY_NAME).to_parquet()),
     "workbook": ("p.xlsx", as_workbook(FRAME)),
     "workbook by another name": ("p.csv", as_workbook(FRAME)),
@@ -89,6 +94,32 @@ def test_a_list_of_scores_is_named_by_the_class_list(tmp_path):
     for file in (("p.json", json.dumps(rows)), ("p.parquet", pd.DataFrame(rows).to_parquet())):
         assert "--classes" in str(refusal(tmp_path, file))
         assert scores(loaded(tmp_path, file, classes=("b", "a"))) == {"a": [0.75, 0], "b": [0.25, 1]}
+
+
+def hugging_face(columns, **features):
+    table = pa.table(columns).replace_schema_metadata({"huggingface": json.dumps({"info": {"features": features}})})
+    parquet.write_table(table, data := io.BytesIO())
+    return "c.parquet", data.getvalue()
+
+
+def test_hugging_face_names_its_classes(tmp_path):
+    names, other = ({"_type": "ClassLabel", "names": list(letters)} for letters in ("ba", "xy"))
+    corpus = hugging_face({"fine": [0, 0, 1], "label": [1, 0, -1]}, fine=other, label=names)
+    result = loaded(tmp_path, ("p.txt", "0\n0\n1\n"), corpus=corpus)
+    assert (gold(result)[:2], predicted(result)[:2]) == (["a", "b"], ["b", "b"])
+    assert result.corpus.labelled.tolist() == [True, True, False]
+    assert gold(loaded(tmp_path, corpus=corpus, gold="fine")) == ["x", "x", "y"]
+    assert loaded(tmp_path, corpus=corpus, classes=("m", "n")).corpus.classes == ("m", "n")
+    for feature in ([names], {"_type": "List", "feature": names}):
+        assert gold(loaded(tmp_path, corpus=hugging_face({"labels": [[0, 1], [0]]}, labels=feature))) == ["a|b", "b"]
+
+
+def test_a_parquet_column_of_pipeline_answers(tmp_path):
+    answers = [[{"label": "a", "score": 0.75}, {"label": "b", "score": 0.25}], [{"label": "b", "score": 1.0}]]
+    for kept in (2, 1):
+        frame = pd.DataFrame({"label": ["a", "b"], "prediction": [some[:kept] for some in answers]})
+        result = loaded(tmp_path, ("p.parquet", frame.to_parquet()))
+        assert predicted(result) == ["a", "b"] and scores(result)["b"] == [0.25, 1]
 
 
 def test_data_frames():

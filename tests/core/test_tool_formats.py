@@ -14,6 +14,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.formats.annotations import per_annotation
 from evenpoint.readers.registry import read_table
+from loaded import gold, loaded, predicted, refusal, write
 
 
 def lines_of(*records):
@@ -179,6 +180,17 @@ FILES = {
         "@relation 'r: -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute word {0,1}\n@data\n1,1,0\n0,0,1\n",
         {"gold": [["a", "b"], []]},
     ),
+    "loose.arff": (
+        "@relation 'r: -M -weka.filters.X -C 1'\n@attribute bag relational\n@attribute n real\n@end bag\n"
+        "@attribute 'a b' string % note\n@attribute kind{ x ,\n '50\\%' }\n"
+        "@data\n'1\\n2' \"it's\"\tx % note\n?,'?','50\\%',\n",
+        {"text": ["it's", "?"], "gold": ["x", "50%"]},
+    ),
+    "classified.arff": (
+        "@relation r-weka.filters.AddClassification\n@attribute topic {a,b}\n@attribute classification {a,b}\n"
+        "@data\n{0 b},{2}\n",
+        {"gold": ["b"]},
+    ),
     "pipeline-top.json": (json.dumps(scored(a=0.75, b=0.875)), TOP),
     "pipeline-top-lists.jsonl": (lines_of(scored(a="0.75"), scored(b=0.875)), TOP),
     "pipeline-all.json": (json.dumps([scored(a=0.75, b=0.25), scored(b=0.875, a=0.125)], indent=1), {"scores": BOTH}),
@@ -199,7 +211,7 @@ FILES = {
             [{"result": [{"from_name": "topic", "value": {"taxonomy": [["p", "q"]]}}]}],
             [],
         ),
-        {"id": ["1", "2", "3"], "text": ["t1", "t2", "t3"], "gold": [["a"], ["p>q"], []]},
+        {"id": ["1", "2", "3"], "text": ["t1", "t2", "t3"], "gold": [["a"], ["p>q"], None]},
     ),
     "studio.csv": (STUDIO_CSV, {"id": ["1", "2"], "text": ["t1", "t2"], "gold": [["a"], ["a", "b"]]}),
     "studio-min.json": (
@@ -207,6 +219,24 @@ FILES = {
             [{"id": 9, "doc_id": "d", "text": "t", "kind": "a", "annotator": 1, "annotation_id": 1, "lead_time": 1.5}]
         ),
         {"id": ["d"], "text": ["t"], "gold": [["a"]]},
+    ),
+    "studio-kinds.tsv": (
+        "annotation_id\tannotator\tid\tlabel\tlead_time\tnames\ttext\tverdict\n"
+        '1\t1\t1\ta\t2\t[{"start":0,"labels":["PER"]}]\tt1\t["p","q"]\n2\t1\t2\ta\t2\t\tt2\t\n'
+        '3\t1\t3\ta\t2\t\tt3\t{"choices":["a","b"]}\n\t\t4\tb\t\t\tt4\t\n',
+        {"id": list("1234"), "text": ["t1", "t2", "t3", "t4"], "gold": [["p>q"], [], ["a", "b"], None]},
+    ),
+    "doccano-own-id.csv": (
+        "id,text,doc_id,label,Comments\n1,t,b,C##Python,\n2,u,a,C#,\n3,v,c,#a##b,\n",
+        {"id": ["b", "a", "c"], "text": ["t", "u", "v"], "gold": [["C#", "Python"], ["C#"], ["#a", "#b"]]},
+    ),
+    "doccano-fasttext.txt": (
+        '"__label__a __label__b one, two\nthree "\n__label__a four __comment__odd one\n five \n',
+        {"text": ["one, two\nthree", "four", "five"], "gold": [["a", "b"], ["a"], []]},
+    ),
+    "doccano-members.zip": (
+        zipped({"test.txt": " t \n__label__b u \n", "admin.txt": "__label__a t \n u \n", "idle.txt": "\n"}),
+        {"text": ["t", "u"], "gold": [["a"], ["b"]]},
     ),
     "doccano.jsonl": (doccano("ab", ""), {"id": ["0", "1"], "text": ["t0", "t1"], "gold": [["a", "b"], []]}),
     "doccano-early.jsonl": (
@@ -259,6 +289,8 @@ def test_saved_on_windows_or_packed(read, name):
         ("d.arff", "@relation r\n@attribute c {a}\n@data\na\nb\n", "line 5"),
         ("d.arff", "@relation r\n@attribute c real\n@data\n1\n", "no nominal"),
         ("p.json", json.dumps([scored(a=0.5), scored(a="high")]), "record 2.*high"),
+        ("d.arff", "@relation r\n@attribute a {0,1}\n@attribute b {0,1}\n@data\n0,1\n", "Mulan.*--gold"),
+        ("e.csv", STUDIO_CSV.replace("created_at", "label"), "label and sentiment.*--gold"),
         ("p.json", json.dumps([scored(a=0.5), 7]), "record 2"),
         ("e.json", tasks([choice(1, "a"), choice(1, "x", question="tone")]), "topic and tone.*--gold"),
         ("e.json", tasks([{"result": [{"value": {"start": 0, "labels": ["PER"]}}]}]), "whole document"),
@@ -278,6 +310,38 @@ def test_refusals_name_the_file_and_the_cause(read, name, data, cause):
 
 def test_a_table_may_hold_fasttext_labels(read):
     assert list(read("t.csv", "text,label\nhello there,__label__a\n").columns) == ["text", "label"]
+
+
+def test_fasttext_answers_for_blank_lines_and_takes_a_lone_return_for_a_space(tmp_path):
+    corpus = ("test.txt", "__label__a\rone\rtwo\n\n__label__b three\n\n")
+    for answers in ("bxax", "ba"):
+        result = loaded(tmp_path, ("p.out", "".join(f"__label__{label}\n" for label in answers)), corpus=corpus)
+        assert (gold(result), predicted(result)) == (["a", "b"], ["b", "a"])
+
+
+def test_mulan_names_its_labels_beside_the_file(read, tmp_path):
+    write(tmp_path, "notes.xml", '<labels><label name="c"/><label name="R&amp;D"></label></labels>')
+    data = "@relation r\n" + "".join(f"@attribute {name} {{0,1}}\n" for name in ("c", "word", "R&D"))
+    assert content(read("notes-train.arff", data + "@data\n{0 1,1 1}\n0,1,1\n"))["gold"] == [["c"], ["R&D"]]
+
+
+def test_an_id_that_could_be_the_tools_or_the_users_is_asked_about(tmp_path):
+    files = {"corpus": ("all.csv", "id,text,doc_id,label,Comments\n1,t,2,a,\n2,u,1,b,\n")}
+    assert predicted(loaded(tmp_path, "doc_id,prediction\n1,b\n2,a\n", **files)) == ["a", "b"]
+    assert refusal(tmp_path, answers := "id,prediction\n1,b\n2,a\n", **files).question.choices == ("doc_id", "id")
+    assert predicted(loaded(tmp_path, answers, id="doc_id", **files)) == ["a", "b"]
+    assert predicted(loaded(tmp_path, answers, id="id", **files)) == ["b", "a"]
+
+
+def test_splits_with_lists_of_labels_are_no_annotators(read):
+    splits = read("c.zip", zipped({"train.jsonl": doccano("a"), "test.jsonl": doccano("b")}))
+    assert len(splits) == 2 and len(splits.parts) == 2
+
+
+def test_narrow_floats_keep_the_decimals_that_they_stand_for(read):
+    scores = np.array([0.7, 0.1, 1e-9, 0.12345678], dtype=np.float32)
+    [column] = read("p.npy", saved(scores)).columns.values()
+    assert column.to_pylist() == [0.7, 0.1, float(scores[2]), float(scores[3])]
 
 
 def test_a_matrix_keeps_its_orientation_in_either_memory_order(read):
@@ -314,7 +378,7 @@ def test_disagreement_is_settled_openly_or_not_at_all(read):
         [choice(1, "a"), choice(2, "a"), choice({"email": "lead"}, "b", ground_truth=True)],
     )
     table = read("e.json", export)
-    assert content(table)["gold"] == [["a"], ["a"], [], ["b"]]
+    assert content(table)["gold"] == [["a"], ["a"], None, ["b"]]
     [finding] = table.findings
     assert finding.code == "annotators-disagree"
     assert finding.documents.find().tolist() == [1, 2, 3]
@@ -324,10 +388,10 @@ def test_disagreement_is_settled_openly_or_not_at_all(read):
     assert rows["gold"] == [[label] for label in "aabaaabaab"]
 
 
-def test_an_undecided_document_is_not_the_empty_set(read):
+def test_an_undecided_document_is_not_the_empty_set(read, tmp_path):
     table = read("e.zip", zipped({"ann.jsonl": doccano("ab", "a", ""), "bo.jsonl": doccano("ba", "b", "")}))
-    assert content(table)["id"] == ["0", "2"]
-    assert [finding.code for finding in table.findings] == ["unlabelled", "annotators-disagree"]
+    assert content(table)["gold"] == [["a", "b"], None, []]
+    assert gold(loaded(tmp_path, corpus=table.source.path)) == ["a|b", ""]
     assert content(per_annotation(table))["annotator"] == ["ann", "bo"] * 3
 
 

@@ -1,14 +1,19 @@
 """Exports of annotation tools, in which several people may have labelled each document."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding, Selection
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import column_names, role_of
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.ragged import counted
 from evenpoint.readers.table import Role, Table
@@ -16,96 +21,101 @@ from evenpoint.readers.table import Role, Table
 Choice = frozenset[str]
 
 
-@dataclass
+@dataclass(slots=True)
 class AnnotatedDocument:
-    id: Any
-    text: Any
-    fields: dict[str, Any] = field(default_factory=dict)
+    """A document as it was imported into the tool, and what each annotator chose."""
+
+    number: Any  # the tool's own
+    fields: dict[str, Any]
     choices: dict[str, Choice] = field(default_factory=dict)  # by annotator
-    ruling: Choice | None = None  # marked as the ground truth in the tool
+    ground_truth: Choice | None = None  # as marked in the tool
 
     @property
-    def disputed(self) -> bool:
-        return len(set(self.choices.values())) > 1
-
-    @property
-    def settled(self) -> Choice | None:
-        """The ruling, or else what more than half of the annotators chose."""
-        if self.ruling is not None or not self.choices:
-            return self.ruling
-        choice, votes = Counter(self.choices.values()).most_common(1)[0]
-        return choice if votes * 2 > len(self.choices) else None
+    def consensus(self) -> Choice | None:
+        """The ground truth, or else what more than half of the annotators chose."""
+        if self.ground_truth is not None or not self.choices:
+            return self.ground_truth
+        given = list(self.choices.values())
+        choice = given[0] if len(given) < 3 else Counter(given).most_common(1)[0][0]
+        return choice if given.count(choice) * 2 > len(given) else None
 
 
 @dataclass(frozen=True, eq=False)
 class AnnotatedTable(Table):
     """A row per document, which remembers the annotations behind it."""
 
-    annotations: Table | None = None
+    annotations: Callable[[], Table] | None = None
 
 
 def per_annotation(table: Table) -> Table:
     """An annotation tool's export with a row per annotation. Any other table as it is."""
-    return table.annotations if isinstance(table, AnnotatedTable) and table.annotations is not None else table
+    return table.annotations() if isinstance(table, AnnotatedTable) and table.annotations else table
 
 
-def annotated_table(source: Source, documents: list[AnnotatedDocument], label: str = "label") -> AnnotatedTable:
-    several = any(len(choice) > 1 for document in documents for choice in document.choices.values())
-    if not several:  # then choosing nothing is not an answer
+def annotated_table(source: Source, documents: list[AnnotatedDocument], text: str | None, label: str) -> AnnotatedTable:
+    """`text` names one of the documents' fields, and `label` the question that the annotators answered."""
+    sizes = {len(choice) for document in documents for choice in document.choices.values()}
+    if 0 in sizes and max(sizes) < 2:  # then choosing nothing is not an answer
         for document in documents:
             document.choices = {who: choice for who, choice in document.choices.items() if choice}
-            document.ruling = document.ruling or None
-    settled = [(document, document.settled) for _number, document in counted(documents, source.path)]
-    findings = []
-    if any(choice and len(choice) > 1 for _document, choice in settled):
-        # Here an empty label would read as "none of the classes".
-        findings += _left_out([document for document, choice in settled if choice is None])
-        settled = [(document, choice) for document, choice in settled if choice is not None]
-    findings += _disagreement(documents, [document for document, _choice in settled])
+            document.ground_truth = document.ground_truth or None
+    agreed = [document.consensus for _number, document in counted(documents, source.path)]
 
-    given = [(document, who, choice) for document in documents for who, choice in document.choices.items()]
-    columns, roles = _columns([(document, choice) for document, _who, choice in given], label)
-    columns["annotator"], roles["annotator"] = column_of([who for _document, who, _choice in given]), "annotator"
-    annotations = Table(source, columns, roles)
-    return AnnotatedTable(source, *_columns(settled, label), findings=tuple(findings), annotations=annotations)
-
-
-def _columns(rows: list[Any], label: str) -> tuple[dict[str, Any], dict[str, Role]]:
-    label = "label" if label in ("id", "text", "annotator") else label
-    values = {
-        "id": [document.id for document, _choice in rows],
-        "text": [document.text for document, _choice in rows],
-        label: [sorted(choice or ()) for _document, choice in rows],
-    }
-    roles: dict[str, Role] = {"id": "id", "text": "text", label: "gold"}
-    for name in ("id", "text"):
-        if rows and all(value is None for value in values[name]):
-            del values[name], roles[name]
-    for name in dict.fromkeys(name for document, _choice in rows for name in document.fields):
-        values.setdefault(name, [document.fields.get(name) for document, _choice in rows])
-    names = column_of(list(values)).to_pylist()
-    return dict(zip(names, map(column_of, values.values()), strict=True)), roles
+    keys = list(dict.fromkeys(key for document in documents for key in document.fields))
+    label, number, *names = column_names(column_of([label, "task" if "id" in keys else "id", *keys]).to_pylist())
+    columns = {number: column_of([document.number for document in documents])}
+    columns |= {name: column_of([d.fields.get(key) for d in documents]) for name, key in zip(names, keys, strict=True)}
+    if cells.is_blank(columns[number]).all():
+        del columns[number]
+    roles: dict[str, Role] = {label: "gold"}
+    if own := _id_column(columns, number):
+        roles[own] = "id"
+    if text in keys:
+        roles[names[keys.index(text)]] = "text"
+    return AnnotatedTable(
+        source,
+        columns | {label: _label_lists(agreed)},
+        roles,
+        findings=_disagreement(documents, agreed),
+        annotations=partial(_annotation_rows, Table(source, columns, roles), documents, label),
+    )
 
 
-def _disagreement(documents: list[AnnotatedDocument], kept: list[AnnotatedDocument]) -> list[Finding]:
-    disputed = [document for document in documents if document.disputed]
-    if not disputed:
-        return []
-    ruled = sum(document.ruling is not None for document in disputed)
-    open_ = sum(document.settled is None for document in disputed)
+def _id_column(columns: dict[str, pa.Array], number: str) -> str | None:
+    """An id that came with the data is the one that the user's other files know; else the tool's number serves."""
+    named = [(found[1], name) for name in columns if name != number and (found := role_of(name)) and found[0] == "id"]
+    for _rank, name in sorted(named):
+        if not cells.is_blank(columns[name]).any() and len(cells.distinct(columns[name])[0]) == len(columns[name]):
+            return name
+    return number if number in columns else None
+
+
+def _label_lists(choices: list[Choice | None]) -> pa.Array:
+    """Null for no answer, which is not the answer "none of the classes"."""
+    codes = {choice: code for code, choice in enumerate(dict.fromkeys(choices))}
+    taken = pa.array([None if choice is None else codes[choice] for choice in choices], pa.int32())
+    return column_of([sorted(choice or ()) for choice in codes] or [[]]).take(taken)
+
+
+def _annotation_rows(table: Table, documents: list[AnnotatedDocument], label: str) -> Table:
+    rows = np.repeat(np.arange(len(documents)), [len(document.choices) for document in documents])
+    columns = {name: column.take(rows) for name, column in table.columns.items()}
+    columns[label] = _label_lists([choice for document in documents for choice in document.choices.values()])
+    columns["annotator"] = column_of([who for document in documents for who in document.choices])
+    return Table(table.source, columns, {**table.roles, "annotator": "annotator"})
+
+
+def _disagreement(documents: list[AnnotatedDocument], agreed: list[Choice | None]) -> tuple[Finding, ...]:
+    rows = np.flatnonzero([len(set(document.choices.values())) > 1 for document in documents])
+    if not len(rows):
+        return ()
+    ruled = sum(documents[row].ground_truth is not None for row in rows.tolist())
+    open_ = sum(agreed[row] is None for row in rows.tolist())
     text = ngettext(
         "The annotators disagree on {count:,} document. Settled by the majority: {majority:,}; "
         "by a marked ground truth: {ruled:,}; left without a label: {open:,}.",
         "The annotators disagree on {count:,} documents. Settled by the majority: {majority:,}; "
         "by a marked ground truth: {ruled:,}; left without a label: {open:,}.",
-        len(disputed),
-    ).format(count=len(disputed), majority=len(disputed) - ruled - open_, ruled=ruled, open=open_)
-    rows = np.flatnonzero([document.disputed for document in kept])
-    return [Finding("annotators-disagree", text, documents=Selection(_("Disputed documents"), lambda: rows))]
-
-
-def _left_out(documents: list[AnnotatedDocument]) -> list[Finding]:
-    if not documents:
-        return []
-    text = _("These documents have no agreed annotation and are left out: {ids}.")
-    return [Finding("unlabelled", text.format(ids=join_names(column_of([d.id for d in documents]).to_pylist())))]
+        len(rows),
+    ).format(count=len(rows), majority=len(rows) - ruled - open_, ruled=ruled, open=open_)
+    return (Finding("annotators-disagree", text, documents=Selection(_("Disputed documents"), lambda: rows)),)

@@ -1,16 +1,18 @@
-"""Weka's ARFF, dense or sparse."""
+"""Weka's ARFF, dense or sparse, with the multi-label forms of MEKA and Mulan. It is cut into words as Weka cuts it."""
 
+import html
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
-import arff
+import numpy as np
 
-from evenpoint.base.errors import Refusal
+from evenpoint.base import limits
+from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _
-from evenpoint.base.progress import step
 from evenpoint.data.inputs import Reading
+from evenpoint.readers.columns.names import find_column
 from evenpoint.readers.columns.values import column_of
+from evenpoint.readers.formats.ragged import counted
 from evenpoint.readers.formats.weka import cut_spellings
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Role, Table
@@ -18,6 +20,11 @@ from evenpoint.readers.table import Role, Table
 Attributes = dict[str, str | list[str]]  # name → a type's name, or the nominal values
 
 _FEW = 50  # more attributes than this are features, which nobody would group by
+# Commas and white space part words alike, and % starts a comment.
+_WORD = re.compile(r"""('(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[{}]|[^\x00- ,{}%]+)|%.*""")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "u001E": "\x1e"}
+_CLASS = re.compile(r"(?i)[@_]*(class|class-att|label|category|类别|标签)[@_]*")
+_ADDED = ("classification", "error")  # by the filter AddClassification
 
 
 def recognises(file: File) -> bool:
@@ -25,85 +32,127 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, reading: Reading) -> Table:
-    lines = file.text().split("\n")
-    start = next((at for at, line in enumerate(lines) if line.strip().lower().startswith("@data")), len(lines))
-    lines[:start] = [_declaration(line) for line in lines[:start]]
-    sparse = next((line.lstrip()[0] for line in lines[start + 1 :] if line.strip()[:1] not in "%"), "") == "{"
-    reached = 0
+    numbers: list[int] = []
 
-    def watched() -> Iterator[str]:
-        nonlocal reached
-        for reached, line in enumerate(lines, 1):
-            if reached % 500 == 0:
-                step(_("Reading {file}").format(file=file.name), reached / len(lines))
-            # An instance's weight follows it in braces, which the parser does not know.
-            yield re.sub(r",\s*\{[\d.]+\}\s*$", "", line) if reached > start and "}" in line[-3:] else line
+    def filled_lines() -> Iterator[list[str]]:
+        for at, line in counted(file.text().split("\n"), file.path):
+            if words := list(filter(None, _WORD.findall(line))):
+                numbers.append(at + 1)
+                yield words
 
     try:
-        parsed = arff.load(watched(), return_type=arff.LOD_GEN if sparse else arff.DENSE_GEN)
-        attributes: Attributes = dict(parsed["attributes"])
-        labels = _label_attributes(attributes, parsed["relation"], reading)
-        columns = _columns(parsed["data"], attributes, {*labels, reading.id, reading.text})
-    except (arff.ArffException, ValueError, IndexError, OverflowError) as error:
+        relation, attributes = _header(lines := filled_lines())
+        limits.COLUMNS.check(len(attributes), file.path)
+        labels, first = _label_attributes(attributes, relation, file, reading), len(numbers)
+        values = _columns(lines, attributes, {*labels, reading.id, reading.text})
+    except (ValueError, IndexError) as error:
         cause = _("{file}, line {line}: this is not valid ARFF.")
-        raise Refusal(cause.format(file=file.path, line=reached)) from error
-    if not labels:
-        raise Refusal(_("{file} has no nominal attribute that could be the class.").format(file=file.path))
+        raise Refusal(cause.format(file=file.path, line=numbers[-1] if numbers else 1)) from error
 
-    source = file.source(_("ARFF"))
-    texts = [name for name in columns if attributes[name] == "STRING" and name not in labels]
+    texts = [name for name in values if attributes[name] == "string" and name not in labels]
     roles: dict[str, Role] = {}
     if texts:
-        roles[max(texts, key=lambda name: sum(len(text or "") for text in columns[name]))] = "text"
+        roles[max(texts, key=lambda name: sum(map(len, values[name])))] = "text"
+    gold, classes, sets = labels[0], attributes[labels[0]], {}
     if len(labels) > 1:
-        flags = zip(*(columns.pop(name) for name in labels), strict=True)
-        gold = column_of([[name for name, flag in zip(labels, row, strict=True) if flag == "1"] for row in flags])
-        others = {name: column_of(values) for name, values in columns.items()}
-        return Table(source, others | {"labels": gold}, roles | {"labels": "gold"})
-    classes = attributes[labels[0]]
+        flags, gold, classes = zip(*(values.pop(name) for name in labels), strict=True), "labels", ""
+        sets[gold] = [[name for name, flag in zip(labels, row, strict=True) if flag == "1"] for row in flags]
     return Table(
-        source,
-        {name: column_of(values) for name, values in columns.items()},
-        roles | {labels[0]: "gold"},
+        file.source(_("ARFF")),
+        {name: column_of(column) for name, column in (values | sets).items()},
+        roles | {gold: "gold"},
         class_names=cut_spellings(classes) if isinstance(classes, list) else {},
+        lines=np.array(numbers[first:]),
     )
 
 
-def _declaration(line: str) -> str:
-    """Weka takes a tab after the keyword, and dates; the parser does not."""
-    line = re.sub(r"^\s*(@\w+)\s+", r"\1 ", line).strip()
-    return re.sub(r"""(?i)^(@attribute (?:'[^']*'|"[^"]*"|\S+))\s+date\b.*""", r"\1 string", line)
+def _unquote(word: str) -> str:
+    if word[0] not in "'\"" or word[-1] != word[0]:
+        return "" if word == "?" else word
+    return re.sub(r"\\(u001E|.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), word[1:-1])
 
 
-def _label_attributes(attributes: Attributes, relation: str, reading: Reading) -> list[str]:
+def _header(lines: Iterator[list[str]]) -> tuple[str, Attributes]:
+    """The relation's name and the attributes. Those inside a relational one are part of its value."""
+    relation, attributes, depth = "", Attributes(), 0
+    for keyword, *words in lines:
+        if (keyword := keyword.lower()) == "@data":
+            return relation, attributes
+        if keyword == "@relation":
+            relation = " ".join(map(_unquote, words))
+        elif keyword == "@attribute" and not depth:
+            name, kind = _unquote(words[0]), words[1].lower()
+            while kind == "{" and "}" not in words and (more := next(lines, None)):
+                words += more
+            if name in attributes:
+                raise ValueError(name)
+            attributes[name] = list(map(_unquote, words[2 : words.index("}")])) if kind == "{" else kind
+        elif keyword not in ("@attribute", "@end"):
+            raise ValueError(keyword)
+        depth += (keyword == "@attribute" and words[1].lower() == "relational") - (keyword == "@end")
+    raise ValueError("@data")
+
+
+def _label_attributes(attributes: Attributes, relation: str, file: File, reading: Reading) -> list[str]:
     """The class, or the 0/1 attribute of each label."""
-    if reading.gold in attributes:
-        return [str(reading.gold)]
-    if meka := re.search(r":.*-C (-?\d{1,5})", relation):
-        count = int(meka[1])
-        return list(attributes)[:count] if count > 0 else list(attributes)[count:]
-    nominal = [name for name, kind in attributes.items() if isinstance(kind, list) and kind]
-    # Filters move the class, but keep its name.
-    named = [
-        name for name in nominal if re.fullmatch(r"(?i)[@_]*(class|class-att|label|category|类别|标签)[@_]*", name)
-    ]
-    if not named and all(set(attributes[name]) == {"0", "1"} for name in nominal):
+    if asked := find_column(reading.gold, attributes):
+        return [asked]
+    names = list(attributes)
+    # A filter adds itself and its options to the relation's name, and many have a -C of their own.
+    if meka := re.search(r":.*-C (-?[1-9]\d{0,4})(?![.\d])", relation.partition("-weka.")[0]):
+        return names[: int(meka[1])] if int(meka[1]) > 0 else names[int(meka[1]) :]
+    added = _ADDED if "AddClassification" in relation else ()
+    nominal = [name for name, kind in attributes.items() if isinstance(kind, list) and kind and name not in added]
+    if not nominal:
+        raise Refusal(_("{file} has no nominal attribute that could be the class.").format(file=file.path))
+    if listed := _mulan_labels(file, nominal):
+        return listed
+    named = list(filter(_CLASS.fullmatch, nominal))  # filters move the class, but keep its name
+    if named or len(nominal) == 1 or any(set(attributes[name]) != {"0", "1"} for name in nominal):
+        return (named or nominal)[-1:]
+    if nominal in (names[: len(nominal)], names[-len(nominal) :]) and len(nominal) * 2 <= len(names) + 1:
         return nominal
-    return (named or nominal)[-1:]
+    cause = _(
+        "{file} does not say which of its 0/1 attributes are labels. If there are several, "
+        "put Mulan's XML file of labels in the same folder, both unpacked."
+    )
+    asked_for = Question("gold", file.path, tuple(nominal[-_FEW:]))
+    raise Refusal(cause.format(file=file.path), _("If there is one, name it with --gold."), asked_for)
 
 
-def _columns(rows: Iterable[Any], attributes: Attributes, wanted: set[str | None]) -> dict[str, list[Any]]:
+def _mulan_labels(file: File, nominal: list[str]) -> list[str]:
+    """From `x.xml` beside `x.arff` or `x-train.arff`."""
+    for path in sorted(file.path.parent.glob("*.xml"), reverse=True):
+        if file.name.lower().startswith(path.stem.lower()) and path.is_file():
+            found = re.findall(r"""<label\s+name=(["'])(.*?)\1""", path.read_text("utf-8", "replace"))
+            if (listed := [html.unescape(name) for _quote, name in found]) and set(listed) <= set(nominal):
+                return list(dict.fromkeys(listed))
+    return []
+
+
+def _columns(lines: Iterator[list[str]], attributes: Attributes, wanted: set[str | None]) -> dict[str, list[str]]:
     kept = [
-        # A sparse row leaves out zeros, and a nominal attribute's zero is its first value.
-        (at, name, kind[0] if isinstance(kind, list) and kind else None if kind == "STRING" else 0)
+        (at, name, set(kind) if isinstance(kind, list) else None, _zero(kind))
         for at, (name, kind) in enumerate(attributes.items())
-        if name in wanted
-        or kind == "STRING"
-        or name.lower() == "id"
+        if name in wanted or kind == "string" or name.lower() == "id"
         or (isinstance(kind, list) and len(attributes) <= _FEW)
-    ]
-    columns: dict[str, list[Any]] = {name: [] for _at, name, _zero in kept}
-    for row in rows:
-        for at, name, zero in kept:
-            columns[name].append(row.get(at, zero) if isinstance(row, dict) else row[at])
+    ]  # fmt: skip
+    columns: dict[str, list[str]] = {name: [] for _at, name, _values, _zero in kept}
+    for words in lines:
+        if words[0] == "{":
+            end = words.index("}")
+            given = dict(zip(map(int, words[1:end:2]), words[2:end:2], strict=True))
+        elif len(words) - 3 * (words[-1] == "}") == len(attributes):  # an instance's weight follows it in braces
+            given = {at: words[at] for at, _name, _values, _zero in kept}
+        else:
+            raise ValueError(len(words))
+        for at, name, values, zero in kept:
+            columns[name].append(value := _unquote(given[at]) if at in given else zero)
+            if value and values is not None and value not in values:
+                raise ValueError(value)
     return columns
+
+
+def _zero(kind: str | list[str]) -> str:
+    """What a sparse row leaves out. A nominal attribute's zero is its first value."""
+    return "".join(kind[:1]) if isinstance(kind, list) else "" if kind == "string" else "0"

@@ -1,13 +1,18 @@
-"""doccano: a ZIP with a file per annotator, as JSON Lines, JSON or CSV, or one such file unpacked."""
+"""doccano: a ZIP with a file per annotator, as JSON Lines, JSON, CSV or fastText, or one such file unpacked."""
 
+import csv
+import io
 import posixpath
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
+from evenpoint.data.splits import split_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.format import Records
@@ -17,8 +22,9 @@ from evenpoint.readers.io.storage import File, Folder
 from evenpoint.readers.table import Table
 
 _MOST_ANNOTATORS = 200
-_CSV_SEPARATOR = "#"
 _OWN_FIELDS = ("id", "text", "data", "label", "Comments", "annotations", "annotation_approver", "meta")
+# Labels, text and comments, with a space between them even where there are none.
+_FASTTEXT_ROW = re.compile(r"(?s)(__label__\S+(?: __label__\S+)*|) (.*?) (?:__comment__.*)?")
 
 
 def recognises(records: Records) -> bool:
@@ -33,58 +39,86 @@ def read(records: Records, reading: Reading) -> Table:
     return _table([(records.file, records.items)], records.file.source(_("doccano export")))
 
 
+def recognises_file(file: File) -> bool:
+    """Without quotes, doccano's fastText lines are fastText's own."""
+    return (file.suffix == ".csv" or '"__label__' in file.head) and _is_export(file, marked=True)
+
+
+def read_file(file: File, reading: Reading) -> Table:
+    return _table([(file, _items(file, reading))], file.source(_("doccano export")))
+
+
 def recognises_folder(folder: Folder) -> bool:
-    if not 0 < len(folder.names) <= _MOST_ANNOTATORS or len({posixpath.dirname(name) for name in folder.names}) > 1:
+    if not 1 < len(folder.names) <= _MOST_ANNOTATORS or len({posixpath.dirname(name) for name in folder.names}) > 1:
         return False
-    return all(_is_export(folder.file(name), alone=len(folder.names) == 1) for name in folder.names)
+    splits = sum(split_of(posixpath.basename(name)) is not None for name in folder.names)  # a member may be "test"
+    files = _filled_files(folder) if splits < len(folder.names) else []
+    return bool(files) and all(_is_export(file, marked=splits > 1) for file in files)
 
 
 def read_folder(folder: Folder, reading: Reading) -> Table:
-    files = [file for name in folder.names if first_lines(file := folder.file(name), 1)]
-    return _table([(file, _items(file, reading)) for file in files], Source(folder.path, _("doccano export")))
+    files = [(file, _items(file, reading)) for file in _filled_files(folder)]
+    return _table(files, files[0][0].source(_("doccano export")))
 
 
-def _is_export(file: File, alone: bool) -> bool:
-    """A lone file needs doccano's own marks, or it is just a table in an archive."""
+def _filled_files(folder: Folder) -> list[File]:
+    """Of approved documents only, a member who approved none gets an empty file."""
+    return [file for file in map(folder.file, folder.names) if file.start.strip(b'[]" \r\n')]
+
+
+def _is_export(file: File, marked: bool) -> bool:
+    """`marked` asks for doccano's own fields, where an id, a text and a list of labels would not be proof enough."""
+    if file.suffix == ".txt":
+        rows = list(csv.reader(io.StringIO(file.head)))
+        return all(len(row) == 1 and _FASTTEXT_ROW.fullmatch(row[0]) for row in rows[:-1] or rows) and bool(rows)
     start = "".join(first_lines(file, 1 if file.suffix == ".csv" else 200))
     if file.suffix == ".csv":
-        fields = set(start.split(","))
-        return {"id", "label"} <= fields and bool(fields & {"Comments", "data"})
+        return bool(re.fullmatch(r"id,(text,(.*,)?label,Comments|data,label(,.*)?)", start))
     has_keys = '"id"' in start and '"label":[' in start.replace(" ", "") and ('"text"' in start or '"data"' in start)
-    return file.suffix in (".json", ".jsonl") and not alone and (has_keys or not start)
+    return file.suffix in (".json", ".jsonl") and has_keys and (not marked or '"Comments"' in start)
 
 
 def _items(file: File, reading: Reading) -> list[Any]:
+    if file.suffix == ".txt":
+        return list(_fasttext_items(file))
     if file.suffix != ".csv":
         return parse_records(file).items
     columns = {name: column.to_pylist() for name, column in read_delimited(file, reading).columns.items()}
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return [row | {"label": list(filter(None, str(row.get("label") or "").split(_CSV_SEPARATOR)))} for row in rows]
+    return [row | {"label": _split_labels(str(row.get("label") or ""), reading.label_separator)} for row in rows]
+
+
+def _split_labels(cell: str, separator: str | None) -> list[str]:
+    """doccano joins labels with # and writes no empty one, so the # of C# or of #tag belongs to the label."""
+    between = re.escape(separator) if separator else "(?<=[^#])#(?=.)" if cell.startswith("#") else "#(?=[^#])"
+    return list(filter(None, re.split(between, cell)))
+
+
+def _fasttext_items(file: File) -> Iterator[dict[str, Any] | None]:
+    """They went through a CSV writer."""
+    for row in filter(None, csv.reader(io.StringIO(file.text()))):
+        found = _FASTTEXT_ROW.fullmatch(",".join(row))
+        yield {"id": None, "text": found[2], "label": found[1].replace("__label__", "").split()} if found else None
 
 
 def _table(files: Iterable[tuple[File, list[Any]]], source: Source) -> Table:
-    documents: dict[str, AnnotatedDocument] = {}
+    documents: dict[tuple[str, int], AnnotatedDocument] = {}
     for file, items in files:
-        annotator = file.name.removesuffix(file.suffix)
+        annotator, copies = file.name.removesuffix(file.suffix), Counter[str]()
         for number, item in counted(items, file.path):
             try:
                 text, choices = item.get("text", item.get("data")), _choices(item, annotator, file)
-                fields = {key: value for key, value in item.items() if key not in _OWN_FIELDS} | (
-                    item.get("meta") or {}
-                )
-                document = documents.setdefault(
-                    str((str(item["id"]), text)), AnnotatedDocument(item["id"], text, fields)
-                )
+                fields = {"text": text} | {key: value for key, value in item.items() if key not in _OWN_FIELDS}
+                copies[key := f"{item['id']} {text}"] += 1
+                document = AnnotatedDocument(item["id"], fields | (item.get("meta") or {}))
             except (AttributeError, KeyError, TypeError) as error:
                 raise misfit(file.source(source.format), number) from error
-            if choices.keys() & document.choices.keys():
-                raise misfit(file.source(source.format), number)
-            document.choices |= choices
+            documents.setdefault((key, copies[key]), document).choices |= choices
     for document in documents.values():
         # Everybody's file lists every document, so no label is an answer only if nobody gave one.
         if any(document.choices.values()):
             document.choices = {who: choice for who, choice in document.choices.items() if choice}
-    return annotated_table(source, list(documents.values()))
+    return annotated_table(source, list(documents.values()), "text", "label")
 
 
 def _choices(item: dict[str, Any], annotator: str, file: File) -> dict[str, Choice]:

@@ -1,7 +1,7 @@
 """fastText: its training and test files, and what `predict` and `predict-prob` print."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
+from evenpoint.readers.columns import cells
 from evenpoint.readers.formats.ragged import (
     NUMBER,
     all_lines,
@@ -21,12 +22,19 @@ from evenpoint.readers.formats.ragged import (
     ranked_table,
 )
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import Role, Table
 
 PREFIX = "__label__"
 _LABEL = rf"{PREFIX}[^ \t]+"
 _LABELS = rf"{_LABEL}(?:[ \t]+{_LABEL})*"
 _SCORED = rf"{_LABEL}[ \t]+{NUMBER}(?:[ \t]+{_LABEL}[ \t]+{NUMBER})*"
+
+
+@dataclass(frozen=True, eq=False)
+class FastTextCorpus(Table):
+    """Its blank lines are no documents, but `fasttext predict` answers for them too."""
+
+    line_count: int = 0
 
 
 def recognises(file: File) -> bool:
@@ -37,6 +45,8 @@ def recognises(file: File) -> bool:
 
 def read(file: File, reading: Reading) -> Table:
     lines = all_lines(file)
+    if cells.may_hold(lines, (b"\r", b"\v", b"\f", b"\0")):  # to fastText, these are spaces too
+        lines = piecewise(lambda piece: pc.replace_substring_regex(piece, r"[\r\v\f\x00]", " "), lines)
     blank = np.asarray(pc.binary_length(lines)) == 0
     numbers = np.arange(1, len(lines) + 1)
     filled = np.count_nonzero(~blank)
@@ -56,7 +66,8 @@ def read(file: File, reading: Reading) -> Table:
         )
     lines = lines.filter(~blank)
     columns = {"label": piecewise(_labels, lines), "text": piecewise(_texts, lines)}
-    return Table(file.source(_("fastText corpus")), columns, {"label": "label", "text": "text"}, lines=numbers[~blank])
+    source, roles = file.source(_("fastText corpus")), dict[str, Role](label="label", text="text")
+    return FastTextCorpus(source, columns, roles, lines=numbers[~blank], line_count=len(blank))
 
 
 def _starts_ranked(file: File) -> bool:

@@ -32,6 +32,7 @@ FILE_FORMATS: tuple[Format[File], ...] = (
     Format(arff_file.recognises, arff_file.read),
     Format(weka.recognises, weka.read),
     Format(label_studio.recognises_csv, label_studio.read_csv),
+    Format(doccano.recognises_file, doccano.read_file),
     Format(fasttext.recognises, fasttext.read),
     Format(libsvm.recognises_probabilities, libsvm.read_probabilities),
     Format(libsvm.recognises_data, libsvm.read_data),

@@ -2,14 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import LEVEL_SEPARATOR
 from evenpoint.data.corpus import Source
+from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.names import find_column, plain, role_named, role_of
 from evenpoint.readers.columns.values import column_of
@@ -19,44 +21,48 @@ from evenpoint.readers.formats.format import Records
 from evenpoint.readers.formats.ragged import counted, first_lines, misfit
 from evenpoint.readers.formats.records import is_json
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import Table
 
 Record = dict[str, Any]
 
 _MARKS = ("annotation_id", "annotator", "lead_time")
-_BOOKKEEPING = {*_MARKS, "id", "created_at", "updated_at", "agreement", "was_cancelled"}
+_BOOKKEEPING = {*_MARKS, "id", "created_at", "updated_at", "agreement", "history", "was_cancelled"}
+_NOTHING = Choice()
 
 
 def recognises_tasks(records: Records) -> bool:
     first = records.items[0]
-    return isinstance(first, dict) and isinstance(first.get("data"), dict) and _annotations(first) is not None
+    return isinstance(first, dict) and isinstance(first.get("data"), dict) and isinstance(_annotations(first), list)
 
 
 def read_tasks(records: Records, reading: Reading) -> Table:
     source = records.file.source(_("Label Studio export"))
-    tasks = []
+    documents: list[AnnotatedDocument] = []
+    done: list[tuple[AnnotatedDocument, Record]] = []
+    answers: dict[str, dict[int, Choice]] = {}  # question → place in `done` → choice
     for number, task in counted(records.items, source.path):
         try:
-            done = [annotation for annotation in _annotations(task) or () if not _cancelled(annotation)]
-            tasks.append(
-                (task.get("id"), {**task["data"]}, [(annotation, _answers(annotation)) for annotation in done])
-            )
+            documents.append(document := AnnotatedDocument(task.get("id"), {**task["data"]}))
+            for annotation in _annotations(task) or ():
+                if annotation.get("was_cancelled") or annotation.get("skipped"):
+                    continue
+                for result in annotation["result"] or ():
+                    value = result.get("value") or {}
+                    # A choice made about a span of the text is not about the document.
+                    if ("choices" in value or "taxonomy" in value) and "start" not in value:
+                        given = answers.setdefault(str(result.get("from_name", "label")), {})
+                        given[len(done)] = _choice(value) | given.get(len(done), _NOTHING)
+                done.append((document, annotation))
         except (AttributeError, KeyError, TypeError) as error:
             raise misfit(source, number) from error
-    questions = list(
-        dict.fromkeys(name for _id, _data, done in tasks for _annotation, answers in done for name in answers)
-    )
-    question = _question(questions, reading, source)
-    document_from = _document_maker([data for _id, data, _done in tasks], reading)
-    documents = []
-    for task_id, data, done in tasks:
-        documents.append(document := document_from(task_id, data))
-        for position, (annotation, answers) in enumerate(done, 1):
-            choice = answers.get(question, Choice())
-            _add(document, _annotator(annotation.get("completed_by")) or str(position), choice)
-            if annotation.get("ground_truth") is True:
-                document.ruling = choice
-    return annotated_table(source, documents, question)
+    question = _question(answers, reading, source)
+    for place, (document, annotation) in counted(done, source.path):
+        choice = answers[question].get(place, _NOTHING)
+        _add(document, annotation.get("completed_by"), choice)
+        if annotation.get("ground_truth") is True:
+            document.ground_truth = choice
+    text = _text_field([document.fields for document in documents[:1000]], reading)
+    return annotated_table(source, documents, text, question)
 
 
 def recognises_rows(records: Records) -> bool:
@@ -64,13 +70,18 @@ def recognises_rows(records: Records) -> bool:
 
 
 def read_rows(records: Records, reading: Reading) -> Table:
-    return _from_rows(records.items, records.file.source(_("Label Studio export")), reading)
+    table = _from_rows(records.items, records.file.source(_("Label Studio export")), reading)
+    text = _(
+        "The ids in {file} are Label Studio's task numbers, which JSON-MIN writes over an imported field “id”. "
+        "If your other files use that field, export as JSON."
+    )
+    numbered = (Finding("task-numbers", text.format(file=records.file.name), "info"),) if "id" in table.roles else ()
+    return replace(table, findings=table.findings + numbered)
 
 
 def recognises_csv(file: File) -> bool:
-    return any(all(plain(mark) in plain(line) for mark in _MARKS) for line in first_lines(file, 5)) and not is_json(
-        file
-    )
+    marked = any(all(plain(mark) in plain(line) for mark in _MARKS) for line in first_lines(file, 5))
+    return marked and not is_json(file)
 
 
 def read_csv(file: File, reading: Reading) -> Table:
@@ -89,75 +100,64 @@ def _from_rows(rows: list[Any], source: Source, reading: Reading) -> Table:
     if stray := [number for number, row in enumerate(rows) if not isinstance(row, dict)]:
         raise misfit(source, stray[0])
     data = [{name: value for name, value in row.items() if name not in _BOOKKEEPING} for row in rows]
-    text = _text_field(data, reading)
+    text = _text_field(data[:1000], reading)
     names = [name for name in dict.fromkeys(name for fields in data for name in fields) if name != text]
-    open_ = [name for name in names if role_named(name) not in ("id", "split", "text")]
-    likely = [
-        name for name in open_ if role_named(name) in ("gold", "label") or name in ("choice", "choices", "taxonomy")
-    ]
-    question = _question(names if reading.gold else likely or open_, reading, source)
-    document_from = _document_maker(data, reading)
+    asked = find_column(reading.gold, names)
+    question = asked or _question([name for name in names if _may_be_answer(name, rows)], reading, source)
     documents: dict[str, AnnotatedDocument] = {}
     for number, row in counted(rows, source.path):
-        answer = data[number].pop(question, None)
-        document = document_from(row.get("id"), data[number])
-        document = documents.setdefault(str((row.get("id"), document.id, document.text)), document)
-        # A skipped or untouched task has a row without an answer.
-        if answer not in (None, "") and str(row.get("was_cancelled")).lower() != "true":
+        answer, fields = data[number].pop(question, None), data[number]
+        document = documents.setdefault(f"{row.get('id')} {fields.get(text)}", AnnotatedDocument(row.get("id"), fields))
+        if row.get("annotation_id") not in (None, "") and str(row.get("was_cancelled")).lower() != "true":
             try:
-                _add(document, _annotator(row.get("annotator")), _cell_choice(answer))
+                _add(document, row.get("annotator"), _cell_choice(answer))
             except (AttributeError, TypeError) as error:
                 raise misfit(source, number) from error
-    return annotated_table(source, list(documents.values()), question)
+    return annotated_table(source, list(documents.values()), text, question)
 
 
-def _add(document: AnnotatedDocument, annotator: str, choice: Choice) -> None:
+def _may_be_answer(name: str, rows: list[Record]) -> bool:
+    """Not what a task has before anybody touches it, nor spans, nor what hardly ever repeats, as a remark or a date."""
+    filled = [row for row in rows if row.get(name) not in (None, "")]
+    if not filled or any(row.get("annotation_id") in (None, "") for row in filled) or name.startswith("_data_"):
+        return False
+    cells = [str(row[name]).replace("'", '"') for row in filled[:2000]]
+    repeats = len(cells) < 20 or len(set(cells)) < 0.9 * len(cells) or any('"choices"' in cell for cell in cells)
+    chosen = any('"taxonomy"' in cell for cell in cells) or (repeats and not any('"start":' in cell for cell in cells))
+    return chosen and role_named(name) not in ("id", "split", "text")
+
+
+def _add(document: AnnotatedDocument, user: Any, choice: Choice) -> None:
     """One account's second annotation is a second opinion: teams often share an account."""
-    name, copy = annotator, 1
+    user = user.get("email") or user.get("id") if isinstance(user, dict) else user
+    name = annotator = str(len(document.choices) + 1 if user is None else user).removesuffix(".0")
+    copy = 1
     while name in document.choices:
         copy += 1
         name = f"{annotator} ({copy})"
     document.choices[name] = choice
 
 
-def _annotations(task: Record) -> list[Any] | None:
-    found = task.get("annotations", task.get("completions"))
-    return found if isinstance(found, list) else None
-
-
-def _cancelled(annotation: Record) -> bool:
-    return bool(annotation.get("was_cancelled") or annotation.get("skipped"))
-
-
-def _annotator(user: Any) -> str:
-    user = user.get("email") or user.get("id") if isinstance(user, dict) else user
-    return "" if user is None else str(user).removesuffix(".0")
-
-
-def _answers(annotation: Record) -> dict[str, Choice]:
-    """By the name of the question. A choice made about a span of the text is not about the document."""
-    answers: dict[str, Choice] = {}
-    for result in annotation["result"] or ():
-        value, question = result.get("value") or {}, str(result.get("from_name", "label"))
-        if ("choices" in value or "taxonomy" in value) and "start" not in value:
-            answers[question] = answers.get(question, Choice()) | _choice(value)
-    return answers
+def _annotations(task: Record) -> Any:
+    return task.get("annotations") if "annotations" in task else task.get("completions")
 
 
 def _choice(value: Record) -> Choice:
     """Nested choices and taxonomies give each label as its path."""
     chosen = value.get("choices") or value.get("taxonomy") or []
-    paths = [path if isinstance(path, list) else [path] for path in (chosen if isinstance(chosen, list) else [chosen])]
-    return Choice(LEVEL_SEPARATOR.join(map(str, path)) for path in paths)
+    paths = chosen if isinstance(chosen, list) else [chosen]
+    return Choice([LEVEL_SEPARATOR.join(map(str, path)) if isinstance(path, list) else str(path) for path in paths])
 
 
 def _cell_choice(cell: Any) -> Choice:
-    """A lone choice is written as it is, and anything else as JSON."""
+    """A lone choice is written as it is, so a list of names is one nested choice. Anything else is written as JSON."""
     if isinstance(cell, str) and cell.startswith(('{"', '[{"', '["')):
         with suppress(ValueError, RecursionError):
             cell = json.loads(cell)
-    parts = cell if isinstance(cell, list) else [cell]
-    return Choice().union(*(_choice(part) if isinstance(part, dict) else [str(part)] for part in parts))
+    if cell in (None, "", []):
+        return _NOTHING
+    parts = cell if isinstance(cell, list) and any(isinstance(part, dict) for part in cell) else [cell]
+    return Choice().union(*(_choice(part if isinstance(part, dict) else {"choices": [part]}) for part in parts))
 
 
 def _question(names: Collection[str], reading: Reading, source: Source) -> str:
@@ -172,33 +172,12 @@ def _question(names: Collection[str], reading: Reading, source: Source) -> str:
     raise Refusal(cause, _("Choose one with --gold."), Question("gold", source.path, tuple(shown)))
 
 
-def _named(data: list[Record], role: Role, chosen: str | None) -> str | None:
-    names = dict.fromkeys(name for fields in data[:1000] for name in fields)
-    known = [(found[1], name) for name in names if (found := role_of(name)) and found[0] == role]
-    return find_column(chosen, names) or (min(known)[1] if known else None)
-
-
 def _text_field(data: list[Record], reading: Reading) -> str | None:
+    """The one that is asked for, or named like a text, or the longest."""
     lengths = Counter[str]()
-    for fields in data[:1000]:
-        lengths.update(
-            {
-                name: len(value)
-                for name, value in fields.items()
-                if isinstance(value, str) and value[:2] not in ('{"', "[{")
-            }
-        )
-    return _named(data, "text", reading.text) or max(lengths, key=lengths.__getitem__, default=None)
-
-
-def _document_maker(data: list[Record], reading: Reading) -> Callable[[Any, Record], AnnotatedDocument]:
-    """An id that came with the data is the one that the user's other files know; else the task's number serves."""
-    text, own_id = _text_field(data, reading), _named(data, "id", reading.id)
-
-    def document(task_id: Any, fields: Record) -> AnnotatedDocument:
-        others = {name: value for name, value in fields.items() if name not in (text, "id")}
-        if own_id:
-            return AnnotatedDocument(fields.get(own_id), fields.get(text or ""), others | {"task": task_id})
-        return AnnotatedDocument(task_id, fields.get(text or ""), others)
-
-    return document
+    for fields in data:
+        for name, value in fields.items():
+            lengths[name] += len(value) if isinstance(value, str) and value[:2] not in ('{"', "[{") else 0
+    named = sorted((found[1], name) for name in +lengths if (found := role_of(name)) and found[0] == "text")
+    longest = max(+lengths, key=lengths.__getitem__, default=None)
+    return find_column(reading.text, lengths) or (named[0][1] if named else longest)

@@ -16,7 +16,7 @@ from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.matrix import matrix_table
-from evenpoint.readers.formats.ragged import label_lists
+from evenpoint.readers.formats.ragged import label_lists, widen
 from evenpoint.readers.io.storage import File, damaged, empty
 from evenpoint.readers.table import Table
 
@@ -41,7 +41,7 @@ def read(file: File, reading: Reading) -> Table:
             source, {"label": label_lists(rows, pa.array(reading.classes).take(codes), len(array))}, {"label": "label"}
         )
     with np.errstate(all="ignore"):
-        return matrix_table(source, array)
+        return matrix_table(source, widen(array))
 
 
 def _array(file: File) -> np.ndarray:

@@ -101,6 +101,17 @@ def ranked_table(source: Source, documents: int, rows: Ints, labels: pa.Array, v
     return Table(source, {unnamed(0): pa.repeat("", documents)}, scores=scores)
 
 
+def widen(scores: np.ndarray) -> Floats:
+    """As float64. The float32 nearest to 0.7 lies below it, and would miss the threshold 0.7."""
+    wide = scores.astype(np.float64, copy=False)
+    if scores.dtype.kind != "f" or scores.itemsize >= wide.itemsize:
+        return wide
+    with np.errstate(all="ignore"):
+        short = wide.round(np.finfo(scores.dtype).precision)
+        np.copyto(wide, short, where=short.astype(scores.dtype) == scores)
+    return wide
+
+
 def matrix_scores(names: Sequence[str], matrix: Floats) -> NamedScores:
     """A score for every document and class."""
     rows, codes = np.indices(matrix.shape, dtype=np.int32)

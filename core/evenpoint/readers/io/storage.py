@@ -104,15 +104,16 @@ class File:
         return "".join(block.decode() for block in self.line_blocks())
 
     def lines(self) -> pa.ChunkedArray:
-        """Every line without its end, the blank ones too."""
-        pieces = (pc.split_pattern(pa.array([block[:-1]], pa.string()), "\n").flatten() for block in self.line_blocks())
+        """Every line, the blank ones too. As to the tools that write such files, a lone return ends no line."""
+        blocks = self.line_blocks(keep_returns=b"\n" in self.start)
+        pieces = (pc.split_pattern(pa.array([block[:-1]], pa.string()), "\n").flatten() for block in blocks)
         return pa.chunked_array(list(pieces), pa.string())
 
-    def line_blocks(self) -> Iterator[bytes]:
+    def line_blocks(self, keep_returns: bool = False) -> Iterator[bytes]:
         """The text as UTF-8, some megabytes of whole lines at a time. Every line ends in a line feed."""
         doing, done = _("Reading {file}").format(file=self.name), 0
         pending: list[bytes] = []
-        for block in self._utf8_blocks():
+        for block in self._utf8_blocks(keep_returns):
             done += len(block)
             step(doing, done / self.size if 0 < done <= self.size else None)
             if end := block.rfind(b"\n") + 1:
@@ -122,10 +123,10 @@ class File:
         if last := b"".join(pending):
             yield last + b"\n"
 
-    def _utf8_blocks(self) -> Iterator[bytes]:
+    def _utf8_blocks(self, keep_returns: bool = False) -> Iterator[bytes]:
         self.encoding.confirm(self.start, self.path)
         codec = codecs.getincrementaldecoder(self.encoding.name)()
-        decoder, mark = io.IncrementalNewlineDecoder(codec, translate=True), "\ufeff"
+        decoder, mark = io.IncrementalNewlineDecoder(codec, translate=not keep_returns), "\ufeff"
         for block in chain(self.blocks(), [b""]):
             # Most large files are plain ASCII, which needs no recoding.
             plain = self.encoding.name == "utf-8" and block.isascii() and b"\r" not in block
