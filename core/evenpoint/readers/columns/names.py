@@ -34,7 +34,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
         r"texts?|文本",
         r"sentences?|contents?|document|body|(?:full|raw|input|comment|review|tweet|document)text|文本内容|内容|內容|正文|句子",
         r"reviews?|comments?|tweets?|message|utterance|query|question|abstract|article|input|doc|评论(?:内容)?|文档|问题|摘要",
-        r"title|headline|description|sentence1|texta|标题|標題",
+        r"title|headline|description|sentence1|texta|(?:doc)?tokens?|标题|標題",
     ),
     "split": (r"split|datasplit|划分|数据划分|数据集划分", r"set|subset|partition|dataset|数据集|集合"),
     "annotator": (r"(?:annotator|rater|coder|labell?er|worker)(?:id|name)?|标注者|标注员|标注人|標註者",),

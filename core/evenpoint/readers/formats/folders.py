@@ -21,6 +21,7 @@ from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import UNLABELLED, split_of
 from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import role_named
 from evenpoint.readers.formats.class_list import class_names, is_class_list, names_in
 from evenpoint.readers.formats.file_names import data_files, is_note, stem_of
 from evenpoint.readers.formats.ragged import label_lists
@@ -32,6 +33,7 @@ from evenpoint.readers.table import Role, Table
 
 Parts = tuple[str, ...]  # a folder's path from the opened one
 
+_TEXTS_AND_LABELS = ({"text", "label"}, {"text", "gold"})
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")  # how Python spells a byte of a name that is not UTF-8
 
 
@@ -55,6 +57,9 @@ def read(folder: Folder, reading: Reading) -> Table:
     places = _places(files)
     if not any(place.levels for place in places.values()):
         raise Refusal(_("{file} has splits but no folder for each class in them.").format(file=folder.path))
+    if len(places) == 2 and {role_named(path[-1].removesuffix("s")) for path in places} in _TEXTS_AND_LABELS:
+        cause = _("{file} has each document's label in a file of its own. Put a table of file names and labels in it.")
+        raise Refusal(cause.format(file=folder.path))
     parents = {path[:depth] for path in files for depth in range(len(path))}
     beside = [name for path in files if path not in places for name in files[path]]
     documents = {
@@ -87,9 +92,17 @@ def read(folder: Folder, reading: Reading) -> Table:
     )
 
 
+def _is_in_texts(name: str) -> bool:
+    return role_named(posixpath.basename(posixpath.dirname(name))) == "text"
+
+
 def with_listed_documents(folder: Folder, table: Table) -> Table | None:
     """A table with the texts of the files that one of its columns names, if it has such a column."""
-    paths = {key: name for name in reversed(folder.names) for key in (stem_of(name), posixpath.basename(name), name)}
+    paths = {
+        key: name
+        for name in sorted(folder.names, key=_is_in_texts)
+        for key in (stem_of(name), posixpath.basename(name), name)
+    }
     for column, values in table.columns.items():
         some = set(cells.sample(values))
         if len(some) * 2 > min(len(table), 200) and paths.keys() >= some:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -31,7 +32,7 @@ Part = tuple[str, Table]  # a file's path in the folder, or a sheet's name, and 
 
 _MOST_FILES = 500
 _MANY_LINES, _VERY_MANY_LINES = 5, 200
-_SHARD = re.compile(r"(?i)\d+-of-\d+(-[0-9a-f]+)?|(part|shard|chunk)[-_]?\d+")
+_SHARD = re.compile(r"(?i)\d+-of-\d+(-[0-9a-f]+)?|(part|shard|chunk|fold)[-_]?\d+")
 _TEXTS = re.compile(r"(?i)(?<![a-z])(texts?|words|sentences?|docs?|data|x|src|in)(?![a-z])|文本")
 _RESULTS = re.compile(r"(?i)pred|result|submi|output|预测|结果")
 
@@ -42,8 +43,8 @@ def table_files(folder: Folder) -> list[str]:
     if len(names) > _MOST_FILES:
         names = [name for name in names if suffix_of(name) in TABLES or _split_in(stem_of(name))]
         return names if len(set(map(_split_in, names))) > 1 and len(names) < 10 else []
-    top = posixpath.commonpath([_place(name) for name in names]) if names else ""
-    tables = [name for name in names if _holds_rows(folder, name, _place(name) == top)]
+    outer = _outermost(names)
+    tables = [name for name in names if _holds_rows(folder, name, name in outer)]
     splits = {_split_in(name) for name in tables} - {None}
     return tables if len(tables) * 2 >= len(names) + (len(tables) < 2) or len(splits) > 1 else names[: len(names) == 1]
 
@@ -81,6 +82,8 @@ def _family(name: str) -> str:
 def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table], reading: Reading) -> Table:
     """One corpus from those of a folder's tables that belong together. Its `parts` say which they are."""
     names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
+    outer = _outermost(names)
+    names = outer if len(outer) > 1 else names  # one table may be a note about those below it
     by_split = [name for name in names if _split_in(name)]
     names = sorted(by_split, key=lambda name: SPLITS.index(_split_in(name) or "")) or names
     if len(names) == 1 and not by_split:
@@ -91,14 +94,18 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table],
     def opened(name: str) -> RoleTable:
         return RoleTable(read(folder.file(name)), reading)
 
-    classes = classes_by_name(names)
+    usual = Counter(map(suffix_of, names)).most_common(1)[0][0]
+    classes = classes_by_name([name for name in names if suffix_of(name) == usual])
     findings: tuple[Finding, ...] = ()
-    if classes and not any(has_labels(opened(name)) for name in names):
-        parts = [(name, _labelled(opened(name), classes[name])) for name in names]
+    if classes and not any(has_labels(opened(name)) for name in classes):
+        parts = [(name, _labelled(opened(name), label)) for name, label in classes.items()]
         text = _("The classes are the names of the files, and each line or row is a document: {files}.")
-        findings = (Finding("file-per-class", text.format(files=join_names(names)), "info"),)
+        findings = (Finding("file-per-class", text.format(files=join_names(list(classes))), "info"),)
     else:
-        files = _with_texts_joined(_at_top(folder, names), opened)
+        if not (outer := _outermost(names)):
+            cause = _("{folder} has tables in several folders: {folders}. Open one of these.")
+            raise Refusal(cause.format(folder=folder.path, folders=join_names(sorted(set(map(_place, names))))))
+        files = _with_texts_joined(outer, opened)
         labelled = {name for name, file in files.items() if file is not None and has_labels(file)}
         chosen = _one_corpus(folder, list(files), labelled)
         parts = [(name, (files[name] or opened(name)).table) for name in chosen]
@@ -106,13 +113,10 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table],
     return replace(table, findings=table.findings + findings)
 
 
-def _at_top(folder: Folder, names: list[str]) -> list[str]:
-    places = sorted({_place(name) for name in names})
-    top = [name for name in names if _place(name) == posixpath.commonpath(places)]
-    if not top:
-        cause = _("{folder} has tables in several folders: {folders}. Open one of these.")
-        raise Refusal(cause.format(folder=folder.path, folders=join_names(places)))
-    return top
+def _outermost(names: list[str]) -> list[str]:
+    """Those in the folder that holds them all."""
+    top = posixpath.commonpath([_place(name) for name in names]) if names else ""
+    return [name for name in names if _place(name) == top]
 
 
 def _one_corpus(folder: Folder, names: list[str], labelled: set[str]) -> list[str]:
