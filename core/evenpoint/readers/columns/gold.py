@@ -34,6 +34,8 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
     if column:
         written = gold_in(file, column, known)
         withheld = _withheld_splits(file, written)
+        if cells.is_list(lists := file.table.columns[column]):  # null is no answer; an empty list is one
+            withheld |= np.asarray(lists.is_null())
     elif indicators:
         written = LabelColumn(list(indicators), flagged(file, indicators.values()), several=True)
         for name in indicators.values():

@@ -158,7 +158,8 @@ def _with_lists_apart(written: LabelColumn) -> LabelColumn:
     every_item = {item for items in lists.values() for item in items}
     if _is_multi_hot(every_item, np.array([len(items) for items in lists.values()])):
         lists = {
-            cell: [str(at) for at, item in enumerate(items) if tidied(item) == "1"] for cell, items in lists.items()
+            cell: [str(at) for at, item in enumerate(items) if tidied(item.rstrip(".")) == "1"]
+            for cell, items in lists.items()
         }
 
     def parts(cell: str) -> list[str]:
@@ -170,7 +171,11 @@ def _with_lists_apart(written: LabelColumn) -> LabelColumn:
 
 def _is_multi_hot(items: Collection[str], lengths: Ints) -> bool:
     """Lists of one length, too long to name the classes 0 and 1 once each."""
-    return len(items) <= 4 and set(map(tidied, items)) <= {"0", "1"} and lengths.min() == lengths.max() > 2
+    return (
+        len(items) <= 4
+        and {tidied(item.rstrip(".")) for item in items} <= {"0", "1"}
+        and lengths.min() == lengths.max() > 2
+    )
 
 
 def _items(cell: str) -> list[str] | None:
