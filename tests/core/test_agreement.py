@@ -6,12 +6,13 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
+from evenpoint.data.labels import Labels
 from evenpoint.metrics.agreement import Votes
 
 
-def votes_of(grid, classes=4):
+def votes_of(grid, classes=4, steps=None):
     rows, annotators = np.nonzero(grid >= 0)
-    return Votes(len(grid), classes, rows, annotators, grid[rows, annotators])
+    return Votes(len(grid), classes, rows, annotators, grid[rows, annotators], steps)
 
 
 def rated(seed, documents=40, gaps=0.0):
@@ -34,7 +35,7 @@ def test_against_the_oracles(seed):
     assert np.isnan(votes.fleiss_kappa.value)
     assert votes.krippendorff_alpha.value == pytest.approx(alpha_of(gappy), abs=1e-12)
     against_the_rest = [alpha_of(np.where(gappy < 0, -1, gappy == code)) for code in range(4)]
-    assert votes.per_class[2] == pytest.approx(against_the_rest, abs=1e-12)
+    assert votes.per_class(Labels.from_codes(range(4)), 4).alpha == pytest.approx(against_the_rest, abs=1e-12)
     pairs = list(itertools.combinations(range(4), 2))
     assert list(zip(votes.pairs.a, votes.pairs.b, strict=True)) == pairs
     shared = [gappy[:, pair][(gappy[:, pair] >= 0).all(axis=1)] for pair in pairs]
@@ -49,10 +50,28 @@ def test_the_interval_covers_the_true_agreement(documents, gaps):
     assert 0.92 < np.mean((intervals[:, 0] < 0.49) & (intervals[:, 1] > 0.49)) < 0.98
 
 
-def test_perfect_agreement_has_no_interval_and_one_class_no_coefficient():
+@pytest.mark.parametrize("seed", range(5))
+def test_a_scale_against_the_oracles(seed):
+    grid, steps = rated(seed, gaps=0.3), np.array([2, 0, 4, 1])  # nobody gave the step 3
+    votes, placed = votes_of(grid, steps=steps), np.where(grid < 0, np.nan, steps[grid])
+    ordinal = krippendorff.alpha(placed.T, level_of_measurement="ordinal")
+    assert votes.krippendorff_alpha.value == pytest.approx(ordinal, abs=1e-12)
+    shared = [steps[grid[:, pair][(grid[:, pair] >= 0).all(axis=1)]] for pair in itertools.combinations(range(4), 2)]
+    weighted = [cohen_kappa_score(*both.T, labels=range(5), weights="quadratic") for both in shared]
+    assert votes.pairs.kappa == pytest.approx(weighted, abs=1e-12)
+
+
+def test_the_ordinal_interval_covers_the_true_agreement():
+    intervals = np.array([votes_of(rated(n, 80), steps=np.arange(4)).krippendorff_alpha.interval for n in range(400)])
+    assert 0.92 < np.mean((intervals[:, 0] < 0.49) & (intervals[:, 1] > 0.49)) < 0.98
+
+
+def test_perfect_agreement_is_as_sure_as_its_documents_and_one_class_has_no_coefficient():
     perfect = votes_of(np.array([[0, 0], [1, 1], [2, 2], [0, 0]])).krippendorff_alpha
     assert perfect.value == 1
-    assert np.isnan(perfect.interval).all()
+    assert perfect.interval[0] < 0.3
+    assert 0.95 < votes_of(np.tile([[0, 0], [1, 1]], (100, 1))).krippendorff_alpha.interval[0] < 0.97
+    assert votes_of(np.tile([[0] * 3, [1] * 3, [2] * 3], (7, 1)), steps=np.arange(4)).krippendorff_alpha.value == 1
     one_class = votes_of(np.zeros((5, 2), dtype=int))
     assert np.isnan([one_class.krippendorff_alpha.value, one_class.fleiss_kappa.value, *one_class.pairs.kappa]).all()
 

@@ -7,12 +7,15 @@ import numpy as np
 
 from evenpoint.base.arrays import Floats, Ints, pair_keys, ranges, ratio, run_starts
 from evenpoint.base.progress import step
+from evenpoint.data.labels import Labels
 
 UNDEFINED = (np.nan, np.nan)
 
 
 @dataclass(frozen=True)
 class Coefficient:
+    """A measure of agreement, with its interval."""
+
     value: float
     interval: tuple[float, float] = UNDEFINED  # 95%
 
@@ -25,18 +28,32 @@ class Pairs:
     b: Ints
     shared: Ints
     agreement: Floats
-    kappa: Floats
+    kappa: Floats  # on a scale, weighted by the square of the distance
+
+
+@dataclass(frozen=True, eq=False)
+class ClassAgreement:
+    """Agreement on whether a document has a class, for each class."""
+
+    votes: Ints
+    agreement: Floats  # the chance that a second vote has the class if one has
+    alpha: Floats
+    pooled_alpha: float  # of all those questions together
 
 
 @dataclass(frozen=True, eq=False)
 class Votes:
-    """Sorted by document and then by annotator. An annotator votes once on a document, or not at all."""
+    """Who gave which class to which document, sorted by document and then by annotator.
+
+    An annotator votes once on a document, or not at all. Where nothing says whose the votes are, all are annotator 0's.
+    """
 
     documents: int
     classes: int
     rows: Ints
     annotators: Ints
     codes: Ints
+    steps: Ints | None = None  # each class's place, if they make a scale
 
     @cached_property
     def per_document(self) -> Ints:
@@ -68,46 +85,60 @@ class Votes:
 
     @cached_property
     def krippendorff_alpha(self) -> Coefficient:
-        return self._beyond_chance(replacement=False)
+        """Ordinal on a scale, else nominal."""
+        return self._beyond_chance(*self._distances(self.steps), replacement=False)
 
     @cached_property
     def fleiss_kappa(self) -> Coefficient:
         """Undefined unless every document has the same number of votes."""
         if len(np.unique(self.per_document[self.per_document > 0])) != 1:
             return Coefficient(np.nan)
-        return self._beyond_chance(replacement=True)
+        return self._beyond_chance(*self._distances(None), replacement=True)
 
-    def _beyond_chance(self, replacement: bool) -> Coefficient:
+    def _distances(self, steps: Ints | None) -> tuple[Floats, float, Floats]:
+        """Summed over pairs of votes: within each document, among all votes, and among all but each document's."""
+        rows, codes, counts, sizes = self._compared
+        total, per_class = float(sizes.sum()), np.bincount(codes, counts, self.classes)
+        if steps is None:
+            squares, own = (per_class**2).sum(), np.bincount(rows, counts**2)
+            rest = squares - 2 * np.bincount(rows, counts * per_class[codes]) + own
+            return sizes**2.0 - own, total**2 - squares, (total - sizes) ** 2 - rest
+        # Krippendorff's ordinal distance is the squared difference of two classes' mid-ranks.
+        per_step = np.bincount(steps, per_class)
+        ranks = ((np.cumsum(per_step) - per_step / 2) / total - 0.5)[steps][codes]
+        first, second = np.bincount(rows, counts * ranks), np.bincount(rows, counts * ranks**2)
+        within = (sizes * second - first**2) * (np.bincount(rows) > 1)  # rounding must not make a disagreement
+        rest = (total - sizes) * (second.sum() - second) - (first.sum() - first) ** 2
+        return 2 * within, 2 * (total * second.sum() - first.sum() ** 2), 2 * rest
+
+    def _beyond_chance(self, within: Floats, overall: float, rest: Floats, replacement: bool) -> Coefficient:
         """1 − observed ÷ expected disagreement. The two coefficients differ only in how chance draws its two votes.
 
-        The interval is the jackknife's over documents, exact and in one pass, taken on the logarithm of that ratio so
-        that it never passes 1.
+        The interval is the jackknife's over documents, in one pass, taken on the logarithm of that ratio so that it
+        never passes 1.
         """
-        rows, codes, counts, sizes = self._compared
-        documents, total = len(sizes), float(sizes.sum())
-        per_class = np.bincount(codes, counts, self.classes)
-        own_squares = np.bincount(rows, counts**2, documents)
-        differing = (sizes**2 - own_squares) / (sizes - 1)
-
-        def disagreement(differing: Floats, total: Floats | float, squares: Floats) -> Floats:
-            return ratio(differing * (total if replacement else total - 1), total**2 - squares)
-
-        whole = float(disagreement(differing.sum(), total, (per_class**2).sum()))
-        squares = (per_class**2).sum() - 2 * np.bincount(rows, counts * per_class[codes], documents) + own_squares
-        without = disagreement(differing.sum() - differing, total - sizes.astype(np.float64), squares)
+        sizes = self._compared[3]
+        documents, drawn, differing = len(sizes), float(sizes.sum()) - (not replacement), within / (sizes - 1)
+        whole = float(ratio(differing.sum() * drawn, overall))
+        if whole == 0:  # as many documents could be disputed as a sample of this size may miss
+            unseen = 1 - 0.025 ** (1 / documents)
+            return Coefficient(1.0, (max(1 - unseen * sizes.sum() * drawn / overall, -1), 1.0))
+        without = ratio((differing.sum() - differing) * (drawn - sizes), rest)
         if documents < 3 or not np.isfinite(without).all() or not whole > 0 or np.ptp(without) < 1e-15:
             return Coefficient(1 - whole)
         reach = _t_975(documents - 1) * np.sqrt((documents - 1) * without.var()) / whole
         return Coefficient(1 - whole, (max(1 - whole * float(np.exp(reach)), -1), 1 - whole * float(np.exp(-reach))))
 
-    @cached_property
-    def per_class(self) -> tuple[Ints, Floats, Floats]:
-        """Votes; the chance that a second vote agrees with one for the class; alpha of the class against the rest."""
-        rows, codes, counts, sizes = self._compared
-        votes, total = np.bincount(codes, counts, self.classes), sizes.sum()
-        agreeing = np.bincount(codes, counts * (counts - 1) / (sizes[rows] - 1), self.classes)
-        alpha = 1 - ratio((votes - agreeing) * (total - 1), votes * (total - votes))
-        return np.bincount(self.codes, minlength=self.classes), ratio(agreeing, votes), alpha
+    def per_class(self, members: Labels, classes: int) -> ClassAgreement:
+        """`members` has the classes that each code stands for: one, or with several labels a document, a set."""
+        held = members.take(self.codes)
+        keys, counts = np.unique(pair_keys(self.rows[held.rows], held.codes), return_counts=True)
+        codes, sizes, total = keys & 0xFFFFFFFF, self.per_document[keys >> 32], self._compared[3].sum()
+        votes = np.bincount(codes, counts * (sizes > 1), classes)
+        agreeing = np.bincount(codes, counts * (counts - 1) / np.maximum(sizes - 1, 1), classes)
+        observed, expected = (votes - agreeing) * (total - 1), votes * (total - votes)
+        pooled = 1 - float(ratio(observed.sum(), expected.sum()))
+        return ClassAgreement(held.per_class(classes), ratio(agreeing, votes), 1 - ratio(observed, expected), pooled)
 
     @cached_property
     def disputes(self) -> tuple[Ints, Ints, Ints]:
@@ -120,7 +151,7 @@ class Votes:
 
     @cached_property
     def pairs(self) -> Pairs:
-        """Cohen's kappa, each pair on the documents that both labelled."""
+        """Cohen's kappa, each pair on the documents that both labelled. It needs to know whose the votes are."""
         parts = [self._pairs_from(annotator) for annotator in np.unique(self.annotators).tolist()]
         return Pairs(*(np.concatenate(part) for part in zip(*parts, strict=True)))
 
@@ -132,13 +163,19 @@ class Votes:
         mine, other = np.repeat(self.codes[own], later), self.annotators[theirs].astype(np.int64)
         shared = np.bincount(other)
         observed = ratio(np.bincount(other, mine == self.codes[theirs]), shared)
-        (a_keys, a_counts), (b_keys, b_counts) = (
-            np.unique(pair_keys(other, codes), return_counts=True) for codes in (mine, self.codes[theirs])
-        )
-        both, in_a, in_b = np.intersect1d(a_keys, b_keys, assume_unique=True, return_indices=True)
-        chance = ratio(np.bincount(both >> 32, a_counts[in_a] * b_counts[in_b], len(shared)), shared**2)
+        if self.steps is None:
+            (a_keys, a_counts), (b_keys, b_counts) = (
+                np.unique(pair_keys(other, codes), return_counts=True) for codes in (mine, self.codes[theirs])
+            )
+            both, in_a, in_b = np.intersect1d(a_keys, b_keys, assume_unique=True, return_indices=True)
+            chance = ratio(np.bincount(both >> 32, a_counts[in_a] * b_counts[in_b], len(shared)), shared**2)
+            kappa = ratio(observed - chance, 1 - chance)
+        else:
+            x, y = self.steps[mine], self.steps[self.codes[theirs]]
+            sum_x, sum_y, squares, apart = (np.bincount(other, each) for each in (x, y, x**2 + y**2, (x - y) ** 2))
+            kappa = 1 - ratio(shared * apart, shared * squares - 2 * sum_x * sum_y)
         met = np.flatnonzero(shared)
-        return np.full(len(met), annotator), met, shared[met], observed[met], ratio(observed - chance, 1 - chance)[met]
+        return np.full(len(met), annotator), met, shared[met], observed[met], kappa[met]
 
     @cached_property
     def _ends(self) -> Ints:

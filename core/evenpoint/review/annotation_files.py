@@ -1,7 +1,10 @@
 """From annotators' files, in any of their layouts, to votes on documents."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,210 +12,244 @@ import pyarrow as pa
 
 from evenpoint.base.arrays import Ints, pair_keys, run_starts
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names
-from evenpoint.base.progress import step
-from evenpoint.base.spelling import tidied
+from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.data.annotation_options import AnnotationOptions
+from evenpoint.data.edits import Names
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import InputFile
-from evenpoint.data.labels import Labels
+from evenpoint.data.labels import NO_LABEL
 from evenpoint.data.texts import TextColumn
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining.loading import check_named
 from evenpoint.metrics.agreement import Votes
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.gold import gold_in, short_name
+from evenpoint.readers.columns.gold import short_name
+from evenpoint.readers.columns.names import find_column, plain
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.annotations import per_annotation
 from evenpoint.readers.registry import read_table
-from evenpoint.review.annotation_layout import Layout, document_columns, layout_of
-from evenpoint.review.annotations import Annotations
-from evenpoint.review.queue import Names, set_numbers
+from evenpoint.review.annotation_documents import Documents, Sheet, match_documents
+from evenpoint.review.annotation_labels import read_labels, scale_steps
+from evenpoint.review.annotation_layout import NO_VOTE, Layout, label_column, row_per_document
+from evenpoint.review.annotation_rows import annotator_column, row_per_annotation, unsigned_rows
+from evenpoint.review.annotations import Annotations, AnswerKey
+
+_USUAL = AnnotationOptions()
 
 
-@dataclass(frozen=True, eq=False)
-class _Sheet:
-    """One file's rows."""
-
-    file: RoleTable
-    layout: Layout
-    name: str
-    people: "pd.Series[str] | None"  # whose each row is, where a column says so
-    ids: "pd.Series[str] | None"
-    texts: "pd.Series[str] | None"
+def read_annotations(files: Sequence[InputFile], options: AnnotationOptions = _USUAL) -> Annotations:
+    """One file with everybody's labels, or a file or a sheet for each annotator or batch."""
+    tables, left_out = zip(*map(_read_sheets, files), strict=True)
+    annotations = annotations_in([table for own in tables for table in own], options)
+    return replace(annotations, findings=(*annotations.findings, *filter(None, left_out)))
 
 
-def read_annotations(files: Sequence[InputFile], exact_labels: bool = False) -> Annotations:
-    opened = [RoleTable(per_annotation(read_table(file.path, file.reading)), file.reading) for file in files]
-    check_named(opened)
-    sheets = [_sheet(file, name, len(opened) == 1) for file, name in zip(opened, _names(opened), strict=True)]
-    documents, ids, texts = _documents(sheets)
-    columns = [
-        (sheet, rows, name) for sheet, rows in zip(sheets, documents, strict=True) for name in sheet.layout.labels
-    ]
-    vocabulary = Vocabulary(exact_labels)
-    answers, answered = _answers([(sheet.file, name) for sheet, _rows, name in columns], vocabulary)
-
-    people = [_people(sheet, name, sheets) for sheet, _rows, name in columns]
-    voted = np.concatenate(answered) >= 0
-    annotators, names = pd.factorize(pd.concat(people)[voted])
-    rows, codes = np.concatenate([rows for _sheet, rows, _name in columns])[voted], np.concatenate(answered)[voted]
-    keys = pair_keys(rows, annotators)
-    order = np.argsort(keys, kind="stable")
-    first = run_starts(keys[order])
-    if len(clashes := np.flatnonzero(~first & run_starts(codes[order]))):
-        at = order[clashes[0]]
-        starts = np.cumsum([0, *map(len, answered)])
-        column = np.searchsorted(starts, place := np.flatnonzero(voted)[at], side="right") - 1
-        raise _second_label(columns[column][0].file, int(place - starts[column]), names[annotators[at]])
-    order = order[first]
-    votes = Votes(int(np.concatenate(documents).max()) + 1, len(answers), rows[order], annotators[order], codes[order])
+def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annotations:
+    """The same, for tables that are already read."""
+    check_named(tables)
+    layouts = [_layout_of(table, len(tables) == 1, options.ordered) for table in tables]
+    sheets = list(map(Sheet, layouts, _names(tables)))
+    documents = match_documents(sheets, options.join)
+    vocabulary = Vocabulary(options.exact_labels)
+    columns = [(sheet.file, name) for sheet in sheets for name in sheet.layout.labels]
+    given = read_labels(columns, vocabulary, options.exact_labels)
+    names, votes, contradictions = _votes(sheets, documents, given.codes, len(given.answers))
     if not votes.compared:
         cause = _("No document in {files} was labelled by two annotators, so there is nothing to compare.")
         raise Refusal(
-            cause.format(files=join_names([str(file.path) for file in files])),
+            cause.format(files=join_names(list(dict.fromkeys(str(table.path) for table in tables)))),
             _("If another column tells the documents apart, name it with --id."),
+            Question("id", tables[0].path, tuple(tables[0].table.columns)),
         )
-    name = sheets[0].name if len(sheets) == 1 else _("annotations")
-    findings = (*vocabulary.merges(), *(finding for sheet in sheets for finding in _left_out(sheet)))
-    choices = tuple(opened[0].table.columns) if len(sheets) == 1 and len(columns) > 1 else ()
-    sources = tuple(file.table.source for file in opened)
-    return Annotations(name, tuple(names), answers, votes, ids, texts, findings, choices, sources)
+    if options.ordered:
+        votes = replace(votes, steps=scale_steps(given.answers, tables[0], vocabulary))
+    findings = [*contradictions, *vocabulary.merges(), *given.findings]
+    findings += {finding.text: finding for layout in layouts for finding in layout.findings}.values()
+    sources = {table.path: table.table.source for table in tables}
+    known = AnswerKey(given.answers, np.full(documents.count, NO_LABEL))
+    if options.truth:
+        truth = _truth_sheet(options.truth, layouts[0])
+        known, unmatched = _known_answers(truth, documents, given.answers, deepcopy(vocabulary), options.exact_labels)
+        findings += unmatched
+        sources.setdefault(truth.file.path, truth.file.table.source)
+    return Annotations(
+        short_name(tables[0]) if len({table.path for table in tables}) == 1 else _("annotations"),
+        names,
+        given.answers,
+        votes,
+        known,
+        documents.ids,
+        None if documents.texts is None else TextColumn(pa.array(documents.texts)),
+        tuple(findings),
+        tuple(tables[0].table.columns) if len(tables) == 1 and not tables[0].table.roles else (),
+        tuple(sources.values()),
+        layouts[0].row_roles,
+    )
+
+
+def _read(file: InputFile) -> RoleTable:
+    return RoleTable(per_annotation(read_table(file.path, file.reading)), file.reading)
+
+
+def _read_sheets(file: InputFile) -> tuple[list[RoleTable], Finding | None]:
+    """A file's table, or those of a workbook with a sheet per annotator."""
+    try:
+        return [_read(file)], None
+    except Refusal as refusal:
+        if not (refusal.question and refusal.question.option == "sheet") or file.reading.sheet:
+            raise
+        found = {}
+        for name in refusal.question.choices:
+            with suppress(Refusal):  # it is then named as left out
+                table = _read(InputFile(file.path, replace(file.reading, sheet=name)))
+                if label_column(table) and not NO_VOTE.search(plain(name)):
+                    found[name] = table
+        # Instructions and lists of classes lack what the annotators' sheets have in common.
+        shapes = {
+            name: (bool(table.roles.id), bool(table.texts), len(table.table.columns) > 1)
+            for name, table in found.items()
+        }
+        usual = Counter(shapes.values()).most_common(1)
+        if len(kept := [name for name in found if shapes[name] == usual[0][0]]) < 2:
+            raise
+        text = _("In {file}, the annotators are {annotators}. These sheets are not counted: {others}.")
+        others = [name for name in refusal.question.choices if name not in kept]
+        text = text.format(file=file.path.name, annotators=join_names(kept), others=join_names(others))
+        return [found[name] for name in kept], Finding("sheets-left-out", text, "info") if others else None
+
+
+def _layout_of(file: RoleTable, alone: bool, ordered: bool) -> Layout:
+    """The reading's `predicted` names the annotators' columns, or the one that says whose each row is."""
+    asked = tuple(
+        dict.fromkeys(filter(None, (find_column(name, file.table.columns) for name in file.reading.predicted)))
+    )
+    who = annotator_column(file)
+    if len(asked) == 1 and (alone or file.reading.gold):
+        who = asked[0]
+    elif asked:
+        return Layout(file, asked)
+    if who and (layout := row_per_annotation(file, who, alone)):
+        return layout
+    if not alone and (label := label_column(file)):
+        return Layout(file, (label,))
+    return (None if who else unsigned_rows(file)) or row_per_document(file, ordered)
 
 
 def _names(files: list[RoleTable]) -> list[str]:
-    """Files of one name go by their folders."""
+    """Files of one name go by their folders, and the sheets of one file by their own names."""
     own = [short_name(file) for file in files]
+    sheets = [file.table.source.sheet or name for file, name in zip(files, own, strict=True)]
     for names in (own, [file.path.absolute().parent.name for file in files], [file.path.name for file in files]):
         if len(set(names)) == len(names):
             return names
+    if all(file.reading.sheet for file in files):
+        return sheets
     return [f"{name} ({number})" for number, name in enumerate(own, 1)]
 
 
-def _strings(column: cells.Column) -> "pd.Series[str]":
-    return pd.Series(cells.strings(column), dtype="str")
-
-
-def _sheet(file: RoleTable, name: str, alone: bool) -> _Sheet:
-    layout = layout_of(file, alone)
-    # In class folders an id holds the label, and so tells nothing about the document.
-    ids = _strings(file.ids) if file.ids is not None and file.table.ordered else None
-    texts = _strings(pa.chunked_array(list(file.texts.batches()))) if file.texts else None
-    people = None
-    if layout.annotator:
-        different, codes = cells.distinct(file.table.columns[layout.annotator])
-        spellings = Vocabulary()
-        person = spellings.learn([tidied(cell) for cell in different.to_pylist()], np.bincount(codes).tolist())[codes]
-        people = pd.Series(pa.array([*spellings.names, ""]).take(person % (len(spellings.names) + 1)), dtype="str")
-        _check_filled(file, people, layout.annotator)
-        if not file.reading.id and people.nunique() > 1 and (ids is None or ids.is_unique):  # ids of annotations
-            others = (_strings(file.table.columns[column]).str.strip() for column in document_columns(file, layout))
-            ids = next((other for other in others if not other.is_unique), None if alone and file.texts else ids)
-    if ids is not None:
-        _check_filled(file, ids, file.roles.id or "id")
-        if file.splits is not None and ids.groupby(file.splits.codes).nunique().sum() > ids.nunique():
-            ids = pd.Series(file.splits, dtype="str").fillna("") + "/" + ids  # unique only within a split
-    return _Sheet(file, layout, name, people, ids, texts)
-
-
-def _check_filled(file: RoleTable, values: "pd.Series[str]", column: str) -> None:
-    if len(empty := np.flatnonzero(values == "")):
-        cause = _("{place}: the column “{column}” is empty.")
-        raise Refusal(cause.format(place=file.table.place(int(empty[0])), column=column))
-
-
-def _people(sheet: _Sheet, column: str, sheets: list[_Sheet]) -> "pd.Series[str]":
-    """Whose each cell of a column is."""
-    if sheet.people is not None:
-        # Everyone who works alone in an annotation tool is its user 1.
-        everyone = pd.concat([other.people for other in sheets if other.people is not None])
-        if len(sheets) == 1 or everyone.nunique() > 1 or len(everyone) == len(sheet.people):
-            return sheet.people
-    return pd.Series(column if len(sheet.layout.labels) > 1 else sheet.name, index=range(len(sheet.file)), dtype="str")
-
-
-def _documents(sheets: list[_Sheet]) -> "tuple[list[Ints], pd.Series[str] | None, TextColumn | None]":
-    """Each row's document, by id, else by text, else by place; and the documents' ids and texts."""
-    step()
-    sizes = [len(sheet.file) for sheet in sheets]
-    blank = [pd.Series("", index=range(size), dtype="str") for size in sizes]
-    given = [none if sheet.texts is None else sheet.texts for sheet, none in zip(sheets, blank, strict=True)]
-    texts, ids = pd.concat(given, ignore_index=True), None
-    text_codes = pd.factorize(texts.str.replace(r"\s+", " ", regex=True).str.strip())[0]
-    if all(sheet.ids is not None for sheet in sheets):
-        documents, named = pd.factorize(pd.concat([sheet.ids for sheet in sheets if sheet.ids is not None]))
-        ids = pd.Series(named, dtype="str")
-    elif all(sheet.texts is not None for sheet in sheets):
-        # Equal texts pair off in the order in which each annotator has them.
-        owners = pd.concat([none if s.people is None else s.people for s, none in zip(sheets, blank, strict=True)])
-        groups = [np.repeat(np.arange(len(sheets)), sizes), pd.factorize(owners)[0], text_codes]
-        occurrence = pd.Series(text_codes).groupby(groups).cumcount().to_numpy()
-        documents = pd.factorize(pair_keys(occurrence, text_codes))[0]
-    else:
-        _check_rows_line_up(sheets)
-        documents = np.tile(np.arange(sizes[0]), len(sheets))
-    written = np.flatnonzero(texts != "")
-    shown = np.unique(documents, return_index=True)[1]
-    shown[documents[written][::-1]] = written[::-1]
-    if len(other := written[text_codes[written] != text_codes[shown[documents[written]]]]) * 10 > len(written):
-        which = int(np.searchsorted(np.cumsum(sizes), other[0], side="right"))
-        cause = _(
-            "{place}: this document has another text elsewhere, as have {count:,} rows in all. The ids do not fit."
-        )
-        place = sheets[which].file.table.place(int(other[0]) - sum(sizes[:which]))
-        raise Refusal(cause.format(place=place, count=len(other)), _("Name the column of ids with --id."))
-    column = TextColumn(pa.array(texts.iloc[shown])) if len(written) else None
-    return np.split(documents, np.cumsum(sizes)[:-1]), ids, column
-
-
-def _check_rows_line_up(sheets: list[_Sheet]) -> None:
+def _people(sheets: list[Sheet]) -> tuple[Ints, list[str]]:
+    """Whose each cell is, through all the columns of labels."""
+    signed = [sheet.people for sheet in sheets if sheet.people is not None]
+    # Everyone who works alone in an annotation tool is its user 1.
+    by_column = len(signed) < 2 or pd.concat(signed).nunique() > 1
+    codes, names = [], dict[str, int]()
     for sheet in sheets:
-        if len(sheet.file) != len(sheets[0].file) or (sheet.people is not None and sheet.people.nunique() > 1):
-            cause = _(
-                "{file} has neither ids nor texts in common with the other annotations, and its rows do not line up."
-            )
-            question = Question("id", sheet.file.path, tuple(sheet.file.table.columns))
-            raise Refusal(cause.format(file=sheet.file.path), _("Name the column of ids with --id."), question)
+        for column in sheet.layout.labels:
+            if sheet.people is not None and by_column:
+                own, different = pd.factorize(sheet.people)
+                codes.append(np.array([names.setdefault(name, len(names)) for name in different])[own])
+            else:
+                name = column if len(sheet.layout.labels) > 1 else sheet.name
+                codes.append(np.full(len(sheet), names.setdefault(name, len(names))))
+    return np.concatenate(codes), list(names)
 
 
-def _answers(columns: list[tuple[RoleTable, str]], vocabulary: Vocabulary) -> tuple[tuple[Names, ...], list[Ints]]:
-    """The different answers, and for each cell of each column its answer's code, or −1 if it gives none."""
-    known = {spelling for file, name in columns for spelling in file.written(name).spellings}
-    usual = {mark for file, name in columns for mark in gold_in(file, name, known).separators}
-    written = [gold_in(file, name, known, tuple(usual)) for file, name in columns]
-    counts = np.concatenate([each.counts for each in written]).tolist()
-    vocabulary.learn([spelling for each in written for spelling in each.spellings], counts)
-    given = [each.coded(vocabulary) for each in written]
-    if all(labels.at_most_one for labels in given):
-        return tuple((name,) for name in vocabulary.names), [labels.single for labels in given]
-    starts = np.cumsum([0, *(labels.documents for labels in given)])
-    rows = np.concatenate([labels.rows + start for labels, start in zip(given, starts, strict=False)])
-    stacked = Labels(int(starts[-1]), rows, np.concatenate([labels.codes for labels in given]))
-    # An empty list is an answer. An empty cell is someone who did not see the document.
-    listed_cells = [
-        np.asarray(cells.chunked(column).is_valid()) & cells.is_list(column)
-        for column in (file.table.columns[name] for file, name in columns)
+def _votes(
+    sheets: list[Sheet], documents: Documents, given: list[Ints], classes: int
+) -> tuple[tuple[str, ...], Votes, list[Finding]]:
+    """The annotators and their votes. Where someone gave one document two labels, neither counts."""
+    columns = [
+        (sheet, rows) for sheet, rows in zip(sheets, documents.of_rows, strict=True) for _ in sheet.layout.labels
     ]
-    cast = np.flatnonzero((stacked.per_document > 0) | np.concatenate(listed_cells))
-    first, sets = np.unique(set_numbers(stacked)[cast], return_index=True, return_inverse=True)[1:]
-    found = [tuple(stacked.of(int(row)).tolist()) for row in cast[first]]
-    order = sorted(range(len(found)), key=found.__getitem__)
-    codes = np.full(stacked.documents, -1)
-    codes[cast] = np.argsort(order)[sets]
-    return tuple(tuple(vocabulary.names[code] for code in found[at]) for at in order), np.split(codes, starts[1:-1])
+    starts = np.cumsum([0, *map(len, given)])
+    cast = np.flatnonzero((codes := np.concatenate(given)) != NO_LABEL)
+    rows, codes = np.concatenate([rows for _sheet, rows in columns])[cast], codes[cast]
+    if any(sheet.layout.anonymous for sheet in sheets):
+        order = np.argsort(rows, kind="stable")
+        return (), Votes(documents.count, classes, rows[order], np.zeros_like(order), codes[order]), []
+
+    def place(vote: int) -> str:
+        column = int(np.searchsorted(starts, cast[vote], side="right")) - 1
+        return columns[column][0].file.table.place(int(cast[vote] - starts[column]))
+
+    people, names = _people(sheets)
+    people = people[cast]
+    if "" in names and len(nobody := np.flatnonzero(people == names.index(""))):
+        cause = _("{place}: the column “{column}” is empty.")
+        column = next(sheet.layout.annotator for sheet in sheets if sheet.layout.annotator)
+        raise Refusal(cause.format(place=place(nobody[0]), column=column))
+    order = np.argsort(keys := pair_keys(rows, people), kind="stable")
+    first = run_starts(keys[order])
+    findings = []
+    if len(clashes := order[~first & run_starts(codes[order])]):
+        contradicted = np.isin(keys[order], keys[clashes]) & first
+        count, example = int(contradicted.sum()), int(clashes.min())
+        cause = _("{place}: {annotator} has already given this document another label.")
+        cause = cause.format(place=place(example), annotator=names[people[example]])
+        if count * 10 > first.sum():  # no slips, but rows that are misread
+            remedy = _("Keep one of the rows, put several labels in one cell, or name the column of ids with --id.")
+            file = sheets[0].file
+            raise Refusal(cause, remedy, Question("id", file.path, tuple(file.table.columns)))
+        text = _("{cause} Labels that contradict each other are not counted ({count:,} in all).")
+        findings.append(Finding("contradicting-labels", text.format(cause=cause, count=count)))
+        first &= ~contradicted
+    order = order[first]
+    present, annotators = np.unique(people[order], return_inverse=True)
+    votes = Votes(documents.count, classes, rows[order], annotators, codes[order])
+    return tuple(names[code] for code in present.tolist()), votes, findings
 
 
-def _second_label(file: RoleTable, row: int, annotator: str) -> Refusal:
-    cause = _(
-        "{place}: {annotator} has already given this document another label. "
-        "Keep one of the rows, or put several labels in one cell."
+def _truth_sheet(truth: InputFile, annotated: Layout) -> Sheet:
+    """Its documents are named as in the annotations, if it has that column."""
+    file = _read(truth)
+    if shared := find_column(annotated.file.roles.id, file.table.columns):
+        named = replace(file.reading, id=file.reading.id or shared)
+        file = RoleTable(file.table, named) if not shared.startswith("#") else file
+    if not (label := file.roles.gold or label_column(file) or find_column(annotated.labels[0], file.table.columns)):
+        cause = _("{file} has no column that is recognised as the labels. It has {columns}.")
+        raise Refusal(
+            cause.format(file=file.path, columns=cells.quoted(file.table.columns)),
+            _("Call the column of known answers “label”."),
+            Question("gold", file.path, tuple(file.table.columns)),
+        )
+    return Sheet(Layout(file, (label,)), "")
+
+
+def _known_answers(
+    truth: Sheet, documents: Documents, answers: tuple[Names, ...], vocabulary: Vocabulary, exact: bool
+) -> tuple[AnswerKey, list[Finding]]:
+    given = read_labels([(truth.file, truth.layout.labels[0])], vocabulary, exact)
+    codes = {answer: code for code, answer in enumerate(answers)}
+    recoded = np.array([*(codes.setdefault(answer, len(codes)) for answer in given.answers), NO_LABEL])[given.codes[0]]
+    rows, labelled = documents.find(truth), recoded != NO_LABEL
+    found = np.flatnonzero(labelled & (rows >= 0))
+    known = np.full(documents.count, NO_LABEL)
+    known[rows[found][::-1]] = recoded[found][::-1]
+    file = truth.file.path
+    if not len(found):
+        raise Refusal(_("None of the documents in {file} is among those that were annotated.").format(file=file))
+    if len(clashes := found[known[rows[found]] != recoded[found]]):
+        cause = _("{place}: this document already has another known answer.")
+        raise Refusal(cause.format(place=truth.file.table.place(int(clashes[0]))))
+    used = {name for answer in answers for name in answer}
+    strange = [code for code, answer in enumerate(codes) if answer and used.isdisjoint(answer)]
+    if np.isin(recoded[found], strange).mean() > 0.5:
+        cause = _("Most known answers in {file} are labels that no annotator gave, such as “{label}”.")
+        raise Refusal(cause.format(file=file, label=list(codes)[strange[0]][0]))
+    text = ngettext(
+        "{count:,} known answer in {file} is for a document that nobody annotated.",
+        "{count:,} known answers in {file} are for documents that nobody annotated.",
+        count := int(labelled.sum()) - len(found),
     )
-    return Refusal(cause.format(place=file.table.place(row), annotator=annotator))
-
-
-def _left_out(sheet: _Sheet) -> list[Finding]:
-    if not sheet.layout.left_out:
-        return []
-    text = _("In {file}, the annotators are {annotators}. These columns are not counted: {others}.").format(
-        file=sheet.file.path.name, annotators=join_names(sheet.layout.labels), others=join_names(sheet.layout.left_out)
-    )
-    return [Finding("columns-left-out", text, "info")]
+    findings = [Finding("known-answers-unmatched", text.format(count=count, file=file.name), "info")] if count else []
+    return AnswerKey(tuple(codes), known), findings

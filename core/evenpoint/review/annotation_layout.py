@@ -1,59 +1,107 @@
-"""Where a file keeps its annotations: a column per annotator, a row per annotation, or one annotator's labels."""
+"""Where a file keeps its annotations, and the layouts that have a row per document."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from evenpoint.base import limits
+from evenpoint.base.arrays import Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import folded
+from evenpoint.data.finding import Finding
+from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import find_column, is_unnamed, plain, role_named
+from evenpoint.readers.columns.names import is_unnamed, plain
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_scores
+from evenpoint.readers.table import Role, Table
+from evenpoint.review.annotation_labels import is_not_rated
 
-_PERSON = re.compile(r"annotator|rater|coder|labell?er|worker|judge|reviewer|expert|标注|標註|评分者|专家")
-_WHO = re.compile(r"user(?:id|name)?|judge|reviewer|author|who|completedby|姓名|用户")
-_DOCUMENT = re.compile(r"(?:item|subject|unit|task|case|sample)(?:id)?|样本|条目")
-# Columns that hold labels or small numbers too, but are no one's own annotation.
-_NO_VOTE = re.compile(
-    r"majority|consensus|final|adjudicat|agree|gold|truth|predict|confidence|comment|note|time$|date$|batch|fold|round"
-    r"|多数|最终|一致|仲裁|真实|预测|置信|备注|时间|日期|批次"
+PERSON = r"annotator|rater|coder|labell?er|worker|judge|reviewer|expert|标注|標註|评分者|专家"
+DOCUMENT = re.compile(r"(?:assignment)?(?:item|subject|unit|task|case|sample|hit|instance)(?:id)?|inputhash|样本|条目")
+# Columns and sheets that hold labels or small numbers too, but are no one's own annotation.
+NO_VOTE = re.compile(
+    r"majority|maj$|consensus|final|adjudicat|agree|gold|truth|predict|confidence|comment|note|time$|date$|batch|fold"
+    r"|round|多数|最终|一致|仲裁|真实|预测|置信|备注|时间|日期|批次|汇总"
 )
+_MOST_COUNTS = 100  # columns that are tried as counts of votes
+_LEAST_ROWS = 10  # in fewer, columns add up or pair off by chance
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
-    labels: tuple[str, ...]  # columns; where there are several, each is an annotator's
+    """A table, and the columns in it that hold the annotations."""
+
+    file: RoleTable
+    labels: tuple[str, ...]  # where there are several, each is an annotator's
     annotator: str | None = None  # the column that says whose each row is
-    left_out: tuple[str, ...] = ()
+    anonymous: bool = False  # a row per annotation, and nothing says whose
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def row_roles(self) -> tuple[str, ...]:
+        document = self.file.roles.id or self.file.text_column or ""
+        return (self.annotator, document, self.labels[0]) if self.annotator else ()
 
 
-def layout_of(file: RoleTable, alone: bool) -> Layout:
-    """The columns in the reading's `predicted` are taken as annotators, whatever their names."""
-    roles, columns = file.roles, file.table.columns
-    if asked := [name for wanted in file.reading.predicted if (name := find_column(wanted, columns))]:
-        return Layout(tuple(dict.fromkeys(asked)))
-    known = {roles.id, file.text_column, roles.split, roles.annotator, *file.reading.ignored}
-    free = [name for name in columns if name not in known]
-    label = roles.gold if file.reading.gold else roles.label or roles.gold or next(iter(roles.predicted), None)
-    who = roles.annotator or next((name for name in free if _WHO.fullmatch(plain(name))), None)
-    if len(rest := [name for name in free if name != who and not _DOCUMENT.fullmatch(plain(name))]) == 1:
-        label = label or rest[0]
-    if label and who:
-        return Layout((label,), who)
-    if label and not alone and not (roles.rivals and not file.reading.gold):
-        return Layout((label,))
-    return _side_by_side(file, [*filter(None, [roles.annotator]), *free])
+def free_columns(file: RoleTable) -> list[str]:
+    """Those that are not the id, the text or the split."""
+    known = {file.roles.id, file.text_column, file.roles.split, *file.reading.ignored}
+    return [name for name in file.table.columns if name not in known]
 
 
-def _side_by_side(file: RoleTable, free: list[str]) -> Layout:
-    """Annotators' columns are known by holding the same labels."""
-    names = [name for name in file.table.columns if name in free and not holds_scores(file.table.columns[name])]
-    if not all(map(is_unnamed, file.table.columns)):
+def ignoring(file: RoleTable, names: Iterable[str]) -> RoleTable:
+    return RoleTable(file.table, replace(file.reading, ignored=(*file.reading.ignored, *names)))
+
+
+def label_column(file: RoleTable) -> str | None:
+    """The column of labels, where one person's are expected."""
+    roles = file.roles
+    if file.reading.gold or roles.rivals:
+        return roles.gold if file.reading.gold else None
+    rest = [name for name in free_columns(file) if name != roles.annotator and not DOCUMENT.fullmatch(plain(name))]
+    rest = rest if len(rest) == 1 else list(filter(_may_be_votes, rest))
+    return roles.label or roles.gold or next(iter(roles.predicted), None) or (rest[0] if len(rest) == 1 else None)
+
+
+def ask_for_columns(file: RoleTable) -> Refusal:
+    cause = _("{file}: it is not clear which columns hold the annotators' labels. It has {columns}.")
+    remedy = _(
+        "With a column per annotator, name each with --annotator. With a row per annotation, name the column of "
+        "annotators with --annotator, that of documents with --id and that of labels with --gold."
+    )
+    columns = tuple(file.table.columns)
+    return Refusal(
+        cause.format(file=file.path, columns=cells.quoted(columns)), remedy, Question("predicted", file.path, columns)
+    )
+
+
+def row_per_document(file: RoleTable, ordered: bool) -> Layout:
+    """Columns of annotators, else of votes that nobody signed."""
+    if counts := _vote_counts(file):
+        with suppress(Refusal):  # the counts may only sum up the annotators' columns
+            return _side_by_side(ignoring(file, _whole_numbers(file)), ordered)
+        return _counted_votes(file, counts)
+    return _listed_votes(file) or _side_by_side(file, ordered)
+
+
+def _side_by_side(file: RoleTable, ordered: bool) -> Layout:
+    """A column per annotator. They are known by holding the same labels."""
+    columns = file.table.columns
+    # Without a header, a column of labels may have been taken for the ids.
+    guessed = all(map(is_unnamed, columns)) and not file.reading.named_columns and not file.table.roles
+    free = [name for name in columns if name not in file.reading.ignored] if guessed else free_columns(file)
+    names = [name for name in free if ordered or not holds_scores(columns[name])]
+    if not all(map(is_unnamed, columns)):
         names = [name for name in names if not is_unnamed(name)]
-    for likelier in (_may_be_votes, lambda name: _PERSON.search(plain(name))):
+    for likelier in (_may_be_votes, lambda name: re.search(PERSON, plain(name))):
         if len(found := list(filter(likelier, names))) > 1:
             names = found
     counted = {name: _counted(file, name) for name in names}
@@ -64,32 +112,35 @@ def _side_by_side(file: RoleTable, free: list[str]) -> Layout:
         groups.append([*(other for group in joined for other in group), name])
     groups = [group for group in groups if len(group) > 1]
     # A column that says who annotated makes the rows the annotators', and then the columns are not.
-    if len(groups) != 1 or file.roles.annotator not in (None, *groups[0]):
-        cause = _("{file}: it is not clear which columns hold the annotators' labels. It has {columns}.")
-        shown = cells.quoted(file.table.columns)
-        raise Refusal(
-            cause.format(file=file.path, columns=shown),
-            _("Name each annotator's column with --annotator, or give a file per annotator."),
-            Question("predicted", file.path, tuple(file.table.columns)),
-        )
+    if len(groups) != 1 or file.roles.annotator not in (None, *groups[0]) or _is_keyed_by_two(file):
+        raise ask_for_columns(file)
     chosen = tuple(name for name in names if name in groups[0])
-    left_out = tuple(name for name in free if name not in chosen and not is_unnamed(name))
-    return Layout(chosen, left_out=left_out)
+    if guessed:
+        roles: dict[str | None, Role] = {file.roles.id: "id", file.text_column: "text"}
+        fixed = {name: role for name, role in roles.items() if name and name not in chosen}
+        file = RoleTable(replace(file.table, roles=fixed | {chosen[0]: "label"}), file.reading)
+    if not (left_out := [name for name in free if name not in chosen and not is_unnamed(name)]):
+        return Layout(file, chosen)
+    text = _("In {file}, the annotators are {annotators}. These columns are not counted: {others}.").format(
+        file=file.path.name, annotators=join_names(chosen), others=join_names(left_out)
+    )
+    return Layout(file, chosen, findings=(Finding("columns-left-out", text, "info"),))
 
 
 def _may_be_votes(name: str) -> bool:
-    return not _NO_VOTE.search(plain(name)) and not _DOCUMENT.fullmatch(plain(name))
+    return not NO_VOTE.search(plain(name)) and not DOCUMENT.fullmatch(plain(name))
 
 
 def _counted(file: RoleTable, name: str) -> dict[str, int]:
-    """How often each of a column's commonest cells occurs; under "", all the other filled cells."""
+    """How often each of a column's commonest labels occurs; under "", all the other labels."""
     different, codes = cells.distinct(file.table.columns[name])
-    counts, found = np.bincount(codes, minlength=len(different)), dict[str, int]()
+    counts, found, blank = np.bincount(codes, minlength=len(different)), dict[str, int](), 0
     for code in np.argsort(-counts)[:5000].tolist():
-        key = folded(different[code].as_py())
-        found[key] = found.get(key, 0) + int(counts[code])
-    found[""] = len(codes) - sum(found.values())
-    return found
+        if not (key := folded(different[code].as_py())) or is_not_rated(key):
+            blank += int(counts[code])
+        else:
+            found[key] = found.get(key, 0) + int(counts[code])
+    return found | {"": len(codes) - blank - sum(found.values())}
 
 
 def _overlap(one: dict[str, int], other: dict[str, int]) -> bool:
@@ -101,8 +152,75 @@ def _overlap(one: dict[str, int], other: dict[str, int]) -> bool:
     return few_shared * 3 > few and (many_shared * 3 > many or few * 2 < many)
 
 
-def document_columns(file: RoleTable, layout: Layout) -> list[str]:
-    """With a row per annotation, the columns besides the id and the text that could tell the documents apart."""
-    rest = [name for name in file.table.columns if name not in (*file.roles.taken, *layout.labels, layout.annotator)]
-    named = [name for name in rest if role_named(name) == "id" or _DOCUMENT.fullmatch(plain(name))]
-    return named or (rest if len(rest) == 1 and not file.roles.id and not file.texts else [])
+def _is_keyed_by_two(file: RoleTable) -> bool:
+    """Whether, without a header, two columns repeat but never together, as numbered annotators and documents do."""
+    if len(file) < 3 * _LEAST_ROWS or len(file.table.columns) > 4 or not all(map(is_unnamed, file.table.columns)):
+        return False
+    coded = [cells.distinct(column) for column in file.table.columns.values()]
+    repeating = [codes for different, codes in coded if len(different) < 0.6 * len(file)]
+    return any(len(np.unique(pair_keys(*two))) > 0.95 * len(file) for two in combinations(repeating, 2))
+
+
+def _counted_votes(file: RoleTable, counts: dict[str, Ints]) -> Layout:
+    per_cell = np.column_stack(list(counts.values())).ravel()
+    limits.DOCUMENTS.check(int(per_cell.sum()), file.path)
+    rows, codes = np.divmod(np.repeat(np.arange(len(per_cell)), per_cell), len(counts))
+    text = _("In {file}, these columns count the votes for a class each: {columns}.")
+    finding = Finding("vote-counts", text.format(file=file.path.name, columns=join_names(list(counts))), "info")
+    return replace(_row_per_vote(file, rows, pa.array(list(counts)).take(codes)), findings=(finding,))
+
+
+def _listed_votes(file: RoleTable) -> Layout | None:
+    """One column lists each document's votes."""
+    lists = [name for name, column in file.table.columns.items() if cells.is_list(column)]
+    if len(lists) != 1 or not re.search(f"{PERSON}|votes|annotations", plain(lists[0])):
+        return None
+    votes = cells.chunked(file.table.columns[lists[0]]).combine_chunks()
+    return _row_per_vote(file, pc.list_parent_indices(votes).to_numpy(), pc.list_flatten(votes))
+
+
+def _vote_counts(file: RoleTable) -> dict[str, Ints]:
+    """Neighbouring columns of whole numbers that add up to another column, or always to the same."""
+    if len(file) < _LEAST_ROWS:
+        return {}
+    whole = _whole_numbers(file)
+    names = [name for name in whole if whole[name].min() == 0 and not re.search(PERSON, plain(name))]
+    for start, end in sorted(combinations(range(len(names) + 1), 2), key=lambda span: span[0] - span[1]):
+        counts = {name: whole[name] for name in names[start:end]}
+        if sum(column.any() for column in counts.values()) < 2:
+            continue
+        totals = [column for name, column in whole.items() if name not in counts]
+        for sample in (slice(200), slice(None)):  # most spans fail within the first rows
+            sums = np.sum([column[sample] for column in counts.values()], axis=0)
+            if np.ptp(sums) and not any(np.array_equal(sums, total[sample]) for total in totals):
+                break
+        else:
+            return counts if sums.max() > 1 and sums.min() > 0 else {}
+    return {}
+
+
+def _whole_numbers(file: RoleTable) -> dict[str, Ints]:
+    """The columns that hold a small whole number in every row."""
+    found: dict[str, Ints] = {}
+    for name in free_columns(file)[:_MOST_COUNTS]:
+        different, codes = cells.distinct(file.table.columns[name])
+        values = [folded(cell) for cell in different[:1000].to_pylist()]
+        if len(values) == len(different) and all(re.fullmatch("[0-9]{1,6}", value) for value in values):
+            found[name] = np.array(values, dtype=np.int64)[codes]
+    return found
+
+
+def _row_per_vote(file: RoleTable, rows: Ints, labels: pa.Array) -> Layout:
+    columns = {"id": (pa.array(np.arange(1, len(file) + 1)).cast(pa.string()) if file.ids is None else file.ids)}
+    if file.text_column:
+        columns["text"] = cells.strings(file.table.columns[file.text_column])
+    roles: dict[str, Role] = {"id": "id", "text": "text", "label": "gold"}
+    table = replace(rows_of(replace(file.table, columns=columns), rows), roles=roles)
+    table = replace(table, columns={**table.columns, "label": labels})
+    return Layout(RoleTable(table, Reading(classes=file.reading.classes)), ("label",), anonymous=True)
+
+
+def rows_of(table: Table, rows: Ints) -> Table:
+    """Some rows of a table, which still know their lines."""
+    columns = {name: cells.unpacked(column).take(rows) for name, column in table.columns.items()}
+    return replace(table, columns=columns, lines=None if table.lines is None else table.lines[rows])

@@ -1,39 +1,79 @@
-"""Several annotators' labels for the same documents, and the gold corpus that they make."""
+"""Several annotators' labels for the same documents, and the final corpus that they make."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from natsort import natsorted
 
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus, Source
+from evenpoint.data.edits import Names
 from evenpoint.data.finding import Finding
-from evenpoint.data.labels import Labels
+from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.texts import TextColumn, Texts
-from evenpoint.metrics.agreement import Votes
+from evenpoint.metrics.agreement import ClassAgreement, Votes
+from evenpoint.metrics.consensus import Consensus, find_consensus
 from evenpoint.review.corrections import Corrections
-from evenpoint.review.queue import Advice, Names, Queue, join_labels
+from evenpoint.review.queue import Advice, Queue, join_labels
 
 KEY = "disagreements"
+MOST_VOTE_COLUMNS = 20  # with more annotators, the final corpus has all their votes in one column
+
+
+@dataclass(frozen=True, eq=False)
+class AnswerKey:
+    """An answer for some of the documents."""
+
+    answers: tuple[Names, ...]  # those of the votes, and then any that nobody gave
+    codes: Ints  # by document; `NO_LABEL` where it has none
+
+    def plus(self, labels: Mapping[int, Names]) -> "AnswerKey":
+        """With these documents' answers in place of those they had."""
+        answers = {frozenset(answer): answer for answer in (*self.answers, *labels.values())}
+        codes = self.codes.copy()
+        code = {key: index for index, key in enumerate(answers)}
+        codes[list(labels)] = [code[frozenset(answer)] for answer in labels.values()]
+        return AnswerKey(tuple(answers.values()), codes)
+
+    @cached_property
+    def classes(self) -> Names:
+        return tuple(natsorted({name for answer in self.answers for name in answer}))
+
+    @cached_property
+    def members(self) -> Labels:
+        """The classes of each answer, and at the end none, for `NO_LABEL`."""
+        code = {name: index for index, name in enumerate(self.classes)}
+        pairs = np.array([(at, code[name]) for at, names in enumerate(self.answers) for name in names], dtype=int)
+        return Labels.from_pairs(len(self.answers) + 1, *pairs.reshape(-1, 2).T)
+
+    @property
+    def labels(self) -> Labels:
+        return self.members.take(self.codes % self.members.documents)
 
 
 @dataclass(frozen=True, eq=False)
 class Annotations:
+    """Who gave which label to which document."""
+
     name: str
-    annotators: tuple[str, ...]
+    annotators: tuple[str, ...]  # none, where the files do not say whose the votes are
     answers: tuple[Names, ...]  # by the votes' codes. With several labels a document, each set is one answer
     votes: Votes
+    known: AnswerKey  # the answers to check questions
     ids: "pd.Series[str] | None" = None
     texts: Texts | None = None
-    findings: tuple[Finding, ...] = ()
-    columns: tuple[str, ...] = ()  # to choose from, where one file has a column per annotator
+    findings: tuple[Finding, ...] = ()  # what reading showed
+    columns: tuple[str, ...] = ()  # to choose from, where all is in one table
     sources: tuple[Source, ...] = ()
+    row_roles: tuple[str, ...] = ()  # with a row per annotation, the columns of annotators, documents and labels
 
-    @property
+    @cached_property
     def multi_label(self) -> bool:
         return any(len(answer) > 1 for answer in self.answers)
 
@@ -42,36 +82,90 @@ class Annotations:
         return self.votes.majority[2] > 0
 
     @cached_property
+    def majority(self) -> AnswerKey:
+        return AnswerKey(self.answers, self.votes.majority[0])
+
+    @cached_property
+    def per_class(self) -> ClassAgreement:
+        return self.votes.per_class(self.majority.members, len(self.majority.classes))
+
+    @cached_property
+    def consensus(self) -> Consensus:
+        return find_consensus(self.votes, self.known.codes)
+
+    @cached_property
     def corpus(self) -> Corpus:
-        """Each document with its commonest answer. A tie leaves it without a label."""
-        classes = tuple(natsorted({name for answer in self.answers for name in answer}))
-        code = {name: index for index, name in enumerate(classes)}
-        pairs = np.array([(at, code[name]) for at, names in enumerate(self.answers) for name in names], dtype=int)
-        of_answer = Labels.from_pairs(len(self.answers) + 1, *pairs.reshape(-1, 2).T)  # the last, for a tie, is empty
-        gold = of_answer.take(self.votes.majority[0] % of_answer.documents)
-        return Corpus(self.name, classes, gold, self.multi_label, self.ids, self.texts)
+        """Each document with its commonest answer, or none. Decisions are anchored here, where no weight moves them."""
+        return self._corpus_of(self.majority)
 
-    def gold(self, corrections: Corrections) -> Corpus:
-        """To export: with the decisions made, and a column that says what each label rests on."""
-        winner, most, _next_most = self.votes.majority
-        decided = np.isin(np.arange(self.votes.documents), list(corrections.decided))
-        basis = np.select(
-            [decided, most == 0, winner < 0, self.disputed, most == 1],
-            ["reviewed", "no vote", "tie", "majority", "one vote"],
-            "unanimous",
-        )
-        corpus = corrections.corpus
+    def _corpus_of(self, key: AnswerKey) -> Corpus:
+        return Corpus(self.name, key.classes, key.labels, self.multi_label, self.ids, self.texts)
+
+    def settled(self, corrections: Corrections | None) -> AnswerKey:
+        """The labels decided in review. Keeping no label settles nothing, unless that is an answer here."""
+        decided = corrections.decided.items() if corrections else ()
+        labels = {row: decision.labels for row, decision in decided if decision.labels or self.multi_label}
+        return AnswerKey(self.known.answers, np.full(self.votes.documents, NO_LABEL)).plus(labels)
+
+    def final(self, corrections: Corrections | None) -> AnswerKey:
+        """The settled label, else the known one, else the consensus."""
+        settled, known = self.settled(corrections), self.known.codes
+        codes = np.select([settled.codes >= 0, known >= 0], [settled.codes, known], self.consensus.codes)
+        return AnswerKey(settled.answers, codes)
+
+    def basis(self, corrections: Corrections | None) -> "pd.Series[str]":
+        """What each final label rests on, in words for programs."""
+        (winner, most, _next_most), agreed = self.votes.majority, self.consensus.codes
+        cases = {
+            "reviewed": self.settled(corrections).codes >= 0,
+            "known": self.known.codes >= 0,
+            "no vote": most == 0,
+            "tie": agreed < 0,
+            "weighted": agreed != winner,
+            "majority": self.disputed,
+            "one vote": most == 1,
+            "unanimous": most > 1,
+        }
+        return pd.Series(pa.array(list(cases)).take(np.argmax(list(cases.values()), axis=0)), dtype="str")
+
+    def gold(self, corrections: Corrections | None = None, with_votes: bool = True) -> Corpus:
+        """To export: the final labels, how sure each is and what it rests on, and each annotator's vote."""
+        final, basis = self.final(corrections), self.basis(corrections)
+        confidence = np.where(basis.isin(["reviewed", "known"]), 1, self.consensus.confidence).round(3)
+        shown = pa.array(confidence, mask=final.codes < 0).cast(pa.string()).fill_null("")
+        columns = {"confidence": pd.Series(shown, dtype="str"), "basis": basis}
+        for name, column in self._vote_columns().items() if with_votes else ():
+            taken = name.lower() in ("id", "text", "label", *columns)
+            columns[_("{column} (source)").format(column=name) if taken else name] = column
+        corpus = self._corpus_of(final)
         # With several labels a document, having none is an answer, so what has no answer must stay out.
-        rows = np.flatnonzero(decided | (winner >= 0) | (not self.multi_label))
-        if len(rows) < len(corpus):
-            ids, texts = pd.Series(corpus.ids_of(rows), dtype="str"), corpus.texts
-            texts = texts and TextColumn(pa.array(texts.take(rows), pa.large_string()))
-            corpus = replace(corpus, gold=corpus.gold.take(rows), ids=ids, texts=texts)
-        return replace(corpus, columns={"basis": pd.Series(basis[rows], dtype="str")})
+        rows = np.flatnonzero((final.codes >= 0) | (not self.multi_label))
+        ids = pd.Series(np.arange(1, len(corpus) + 1), dtype="str") if self.ids is None else self.ids
+        texts = self.texts if with_votes or self.ids is None else None
+        if texts and len(rows) < len(corpus):
+            texts = TextColumn(pa.array(texts.take(rows), pa.large_string()))
+        ids, *rest = (column.iloc[rows].reset_index(drop=True) for column in (ids, *columns.values()))
+        return replace(
+            corpus, gold=corpus.gold.take(rows), ids=ids, texts=texts, columns=dict(zip(columns, rest, strict=True))
+        )
 
-    def open_ties(self, corrections: Corrections) -> int:
-        ties = np.flatnonzero(self.disputed & (self.votes.majority[0] < 0))
-        return len(ties) - corrections.count_decided(ties)
+    def _vote_columns(self) -> dict[str, "pd.Series[str]"]:
+        votes, labels = self.votes, pa.array(["|".join(answer) or "[]" for answer in self.answers] + [""])
+        if 0 < len(self.annotators) <= MOST_VOTE_COLUMNS:
+            grid = np.full((len(self.annotators), votes.documents), len(self.answers))
+            grid[votes.annotators, votes.rows] = votes.codes
+            return {
+                name: pd.Series(labels.take(own), dtype="str") for name, own in zip(self.annotators, grid, strict=True)
+            }
+        cells = labels.take(votes.codes)
+        if self.annotators:
+            cells = pc.binary_join_element_wise(pa.array(self.annotators).take(votes.annotators), cells, ": ")
+        lists = pa.ListArray.from_arrays(np.append(0, np.cumsum(votes.per_document)).astype(np.int32), cells)
+        return {"votes": pd.Series(pc.binary_join(lists, "; "), dtype="str")}
+
+    def open_ties(self, corrections: Corrections | None) -> int:
+        """How many documents have votes and yet no final label."""
+        return int((self.disputed & (self.final(corrections).codes < 0)).sum())
 
     def given(self, *codes: int) -> Ints:
         """The documents that got every one of these answers."""
@@ -79,27 +173,37 @@ class Annotations:
         return np.flatnonzero(np.bincount(rows[np.isin(tallied, codes)]) == len(set(codes)))
 
     def disagreements(self, among: Ints | None = None) -> Queue:
-        """The closest votes first."""
-        _winner, most, next_most = self.votes.majority
-        rows = np.flatnonzero(self.disputed) if among is None else among[self.disputed[among]]
-        rows = rows[np.argsort((most - next_most)[rows] / self.votes.per_document[rows], kind="stable")]
-        about = _("The annotators disagree on these. The closest votes come first.")
+        """The disputed documents whose answer is not known, or these documents. The least sure come first."""
+        rows = np.flatnonzero(self.disputed & (self.known.codes < 0)) if among is None else among
+        rows = rows[np.lexsort((self.consensus.confidence[rows], self.consensus.codes[rows] >= 0))]
+        about = _("The annotators disagree on these. The least sure come first.")
+        if among is not None:
+            about = _("The least sure come first.")
         if not len(rows):
             about = _("The annotators agree on all these documents.")
         return Queue(KEY, rows, about, lambda place: self._advice(int(rows[place])))
 
-    def _advice(self, row: int) -> Advice:
-        votes, at = self.votes, self.votes.on(row)
+    def votes_on(self, row: int) -> list[tuple[Names, tuple[str, ...]]]:
+        """Each answer that a document got and who gave it, the consensus first. A nameless voter is called ""."""
+        votes, at, names = self.votes, self.votes.on(row), self.annotators or ("",)
         voters: dict[int, list[str]] = {}
         for annotator, code in zip(votes.annotators[at].tolist(), votes.codes[at].tolist(), strict=True):
-            voters.setdefault(code, []).append(self.annotators[annotator])
-        ranked = sorted(voters, key=lambda code: -len(voters[code]))
-        sentences = [
-            ngettext("{names} says “{label}”.", "{names} say “{label}”.", len(voters[code])).format(
-                names=join_names(voters[code]), label=join_labels(self.answers[code])
-            )
-            for code in ranked
-        ]
-        winner = votes.majority[0][row]
-        voted = tuple(dict.fromkeys(name for code in ranked for name in self.answers[code]))
-        return Advice(self.answers[winner] if winner >= 0 else None, join_sentences(sentences), voted)
+            voters.setdefault(code, []).append(names[annotator])
+        ranked = sorted(voters, key=lambda code: (code != self.consensus.codes[row], -len(voters[code])))
+        return [(self.answers[code], tuple(voters[code])) for code in ranked]
+
+    def _advice(self, row: int) -> Advice:
+        votes, sentences = self.votes_on(row), []
+        for answer, voters in votes:
+            named = ngettext("{names} says “{label}”.", "{names} say “{label}”.", len(voters))
+            counted = ngettext("{count:,} vote for “{label}”.", "{count:,} votes for “{label}”.", len(voters))
+            text = named if self.annotators else counted
+            sentences.append(text.format(names=join_names(voters), count=len(voters), label=join_labels(answer)))
+        suggested = self.known.answers[code] if (code := self.consensus.codes[row]) >= 0 else None
+        if suggested is not None:
+            text = _("The consensus is “{label}”, with a confidence of {confidence:.0%}.")
+            text = _("The known answer is “{label}”.") if self.known.codes[row] >= 0 else text
+            confidence = min(self.consensus.confidence[row], 0.99)
+            sentences.append(text.format(label=join_labels(suggested), confidence=confidence))
+        voted = tuple(dict.fromkeys(name for answer, _voters in votes for name in answer))
+        return Advice(suggested, join_sentences(sentences), voted)

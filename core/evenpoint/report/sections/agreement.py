@@ -1,36 +1,66 @@
-"""How far the annotators agree."""
+"""How far the annotators agree: overall, on each class, and in pairs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from evenpoint.base.arrays import Ints
-from evenpoint.base.i18n import _, ngettext
+from evenpoint.base.i18n import N_, _, join_sentences, ngettext
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.agreement import Coefficient
 from evenpoint.report.blocks import Block, Column, Findings, HeatMap, Paragraph, Row, Section, Table, Tile, Tiles
 from evenpoint.report.numbers import shown
+from evenpoint.report.sections.scorecards import scorecards_json, scorecards_table
 from evenpoint.review.annotations import Annotations
+from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import join_labels
+from evenpoint.review.scorecards import Scorecards, mistyped_labels
 
 # Krippendorff's own advice on when to rely on the data, and when to draw only tentative conclusions.
 RELIABLE, TENTATIVE = 0.8, 0.667
 MOST_DISPUTES = 15
+MOST_IN_MATRIX = 20  # annotators; in a crowd, most pairs share a document or two, and their kappa is noise
+PAIRS_ON_PAPER = 45
 
 
-def agreement_section(annotations: Annotations) -> Section:
-    blocks: list[Block] = [Paragraph("verdict", _verdict(annotations), "lead")]
-    if annotations.findings:
-        blocks.append(Findings("findings", _("Findings"), annotations.findings))
-    blocks += [
+def _overview(cards: Scorecards) -> list[Block]:
+    annotations = cards.annotations
+    lead, *rest = filter(None, [cards.summary(), _verdict(annotations), _no_blame(cards)])
+    findings = [*mistyped_labels(annotations), *annotations.findings]
+    warnings, notes = ([each for each in findings if (each.severity == "info") == info] for info in (False, True))
+    return [
+        Paragraph("verdict", lead, "lead"),
+        *([Paragraph("besides", join_sentences(rest))] if rest else []),
+        *([Findings("findings", _("Findings"), warnings)] if warnings else []),
         _headline(annotations),
-        Row([_heat_map(annotations), _disputes(annotations)]),
-        _classes(annotations),
-        _pairs(annotations),
+        *([scorecards_table(cards)] if annotations.annotators else []),
+        *([Paragraph("reading", join_sentences(note.text for note in notes), "aside")] if notes else []),
     ]
-    if annotations.multi_label:
-        note = _("Documents have several labels here. Two annotators agree only if they give the very same set.")
-        blocks.insert(1, Paragraph("sets", note, "aside"))
+
+
+def _by_class(cards: Scorecards) -> list[Block]:
+    return [Row([_classes(cards.annotations), _disputes(cards.annotations)], (4, 3))]
+
+
+def _by_pair(cards: Scorecards) -> list[Block]:
+    if not (people := len(cards.annotations.annotators)):
+        return []
+    table = _pairs(cards.annotations)
+    return [Row([table, _heat_map(cards.annotations)], (4, 3)) if 2 < people <= MOST_IN_MATRIX else table]
+
+
+# The window shows one at a time, and a report all.
+VIEWS: dict[str, tuple[str, Callable[[Scorecards], list[Block]]]] = {
+    "annotators": (N_("Annotators"), _overview),
+    "classes": (N_("Classes"), _by_class),
+    "pairs": (N_("Pairs"), _by_pair),
+}
+
+
+def agreement_section(annotations: Annotations, corrections: Corrections | None = None) -> Section:
+    cards = Scorecards(annotations, corrections)
+    blocks = [block for _title, blocks_of in VIEWS.values() for block in blocks_of(cards)]
     return Section("agreement", _("Agreement"), blocks, sources=annotations.sources)
 
 
@@ -38,30 +68,39 @@ def agreement_title(annotations: Annotations) -> str:
     return _("Agreement between annotators: {name}").format(name=annotations.name)
 
 
-def agreement_json(annotations: Annotations) -> dict[str, Any]:
-    votes, names = annotations.votes, annotations.annotators
-    pairs, answers = votes.pairs, [join_labels(answer) for answer in annotations.answers]
+def agreement_json(annotations: Annotations, corrections: Corrections | None = None) -> dict[str, Any]:
+    votes, names, cards = annotations.votes, annotations.annotators, Scorecards(annotations, corrections)
+    answers = [join_labels(answer) for answer in annotations.answers]
+    pairs = zip(*(values.tolist() for values in vars(votes.pairs).values()), strict=True) if names else ()
+    classes = annotations.per_class
     coefficients = {"fleiss_kappa": votes.fleiss_kappa, "krippendorff_alpha": votes.krippendorff_alpha}
+    findings = (*cards.findings(), *mistyped_labels(annotations), *annotations.findings)
     return {
         "documents": int((votes.per_document > 0).sum()),
         "compared": votes.compared,
         "disputed": int(annotations.disputed.sum()),
         "annotators": names,
+        "ordered": votes.steps is not None,
         "observed_agreement": votes.observed,
         **{key: coefficient.value for key, coefficient in coefficients.items()},
+        **({"alpha_by_class": classes.pooled_alpha} if annotations.multi_label else {}),
         "intervals": {key: _interval(coefficient) for key, coefficient in coefficients.items()},
+        "scorecards": scorecards_json(cards) if names else [],
+        "consensus": {basis: int(count) for basis, count in annotations.basis(corrections).value_counts().items()},
         "pairs": [
             {"a": names[a], "b": names[b], "documents": shared, "agreement": agreement, "cohen_kappa": kappa}
-            for a, b, shared, agreement, kappa in zip(*vars(pairs).values(), strict=True)
+            for a, b, shared, agreement, kappa in pairs
         ],
         "classes": {
             name: {"votes": given, "agreement": agreement, "krippendorff_alpha": alpha}
-            for name, given, agreement, alpha in zip(answers, *votes.per_class, strict=True)
+            for name, given, agreement, alpha in zip(
+                annotations.majority.classes, classes.votes, classes.agreement, classes.alpha, strict=True
+            )
         },
         "disputes": [
             {"a": answers[a], "b": answers[b], "documents": count} for a, b, count in zip(*votes.disputes, strict=True)
         ],
-        "findings": [{"code": finding.code, "text": finding.text} for finding in annotations.findings],
+        "findings": [{"code": finding.code, "text": finding.text} for finding in findings],
     }
 
 
@@ -82,25 +121,32 @@ def _verdict(annotations: Annotations) -> str:
     return verdict.format(alpha=shown(alpha))
 
 
+def _no_blame(cards: Scorecards) -> str:
+    annotations = cards.annotations
+    if cards.summary() or not annotations.annotators or not annotations.disputed.any():
+        return ""
+    if annotations.consensus.weighted or cards.on_settled.checked.any():
+        return _("Nobody is wrong more often than the others, beyond chance.")
+    return _("To tell which of two annotators is right more often, settle their disputes or add check questions.")
+
+
 def _headline(annotations: Annotations) -> Tiles:
-    votes = annotations.votes
-    alpha, kappa, people = votes.krippendorff_alpha, votes.fleiss_kappa, len(annotations.annotators)
-    unequal = len(np.unique(votes.per_document[votes.per_document > 0])) > 1
-    tiles = [
-        Tile(
-            _("Krippendorff's alpha"),
-            alpha.value,
-            interval=_interval(alpha),
-            hint=_("Agreement beyond chance: 1 is perfect, 0 is chance. Not everyone need see every document."),
-            emphasised=True,
-        ),
-        Tile(
-            _("Fleiss's kappa"),
-            kappa.value,
-            interval=_interval(kappa),
-            caption=_("unequal numbers of labels") if unequal else "",
-            hint=_("Agreement beyond chance, defined only where every document has the same number of labels."),
-        ),
+    votes, people = annotations.votes, len(annotations.annotators)
+    alpha, kappa, ties = votes.krippendorff_alpha, votes.fleiss_kappa, annotations.open_ties(None)
+    hints = [_("Agreement beyond chance: 1 is perfect, 0 is chance. Not everyone need see every document.")]
+    title = _("Krippendorff's alpha")
+    if votes.steps is not None:
+        title, hints = _("Ordinal alpha"), [*hints, _("A near miss on the scale counts less than a far one.")]
+    elif annotations.multi_label:
+        title, hints = _("Alpha of whole sets"), [*hints, _("Two annotators agree if they give the very same set.")]
+    tiles = [Tile(title, alpha.value, interval=_interval(alpha), hint=join_sentences(hints), emphasised=True)]
+    if annotations.multi_label:
+        hint = _("Krippendorff's alpha on whether a document has a class, for all classes together.")
+        tiles.append(Tile(_("Alpha, class by class"), annotations.per_class.pooled_alpha, hint=hint))
+    elif votes.steps is None and not np.isnan(kappa.value):
+        hint = _("Agreement beyond chance, defined only where every document has the same number of labels.")
+        tiles.append(Tile(_("Fleiss's kappa"), kappa.value, interval=_interval(kappa), hint=hint))
+    tiles += [
         Tile(
             _("Observed agreement"),
             votes.observed,
@@ -111,12 +157,24 @@ def _headline(annotations: Annotations) -> Tiles:
             _("Documents compared"),
             votes.compared,
             "count",
-            caption=ngettext("{count:,} annotator", "{count:,} annotators", people).format(count=people),
+            caption=ngettext("{count:,} annotator", "{count:,} annotators", people).format(count=people)
+            if people
+            else "",
             hint=_("The documents that two annotators or more labelled."),
         ),
-        Tile(_("Disputed"), int(annotations.disputed.sum()), "count", hint=_("Documents with differing labels.")),
+        Tile(
+            _("Disputed"),
+            int(annotations.disputed.sum()),
+            "count",
+            caption=_("{count:,} without a consensus").format(count=ties) if ties else "",
+            hint=_("Documents with differing labels."),
+        ),
     ]
     return Tiles("figures", _("Agreement"), tiles)
+
+
+def _kappa_title(annotations: Annotations) -> str:
+    return _("Cohen's kappa") if annotations.votes.steps is None else _("Weighted kappa")
 
 
 def _between(annotations: Annotations, a: int, b: int) -> Selection:
@@ -145,7 +203,7 @@ def _heat_map(annotations: Annotations) -> HeatMap:
 
     return HeatMap(
         "kappa",
-        _("Cohen's kappa for each pair"),
+        _kappa_title(annotations),
         "",
         "",
         names,
@@ -162,40 +220,43 @@ def _heat_map(annotations: Annotations) -> HeatMap:
 
 def _pairs(annotations: Annotations) -> Table:
     pairs, names = annotations.votes.pairs, np.array(annotations.annotators, dtype=object)
+    order = np.argsort(-pairs.shared, kind="stable")
+    a, b = pairs.a[order], pairs.b[order]
     columns = [
-        Column(_("Annotator"), names[pairs.a], "text"),
-        Column(_("Other annotator"), names[pairs.b], "text"),
-        Column(_("Documents"), pairs.shared, "count", hint=_("The documents that both labelled.")),
-        Column(_("Observed agreement"), pairs.agreement, "share"),
-        Column(_("Cohen's kappa"), pairs.kappa),
+        Column(_("Annotator"), names[a], "text"),
+        Column(_("Other annotator"), names[b], "text"),
+        Column(_("Documents"), pairs.shared[order], "count", hint=_("The documents that both labelled.")),
+        Column(_("Agreement"), pairs.agreement[order], "share"),
+        Column(_kappa_title(annotations), pairs.kappa[order]),
     ]
     return Table(
         "pairs",
         _("Pairs of annotators"),
         columns,
-        documents=lambda row, _column: _between(annotations, int(pairs.a[row]), int(pairs.b[row])),
+        documents=lambda row, _column: _between(annotations, int(a[row]), int(b[row])),
+        paper_rows=PAIRS_ON_PAPER,
     )
 
 
 def _classes(annotations: Annotations) -> Table:
-    given, agreement, alpha = annotations.votes.per_class
-    names = [join_labels(answer) for answer in annotations.answers]
+    figures, key, votes = annotations.per_class, annotations.majority, annotations.votes
+    hint = _("When one annotator gives this class, how often another gives it too.")
     columns = [
-        Column(_("Class"), names, "text"),
-        Column(_("Times given"), given, "count"),
-        Column(
-            _("Observed agreement"),
-            agreement,
-            "share",
-            hint=_("When one annotator gives this class, how often another gives it too."),
-        ),
-        Column(_("Krippendorff's alpha"), alpha, hint=_("Of this class against all the others.")),
+        Column(_("Class"), key.classes, "text"),
+        Column(_("Times given"), figures.votes, "count"),
+        Column(_("Agreement"), figures.agreement, "share", hint=hint),
+        Column(_("Krippendorff's alpha"), figures.alpha, hint=_("Of this class against all the others.")),
     ]
+
+    def disputed(code: int) -> Ints:
+        having = np.bincount(votes.rows, key.members.has(code)[votes.codes], votes.documents)
+        return np.flatnonzero((having > 0) & (having < votes.per_document))
+
     return Table(
         "classes",
         _("Agreement per class"),
         columns,
-        documents=lambda row, _column: Selection(names[row], lambda: annotations.given(row)),
+        documents=lambda row, _column: Selection(key.classes[row], lambda: disputed(row)),
     )
 
 

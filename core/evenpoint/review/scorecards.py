@@ -1,0 +1,161 @@
+"""How well each annotator did, and who stands out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evenpoint.base.arrays import Floats, Ints, ratio
+from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.data.finding import Finding, Selection
+from evenpoint.metrics.annotator_errors import Confusions, find_confusions, weak_annotators
+from evenpoint.metrics.uncertainty import wilson
+from evenpoint.review.annotations import Annotations, AnswerKey
+from evenpoint.review.corrections import Corrections
+from evenpoint.review.queue import join_labels
+from evenpoint.text.typos import find_typos
+
+MOST_NAMED = 3  # in the summary; the table has everyone
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Each annotator's labels against an answer key."""
+
+    checked: Ints
+    right: Ints
+
+    @property
+    def accuracy(self) -> Floats:
+        return ratio(self.right, self.checked)
+
+    @property
+    def intervals(self) -> Floats:
+        return wilson(self.right, self.checked)
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecards:
+    """The annotators' work, as far as it has been reviewed. Arrays are by annotator."""
+
+    annotations: Annotations
+    corrections: Corrections | None = None
+
+    @cached_property
+    def labels(self) -> Ints:
+        return np.bincount(self.annotations.votes.annotators)
+
+    @cached_property
+    def on_checks(self) -> Marks:
+        return self._marks(self.annotations.known)
+
+    @cached_property
+    def on_settled(self) -> Marks:
+        return self._marks(self.annotations.settled(self.corrections))
+
+    @cached_property
+    def final(self) -> AnswerKey:
+        return self.annotations.final(self.corrections)
+
+    def _marks(self, key: AnswerKey) -> Marks:
+        votes, people = self.annotations.votes, len(self.labels)
+        answers = key.codes[votes.rows]
+        checked = np.bincount(votes.annotators[answers >= 0], minlength=people)
+        return Marks(checked, np.bincount(votes.annotators[answers == votes.codes], minlength=people))
+
+    @cached_property
+    def _evidence(self) -> Ints:
+        """The known and settled labels, except where the weights suggested them: they must not prove themselves."""
+        annotations = self.annotations
+        settled, agreed = annotations.settled(self.corrections).codes, annotations.consensus.codes
+        suggested = (settled == agreed) & (agreed != annotations.majority.codes)
+        return np.where((settled < 0) | suggested, annotations.known.codes, settled)
+
+    @cached_property
+    def weak(self) -> Ints:
+        """Those who are wrong more often than the others, beyond chance. The worst first."""
+        if not self.annotations.annotators:
+            return np.empty(0, dtype=int)
+        return weak_annotators(self.annotations.votes, self._evidence)
+
+    @cached_property
+    def confusions(self) -> Confusions:
+        return find_confusions(self.annotations.votes, self._evidence)
+
+    @cached_property
+    def habits(self) -> list[int]:
+        """Places in `confusions` of those beyond chance."""
+        return np.flatnonzero(self.confusions.beyond_chance).tolist() if self.annotations.annotators else []
+
+    def typical(self, annotator: int) -> list[int]:
+        """Places in `confusions` of one annotator's: those beyond chance, and then the commonest that recur."""
+        own = np.flatnonzero((self.confusions.annotators == annotator) & (self.confusions.counts > 1))
+        return list(own[np.argsort(~self.confusions.beyond_chance[own], kind="stable")].tolist())
+
+    def confused(self, place: int) -> tuple[str, str]:
+        """The true class and the one given."""
+        answers, confusions = self.final.answers, self.confusions
+        return join_labels(answers[confusions.truths[place]]), join_labels(answers[confusions.given[place]])
+
+    def differing(self, annotator: int) -> Ints:
+        """The places among the votes of this annotator's that differ from the final label."""
+        votes = self.annotations.votes
+        own = np.flatnonzero(votes.annotators == annotator)
+        final = self.final.codes[votes.rows[own]]
+        return own[(final >= 0) & (final != votes.codes[own])]
+
+    def documents(self, annotator: int) -> Selection:
+        title = _("{name} differs from the final label").format(name=self.annotations.annotators[annotator])
+        return Selection(title, lambda: self.annotations.votes.rows[self.differing(annotator)])
+
+    def summary(self) -> str:
+        """One sentence on who stands out, or nothing if nobody does."""
+        names, confusers = self.annotations.annotators, self.confusions.annotators
+        first_habits = list({int(confusers[place]): None for place in self.habits})
+        habits = [self.typical(annotator)[0] for annotator in first_habits[: MOST_NAMED - 1]]
+        # Whoever has a habit is better told that than that they are often wrong.
+        weak = [names[at] for at in self.weak.tolist() if at == self.weak[0] or at not in confusers[habits]]
+        clauses = [self._habit(place) for place in habits]
+        if weak:
+            text = ngettext("{names} is right least often", "{names} are right least often", len(weak))
+            clauses.insert(0, text.format(names=join_names(weak, MOST_NAMED)))
+        return _("{clauses}.").format(clauses=_("; ").join(clauses)) if clauses else ""
+
+    def _habit(self, place: int) -> str:
+        name, (truth, given) = self.annotations.annotators[self.confusions.annotators[place]], self.confused(place)
+        return _("{name} takes “{truth}” for “{given}”").format(name=name, truth=truth, given=given)
+
+    def findings(self) -> list[Finding]:
+        """All that `summary` draws on."""
+        weak = _("{name} is wrong more often than the others are on the same documents.")
+        habit = _("{habit} more often than the others do: on {count:,} of {documents:,} documents.")
+        counts, out_of = self.confusions.counts, self.confusions.out_of
+        return [
+            *(Finding("weak-annotator", weak.format(name=self.annotations.annotators[at])) for at in self.weak),
+            *(
+                Finding(
+                    "annotator-confuses", habit.format(habit=self._habit(at), count=counts[at], documents=out_of[at])
+                )
+                for at in self.habits
+            ),
+        ]
+
+
+def mistyped_labels(annotations: Annotations) -> list[Finding]:
+    """Labels that were hardly ever given, and are one slip from a class."""
+    votes, key = annotations.votes, annotations.majority
+    given = key.members.take(votes.codes)
+    counts = given.per_class(len(key.classes))
+
+    def finding(slip: int, meant: int) -> Finding:
+        own = given.members(slip)
+        text = ngettext(
+            "“{label}”, with {count:,} vote, may be a slip for “{meant}”.",
+            "“{label}”, with {count:,} votes, may be a slip for “{meant}”.",
+            len(own),
+        ).format(label=key.classes[slip], count=len(own), meant=key.classes[meant])
+        return Finding(
+            "class-name-typo", text, documents=Selection(key.classes[slip], lambda: np.unique(votes.rows[own]))
+        )
+
+    return [finding(*pair) for pair in find_typos(key.classes, counts)]

@@ -1,0 +1,99 @@
+"""Asking how a table of annotations is laid out, and in which order the classes of a scale stand."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QDialog, QFormLayout, QLayout, QListWidgetItem, QStackedWidget, QWidget
+
+from evenpoint.base.i18n import _
+from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, label, name_list, row
+
+Answered = Callable[[dict[str, Any]], object]  # is given the fields of `Reading` to change
+
+
+class _Question(QDialog):
+    def __init__(self, parent: QWidget, title: str, question: str, *body: QWidget | QLayout) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.ok = button(_("OK"), self.accept, "primary")
+        self.ok.setDefault(True)
+        buttons = row(STRETCH, self.ok, button(_("Cancel"), self.reject))
+        self.setLayout(column(label(question, wrap=True), *body, buttons, spacing=10, margins=(16, 14, 16, 14)))
+        self.resize(440, 380)
+
+
+class ColumnsDialog(_Question):
+    """Either the annotators' columns are ticked, or the three columns of a row per annotation are named."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        name: str,
+        columns: Sequence[str],
+        answered: Answered,
+        ticked: Collection[str] = (),
+        roles: Sequence[str] = (),
+        least: int = 2,
+    ) -> None:
+        """`roles` are the present columns of annotators, documents and labels. `least` columns must be ticked."""
+        self.shape = Segments([(0, _("A column per annotator")), (1, _("A row per annotation"))])
+        self.list = name_list(_("Tick each column that holds an annotator's labels."))
+        for each in columns:
+            item = QListWidgetItem(each, self.list)
+            item.setCheckState(Qt.CheckState.Checked if each in ticked else Qt.CheckState.Unchecked)
+        self.roles = [Choice([(None, ""), *zip(columns, columns, strict=True)]) for _role in range(3)]
+        self._pages, by_column, by_row, form = QStackedWidget(), QWidget(), QWidget(), QFormLayout()
+        by_column.setLayout(column(label(self.list.accessibleName(), "muted", wrap=True), self.list))
+        by_row.setLayout(form)
+        for title, choice in zip((_("Annotator"), _("Document"), _("Label")), self.roles, strict=True):
+            form.addRow(title, choice)
+        for choice, present in zip(self.roles, roles, strict=False):
+            choice.set_value(present)
+        self._pages.addWidget(by_column)
+        self._pages.addWidget(by_row)
+        question = _("How does {file} hold the annotators' labels?").format(file=name)
+        super().__init__(parent, _("Choose columns"), question, row(self.shape, STRETCH), self._pages)
+        self._columns, self._least = columns, least
+        self.shape.set_value(int(bool(roles)))
+        for changed in (self.shape.chosen, self.list.itemChanged, *(choice.chosen for choice in self.roles)):
+            changed.connect(self._update)
+        self._update()
+        self.accepted.connect(lambda: answered(self._answer()))
+
+    def _answer(self) -> dict[str, Any]:
+        """Empty until it is complete."""
+        if self.shape.value:
+            who, document, given = chosen = [choice.value for choice in self.roles]
+            return {"predicted": (who,), "id": document, "gold": given} if len({*chosen} - {None}) == 3 else {}
+        states = (self.list.item(at).checkState() for at in range(self.list.count()))
+        ticked = tuple(
+            name for name, state in zip(self._columns, states, strict=True) if state == Qt.CheckState.Checked
+        )
+        return {"predicted": ticked, "id": None, "gold": None} if len(ticked) >= self._least else {}
+
+    def _update(self) -> None:
+        self._pages.setCurrentIndex(self.shape.value)
+        self.ok.setEnabled(bool(self._answer()))
+
+
+class OrderDialog(_Question):
+    """The classes of a scale, to be dragged or moved into their order."""
+
+    def __init__(self, parent: QWidget, classes: Sequence[str], answered: Answered) -> None:
+        question = _("Put the classes in order, from the lowest at the top to the highest.")
+        self.list = name_list(question)
+        self.list.addItems(list(classes))
+        self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
+        self.list.setCurrentRow(0)
+        self.up, self.down = button(_("Move up"), lambda: self._move(-1)), button(_("Move down"), lambda: self._move(1))
+        super().__init__(parent, _("Order of the scale"), question, row(self.list, column(self.up, self.down, STRETCH)))
+        self.accepted.connect(
+            lambda: answered({"classes": tuple(self.list.item(at).text() for at in range(len(classes)))})
+        )
+
+    def _move(self, by: int) -> None:
+        if 0 <= (place := self.list.currentRow() + by) < self.list.count():
+            self.list.insertItem(place, self.list.takeItem(place - by))
+            self.list.setCurrentRow(place)

@@ -1,0 +1,160 @@
+"""What can be done with annotations in the window: open them, say how to read them, and export what follows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
+
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.annotation_options import AnnotationOptions
+from evenpoint.data.inputs import InputFile
+from evenpoint.report.sections.scorecards import unsettled_in_words
+from evenpoint.report.writers.corpus_copy import write_corpus
+from evenpoint.report.writers.feedback import write_feedback
+from evenpoint.review.scorecards import Scorecards
+from evenpoint_gui.review import recovery
+from evenpoint_gui.review.annotation_dialogs import ColumnsDialog, OrderDialog
+from evenpoint_gui.session.state import State
+from evenpoint_gui.widgets.controls import tell, tooltip
+from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, ask_where_to_save
+
+Files = Sequence[InputFile]
+
+
+class AnnotatorActions(QObject):
+    """Made here, and placed in the menus and on the Agreement tab."""
+
+    def __init__(self, state: State, window: QWidget) -> None:
+        super().__init__(window)
+        self._state, self._window = state, window
+        self.open = self._action(_("Open a&nnotations…"), self._open)
+        self.columns = self._action(_("Choose columns…"), self._choose_columns)
+        self.checks = self._action(_("Add answers to check questions…"), self._add_checks)
+        self.no_checks = self._action(_("Remove the check questions"), lambda: self._change(truth=None))
+        self.ordered = self._action(_("The classes are a scale"), self._toggle_order)
+        self.ordered.setCheckable(True)
+        self.final = self._action(_("Export the annotators' final corpus…"), self._export_final)
+        self.feedback = self._action(_("Export feedback for each annotator…"), self._export_feedback)
+        state.edited.connect(self._update)
+        self._update()
+
+    def read(self, files: Files, options: AnnotationOptions | None = None) -> None:
+        """Open these files, and ask whatever is unclear about them."""
+        options = options or AnnotationOptions()
+        self._state.open_annotations(files, options, partial(self._ask, files, options))
+
+    def scorecards(self) -> Scorecards | None:
+        """Of the open annotations. Its figures are computed when they are asked for."""
+        snapshot = self._state.snapshot
+        annotations, corrections = snapshot.annotations, snapshot.corrections("annotations")
+        return snapshot.cache(Scorecards, annotations, corrections) if annotations else None
+
+    def _action(self, title: str, run: Callable[[], object]) -> QAction:
+        action = QAction(title, self)
+        action.triggered.connect(lambda: run())
+        return action
+
+    def _update(self) -> None:
+        annotations, options = self._state.snapshot.annotations, self._state.snapshot.setup.annotation_options
+        self.columns.setVisible(bool(annotations and annotations.columns))
+        self.checks.setVisible(bool(annotations and not options.truth))
+        self.no_checks.setVisible(bool(annotations and options.truth))
+        self.ordered.setVisible(bool(annotations and not annotations.multi_label))
+        self.ordered.setChecked(options.ordered)
+        self.final.setEnabled(annotations is not None)
+        self.feedback.setEnabled(bool(annotations and annotations.annotators))
+
+    def _open(self) -> None:
+        if paths := ask_for_files(self._window, _("Open annotations: one file, or a file per annotator")):
+            self.read([InputFile(path) for path in paths])
+
+    def _change(self, **options: Any) -> None:
+        setup = self._state.snapshot.setup
+        self.read(setup.annotations, replace(setup.annotation_options, **options))
+
+    def _add_checks(self) -> None:
+        if paths := ask_for_files(self._window, _("Open the answers to check questions: ids or texts, and labels")):
+            self._change(truth=InputFile(paths[0]))
+
+    def _toggle_order(self) -> None:
+        setup = self._state.snapshot.setup
+        self._update()  # the tick follows once the files have been read
+        ordered = not setup.annotation_options.ordered
+        self._read_with(setup.annotations, replace(setup.annotation_options, ordered=ordered), {"classes": ()})
+
+    def _choose_columns(self) -> None:
+        setup, annotations = self._state.snapshot.setup, self._state.snapshot.annotations
+        if annotations:
+            answered = partial(self._read_with, setup.annotations, setup.annotation_options)
+            name, columns = setup.annotations[0].path.name, annotations.columns
+            ColumnsDialog(self._window, name, columns, answered, annotations.annotators, annotations.row_roles).open()
+
+    def _ask(self, files: Files, options: AnnotationOptions, refusal: Refusal) -> None:
+        question, answered = refusal.question, partial(self._read_with, files, options)
+        if not (question and question.path):
+            tell(self._window, refusal.cause)
+        elif question.option == "predicted":
+            least = 2 if len(files) == 1 else 1
+            ColumnsDialog(self._window, question.path.name, question.choices, answered, least=least).open()
+        elif question.option == "classes":
+            OrderDialog(self._window, question.choices, answered).open()
+        elif question.option == "join":
+            text = _("If each file numbers its own rows, the documents can be matched on their text.")
+            choices = {"text": _("Match on text"), "id": _("Trust the ids"), "stay": _("Cancel")}
+            if (join := recovery.choose(self._window, f"{refusal.cause}\n\n{text}", **choices)) != "stay":
+                self.read(files, replace(options, join="text" if join == "text" else "id"))
+        elif question.option in ("encoding", "sheet", "id", "gold"):
+            cause = tooltip(refusal.cause)
+            choice, given = QInputDialog.getItem(self._window, "Evenpoint", cause, question.choices, editable=False)
+            if given:
+                answered({question.option: choice}, question.path)
+        else:
+            tell(self._window, refusal.cause)
+
+    def _read_with(
+        self, files: Files, options: AnnotationOptions, answer: dict[str, Any], only: Path | None = None
+    ) -> None:
+        """An answer about columns or classes holds for all the annotators' files."""
+
+        def changed(file: InputFile) -> InputFile:
+            return replace(file, reading=replace(file.reading, **answer)) if only in (None, file.path) else file
+
+        truth = changed(options.truth) if options.truth and only else options.truth
+        self.read(list(map(changed, files)), replace(options, truth=truth))
+
+    def _export_final(self) -> None:
+        kinds = {".xlsx": _("Excel workbook"), ".jsonl": "JSON Lines", ".csv": "CSV"}
+        if not (cards := self.scorecards()):
+            return
+        if path := ask_where_to_save(self._window, _("{name}-final").format(name=cards.annotations.name), kinds):
+
+            def write(sources: list[Path]) -> str:
+                write_corpus(cards.annotations.gold(cards.corrections), path, sources)
+                return "\n\n".join((_("{file} was written.").format(file=path), unsettled_in_words(cards))).strip()
+
+            self._export(path, write)
+
+    def _export_feedback(self) -> None:
+        if (cards := self.scorecards()) and (folder := ask_for_folder(self._window, _("A folder for the workbooks"))):
+
+            def write(sources: list[Path]) -> str:
+                count = len(write_feedback(cards, folder, sources))
+                text = ngettext(
+                    "{count:,} workbook was written to {folder}.",
+                    "{count:,} workbooks were written to {folder}.",
+                    count,
+                )
+                return text.format(count=count, folder=folder)
+
+            self._export(folder, write)
+
+    def _export(self, target: Path, write: Callable[[list[Path]], str]) -> None:
+        """`write` returns what to tell the user."""
+        done = partial(tell, self._window, icon=QMessageBox.Icon.Information)
+        self._state.worker.submit(("hand over", target), partial(write, self._state.sources), done)
