@@ -14,7 +14,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.cli.parser import Parser
 from evenpoint.data.settings import Settings
 from evenpoint.metrics.counts import RATES
-from evenpoint.metrics.thresholds import RULES, Aim, Cuts, counts_if
+from evenpoint.metrics.thresholds import RULES, Aim, SortedScores, counts_if
 from evenpoint.project.options import OPTIONS, Request
 
 GOLD = np.array([1, 1, 0, 1, 0, 0, 1, 0, 1, 0, 0, 0])
@@ -46,7 +46,7 @@ def test_each_rule_finds_what_trying_every_threshold_finds(rule, documents):
         return MERITS[rule](*(int(((gold == g) & (given == p)).sum()) for g, p in ((1, 1), (0, 1), (1, 0), (0, 0))))
 
     merits = [value for value in map(merit, range(7)) if value is not None]
-    found = RULES[rule](Cuts.of(invented.labels(gold), invented.model("m", scores=scores).scores, 1), AIM)
+    found = RULES[rule](SortedScores.of(invented.labels(gold), invented.model("m", scores=scores).scores, 1), AIM)
     assert merit(found) == pytest.approx(max(merits)) if merits else np.isnan(found)
 
 
@@ -109,7 +109,7 @@ def test_rarer_positives_lower_precision_and_leave_the_roc_curve():
     assert study.average_precision_if(0.01) == pytest.approx(
         average_precision_score(GOLD, SCORES, sample_weight=weights)
     )
-    imagined = counts_if(0.01, study.cuts.at(0.53))
+    imagined = counts_if(0.01, study.ranked.at(0.53))
     assert [RATES[rate](imagined, 1) for rate in ("recall", "fpr")] == pytest.approx([4 / 5, 3 / 7])
     assert RATES["precision"](imagined, 1) == pytest.approx(np.average(GOLD[:7], weights=weights[:7]))
     assert study.documents("errors", 0.55).tolist() == [6, 5, 4, 8, 2]
@@ -117,9 +117,9 @@ def test_rarer_positives_lower_precision_and_leave_the_roc_curve():
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=2, max_size=6))
 def test_a_threshold_as_written_cuts_in_the_same_place(scores):
-    cuts = Cuts.of(invented.labels([1] * len(scores)), invented.model("m", scores=scores).scores, 1)
+    ranked = SortedScores.of(invented.labels([1] * len(scores)), invented.model("m", scores=scores).scores, 1)
     for threshold in (*scores, np.nextafter(scores[0], np.inf)):
-        assert cuts.at(float(cuts.written(threshold))).tp == cuts.at(threshold).tp
+        assert ranked.at(float(ranked.written(threshold))).tp == ranked.at(threshold).tp
 
 
 @pytest.mark.parametrize(

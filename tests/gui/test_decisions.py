@@ -169,10 +169,10 @@ def test_thresholds_chosen_on_dev_are_exported_and_come_back(
     assert window.state.analysis.results[0].model.thresholds == {0: 0.53}
 
 
-def test_calibration_shows_its_diagram(screening, click):
-    click(screening.view.buttons[2])
-    assert sum(block(screening, "bins").columns[1].values) == 24
-    assert [line.name for line in block(screening, "reliability").lines] == ["Perfect", "p"]
+def test_calibration_shows_its_diagram(screening, show, click):
+    click((curves := show("curves")).view.buttons[1])
+    assert sum(block(curves, "bins").columns[1].values) == 24
+    assert [line.name for line in block(curves, "reliability").lines] == ["Perfect", "p"]
 
 
 def test_groups_come_weakest_first(sample, show, choose):

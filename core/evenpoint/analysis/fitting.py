@@ -8,10 +8,11 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.cache import Cache
 from evenpoint.base.errors import Refusal
 from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.filters import GOLD, PREDICTED, Condition
 from evenpoint.data.settings import Settings
 
-# A rule is checked against its numbers, so it comes after them.
-_ORDER = sorted((field.name for field in fields(Settings)), key=lambda name: name == "rule")
+# A rule and a fallback class are checked against their numbers, so they come after them.
+_ORDER = sorted((field.name for field in fields(Settings)), key=lambda name: name in ("rule", "fallback"))
 
 
 def fit_settings(loaded: Evaluation, settings: Settings, cache: Cache) -> tuple[Settings, list[str]]:
@@ -29,8 +30,21 @@ def fit_settings(loaded: Evaluation, settings: Settings, cache: Cache) -> tuple[
 
 def rename_classes(settings: Settings, names: Mapping[str, str]) -> Settings:
     """The settings with these classes under their new names."""
+
+    def renamed(where: tuple[str, ...]) -> tuple[str, ...]:
+        conditions = map(Condition.parse, where)
+        return tuple(
+            str(replace(each, value=names.get(each.value, each.value)))
+            if each.column.partition(":")[0] in (GOLD, PREDICTED)
+            else text
+            for text, each in zip(where, conditions, strict=True)
+        )
+
     return replace(
         settings,
+        where=renamed(settings.where),
+        slices=tuple((name, renamed(where)) for name, where in settings.slices),
+        fallback=settings.fallback and names.get(settings.fallback, settings.fallback),
         exclude=tuple(names.get(name, name) for name in settings.exclude),
         thresholds=tuple((model, names.get(name, name), value) for model, name, value in settings.thresholds),
         threshold_class=settings.threshold_class and names.get(settings.threshold_class, settings.threshold_class),

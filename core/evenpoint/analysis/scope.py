@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evenpoint.analysis.filtering import conditions_in_words, meeting
 from evenpoint.base.arrays import Bools, run_starts
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
@@ -40,9 +41,16 @@ def apply_scope(evaluation: Evaluation, scope: Scope) -> Scoped:
         if (wanted & ~held_out & corpus.in_split("train")).any():
             findings.append(_train_left_out(corpus, held_out))
         wanted = held_out
-    judged = _judged(evaluation, wanted, shown, findings)
-    tuning = _in_split(evaluation, scope.tune_on) & corpus.labelled
-    return Scoped(in_split, judged, _judged(evaluation, tuning, shown, []) if scope.tune_on else judged)
+    rows, places = meeting(evaluation, scope.where)
+    keep = wanted[evaluation.rows] & places
+    if scope.where and not (keep if evaluation.models else in_split & rows).any():
+        conditions = join_names(conditions_in_words(evaluation, scope.where))
+        raise Refusal(_("There is no document to evaluate where {conditions}.").format(conditions=conditions))
+    judged = tuned_on = _judged(evaluation, keep, shown, findings)
+    if scope.tune_on:
+        tuning = _in_split(evaluation, scope.tune_on) & corpus.labelled
+        tuned_on = _judged(evaluation, tuning[evaluation.rows] & places, shown, [])
+    return Scoped(in_split & rows, judged, tuned_on)
 
 
 def _in_split(evaluation: Evaluation, split: str | None) -> Bools:
@@ -64,9 +72,8 @@ def _covered(evaluation: Evaluation, models: list[Model]) -> Bools:
     return np.isin(corpus.splits.codes, np.unique(corpus.splits.codes[rows]))
 
 
-def _judged(evaluation: Evaluation, wanted: Bools, shown: list[Model], findings: list[Finding]) -> Evaluation:
-    """The wanted documents, less those that the policy on missing predictions leaves out."""
-    keep = wanted[evaluation.rows]
+def _judged(evaluation: Evaluation, keep: Bools, shown: list[Model], findings: list[Finding]) -> Evaluation:
+    """These documents, less those that the policy on missing predictions leaves out."""
     findings = [*findings, *_missing(evaluation, keep, shown)]
     documents = int(np.count_nonzero(keep))
     for model in shown:
@@ -78,7 +85,7 @@ def _judged(evaluation: Evaluation, wanted: Bools, shown: list[Model], findings:
 
     def counted(model: Model) -> Model:
         joined = len(judged) - (0 if model.absent is None else int(np.count_nonzero(model.absent)))
-        return replace(model, join=model.join and replace(model.join, joined=joined, wanted=documents))
+        return replace(model, join=replace(model.join, joined=joined, wanted=documents)) if model.join else model
 
     return replace(judged, models=tuple(map(counted, judged.models)), findings=(*judged.findings, *findings))
 

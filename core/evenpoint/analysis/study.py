@@ -9,7 +9,7 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.metrics.curves import Curve
-from evenpoint.metrics.thresholds import RULES, Aim, Cuts, precision_if
+from evenpoint.metrics.thresholds import RULES, Aim, SortedScores, precision_if
 
 PRESETS = tuple(rule for rule in RULES if rule != "fixed")
 _STOPS = 2000  # added to the curve's corners, so that a dragged marker glides along its straight runs
@@ -27,20 +27,20 @@ class ThresholdStudy:
         self.result, self.code, self.name = result, code, result.classes[code]
         self._scores, self._tuned_on = result.model.scores, analysis.tuned_on
         self._held_out = analysis.tuned_on is not analysis.untuned
-        self.cuts = Cuts.of(result.evaluation.gold, self._scores, code)
+        self.cuts = self.ranked = SortedScores.of(result.evaluation.gold, self._scores, code)
 
     @cached_property
-    def tuning_cuts(self) -> Cuts:
+    def tuning_scores(self) -> SortedScores:
         """Of the documents on which a rule chooses."""
         if not self._held_out:
-            return self.cuts
+            return self.ranked
         scores = next(model.scores for model in self._tuned_on.models if model.name == self.result.name)
         assert scores
-        return Cuts.of(self._tuned_on.gold, scores, self.code)
+        return SortedScores.of(self._tuned_on.gold, scores, self.code)
 
     def preset(self, rule: str, aim: Aim) -> float:
         """NaN if no threshold meets the aim."""
-        return RULES[rule](self.tuning_cuts, aim)
+        return RULES[rule](self.tuning_scores, aim)
 
     @cached_property
     def starting_threshold(self) -> float:
@@ -51,21 +51,21 @@ class ThresholdStudy:
         natural = scores.natural_threshold if evaluation.multi_label or evaluation.positive is not None else None
         given = self.result.model.thresholds.get(self.code, natural)
         threshold = self.preset("f_beta", Aim()) if given is None else given
-        return threshold if np.isfinite(threshold) else float(np.median(self.cuts.ordered))
+        return threshold if np.isfinite(threshold) else float(np.median(self.ranked.ordered))
 
     @cached_property
     def curve(self) -> Curve:
         """The class's curve, with more points along its straight runs. Every threshold is finite."""
         assert self.result.ranking
-        corners, ordered = self.result.ranking.curves[self.code].thresholds, self.cuts.ordered
+        corners, ordered = self.result.ranking.curves[self.code].thresholds, self.ranked.ordered
         stops = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), _STOPS)).astype(np.int64)]
         levels = np.unique(np.r_[corners[np.isfinite(corners)], stops])[::-1]
-        counts = self.cuts.at(levels)
-        if counts.predicted[-1] == self.cuts.documents:
+        counts = self.ranked.at(levels)
+        if counts.predicted[-1] == self.ranked.documents:
             return Curve(levels, counts.tp, counts.fp)
         # No threshold reaches the documents without a score, so their point keeps the lowest there is.
-        negatives = self.cuts.documents - self.cuts.positives
-        return Curve(np.r_[levels, levels[-1]], np.r_[counts.tp, self.cuts.positives], np.r_[counts.fp, negatives])
+        negatives = self.ranked.documents - self.ranked.positives
+        return Curve(np.r_[levels, levels[-1]], np.r_[counts.tp, self.ranked.positives], np.r_[counts.fp, negatives])
 
     def average_precision_if(self, prevalence: float) -> float:
         precision = precision_if(prevalence, self.curve.precision, self.curve.chance)
@@ -73,15 +73,15 @@ class ThresholdStudy:
 
     def distributions(self) -> tuple[Floats, Floats, Floats]:
         """The edges of some bars; and the share of the positives, and of the others, that each bar holds."""
-        low, high = self.cuts.ordered[[0, -1]]
+        low, high = self.ranked.ordered[[0, -1]]
         edges = np.linspace(low, high, _BARS + 1) if low < high else np.array([low - 0.05, high + 0.05])
-        reached = self.cuts.at(np.r_[edges[:-1], np.nextafter(edges[-1], np.inf)])
-        negatives = self.cuts.documents - self.cuts.positives
-        return edges, ratio(-np.diff(reached.tp), self.cuts.positives), ratio(-np.diff(reached.fp), negatives)
+        reached = self.ranked.at(np.r_[edges[:-1], np.nextafter(edges[-1], np.inf)])
+        negatives = self.ranked.documents - self.ranked.positives
+        return edges, ratio(-np.diff(reached.tp), self.ranked.positives), ratio(-np.diff(reached.fp), negatives)
 
     def documents(self, part: str, threshold: float) -> Ints:
         """Places in the evaluation, nearest the threshold first. `part` is a cell of the table, or "errors"."""
-        scores = self._scores.column(self.code).dense(self.cuts.documents)
+        scores = self._scores.column(self.code).dense(self.ranked.documents)
         gold, reached = self.result.evaluation.gold.has(self.code), scores >= threshold
         wanted = gold != reached if part == "errors" else (gold == _PARTS[part][0]) & (reached == _PARTS[part][1])
         places = np.flatnonzero(wanted)

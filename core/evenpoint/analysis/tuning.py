@@ -15,7 +15,7 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.scores import Scores
 from evenpoint.data.settings import Settings
-from evenpoint.metrics.thresholds import FLOORS, RULES, Aim, Cuts, most_reachable
+from evenpoint.metrics.thresholds import FLOORS, RULES, Aim, SortedScores, most_reachable
 
 Thresholds = tuple[tuple[str, str, float], ...]  # (model, class, threshold)
 
@@ -98,12 +98,12 @@ def choose(model: Model, tuning: Evaluation, rule: str | None, aim: Aim, thresho
     by_rule, unmet, unseen = {}, {}, []
     for done, code in enumerate(codes):
         progress.step(_("Choosing the thresholds"), done / len(codes))
-        cuts = Cuts.of(tuning.gold, scores, code)
-        threshold = RULES[rule](cuts, aim)
+        ranked = SortedScores.of(tuning.gold, scores, code)
+        threshold = RULES[rule](ranked, aim)
         if math.isfinite(threshold):
             by_rule[code] = threshold
-        elif floor and cuts.positives:
-            unmet[code] = most_reachable(cuts, floor)
+        elif floor and ranked.positives:
+            unmet[code] = most_reachable(ranked, floor)
         else:
             unseen.append(code)
     return Choice(by_rule, by_hand, unmet, tuple(unseen))

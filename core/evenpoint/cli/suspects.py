@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from evenpoint.base.i18n import N_, _
+from evenpoint.analysis.filtering import filter_in_words
+from evenpoint.base.i18n import N_, _, join_sentences
 from evenpoint.cli.options import FILE_OPTIONS, OUTPUT, OUTPUT_OPTIONS, heading, open_named, write_all
 from evenpoint.data.options import COUNT, JOINING, READING, SCOPE, Option
 from evenpoint.project.options import Request, options_in
@@ -17,8 +18,11 @@ OPTIONS = FILE_OPTIONS | options_in(READING, JOINING, SCOPE) | {"top": _TOP} | O
 
 def run(files: list[Path], request: Request) -> tuple[str, int]:
     (snapshot, sources), top = open_named(files, request), request.values.get("top", 20)
-    corpus, queue = snapshot.analysis.loaded.corpus, snapshot.open_suspects()
-    blocks: list[Block] = [Paragraph("about", queue.about)]
+    analysis = snapshot.analysis
+    corpus, queue = analysis.loaded.corpus, snapshot.open_suspects()
+    blocks: list[Block] = [
+        Paragraph("about", join_sentences([queue.about, filter_in_words(analysis.loaded, analysis.settings.where)]))
+    ]
     blocks += [Findings("findings", _("Findings"), snapshot.findings)] if snapshot.findings else []
     if "out" in request.values or (len(queue) and "json" not in request.values):
         blocks.append(suspects_table(queue, corpus, top))

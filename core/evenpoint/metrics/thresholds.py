@@ -15,7 +15,7 @@ from evenpoint.metrics.counts import RATES, Counts, f_beta
 
 
 @dataclass(frozen=True, eq=False)
-class Cuts:
+class SortedScores:
     """One class's scores, sorted, so that its table at any threshold takes two look-ups."""
 
     ordered: Floats  # every score given, ascending
@@ -24,7 +24,7 @@ class Cuts:
     documents: int
 
     @classmethod
-    def of(cls, gold: Labels, scores: Scores, code: int) -> "Cuts":
+    def of(cls, gold: Labels, scores: Scores, code: int) -> "SortedScores":
         column = scores.column(code)
         positives = column.at(gold.members(code))
         return cls(np.sort(column.values), np.sort(positives[positives > ABSENT]), len(positives), gold.documents)
@@ -56,55 +56,55 @@ class Aim:
     costs: tuple[float, float] = (1, 1)  # of a false positive and of a false negative
 
 
-def _best(cuts: Cuts, merit: Callable[[Counts], Floats]) -> float:
+def _best(ranked: SortedScores, merit: Callable[[Counts], Floats]) -> float:
     """Of equally good thresholds, the lowest. NaN merit rules a threshold out."""
-    levels, counts = cuts.candidates
+    levels, counts = ranked.candidates
     merits = merit(counts)
     return np.nan if np.isnan(merits).all() else float(levels[np.nanargmax(merits)])
 
 
-def break_even(cuts: Cuts, aim: Aim) -> float:
+def break_even(ranked: SortedScores, aim: Aim) -> float:
     """As many documents predicted as there are positives, or as nearly as ties allow."""
-    if not len(cuts.of_positives):
+    if not len(ranked.of_positives):
         return np.nan
-    level = cuts.ordered[-min(cuts.positives, len(cuts.ordered))]
-    levels = np.r_[level, cuts.ordered[np.searchsorted(cuts.ordered, level, side="right") :][:1]]
-    return float(levels[np.argmin(np.abs(cuts.at(levels).predicted - cuts.positives))])
+    level = ranked.ordered[-min(ranked.positives, len(ranked.ordered))]
+    levels = np.r_[level, ranked.ordered[np.searchsorted(ranked.ordered, level, side="right") :][:1]]
+    return float(levels[np.argmin(np.abs(ranked.at(levels).predicted - ranked.positives))])
 
 
-def best_f_beta(cuts: Cuts, aim: Aim) -> float:
-    return _best(cuts, lambda counts: f_beta(counts, aim.beta))
+def best_f_beta(ranked: SortedScores, aim: Aim) -> float:
+    return _best(ranked, lambda counts: f_beta(counts, aim.beta))
 
 
-def youden(cuts: Cuts, aim: Aim) -> float:
+def youden(ranked: SortedScores, aim: Aim) -> float:
     """The largest TPR − FPR, compared as whole numbers."""
-    negatives = cuts.documents - cuts.positives
-    return _best(cuts, lambda counts: ratio(counts.tp * negatives - counts.fp * cuts.positives, negatives > 0))
+    negatives = ranked.documents - ranked.positives
+    return _best(ranked, lambda counts: ratio(counts.tp * negatives - counts.fp * ranked.positives, negatives > 0))
 
 
 def cost(counts: Counts, costs: tuple[float, float]) -> Floats:
     return counts.fp * float(costs[0]) + counts.fn * float(costs[1])
 
 
-def lowest_cost(cuts: Cuts, aim: Aim) -> float:
-    threshold = _best(cuts, lambda counts: -cost(counts, aim.costs))
-    if not np.isnan(threshold) and cost(cuts.at(threshold), aim.costs) > cuts.positives * aim.costs[1]:
-        return float(np.nextafter(cuts.ordered[-1], np.inf))  # it is cheapest never to predict this class
+def lowest_cost(ranked: SortedScores, aim: Aim) -> float:
+    threshold = _best(ranked, lambda counts: -cost(counts, aim.costs))
+    if not np.isnan(threshold) and cost(ranked.at(threshold), aim.costs) > ranked.positives * aim.costs[1]:
+        return float(np.nextafter(ranked.ordered[-1], np.inf))  # it is cheapest never to predict this class
     return threshold
 
 
-def _best_given(wanted: str, floor: str) -> Callable[[Cuts, Aim], float]:
-    def rule(cuts: Cuts, aim: Aim) -> float:
+def _best_given(wanted: str, floor: str) -> Callable[[SortedScores, Aim], float]:
+    def rule(ranked: SortedScores, aim: Aim) -> float:
         return _best(
-            cuts, lambda counts: np.where(RATES[floor](counts, 1) >= aim.target, RATES[wanted](counts, 1), np.nan)
+            ranked, lambda counts: np.where(RATES[floor](counts, 1) >= aim.target, RATES[wanted](counts, 1), np.nan)
         )
 
     return rule
 
 
 # Each gives NaN where no threshold will do.
-RULES: dict[str, Callable[[Cuts, Aim], float]] = {
-    "fixed": lambda cuts, aim: aim.target,
+RULES: dict[str, Callable[[SortedScores, Aim], float]] = {
+    "fixed": lambda ranked, aim: aim.target,
     "break_even": break_even,
     "f_beta": best_f_beta,
     "youden": youden,
@@ -115,8 +115,8 @@ RULES: dict[str, Callable[[Cuts, Aim], float]] = {
 FLOORS = {"min_recall": "recall", "min_precision": "precision"}
 
 
-def most_reachable(cuts: Cuts, rate: str) -> float:
-    return float(RATES[rate](cuts.candidates[1], 1).max(initial=0))
+def most_reachable(ranked: SortedScores, rate: str) -> float:
+    return float(RATES[rate](ranked.candidates[1], 1).max(initial=0))
 
 
 def counts_if(prevalence: float, counts: Counts) -> Counts:

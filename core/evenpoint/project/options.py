@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.filtering import meeting
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import with_thresholds_by_hand
 from evenpoint.base.errors import Refusal
@@ -44,7 +45,10 @@ class Request:
             self._fields |= sets(value) if (sets := known[name].sets) else {name: value}
         if len(rules := [known[name].flag_of(name) for name in RULE_OPTIONS if name in given]) > 1:
             raise Refusal(_("{options} each choose the thresholds. Give only one.").format(options=join_names(rules)))
-        if "tune_on" in given and not rules:
+        if {"abstain_below", "min_accuracy"} <= given.keys():
+            message = _("{options} each choose the thresholds. Give only one.")
+            raise Refusal(message.format(options=join_names(["--abstain-below", "--min-accuracy"])))
+        if "tune_on" in given and not (rules or "min_accuracy" in given):
             raise Refusal(_("--tune-on needs a way to choose: add --best, --costs, --min-recall or --min-precision."))
 
     @property
@@ -92,6 +96,8 @@ class Request:
                 raise Refusal(message.format(option=option, name=name, known=join_names(known, 8)))
         if "prevalence" in self.values and evaluation.positive is None and not settings.threshold_class:
             raise Refusal(_("--prevalence is about one class. Name it with --threshold-class."))
+        for _name, where in self.values.get("slices", ()):
+            meeting(evaluation, where)
         if path := self.values.get("thresholds"):
             return replace(
                 settings, thresholds=with_thresholds_by_hand(settings, read_thresholds(path, analysis.untuned))

@@ -92,6 +92,7 @@ class Menus(QObject):
             Keys.Find,
             needs_work=True,
         )
+        self.add(self.edit, _("Fi&lter"), self.window.workspace.filter.add.click, "Ctrl+L", needs_work=True)
         self.edit.addSeparator()
         self.edit.addActions(self.window.controls.edit_actions)
 

@@ -203,6 +203,8 @@ class Window(QMainWindow):
                     workspace.bar.setTabVisible(index, has_corpus)
             workspace.bar.updateGeometry()
         front = workspace.tabs[workspace.front]
+        workspace.filter.setVisible(has_corpus)
+        workspace.filter.setEnabled(front is not self.agreement)  # annotations are other files
         workspace.documents.setVisible(front not in own)
         self.controls.show_caveat(front not in (*own, workspace.metrics))  # Metrics and Review say it themselves
         if self._pages.currentWidget() is not workspace:

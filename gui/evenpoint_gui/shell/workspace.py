@@ -7,6 +7,7 @@ from evenpoint.base.i18n import _
 from evenpoint.report.compose import Focus
 from evenpoint_gui.session.state import State
 from evenpoint_gui.shell.documents import DocumentsPane
+from evenpoint_gui.shell.filter_bar import FilterBar
 from evenpoint_gui.shell.sidebar import Sidebar
 from evenpoint_gui.shell.watching import ReloadBanner
 from evenpoint_gui.tabs.base import Tab
@@ -51,8 +52,9 @@ class Workspace(QWidget):
         self._splitter.addWidget(self.documents)
         self._splitter.setStretchFactor(0, 1)
         self.notices = column(self.banner, spacing=0)
-        main = column(tab_row, self.notices, self._splitter, spacing=0)
-        main.setStretch(2, 1)
+        self.filter = FilterBar(state)
+        main = column(self.filter, tab_row, self.notices, self._splitter, spacing=0)
+        main.setStretch(3, 1)
         self.setLayout(row(self.sidebar, main, spacing=0))
         self._had_models = False
         self.documents.opened.connect(self._make_room)

@@ -1,41 +1,46 @@
+"""The Curves tab: P-R and ROC curves, and whether the probabilities can be trusted."""
+
 from PySide6.QtWidgets import QCheckBox
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
+from evenpoint.report.sections.calibration import calibration_blocks
 from evenpoint.report.sections.curves import curves_blocks
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
-from evenpoint_gui.tabs.controls import ClassChoice, ModelChoice
+from evenpoint_gui.tabs.controls import ClassChoice
 from evenpoint_gui.widgets.controls import Segments
 
 
 class CurvesTab(Tab):
+    """Every model's curves, with those of the one in focus shaded."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self.view = Segments([("curves", _("P-R and ROC")), ("calibration", _("Calibration"))])
         self.average = Segments([("micro", _("Micro")), ("macro", _("Macro")), (None, _("One class"))])
-        self.label, self.model = ClassChoice(state), ModelChoice(state)
-        self.eleven = QCheckBox(_("11 points"))
-        self.average.chosen.connect(self.refresh)
-        self.eleven.toggled.connect(self.refresh)
-        self.label.chosen.connect(self._show_one_class)
-        self.add_control("", self.average)
-        self.add_control(_("Class"), self.label)
-        self.add_control(_("Shade"), self.model)
-        self.add_control("", self.eleven)
+        self.label, self.eleven = ClassChoice(state), QCheckBox(_("11 points"))
+        self.view.chosen.connect(self.page.clear)
+        for signal in (self.view.chosen, self.average.chosen, self.eleven.toggled):
+            signal.connect(self.refresh)
+        self.add_control("", self.view)
+        self._for_curves = [self.add_control("", self.average)]
+        self._for_one_class = self.add_control(_("Class"), self.label)
+        self._for_curves.append(self.add_control("", self.eleven))
         state.opened.connect(self._start_over)
 
     def prepare(self, analysis: Analysis) -> Blocks:
-        leading, with_eleven = self.model.sync(analysis), self.eleven.isChecked()
+        leading, with_eleven = analysis.result(self.state.model), self.eleven.isChecked()
         self.toolbar.setVisible(leading is not None)
+        for control in self._for_curves:
+            control.setVisible(self.view.value == "curves")
+        self._for_one_class.setVisible(self.view.value == "curves" and self.average.value is None)
         if leading is None:
             return needs_predictions(analysis)
-        code = self.label.sync(analysis)
-        scope = self.average.value or code
-        return lambda: curves_blocks(analysis.results, scope, leading, with_eleven)
-
-    def _show_one_class(self) -> None:
-        self.average.set_value(None)
-        self.refresh()
+        if self.view.value == "calibration":
+            return lambda: calibration_blocks(analysis, leading)
+        choice = self.average.value or self.label.sync(analysis)
+        return lambda: curves_blocks(analysis.results, choice, leading, with_eleven)
 
     def _start_over(self) -> None:
         two_classes = self.state.original is not None and self.state.original.positive is not None

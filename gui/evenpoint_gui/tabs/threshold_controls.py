@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QToolTip, QWidget
 
 from evenpoint.base.i18n import N_, _
 from evenpoint.metrics.thresholds import FLOORS, Aim
@@ -111,3 +111,8 @@ class RulePicker(QWidget):
     def _on_rule(self, rule: str | None) -> None:
         self.show_rule(rule)
         self.changed.emit()
+
+
+def titled(title: str, control: QWidget) -> QLayout:
+    control.setAccessibleName(title)
+    return row(label(title, "muted"), control, spacing=6)

@@ -1,8 +1,7 @@
-"""Try a threshold on one class, set them for all classes, and see whether probabilities can be trusted."""
+"""Try a threshold on one class, set them for all classes, or let a model abstain when it is unsure."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
@@ -11,54 +10,48 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
-from evenpoint.analysis.study import ThresholdStudy, can_be_studied
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import aim_of, with_thresholds_by_hand
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
-from evenpoint.data.finding import Finding, Selection
-from evenpoint.report.blocks import Block, Findings, Paragraph, Table
-from evenpoint.report.sections.calibration import calibration_blocks
-from evenpoint.report.sections.threshold_study import StudyPage
+from evenpoint.data.finding import Selection
+from evenpoint.report.blocks import Block
+from evenpoint.report.sections.abstaining import CoveragePage
+from evenpoint.report.sections.threshold_study import Trial, try_threshold
 from evenpoint.report.sections.thresholds import applied_blocks, exported_thresholds
 from evenpoint.report.writers.csv import write_csv
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
-from evenpoint_gui.tabs.controls import ClassChoice, ModelChoice
-from evenpoint_gui.tabs.threshold_controls import NumberField, RulePicker
+from evenpoint_gui.tabs.controls import ClassChoice
+from evenpoint_gui.tabs.threshold_controls import NumberField, RulePicker, titled
+from evenpoint_gui.tabs.unsure import UnsureBar
 from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, Segments, button, label, row, tell, tooltip
 from evenpoint_gui.widgets.dialogs import ask_for_files, ask_where_to_save, confirmed
 
+Subject = tuple[str, str, float | None]  # a model, a class, and the threshold in force
 LIST_EVERY = 150  # milliseconds, while the threshold moves
 
 
-@dataclass
-class _Trial:
-    """The threshold being tried, which changes nothing until it is applied."""
-
-    subject: tuple[str, str, float | None]  # the model, the class, and the threshold in force
-    page: StudyPage
-    presets: Table
-    threshold: float
-
-
 class ThresholdsTab(Tab):
+    """Three views, each with a bar of its own controls."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.model, self.label = ModelChoice(state), ClassChoice(state)
-        self.view = Segments([("one", _("Try one")), ("all", _("Set all")), ("calibration", _("Calibration"))])
-        self.add_control(_("Model"), self.model)
+        self.label, self.unsure = ClassChoice(state), UnsureBar(state)
+        self.view = Segments([("one", _("Try one")), ("all", _("Set all")), ("unsure", _("When unsure"))])
+        self.add_control("", self.view)
         self._label_control = self.add_control(_("Class"), self.label)
-        self.add_control("", self.view, at_right=True)
-        self._bars = {"one": self._bar_for_one(), "all": self._bar_for_all()}
-        self._trial: _Trial | None = None
-        self._made: _Trial | None = None  # by the worker, and not yet shown
+        self._bars = {"one": self._bar_for_one(), "all": self._bar_for_all(), "unsure": self.unsure}
+        cast(QBoxLayout, self.layout()).insertWidget(1, self.unsure)
+        self._trial: Trial | CoveragePage | None = None  # on screen
+        self._tried: tuple[Subject, float] | None = None  # the threshold last tried for one class
         self._part = "errors"  # which documents follow the threshold
         self._listed: Selection | None = None
         self._lister = QTimer(self, singleShot=True, interval=LIST_EVERY)
         self._lister.timeout.connect(self._list_documents)
         self.view.chosen.connect(self.page.clear)
         self.view.chosen.connect(self.refresh)
+        self.unsure.threshold.entered.connect(lambda: self._move(self.unsure.threshold.value))
         self.page.dragged.connect(self._move)
         state.opened.connect(self._start_afresh)
 
@@ -71,10 +64,10 @@ class ThresholdsTab(Tab):
         self.threshold.entered.connect(lambda: self._move(self.threshold.value))
         self.preset.changed.connect(self.refresh)
         self.share.entered.connect(self._on_share)
-        what_if = row(_titled(_("What if positives were"), self.share), label("%", "muted"), spacing=4)
+        what_if = row(titled(_("What if positives were"), self.share), label("%", "muted"), spacing=4)
         hint = ElidedLabel("aside")
         hint.setText(_("Drag a dot to try another."))
-        trying = _titled(_("Threshold"), self.threshold), _titled(_("Preset"), self.preset), self.apply
+        trying = titled(_("Threshold"), self.threshold), titled(_("Preset"), self.preset), self.apply
         bar = self._bar(*trying, hint, what_if)
         cast(QBoxLayout, bar.layout()).setStretchFactor(hint, 1)
         return bar
@@ -86,7 +79,7 @@ class ThresholdsTab(Tab):
         self.load = button(_("Import…"), self._import)
         self.rule.changed.connect(self._on_rule)
         self.tune_on.chosen.connect(lambda split: self.state.change(tune_on=split))
-        controls = _titled(_("Thresholds"), self.rule), _titled(_("Chosen on"), self.tune_on)
+        controls = titled(_("Thresholds"), self.rule), titled(_("Chosen on"), self.tune_on)
         return self._bar(*controls, STRETCH, row(self.load, self.export, self.reset))
 
     def _bar(self, *items: QWidget | QLayout | None) -> QWidget:
@@ -97,102 +90,82 @@ class ThresholdsTab(Tab):
         return bar
 
     def prepare(self, analysis: Analysis) -> Blocks:
-        result, view, evaluation = self.model.sync(analysis), self.view.value, analysis.evaluation
+        result, view, evaluation = analysis.result(self.state.model), self.view.value, analysis.evaluation
         code = self.label.sync(analysis) if evaluation.positive is None else evaluation.positive
         has_scores = bool(result and result.model.scores)
         self.toolbar.setVisible(result is not None)
         self._label_control.setVisible(view == "one" and has_scores and evaluation.positive is None)
         for name, bar in self._bars.items():
-            bar.setVisible(name == view and has_scores)
+            bar.setVisible(name == view and has_scores and (name != "unsure" or not evaluation.multi_label))
         if result is None:
             return needs_predictions(analysis)
-        if view == "calibration":
-            return lambda: calibration_blocks(analysis, result)
         if not has_scores:
             return needs(_("A threshold needs scores, and {model} gives only labels.").format(model=result.name))
         if view == "all":
             self._show_settings(analysis)
             return lambda: applied_blocks(analysis, result)
+        if view == "unsure":
+            self.unsure.show_settings(analysis)
+            if result.name not in analysis.abstaining.confidence:
+                return needs(_("Abstaining needs one label a document, and a model with scores."))
+            return partial(CoveragePage, analysis, result)
         prevalence = analysis.settings.prevalence
         self.share.show_value(prevalence and 100 * prevalence)
-        return self._trying(analysis, result, code)
+        tried = self._tried[1] if self._tried and self._tried[0] == _subject(result, code) else None
+        return partial(try_threshold, analysis, result, code, self.preset.rule.value, self.preset.aim, tried)
 
     def _show(self, blocks: Sequence[Block]) -> None:
         super()._show(blocks)
-        self._trial, self._made = self._made or self._trial, None
-        self._bars["one"].setEnabled(self._on_screen is not None)
-        if trial := self._on_screen:
-            self._show_threshold(trial)
+        trial = self._trial = blocks if isinstance(blocks, Trial | CoveragePage) else None
+        self._bars["one"].setEnabled(isinstance(trial, Trial))
+        if isinstance(trial, CoveragePage):
+            self.unsure.try_threshold(trial, trial.start)
+        elif trial:
+            self._show_threshold(trial, trial.threshold)
             listed = self.state.selection
             if self.preset.rule.value or (listed and listed is self._listed):
                 self._list_documents()
 
     def pick(self, selection: Selection) -> None:
         super().pick(selection)
-        if trial := self._on_screen:
-            self._part, self._listed = trial.page.part_of(selection, trial.threshold), selection
-
-    @property
-    def _on_screen(self) -> _Trial | None:
-        return self._trial if "threshold-table" in self.page.views else None
-
-    def _trying(self, analysis: Analysis, result: Result, code: int) -> Blocks:
-        subject = (result.name, result.classes[code], result.model.thresholds.get(code))
-        before, rule, aim = self._trial, self.preset.rule.value, self.preset.aim
-        kept = before.threshold if before and before.subject == subject else None
-
-        def work() -> list[Block]:
-            if not can_be_studied(result, code):
-                text = _("“{name}” has no threshold to try: that takes scores, its own documents and others.")
-                return [Paragraph("needs", text.format(name=result.classes[code]), "empty")]
-            same = before and before.page.study.result is result and before.page.study.code == code
-            page = (
-                before.page
-                if before and same
-                else StudyPage(ThresholdStudy(analysis, result, code), analysis.settings.prevalence)
-            )
-            threshold, unmet = page.study.starting_threshold if kept is None else kept, []
-            if rule and math.isfinite(found := page.study.preset(rule, aim)):
-                threshold = found
-            elif rule:
-                unmet = [
-                    Findings("unmet", _("Findings"), [Finding("target-not-met", page.why_unmet(rule, aim), "serious")])
-                ]
-            self._made = _Trial(subject, page, page.presets(aim), threshold)
-            return [*unmet, *page.blocks(threshold), self._made.presets]
-
-        return work
+        if isinstance(self._trial, Trial) and self._tried:
+            self._part, self._listed = self._trial.page.part_of(selection, self._tried[1]), selection
 
     def _move(self, threshold: float | None) -> None:
         """On the GUI thread, since it takes only two look-ups."""
-        if (trial := self._on_screen) and threshold is not None:
-            trial.threshold = threshold
-            self.preset.show_rule(None)
-            self.page.show_blocks([*trial.page.blocks(threshold), trial.presets])
-            self._show_threshold(trial)
-            if not self._lister.isActive():
-                self._lister.start()
+        if (trial := self._trial) is None or threshold is None or not self.page.blocks:
+            return
+        if isinstance(trial, CoveragePage):
+            self.page.show_blocks(self.unsure.try_threshold(trial, threshold))
+            return
+        self.preset.show_rule(None)
+        self.page.show_blocks([*trial.page.blocks(threshold), trial.presets])
+        self._show_threshold(trial, threshold)
+        if not self._lister.isActive():
+            self._lister.start()
 
-    def _show_threshold(self, trial: _Trial) -> None:
-        self.threshold.show_value(trial.threshold, trial.page.study.cuts.written(trial.threshold))
-        self.apply.setEnabled(trial.threshold != trial.subject[2])
+    def _show_threshold(self, trial: Trial, threshold: float) -> None:
+        study = trial.page.study
+        self._tried = _subject(study.result, study.code), threshold
+        self.threshold.show_value(threshold, study.ranked.written(threshold))
+        self.apply.setEnabled(threshold != self._tried[0][2])
 
     def _list_documents(self) -> None:
-        if (trial := self._on_screen) and self.isVisible():
-            self._listed = trial.page.documents(self._part, trial.threshold)
+        if isinstance(self._trial, Trial) and self._tried and self.isVisible():
+            self._listed = self._trial.page.documents(self._part, self._tried[1])
             self.state.select(self._listed)
 
     def _on_share(self) -> None:
-        share, name = self.share.value, self._trial and self._trial.subject[1]
+        share, name = self.share.value, self._tried and self._tried[0][1]
         self.state.change(prevalence=share and share / 100, threshold_class=name)
 
     def _apply(self) -> None:
-        if trial := self._on_screen:
-            model, name, _in_force = trial.subject
-            self._set_by_hand([(model, name, trial.threshold)])
+        if self._tried:
+            (model, name, _in_force), threshold = self._tried
+            self._set_by_hand([(model, name, threshold)])
 
     def _start_afresh(self) -> None:
-        self._trial = self._made = None
+        self._trial = self._tried = None
         self.preset.show_rule(None)
 
     def _show_settings(self, analysis: Analysis) -> None:
@@ -231,6 +204,5 @@ class ThresholdsTab(Tab):
                 tell(self, refusal.cause)
 
 
-def _titled(title: str, control: QWidget) -> QLayout:
-    control.setAccessibleName(title)
-    return row(label(title, "muted"), control, spacing=6)
+def _subject(result: Result, code: int) -> Subject:
+    return result.name, result.classes[code], result.model.thresholds.get(code)

@@ -4,16 +4,18 @@ from typing import Literal
 
 import numpy as np
 
+from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.metric import figure_title
+from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import of_result
-from evenpoint.analysis.study import PRESETS, ThresholdStudy
+from evenpoint.analysis.study import PRESETS, ThresholdStudy, can_be_studied
 from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.i18n import N_, _, join_sentences
-from evenpoint.data.finding import Selection
+from evenpoint.data.finding import Finding, Selection
 from evenpoint.metrics.counts import RATES, Counts
 from evenpoint.metrics.curves import Path, pr_path, roc_path
 from evenpoint.metrics.thresholds import FLOORS, Aim, cost, counts_if, most_reachable, precision_if
-from evenpoint.report.blocks import Block, Colour, Column, Kind, Line, Markers, Paragraph, Plot, Row, Table
+from evenpoint.report.blocks import Block, Colour, Column, Findings, Kind, Line, Markers, Paragraph, Plot, Row, Table
 from evenpoint.report.numbers import shown
 
 _TRADED = ("precision", "recall", "f_beta")
@@ -50,7 +52,7 @@ class StudyPage:
         self._pr_note = self._what_if()
 
     def blocks(self, threshold: float, key: str = "threshold") -> list[Block]:
-        counts = self.study.cuts.at(threshold)
+        counts = self.study.ranked.at(threshold)
         rates = {name: float(rate(counts, self._beta)) for name, rate in RATES.items()}
         on_pr = self._marker(rates["recall"], float(self._if_rare(np.array(rates["precision"]))))
         on_roc = self._marker(rates["fpr"], rates["recall"])
@@ -84,8 +86,8 @@ class StudyPage:
 
     def presets(self, aim: Aim, key: str = "threshold") -> Table:
         thresholds = np.array([self.study.preset(rule, aim) for rule in PRESETS])
-        counts, met = self.study.cuts.at(thresholds), ~np.isnan(thresholds)
-        written = [self.study.cuts.written(each) if np.isfinite(each) else "" for each in thresholds]
+        counts, met = self.study.ranked.at(thresholds), ~np.isnan(thresholds)
+        written = [self.study.ranked.written(each) if np.isfinite(each) else "" for each in thresholds]
 
         def column(title: str, values: Floats | Ints, kind: Kind = "rate") -> Column:
             return Column(title, np.where(met, values, np.nan), kind)
@@ -102,19 +104,19 @@ class StudyPage:
         return Table(f"{key}-presets", _("Presets"), columns, join_sentences(dict.fromkeys(unmet)))
 
     def why_unmet(self, rule: str, aim: Aim) -> str:
-        cuts = self.study.tuning_cuts
-        if rule not in FLOORS or not cuts.positives:
+        ranked = self.study.tuning_scores
+        if rule not in FLOORS or not ranked.positives:
             return _("There is no scored document of this class to choose a threshold on.")
         text = (
             _("No threshold gives a recall of {target:g}; the most is {most:.3f}.")
             if rule == "min_recall"
             else _("No threshold gives a precision of {target:g}; the most is {most:.3f}.")
         )
-        return text.format(target=aim.target, most=most_reachable(cuts, FLOORS[rule]))
+        return text.format(target=aim.target, most=most_reachable(ranked, FLOORS[rule]))
 
     def documents(self, part: str, threshold: float) -> Selection:
         study = self.study
-        title = _(_PARTS[part]).format(name=study.name, threshold=study.cuts.written(threshold))
+        title = _(_PARTS[part]).format(name=study.name, threshold=study.ranked.written(threshold))
         return of_result(study.result, title, lambda: study.documents(part, threshold), study.name)
 
     def part_of(self, selection: Selection, threshold: float) -> str:
@@ -126,7 +128,7 @@ class StudyPage:
             "At {threshold}, {model} finds {tp:,} of the {positives:,} “{name}” documents and wrongly adds {fp:,}."
         )
         return text.format(
-            threshold=self.study.cuts.written(threshold),
+            threshold=self.study.ranked.written(threshold),
             model=self.study.result.name,
             name=self.study.name,
             tp=counts.tp,
@@ -190,7 +192,7 @@ class StudyPage:
 
     def _rates(self) -> list[Line]:
         levels = np.unique(self.study.curve.thresholds)
-        counts, twice = self.study.cuts.at(levels), np.repeat(levels, 2)
+        counts, twice = self.study.ranked.at(levels), np.repeat(levels, 2)
 
         def steps(rate: str, colour: Colour, style: Literal["solid", "dashed", "dotted"]) -> Line:
             """Between two scores, a rate is what it is at the higher."""
@@ -210,6 +212,36 @@ class StudyPage:
             Line(_("Other documents"), x, np.repeat(others, 2), "muted", shaded=True),
             Line(self.study.name, x, np.repeat(positives, 2), "accent", shaded=True),
         ]
+
+
+class Trial(list[Block]):
+    """A page's blocks at a threshold that is being tried, which changes nothing until it is applied."""
+
+    def __init__(self, page: StudyPage, rule: str | None, aim: Aim, threshold: float | None) -> None:
+        """At the rule's threshold, or else this one, or else the one in force."""
+        self.page, self.presets = page, page.presets(aim)
+        self.threshold = page.study.starting_threshold if threshold is None else threshold
+        unmet = []
+        if rule and np.isfinite(found := page.study.preset(rule, aim)):
+            self.threshold = found
+        elif rule:
+            unmet = [
+                Findings("unmet", _("Findings"), [Finding("target-not-met", page.why_unmet(rule, aim), "serious")])
+            ]
+        super().__init__([*unmet, *page.blocks(self.threshold), self.presets])
+
+
+def try_threshold(
+    analysis: Analysis, result: Result, code: int, rule: str | None, aim: Aim, threshold: float | None
+) -> list[Block]:
+    if not can_be_studied(result, code):
+        text = _("“{name}” has no threshold to try: that takes scores, its own documents and others.")
+        return [Paragraph("needs", text.format(name=result.classes[code]), "empty")]
+    return Trial(analysis.cache(_page, analysis, result, code), rule, aim, threshold)
+
+
+def _page(analysis: Analysis, result: Result, code: int) -> StudyPage:
+    return StudyPage(ThresholdStudy(analysis, result, code), analysis.settings.prevalence)
 
 
 def _percent(share: float) -> str:

@@ -1,0 +1,141 @@
+"""When a model is unsure: leaving its least confident documents to people, or to a fallback class."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evenpoint.analysis.memoising import memoised
+from evenpoint.analysis.result import Result
+from evenpoint.base.arrays import Bools, Floats, ratio
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, join_names
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.data.finding import Finding
+from evenpoint.data.labels import Labels
+from evenpoint.metrics import selective
+from evenpoint.metrics.calibration import best_scores
+from evenpoint.metrics.selective import CoverageCurve
+
+
+@dataclass(frozen=True, eq=False)
+class Confidence:
+    """How sure one model is of each document, and whether it is right there."""
+
+    evaluation: Evaluation
+    model: Model
+
+    @cached_property
+    def scores(self) -> Floats:
+        assert self.model.scores
+        return best_scores(self.model.scores)
+
+    @cached_property
+    def right(self) -> Bools:
+        assert self.model.predicted
+        return self.evaluation.gold.equals(self.model.predicted)
+
+    @cached_property
+    def curve(self) -> CoverageCurve:
+        return CoverageCurve.of(self.scores, self.right)
+
+
+@dataclass(frozen=True, eq=False)
+class Abstaining:
+    """The models that can abstain, each with the threshold in force, and what that does to the evaluation."""
+
+    confidence: Mapping[str, Confidence]  # by model name
+    thresholds: Mapping[str, float]  # infinite where the wanted accuracy is out of reach
+    evaluation: Evaluation
+
+    def figures(self, result: Result) -> dict[str, Any]:
+        """For the JSON."""
+        figures: dict[str, Any] = {
+            "top_k_accuracy": {str(k): value for k, value in top_k_accuracy(result).items()} or None
+        }
+        if (threshold := self.thresholds.get(result.name)) is not None:
+            curve = self.confidence[result.name].curve
+            answered, right = curve.at(threshold)
+            accuracy = float(ratio(right, answered))
+            figures["abstaining"] = {
+                "threshold": threshold,
+                "coverage": answered / curve.documents,
+                "accuracy": accuracy,
+            }
+        return figures
+
+
+def abstain(
+    evaluation: Evaluation,
+    untuned: Evaluation,
+    tuned_on: Evaluation,
+    below: float | None,
+    accuracy: float | None,
+    fallback: str | None,
+) -> Abstaining:
+    """The threshold is `below`, or else the lowest that reaches `accuracy` on `tuned_on`."""
+    confidence = _confidences(untuned)
+    if below is None and accuracy is None:
+        if fallback is not None:
+            raise Refusal(_("A fallback class needs a threshold."), _("Add --abstain-below or --min-accuracy."))
+        return Abstaining(confidence, {}, evaluation)
+    if not confidence:
+        raise Refusal(_("Abstaining needs one label a document, and a model with scores."))
+    thresholds = dict.fromkeys(confidence, below or 0.0)
+    if below is None and accuracy is not None:
+        tuning = confidence if tuned_on is untuned else _confidences(tuned_on)
+        thresholds = {
+            name: float(np.nan_to_num(tuning[name].curve.threshold_for(accuracy), nan=np.inf, posinf=np.inf))
+            for name in confidence
+        }
+    if fallback is not None and fallback not in evaluation.classes:
+        message = _("“{name}” is not a class. The classes are {classes}.")
+        raise Refusal(message.format(name=fallback, classes=join_names(evaluation.classes, 8)))
+
+    def fall_back(model: Model) -> Model:
+        if fallback is None or model.name not in confidence or model.predicted is None:
+            return model
+        unsure = confidence[model.name].scores < thresholds[model.name]
+        sure, rows = model.predicted.where(~unsure[model.predicted.rows]), np.flatnonzero(unsure)
+        codes = np.append(sure.codes, np.full(len(rows), evaluation.classes.index(fallback)))
+        return replace(model, predicted=Labels.from_pairs(len(unsure), np.append(sure.rows, rows), codes))
+
+    findings = tuple(_findings(thresholds, None if below is not None else accuracy, tuned_on is untuned, fallback))
+    if fallback is not None or findings:
+        evaluation = replace(
+            evaluation, models=tuple(map(fall_back, evaluation.models)), findings=evaluation.findings + findings
+        )
+    return Abstaining(confidence, thresholds, evaluation)
+
+
+def _confidences(evaluation: Evaluation) -> dict[str, Confidence]:
+    able = (model for model in evaluation.models if model.scores and model.predicted and not evaluation.multi_label)
+    return {model.name: Confidence(evaluation, model) for model in able}
+
+
+def _findings(
+    thresholds: Mapping[str, float], accuracy: float | None, same_documents: bool, fallback: str | None
+) -> Iterator[Finding]:
+    for name in (name for name, threshold in thresholds.items() if np.isinf(threshold)):
+        text = _("No threshold gives {model} an accuracy of {target:g}, so it answers no document.")
+        yield Finding("target-not-met", text.format(model=name, target=accuracy), "serious", model=name)
+    if accuracy is not None and same_documents:
+        text = _(
+            "The thresholds were picked on the very documents that are evaluated, so the figures are optimistic. "
+            "For a fair figure, choose them on a dev split."
+        )
+        yield Finding("threshold-optimistic", text)
+    if fallback is not None:
+        text = _("Where a model is unsure, its prediction is “{name}”. All figures count it so.")
+        yield Finding("fallback-class", text.format(name=fallback), "info")
+
+
+@memoised
+def top_k_accuracy(result: Result) -> dict[int, float]:
+    """Empty unless there are scores, one label a document and over three classes."""
+    evaluation, scores = result.evaluation, result.model.scores
+    if scores is None or evaluation.multi_label or len(result.listed) <= 3:
+        return {}
+    return selective.top_k_accuracy(evaluation.gold, scores, len(result.listed))

@@ -1,0 +1,71 @@
+"""Named slices of the documents, each against the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenpoint.analysis.filtering import meeting
+from evenpoint.analysis.groups import Groups
+from evenpoint.analysis.intervals import interval_of
+from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.result import Result
+from evenpoint.base.arrays import Bools
+from evenpoint.base.errors import Refusal
+from evenpoint.data.evaluation import Evaluation
+
+Slices = tuple[tuple[str, tuple[str, ...]], ...]  # each with its name and its conditions
+
+
+def split_by_slices(evaluation: Evaluation, slices: Slices) -> list[tuple[Evaluation, Evaluation]]:
+    """For each slice, its documents and the rest."""
+
+    def inside(where: tuple[str, ...]) -> Bools:
+        try:
+            return meeting(evaluation, where)[1]
+        except Refusal:  # its column or its class is not there at present
+            return np.zeros(len(evaluation), dtype=bool)
+
+    masks = [inside(where) for _name, where in slices]
+    return [(evaluation.where(each), evaluation.where(~each)) for each in masks]
+
+
+@dataclass(frozen=True, eq=False)
+class SliceResult:
+    """One model on a slice and on the rest, by a figure that means the same in both."""
+
+    inside: Result
+    rest: Result
+    metric: Metric
+
+    @property
+    def difference(self) -> float:
+        return self.inside.value(self.metric) - self.rest.value(self.metric)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Of the difference, from the two sides' own intervals (Newcombe's square-and-add method)."""
+        (low, high), (rest_low, rest_high) = (
+            np.abs(np.array(interval_of(side, self.metric)) - side.value(self.metric))
+            for side in (self.inside, self.rest)
+        )
+        return self.difference - float(np.hypot(low, rest_high)), self.difference + float(np.hypot(high, rest_low))
+
+
+def compare_slices(
+    result: Result, parts: list[tuple[Evaluation, Evaluation]], wanted: Metric
+) -> list[SliceResult | None]:
+    """None for a slice that has no documents, or all of them."""
+    groups = Groups.of(
+        result,
+        {
+            f"{at} {side}": part
+            for at, pair in enumerate(parts)
+            if all(map(len, pair))
+            for side, part in enumerate(pair)
+        },
+    )
+    metric, results = groups.comparable(wanted), groups.results
+    return [
+        SliceResult(results[f"{at} 0"], results[f"{at} 1"], metric) if f"{at} 0" in results else None
+        for at in range(len(parts))
+    ]

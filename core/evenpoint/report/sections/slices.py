@@ -1,0 +1,84 @@
+"""The slices that the user has kept, each against the rest of the documents."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.comparison import Comparison
+from evenpoint.analysis.filtering import conditions_in_words
+from evenpoint.analysis.result import Result
+from evenpoint.analysis.selections import errors, of_result
+from evenpoint.analysis.slices import SliceResult, compare_slices, split_by_slices
+from evenpoint.base.i18n import _, join_names
+from evenpoint.data.finding import Selection
+from evenpoint.report.blocks import Column, Table
+
+
+def slice_results(analysis: Analysis, result: Result) -> list[SliceResult | None]:
+    parts = analysis.cache(split_by_slices, analysis.evaluation, analysis.settings.slices)
+    return compare_slices(result, parts, Comparison([result], analysis.metric).metric)
+
+
+def slices_tables(analysis: Analysis, results: tuple[Result, ...]) -> Iterator[Table]:
+    """A table for each of these models, if there are slices."""
+    for result in results if analysis.settings.slices else ():
+        yield _table(analysis, result)
+
+
+def _table(analysis: Analysis, result: Result) -> Table:
+    slices, found = analysis.settings.slices, slice_results(analysis, result)
+    metric = next((each.metric for each in found if each), analysis.metric)
+    figures = np.array(
+        [
+            (each.inside.value(metric), each.rest.value(metric), each.difference, *each.interval)
+            if each
+            else [np.nan] * 5
+            for each in found
+        ]
+    )
+    low, high = (metric.sign * figures[:, 3:]).T[:: int(metric.sign)]
+    verdicts = np.select([np.isnan(low), high < 0, low > 0], ["", _("worse"), _("better")], _("may be chance"))
+    conditions = [join_names(conditions_in_words(analysis.evaluation, where)) for _name, where in slices]
+    title = metric.title(analysis.settings.beta)
+    columns = [
+        Column(_("Slice"), [name for name, _where in slices], "text", explain=conditions.__getitem__),
+        Column(_("Documents"), np.array([len(each.inside.evaluation) if each else np.nan for each in found]), "count"),
+        Column(title, figures[:, 0]),
+        Column(_("On the rest"), figures[:, 1]),
+        Column(_("Difference"), figures[:, 2], "change", figures[:, 3:]),
+        Column(_("Against the rest"), verdicts.tolist(), "text"),
+        Column(_("Conditions"), conditions, "text"),
+    ]
+
+    def documents(row: int, column: int) -> Selection | None:
+        if (each := found[row]) is None:
+            return None
+        if column == 2 and each.inside.counts:
+            return errors(each.inside, title=_("Errors in {group}").format(group=slices[row][0]))
+        return of_result(each.inside, slices[row][0], lambda: np.arange(len(each.inside.evaluation)))
+
+    note = "" if all(found) else _("A dash: the slice holds none of the evaluated documents, or all of them.")
+    return Table(
+        f"slices-{result.colour + 1}", _("Your slices: {model}").format(model=result.name), columns, note, documents
+    )
+
+
+def slices_json(analysis: Analysis, result: Result) -> dict[str, Any]:
+    def entry(name: str, where: tuple[str, ...], each: SliceResult | None) -> dict[str, Any]:
+        figures = each and {
+            "documents": len(each.inside.evaluation),
+            "metric": each.metric.name,
+            "value": each.inside.value(each.metric),
+            "rest": each.rest.value(each.metric),
+            "difference_interval": each.interval,
+        }
+        return {"name": name, "where": where, **(figures or {})}
+
+    slices = analysis.settings.slices
+    return (
+        {"slices": [entry(*named, each) for named, each in zip(slices, slice_results(analysis, result), strict=True)]}
+        if slices
+        else {}
+    )

@@ -1,0 +1,149 @@
+"""The bar above the tabs, in which a filter is built by clicking, and kept as a slice."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QInputDialog, QLineEdit, QMenu, QSizePolicy, QToolButton, QWidget
+
+from evenpoint.analysis.filtering import conditions_in_words, offered_fields, offered_values
+from evenpoint.base.i18n import _, join_names
+from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.filters import OPERATORS, TEXT, Condition
+from evenpoint_gui.session.state import State
+from evenpoint_gui.widgets.controls import STRETCH, Choice, button, label, row, set_properties, tooltip
+
+WIDEST_CHIP = 230  # pixels of text
+
+
+class FilterBar(QFrame):
+    """Shows each condition as a chip, which a click removes. It is tinted while a filter is on."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        set_properties(self, objectName="filter")
+        self.setFixedHeight(36)
+        self._state = state
+        self.words = QLineEdit(placeholderText=_("Filter by words, then Enter"))
+        self.words.setAccessibleName(_("Filter by words"))
+        self.words.setFixedWidth(200)
+        self.words.returnPressed.connect(self._add_words)
+        self.add = button(_("+ Condition"), self._ask, "link")
+        self.chips, self._chip_room = row(spacing=6), QWidget()
+        self._chip_room.setLayout(row(self.chips, STRETCH))
+        self._chip_room.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.count = label(role="title")
+        self.keep = button(_("Keep as a slice…"), self._keep, "link")
+        self.clear = button(_("Clear"), lambda: state.change(where=()), "link")
+        self.slices, self._menu = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), QMenu(self)
+        self.slices.setText(_("Slices…"))
+        self.slices.setProperty("role", "link")
+        self.slices.setMenu(self._menu)
+        self._menu.aboutToShow.connect(self._list_slices)
+        parts = self.words, self.add, self._chip_room, self.count, self.keep, self.slices, self.clear
+        self.setLayout(layout := row(*parts, spacing=6, margins=(14, 4, 10, 4)))
+        layout.setStretchFactor(self._chip_room, 1)
+        state.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if (analysis := self._state.analysis) is None:
+            return
+        where, slices = analysis.settings.where, analysis.settings.slices
+        while (item := self.chips.takeAt(0)) and (chip := item.widget()):
+            chip.hide()
+            chip.deleteLater()
+        for condition, words in zip(where, conditions_in_words(analysis.loaded, where), strict=True):
+            short = self.fontMetrics().elidedText(" ".join(words.split()), Qt.TextElideMode.ElideMiddle, WIDEST_CHIP)
+            chip = button(f"{short.replace('&', '&&')}  ×", partial(self._remove, condition), "chip")
+            chip.setToolTip(tooltip(_("{condition}. Click to remove this condition.").format(condition=words)))
+            chip.setMinimumWidth(40)
+            self.chips.addWidget(chip)
+        shown, total = analysis.documents.sum(), analysis.dataset.corpus.kept.sum()
+        self.count.setText(_("{count:,} of {total:,}").format(count=shown, total=total))
+        self.words.setVisible(analysis.loaded.corpus.texts is not None)
+        for control in (self.count, self.clear):
+            control.setVisible(bool(where))
+        self.keep.setVisible(bool(where) and where not in dict(slices).values())
+        self.slices.setVisible(bool(slices))
+        self.setProperty("active", bool(where))
+        self.style().polish(self)
+
+    def _narrow(self, condition: Condition) -> None:
+        self._state.change(where=tuple(dict.fromkeys((*self._state.settings.where, str(condition)))))
+
+    def _remove(self, condition: str) -> None:
+        self._state.change(where=tuple(each for each in self._state.settings.where if each != condition))
+        self.add.setFocus()
+
+    def _add_words(self) -> None:
+        if words := self.words.text().strip():
+            self.words.clear()
+            self._narrow(Condition(TEXT, "~", words))
+
+    def _ask(self) -> None:
+        if analysis := self._state.analysis:
+            popup = ConditionPopup(self._state, analysis.untuned, self)
+            popup.made.connect(self._narrow)
+            popup.move(self.add.mapToGlobal(QPoint(0, self.add.height() + 4)))
+            popup.show()
+            popup.field.setFocus()
+
+    def _keep(self) -> None:
+        if analysis := self._state.analysis:
+            where = analysis.settings.where
+            suggested = join_names(conditions_in_words(analysis.loaded, where))
+            prompt = _("Groups will compare these documents with the rest, under this name:")
+            name, given = QInputDialog.getText(self, _("Keep as a slice"), prompt, text=suggested)
+            if given:
+                slices = dict(self._state.settings.slices) | {name.strip() or suggested: where}
+                self._state.change(slices=tuple(slices.items()), where=())
+                self._state.wants_tab.emit("groups" if analysis.results else "dataset")
+
+    def _list_slices(self) -> None:
+        slices = self._state.settings.slices
+        self._menu.clear()
+        for name, where in slices:
+            self._menu.addAction(name.replace("&", "&&"), partial(self._state.change, where=where))
+        self._menu.addSeparator()
+        forget = self._menu.addMenu(_("Forget a slice"))
+        for name, _where in slices:
+            others = tuple(each for each in slices if each[0] != name)
+            forget.addAction(name.replace("&", "&&"), partial(self._state.change, slices=others))
+
+
+class ConditionPopup(QFrame):
+    """Asks for a column, a relation and a value."""
+
+    made = Signal(Condition)
+
+    def __init__(self, state: State, evaluation: Evaluation, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        set_properties(self, objectName="popup")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._state, self._evaluation, self._fields = state, evaluation, offered_fields(evaluation)
+        self.field = Choice([(name, field.title) for name, field in self._fields.items()], width=14)
+        self.operator, self.value = (
+            Choice(width=12),
+            QComboBox(editable=True, minimumContentsLength=18, maxVisibleItems=20),
+        )
+        self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        for control, name in ((self.field, _("Column")), (self.operator, _("Relation")), (self.value, _("Value"))):
+            control.setAccessibleName(name)
+        self.ok = button(_("Add"), self._accept, "primary")
+        self.setLayout(row(self.field, self.operator, self.value, self.ok, margins=(10, 10, 10, 10)))
+        self.field.chosen.connect(self._offer)
+        if typing := self.value.lineEdit():
+            typing.returnPressed.connect(self._accept)
+        self.destroyed.connect(lambda: state.worker.withdraw("values"))
+        self._offer(self.field.value)
+
+    def _offer(self, name: str) -> None:
+        self.operator.set_options([(sign, _(OPERATORS[sign])) for sign in self._fields[name].operators])
+        self.operator.setCurrentIndex(0)
+        self.value.clear()
+        self._state.worker.submit("values", partial(offered_values, self._evaluation, name), self.value.addItems)
+
+    def _accept(self) -> None:
+        if self.isVisible():
+            self.made.emit(Condition(self.field.value, self.operator.value, self.value.currentText()))
+            self.close()
