@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from evenpoint.base.errors import Refusal
 
 if TYPE_CHECKING:
+    from evenpoint.notebook.agreement import agreement
     from evenpoint.notebook.calls import evaluate, suspects
 
-__all__ = ["Refusal", "evaluate", "suspects"]
+__all__ = ["Refusal", "agreement", "evaluate", "suspects"]
 __version__ = "1.1.0"
 _CALLS = {"evaluate": "calls", "suspects": "calls", "agreement": "agreement"}  # each with its module in `notebook`
 

@@ -45,7 +45,7 @@ class Snapshot:
     def read(cls, setup: Setup, log: tuple[Step, ...] = (), files: ReadFiles | None = None) -> "Snapshot":
         """Read the sources and find the edited documents in them, or raise a `Refusal`."""
         loaded = load(setup.inputs, files) if setup.inputs.files else None
-        annotations = read_annotations(setup.annotations) if setup.annotations else None
+        annotations = read_annotations(setup.annotations, setup.annotation_options) if setup.annotations else None
         corpora: dict[Subject, Evaluation | Annotations | None] = {"corpus": loaded, "annotations": annotations}
         anchors = {subject: Anchors(each.corpus) for subject, each in corpora.items() if each is not None}
         hashed = setup.hashed() if setup.hashes else setup

@@ -10,5 +10,5 @@ def work_sections(snapshot: Snapshot) -> list[Section]:
     corrections, annotations = snapshot.corrections(), snapshot.annotations
     return [
         *([review_section(snapshot)] if corrections and corrections.edits else []),
-        *([agreement_section(annotations)] if annotations else []),
+        *([agreement_section(annotations, snapshot.corrections("annotations"))] if annotations else []),
     ]
