@@ -1,6 +1,6 @@
 """When a model is unsure: its accuracy against its coverage, and its top-k accuracy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from evenpoint.analysis.abstaining import top_k_accuracy
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Ints, ratio
-from evenpoint.base.i18n import _
+from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import EvaluatedSelection
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.uncertainty import wilson
@@ -22,7 +22,7 @@ USUAL_COVERAGE = 0.9  # where the point starts, if no threshold is in force
 class CoveragePage(list[Block]):
     """The blocks of one model that can abstain. What no threshold changes is made once, so that dragging is quick."""
 
-    def __init__(self, analysis: Analysis, result: Result, key: str = "unsure") -> None:
+    def __init__(self, analysis: Analysis, result: Result, key: str = "unsure", with_top_k: bool = True) -> None:
         self._result, self._key, self._fallback = result, key, analysis.settings.fallback
         self._confidence = analysis.abstaining.confidence[result.name]
         curve = self._curve = self._confidence.curve
@@ -35,7 +35,7 @@ class CoveragePage(list[Block]):
         # The first few documents swing between 0 and 1, and would squash the rest.
         lowest = float(curve.accuracy[curve.coverage >= 0.05].min(initial=0.95))
         self._y_range = (max(np.floor(lowest * 20) / 20 - 0.05, 0), 1.0)
-        self._tables = [self._usual_table(), *self._top_k_table()]
+        self._usual, self._top_k = self._usual_table(), _top_k_in_words(result) if with_top_k else ""
         super().__init__(self.blocks(self.start))
 
     def blocks(self, threshold: float) -> list[Block]:
@@ -45,10 +45,10 @@ class CoveragePage(list[Block]):
             [coverage], [max(accuracy, self._y_range[0]) if answered else 1], self._result.colour, draggable=True
         )
         titles = _("Accuracy against coverage"), _("Share of the documents answered"), _("Accuracy on those")
-        plot = Plot(f"{self._key}-plot", *titles, [self._line], [marker], y_range=self._y_range)
+        plot = Plot(f"{self._key}-plot", *titles, [self._line], [marker], y_range=self._y_range, note=self._top_k)
         return [
             Paragraph(f"{self._key}-sentence", self._sentence(threshold, answered, coverage, accuracy), "lead"),
-            Row([plot, Row([self._counts_table(threshold, answered, right), *self._tables], stacked=True)], (5, 4)),
+            Row([plot, Row([self._counts_table(threshold, answered, right), self._usual], stacked=True)], (5, 4)),
         ]
 
     def written(self, threshold: float) -> str:
@@ -91,7 +91,7 @@ class CoveragePage(list[Block]):
         columns = [
             Column(_("Documents"), [_("Answered"), _("Unsure")], "text"),
             Column(_("Count"), sizes, "count"),
-            Column(_("Wrong"), sizes - rights, "count"),
+            Column(_("Errors"), sizes - rights, "count"),
             Column(_("Accuracy"), ratio(rights, sizes), intervals=wilson(rights, sizes)),
         ]
         title = _("At a top score of {threshold}").format(threshold=self.written(threshold) or "∞")
@@ -110,14 +110,23 @@ class CoveragePage(list[Block]):
         ]
         return Table(f"{self._key}-usual", _("For a wanted accuracy, on these documents"), columns)
 
-    def _top_k_table(self) -> Iterator[Table]:
-        if figures := top_k_accuracy(self._result):
-            columns = [Column(_("Top {k}").format(k=k), [value]) for k, value in figures.items()]
-            yield Table(
-                f"{self._key}-top-k",
-                _("Gold class among the k highest scores"),
-                [Column(_("Model"), [self._result.name], "text"), *columns],
-            )
+
+def _top_k_in_words(result: Result) -> str:
+    part = _("{share} within the top {k}")
+    parts = [part.format(share=shown(value, "share"), k=k) for k, value in top_k_accuracy(result).items()]
+    return _("Top-k accuracy: {parts}.").format(parts=join_names(parts)) if parts else ""
+
+
+def top_k_tables(results: Sequence[Result]) -> Iterator[Table]:
+    """One table, if any of these models has the figures."""
+    figures = {result: found for result in results if (found := top_k_accuracy(result))}
+    if figures:
+        names = Column(_("Model"), [each.name for each in figures], "text", colours=[each.colour for each in figures])
+        columns = [
+            Column(_("Top {k}").format(k=k), np.array([each.get(k, np.nan) for each in figures.values()]))
+            for k in max(figures.values(), key=len)
+        ]
+        yield Table("top-k", _("Gold class among the k highest scores"), [names, *columns])
 
 
 def abstaining_blocks(analysis: Analysis) -> Iterator[Block]:
@@ -126,4 +135,4 @@ def abstaining_blocks(analysis: Analysis) -> Iterator[Block]:
         if result.name in analysis.abstaining.thresholds:
             key = f"unsure-{result.colour + 1}"
             yield Heading(key, _("When {model} is unsure").format(model=result.name))
-            yield from CoveragePage(analysis, result, key)
+            yield from CoveragePage(analysis, result, key, with_top_k=False)
