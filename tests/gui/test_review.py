@@ -13,7 +13,6 @@ from evenpoint.report.sections.work import work_sections
 from evenpoint_gui.launch import main
 from evenpoint_gui.review import recovery
 from evenpoint_gui.review.card import ReviewCard
-from evenpoint_gui.review.columns import ColumnsDialog
 from evenpoint_gui.shell.window import Window
 
 Key = Qt.Key
@@ -302,35 +301,6 @@ def test_a_workbook_round_trip_shows_conflicts(reviewing, press, wait, user, tmp
     wait()
     press(Key.Key_Return)
     assert len(reviewing.state.snapshot.corrections().changed) == 4
-
-
-def test_annotations_alone_from_columns_to_a_gold_corpus(window, wait, press, user, tmp_path):
-    user.path = write(tmp_path / "votes.csv", ["p,q,r,s", "x,x,hot,hot", "y,x,hot,cold", "y,y,cold,cold"])
-    window.controls.open_annotations.trigger()
-    wait()
-    dialog = window.findChild(ColumnsDialog)
-    for at in (0, 1):
-        dialog.list.item(at).setCheckState(Qt.CheckState.Checked)
-    dialog.ok.click()
-    wait()
-    assert window.agreement.page.views["kappa"].isVisible()
-    window.agreement.settle.click()
-    wait()
-    assert window.review.card.reason.text() == "p says “y”. q says “x”."
-    press(Key.Key_Down, Key.Key_Return)
-    user.path = tmp_path / "w.evenpoint"
-    window.work_files.save()
-    window.open_sample()
-    wait()
-    assert window.workspace.bar.width() >= window.workspace.bar.count() * 50
-    window.state.close()
-    window.open_paths([user.path])
-    wait()
-    user.path = tmp_path / "gold.jsonl"
-    window.controls.exports.gold()
-    wait()
-    assert [json.loads(line)["label"] for line in user.path.read_text(encoding="utf-8").splitlines()] == list("xyy")
-    window.state.close()
 
 
 def test_the_commands(files, tmp_path, capsys):

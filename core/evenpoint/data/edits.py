@@ -84,6 +84,14 @@ class MapClasses(Edit):
 
 
 @dataclass(frozen=True)
+class DefineClass(Edit):
+    """Says what belongs in a class. One that no document has yet is offered for labelling from then on."""
+
+    name: str
+    definition: str
+
+
+@dataclass(frozen=True)
 class Step:
     """An entry of the log: the edits that one action made, and that are undone together."""
 

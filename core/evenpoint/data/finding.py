@@ -17,10 +17,13 @@ class Selection:
     find: Callable[[], Ints]  # rows of the corpus
     model: str | None = None  # whose predictions to show
     label: str | None = None  # the class concerned, whose score to show
+    remedy: str = ""  # for faulty documents, a key of `review.remedies.REMEDIES`
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that a check found, in a sentence."""
+
     code: str
     text: str
     severity: Severity = "warning"

@@ -18,12 +18,17 @@ from evenpoint.review.queue import names_of
 EXCERPT = 80  # characters
 
 
+def excerpt_of(text: str | None) -> str:
+    return " ".join((text or "")[: 4 * EXCERPT].split())[:EXCERPT]
+
+
 class Anchors:
     """Describes a corpus's documents, and finds them again from their descriptions."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self._classes = corpus, set(corpus.classes)
         self._rows: dict[Anchor, int | None] = {}
+        self._found: dict[bytes, Ints] = {}  # the log is replayed after every decision
         self._renamed: dict[str, str] = {}  # classes that the source no longer has, and what their documents have now
 
     @cached_property
@@ -48,7 +53,7 @@ class Anchors:
             split=None if split < 0 else corpus.split_names[split],
             text_sha256=None if text is None else hashlib.sha256(text.encode()).hexdigest(),
             text_length=len(text or ""),
-            excerpt=" ".join((text or "")[: 4 * EXCERPT].split())[:EXCERPT],
+            excerpt=excerpt_of(text),
             labels=names_of(corpus, row),
         )
         self._rows[anchor] = row
@@ -92,11 +97,15 @@ class Anchors:
 
     def keys_of(self, rows: Ints) -> bytes:
         """Eight bytes a document, for edits on more documents than could each be described."""
-        return self._keys.to_numpy()[rows].astype("<u8").tobytes()
+        keys = self._keys.to_numpy()[rows].astype("<u8").tobytes()
+        self._found[keys] = rows
+        return keys
 
     def rows_of(self, keys: bytes) -> Ints:
         """−1 for a document that is gone."""
-        return self._keys.get_indexer(pd.Index(np.frombuffer(keys, "<u8")))
+        if keys not in self._found:
+            self._found[keys] = self._keys.get_indexer(pd.Index(np.frombuffer(keys, "<u8")))
+        return self._found[keys]
 
     @cached_property
     def _keys(self) -> "pd.Index[int]":

@@ -10,7 +10,7 @@ from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.class_mapping import map_classes
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.edits import Action, Decision, Edit, Names, Relabel
+from evenpoint.data.edits import Action, Decision, DefineClass, Edit, Names, Relabel
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.review.anchors import Anchors
@@ -30,6 +30,10 @@ class Corrections:
         return cls(Anchors(corpus), tuple(edits))
 
     def plus(self, rows: Iterable[int], edits: Iterable[Edit]) -> "Corrections":
+        return self.then(edits)
+
+    def then(self, edits: Iterable[Edit]) -> "Corrections":
+        """With these edits after the others."""
         return replace(self, edits=(*self.edits, *edits))
 
     @property
@@ -63,6 +67,11 @@ class Corrections:
     @cached_property
     def classes(self) -> Names:
         return self.replay.classes()
+
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        """Of the classes that have one."""
+        return {name: definition for name, definition in self.replay.definitions.items() if definition}
 
     def labels(self, row: int) -> Names:
         place = self.replay.assigned[row]
@@ -149,7 +158,8 @@ class Corrections:
         return tuple(
             edit
             for edit in self.edits
-            if not isinstance(edit, Decision) or (edit.action != "skip" and edit.document in moved)
+            if not isinstance(edit, Decision | DefineClass)
+            or (isinstance(edit, Decision) and edit.action != "skip" and edit.document in moved)
         )
 
     def applied_to(self, evaluation: Evaluation, corrected: bool = True) -> Evaluation:

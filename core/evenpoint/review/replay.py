@@ -10,7 +10,7 @@ import pandas as pd
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.spelling import in_natural_order
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.edits import AssignSplit, Decision, Drop, Edit, MapClasses, Names, Relabel
+from evenpoint.data.edits import AssignSplit, Decision, DefineClass, Drop, Edit, MapClasses, Names, Relabel
 from evenpoint.data.labels import Labels
 from evenpoint.data.splits import in_split_order
 from evenpoint.review.anchors import Anchors
@@ -27,6 +27,7 @@ class Replay:
         self.unmatched: list[Edit] = []  # made on documents or classes that the source no longer has
         self.mapping = {name: name for name in self._source.classes}  # from the source's classes
         self.aliases: dict[str, str] = {}  # from the names that were renamed or merged away
+        self.definitions: dict[str, str] = {}
         self.label_sets: list[Names] = []
         self.assigned = np.full(len(self._source), AS_IN_THE_SOURCE, dtype=np.int32)  # a place in `label_sets`
         self.dropped = np.zeros(len(self._source), dtype=bool)
@@ -59,6 +60,11 @@ class Replay:
             if targets := self._anchors.follow(after, edit.examples):
                 self._map(dict(zip(before, targets, strict=True)))
             return bool(targets)
+        if isinstance(edit, DefineClass):
+            for name in (names := self._anchors.follow((edit.name,), edit.examples)) or ():
+                self.definitions[name] = edit.definition
+                self.aliases.pop(name, None)  # a name that was given up is in use again
+            return bool(names)
         assert isinstance(edit, Relabel | Drop | AssignSplit)
         found = self._anchors.rows_of(edit.keys)
         rows = found[found >= 0]
@@ -83,13 +89,16 @@ class Replay:
         self.mapping = {old: mapping.get(name, name) for old, name in self.mapping.items()}
         aliases = {old: mapping.get(name, name) for old, name in self.aliases.items()} | mapping
         self.aliases = {old: name for old, name in aliases.items() if old not in mapping.values()}
+        # Where classes merge, the one that keeps its name keeps its definition too.
+        defined = sorted(self.definitions.items(), key=lambda item: (bool(item[1]), item[0] not in mapping))
+        self.definitions = {mapping.get(name, name): definition for name, definition in defined}
         self.label_sets = list(map(mapped, self.label_sets))
         self.history = [(row, replace(each, labels=mapped(each.labels))) for row, each in self.history]
 
     def classes(self) -> Names:
         """The source's under their present names, and those that the edits brought in."""
         known = tuple(dict.fromkeys(self.mapping.values()))
-        new = {name for names in self.label_sets for name in names}.difference(known)
+        new = {name for names in (*self.label_sets, self.definitions) for name in names}.difference(known)
         if len(known) == 2 and not self._source.multi_label:  # the positive class and the other keep their codes
             return (*known, *in_natural_order(new))
         return tuple(in_natural_order((*known, *new))) if new or known != self._source.classes else known

@@ -1,9 +1,6 @@
 """The menu actions of reviewing and saved work, and the switch between original and corrected labels."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt
@@ -11,17 +8,14 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QFrame, QInputDialog, QMenu, QMessageBox, QWidget
 
 from evenpoint.base.arrays import Ints
-from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
-from evenpoint.data.inputs import InputFile
 from evenpoint.review.queue import Queue
+from evenpoint_gui.review.annotators import AnnotatorActions
 from evenpoint_gui.review.card import ReviewCard
-from evenpoint_gui.review.columns import ColumnsDialog
 from evenpoint_gui.review.exports import ReviewExports
 from evenpoint_gui.review.work_files import WorkFiles
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import ElidedLabel, Segments, column, row, tell, tooltip
-from evenpoint_gui.widgets.dialogs import ask_for_files
+from evenpoint_gui.widgets.controls import ElidedLabel, Segments, column, row, tell
 
 
 class ReviewControls(QObject):
@@ -34,15 +28,16 @@ class ReviewControls(QObject):
         self._save_as = self._action(_("Save work &as…"), files.save_as, QKeySequence("Ctrl+Shift+S"))
         self.file_actions = [self._save, self._save_as, self._action(_("Recover &unsaved work…"), self._recover)]
         self.edit_actions = [self._action(_("Your &name…"), self.ask_for_name)]
-        self.open_annotations = self._action(_("Open a&nnotations…"), self._open_annotations)
+        self.annotators = AnnotatorActions(state, window)
+        self.open_annotations, self.read_annotations = self.annotators.open, self.annotators.read
+        self.choose_annotators = self.annotators.columns.trigger
 
         self.hand_over = QMenu(_("Export an&d import"), self._window)
         self._corpus = self._action(_("Export the corrected corpus…"), self.exports.corpus)
         self._changes = self._action(_("Export the list of changes…"), self.exports.changes)
-        self._gold = self._action(_("Export the annotators' gold corpus…"), self.exports.gold)
         self._queue = self._action(_("Export this queue as a workbook…"), self.exports.queue)
         self._answers = self._action(_("Import a filled-in workbook…"), self.exports.answers)
-        self.hand_over.addActions([self._corpus, self._changes, self._gold])
+        self.hand_over.addActions([self._corpus, self._changes, self.annotators.final, self.annotators.feedback])
         self.hand_over.addSeparator()
         self.hand_over.addActions([self._queue, self._answers])
         self.hand_over.aboutToShow.connect(self._update)
@@ -108,50 +103,12 @@ class ReviewControls(QObject):
         if not self._files.offer_recovery():
             tell(self._window, _("There is no unsaved work."), QMessageBox.Icon.Information)
 
-    def _open_annotations(self) -> None:
-        if paths := ask_for_files(self._window, _("Open annotations: one file, or a file per annotator")):
-            self.read_annotations([InputFile(path) for path in paths])
-
-    def read_annotations(self, files: Sequence[InputFile]) -> None:
-        def refused(refusal: Refusal) -> None:
-            question = refusal.question
-            if question and question.option == "predicted" and question.path:
-                self._ask_for_columns(files, question.path, refusal.cause, question.choices)
-            elif question and question.option in ("encoding", "sheet", "id") and question.path:
-                choice, given = QInputDialog.getItem(
-                    self._window, "Evenpoint", tooltip(refusal.cause), question.choices, editable=False
-                )
-                if given:
-                    self._read_again(files, question.path, **{question.option: choice})
-            else:
-                tell(self._window, refusal.cause)
-
-        self.state.open_annotations(files, self.state.snapshot.setup.annotation_options, refused)
-
-    def choose_annotators(self) -> None:
-        files, annotations = self.state.snapshot.setup.annotations, self.state.snapshot.annotations
-        if annotations:
-            self._ask_for_columns(files, files[0].path, "", annotations.columns, annotations.annotators)
-
-    def _ask_for_columns(
-        self, files: Sequence[InputFile], path: Path, cause: str, names: Sequence[str], ticked: Sequence[str] = ()
-    ) -> None:
-        def chosen(columns: tuple[str, ...]) -> None:
-            self._read_again(files, path, predicted=columns)
-
-        question = " ".join((cause, _("Tick each column that holds an annotator's labels."))).strip()
-        ColumnsDialog(self._window, question, names, ticked, chosen).open()
-
-    def _read_again(self, files: Sequence[InputFile], path: Path, **answer: Any) -> None:
-        self.read_annotations([InputFile(path, replace(f.reading, **answer)) if f.path == path else f for f in files])
-
     def _update(self) -> None:
         state, corrections = self.state, self.state.snapshot.corrections()
         for action in (self._save, self._save_as, self._answers):
             action.setEnabled(bool(state.sources))
         self._corpus.setEnabled(corrections is not None)
         self._changes.setEnabled(bool(state.snapshot.steps))
-        self._gold.setEnabled(state.snapshot.corrections("annotations") is not None)
         self._queue.setEnabled(bool(self.exports.current[1]))
         self.switch.set_value(state.snapshot.setup.corrected)
         self.switch.setVisible(self._has_corrected_figures())

@@ -15,12 +15,13 @@ from evenpoint.data.edits import Subject
 from evenpoint.data.finding import Finding
 from evenpoint.project.snapshot import Snapshot
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles
+from evenpoint.report.changes import changes_table
 from evenpoint.report.numbers import shown
-from evenpoint.report.writers.corpus_copy import changes
+from evenpoint.report.sections.scorecards import sample_errors_table
 from evenpoint.review import spot_check
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue, join_labels, names_of
-from evenpoint.review.spot_check import ErrorRate, error_rate
+from evenpoint.review.spot_check import ErrorRate, error_rate, error_rates_by
 
 ON_PAPER = 200  # changes; the spreadsheets get them all
 
@@ -58,6 +59,8 @@ def review_blocks(snapshot: Snapshot, subject: Subject) -> list[Block]:
             rate.skipped,
         )
         blocks.append(Paragraph("skipped", message.format(count=rate.skipped), "aside"))
+    by_group = error_rates_by(corrections, snapshot.queue(spot_check.KEY), snapshot.setup.settings.by)
+    blocks += [sample_errors_table(errors, number) for number, errors in enumerate(by_group, 1)]
     if snapshot.analysis.results and len(corrections.relabelled):
         blocks.append(_before_and_after(snapshot.analyse(corrected=False), snapshot.analyse(corrected=True)))
     return [*blocks, *_changes(corrections)]
@@ -95,20 +98,24 @@ def suspects_json(queue: Queue, corpus: Corpus, most: int, findings: Sequence[Fi
 
 
 def _changes(corrections: Corrections) -> list[Block]:
-    table = changes(corrections)
-    if not len(table):
-        return []
-    if corrections.unmatched:
-        table = replace(table, note=_("“Not applied”: the document has changed or gone since the decision was made."))
-    return [replace(table, columns=table.columns[:7], paper_rows=ON_PAPER)]
+    table, blocks = changes_table(corrections, each_document=False), list[Block]()
+    if len(table):
+        blocks.append(replace(table, paper_rows=ON_PAPER))
+    if definitions := corrections.definitions:
+        names = [name for name in corrections.classes if name in definitions]
+        columns = [Column(_("Class"), names, "text"), Column(_("Definition"), [*map(definitions.get, names)], "text")]
+        blocks.append(Table("definitions", _("Definitions of the classes"), columns))
+    return blocks
 
 
 def _counts(corrections: Corrections) -> list[Tile]:
-    checked, changed = len(corrections.decided), len(corrections.changed)
+    checked, source, edited = len(corrections.decided), corrections.original, corrections.corpus
+    others = {_("Newly labelled"): edited.labelled & ~source.labelled, _("Dropped"): ~edited.kept}
     return [
-        Tile(_("Checked"), checked, "count", caption=_("of {count:,}").format(count=len(corrections.original))),
-        Tile(_("Relabelled"), changed, "count"),
-        Tile(_("Kept"), checked - changed, "count"),
+        Tile(_("Checked"), checked, "count", caption=_("of {count:,}").format(count=len(source))),
+        Tile(_("Relabelled"), len(corrections.relabelled), "count"),
+        Tile(_("Kept"), checked - len(corrections.changed), "count"),
+        *(Tile(title, int(documents.sum()), "count") for title, documents in others.items() if documents.any()),
     ]
 
 
