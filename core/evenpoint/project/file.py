@@ -13,7 +13,7 @@ from evenpoint.base.files import replacing
 from evenpoint.base.i18n import N_, _
 from evenpoint.base.serialising import from_json, to_json
 from evenpoint.data.annotation_options import AnnotationOptions
-from evenpoint.data.edits import AssignSplit, Decision, Drop, Edit, MapClasses, Relabel, Step
+from evenpoint.data.edits import AssignSplit, Decision, DefineClass, Drop, Edit, MapClasses, Relabel, Step
 from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.data.settings import Settings
 from evenpoint.project.migrations import APPLICATION_ID, SCHEMA, VERSION, migrate
@@ -25,6 +25,7 @@ _KINDS: dict[str, type[Edit]] = {
     "drop": Drop,
     "assign_split": AssignSplit,
     "map_classes": MapClasses,
+    "define_class": DefineClass,
 }
 _KIND_NAMES = {kind: name for name, kind in _KINDS.items()}
 

@@ -80,7 +80,6 @@ class Request:
         snapshot = Snapshot.read(
             replace(setup, inputs=inputs, annotations=self.with_readings(setup.annotations)), log, files
         )
-        snapshot = snapshot.fitted()[0] if saved else snapshot
         snapshot = snapshot.with_setup(settings=self.set_on(snapshot.setup.settings))
         return snapshot.with_setup(settings=self.settings_for(snapshot.analysis))
 
