@@ -21,6 +21,7 @@ PAGES = {
     "tools": N_("Other tools' files"),
     "metrics": N_("Metric definitions"),
     "comparing": N_("Comparing and thresholds"),
+    "slices": N_("Filters, slices and unsure models"),
     "review": N_("Review and agreement"),
     "command-line": N_("Command line and Python"),
 }
