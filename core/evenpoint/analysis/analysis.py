@@ -1,26 +1,33 @@
 """An evaluation under some settings: where every section, tab and export gets its numbers."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from evenpoint.analysis import tuning
+from evenpoint.analysis.abstaining import abstain
 from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.analysis.groups import Groups, grouping_named, positions_by_group
 from evenpoint.analysis.levels import roll_up
 from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.naming import rename_models
 from evenpoint.analysis.ranking import Ranking
+from evenpoint.analysis.requirements import Outcome, Regression, Rule, judge
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.scope import Scoped, apply_scope
 from evenpoint.base.arrays import Ints
 from evenpoint.base.cache import Cache
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
+from evenpoint.data.class_order import order_classes
 from evenpoint.data.evaluation import Evaluation
+from evenpoint.data.run_names import system_names
 from evenpoint.data.settings import Scope, Settings
 from evenpoint.data.splits import find_split
+from evenpoint.metrics.figures import on_a_scale
 from evenpoint.metrics.thresholds import Aim
 
 
@@ -34,20 +41,31 @@ class Analysis:
         settings = _with_split_names(settings, loaded.corpus.split_names)
         self.loaded, self.settings, self.cache = loaded, settings, cache or Cache()
         tuning.check(settings, loaded)
-        self._rolled_up = self.cache(roll_up, loaded, settings.level)
+        named = self.cache(rename_models, loaded, settings.names)
+        self.ordered = self.cache(order_classes, named, settings.class_order, settings.ordered)
+        self._rolled_up = self.cache(roll_up, self.ordered, settings.level)
+        self.systems = system_names([model.name for model in named.models], settings.systems)  # by model name
         self.dataset = self.cache(Dataset, self._rolled_up.corpus)
         scoped = self.within(settings.scope)
         self.documents = scoped.documents  # in the scope, by row of the corpus
         self.untuned, self.tuned_on = scoped.judged, scoped.tuned_on  # with the models' own predictions
         self._rankings = self.cache(rankings, self.untuned)
         aim = tuning.aim_of(settings) if settings.rule else Aim()
-        self.choices, self.evaluation = self.cache(
+        self.choices, tuned = self.cache(
             tuning.tune, self.untuned, self.tuned_on, settings.rule, aim, settings.thresholds
         )
+        unsure = settings.abstain_below, settings.min_accuracy, settings.fallback
+        self.abstaining = self.cache(abstain, tuned, self.untuned, self.tuned_on, *unsure)
+        self.evaluation = self.abstaining.evaluation
 
         self.by = settings.by and grouping_named(self.evaluation, settings.by)
         self._positions: dict[str, Ints] = positions_by_group(self.evaluation, self.by) if self.by else {}
-        self.metric = Metric.named(settings.metric, two_classes=self.evaluation.positive is not None)
+        two_classes = self.evaluation.positive is not None
+        self.metric = Metric.named(
+            settings.metric or ("quadratic_kappa" if settings.ordered else "macro_f1"), two_classes
+        )
+        self.rules = [Rule.parse(text, two_classes) for text in settings.require]
+        self._check_requirements()
         if unknown := [name for name in settings.exclude if name not in self.evaluation.classes]:
             raise Refusal(
                 _("{corpus} has no class “{name}” to exclude. Its classes are {classes}.").format(
@@ -63,9 +81,10 @@ class Analysis:
     @cached_property
     def results(self) -> tuple[Result, ...]:
         """Of the models that are not hidden, in the order given."""
+        colours = list(dict.fromkeys(self.systems.values()))
         return tuple(
-            Result(self.evaluation, model, self.settings, ranking, colour)
-            for colour, (model, ranking) in enumerate(zip(self.evaluation.models, self._rankings, strict=True))
+            Result(self.evaluation, model, self.settings, ranking, colours.index(self.systems[model.name]))
+            for model, ranking in zip(self.evaluation.models, self._rankings, strict=True)
             if model.name not in self.settings.hidden_models
         )
 
@@ -73,6 +92,33 @@ class Analysis:
     def comparison(self) -> Comparison | None:
         """None without a model."""
         return Comparison(self.results, self.metric) if self.results else None
+
+    @cached_property
+    def outcomes(self) -> list[Outcome | Regression]:
+        """Of the requirements."""
+        return judge(self.comparison.systems, self.rules, self.settings.no_worse_than) if self.comparison else []
+
+    @cached_property
+    def in_detail(self) -> "Analysis":
+        """For what is reported model by model: the same, with no single runs of a system but those asked for."""
+        runs, asked = Counter(self.systems[result.name] for result in self.results), self.settings.detail
+        results = tuple(
+            result
+            for result in self.results
+            if runs[system := self.systems[result.name]] == 1 or result.name in asked or system in asked
+        )
+        if results == self.results:
+            return self
+        detailed = Analysis(self.loaded, self.settings, self.cache)
+        detailed.results = results
+        return detailed
+
+    def side_by_side(self, leading: Result) -> list[Result]:
+        """One model for each system: the `leading` one for its own, and otherwise the typical run."""
+        assert self.comparison
+        return [
+            leading if leading in each.members else self.comparison.typical(each) for each in self.comparison.systems
+        ]
 
     @property
     def group_names(self) -> list[str]:
@@ -95,6 +141,26 @@ class Analysis:
         if self.evaluation.positive is not None:
             return self.evaluation.positive
         return int(np.argmax(self.evaluation.gold.per_class(len(self.evaluation.classes)) > 0))
+
+    def _check_requirements(self) -> None:
+        """A requirement that cannot be judged must not pass for one that is met."""
+        settings, shown = self.settings, {result.name: self.systems[result.name] for result in self.results}
+        if (self.rules or settings.no_worse_than) and not self.systems:
+            raise Refusal(_("Requirements are about predictions, and there are none."))
+        for metric in (self.metric, *(rule.metric for rule in self.rules)):
+            if metric.row.applies is on_a_scale and not settings.ordered:
+                cause = _("{metric} needs ordered classes.").format(metric=metric.title())
+                raise Refusal(cause, _("Add --ordered."))
+        if (baseline := settings.no_worse_than) is None:
+            return
+        if baseline not in (*shown, *shown.values()):
+            message = _("No class is to be worse than in “{name}”, which is not one of {known}.")
+            raise Refusal(message.format(name=baseline, known=join_names([*dict.fromkeys(shown.values())], 8)))
+        if len(set(self.systems.values())) < 2:
+            raise Refusal(_("There is no other model to hold against {name}.").format(name=baseline))
+        if lacking := [result.name for result in self.results if result.model.predicted is None]:
+            message = _("Recall cannot be compared until a threshold is chosen for {models}.")
+            raise Refusal(message.format(models=join_names(lacking)))
 
 
 def _with_split_names(settings: Settings, names: tuple[str, ...]) -> Settings:

@@ -75,8 +75,8 @@ class Pair:
 class Comparison:
     """Of one system or more. Arrays run over `systems` or over `pairs`, with NaN where a figure or test is lacking."""
 
-    def __init__(self, results: Sequence[Result], wanted: Metric) -> None:
-        self.results, self.wanted = results, wanted
+    def __init__(self, results: Sequence[Result], wanted: Metric, insist: bool = False) -> None:
+        self.results, self.wanted, self._insist = results, wanted, insist
         self.evaluation = results[0].evaluation
         self.systems = systems_of(results)
         self.has_runs = any(len(system.runs) > 1 for system in self.systems)
@@ -86,7 +86,7 @@ class Comparison:
     @cached_property
     def metric(self) -> Metric:
         """The one that the user wants, unless the models lack the labels or the scores for it."""
-        if self._defined(self.wanted) >= min(len(self.systems), 2):
+        if self._insist or self._defined(self.wanted) >= min(len(self.systems), 2):
             return self.wanted
         return max([self.wanted, Metric("f1", "macro"), self.results[0].own("roc_auc")], key=self._defined)
 

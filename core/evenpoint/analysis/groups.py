@@ -17,6 +17,7 @@ from evenpoint.base.spelling import folded
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.metrics.counts import harmonic_mean
+from evenpoint.metrics.figures import mean_over_documents, on_a_scale
 from evenpoint.metrics.uncertainty import mean_and_deviation
 from evenpoint.readers.columns.names import find_column
 
@@ -120,10 +121,12 @@ class Groups:
 
     def comparable(self, wanted: Metric) -> Metric:
         """What to rank the groups by. Where their classes differ, only a figure that pools documents means the same."""
-        if self.same_classes or wanted.average == "micro" or wanted.figure == "accuracy":
+        if self.same_classes or wanted.average == "micro" or wanted.row.overall is mean_over_documents:
             return wanted
         if self.pooled.counts is None:
             return Metric(wanted.figure, "micro")
+        if on_a_scale(self.pooled.task):
+            return Metric("mean_absolute_error")
         return Metric("f1", "micro") if self.pooled.evaluation.multi_label else Metric("accuracy")
 
     def weakest_first(self, metric: Metric) -> Ints:

@@ -48,7 +48,7 @@ def advice(analysis: Analysis) -> list[Advice]:
         metric = Metric(figure, average)
         means = {each.name: float(each.mean(lambda run: run.with_beta(beta).value(metric))) for each in systems}
         values = {name: value for name, value in means.items() if not np.isnan(value)}
-        leader = max(values, key=values.__getitem__, default=None)
+        leader = max(values, key=lambda name: metric.sign * values[name], default=None)
         return Option(metric, beta, leader, values[leader] if leader is not None else np.nan)
 
     answers = [
@@ -85,6 +85,10 @@ def advice(analysis: Analysis) -> list[Advice]:
             balance.balanced and not evaluation.multi_label,
         ),
     ]
+    if analysis.settings.ordered:
+        reason = _("On a scale, a near miss is better than a far one. Accuracy and F1 count both alike.")
+        options = (option("quadratic_kappa"), option("mean_absolute_error"))
+        answers.append(Advice("classes-ordered", _("The classes are ordered"), reason, options, suggested=True))
     if any(result.ranking for result in analysis.results):
         reason = _("These judge the ranking by score. When positives are rare, AP shows faults that AUC hides.")
         options = (option("average_precision", own), option("roc_auc", own))
@@ -107,6 +111,25 @@ def offered_metrics(analysis: Analysis) -> list[Metric]:
     ]
     overall = [Metric(name) for name in OVERALL_FIGURES if any(FIGURES[name].applies(r.task) for r in analysis.results)]
     return list(dict.fromkeys([*overall * has_labels, *metrics, analysis.metric]))
+
+
+def offered_limits(analysis: Analysis) -> list[tuple[str, str]]:
+    """The name and the title of each figure that a requirement can be about."""
+    beta, results = analysis.settings.beta, analysis.results
+    of_classes = ["recall", "precision", "f1"] * any(result.model.predicted for result in results)
+    of_classes += ["roc_auc", "average_precision"] * any(result.ranking for result in results)
+    offered = [(False, analysis.metric), *((True, Metric(figure)) for figure in of_classes)]
+    offered += [
+        *((False, metric) for metric in offered_metrics(analysis)),
+        *((rule.each, rule.metric) for rule in analysis.rules),
+    ]
+    return [
+        (
+            "each_" * each + metric.name,
+            (_("{figure} of each class") if each else "{figure}").format(figure=metric.title(beta)),
+        )
+        for each, metric in dict.fromkeys(offered)
+    ]
 
 
 def _on_small_classes(analysis: Analysis, balance: Balance) -> str:

@@ -27,7 +27,7 @@ class Result:
     model: Model
     settings: Settings
     ranking: Ranking | None
-    colour: int = 0  # its place among all loaded models
+    colour: int = 0  # its system's place among all that are loaded
     run: str = ""  # which of the runs in its model's file, if it is one
 
     @property
@@ -136,8 +136,9 @@ class Result:
 
     @cached_property
     def task(self) -> Task:
-        predicted = self.model.predicted
-        return Task(len(self.listed), self.evaluation.multi_label, predicted is None or predicted.at_most_one)
+        predicted, corpus = self.model.predicted, self.evaluation.corpus
+        steps = len(corpus.classes) * self.settings.ordered
+        return Task(len(self.listed), corpus.multi_label, predicted is None or predicted.at_most_one, steps)
 
     @cached_property
     def overall(self) -> dict[str, float]:

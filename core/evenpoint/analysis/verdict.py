@@ -7,6 +7,7 @@ import numpy as np
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.requirements import Rule, digits_for
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import tuning_findings
@@ -24,11 +25,13 @@ def verdict(comparison: Comparison) -> str:
     others = [result for result in _judged(comparison) if result is not best]
     beaten = [result for result in others if result not in tied]
     if not others:
-        sentence = _("{best} scores {value:.3f} on {metric}; always answering the largest class scores {baseline:.3f}.")
+        sentence = _("{best} scores {value} on {metric}; always answering the largest class scores {baseline:.3f}.")
         baseline = comparison.baseline.value(comparison.metric)
         if np.isnan(baseline):
-            sentence = _("{best} scores {value:.3f} on {metric}.")
-        return sentence.format(best=best.name, value=best.value(comparison.metric), metric=metric, baseline=baseline)
+            sentence = _("{best} scores {value} on {metric}.")
+        value, two_classes = best.value(comparison.metric), comparison.evaluation.positive is not None
+        digits = digits_for(value, [Rule.parse(text, two_classes) for text in best.members[0].settings.require])
+        return sentence.format(best=best.name, value=f"{value:.{digits}f}", metric=metric, baseline=baseline)
     if comparison.test is None and tied:
         sentence = _("{best} is level with {tied} on {metric}; this ranking has no test.")
     elif comparison.test is None:
@@ -64,12 +67,12 @@ def grounds(comparison: Comparison) -> list[str]:
     return sentences
 
 
-def in_sentence(metric: Metric, result: Result) -> str:
+def in_sentence(metric: Metric, result: Result, of_positive: bool = True) -> str:
     """The metric's name in running text: "macro F1", "recall of spam"."""
     title = metric.title(result.settings.beta)
     title = title[0].lower() + title[1:] if title[1:2].islower() else title
     positive = result.evaluation.positive
-    if metric.average or metric.figure in result.overall or positive is None:
+    if metric.average or metric.figure in result.overall or positive is None or not of_positive:
         return title
     return _("{figure} of “{name}”").format(figure=title, name=result.classes[positive])
 

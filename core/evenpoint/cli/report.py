@@ -11,6 +11,7 @@ from evenpoint.report.compose import PARTS, Draft, Focus, in_brief
 from evenpoint.report.writers.json_report import as_json, report_json
 from evenpoint.report.writers.text import as_text
 
+REQUIREMENT_MISSED = 3  # the exit status
 _SECTIONS = Option(OUTPUT, N_("which parts to export"), listing(",".join(PARTS), one_of(PARTS)))
 OPTIONS = FILE_OPTIONS | options.OPTIONS | OUTPUT_OPTIONS | {"sections": _SECTIONS}
 
@@ -23,4 +24,5 @@ def run(files: list[Path], request: Request) -> tuple[str, int]:
 
         draft = Draft.of(analysis, Focus(), work_sections(snapshot), request.values.get("sections", PARTS))
         write_all(draft.report(*heading(request)), request, sources)
-    return as_json(report_json(analysis)) if "json" in request.values else as_text(in_brief(analysis)), 0
+    output = as_json(report_json(analysis)) if "json" in request.values else as_text(in_brief(analysis))
+    return output, 0 if all(outcome.met for outcome in analysis.outcomes) else REQUIREMENT_MISSED

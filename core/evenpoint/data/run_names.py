@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 _BETWEEN = r"[\s._/\\=#()（）-]"
@@ -34,6 +34,11 @@ def system_names(models: Sequence[str], chosen: Sequence[tuple[str, str]] = ()) 
         return (given[-1] or name) if given else system
 
     return {name: system_of(name) for name in models}
+
+
+def runs_by_system(systems: Mapping[str, str]) -> dict[str, list[str]]:
+    """From each model's system."""
+    return {system: [name for name in systems if systems[name] == system] for system in dict.fromkeys(systems.values())}
 
 
 def matches(name: str, pattern: str) -> bool:

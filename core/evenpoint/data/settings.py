@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evenpoint.base.i18n import N_
+from evenpoint.data.filters import parse_slice
 from evenpoint.data.options import (
     COLUMN,
     COMPARING,
@@ -16,6 +17,7 @@ from evenpoint.data.options import (
     RENAMING,
     SCOPE,
     SHARE,
+    SWITCH,
     THRESHOLDS,
     Kind,
     Option,
@@ -26,6 +28,7 @@ from evenpoint.data.options import (
 )
 
 ALL_SPLITS = "all"
+ACCEPTANCE = N_("Acceptance")
 _COSTS = listing("FP,FN", POSITIVE, 2, N_("two costs above 0, such as 1,5"))
 _PREVALENCE = number(N_("a share between 0 and 1, such as 0.01 or 1%"), lambda value: 0 < value < 1)
 
@@ -57,7 +60,12 @@ class Settings:
     exclude: tuple[str, ...] = option((), FIGURES, N_("leave a class out of the averages"), LABEL, repeats=True)
     hidden_models: tuple[str, ...] = ()
     beta: float = option(1.0, FIGURES, N_("how many times as much recall counts as precision in Fβ"), POSITIVE)
-    metric: str = option("macro_f1", COMPARING, N_("what the verdict is about, such as accuracy or micro_f1"), NAME)
+    ordered: bool = option(
+        False, FIGURES, N_("the classes are steps on a scale, in the order of --classes or of their numbers"), SWITCH
+    )
+    class_order: tuple[str, ...] = ()  # the user's
+    # None for macro F1, or on a scale quadratic kappa.
+    metric: str | None = option(None, COMPARING, N_("what the verdict is about, such as accuracy or micro_f1"), NAME)
     pair: tuple[str, ...] = option(
         (),
         COMPARING,
@@ -65,6 +73,14 @@ class Settings:
         listing("MODEL", NAME, 2, words=2),
     )
     by: str | None = option(None, COMPARING, N_("group by a fold, run or slice column, or by split or length"), COLUMN)
+    slices: tuple[tuple[str, tuple[str, ...]], ...] = option(
+        (),
+        COMPARING,
+        N_("compare the documents for which this holds with the rest"),
+        Kind("NAME:CONDITION", parse_slice),
+        repeats=True,
+        flag="--slice",
+    )
     systems: tuple[tuple[str, str], ...] = option(
         (),
         COMPARING,
@@ -72,6 +88,22 @@ class Settings:
         replace(RENAMING, metavar="MODEL=SYSTEM"),
         repeats=True,
         flag="--system",
+    )
+    names: tuple[tuple[str, str], ...] = option(
+        (), COMPARING, N_("rename a model"), RENAMING, repeats=True, flag="--name"
+    )
+    detail: tuple[str, ...] = option(
+        (), COMPARING, N_("also report this single run of a system"), Kind("MODEL"), repeats=True
+    )
+    require: tuple[str, ...] = option(
+        (),
+        ACCEPTANCE,
+        N_("exit with status 3 unless this holds, such as macro_f1>=0.8 or each_recall>=0.85"),
+        Kind("RULE"),
+        repeats=True,
+    )
+    no_worse_than: str | None = option(
+        None, ACCEPTANCE, N_("exit with status 3 if a class's recall has fallen below this model's"), Kind("MODEL")
     )
 
     rule: str | None = None  # how every class's threshold is chosen: a key of `metrics.thresholds.RULES`

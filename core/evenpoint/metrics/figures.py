@@ -11,6 +11,7 @@ from evenpoint.base.arrays import Floats, ratio
 from evenpoint.base.i18n import N_
 from evenpoint.data.labels import Labels
 from evenpoint.metrics.counts import Counts, averaged, document_f1, kappa, mcc
+from evenpoint.metrics.ordinal import distances, quadratic_kappa
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Task:
     classes: int
     multi_label: bool
     one_prediction: bool = True  # at most; thresholds may give a document several labels
+    steps: int = 0  # of the scale, if the classes are ordered
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,16 @@ class Figure:
     lower_is_better: bool = False
 
 
-def _mean(counts: Counts, total: Floats, task: Task) -> Floats:
+def mean_over_documents(counts: Counts, total: Floats, task: Task) -> Floats:
     return ratio(total, counts.documents)
 
 
 def _one_label_each(task: Task) -> bool:
     return task.one_prediction and not task.multi_label
+
+
+def on_a_scale(task: Task) -> bool:
+    return task.steps > 0 and task.one_prediction
 
 
 # fmt: off
@@ -83,7 +89,17 @@ FIGURES = {
     "eleven_point": Figure(N_("11-point"), N_("The mean of the best precision at a recall of at least 0, 0.1, … 1.")),
     "accuracy": Figure(
         N_("Accuracy"), N_("The share of documents that got exactly their gold labels."),
-        "{c} / {n}", "wilson", _mean, lambda task, gold, predicted: gold.equals(predicted)),
+        "{c} / {n}", "wilson", mean_over_documents,
+        lambda task, gold, predicted: gold.equals(predicted)),
+    "quadratic_kappa": Figure(
+        N_("Quadratic kappa"), N_("Kappa in which a miss weighs its distance squared. 0 is guessing and 1 is perfect."),
+        "", "bootstrap", lambda counts, total, task: quadratic_kappa(counts, total, task.steps),
+        lambda task, gold, predicted: distances(gold, predicted, task.steps) ** 2, on_a_scale, bounds=(-1.0, 1.0)),
+    "mean_absolute_error": Figure(
+        N_("Mean absolute error"), N_("By how many steps a prediction misses, on average. Lower is better."),
+        "{Σ steps} / {n}", "bootstrap", mean_over_documents,
+        lambda task, gold, predicted: distances(gold, predicted, task.steps),
+        on_a_scale, bounds=(0.0, np.inf), lower_is_better=True),
     "balanced_accuracy": Figure(
         N_("Balanced accuracy"), N_("The mean of the classes' recall, so that each class counts alike."),
         "", "bootstrap", lambda counts, total, task: averaged(counts, "macro", "recall", np.array(True)),
@@ -104,7 +120,8 @@ FIGURES = {
     "document_f1": Figure(
         N_("F1 per document"),
         N_("The mean F1 between each document's gold and predicted labels. Two empty sets score 1."),
-        "", "bootstrap", _mean, lambda task, gold, predicted: document_f1(gold, predicted),
+        "", "bootstrap", mean_over_documents,
+        lambda task, gold, predicted: document_f1(gold, predicted),
         applies=lambda task: task.multi_label),
 }
 # fmt: on

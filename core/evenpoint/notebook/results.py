@@ -43,7 +43,7 @@ class Results:
         return dict(plain(report_json(self.analysis)))
 
     def save(self, path: str | PathLike[str], title: str = "", author: str = "", paper: str = "a4") -> None:
-        """Write the report, as `--out` does: `x.pdf`, `x.xlsx`, or a folder for CSV files."""
+        """Write the report, as `--out` does: `x.pdf`, `x.xlsx`, a folder, or a table in `x.tex` or `x.md`."""
         target, sources = Path(path), [each for each in self._snapshot.setup.paths if each.exists()]
         check_report_target(target, sources)
         report = Draft.of(self.analysis, Focus(), work_sections(self._snapshot)).report(title, author)
@@ -52,6 +52,19 @@ class Results:
     def comparison(self) -> pd.DataFrame:
         """A row for each pair of models, with their difference in the headline metric and the tests."""
         return pd.DataFrame(self.json["comparisons"])
+
+    def systems(self) -> pd.DataFrame:
+        """A row for each system, with the mean and the standard deviation of the headline metric over its runs."""
+        return pd.DataFrame(self.json["systems"])
+
+    def requirements(self) -> pd.DataFrame:
+        """A row for each requirement and system."""
+        return pd.DataFrame(self.json["requirements"])
+
+    @property
+    def passed(self) -> bool:
+        """Whether every requirement is met."""
+        return all(outcome.met for outcome in self.analysis.outcomes)
 
     def documents(self) -> pd.DataFrame:
         """A row for each evaluated document: its id, text and gold label, and each model's prediction."""

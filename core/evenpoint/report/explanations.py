@@ -14,7 +14,6 @@ from evenpoint.metrics.curves import CURVE_FIGURES, Curve, eleven_points
 from evenpoint.metrics.figures import FIGURES, Task
 from evenpoint.report.numbers import shown, shown_interval
 
-MEANINGS = {name: row.meaning for name, row in FIGURES.items()}
 AVERAGE_NAMES = {"micro": N_("Micro average"), "macro": N_("Macro average"), "weighted": N_("Weighted average")}
 AVERAGE_MEANINGS = {
     "micro": N_("All classes' counts are pooled first, so each document counts alike."),
@@ -102,7 +101,7 @@ def _on_counts(result: Result, metric: Metric, classes: Bools, value: float) -> 
     counts, documents = result.counts.pooled(classes), len(result.evaluation)
     gold, predicted = result.support / documents, result.counts.predicted / documents
     whole = {cell.upper(): getattr(counts, cell) for cell in ("tp", "fp", "fn", "tn")}
-    whole |= {"n": documents, "k": result.task.classes, "c": result.right.sum()}
+    whole |= {"n": documents, "k": result.task.classes, "c": result.right.sum(), "Σ steps": value * documents}
     shares = {"pₒ": result.right.mean(), "pₑ": gold @ predicted, "Σ gold²": gold @ gold}
     shares["Σ predicted²"] = predicted @ predicted + (1 - predicted.sum()) ** 2
     shares |= {rate[0].upper(): result.average(metric.average or "macro", rate) for rate in ("precision", "recall")}

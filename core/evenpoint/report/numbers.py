@@ -10,11 +10,24 @@ UNDEFINED = "–"
 _FORMATS = {"count": ",.0f", "rate": "z.3f", "share": ".1%", "change": "+z.3f", "p": ".3f", "number": "z,.4g"}
 
 
+class Precise(float):
+    """A figure that is shown with more decimals than usual, since rounding would carry it across a limit."""
+
+    digits: int
+
+    def __new__(cls, value: float, digits: int = 3) -> "Precise":
+        number = super().__new__(cls, value)
+        number.digits = digits
+        return number
+
+
 def shown(value: Any, kind: Kind = "rate") -> str:
     if isinstance(value, str):
         return value
     if value is None or math.isnan(value):
         return UNDEFINED
+    if isinstance(value, Precise) and kind in ("rate", "number"):
+        return format(value, f"z.{value.digits}f").replace("-", "−")
     if kind == "p" and value < 0.001:
         return "< 0.001"
     if kind == "share" and 0 < value < 0.0005:

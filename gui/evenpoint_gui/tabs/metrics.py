@@ -7,11 +7,12 @@ from evenpoint.analysis.findings import findings
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block, Findings, Paragraph
 from evenpoint.report.sections.metrics import metrics_blocks
+from evenpoint.report.sections.requirements import requirements_blocks, with_telling_digits
 from evenpoint.report.sections.summary import nothing_found
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
-from evenpoint_gui.tabs.controls import ModelChoice
 from evenpoint_gui.tabs.guide import GuideDialog
+from evenpoint_gui.tabs.requirements import requirements_link
 from evenpoint_gui.widgets.controls import button, set_properties, tooltip
 from evenpoint_gui.widgets.ticking import ask_to_tick
 
@@ -21,21 +22,21 @@ class MetricsTab(Tab):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.model = ModelChoice(state)
         self.beta = set_properties(
             QDoubleSpinBox(minimum=0.05, maximum=100, singleStep=0.5, value=1), keyboardTracking=False
         )
         self.beta.setToolTip(tooltip(_("In Fβ, recall counts β times as much as precision.")))
         self.beta.valueChanged.connect(lambda beta: state.change(beta=beta))
         self.exclude = button("", self._choose_excluded)
-        self.add_control(_("Model"), self.model)
         self.add_control("β", self.beta)
         self.add_control(_("Averages over"), self.exclude)
         self.guide = button(_("Which metric should I use?"), lambda: GuideDialog(state, self).open(), "link")
+        self.requirements = requirements_link(state, self)
+        self.add_control("", self.requirements, at_right=True)
         self.add_control("", self.guide, at_right=True)
 
     def prepare(self, analysis: Analysis) -> Blocks:
-        result, left_out = self.model.sync(analysis), len(analysis.settings.exclude)
+        result, left_out = analysis.result(self.state.model), len(analysis.settings.exclude)
         self.toolbar.setVisible(result is not None)
         if result is None:
             return needs_predictions(analysis)
@@ -52,7 +53,8 @@ class MetricsTab(Tab):
                 if found
                 else Paragraph("fine", nothing_found(analysis, result), "aside")
             )
-            return [opening, *metrics_blocks(result, analysis.metric, analysis.class_code(label))]
+            figures = metrics_blocks(result, analysis.metric, analysis.class_code(label))
+            return with_telling_digits([*requirements_blocks(analysis, result), opening, *figures], analysis.rules)
 
         return blocks
 

@@ -62,7 +62,7 @@ def ranking_blocks(comparison: Comparison) -> list[Block]:
     blocks += [ranking_plot(comparison), _models(comparison)]
     if comparison.pairs:
         blocks += [_differences(comparison), *_curves(comparison)]
-    return [*blocks, _runs(comparison)] if comparison.has_runs else blocks
+    return [*blocks, *run_tables(comparison)] if comparison.has_runs else blocks
 
 
 def figure_column(results: Sequence[Result | System], metric: Metric, with_intervals: bool = True) -> Column:
@@ -115,7 +115,14 @@ def ranking_plot(comparison: Comparison) -> IntervalPlot:
 
 def _models(comparison: Comparison) -> Table:
     evaluation, ranked, baseline = comparison.evaluation, comparison.ranked, comparison.baseline
-    metrics = [comparison.metric, Metric("accuracy"), Metric("f1", "macro"), Metric("f1_of_averages", "macro")]
+    on_a_scale = Metric("quadratic_kappa"), Metric("mean_absolute_error")
+    metrics = [
+        comparison.metric,
+        *on_a_scale,
+        Metric("accuracy"),
+        Metric("f1", "macro"),
+        Metric("f1_of_averages", "macro"),
+    ]
     metrics += [Metric("f1", "micro")] * evaluation.multi_label + [baseline.own(figure) for figure in RANKED_BY]
     colours: list[Colour] = [*(result.colour for result in ranked), "muted"]
     columns = [Column(_("Model"), [*(system.name for system in ranked), baseline.name], "text", colours=colours)]
@@ -146,6 +153,18 @@ def run_columns(comparison: Comparison, systems: Sequence[System]) -> list[Colum
         Column(_("± SD"), np.array([system.deviation(comparison.metric) for system in systems]), hint=hint),
         Column(_("Runs"), np.array([len(system.runs) for system in systems]), "count"),
     ]
+
+
+def run_tables(comparison: Comparison) -> list[Table]:
+    """What stands in for the single runs' own chapters."""
+    systems = comparison.ranked
+    figure, codes = "f1" if systems[0].members[0].counts else "roc_auc", np.flatnonzero(systems[0].support)
+    columns = [
+        Column(_("Class"), [systems[0].classes[code] for code in codes.tolist()], "text"),
+        *(Column(system.name, system.per_class(figure)[codes]) for system in systems),
+    ]
+    title = _("{figure} of each class, averaged over the runs").format(figure=figure_title(figure))
+    return [Table("class-means", title, columns, paper_rows=100), _runs(comparison)]
 
 
 def _runs(comparison: Comparison) -> Table:

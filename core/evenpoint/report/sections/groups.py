@@ -12,6 +12,7 @@ from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import label_name, of_result
+from evenpoint.analysis.systems import System
 from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.i18n import _
@@ -22,18 +23,21 @@ from evenpoint.report.blocks import Block, Column, Heading, HeatMap, IntervalPlo
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.compare import figure_column, interval_note
 from evenpoint.report.sections.confusion import confusion_blocks
+from evenpoint.report.sections.slices import slices_tables
 
 MOST_DRAWN = 20
 MOST_CLASSES_ON_PAPER = 30
 
 
 def groups_section(analysis: Analysis) -> Section | None:
+    blocks: list[Block] = [*slices_tables(analysis, analysis.results)]
     if not analysis.by or not analysis.groups:
-        return None
-    blocks: list[Block] = []
-    for name, groups in analysis.groups.items():
-        key = f"model-{groups.pooled.colour + 1}"
-        blocks += [Heading(key, name)] * (several := len(analysis.groups) > 1)
+        return Section("groups", _("Groups"), blocks) if blocks else None
+    several = len(analysis.results) > 1
+    blocks += [_side_by_side(analysis)] if several else []
+    for number, name in enumerate((result.name for result in analysis.in_detail.results), 1):
+        key, groups = f"model-{number}", analysis.groups[name]
+        blocks += [Heading(key, name)] * several
         for block in filter(_fits_on_paper, groups_blocks(analysis, groups, key=key)):
             blocks.append(replace(block, subject=name) if isinstance(block, Table) and several else block)
     title = _("Groups: {column}").format(column=grouping_title(analysis.evaluation, analysis.by))
@@ -44,7 +48,11 @@ def groups_in_brief(analysis: Analysis) -> Iterator[Block]:
     """For the command's summary: each model's weakest group, and every group's figures."""
     if section := groups_section(analysis):
         yield Heading("groups", section.title)
-        yield from (block for block in section.blocks if not isinstance(block, Heading))
+        for block in section.blocks:
+            if isinstance(block, Table) and block.subject:
+                yield replace(block, title=_("{section}: {model}").format(section=block.title, model=block.subject))
+            elif not isinstance(block, Heading):
+                yield block
 
 
 def groups_blocks(
@@ -74,6 +82,24 @@ def groups_blocks(
         replace(_each(names, results, columns, key), note=note if metric != wanted else ""),
         *_matrix(name, groups.results[name], key),
     ]
+
+
+def _side_by_side(analysis: Analysis) -> Table:
+    assert analysis.comparison
+    first, names = analysis.groups[analysis.results[0].name], analysis.group_names
+    metric = first.comparable(analysis.comparison.metric)
+
+    def means(system: System) -> Floats:
+        parts = [analysis.groups[member.name].results for member in system.members]
+        return np.array([System(system.name, tuple(part[name] for part in parts)).value(metric) for name in names])
+
+    columns = [
+        Column(_("Group"), names, "text"),
+        Column(_("Documents"), np.array([len(first.results[name].evaluation) for name in names]), "count"),
+        *(Column(system.name, means(system)) for system in analysis.comparison.ranked),
+    ]
+    title = _("{metric} by group").format(metric=metric.title(analysis.settings.beta))
+    return Table("by-group", title, columns, paper_rows=100)
 
 
 def _fits_on_paper(block: Block) -> bool:

@@ -11,7 +11,7 @@ def guide_table(analysis: Analysis) -> Table:
     columns = [
         Column(_("If"), [each.situation for each, _option in rows], "text", explain=lambda row: rows[row][0].reason),
         Column(_("Use"), [option.title for _each, option in rows], "text"),
-        Column(_("Highest"), [option.leader for _each, option in rows], "text"),
+        Column(_("Best"), [option.leader for _each, option in rows], "text"),
         Column(_("Value"), [option.value for _each, option in rows]),
     ]
     telling = dict.fromkeys(each for each, option in rows if each.suggested or option.metric.figure == "accuracy")

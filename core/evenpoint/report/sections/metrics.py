@@ -46,6 +46,7 @@ def headline_metrics(result: Result, headline: Metric) -> list[Metric]:
         names = ["accuracy", "precision", "recall", "f1", "roc_auc", "bep"]
     else:
         names = ["accuracy", "macro_f1", "micro_f1", "macro_roc_auc", "micro_bep"]
+    names[1:1] = ["quadratic_kappa", "mean_absolute_error"] * bool(result.task.steps)
     names += ["macro_bep"] * result.evaluation.multi_label
     names += [name for name, row in OVERALL_FIGURES.items() if row.applies(result.task)]
     names += ["average_precision"] * (result.counts is None)
@@ -62,8 +63,8 @@ def headline_tiles(result: Result, headline: Metric) -> Tiles:
         of_positive = metric.average is None and metric.figure not in result.overall
         return Tile(
             metric_title(result, metric),
-            result.value(metric),
-            "number" if metric.row.lower_is_better else "rate",
+            value := result.value(metric),
+            "number" if metric.row.lower_is_better and value < 0.1 else "rate",
             interval_of(result, metric),
             caption=_("of “{name}”").format(name=result.classes[result.evaluation.positive or 0])
             if of_positive

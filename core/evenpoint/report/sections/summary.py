@@ -1,17 +1,20 @@
 """The report's first page, which alone must serve a manager."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Comparison
+from evenpoint.analysis.filtering import filter_in_words
 from evenpoint.analysis.findings import findings
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.verdict import grounds, verdict
 from evenpoint.base.arrays import run_starts
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus
+from evenpoint.data.finding import Finding
 from evenpoint.data.sample import is_sample
 from evenpoint.metrics.balance import Balance
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
@@ -19,38 +22,75 @@ from evenpoint.report.sections.appendix import readings
 from evenpoint.report.sections.compare import figure_column, ranking_plot, run_columns
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
 from evenpoint.report.sections.metrics import averages_table, headline_metrics, headline_tiles, metric_title
+from evenpoint.report.sections.requirements import requirements_blocks, requirements_table, with_telling_digits
+from evenpoint.report.sections.weak_spots import weak_spots, worst_confusion
 
 HEADLINE_COLUMNS = 5
-MOST_PLOTTED = 6
+MOST_READINGS = 6
+ROOM = 7  # on the page for the plot, in systems, findings and requirements
 
 
 def corpus_name(corpus: Corpus) -> str:
     return _("Sample") if corpus.source and is_sample(corpus.source.path) else corpus.name
 
 
+def scale_in_words(classes: tuple[str, ...]) -> str:
+    return " < ".join(classes if len(classes) <= 7 else (*classes[:3], "…", classes[-1]))
+
+
 def summary_section(analysis: Analysis) -> Section:
     dataset, blocks = analysis.dataset, list[Block]([Paragraph("subject", _what_was_evaluated(analysis))])
-    blocks += [Paragraph(f"reading-{at}", line, "aside") for at, line in enumerate(readings(analysis)[:MOST_PLOTTED])]
+    blocks += [Paragraph(f"reading-{at}", line, "aside") for at, line in enumerate(readings(analysis)[:MOST_READINGS])]
     if comparison := analysis.comparison:
         blocks += [Paragraph("balance", _balance_of_judged(analysis)), Heading("verdict-title", _("Verdict"))]
-        blocks.append(Paragraph("verdict", verdict(comparison), "lead"))
+        blocks += [*requirements_blocks(analysis), Paragraph("verdict", verdict(comparison), "lead")]
         if len(analysis.results) > 1 or comparison.has_runs:
-            blocks += [
-                Paragraph("grounds", join_sentences(grounds(comparison)), "aside"),
-                _headline_table(comparison),
-            ]
+            blocks += [Paragraph("grounds", join_sentences(grounds(comparison)), "aside"), _headline_table(comparison)]
         else:
             blocks.append(headline_tiles(analysis.results[0], comparison.metric))
             blocks.append(averages_table(analysis.results[0]))
+        if comparison.best and (weak := weak_spots(comparison.best, analysis.rules)):
+            blocks.append(Paragraph("weak-spots", weak))
     else:
         balance = balance_in_words(dataset.corpus, dataset.balance)
         blocks += [Paragraph("balance", balance, "lead"), balance_tiles(dataset.corpus, dataset.balance)]
+    found = _once_a_system(analysis, findings(analysis))
+    if (
+        comparison
+        and len(comparison.systems) > 1
+        and len(comparison.systems) + len(found) + len(analysis.outcomes) <= ROOM
+    ):
+        blocks.append(ranking_plot(comparison))
     blocks.append(Heading("findings-title", _("Findings")))
-    found = findings(analysis)
     blocks.append(Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found(analysis)))
-    if comparison and 1 < len(comparison.systems) <= MOST_PLOTTED and len(found) <= MOST_PLOTTED:  # if there is room
-        blocks.insert(-2, ranking_plot(comparison))
-    return Section("summary", _("Summary"), blocks)
+    if comparison and (steps := _next_steps(analysis, comparison, found)):
+        blocks += [Heading("next-title", _("What to do next")), Paragraph("next", join_sentences(steps))]
+    blocks = with_telling_digits(blocks, analysis.rules)
+    return Section("summary", _("Summary"), blocks, lambda: requirements_table(analysis))
+
+
+def _once_a_system(analysis: Analysis, found: list[Finding]) -> list[Finding]:
+    """What is found in several runs is said of the first."""
+    first: dict[object, Finding] = {}
+    for finding in found:
+        system = analysis.systems.get(finding.model or "")
+        first.setdefault((finding.code, system) if system and system != finding.model else id(finding), finding)
+    return list(first.values())
+
+
+def _next_steps(analysis: Analysis, comparison: Comparison, found: list[Finding]) -> Iterator[str]:
+    if any(finding.severity == "serious" for finding in found):
+        yield _("Settle the serious findings first: the figures may not mean what they seem to.")
+    if comparison.best and comparison.tied and comparison.test:
+        text = _("To tell {models} apart, judge them on more documents; until then, take whichever is easier to use.")
+        if comparison.has_runs:
+            text = _("To tell {models} apart, add runs or documents; until then, take whichever is easier to use.")
+        yield text.format(models=join_names([system.name for system in (comparison.best, *comparison.tied)]))
+    if comparison.best and (worst := worst_confusion(comparison.best)):
+        text = _(
+            "Read the {gold} documents taken for {predicted}: the labels may be wrong, or the classes may overlap."
+        )
+        yield text.format(gold=comparison.best.classes[worst[0]], predicted=comparison.best.classes[worst[1]])
 
 
 def nothing_found(analysis: Analysis, only: Result | None = None) -> str:
@@ -67,7 +107,10 @@ def nothing_found(analysis: Analysis, only: Result | None = None) -> str:
         _("scores that are absent or run the wrong way"): any(result.ranking for result in results),
     }
     made = [check for check, applies in checks.items() if applies]
-    return _("No problem found. Checked: {checks}.").format(checks=join_names(made, len(made)))
+    text = _("No problem found. Checked: {checks}.")
+    if not all(outcome.met for outcome in analysis.outcomes):
+        text = _("No other problem found. Checked: {checks}.")
+    return text.format(checks=_("; ").join(made))
 
 
 def _balance_of_judged(analysis: Analysis) -> str:
@@ -97,6 +140,9 @@ def _what_was_evaluated(analysis: Analysis) -> str:
             sentences.append(_("They come from: {splits}.").format(splits=join_names(evaluation.split_names)))
         if evaluation.positive is not None:
             sentences.append(_("The positive class is {name}.").format(name=evaluation.classes[evaluation.positive]))
+    sentences.append(filter_in_words(analysis.loaded, settings.where))
+    if settings.ordered:
+        sentences.append(_("The classes are ordered: {scale}.").format(scale=scale_in_words(corpus.classes)))
     if settings.level:
         sentences.append(_("Classes are rolled up to level {level}.").format(level=settings.level))
     if settings.exclude:

@@ -12,12 +12,14 @@ from evenpoint.analysis.guide import advice
 from evenpoint.analysis.intervals import class_intervals, interval_of, overall_intervals
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.probabilities import calibration, hand_till_auc
+from evenpoint.analysis.requirements import Outcome, Regression
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.study import PRESETS, ThresholdStudy, studies_to_report
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
 from evenpoint.data.settings import Settings
+from evenpoint.report.sections.slices import slices_json
 
 Answer = dict[str, Any]
 
@@ -28,7 +30,10 @@ def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]
     def whole(result: Result) -> Answer:
         return _with_uncertainty(model_answer(result), result)
 
-    models = [whole(result) for result in analysis.results]
+    models = [
+        whole(result) | analysis.abstaining.figures(result) | slices_json(analysis, result)
+        for result in analysis.results
+    ]
     for model, groups in zip(models, analysis.groups.values(), strict=False):
         model["groups"] = {name: whole(result) for name, result in groups.results.items()}
         model["across_groups"] = _across(groups)
@@ -38,6 +43,7 @@ def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]
         "systems": [_system(comparison, system) for system in comparison.systems] if comparison else [],
         "comparisons": _pairs(comparison) if comparison else [],
         "verdict": comparison and _verdict(comparison),
+        "requirements": list(map(_requirement, analysis.outcomes)),
         "threshold_presets": [_presets(study, analysis.settings) for study in studies_to_report(analysis)],
         "guide": [
             {
@@ -103,6 +109,20 @@ def _system(comparison: Comparison, system: System) -> Answer:
     }
 
 
+def _requirement(outcome: Outcome | Regression) -> Answer:
+    answer = {"model": outcome.system.name, "rule": "", "met": outcome.met, "failing": outcome.failing}
+    if isinstance(outcome, Regression):
+        return answer | {"rule": f"no_worse_than={outcome.baseline.name}"}
+    overall = outcome.codes is None
+    return answer | {
+        "rule": outcome.rule.text,
+        "value": outcome.values[0] if overall else None,
+        "interval": _interval(outcome.intervals[0]) if overall else None,
+        "settled": not outcome.to_settle,
+        "more_documents": outcome.to_settle,
+    }
+
+
 def _pairs(comparison: Comparison) -> list[Answer]:
     tests: Answer = {}
     for test in TESTS:
@@ -140,7 +160,7 @@ def _presets(study: ThresholdStudy, settings: Settings) -> Answer:
     def preset(rule: str) -> Answer | None:
         if math.isnan(threshold := study.preset(rule, aim)):
             return None
-        counts = study.cuts.at(threshold)
+        counts = study.ranked.at(threshold)
         return {"threshold": threshold, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn, "tn": counts.tn}
 
     return {

@@ -23,6 +23,7 @@ def report_json(analysis: Analysis) -> Json:
     return {
         "version": __version__,
         "corpus": corpus_json(analysis.dataset),
+        "where": analysis.settings.where,
         **comparison_json(analysis, model_json),
         "findings": [{"code": finding.code, "text": finding.text} for finding in findings(analysis)],
     }

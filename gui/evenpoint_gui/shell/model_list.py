@@ -1,0 +1,163 @@
+"""The sidebar's models and systems: ticking, renaming, regrouping and removing them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPixmap
+from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem
+
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.naming import with_model_renamed, with_runs_moved
+from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.run_names import runs_by_system
+from evenpoint.data.settings import Settings
+from evenpoint.report.sections.appendix import join_in_words
+from evenpoint_gui.session.state import State
+from evenpoint_gui.widgets import theme
+from evenpoint_gui.widgets.controls import tooltip
+from evenpoint_gui.widgets.painting import mark
+
+MODELS = Qt.ItemDataRole.UserRole  # the names of those that a row stands for
+SYSTEM = Qt.ItemDataRole.UserRole + 1  # its name, on the row that heads a system's runs
+
+
+class ModelList(QListWidget):
+    """A row for each system. Its runs are listed below it while one of them is in focus."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.setAccessibleName(_("Models"))
+        self.ensurePolished()  # rows laid out before the style sheet applies would overlap
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.rename = self._action(_("Rename…"), "F2", self._ask_for_name)
+        self.regroup = self._action(_("Count as a run of…"), "", self._ask_for_system)
+        self.remove = self._action(_("Remove this model's file"), "Del", self._remove_files)
+        self.itemChanged.connect(self._on_ticked)
+        self.itemDoubleClicked.connect(self.rename.trigger)
+        self.currentItemChanged.connect(lambda item, _before: state.focus(model=item and item.data(MODELS)[0]))
+        state.focus_changed.connect(self._show_focus)
+
+    def show_models(self, analysis: Analysis) -> None:
+        models, hidden = {model.name: model for model in analysis.evaluation.models}, self._state.settings.hidden_models
+        rows: list[tuple[str, list[str], str | None, int | None]] = []
+        for colour, (system, runs) in enumerate(runs_by_system(analysis.systems).items()):
+            title = ngettext("{system} · {count} run", "{system} · {count} runs", len(runs))
+            if runs != [system]:
+                rows.append((title.format(system=system, count=len(runs)), runs, system, colour))
+            rows += [(name, [name], None, colour if runs == [system] else None) for name in runs]
+        self.blockSignals(True)
+        if [item.text() for item in self._items()] != [row[0] for row in rows]:
+            self.clear()
+            self.addItems([row[0] for row in rows])
+        for item, (title, names, system_name, dot) in zip(self._items(), rows, strict=True):
+            item.setData(MODELS, names)
+            item.setData(SYSTEM, system_name)
+            item.setIcon(_dot(dot))
+            ticks = {Qt.CheckState.Unchecked if name in hidden else Qt.CheckState.Checked for name in names}
+            item.setCheckState(ticks.pop() if len(ticks) == 1 else Qt.CheckState.PartiallyChecked)
+            model = models[names[0]]
+            about = (
+                names if system_name else [str(model.source.path if model.source else ""), join_in_words(model.join)]
+            )
+            item.setToolTip(tooltip("\n".join([title, *about])))
+        self.blockSignals(False)
+        self.setVisible(bool(rows))
+        self.remove.setEnabled(len(self._state.inputs.files) > 1)
+        self._show_focus()
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.item(index) for index in range(self.count())]
+
+    def _action(self, title: str, keys: str, act: Callable[[Analysis, QListWidgetItem], None]) -> QAction:
+        def on_current() -> None:
+            if self._state.analysis and self.currentItem():
+                act(self._state.analysis, self.currentItem())
+
+        action = QAction(title, self, shortcut=QKeySequence(keys))
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(on_current)
+        self.addAction(action)
+        return action
+
+    def _show_focus(self) -> None:
+        if (analysis := self._state.analysis) is None:
+            return
+        result = analysis.result(self._state.model)
+        focus = self._state.model if self._state.model in analysis.systems else result and result.name
+        self.blockSignals(True)
+        for item in self._items():
+            name = item.data(MODELS)[0]
+            system = analysis.systems.get(name)
+            item.setHidden(not item.data(SYSTEM) and system not in (name, analysis.systems.get(focus or "")))
+        if not (self.currentItem() and focus == self.currentItem().data(MODELS)[0]):
+            self.setCurrentRow(next((self.row(each) for each in self._items() if each.data(MODELS) == [focus]), -1))
+        self.blockSignals(False)
+        listed = sum(not item.isHidden() for item in self._items())
+        self.setMaximumHeight(max(self.sizeHintForRow(0), 0) * listed + 2)
+        self.setMinimumHeight(min(self.maximumHeight(), 100))
+
+    def _on_ticked(self, item: QListWidgetItem) -> None:
+        others = [name for name in self._state.settings.hidden_models if name not in item.data(MODELS)]
+        unticked = [] if item.checkState() == Qt.CheckState.Checked else item.data(MODELS)
+        self._state.change(hidden_models=(*others, *unticked))
+
+    def _ask_for_name(self, analysis: Analysis, item: QListWidgetItem) -> None:
+        models, system = item.data(MODELS), item.data(SYSTEM)
+
+        def rename(name: str) -> None:
+            if name and system:
+                self._change(with_runs_moved(self._state.settings, analysis.systems, models, name))
+            elif name:
+                self._change(with_model_renamed(self._state.settings, analysis.systems, models[0], name))
+                self._state.model = name
+
+        self._ask(_("Rename"), _("New name:"), system or models[0], [], rename)
+
+    def _ask_for_system(self, analysis: Analysis, item: QListWidgetItem) -> None:
+        models = item.data(MODELS)
+
+        def move(system: str) -> None:
+            self._change(with_runs_moved(self._state.settings, analysis.systems, models, system))
+
+        question = _("Choose a system, or type a new name. Left empty, each model stands alone.")
+        self._ask(
+            _("Count as a run of"), question, analysis.systems[models[0]], [*runs_by_system(analysis.systems)], move
+        )
+
+    def _ask(self, title: str, question: str, text: str, choices: list[str], done: Callable[[str], None]) -> None:
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle(title)
+        dialog.setLabelText(question)
+        if choices:
+            dialog.setComboBoxItems(choices)
+            dialog.setComboBoxEditable(True)
+        dialog.setTextValue(text)
+        dialog.textValueSelected.connect(lambda answer: done(answer.strip()))
+        dialog.open()
+
+    def _change(self, settings: Settings) -> None:
+        self._state.change(**vars(settings))
+
+    def _remove_files(self, analysis: Analysis, item: QListWidgetItem) -> None:
+        inputs, models = self._state.inputs, analysis.evaluation.models
+        if paths := {model.source.path for model in models if model.source and model.name in item.data(MODELS)}:
+            kept = tuple(file for file in inputs.predictions if file.path not in paths)
+            self._state.open(replace(inputs, predictions=kept))
+
+
+def _dot(colour: int | None) -> QIcon:
+    """Without a colour it is blank, and indents a run under its system."""
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    if colour is not None:
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            mark(painter, QPointF(24, 24), theme.current().colour(colour), radius=15)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt tints it
+    return icon
