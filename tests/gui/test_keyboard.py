@@ -12,7 +12,7 @@ def test_enter_presses_the_focused_button_and_the_tab_key_meets_controls_before_
     settle()
     assert window.focusWidget() is window.workspace.bar
     qtbot.keyClick(window.workspace.bar, Qt.Key.Key_Tab)
-    assert window.focusWidget() is window.workspace.metrics.model
+    assert window.focusWidget() is window.workspace.metrics.beta
 
 
 def test_escape_ends_the_search_and_then_closes_the_documents(sample, qtbot):
