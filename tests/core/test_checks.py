@@ -34,6 +34,12 @@ def test_a_copy_of_the_gold_labels_is_not_the_prediction(tmp_path, copy, name):
     assert "predictions-equal-gold" not in findings(result)
 
 
+def test_the_one_other_column_of_classes_is_the_prediction(tmp_path):
+    assert predicted(loaded(tmp_path, table(label=TRUTH, bert=GUESS))) == GUESS
+    prose = [f"It is surely about {name}." for name in GUESS]
+    assert refusal(tmp_path, table(text=TEXTS, label=TRUTH, bert=GUESS, gpt=prose)).question.choices == ("bert", "gpt")
+
+
 def test_predictions_that_are_all_right_are_doubted_from_twenty_documents(tmp_path):
     def doubted(count):
         return "predictions-equal-gold" in findings(loaded(tmp_path, table(label=TRUTH[:count], pred=TRUTH[:count])))
@@ -93,6 +99,21 @@ def test_tables_are_no_documents(tmp_path):
 def test_hundreds_of_labels_are_no_document(tmp_path):
     records = [{"id": key, "labels": [f"{key} {at}" for at in range(200)]} for key in ("aa", "bb")]
     assert "“aa”" in refusal(tmp_path, corpus=("c.json", json.dumps(records))).cause
+
+
+def test_repeated_ids_are_only_reported_where_nothing_is_joined_on_them(tmp_path):
+    corpus = table(id=["d1", *IDS[1:]], label=TRUTH)
+    assert findings(loaded(tmp_path, table(pred=GUESS), corpus=corpus))["repeated-ids"].documents.find().tolist() == [
+        0,
+        1,
+    ]
+    assert "“d1” is repeated" in refusal(tmp_path, table(id=IDS, pred=GUESS), corpus=corpus).cause
+
+
+def test_the_answer_beside_a_prediction_is_the_gold_label(tmp_path):
+    result = loaded(tmp_path, table(question=TEXTS, answer=TRUTH, predicted=GUESS))
+    assert (gold(result), predicted(result)) == (TRUTH, GUESS)
+    assert "--gold" not in str(refusal(tmp_path, table(id=IDS, predicted=GUESS)))
 
 
 def runs(*names, column="run", **columns):

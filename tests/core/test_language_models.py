@@ -51,6 +51,7 @@ def lines(*records, name="out.jsonl"):
         (("card_arrival", "card"), "The customer asks about card arrival.", "card_arrival"),
         (("C", "C++", "Go"), "The snippet is written in C++ for sure.", "C++"),
         (("A", "B", "C"), "A close reading shows a case for option B.", "B"),
+        (("A", "B", "C"), "C) Sorafenib, though it is of no use against chronic hepatitis B in adults.", "C"),
         (("0", "1", "-1"), "With a confidence of 0.1 I rate it -1 today.", "-1"),
         (("体育", "财经", "教育"), "这条新闻不是体育或教育，而是财经新闻。", "财经"),
         (("体育", "财经", "教育"), "提到了体育和教育。\n类别：【财经】", "财经"),

@@ -12,7 +12,7 @@ _UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _IS_LETTER, _UNSPACED_LETTERS = re.compile(_LETTER), re.compile(f"[{_UNSPACED}]")
 _QUOTES = "\"'`*_“”‘’「」『』《》【】<>[]()（）{}$"
-_AROUND = f"{_QUOTES}.,;:!?。，；：！？、… \t\r\n\u3000\u00a0"
+_AROUND = f"{_QUOTES}&~.,;:!?。，；：！？、… \t\r\n\u3000\u00a0"
 _SPACE = rf"[\s{re.escape(_QUOTES)}]*+"
 _GAP = r"[\s_/>-]"
 _GAPS = re.compile(f"{_GAP}+")
@@ -48,6 +48,10 @@ _DENIAL = re.compile(
 _DENIED_AFTER = re.compile(rf"{_SPACE}(?:无关|無關)")
 _ALTERNATIVE = re.compile(rf"{_SPACE}(?:,?\s*n?or(?:\s+(?:{_BETWEEN})\b)*|或者?|、){_SPACE}", re.IGNORECASE)
 _REST_OF_LIST = re.compile(rf"(?:{_SPACE},{_SPACE}[\w/-]+(?: [\w/-]+)?){{1,50}}?{_SPACE},? n?or\b")
+_BEFORE_CHOICE = re.compile(
+    rf"(?:^|\b(?:option|choice|answer|class|category|label|is|be|or|and|choose|as)|[:,{_UNSPACED}]){_SPACE}\Z",
+    re.IGNORECASE | re.MULTILINE,
+)
 _LOOK_BACK = 60  # characters in which a denial is looked for
 
 
@@ -131,6 +135,8 @@ class ClassFinder:
         answer = unicodedata.normalize("NFKC", answer)
         spans: list[tuple[int, int]] = []
         for start, end in (match.span(1) for match in self._pattern.finditer(answer)):
+            if end - start == 1 and _is_passing_letter(answer, start):
+                continue
             if not spans or start >= spans[-1][1]:
                 spans.append((start, end))
             elif end - start > spans[-1][1] - spans[-1][0]:
@@ -147,6 +153,13 @@ class ClassFinder:
                 names.append(name)
             before = end
         return names
+
+
+def _is_passing_letter(answer: str, at: int) -> bool:
+    """In a long answer, `B)` and `option B` name the class B, but `hepatitis B` does not."""
+    if len(answer) <= _LOOK_BACK or not (answer[at].isascii() and answer[at].isalpha()):
+        return False
+    return not (_BEFORE_CHOICE.search(answer, max(at - 20, 0), at) or answer[at + 1 : at + 2] in tuple(")*\"'”】"))
 
 
 def _key(name: str) -> str:

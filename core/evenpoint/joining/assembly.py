@@ -29,17 +29,22 @@ from evenpoint.joining.checks import (
     empty_predictions,
     empty_refusal,
     no_labels_refusal,
+    repeated_ids,
     repeated_runs,
     unused_columns,
 )
-from evenpoint.joining.keys import UNKNOWN
+from evenpoint.joining.keys import UNKNOWN, are_distinct
 from evenpoint.joining.matching import Match, Matcher, with_shared_run_names
 from evenpoint.joining.predictions import PredictionReader, Predictions, RawModel, Task
 from evenpoint.joining.runs import find_own_runs, first_run
 from evenpoint.joining.score_reading import build_model, positive_class
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.gold import corpus_of, short_name
+from evenpoint.readers.columns.gold import corpus_of, has_labels, short_name
+from evenpoint.readers.columns.names import is_unnamed, plain
 from evenpoint.readers.columns.role_table import RoleTable
+from evenpoint.readers.columns.roles import holds_classes
+
+_REFERENCES = ("answer", "答案")  # beside a column of predictions, these are the right answers
 
 
 class Assembly:
@@ -53,6 +58,7 @@ class Assembly:
         self.predictions: dict[RoleTable, Predictions] = {}
         self.joins: dict[RoleTable, Join] = {}
         self._own = Match("same file", np.arange(len(corpus_file)))  # the corpus file's rows, as documents
+        self._distinct_ids = False
 
     def evaluation(self) -> Evaluation:
         self.task = task = self._task()
@@ -81,7 +87,7 @@ class Assembly:
             model = replace(model, name=name, join=self.joins[file], source=file.table.source, answers=answer.answers)
             model = replace(model, label_columns=answer.label_columns, score_columns=answer.score_columns)
             at, match = positions[file], self.matches[file]
-            given = (replace(answer, scores=None, lone=None) if answer.label_columns else answer).given(len(file))
+            given = answer.labelled(len(file))
             if answer.answers and task.inputs.missing == "skip":  # an empty answer is a request that failed
                 at = np.where(given[at], at, UNKNOWN)
             else:
@@ -102,6 +108,7 @@ class Assembly:
                 runs = pd.Series(match.runs, dtype="str").array.take(positions[file], allow_fill=True, fill_value="")
                 columns[run_column] = pd.Series(runs)
         about_corpus = (*task.vocabulary.merges(), *self._unused_in_corpus(task))
+        about_corpus += () if self._distinct_ids or task.inputs.by else tuple(repeated_ids(corpus))
         corpus = replace(corpus, findings=corpus.findings + about_corpus).count_unlabelled()
         classes = tuple(task.vocabulary.names)
         found = (*findings, *alignment.findings)
@@ -122,11 +129,11 @@ class Assembly:
 
     def _answered(self, file: RoleTable, corpus: Corpus) -> Bools:
         models = self.predictions[file].models
-        answered = [model.given(len(file)) for model in models]
-        for model, rows in zip(models, answered, strict=True):
-            if not rows.any() and (not corpus.multi_label or file.table.source.sheet):
-                raise empty_refusal(file, model.label_columns)
-        given: Bools = np.logical_or.reduce(answered)
+        for model in models:
+            if not model.labelled(len(file)).any() and (not corpus.multi_label or file.table.source.sheet):
+                others = bool(model.label_columns and (len(models) > 1 or model.scores or model.lone is not None))
+                raise empty_refusal(file, model.label_columns, others)
+        given: Bools = np.logical_or.reduce([model.given(len(file)) for model in models])
         return given if given.any() else ~given
 
     def _task(self) -> Task:
@@ -151,7 +158,13 @@ class Assembly:
         file, inputs = self.corpus_file, self.inputs
         if file in self.files and file.text_column and (answers := own_answers(file, dict(inputs.mapping))):
             file = RoleTable(file.table, replace(file.reading, ignored=(*file.reading.ignored, *answers)))
-        if found := find_own_runs(file, inputs.by, ids_must_differ=inputs.join not in ("row", "text")):
+        if file.roles.predicted and not has_labels(file):
+            if not (reference := next((name for name in file.table.columns if plain(name) in _REFERENCES), None)):
+                raise no_labels_refusal(file)
+            file = RoleTable(file.table, replace(file.reading, gold=reference))
+        self._distinct_ids = file.ids is not None and are_distinct(file.ids)
+        joined_on_id = inputs.join not in ("row", "text") and any(other.ids is not None for other in self.files)
+        if not self._distinct_ids and (found := find_own_runs(file, inputs.by, ids_must_differ=joined_on_id)):
             documents, runs = found
             self._own = Match("same file", documents, runs.names, runs.column)
             return first_run(file, documents, runs)
@@ -187,7 +200,10 @@ class Assembly:
     def _could_predict(self, task: Task) -> bool:
         file = self.corpus_file
         used = {file.roles.id, file.text_column, file.roles.split, *task.gold_columns}
-        samples = [cells.sample(column) for name, column in file.table.columns.items() if name not in used]
+        free = {name: column for name, column in file.table.columns.items() if name not in used}
+        samples = [cells.sample(column) for column in free.values()]
+        if any(is_unnamed(name) and holds_classes(column) for name, column in free.items()):
+            return True
         return any(cells.are_scores(given) or task.vocabulary.code(given[0]) is not None for given in samples)
 
     def _other_columns(self, task: Task, file: RoleTable, rows_of: RoleTable) -> dict[str, "pd.Series[str]"]:

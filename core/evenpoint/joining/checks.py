@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.errors import Question, Refusal
@@ -175,11 +176,25 @@ def _agrees(corpus: Corpus, gold: Labels) -> bool:
 
 def no_labels_refusal(file: RoleTable) -> Refusal:
     """For predictions that have nothing to be judged against."""
-    return Refusal(
-        _("No document in {file} has a label.").format(file=file.path),
-        _("Name the column of gold labels with --gold, or a labelled corpus with --corpus."),
-        Question("gold", file.path, tuple(name for name in file.table.columns if _could_be_labels(file, name))),
-    )
+    cause = _("{file} has no gold labels that are recognised as such.").format(file=file.path)
+    remedy = _("Name a labelled corpus with --corpus.")
+    if columns := tuple(
+        name for name in file.table.columns if name not in file.roles.taken and _could_be_labels(file, name)
+    ):
+        remedy = _("Name their column with --gold ({columns}), or a labelled corpus with --corpus.")
+    return Refusal(cause, remedy.format(columns=cells.quoted(columns)), Question("gold", file.path, columns))
+
+
+def repeated_ids(corpus: Corpus) -> Iterator[Finding]:
+    """For a corpus on whose ids nothing is joined."""
+    if corpus.ids is None:
+        return
+    splits = 0 if corpus.splits is None else corpus.splits.codes
+    again = pd.DataFrame({"id": corpus.ids, "split": splits}).duplicated(keep=False) & (corpus.ids != "")
+    if len(rows := np.flatnonzero(again)):
+        text = _("{count:,} documents share their id with another, such as “{id}”. Each counts as a document.")
+        text = text.format(count=len(rows), id=cells.shortened(corpus.ids_of(rows[:1])[0]))
+        yield Finding("repeated-ids", text, documents=Selection(_("Documents that share an id"), lambda: rows))
 
 
 def repeated_runs(file: RoleTable, match: Match) -> Iterator[Finding]:
@@ -190,15 +205,19 @@ def repeated_runs(file: RoleTable, match: Match) -> Iterator[Finding]:
         yield Finding("repeated-runs", text.format(file=file.path.name, count=len(match.runs.unique())), "info")
 
 
-def empty_refusal(file: RoleTable, columns: Sequence[str]) -> Refusal:
-    """For predictions that are all empty."""
+def empty_refusal(file: RoleTable, columns: Sequence[str], others: bool) -> Refusal:
+    """For predictions that are all empty. `others` if the file has another model, or scores, to go on with."""
     cause = _("Every prediction in {file} is empty.").format(file=file.path)
     if columns:
         cause = _("{file}: every prediction in {columns} is empty.").format(
             file=file.path, columns=cells.quoted(columns)
         )
     formulas = _("If they are formulas, nothing has calculated them: open the workbook in Excel and save it.")
-    return Refusal(join_sentences([cause, formulas if file.table.sheets or file.table.source.sheet else ""]))
+    cause = join_sentences([cause, formulas if file.table.sheets or file.table.source.sheet else ""])
+    if not others:
+        return Refusal(cause)
+    remedy = _("To go on with the other columns, use --ignore {column}.").format(column=columns[0])
+    return Refusal(cause, remedy, Question("ignored", file.path, tuple(columns[:1])))
 
 
 def unused_columns(file: RoleTable, used: Collection[str], holds_classes: Callable[[str], bool]) -> list[Finding]:

@@ -18,8 +18,9 @@ from evenpoint.joining.cross_checks import check_rows, check_texts
 from evenpoint.joining.keys import UNKNOWN, Keys, as_paths_in, text_keys, without_prefix
 from evenpoint.joining.runs import Repeats, Runs, find_own_runs, run_columns
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import is_unnamed, plain
+from evenpoint.readers.columns.names import find_column, is_unnamed, plain
 from evenpoint.readers.columns.role_table import RoleTable
+from evenpoint.readers.formats.fasttext import FastTextCorpus
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,7 @@ class Matcher:
     def _match(self) -> Match:
         wanted = self.inputs.join
         if wanted in (None, "id") and (ids := self._ids()):
+            self._check_id_column(*ids)
             return self._on_keys("id", *ids)
         if wanted in (None, "text") and (texts := self._texts()):
             return self._on_keys("text", *texts)
@@ -87,6 +89,20 @@ class Matcher:
         if wanted == "text":
             cause = _("{file} cannot be joined on text: it and the corpus do not both have a column of texts.")
         raise self.ask_for_join(cause.format(file=self.file.path), self.other_joins(wanted))
+
+    def _check_id_column(self, ours: pa.ChunkedArray, theirs: pa.ChunkedArray) -> None:
+        """Beside the user's `doc_id`, an annotation tool numbers its rows in `id`. A file's `id` may mean either."""
+        own, namesake = self.corpus.roles.id, find_column(self.file.roles.id, self.corpus.table.columns)
+        if self.corpus.reading.id or not own or not namesake or namesake == own:
+            return
+        other = cells.trimmed(self.corpus.table.columns[namesake])
+        if not other.equals(ours) and _overlap(other, theirs):
+            cause = _("The ids in {file} could be those of the corpus's column “{one}” or “{other}”.")
+            raise Refusal(
+                cause.format(file=self.file.path, one=own, other=namesake),
+                _("Choose one with --id."),
+                Question("id", self.corpus.path, (own, namesake)),
+            )
 
     def other_joins(self, tried: str | None) -> tuple[str, ...]:
         """Those that this file allows."""
@@ -269,6 +285,9 @@ class Matcher:
             rows = keys.paired(self.everywhere)
             if (rows != UNKNOWN).all() and len(rows) == np.isin(keys.corpus, keys.file).sum():
                 return given, rows
+        table = self.corpus.table
+        if isinstance(table, FastTextCorpus) and not table.parts and len(given) == table.line_count:
+            return given[np.asarray(table.lines) - 1], np.arange(len(table))
         pools = {name: pool for name, pool in self._pools().items() if name is not None or self.inputs.splits}
         options = self._without_blank_lines(given)
         for option in options:

@@ -1,6 +1,6 @@
 """The models in one prediction file, in the file's own order of rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, reduce
 
 import numpy as np
@@ -44,7 +44,12 @@ class RawModel:
     label_columns: tuple[str, ...] = ()
     score_columns: tuple[str, ...] = ()
 
+    def labelled(self, documents: int) -> Bools:
+        """The rows with a predicted label or an answer, or with scores if the model has nothing else."""
+        return (replace(self, scores=None, lone=None) if self.label_columns else self).given(documents)
+
     def given(self, documents: int) -> Bools:
+        """The rows in which it said anything at all."""
         given = np.zeros(documents, dtype=bool) if self.predicted is None else self.predicted.per_document > 0
         if self.answers:
             given = self.answers.given != NO_ANSWER
@@ -96,13 +101,15 @@ class PredictionReader:
         for name in [name for name in lone if all(name not in one.columns for one in scored.values())]:
             scored.setdefault(model_name(name) if len(columns) > 1 else "", ScoreColumns(lone=name))
         has_scores = bool(scored or self.file.table.scores)
-        if not labels and not has_scores and not self.is_corpus:
-            labels = {name: self._labels(name) for name in self._only(self._spare(gold_name))}
+        if not labels and not has_scores:
+            labels = {name: self._labels(name) for name in self._only(self._last_resort(gold_name))}
         if not labels and has_scores and self.is_corpus:
             self._check_gold_is_no_prediction()
 
-        if has_scores and len(labels) == 1:  # an empty column leaves it to the scores
-            labels = {name: read for name, read in labels.items() if not _is_empty(read)}
+        if has_scores and len(labels) == 1:  # an empty column of labels leaves it to the scores
+            labels = {
+                name: read for name, read in labels.items() if not _is_empty(read) or role_named(name) == "predicted"
+            }
         neutral = self.file.roles.label or self.file.roles.gold
         if neutral in labels and has_scores and self._is_gold(neutral):
             gold_name = neutral
@@ -140,14 +147,11 @@ class PredictionReader:
             return gold, columns
         spare = self._spare(gold, *columns)
         answers = [name for name in spare if is_answer_name(name) and self._contents(name)]
-        answers = answers or [name for name in spare if self._contents(name) == "answers"]
         spare = [name for name in spare if self._contents(name)] or spare
+        worded = list(filter(self._is_worded, spare))
         if not columns:
-            has_scores = file.roles.score or file.table.scores
-            return gold, answers or [name for name in spare if is_answer_name(name) and not has_scores]
+            return gold, answers or [name for name in spare if self._contents(name) == "answers" and len(spare) == 1]
         (column,), neutral = columns, columns[0] not in file.roles.predicted
-        # Counts and folds look like numbered classes, and are no reason to doubt a column called `prediction`.
-        worded = [name for name in spare if not cells.is_number(cells.sample(file.table.columns[name], 8)[0])]
         others = answers or (spare if neutral else [name for name in worded if self._contents(name)])
         if others and not self._is_a_score(column) and self._equals_gold(column):
             return gold or (None if self.is_corpus else column), answers or self._only(others)
@@ -155,6 +159,18 @@ class PredictionReader:
         if neutral and rivals:
             self._only([column, *rivals])
         return gold, columns
+
+    def _last_resort(self, gold: str | None) -> list[str]:
+        """For a file without any usual column of predictions. One with gold labels may be just a corpus."""
+        spare = self._spare(gold)
+        if self.is_corpus:
+            alone = len(self.task.inputs.files) == 1
+            spare = [name for name in spare if is_answer_name(name) or (alone and self._is_worded(name))]
+        return [name for name in spare if self._contents(name)] or spare
+
+    def _is_worded(self, name: str) -> bool:
+        """Counts and folds look like numbered classes."""
+        return not any(map(cells.is_number, cells.sample(self.file.table.columns[name], 8)))
 
     def _only(self, columns: list[str]) -> list[str]:
         if len(columns) > 1:

@@ -35,10 +35,10 @@ PROMPTS = {
     "predicted": Prompt(
         N_("Choose “Prediction” or “Score” above the column that holds them."), column_title, several=True
     ),
-    "id": Prompt(N_("Should this column be the id?"), column_title),
-    "text": Prompt(N_("Should this column be the text?"), column_title),
+    "id": Prompt(N_("Which column holds the ids?"), column_title),
+    "text": Prompt(N_("Which column holds the texts?"), column_title),
     "ignored": Prompt(
-        N_("Check the columns' roles, or add a column of ids."),
+        N_("Correct the file, or do without the column."),
         lambda name: _("Do not use “{column}”").format(column=column_title(name)),
         several=True,
     ),

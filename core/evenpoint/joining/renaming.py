@@ -111,6 +111,8 @@ class Renaming:
         if _are_indices(labels) or (_are_indices(classes) and not all(map(is_integer, labels))):
             remedy = _("Name the indices in order with --classes, or give each its class with --map LABEL=CLASS.")
         kept = _("If they are meant as they are, use --exact-labels.") if strays != labels else ""
+        if strays == labels and len(self._file.roles.predicted) > 1:
+            kept = _("If only some columns are predictions, name them with --predicted.")
         raise Refusal(
             cause.format(file=self._file.path, labels=shown, classes=join_names(classes)),
             join_sentences([remedy, kept]),

@@ -9,7 +9,7 @@ import pyarrow as pa
 from evenpoint.base.arrays import Bools, Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_sentences
-from evenpoint.joining.keys import UNKNOWN, Keys, are_distinct, occurrences
+from evenpoint.joining.keys import UNKNOWN, Keys, occurrences
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column, plain
 from evenpoint.readers.columns.role_table import RoleTable
@@ -104,8 +104,6 @@ def find_own_runs(file: RoleTable, by: str | None, ids_must_differ: bool) -> tup
     """Of a table with gold labels: each row's document, counted from 0, if it has the same ones in several runs."""
     if file.ids is None:
         return _runs_without_ids(file)
-    if are_distinct(file.ids):
-        return None
     keys = Keys.of(file.ids, file.ids)
     if file.splits is not None:
         keys = keys.within(Keys.of(splits := cells.strings(pa.array(file.splits)), splits))
