@@ -46,6 +46,7 @@ def rename_classes(settings: Settings, names: Mapping[str, str]) -> Settings:
         slices=tuple((name, renamed(where)) for name, where in settings.slices),
         fallback=settings.fallback and names.get(settings.fallback, settings.fallback),
         exclude=tuple(names.get(name, name) for name in settings.exclude),
+        class_order=tuple(dict.fromkeys(names.get(name, name) for name in settings.class_order)),
         thresholds=tuple((model, names.get(name, name), value) for model, name, value in settings.thresholds),
         threshold_class=settings.threshold_class and names.get(settings.threshold_class, settings.threshold_class),
     )

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.filtering import meeting
+from evenpoint.analysis.naming import check_named
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import with_thresholds_by_hand
 from evenpoint.base.errors import Refusal
@@ -48,6 +49,8 @@ class Request:
         if {"abstain_below", "min_accuracy"} <= given.keys():
             message = _("{options} each choose the thresholds. Give only one.")
             raise Refusal(message.format(options=join_names(["--abstain-below", "--min-accuracy"])))
+        if self.values.get("ordered") and "classes" in self.values:
+            self._fields["class_order"] = self.values["classes"]
         if "tune_on" in given and not (rules or "min_accuracy" in given):
             raise Refusal(_("--tune-on needs a way to choose: add --best, --costs, --min-recall or --min-precision."))
 
@@ -86,13 +89,7 @@ class Request:
     def settings_for(self, analysis: Analysis) -> Settings:
         """With the options that can only be read, or checked, once the models and classes are known."""
         settings, evaluation = analysis.settings, analysis.evaluation
-        named = [("--pair", name, [model.name for model in evaluation.models]) for name in self.values.get("pair", ())]
-        if name := self.values.get("threshold_class"):
-            named.append(("--threshold-class", name, list(evaluation.classes)))
-        for option, name, known in named:
-            if name not in known:
-                message = _("{option} names “{name}”, which is not one of {known}.")
-                raise Refusal(message.format(option=option, name=name, known=join_names(known, 8)))
+        check_named(analysis.loaded, evaluation, settings, self.values)
         if "prevalence" in self.values and evaluation.positive is None and not settings.threshold_class:
             raise Refusal(_("--prevalence is about one class. Name it with --threshold-class."))
         for _name, where in self.values.get("slices", ()):
