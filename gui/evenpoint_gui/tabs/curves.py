@@ -40,7 +40,7 @@ class CurvesTab(Tab):
         if self.view.value == "calibration":
             return lambda: calibration_blocks(analysis, leading)
         choice = self.average.value or self.label.sync(analysis)
-        return lambda: curves_blocks(analysis.results, choice, leading, with_eleven)
+        return lambda: curves_blocks(analysis.side_by_side(leading), choice, leading, with_eleven)
 
     def _start_over(self) -> None:
         two_classes = self.state.original is not None and self.state.original.positive is not None
