@@ -34,8 +34,8 @@ def test_a_copy_of_the_gold_labels_is_not_the_prediction(tmp_path, copy, name):
     assert "predictions-equal-gold" not in findings(result)
 
 
-def test_the_one_other_column_of_classes_is_the_prediction(tmp_path):
-    assert predicted(loaded(tmp_path, table(label=TRUTH, bert=GUESS))) == GUESS
+def test_other_columns_of_classes_beside_the_gold_labels_are_asked_about(tmp_path):
+    assert predicted(follow(inputs_of(tmp_path, table(label=TRUTH, bert=GUESS)), "bert")) == GUESS
     prose = [f"It is surely about {name}." for name in GUESS]
     assert refusal(tmp_path, table(text=TEXTS, label=TRUTH, bert=GUESS, gpt=prose)).question.choices == ("bert", "gpt")
 

@@ -106,6 +106,7 @@ class AnswerReader:
             if not named and bare(gist) and not in_sentences and not reads_as_sentence(gist):
                 strays.append(at)
                 named = [bare(gist)]
+            named = [label.strip() for label in named]
             pairs += [(at, label) for label in named]
             labels.update(dict.fromkeys(named, counts[at]))
         gist_column = pa.array(map(_to_show, gists), pa.large_string())

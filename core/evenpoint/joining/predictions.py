@@ -8,7 +8,7 @@ import numpy as np
 from evenpoint.base import limits
 from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _
+from evenpoint.base.i18n import _, ngettext
 from evenpoint.base.spelling import folded
 from evenpoint.data.answers import NO_ANSWER, Answers
 from evenpoint.data.corpus import Corpus
@@ -163,9 +163,11 @@ class PredictionReader:
     def _last_resort(self, gold: str | None) -> list[str]:
         """For a file without any usual column of predictions. One with gold labels may be just a corpus."""
         spare = self._spare(gold)
-        if self.is_corpus:
-            alone = len(self.task.inputs.files) == 1
-            spare = [name for name in spare if is_answer_name(name) or (alone and self._is_worded(name))]
+        if self.is_corpus and not any(map(is_answer_name, spare)):
+            worded = tuple(filter(self._is_worded, spare))
+            if worded and len(self.task.inputs.files) == 1:  # they could be another annotator's
+                raise self._ask_whether_predicted(worded)
+            return []
         return [name for name in spare if self._contents(name)] or spare
 
     def _is_worded(self, name: str) -> bool:
@@ -174,13 +176,20 @@ class PredictionReader:
 
     def _only(self, columns: list[str]) -> list[str]:
         if len(columns) > 1:
-            cause = _("{file}: any of the columns {columns} could hold the predictions.")
-            raise Refusal(
-                cause.format(file=self.file.path, columns=cells.quoted(columns)),
-                _("Name it with --predicted, which may repeat."),
-                Question("predicted", self.file.path, tuple(columns)),
-            )
+            raise self._ask_whether_predicted(tuple(columns))
         return columns
+
+    def _ask_whether_predicted(self, columns: tuple[str, ...]) -> Refusal:
+        cause = ngettext(
+            "{file}: the column {columns} could hold predictions.",
+            "{file}: any of the columns {columns} could hold predictions.",
+            len(columns),
+        )
+        remedy = _("Name it with --predicted, which may repeat.")
+        if self.is_corpus:
+            remedy = _("Name it with --predicted or --score, or open the file with --corpus.")
+        cause = cause.format(file=self.file.path, columns=cells.quoted(columns))
+        return Refusal(cause, remedy, Question("predicted", self.file.path, columns))
 
     def _are_alike(self, one: str, other: str) -> bool:
         return bool(cells.strings(self.file.table.columns[one]).equals(cells.strings(self.file.table.columns[other])))
