@@ -6,6 +6,7 @@ import numpy as np
 
 from evenpoint.analysis import selections
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.answers import unread_answers
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
@@ -22,8 +23,9 @@ _SEVERITIES = ("serious", "warning", "info")
 
 def findings(analysis: Analysis, only: Result | None = None) -> list[Finding]:
     """Most serious first. About the corpus, and about every model or `only` one."""
-    found = [finding for result in ([only] if only else analysis.results) for finding in _of_model(result)]
-    found += [*decision_findings(analysis), *analysis.evaluation.findings, *corpus_findings(analysis.dataset)]
+    found = list(analysis.evaluation.findings)  # a doubt about the reading comes before what follows from it
+    found += [finding for result in ([only] if only else analysis.results) for finding in _of_model(result)]
+    found += [*decision_findings(analysis), *corpus_findings(analysis.dataset)]
     return _ranked(finding for finding in found if not only or finding.model in (None, only.name))
 
 
@@ -58,7 +60,15 @@ def _of_audit(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _of_model(result: Result) -> Iterator[Finding]:
-    checks = (_inverted_scores, _near_majority, _micro_against_macro, _never_predicted, _unknown_label, _partial_scores)
+    checks = (
+        unread_answers,
+        _inverted_scores,
+        _near_majority,
+        _micro_against_macro,
+        _never_predicted,
+        _unknown_label,
+        _partial_scores,
+    )
     return (finding for check in checks if (finding := check(result)))
 
 
