@@ -1,9 +1,12 @@
 """The documents' texts, which need not all be in memory."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from threading import Lock
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -15,6 +18,7 @@ from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
 from evenpoint.data.finding import Finding
 
+T = TypeVar("T")
 BATCH = 20_000
 NO_TEXT = -1
 
@@ -82,6 +86,26 @@ class TextColumn(Texts):
         for chunk in self._column.chunks:
             for start in range(0, len(chunk), BATCH):
                 yield chunk.slice(start, BATCH)
+
+
+def kept_with_texts(compute: Callable[[Texts], T]) -> Callable[[Texts], T]:
+    """Computes once for as long as the texts live, so that no edit of labels repeats it. It must not keep them."""
+    kept: WeakKeyDictionary[Texts, T] = WeakKeyDictionary()
+    lock = Lock()  # a tab and the built-in model may ask at once
+
+    @wraps(compute)
+    def recall(texts: Texts) -> T:
+        while texts not in kept:
+            step()
+            if lock.acquire(timeout=0.1):
+                try:
+                    if texts not in kept:
+                        kept[texts] = compute(texts)
+                finally:
+                    lock.release()
+        return kept[texts]
+
+    return recall
 
 
 def _collapsed(texts: pa.Array) -> pa.Array:
