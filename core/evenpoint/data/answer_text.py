@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 # Scripts without spaces around a word: Thai to Myanmar, Khmer, kana, Chinese, and Korean with its particles.
 _UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -26,6 +28,7 @@ _MARKER = re.compile(
     r"|^[\W_]*(?:category|class|classification|sentiment|intent|topic|prediction|分类|情感|意图|结论)[*_ ]*[:：]",
     re.IGNORECASE | re.MULTILINE,
 )
+_ANY_MARKER = re.compile("[:：]|nswer|NSWER|答案")  # a quick look, before the slow one
 _ENCLOSED = re.compile(r"\\boxed\{(?:\\[a-z]+\{)?([^{}]*)|<(?:answer|label)>([^<]*)", re.IGNORECASE)
 _EXPLANATION = re.compile(
     r"(?<![a-z])(?:explanation|reason(?:ing)?|rationale|justification|理由|原因|解释|解析)[*_ ]*[:：]", re.IGNORECASE
@@ -52,6 +55,8 @@ _BEFORE_CHOICE = re.compile(
     rf"(?:^|\b(?:option|choice|answer|class|category|label|is|be|or|and|choose|as)|[:,{_UNSPACED}]){_SPACE}\Z",
     re.IGNORECASE | re.MULTILINE,
 )
+_ANY_DENIAL = re.compile("no|ne|n['’]t|rather|instead|unrelated|[不非没沒无無]")  # a quick look, before the slow one
+_ARTICLE = re.compile(r"[AI](?: (?!is\b|or\b|and\b|because\b)[a-z]|['’][a-z])")
 _LOOK_BACK = 60  # characters in which a denial is looked for
 
 
@@ -82,6 +87,8 @@ def final_part(answer: str) -> str:
     """What follows the last marker such as `Answer:`, up to an explanation."""
     if enclosed := _ENCLOSED.findall(answer):
         return "".join(enclosed[-1])
+    if not _ANY_MARKER.search(answer):
+        return answer
     final = _MARKER.split(answer)[-1]
     stated = _EXPLANATION.split(final, maxsplit=1)[0]
     return stated if bare(stated) else final
@@ -109,32 +116,43 @@ class ClassFinder:
 
     def __init__(self, names: Iterable[str], is_known: Callable[[str], bool]) -> None:
         """`is_known` also knows labels that are never looked for in a sentence, such as `LABEL_3`."""
-        self._names, self._is_known = names, is_known
+        self._names, self._is_known = list(names), is_known
 
     @cached_property
     def _by_key(self) -> dict[str, str]:
-        return {key: name for name in reversed(list(self._names)) if (key := _key(name))}
+        return {key: name for name in reversed(self._names) if (key := _key(name))}
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        """Matches the longest name at every place, so that overlapping ones are all seen."""
-        keys = sorted(self._by_key, key=len, reverse=True)
-        words = "|".join(_as_pattern(key) for key in keys if _IS_LETTER.match(key)) or "(?!)"
-        others = "|".join(_as_pattern(key) for key in keys if not _IS_LETTER.match(key)) or "(?!)"
-        return re.compile(rf"(?=((?<!{_LETTER})(?:{words})|{others}))", re.IGNORECASE)
+        """Matches the longest name in lower case. Each branch begins with a plain character, which `re` skips to."""
+        branches = []
+        for first, keys in groupby(sorted(self._by_key, key=lambda key: (key[0], -len(key))), itemgetter(0)):
+            starts_word = f"(?<!{_LETTER}.)" if _IS_LETTER.match(first) else ""
+            branches.append(f"{re.escape(first)}{starts_word}(?:{'|'.join(map(_after_first, keys))})")
+        return re.compile("|".join(branches) or "(?!)")
+
+    @cached_property
+    def _longest(self) -> int:
+        """Of the answers that could be a name, with room for marks around it."""
+        return max(map(len, self._names), default=0) + 40
 
     def exactly(self, answer: str) -> str | None:
         """The label that this is, once case, quotes, emphasis and end punctuation are ignored."""
-        if not answer.strip() or self._is_known(answer):
-            return answer if answer.strip() else None
+        if not 0 < len(answer.strip()) <= self._longest:
+            return None
+        if self._is_known(answer):
+            return answer
         stripped = bare(answer)
         return stripped if stripped and self._is_known(stripped) else self._by_key.get(_key(stripped))
 
     def mentioned(self, answer: str) -> list[str]:
         """The names in a sentence, in order, without those that it denies."""
         answer = unicodedata.normalize("NFKC", answer)
+        lower = answer.replace("İ", "i").lower()  # the one letter that would grow longer
         spans: list[tuple[int, int]] = []
-        for start, end in (match.span(1) for match in self._pattern.finditer(answer)):
+        start = -1
+        while match := self._pattern.search(lower, start + 1):
+            start, end = match.span()
             if end - start == 1 and _is_passing_letter(answer, start):
                 continue
             if not spans or start >= spans[-1][1]:
@@ -146,7 +164,7 @@ class ClassFinder:
             denied = bool(
                 (denied and _ALTERNATIVE.fullmatch(answer, before, start))
                 or (denied and answer[before:start].strip(_AROUND) == "" and _REST_OF_LIST.match(answer, before))
-                or _DENIAL.search(answer, max(before, start - _LOOK_BACK), start)
+                or _is_denied(lower[max(before, start - _LOOK_BACK) : start])
                 or _DENIED_AFTER.match(answer, end)
             )
             if not denied and (name := self._by_key.get(_key(answer[start:end]))):
@@ -155,11 +173,18 @@ class ClassFinder:
         return names
 
 
+def _is_denied(before: str) -> bool:
+    return bool(_ANY_DENIAL.search(before) and _DENIAL.search(before))
+
+
 def _is_passing_letter(answer: str, at: int) -> bool:
-    """In a long answer, `B)` and `option B` name the class B, but `hepatitis B` does not."""
-    if len(answer) <= _LOOK_BACK or not (answer[at].isascii() and answer[at].isalpha()):
+    """`B)` and `option B` name the class B. An article does not, nor in a long answer `hepatitis B`."""
+    if not (answer[at].isascii() and answer[at].isalpha()):
         return False
-    return not (_BEFORE_CHOICE.search(answer, max(at - 20, 0), at) or answer[at + 1 : at + 2] in tuple(")*\"'”】"))
+    if answer[at].islower() or _ARTICLE.match(answer, at):
+        return True
+    marked = _BEFORE_CHOICE.search(answer, max(at - 20, 0), at) or answer[at + 1 : at + 2] in tuple(")*\"'”】")
+    return len(answer) > _LOOK_BACK and not marked
 
 
 def _key(name: str) -> str:
@@ -168,14 +193,12 @@ def _key(name: str) -> str:
     return plain[:1] + _GAPS.sub(" ", plain[1:])
 
 
-def _as_pattern(key: str) -> str:
-    """A name of one character, or a number, is easily part of something else."""
-    pattern = f"{_GAP}+".join(map(re.escape, key.split(" ")))
+def _after_first(key: str) -> str:
+    """The pattern for a name, once its first character has matched. Numbers and single characters are easily part of
+    something else."""
+    rest = f"{_GAP}+".join(map(re.escape, key[1:].split(" ")))
     if key.lstrip("-").isdigit():
-        return rf"(?<![\d-])(?<!\d[.,/]){pattern}(?![.,/]?\d|%|{_LETTER})"
+        return rf"(?<![\d-].)(?<!\d[.,/].){rest}(?![.,/]?\d|%|{_LETTER})"
     if len(key) == 1 and _UNSPACED_LETTERS.match(key):
-        return rf"(?:(?<![{_UNSPACED}])|(?<=[是为為])){pattern}(?:(?![{_UNSPACED}])|(?=[的类類]))"
-    if len(key) == 1 and key.isalpha():
-        word = r"(?! (?!is\b|or\b|and\b|because\b)[a-z]|['’])" if key in "ai" else ""
-        return rf"(?-i:{key.upper()}{word})(?!{_LETTER}|[+#])"
-    return pattern + (f"(?!{_LETTER})" if _IS_LETTER.match(key[-1]) else "")
+        return rf"(?:(?<![{_UNSPACED}].)|(?<=[是为為].))(?:(?![{_UNSPACED}])|(?=[的类類]))"
+    return rest + (f"(?!{_LETTER}|[+#])" if _IS_LETTER.match(key[-1]) else "")
