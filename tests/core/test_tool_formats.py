@@ -312,6 +312,10 @@ def test_a_table_may_hold_fasttext_labels(read):
     assert list(read("t.csv", "text,label\nhello there,__label__a\n").columns) == ["text", "label"]
 
 
+def test_a_text_that_starts_with_a_hashtag_is_no_libsvm_comment(read):
+    assert len(read("t.tsv", "id\ttweet\n1\t#one two\n2\t#three four\n3\t#five six\n").columns) == 2
+
+
 def test_fasttext_answers_for_blank_lines_and_takes_a_lone_return_for_a_space(tmp_path):
     corpus = ("test.txt", "__label__a\rone\rtwo\n\n__label__b three\n\n")
     for answers in ("bxax", "ba"):

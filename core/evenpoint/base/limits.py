@@ -32,7 +32,7 @@ SCORES = Limit(400_000_000, N_("{file} has more than {most:,} scores, the most t
 BYTES = Limit(8 * 10**9, N_("{file} holds more than {gigabytes} GB, the most that Evenpoint reads."))
 COLUMNS = Limit(100_000, N_("{file} has more than {most:,} columns, the most that Evenpoint reads."))
 CELLS = Limit(50_000_000, N_("A sheet of {file} spans more than {most:,} cells, the most that Evenpoint reads."))
-LINE = Limit(
-    64 * 10**6, N_("{file} has a line or a record of more than {megabytes} MB, the most that Evenpoint reads.")
-)
+_LONG_LINE = N_("{file} has a line of more than {megabytes} MB, the most that Evenpoint reads.")
+LINE = Limit(64 * 10**6, _LONG_LINE)
+JSON_LINE = Limit(500 * 10**6, _LONG_LINE)  # a whole export is often one line
 JSON_DEPTH = Limit(64, N_("{file} is nested more than {most} deep, the most that Evenpoint reads."))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypedDict
 
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names
@@ -28,6 +28,39 @@ Record = dict[str, Any]
 _MARKS = ("annotation_id", "annotator", "lead_time")
 _BOOKKEEPING = {*_MARKS, "id", "created_at", "updated_at", "agreement", "history", "was_cancelled"}
 _NOTHING = Choice()
+
+
+class _Result(TypedDict, total=False):
+    from_name: Any
+    value: Any
+
+
+class _Annotation(TypedDict, total=False):
+    result: list[_Result]
+    completed_by: Any
+    was_cancelled: Any
+    skipped: Any
+    ground_truth: Any
+
+
+class _Task(TypedDict, total=False):
+    id: Any
+    data: Record
+    annotations: list[_Annotation]
+
+
+def parse_tasks(file: File) -> Records | None:
+    """A regular JSON export without its bookkeeping, which is most of it. None leaves a file to the general parser."""
+    if not all(f'"{key}"' in file.head for key in ("annotations", "data", "from_name")):
+        return None
+    import msgspec  # most commands need none
+
+    with suppress(msgspec.DecodeError, RecursionError):
+        tasks = msgspec.json.decode(b"".join(file.line_blocks()), type=list[msgspec.Raw])
+        decoder = msgspec.json.Decoder(_Task)
+        records = Records(file, [decoder.decode(task) for _number, task in counted(tasks, file.path)])
+        return records if tasks and recognises_tasks(records) else None
+    return None
 
 
 def recognises_tasks(records: Records) -> bool:

@@ -21,7 +21,8 @@ _DOCUMENT = rf"(?:{_LABELS}|{_FEATURE})(?:[ \t]+{_FEATURE})*(?:[ \t]*#.*)?"
 
 def recognises_data(file: File) -> bool:
     starts = [line.split(maxsplit=3)[:3] for line in first_lines(file) if not line.startswith("#")]
-    featured = [words for words in starts if len(words) > 1 and re.fullmatch(_DOCUMENT, " ".join(words))]
+    featured = [words for words in starts if len(words) > 1 and re.fullmatch(_FEATURE, words[1])]
+    featured = [words for words in featured if re.fullmatch(_DOCUMENT, " ".join(words))]
     return len(featured) > len(starts) / 2
 
 

@@ -1,12 +1,13 @@
 """Files and folders, plain or packed, read in place."""
 
 import codecs
-import gzip
 import io
 import lzma
 import os
+import re
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,10 +23,12 @@ from evenpoint.base import limits
 from evenpoint.base.errors import Refusal, cause_of
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.base.progress import step
+from evenpoint.readers.io.counting import running_counts
 from evenpoint.readers.io.encoding import EXAMINED, Encoding, TextSource, decode, encoding_of
 
 BLOCK = 2 << 20
 _HEAD = 1 << 16
+_JSON_START = re.compile(r'\s*[\[{]\s*[\[{"\d]')
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
 
@@ -35,11 +38,13 @@ def refusing_unreadable(path: Path) -> Iterator[None]:
     """Turns the errors of disks and archives into refusals."""
     try:
         yield
-    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError) as error:
+    except (EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError) as error:
         raise damaged(path) from error
     except FileNotFoundError as error:
         raise Refusal(_("{file} does not exist.").format(file=error.filename or path)) from error
     except OSError as error:
+        if error.errno is None:  # no error of the system's, but of unpacking
+            raise damaged(path) from error
         cause = _("{file} could not be read: {cause}.").format(file=error.filename or path, cause=cause_of(error))
         if isinstance(error, PermissionError):
             cause = join_sentences([cause, _("If it is open in another program, close it there.")])
@@ -112,7 +117,9 @@ class File:
     def line_blocks(self, keep_returns: bool = False) -> Iterator[bytes]:
         """The text as UTF-8, some megabytes of whole lines at a time. Every line ends in a line feed."""
         doing, done = _("Reading {file}").format(file=self.name), 0
-        pending: list[bytes] = []
+        json = bool(_JSON_START.match(self.head))
+        self._check_size(json)
+        longest, pending = limits.JSON_LINE if json else limits.LINE, list[bytes]()
         for block in self._utf8_blocks(keep_returns):
             done += len(block)
             step(doing, done / self.size if 0 < done <= self.size else None)
@@ -120,8 +127,20 @@ class File:
                 yield b"".join([*pending, memoryview(block)[:end]])
                 pending = []
             pending.append(block[end:])
+            longest.check(sum(map(len, pending)), self.path)
         if last := b"".join(pending):
             yield last + b"\n"
+
+    def _check_size(self, json: bool) -> None:
+        """Where the start suggests too many bytes or records, they are counted first, which takes no memory."""
+        if len(self.start) == EXAMINED:
+            packed = self.name != self.path.name
+            times = 2 * self.size / len(zlib.compress(self.start) if packed else self.start)
+            if packed and times * len(self.start) > limits.BYTES.most:
+                deque(self.blocks(), 0)
+            if times * next(running_counts([self.start], json)) > limits.DOCUMENTS.most:
+                for count in running_counts(self._utf8_blocks(), json):
+                    limits.DOCUMENTS.check(count - 1, self.path)  # one may be a header
 
     def _utf8_blocks(self, keep_returns: bool = False) -> Iterator[bytes]:
         self.encoding.confirm(self.start, self.path)
@@ -194,20 +213,8 @@ def open_path(path: Path, chosen_encoding: str | None = None) -> File | Folder:
 def _file(path: Path, size: int, opener: Callable[[], IO[bytes]], chosen_encoding: str | None) -> File:
     limits.BYTES.check(size, path)
     if path.suffix.lower() == ".gz":
-        return File(path, path.stem, size, lambda: _Unpacked(opener()), chosen_encoding)  # type: ignore[arg-type, return-value]
+        return File(path, path.stem, size, lambda: pa.CompressedInputStream(opener(), "gzip"), chosen_encoding)
     return File(path, path.name, size, opener, chosen_encoding)
-
-
-class _Unpacked(gzip.GzipFile):
-    """A gzip stream that closes the stream under it."""
-
-    def __init__(self, packed: IO[bytes]) -> None:
-        super().__init__(fileobj=packed, mode="rb")
-        self._packed = packed
-
-    def close(self) -> None:
-        super().close()
-        self._packed.close()
 
 
 def _is_clutter(name: str) -> bool:
