@@ -192,6 +192,11 @@ def test_votes_that_nobody_signed(tmp_path, files):
     assert annotations.disagreements().rows[0] == 3
 
 
+def test_ratings_beside_their_total_are_no_counts(tmp_path):
+    lines = [f"{a},{b},{a + b}" for a, b in [(0, 1), (1, 0), (1, 1), (2, 2), (2, 1), (2, 2)] * 3]
+    assert read(tmp_path, {"v.csv": ["p,q,total", *lines]}).annotators == ("p", "q")
+
+
 def test_a_label_given_twice_and_differently_does_not_count(tmp_path):
     files = long("id,annotator,label", "{row},{who},{label}")
     files["votes.csv"] += ["0,a1,x", "0,a2,z"]

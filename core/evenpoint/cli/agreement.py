@@ -2,30 +2,51 @@
 
 from pathlib import Path
 
-from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import N_, _
-from evenpoint.cli.options import OUTPUT_OPTIONS, check_targets, heading, write_all
-from evenpoint.data.annotation_options import AnnotationOptions
-from evenpoint.data.inputs import InputFile
-from evenpoint.data.options import COLUMN, READING, Option
-from evenpoint.project.options import Request, options_in
+from evenpoint.base.i18n import N_
+from evenpoint.cli.options import OUTPUT, OUTPUT_OPTIONS, check_targets, heading, write_all
+from evenpoint.data.options import Kind, Option
+from evenpoint.project import annotators
+from evenpoint.project.options import Request
+from evenpoint.report.blocks import Paragraph
 from evenpoint.report.compose import Draft
-from evenpoint.report.sections.agreement import agreement_json
+from evenpoint.report.sections.agreement import agreement_json, agreement_section
+from evenpoint.report.sections.scorecards import unsettled_in_words
 from evenpoint.report.writers.json_report import as_json
 from evenpoint.report.writers.text import as_text
-from evenpoint.review.annotation_files import read_annotations
+from evenpoint.review.scorecards import Scorecards
 
-_ANNOTATOR = Option(READING, N_("an annotator's column"), COLUMN, repeats=True, sets=lambda names: {"predicted": names})
-OPTIONS = {"annotator": _ANNOTATOR} | options_in(READING) | OUTPUT_OPTIONS
+_FILE, _FOLDER = Kind("FILE", str), Kind("FOLDER", str)  # not paths, which a request takes for input files
+_HANDED_OVER = {
+    "consensus": Option(OUTPUT, N_("each document's label, confidence and basis: x.csv, x.xlsx or x.jsonl"), _FILE),
+    "final": Option(OUTPUT, N_("the same, with the texts and each annotator's vote"), _FILE),
+    "feedback": Option(OUTPUT, N_("a workbook for each annotator"), _FOLDER),
+}
+OPTIONS = annotators.OPTIONS | _HANDED_OVER | OUTPUT_OPTIONS
 
 
 def run(files: list[Path], request: Request) -> tuple[str, int]:
-    if not files:
-        raise Refusal(_("Name one file of annotations, or a file per annotator."))
     check_targets(request, files)
-    annotations = read_annotations(
-        request.with_readings(list(map(InputFile, files))), request.set_on(AnnotationOptions())
-    )
-    draft = Draft.of_annotations(annotations)
-    write_all(draft.report(*heading(request)), request, files)
-    return as_json(agreement_json(annotations)) if "json" in request.values else as_text(draft.summary.blocks), 0
+    cards = annotators.open_annotations(files, request)
+    annotations, corrections = cards.annotations, cards.corrections
+    sources = [*files, *request.files, *(source.path for source in annotations.sources)]
+    unsettled = _hand_over(cards, request, sources)
+    if "out" in request.values:
+        write_all(Draft.of_annotations(annotations).report(*heading(request)), request, sources)
+    if "json" in request.values:
+        return as_json(agreement_json(annotations, corrections)), 0
+    return as_text([*agreement_section(annotations, corrections).blocks, Paragraph("unsettled", unsettled)]), 0
+
+
+def _hand_over(cards: Scorecards, request: Request, sources: list[Path]) -> str:
+    """Write the files that were asked for. Returns what is to be said about their labels."""
+    if not (targets := {name: Path(request.values[name]) for name in _HANDED_OVER if name in request.values}):
+        return ""
+    from evenpoint.report.writers.corpus_copy import write_corpus  # slow to import
+    from evenpoint.report.writers.feedback import write_feedback
+
+    for name, target in targets.items():
+        if name == "feedback":
+            write_feedback(cards, target, sources)
+        else:
+            write_corpus(cards.annotations.gold(cards.corrections, with_votes=name == "final"), target, sources)
+    return unsettled_in_words(cards)

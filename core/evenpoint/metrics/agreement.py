@@ -152,12 +152,13 @@ class Votes:
     @cached_property
     def pairs(self) -> Pairs:
         """Cohen's kappa, each pair on the documents that both labelled. It needs to know whose the votes are."""
-        parts = [self._pairs_from(annotator) for annotator in np.unique(self.annotators).tolist()]
+        order = np.argsort(self.annotators, kind="stable")
+        parts = map(self._pairs_from, np.split(order, np.flatnonzero(run_starts(self.annotators[order]))[1:]))
         return Pairs(*(np.concatenate(part) for part in zip(*parts, strict=True)))
 
-    def _pairs_from(self, annotator: int) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+    def _pairs_from(self, own: Ints) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+        """With the later annotators, of the one whose votes lie at these places."""
         step()
-        own = np.flatnonzero(self.annotators == annotator)
         later = self._ends[self.rows[own]] - own - 1
         theirs = ranges(own + 1, later)
         mine, other = np.repeat(self.codes[own], later), self.annotators[theirs].astype(np.int64)
@@ -175,7 +176,7 @@ class Votes:
             sum_x, sum_y, squares, apart = (np.bincount(other, each) for each in (x, y, x**2 + y**2, (x - y) ** 2))
             kappa = 1 - ratio(shared * apart, shared * squares - 2 * sum_x * sum_y)
         met = np.flatnonzero(shared)
-        return np.full(len(met), annotator), met, shared[met], observed[met], kappa[met]
+        return np.full(len(met), self.annotators[own[0]]), met, shared[met], observed[met], kappa[met]
 
     @cached_property
     def _ends(self) -> Ints:

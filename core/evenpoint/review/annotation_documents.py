@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
@@ -126,7 +127,10 @@ def _strings(column: cells.Column) -> "pd.Series[str]":
 
 
 def _comparable(texts: "pd.Series[str]") -> "pd.Series[str]":
-    return texts.str.replace(r"\s+", " ", regex=True).str.strip()
+    """With every run of white space as one space."""
+    different, codes = cells.distinct(pa.array(texts))
+    words = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(different))
+    return _strings(cells.strings(words).take(codes))
 
 
 def _nothing_in_common(sheet: Sheet) -> Refusal:

@@ -62,7 +62,7 @@ def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annot
             Question("id", tables[0].path, tuple(tables[0].table.columns)),
         )
     if options.ordered:
-        votes = replace(votes, steps=scale_steps(given.answers, tables[0], vocabulary))
+        votes = replace(votes, steps=scale_steps(given.answers, tables[0]))
     findings = [*contradictions, *vocabulary.merges(), *given.findings]
     findings += {finding.text: finding for layout in layouts for finding in layout.findings}.values()
     sources = {table.path: table.table.source for table in tables}

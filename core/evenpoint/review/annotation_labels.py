@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.base.i18n import _, ngettext
 from evenpoint.base.spelling import folded
+from evenpoint.data.class_order import scale_of
 from evenpoint.data.edits import Names
 from evenpoint.data.finding import Finding
 from evenpoint.data.labels import NO_LABEL, Labels
@@ -26,7 +27,6 @@ from evenpoint.review.queue import set_numbers
 _NOT_RATED = re.compile(r"n/?a|n\.a\.|<na>|-?nan|null|\\n|#n/a|#na|#(?:null|value|ref|div/0|num|spill)!|#name\?")
 _DASH = re.compile(r"[-–—./]+")  # as people, SPSS and Stata mark a gap
 _Column = tuple[RoleTable, str]
-_LEADING_NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,20 +104,14 @@ def _without_gaps(columns: Sequence[_Column]) -> tuple[Sequence[_Column], tuple[
     return emptied, (Finding("not-rated", text.format(count=count, marks=marks), "info"),)
 
 
-def scale_steps(answers: tuple[Names, ...], file: RoleTable, vocabulary: Vocabulary) -> Ints:
-    """Each answer's place on the scale: in the class list, else by the number that it starts with."""
+def scale_steps(answers: tuple[Names, ...], file: RoleTable) -> Ints:
+    """Each answer's place on the scale: in the file's class list, else by the number in its name."""
     if any(len(answer) != 1 for answer in answers):
         raise Refusal(_("Documents have several labels here, so the classes cannot be steps of one scale."))
-    names = [answer[0] for answer in answers]
-    places = {vocabulary.key(name): place for place, name in enumerate(file.reading.classes)}
-    numbers = [_LEADING_NUMBER.match(folded(name)) for name in names]
-    values = [float(number[0].replace(",", ".")) for number in numbers if number]
-    if not places and len(set(values)) == len(names):
-        return np.argsort(np.argsort(values))
-    if unplaced := [name for name in names if vocabulary.key(name) not in places]:
-        raise Refusal(
-            _("It is not clear where on the scale these classes lie: {classes}.").format(classes=join_names(unplaced)),
-            _("List every class, from the lowest to the highest, with --classes."),
-            Question("classes", file.path, tuple(names)),
-        )
-    return np.array([places[vocabulary.key(name)] for name in names])
+    names = tuple(answer[0] for answer in answers)
+    try:
+        scale = scale_of(names, file.reading.classes)
+    except Refusal as refusal:
+        remedy = _("List them from lowest to highest with --classes.")
+        raise Refusal(refusal.cause, remedy, Question("classes", file.path, names)) from refusal
+    return np.array([scale.index(name) for name in names])

@@ -29,7 +29,7 @@ DOCUMENT = re.compile(r"(?:assignment)?(?:item|subject|unit|task|case|sample|hit
 # Columns and sheets that hold labels or small numbers too, but are no one's own annotation.
 NO_VOTE = re.compile(
     r"majority|maj$|consensus|final|adjudicat|agree|gold|truth|predict|confidence|comment|note|time$|date$|batch|fold"
-    r"|round|多数|最终|一致|仲裁|真实|预测|置信|备注|时间|日期|批次|汇总"
+    r"|round|total|^sum|^mean|average|合计|平均|多数|最终|一致|仲裁|真实|预测|置信|备注|时间|日期|批次|汇总"
 )
 _MOST_COUNTS = 100  # columns that are tried as counts of votes
 _LEAST_ROWS = 10  # in fewer, columns add up or pair off by chance
@@ -105,9 +105,14 @@ def _side_by_side(file: RoleTable, ordered: bool) -> Layout:
         if len(found := list(filter(likelier, names))) > 1:
             names = found
     counted = {name: _counted(file, name) for name in names}
+
+    def alike(one: str, other: str) -> bool:
+        stems = {re.sub("[0-9]+", "", name) for name in (one, other)}
+        return _overlap(counted[one], counted[other]) or (len(stems) == 1 and bool(re.search(PERSON, plain(one))))
+
     groups: list[list[str]] = []
     for name in names:
-        joined = [group for group in groups if any(_overlap(counted[name], counted[other]) for other in group)]
+        joined = [group for group in groups if any(alike(name, other) for other in group)]
         groups = [group for group in groups if group not in joined]
         groups.append([*(other for group in joined for other in group), name])
     groups = [group for group in groups if len(group) > 1]
@@ -195,7 +200,9 @@ def _vote_counts(file: RoleTable) -> dict[str, Ints]:
             if np.ptp(sums) and not any(np.array_equal(sums, total[sample]) for total in totals):
                 break
         else:
-            return counts if sums.max() > 1 and sums.min() > 0 else {}
+            # Ratings beside their total rise and fall together. Counts take from each other.
+            competing = sums.var() < sum(column.var() for column in counts.values())
+            return counts if competing and sums.max() > 1 and sums.min() > 0 else {}
     return {}
 
 

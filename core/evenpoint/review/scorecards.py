@@ -16,6 +16,7 @@ from evenpoint.review.queue import join_labels
 from evenpoint.text.typos import find_typos
 
 MOST_NAMED = 3  # in the summary; the table has everyone
+LEAST_TIMES, LEAST_SHARE = 3, 0.05  # of a class's documents, for a confusion to be typical
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +90,11 @@ class Scorecards:
 
     def typical(self, annotator: int) -> list[int]:
         """Places in `confusions` of one annotator's: those beyond chance, and then the commonest that recur."""
-        own = np.flatnonzero((self.confusions.annotators == annotator) & (self.confusions.counts > 1))
-        return list(own[np.argsort(~self.confusions.beyond_chance[own], kind="stable")].tolist())
+        confusions = self.confusions
+        own = np.flatnonzero(confusions.annotators == annotator)
+        often = confusions.counts[own] >= np.maximum(LEAST_TIMES, LEAST_SHARE * confusions.out_of[own])
+        beyond = confusions.beyond_chance[own]
+        return [*own[beyond].tolist(), *own[often & ~beyond].tolist()]
 
     def confused(self, place: int) -> tuple[str, str]:
         """The true class and the one given."""
@@ -105,24 +109,34 @@ class Scorecards:
         return own[(final >= 0) & (final != votes.codes[own])]
 
     def documents(self, annotator: int) -> Selection:
-        title = _("{name} differs from the final label").format(name=self.annotations.annotators[annotator])
+        title = _("{name} differs from the final label").format(name=self._name(annotator))
         return Selection(title, lambda: self.annotations.votes.rows[self.differing(annotator)])
 
     def summary(self) -> str:
         """One sentence on who stands out, or nothing if nobody does."""
-        names, confusers = self.annotations.annotators, self.confusions.annotators
-        first_habits = list({int(confusers[place]): None for place in self.habits})
-        habits = [self.typical(annotator)[0] for annotator in first_habits[: MOST_NAMED - 1]]
+        weak, confusers = self.weak.tolist(), list(dict.fromkeys(self.confusions.annotators[self.habits].tolist()))
         # Whoever has a habit is better told that than that they are often wrong.
-        weak = [names[at] for at in self.weak.tolist() if at == self.weak[0] or at not in confusers[habits]]
-        clauses = [self._habit(place) for place in habits]
-        if weak:
-            text = ngettext("{names} is right least often", "{names} are right least often", len(weak))
-            clauses.insert(0, text.format(names=join_names(weak, MOST_NAMED)))
+        named = [self._name(at) for at in weak if at == weak[0] or at not in confusers]
+        clauses = []
+        if len(named) > MOST_NAMED:
+            text = _("{count:,} of the {people:,} annotators are wrong more often than the others")
+            clauses.append(text.format(count=len(weak), people=len(self.labels)))
+        elif named:
+            text = ngettext("{names} is right least often", "{names} are right least often", len(named))
+            clauses.append(text.format(names=join_names(named)))
+        if len(confusers) < MOST_NAMED:
+            clauses += [self._habit(self.typical(annotator)[0]) for annotator in confusers]
+        else:
+            clauses.append(_("{count:,} annotators keep taking one class for another").format(count=len(confusers)))
         return _("{clauses}.").format(clauses=_("; ").join(clauses)) if clauses else ""
 
+    def _name(self, annotator: int) -> str:
+        """A bare number would read as a count."""
+        name = self.annotations.annotators[annotator]
+        return f"#{name}" if name.isdecimal() else name
+
     def _habit(self, place: int) -> str:
-        name, (truth, given) = self.annotations.annotators[self.confusions.annotators[place]], self.confused(place)
+        name, (truth, given) = self._name(self.confusions.annotators[place]), self.confused(place)
         return _("{name} takes “{truth}” for “{given}”").format(name=name, truth=truth, given=given)
 
     def findings(self) -> list[Finding]:
@@ -131,7 +145,7 @@ class Scorecards:
         habit = _("{habit} more often than the others do: on {count:,} of {documents:,} documents.")
         counts, out_of = self.confusions.counts, self.confusions.out_of
         return [
-            *(Finding("weak-annotator", weak.format(name=self.annotations.annotators[at])) for at in self.weak),
+            *(Finding("weak-annotator", weak.format(name=self._name(at))) for at in self.weak),
             *(
                 Finding(
                     "annotator-confuses", habit.format(habit=self._habit(at), count=counts[at], documents=out_of[at])

@@ -1,55 +1,76 @@
-"""The Agreement tab: how far several annotators agree, and the way from there to a gold corpus."""
+"""The Agreement tab: how far several annotators agree, how each did, and the way from there to a final corpus."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QToolButton
+
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Paragraph
-from evenpoint.report.sections.agreement import agreement_section
+from evenpoint.report.sections.agreement import VIEWS
 from evenpoint.review.annotations import KEY as DISAGREEMENTS
 from evenpoint_gui.review.controls import ReviewControls
 from evenpoint_gui.tabs.base import Tab
-from evenpoint_gui.widgets.controls import button
+from evenpoint_gui.views.page import LEAST_TABLE_HEIGHT
+from evenpoint_gui.widgets.controls import Segments, button
+
+ABOVE_SCORECARDS = 275  # pixels that the sentences, the figures and the notes take
 
 
 class AgreementTab(Tab):
+    """One view at a time: the annotators, the classes or the pairs."""
+
     def __init__(self, controls: ReviewControls) -> None:
         super().__init__(controls.state)
-        self._shown: object = None  # the annotations on the page
-        self.open = button(_("Open annotations…"), controls.open_annotations.trigger)
-        self.columns = button(_("Choose columns…"), controls.choose_annotators)
+        self._actions = actions = controls.annotators
+        self.view = Segments([(key, _(title)) for key, (title, _blocks_of) in VIEWS.items()])
         self.settle = button(_("Settle the disagreements"), self._settle, "primary")
-        self.export = button(_("Export the gold corpus…"), controls.exports.gold)
-        self.add_control("", self.open)
-        self.add_control("", self.columns)
-        self.add_control("", self.export, at_right=True)
-        self.add_control("", self.settle, at_right=True)
+        reading = [actions.open, actions.columns, actions.checks, actions.no_checks, actions.ordered]
+        self._empty = self.add_control("", button(_("Open annotations…"), actions.open.trigger))
+        self._filled = [
+            self.add_control("", self.view),
+            self.add_control("", _menu_button(_("Annotations"), reading), at_right=True),
+            self.add_control("", _menu_button(_("Export"), [actions.final, actions.feedback]), at_right=True),
+            self.add_control("", self.settle, at_right=True),
+        ]
         self.controls.setSpacing(8)
+        self.view.chosen.connect(self.refresh)
         self.state.edited.connect(self.refresh)
 
     def refresh(self) -> None:
-        """Needs no analysis, and so stays stale in the base class's eyes."""
-        annotations = self.state.snapshot.annotations
-        for control in (self.settle, self.export):
-            control.setVisible(annotations is not None)
-        self.columns.setVisible(bool(annotations and annotations.columns))
-        if not self.isVisible() or (self._shown is annotations and self.page.blocks):
+        """Needs no analysis."""
+        self._stale, cards = True, self._actions.scorecards()
+        self._empty.setVisible(cards is None)
+        for control in self._filled:
+            control.setVisible(cards is not None)
+        if not self.isVisible():
             return
-        if annotations is None:
+        if cards is None:
             text = _(
-                "Open several annotators' labels for the same documents: a column per annotator, a row per "
-                "annotation, a file per annotator, or an export from Label Studio or doccano."
+                "Open several annotators' labels for the same documents: a column, a sheet or a file per annotator, a "
+                "row per annotation, or an export from Label Studio, doccano or a crowd platform."
             )
-            self._show_for(None, [Paragraph("needs", text, "empty")])
-        else:
-            self.state.worker.submit(
-                "tab", lambda: agreement_section(annotations).blocks, partial(self._show_for, annotations)
-            )
+            self._show([Paragraph("needs", text, "empty")])
+            return
+        signed = bool(cards.annotations.annotators)
+        self.view.buttons[-1].setEnabled(signed)
+        if not signed and self.view.value == "pairs":
+            self.view.set_value("annotators")
+        self.settle.setEnabled(bool(cards.annotations.disputed.any()))
+        self.state.worker.submit("tab", partial(VIEWS[self.view.value][1], cards), self._build)
+
+    def _show(self, blocks: Sequence[Block]) -> None:
+        """A long list of scorecards scrolls within the room that is left, so that the page need not."""
+        super()._show(blocks)
+        if card := self.page.views.get("scorecards"):
+            card.table.most_height = max(self.page.height() - ABOVE_SCORECARDS, LEAST_TABLE_HEIGHT)
+            card.table.show_block(card.table.block)
 
     def pick(self, selection: Selection) -> None:
-        """A count leads to its disputed documents, on the Review tab."""
+        """A count leads to its documents, on the Review tab."""
         if annotations := self.state.snapshot.annotations:
             self.state.worker.submit(
                 "disputes",
@@ -60,7 +81,11 @@ class AgreementTab(Tab):
     def _settle(self) -> None:
         self.state.wants_queue.emit("annotations", DISAGREEMENTS)
 
-    def _show_for(self, annotations: object, blocks: Sequence[Block]) -> None:
-        self._shown = annotations
-        self.page.show_blocks(blocks)
-        self.settle.setEnabled(bool(self.state.snapshot.annotations and self.state.snapshot.annotations.disputed.any()))
+
+def _menu_button(title: str, actions: Sequence[QAction]) -> QToolButton:
+    tool = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    tool.setText(f"{title} ▾")
+    tool.setAccessibleName(title)
+    tool.setMenu(menu := QMenu(tool))
+    menu.addActions(list(actions))
+    return tool

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evenpoint.base.arrays import Ints
-from evenpoint.base.i18n import N_, _, join_sentences, ngettext
+from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.agreement import Coefficient
 from evenpoint.report.blocks import Block, Column, Findings, HeatMap, Paragraph, Row, Section, Table, Tile, Tiles
@@ -20,7 +20,7 @@ from evenpoint.review.scorecards import Scorecards, mistyped_labels
 # Krippendorff's own advice on when to rely on the data, and when to draw only tentative conclusions.
 RELIABLE, TENTATIVE = 0.8, 0.667
 MOST_DISPUTES = 15
-MOST_IN_MATRIX = 20  # annotators; in a crowd, most pairs share a document or two, and their kappa is noise
+IN_A_MATRIX = range(5, 21)  # annotators. Fewer make a short list, and in a crowd most pairs share next to nothing
 PAIRS_ON_PAPER = 45
 
 
@@ -29,13 +29,14 @@ def _overview(cards: Scorecards) -> list[Block]:
     lead, *rest = filter(None, [cards.summary(), _verdict(annotations), _no_blame(cards)])
     findings = [*mistyped_labels(annotations), *annotations.findings]
     warnings, notes = ([each for each in findings if (each.severity == "info") == info] for info in (False, True))
+    read_from = _("Read from {files}.").format(files=join_names([source.path.name for source in annotations.sources]))
     return [
         Paragraph("verdict", lead, "lead"),
         *([Paragraph("besides", join_sentences(rest))] if rest else []),
         *([Findings("findings", _("Findings"), warnings)] if warnings else []),
         _headline(annotations),
         *([scorecards_table(cards)] if annotations.annotators else []),
-        *([Paragraph("reading", join_sentences(note.text for note in notes), "aside")] if notes else []),
+        Paragraph("reading", join_sentences([read_from, *(note.text for note in notes)]), "aside"),
     ]
 
 
@@ -46,8 +47,7 @@ def _by_class(cards: Scorecards) -> list[Block]:
 def _by_pair(cards: Scorecards) -> list[Block]:
     if not (people := len(cards.annotations.annotators)):
         return []
-    table = _pairs(cards.annotations)
-    return [Row([table, _heat_map(cards.annotations)], (4, 3)) if 2 < people <= MOST_IN_MATRIX else table]
+    return [_heat_map(cards.annotations) if people in IN_A_MATRIX else _pairs(cards.annotations)]
 
 
 # The window shows one at a time, and a report all.
@@ -61,6 +61,7 @@ VIEWS: dict[str, tuple[str, Callable[[Scorecards], list[Block]]]] = {
 def agreement_section(annotations: Annotations, corrections: Corrections | None = None) -> Section:
     cards = Scorecards(annotations, corrections)
     blocks = [block for _title, blocks_of in VIEWS.values() for block in blocks_of(cards)]
+    blocks += [_pairs(annotations)] if len(annotations.annotators) in IN_A_MATRIX else []
     return Section("agreement", _("Agreement"), blocks, sources=annotations.sources)
 
 
@@ -113,12 +114,10 @@ def _verdict(annotations: Annotations) -> str:
     if np.isnan(alpha):
         return _("Only one class was ever given, so agreement cannot be told from chance.")
     if alpha >= RELIABLE:
-        verdict = _("The annotators agree well enough to rely on their labels: alpha is {alpha}.")
-    elif alpha >= TENTATIVE:
-        verdict = _("The annotators agree fairly well: alpha is {alpha}, and reliable labels need 0.8.")
-    else:
-        verdict = _("The annotators agree too little: alpha is {alpha}, and reliable labels need 0.8.")
-    return verdict.format(alpha=shown(alpha))
+        return _("The annotators agree well enough to rely on their labels.")
+    if alpha >= TENTATIVE:
+        return _("The annotators agree fairly well, but reliable labels need an alpha of 0.8.")
+    return _("The annotators agree too little: reliable labels need an alpha of 0.8.")
 
 
 def _no_blame(cards: Scorecards) -> str:
@@ -220,7 +219,7 @@ def _heat_map(annotations: Annotations) -> HeatMap:
 
 def _pairs(annotations: Annotations) -> Table:
     pairs, names = annotations.votes.pairs, np.array(annotations.annotators, dtype=object)
-    order = np.argsort(-pairs.shared, kind="stable")
+    order = np.argsort(-pairs.shared * (len(names) >= IN_A_MATRIX.stop), kind="stable")
     a, b = pairs.a[order], pairs.b[order]
     columns = [
         Column(_("Annotator"), names[a], "text"),

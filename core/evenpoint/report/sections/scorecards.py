@@ -60,7 +60,7 @@ def scorecards_table(cards: Scorecards, order: Ints | None = None) -> Table:
         def listed(row: int) -> str:
             return "\n".join(_confusion(cards, place) for place in typical[row][:MOST_CONFUSIONS])
 
-        columns.append(Column(_("Commonest confusion"), cells, "text", hint=hint, explain=listed))
+        columns.append(Column(_("Typical confusion"), cells, "text", hint=hint, explain=listed))
     return Table(
         "scorecards",
         _("Scorecards"),
