@@ -200,10 +200,14 @@ class Annotations:
             text = named if self.annotators else counted
             sentences.append(text.format(names=join_names(voters), count=len(voters), label=join_labels(answer)))
         suggested = self.known.answers[code] if (code := self.consensus.codes[row]) >= 0 else None
-        if suggested is not None:
-            text = _("The consensus is “{label}”, with a confidence of {confidence:.0%}.")
-            text = _("The known answer is “{label}”.") if self.known.codes[row] >= 0 else text
-            confidence = min(self.consensus.confidence[row], 0.99)
-            sentences.append(text.format(label=join_labels(suggested), confidence=confidence))
         voted = tuple(dict.fromkeys(name for answer, _voters in votes for name in answer))
-        return Advice(suggested, join_sentences(sentences), voted)
+        return Advice(suggested, join_sentences([*sentences, self.consensus_in_words(row)]), voted)
+
+    def consensus_in_words(self, row: int) -> str:
+        """Nothing for a tie."""
+        if (code := self.consensus.codes[row]) < 0:
+            return ""
+        text = _("The consensus is “{label}”, with a confidence of {confidence:.0%}.")
+        text = _("The known answer is “{label}”.") if self.known.codes[row] >= 0 else text
+        confidence = min(self.consensus.confidence[row], 0.99)
+        return text.format(label=join_labels(self.known.answers[code]), confidence=confidence)
