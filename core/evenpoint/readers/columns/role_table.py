@@ -23,6 +23,8 @@ from evenpoint.readers.columns.roles import Roles, likely_text, roles_of
 from evenpoint.readers.io.decoded import broken_texts, check_decoded
 from evenpoint.readers.table import Table
 
+_FEW_COLUMNS = 8
+
 
 @dataclass(frozen=True, eq=False)
 class RoleTable:
@@ -124,11 +126,12 @@ class RoleTable:
         return named + list(self.table.scores.names if self.table.scores else ())
 
     def other_columns(self, used: set[str], by: str | None, all_kinds: bool) -> dict[str, "pd.Series[str]"]:
-        """Columns without a role, to group by and to export again. Among predictions, scores are too large for that."""
+        """Columns without a role, to group or filter by. Among predictions, many scores are too large for that."""
         wanted = find_column(by, self.table.columns)
+        spare = {name: column for name, column in self.table.columns.items() if name == wanted or name not in used}
+        bulky = {name for name, column in spare.items() if cells.is_list(column) or cells.is_float(column)} - {wanted}
         return {
             name: pd.Series(cells.strings(column, "|"), dtype="str")
-            for name, column in self.table.columns.items()
-            if name == wanted
-            or (name not in used and (all_kinds or not (cells.is_list(column) or cells.is_float(column))))
+            for name, column in spare.items()
+            if all_kinds or name not in bulky or len(bulky) <= _FEW_COLUMNS
         }

@@ -113,7 +113,8 @@ class _Reader:
                 raise Refusal(
                     _("{file}, line {line}: this row has {found} fields, but the table has {width} columns.").format(
                         file=path, line=line + block.long[0], found=block.long[1], width=len(self.names)
-                    )
+                    ),
+                    _("Mend that row, or put quotation marks around a cell that holds the separator."),
                 )
             for column, piece in zip(columns, block.columns, strict=True):
                 column.append(piece)
@@ -227,13 +228,13 @@ class _Reader:
             skipinitialspace=self.dialect.padded,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
         )
-        rows, lines, short, line, ends_in_text = [], [], [], 0, self.dialect.ends_in_text
+        rows, lines, short, line = [], [], [], 0
         try:
             for row in reader:
                 if "".join(row[width:]).strip():
-                    if not ends_in_text:
+                    if not (mended := self.dialect.mended(row)):
                         return _Block([], np.arange(0), 0, long=(line, len(row)))
-                    row[width - 1 :] = [self.dialect.delimiter.join(row[width - 1 :])]
+                    row[:] = mended
                 if len(row) < width and "".join(row).strip():
                     short.append(line)
                 rows.append(row[:width] + [""] * (width - len(row)))

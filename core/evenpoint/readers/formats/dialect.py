@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import is_unnamed, role_named
+from evenpoint.readers.columns.names import role_named
 from evenpoint.readers.columns.roles import are_ids, are_prose, are_texts
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, heading_of
 
@@ -39,12 +40,29 @@ class Dialect:
         """Whether a cell may be quoted, as in CSV."""
         return self.delimiter in _QUOTING and not self.bare
 
-    @property
-    def ends_in_text(self) -> bool:
-        """Whether a row's surplus fields can only be the rest of its text."""
+    @cached_property
+    def _columns(self) -> list[list[str]]:
+        whole = [row for row in self.rows if len(row) == len(self.heading.names)]
+        return [[row[at] for row in whole] for at in range(len(self.heading.names))]
+
+    @cached_property
+    def text_position(self) -> int | None:
+        """Of the one column of texts, if there are other columns."""
         names = self.heading.names
-        lasts = [row[len(names) - 1] for row in self.rows if len(row) >= len(names)]
-        return len(names) > 1 and (role_named(names[-1]) == "text" or (is_unnamed(names[-1]) and are_prose(lasts)))
+        named = [at for at, name in enumerate(names) if role_named(name) == "text"]
+        found = named or [at for at, column in enumerate(self._columns) if len(column) > 5 and are_prose(column)]
+        return found[0] if len(found) == 1 and len(names) > 1 else None
+
+    def mended(self, row: list[str]) -> list[str] | None:
+        """A row with too many fields, if the surplus can only be delimiters in its text."""
+        if (start := self.text_position) is None:
+            return None
+        end = start + len(row) - len(self._columns) + 1
+        after = list(zip(row[end:], self._columns[start + 1 :], strict=True))
+        fits = all(cell in column or (cells.is_number(cell) and cells.are_scores(column)) for cell, column in after)
+        if not fits or any(cell in column for cell in row[start + 1 : end] for _cell, column in after):
+            return None
+        return [*row[:start], self.delimiter.join(row[start:end]), *row[end:]]
 
 
 def chosen_separator(reading: Reading) -> str | None:
@@ -99,7 +117,7 @@ def _before_a_text(lines: list[str], delimiter: str, reading: Reading) -> Dialec
         return None
     heading = heading_of(rows, reading, usually_named=False)
     cut = Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], heading.start, False, True)
-    return cut if len(heading.names) == len(keys) + 1 and cut.ends_in_text else None
+    return cut if len(heading.names) == len(keys) + 1 and cut.text_position == len(keys) else None
 
 
 def _unusual_separator(lines: list[str]) -> list[str]:
@@ -114,6 +132,8 @@ def _unusual_separator(lines: list[str]) -> list[str]:
 
 
 def _cut(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
+    if delimiter == "\t" and lines and "\t" not in lines[0] and all(map(role_named, words := lines[0].split())):
+        lines = ["\t".join(words), *lines[1:]]  # a header typed with spaces
     tabs = [line.count("\t") for line in lines if line.strip()]
     even_tabs = delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1
     if even_tabs or delimiter not in _QUOTING:

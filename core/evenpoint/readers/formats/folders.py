@@ -150,6 +150,9 @@ def _places(folders: Collection[Parts]) -> dict[Parts, _Place]:
         split.keys() & with_classes or split.keys() == names
     ):
         return _under_splits(inside, top, split)
+    # Beside class folders, a lone "test" without any holds documents to classify.
+    if list(split.values()) == ["test"] and len(names) > 2 and not with_classes:
+        return {path: _Place("test", ()) if path[top] in split else _Place("train", path[top:]) for path in inside}
     lasts = {path[-1] for path in inside}
     if all(len(path) > top + 1 and split_of(path[-1], lasts) for path in inside):
         return {path: _Place(split_of(path[-1], lasts) or "", path[top:-1]) for path in inside}

@@ -22,6 +22,7 @@ Row = Sequence[str]
 
 SAMPLE_ROWS = 300
 _TITLE_ROWS, _FOOTER_ROWS = 30, 5
+_LONGEST_NAME = 150  # characters; a row with a longer cell is a document, though it may hold a word such as "&gt"
 _PLAIN_HEADERS = {("gold", 0), ("label", 0), ("predicted", 0)}
 _NAMELESS_SERIES = ["", "0"]  # the header that pandas writes above an index and one column
 _DIGITS = re.compile(r"[0-9]+")
@@ -96,6 +97,7 @@ def _recognised(rows: Sequence[Row], filled: list[int], reading: Reading) -> Hea
             for position, cell in enumerate(row[:200])
             if cell.strip() and len(cell) < 60 and (plain(cell) in asked or _names_a_column(cell.strip(), row))
         ]
+        known = known if len(known) > 1 or max(map(len, row)) < _LONGEST_NAME else []
         # A class called "topic" comes again; a header comes again only whole, where files were put end to end.
         others = [rows[other] for other in filled if other > at and (len(set(row)) == 1 or rows[other] != row)]
         others += [rows[other] for other in filled if other < at and _filled(rows[other]) == _filled(row)]
