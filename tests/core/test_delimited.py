@@ -5,7 +5,7 @@ import zipfile
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from evenpoint.base import limits
@@ -89,6 +89,11 @@ def test_a_table_saved_again_reads_the_same(tmp_path, way):
 def test_whatever_csv_writes_comes_back_wherever_blocks_end(tmp_path_factory, rows, delimiter, quoting, block):
     written = io.StringIO()
     csv.writer(written, delimiter=delimiter, quoting=quoting).writerows([("text", "label"), *rows])
+    # Lines that all have as many tabs are each a row, whatever their quotes.
+    lines = written.getvalue().splitlines()
+    assume(
+        delimiter != "\t" or len(lines) == len(rows) + 1 or any(line.count("\t") != 1 for line in lines if line.strip())
+    )
     path = write(tmp_path_factory.mktemp("csv"), "c.csv", written.getvalue())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(storage, "BLOCK", block)

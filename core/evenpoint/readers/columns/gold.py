@@ -19,16 +19,16 @@ from evenpoint.data.labels import Labels
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
-from evenpoint.readers.columns.names import describes_documents, hints_at_labels, is_unnamed, subject_of
+from evenpoint.readers.columns.names import describes_documents, hints_at_labels, is_unnamed, plain, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes
 
-_PLACEHOLDER = re.compile(r"-1|[-?_]+|none|null|nan|n/?a|unk(nown)?|hidden|未知")  # for a label that is withheld
+_PLACEHOLDER = re.compile(r"-1|[-?_]+|none|null|nan|n/?a|unk(nown)?|hidden|x|未知")  # for a label that is withheld
 
 
 def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> tuple[Corpus, LabelColumn, set[str]]:
     """The corpus, its labels as written, and the columns that hold them. `known` are labels seen elsewhere."""
-    column = gold_column(file) or _gold_by_content(file)
+    column = _gold_by_content(file, gold_column(file))
     indicators = {} if column else indicator_columns(file)
     withheld = np.ones(len(file), dtype=bool)
     if column:
@@ -107,15 +107,28 @@ def _candidates(file: RoleTable) -> list[str]:
     ]
 
 
-def _gold_by_content(file: RoleTable) -> str | None:
-    """Under a header that is not known, the one column of classes. A name that hints at labels settles a tie."""
+def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
+    """Where no name settles it, the one column of classes. A name that hints at labels settles a tie."""
+    if named and (file.reading.gold or file.roles.predicted or not _may_be_a_subject(file, named)):
+        return named
     indicators = indicator_columns(file).values()
     found = _candidates(file)
-    hinted = [name for name in found if hints_at_labels(name) and name not in indicators]
-    found = hinted or ([] if indicators or file.roles.predicted or file.roles.score else found)
+    others = [name for name in found if name not in indicators]
+    if named:
+        found = [named, *found]
+    elif hinted := list(filter(hints_at_labels, others)):
+        found = hinted
+    elif len(indicators) > len(others) or file.roles.predicted or file.roles.score:
+        found = []
     if len(found) > 1 and not are_aliases(file.table, found):
         raise _ask_for_gold(file, _("{file}: any of the columns {columns} could hold the gold labels."), tuple(found))
     return next(iter(found), None)
+
+
+def _may_be_a_subject(file: RoleTable, name: str) -> bool:
+    """In corpora of stance or abuse, `target` and `topic` say what a text is about, and another column judges it."""
+    vague = plain(name) in ("target", "topic") and name not in file.table.roles
+    return vague and not all(map(cells.is_number, cells.sample(file.table.columns[name], 40)))
 
 
 def short_name(file: RoleTable) -> str:

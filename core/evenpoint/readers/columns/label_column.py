@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -31,9 +32,10 @@ _LONGEST = 4000  # characters in a cell of labels
 _MOST_SETS = 5000  # different cells that are looked at for a separator
 _PAIR = re.compile(r"([\w.+-]+)=(.+)")
 _BARE_LIST = re.compile(r"\s*\[([^][]*)\]\s*")
-_ITEM = r"""(?:np\.\w+\()?(?:u?('(?:[^'\\]|\\.)*+')|("(?:[^"\\]|\\.)*+")|(-?[0-9]++(?:\.[0-9]*+)?))"""
+_ITEM = r"""(?:np\.\w+\()?(?:u?'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?[0-9]++(?:\.[0-9]*+)?)"""
 _ITEMS = re.compile(_ITEM)
 _LIST = re.compile(rf"\s*(?:\[(?:\s*+{_ITEM}\)?\s*+,?)*+\s*\]|[({{](?:\s*+{_ITEM}\s*+,?)*+\s*[)}}]|set\(\))\s*")
+_WRAPPER = re.compile(r"^(?:np\.\w+\()?u?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,9 @@ class LabelColumn:
         sets = {frozenset(_parts(cell, mark)) for cell in self.spellings[:_MOST_SETS]} - {frozenset()}
         if len(set(map(len, sets))) < 2 or (mark not in SEPARATORS and len(self.spellings) * 2 > self.labels.documents):
             return False
-        if len(sets) >= 2 * len(frozenset[str]().union(*sets)):
+        uses = Counter(part for parts in sets for part in parts)
+        mostly_differ = mark in SEPARATORS and len(self.spellings) * 2 > self.labels.documents >= 50
+        if len(sets) >= 2 * len(uses) or (mostly_differ and uses.total() >= 1.5 * len(uses)):
             return True
         cells = set(self.spellings[:_MOST_SETS])
         cuts = ((cell[: at.start()], cell[at.end() :]) for cell in cells for at in re.finditer(re.escape(mark), cell))
@@ -181,7 +185,8 @@ def _is_multi_hot(items: Collection[str], lengths: Ints) -> bool:
 def _items(cell: str) -> list[str] | None:
     if not _LIST.fullmatch(cell):
         return None
-    return [number or _unescaped(single or double) for single, double, number in _ITEMS.findall(cell)]
+    items = (_WRAPPER.sub("", item) for item in _ITEMS.findall(cell))
+    return [_unescaped(item) if item[0] in "'\"" else item for item in items]
 
 
 def _unescaped(literal: str) -> str:

@@ -51,7 +51,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "label": (
         r"labels?|标签|標籤",
         r"class(?:es)?|categor(?:y|ies)|targets?|y|类别|類別|分类|分類|(?:类别|分类)(?:标签|名称)|(?:label|class|category)name",
-        r"topics?|intents?|tags?|sentiment|polarity|emotions?|outcome|cat|labeltext|类目|意图|情感(?:标签|倾向)?|主题",
+        r"topics?|intents?|tags?|sentiment|polarity|emotions?|stance|outcome|cat|labeltext|类目|意图|情感(?:标签|倾向)?|主题",
         r"(?:label|class|category)(?:id|idx|index)",
     ),
     "score": (rf"(?:y|model|max|top1?|best|{_PREDICTED})?(?:{_SCORE})值?|p",),

@@ -244,7 +244,7 @@ def _likely_label(names: list[str], given: dict[str, list[str]]) -> str | None:
             return None  # ids and texts, to be labelled
         # A remark is mostly empty, and a column with one value tells no classes apart.
         names = [
-            name for name in names if len(given[name]) * 2 > most and 1 < len(set(given[name])) < 0.9 * most
+            name for name in names if len(given[name]) * 2 > most and 1 < len(set(given[name])) < most / 2
         ] or names
     if len(names) > 1 and _are_keys(given[names[0]]):
         names = [name for name in names[1:] if _variety(given[name]) < 1 or not are_texts(given[name])] or names

@@ -117,7 +117,11 @@ def _before_a_text(lines: list[str], delimiter: str, reading: Reading) -> Dialec
         return None
     heading = heading_of(rows, reading, usually_named=False)
     cut = Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], heading.start, False, True)
-    return cut if len(heading.names) == len(keys) + 1 and cut.text_position == len(keys) else None
+    return (
+        cut
+        if len(heading.names) == len(keys) + 1 and delimiter not in heading.names[-1] and cut.text_position == len(keys)
+        else None
+    )
 
 
 def _unusual_separator(lines: list[str]) -> list[str]:

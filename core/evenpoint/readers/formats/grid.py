@@ -182,21 +182,16 @@ def _footer(columns: Mapping[str, Column], gaps: Bools) -> list[int]:
 
 
 def _footer_kind(columns: Mapping[str, Column], row: int) -> str | None:
-    """Both start with words that their column has nowhere else: "Total" before numbers, or a sentence alone."""
+    """Both start with words that their column has nowhere else: a name before numbers, or a sentence alone."""
     given = ((column, cells.strings(column.slice(row, 1))[0].as_py().strip()) for column in columns.values())
-    filled = ((column, cell) for column, cell in given if cell)
-    column, words = next(filled, (None, ""))
-    starts_with_text = role_named(next(iter(columns))) == "text"
-    if (plain(words) in _TOTALS or words == _FENCE) and all(cells.is_number(cell) for _column, cell in filled):
-        kind = "total"
-    elif (
-        _NOTE.search(words)
-        and column is next(iter(columns.values()))
-        and next(filled, None) is None
-        and not starts_with_text
-    ):
-        kind = "note"
-    else:
+    (column, words), *rest = [(column, cell) for column, cell in given if cell]
+    numbers = all(cells.is_number(cell) for _column, cell in rest)
+    if column is next(iter(columns.values())):
+        is_note = not rest and _NOTE.search(words) and role_named(next(iter(columns))) != "text"
+    else:  # such as "Accuracy" and a figure under each model, with no id or text
+        is_note = numbers and any(cells.is_fraction(cell) for _column, cell in rest) and not cells.is_number(words)
+    kind = "total" if (plain(words) in _TOTALS or words == _FENCE) and numbers else "note" if is_note else None
+    if kind is None:
         return None
     return kind if pc.sum(pc.equal(pc.utf8_trim_whitespace(cells.strings(column)), words)).as_py() == 1 else None
 

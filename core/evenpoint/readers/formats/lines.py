@@ -11,7 +11,7 @@ from evenpoint.readers.columns.names import unnamed
 from evenpoint.readers.table import Table
 
 _MARKS = ("\t", ",", "|", ";", "@", " ", "，", "\u3000", ":", "：", "#")
-_LABEL = re.compile(r"[^\w]?\w[^。！？，]{0,39}")
+_LABEL = re.compile(r"[-+]?\w[^。！？，]{0,39}")
 _CODE = re.compile(r"[-+]?[0-9.]+|[A-Z]{2,}|\w+_\w+|(?i:pos|neg|positive|negative)")
 _OPENS_A_SENTENCE = {"the", "this", "what", "how", "my", "we", "it", "我", "的"}
 _SAMPLE = 800
