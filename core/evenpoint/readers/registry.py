@@ -1,5 +1,6 @@
 """The table of formats, and the one way from a path to a `Table`."""
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +13,11 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.gold import has_labels
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.formats import columnar, folders, known, records, workbook
+from evenpoint.readers.formats import columnar, folders, known, label_studio, records, workbook
 from evenpoint.readers.formats.class_list import class_names, is_class_list, with_class_list
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.file_names import TABLES, data_files
-from evenpoint.readers.formats.format import Content, Format
+from evenpoint.readers.formats.format import Content, Format, Records
 from evenpoint.readers.formats.split_tables import read_tables, table_files
 from evenpoint.readers.io.storage import File, Folder, empty, open_path
 from evenpoint.readers.table import Table
@@ -72,7 +73,17 @@ def _refuse_kind(file: File, reading: Reading) -> Table:
 
 
 def _read_json(file: File, reading: Reading) -> Table:
-    parsed = records.parse_records(file)
+    # JSON has no cycles, and searching its millions of objects for them takes as long as reading it.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _read_records(label_studio.parse_tasks(file) or records.parse_records(file), reading)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _read_records(parsed: Records, reading: Reading) -> Table:
     table = _first_that_reads(known.JSON_FORMATS, parsed, reading)
     return records.read_records(parsed, reading) if table is None else table
 

@@ -57,7 +57,11 @@ def read_delimited(file: File, reading: Reading) -> Table:
     if len(_CONTROL.findall(file.head)) * 50 > len(file.head):
         cause = _("{file} is not text, nor any other format that Evenpoint reads.").format(file=file.path)
         raise Refusal(cause, question=Question("encoding", file.path, tuple(ENCODINGS)))
-    dialect = dialect_of(_first_lines(file), file.suffix, reading)
+    lines = _first_lines(file)
+    # Spaces part the words of a long document too, but not those of one that is all numbers.
+    marks = "\t,;|" + " " * bool(_PLAIN_NUMBER.fullmatch(file.head[:1000].partition("\n")[0]))
+    limits.COLUMNS.check(max(map("".join(lines[:1]).count, marks)) + 1, file.path)
+    dialect = dialect_of(lines, file.suffix, reading)
     if dialect.delimiter == "\t" and not dialect.bare:
         try:
             return _Reader(file, dialect, reading, quoted=False).table()

@@ -186,5 +186,6 @@ def _literal(cell: str, row: int) -> Any:
 
 def _by_key(items: list[Any], file: File) -> dict[str, list[Any]]:
     keys = dict.fromkeys(key for item in items for key in item)
+    limits.COLUMNS.check(len(keys), file.path)
     limits.SCORES.check(len(keys) * len(items), file.path)
     return {key: [item.get(key) for item in items] for key in keys}
