@@ -177,6 +177,25 @@ def test_an_uncertain_encoding_is_previewed_and_chosen_with_one_click(user):
     assert user.accepts().classes == ("спорт", "финансы")
 
 
+def test_the_rule_for_answers_and_mapping_one_that_was_not_read(user):
+    unsure, both = "I am sorry, but I cannot tell.", "It is about sport or else finance."
+    dialog = user.opens(f'label,response\nsport,It is about sport.\nfinance,"{unsure}"\nsport,{both}\n')
+    assert list(dialog.joining.strays) == [unsure, both] and unsure in user.reads()
+    user.picks(dialog.joining.answers, "The first counts")
+    user.picks(dialog.joining.strays[unsure], "finance")
+    assert predicted(user.accepts()) == ["sport", "finance", "sport"]
+
+
+def test_the_separator_can_be_typed(user):
+    dialog = user.opens(corpus=("c.txt", "a%late goal\nb%rates fall\n"))
+    dialog.activateWindow()
+    dialog.file.cell_separator.setFocus()
+    user.qtbot.waitUntil(dialog.file.cell_separator.hasFocus)
+    user.qtbot.keyClicks(dialog.file.cell_separator, "%\r")
+    user.waits()
+    assert dialog.isVisible() and gold(user.accepts()) == ["a", "b"]
+
+
 def test_sheets(user, tmp_path):
     book = openpyxl.Workbook()
     for name in ("old", "new"):

@@ -59,19 +59,15 @@ class Assembly:
         self.joins: dict[RoleTable, Join] = {}
         self._own = Match("same file", np.arange(len(corpus_file)))  # the corpus file's rows, as documents
         self._distinct_ids = False
+        self._findings: list[Finding] = []
 
     def evaluation(self) -> Evaluation:
         self.task = task = self._task()
-        findings = [finding for file in self.files for finding in self._read(task, file)]
-        answers = [(file, model) for file in self.files for model in self.predictions[file].models]
-        files = list(dict.fromkeys(file for file, _model in answers))
+        self._findings = [finding for file in self.files for finding in self._read(task, file)]
+        raw = [(file, model) for file in self.files for model in self.predictions[file].models]
+        files = list(dict.fromkeys(file for file, _model in raw))
         limits.CLASSES.check(len(task.vocabulary.names), [self.corpus_file, *files][-1].path)
-        corpus = replace(task.corpus, columns=self._other_columns(task, self.corpus_file, task.file))
-        for file, answer in answers:
-            if not corpus.multi_label and answer.predicted and not answer.predicted.at_most_one:
-                corpus = replace(corpus, multi_label=True)
-                text = _("{file} gives some documents several labels, so the task counts as multi-label.")
-                findings.append(Finding("several-predicted", text.format(file=file.path.name)))
+        corpus = self._corpus(task, raw)
 
         matches = with_shared_run_names([self.matches[file] for file in files])
         alignment = align(corpus, matches, [self._answered(file, corpus) for file in files], task.inputs)
@@ -79,53 +75,72 @@ class Assembly:
         alignment = apply_missing_policy(alignment, corpus, files, matches, task.inputs)
         positions = dict(zip(files, alignment.positions, strict=True))
 
-        positive = positive_class(corpus, task.vocabulary, [model for _file, model in answers], task.inputs.positive)
+        positive = positive_class(corpus, task.vocabulary, [model for _file, model in raw], task.inputs.positive)
         models = []
-        for (file, answer), name in zip(answers, _model_names(answers), strict=True):
+        for (file, one), name in zip(raw, _model_names(raw), strict=True):
             step()
-            model = build_model(answer, file.path, corpus, task.vocabulary, positive, task.inputs.positive)
-            model = replace(model, name=name, join=self.joins[file], source=file.table.source, answers=answer.answers)
-            model = replace(model, label_columns=answer.label_columns, score_columns=answer.score_columns)
-            at, match = positions[file], self.matches[file]
-            given = answer.labelled(len(file))
-            if answer.answers and task.inputs.missing == "skip":  # an empty answer is a request that failed
-                at = np.where(given[at], at, UNKNOWN)
-            else:
-                findings += empty_predictions(corpus, match, given, name)
-            if answer.label_columns and answer.predicted is not None:
-                findings[:0] = copy_of_gold(corpus, match, answer.predicted, name)
-            models.append(_at(model, at, len(file)))
-        columns = {
-            name: pd.Series(column.array.take(positions[file], allow_fill=True, fill_value=""))
-            for file in reversed(files)  # so that the first file's win
-            if file is not self.corpus_file or self._own.runs is not None
-            for name, column in self._other_columns(task, file, file).items()
-        }
-        run_column = None
-        for file, match in list(zip(files, matches, strict=True))[::-1]:
-            if match.runs is not None:
-                run_column = match.run_column or ("run" if file.column("run") is None else "run (2)")
-                runs = pd.Series(match.runs, dtype="str").array.take(positions[file], allow_fill=True, fill_value="")
-                columns[run_column] = pd.Series(runs)
-        about_corpus = (*task.vocabulary.merges(), *self._unused_in_corpus(task))
-        about_corpus += () if self._distinct_ids or task.inputs.by else tuple(repeated_ids(corpus))
-        corpus = replace(corpus, findings=corpus.findings + about_corpus).count_unlabelled()
-        classes = tuple(task.vocabulary.names)
-        found = (*findings, *alignment.findings)
+            model = build_model(one, file.path, corpus, task.vocabulary, positive, task.inputs.positive)
+            models.append(self._place(replace(model, name=name), one, file, corpus, positions[file]))
+        columns, run_column = self._prediction_columns(task, dict(zip(files, matches, strict=True)), positions)
         own_columns = task.file.table.columns if task.file.table.texts is None else ()
         return Evaluation(
             corpus,
             alignment.rows,
-            classes,
+            tuple(task.vocabulary.names),
             tuple(models),
             positive,
             columns,
-            found,
+            (*self._findings, *alignment.findings),
             chosen_positive=task.inputs.positive,
             gold_columns=tuple(name for name in own_columns if name in task.gold_columns),
             run_column=run_column,
             missing=task.inputs.missing,
         )
+
+    def _corpus(self, task: Task, raw: Sequence[tuple[RoleTable, RawModel]]) -> Corpus:
+        """With what only reading the predictions has settled."""
+        corpus = replace(task.corpus, columns=self._other_columns(task, self.corpus_file, task.file))
+        for file, model in raw:
+            if not corpus.multi_label and model.predicted and not model.predicted.at_most_one:
+                corpus = replace(corpus, multi_label=True)
+                text = _("{file} gives some documents several labels, so the task counts as multi-label.")
+                self._findings.append(Finding("several-predicted", text.format(file=file.path.name)))
+        repeated = () if self._distinct_ids or task.inputs.by else repeated_ids(corpus)
+        found = (*corpus.findings, *task.vocabulary.merges(), *self._unused_in_corpus(task), *repeated)
+        return replace(corpus, findings=found).count_unlabelled()
+
+    def _place(self, model: Model, raw: RawModel, file: RoleTable, corpus: Corpus, positions: Ints) -> Model:
+        """Checks a model's predictions, and puts them in the order of the evaluated documents."""
+        match, given = self.matches[file], raw.labelled(len(file))
+        if raw.answers and self.inputs.missing == "skip":  # an empty answer is a request that failed
+            positions = np.where(given[positions], positions, UNKNOWN)
+        else:
+            self._findings += empty_predictions(corpus, match, given, model.name)
+        if raw.label_columns and raw.predicted is not None:
+            self._findings[:0] = copy_of_gold(corpus, match, raw.predicted, model.name)
+        model = replace(
+            model,
+            join=self.joins[file],
+            source=file.table.source,
+            label_columns=raw.label_columns,
+            score_columns=raw.score_columns,
+            answers=raw.answers,
+        )
+        return _at(model, positions, len(file))
+
+    def _prediction_columns(
+        self, task: Task, matches: dict[RoleTable, Match], positions: dict[RoleTable, Ints]
+    ) -> tuple[dict[str, "pd.Series[str]"], str | None]:
+        """The other columns of the prediction files, by evaluated document, and which of them names the runs."""
+        columns, run_column = {}, None
+        for file, match in reversed(matches.items()):  # so that the first file's win
+            own = {} if file is self.corpus_file and match.runs is None else self._other_columns(task, file, file)
+            if match.runs is not None:
+                run_column = match.run_column or ("run" if file.column("run") is None else "run (2)")
+                own[run_column] = pd.Series(match.runs, dtype="str")
+            for name, column in own.items():
+                columns[name] = pd.Series(column.array.take(positions[file], allow_fill=True, fill_value=""))
+        return columns, run_column
 
     def _answered(self, file: RoleTable, corpus: Corpus) -> Bools:
         models = self.predictions[file].models
@@ -149,7 +164,7 @@ class Assembly:
         corpus, written, used = corpus_of(first, vocabulary, known)
         check_corpus(first, corpus, used, self.inputs.exact_labels)
         if self.files and not corpus.classes:
-            raise no_labels_refusal(first)
+            raise no_labels_refusal(first, predicts=self.corpus_file in self.files)
         inputs = replace(self.inputs, splits=tuple(dict.fromkeys(_split(corpus, name) for name in self.inputs.splits)))
         return Task(first, corpus, used, written.separators, vocabulary, inputs)
 
@@ -160,7 +175,7 @@ class Assembly:
             file = RoleTable(file.table, replace(file.reading, ignored=(*file.reading.ignored, *answers)))
         if file.roles.predicted and not has_labels(file):
             if not (reference := next((name for name in file.table.columns if plain(name) in _REFERENCES), None)):
-                raise no_labels_refusal(file)
+                raise no_labels_refusal(file, predicts=file in self.files)
             file = RoleTable(file.table, replace(file.reading, gold=reference))
         self._distinct_ids = file.ids is not None and are_distinct(file.ids)
         joined_on_id = inputs.join not in ("row", "text") and any(other.ids is not None for other in self.files)
@@ -230,7 +245,7 @@ def _split(corpus: Corpus, asked: str) -> str:
 
 
 def _at(model: Model, positions: Ints, rows: int) -> Model:
-    """A model's answers for these rows of its file. It has none where the position is `UNKNOWN`."""
+    """A model's predictions for these rows of its file. It has none where the position is `UNKNOWN`."""
     if len(positions) == rows and np.array_equal(positions, np.arange(rows)):
         return model
     predicted = model.predicted

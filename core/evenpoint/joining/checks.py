@@ -174,13 +174,12 @@ def _agrees(corpus: Corpus, gold: Labels) -> bool:
     return gold.documents != len(corpus) or not len(differing(corpus, np.arange(len(corpus)), gold)[0])
 
 
-def no_labels_refusal(file: RoleTable) -> Refusal:
-    """For predictions that have nothing to be judged against."""
+def no_labels_refusal(file: RoleTable, predicts: bool) -> Refusal:
+    """For predictions that have nothing to be judged against. `predicts` if they are in this very file."""
+    taken = file.roles.taken if predicts else ()
     cause = _("{file} has no gold labels that are recognised as such.").format(file=file.path)
     remedy = _("Name a labelled corpus with --corpus.")
-    if columns := tuple(
-        name for name in file.table.columns if name not in file.roles.taken and _could_be_labels(file, name)
-    ):
+    if columns := tuple(name for name in file.table.columns if name not in taken and _could_be_labels(file, name)):
         remedy = _("Name their column with --gold ({columns}), or a labelled corpus with --corpus.")
     return Refusal(cause, remedy.format(columns=cells.quoted(columns)), Question("gold", file.path, columns))
 

@@ -18,6 +18,8 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True, eq=False)
 class Keys:
+    """The keys of a corpus and of a prediction file, as codes that the two share."""
+
     corpus: Ints
     file: Ints  # `UNKNOWN` for a key that the corpus lacks
 

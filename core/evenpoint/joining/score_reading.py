@@ -20,11 +20,11 @@ from evenpoint.joining.predictions import RawModel
 
 
 def positive_class(
-    corpus: Corpus, vocabulary: Vocabulary, answers: Sequence[RawModel], chosen: str | None
+    corpus: Corpus, vocabulary: Vocabulary, models: Sequence[RawModel], chosen: str | None
 ) -> int | None:
     """None unless the task has two classes. If only one is known, its opposite joins the vocabulary."""
     names = vocabulary.names
-    if len(names) == 1 and not corpus.multi_label and any(model.lone is not None for model in answers):
+    if len(names) == 1 and not corpus.multi_label and any(model.lone is not None for model in models):
         opposites = OPPOSITES | {negative: positive for positive, negative in OPPOSITES.items()}
         other = chosen if chosen and vocabulary.code(chosen) is None else opposites.get(folded(names[0]), "")
         vocabulary.learn([other])
@@ -44,21 +44,21 @@ def positive_class(
     if not two_classes:
         return None
     owners = {
-        code for model in answers if model.scores and len(model.scores.columns) == 1 for code in model.scores.columns
+        code for model in models if model.scores and len(model.scores.columns) == 1 for code in model.scores.columns
     }
     if len(owners) == 1 and owners <= {0, 1}:
         return owners.pop()
     if (code := conventional(names)) is not None:
         return code
     reproducing = {
-        _owner_by_threshold(model) for model in answers if model.lone is not None and not _is_confidence(model)
+        _owner_by_threshold(model) for model in models if model.lone is not None and not _is_confidence(model)
     }
     if len(reproducing) == 1 and None not in reproducing:
         return reproducing.pop()
     return rarer(corpus)
 
 
-def _answered(model: RawModel) -> tuple[Ints, Floats]:
+def _labels_and_scores(model: RawModel) -> tuple[Ints, Floats]:
     """The predicted classes and lone scores of the documents that have both."""
     if model.predicted is None or model.lone is None:
         return np.arange(0), np.empty(0)
@@ -67,13 +67,13 @@ def _answered(model: RawModel) -> tuple[Ints, Floats]:
 
 
 def _is_confidence(model: RawModel) -> bool:
-    scores = _answered(model)[1]
+    scores = _labels_and_scores(model)[1]
     return len(scores) > 0 and scores.min() >= 0.5 and scores.max() <= 1 + PROBABILITY_SLACK
 
 
 def _reproduces(model: RawModel, owner: int) -> bool:
     """Whether some threshold on the lone score, as this class's, gives the predictions."""
-    codes, scores = _answered(model)
+    codes, scores = _labels_and_scores(model)
     lowest, highest = scores[codes == owner].min(initial=np.inf), scores[codes == 1 - owner].max(initial=-np.inf)
     # Rounding can put scores of both classes on the threshold itself.
     return len(scores) > 0 and (lowest > highest or (lowest == highest and scores.min() < lowest < scores.max()))
@@ -90,7 +90,7 @@ def build_model(
     """A model with its scores tied to classes, and with predicted labels wherever the scores give them."""
     predicted, scores, thresholds = model.predicted, model.scores, {}
     if model.lone is not None and scores is None:
-        scores = _owned(model, model.lone, file, vocabulary, positive, chosen)
+        scores = _assign_lone_score(model, model.lone, file, vocabulary, positive, chosen)
     if scores is None:
         return Model(model.name, predicted)
     threshold = scores.natural_threshold if predicted is None else None
@@ -128,7 +128,7 @@ def _of_both_classes(scores: Scores) -> Scores:
     return _of_both_classes(replace(scores, columns={1: ScoreColumn.from_dense(values)}))
 
 
-def _owned(
+def _assign_lone_score(
     model: RawModel, lone: Floats, file: Path, vocabulary: Vocabulary, positive: int | None, chosen: str | None
 ) -> Scores | None:
     """Whose score a lone one is."""

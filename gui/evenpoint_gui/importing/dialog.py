@@ -185,9 +185,7 @@ class ImportDialog(QDialog):
         view = found.files.get(file.path, FileView())
         sheets = view.sheets or (found.choices("sheet") if file == found.file_asked_about(self.inputs) else ())
         self.file.show_file(file.reading, view, file is self.inputs.corpus, found, sheets)
-        self.status.setText(
-            " · ".join(filter(None, (view.source.format if view.source else "", _joined(view), str(file.path))))
-        )
+        self.status.setText(" · ".join(filter(None, (view.source.format if view.source else "", str(file.path)))))
 
 
 def _joined(view: FileView) -> str:

@@ -11,10 +11,12 @@ from evenpoint.base.i18n import N_, _
 from evenpoint.data.inputs import Inputs
 from evenpoint.joining.inspection import Inspection, with_mapping
 from evenpoint.joining.questions import JOIN_TITLES, MISSING_TITLES
+from evenpoint.report.sections.answers import abridged
 from evenpoint_gui.importing.fields import titled
 from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, label, row, set_properties, tooltip
 
 _RULES = {"one": N_("Counts as wrong"), "first": N_("The first counts"), "last": N_("The last counts")}
+_LONGEST_BESIDE = 14  # characters of a label on one line with its drop-down
 
 
 class JoinPane(QScrollArea):
@@ -102,12 +104,16 @@ class JoinPane(QScrollArea):
         self._mapping.setVisible(bool(self.strays))
 
     def _add_stray(self, name: str, count: int) -> Choice:
-        title, choice, line = ElidedLabel(), Choice(width=6), QWidget()
-        title.setText(name)
+        choice, line, counted = Choice(width=6), QWidget(), label(f"{count:,}" if count else "", "aside")
         choice.setAccessibleName(name)
         choice.chosen.connect(lambda to: self.inputs_chosen.emit(with_mapping(self.inputs, name, to)))
-        line.setLayout(layout := row(title, label(f"{count:,}" if count else "", "aside"), choice, spacing=5))
-        layout.setStretch(0, 1)
+        if len(name) > _LONGEST_BESIDE:  # answers begin alike, so a cut one would say nothing
+            title = set_properties(label(abridged(name), wrap=True), toolTip=tooltip(name), minimumWidth=1)
+            line.setLayout(column(title, row(counted, STRETCH, choice), spacing=2, margins=(0, 4, 0, 4)))
+        else:
+            (title := ElidedLabel()).setText(name)
+            line.setLayout(layout := row(title, counted, choice, spacing=5))
+            layout.setStretch(0, 1)
         self._lines.addWidget(line)
         self.strays[name] = choice
         return choice

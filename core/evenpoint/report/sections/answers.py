@@ -24,7 +24,7 @@ def unread_answers_tables(result: Result) -> list[Table]:
         return selections.of_result(result, shortened(unread[row][0]), lambda: unread[row][1])
 
     columns = [
-        Column(_("Answer"), [_abridged(answer) for answer, _rows in unread], "text"),
+        Column(_("Answer"), [abridged(answer) for answer, _rows in unread], "text"),
         Column(_("Documents"), [len(rows) for _answer, rows in unread], "count"),
     ]
     note = _("An answer can be given a class under File → How files are read, or with --map.")
@@ -33,9 +33,10 @@ def unread_answers_tables(result: Result) -> list[Table]:
     ]
 
 
-def _abridged(answer: str) -> str:
+def abridged(answer: str) -> str:
+    """Enough of an answer to recognise it by."""
     words = " ".join(answer.split())
-    return (words if len(words) <= 110 else words[:109] + "…") or _("(nothing but reasoning or punctuation)")
+    return (words if len(words) <= 130 else words[:129] + "…") or _("(nothing but reasoning or punctuation)")
 
 
 def answers_json(result: Result) -> dict[str, Any]:
