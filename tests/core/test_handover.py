@@ -5,11 +5,16 @@ import openpyxl
 import pytest
 
 from desk_data import corpus_of, evaluation_of
+from evenpoint.analysis.listing import Listing
+from evenpoint.analysis.selections import of_corpus
 from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import set_language
 from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.joining.loading import load
-from evenpoint.report.writers.corpus_copy import changes, write_corpus, write_table
-from evenpoint.report.writers.queue_workbook import write_queue
+from evenpoint.report.documents import predictions_table
+from evenpoint.report.writers.corpus_copy import write_corpus, write_table
+from evenpoint.report.writers.queue_workbook import deal_queue, write_queue
+from evenpoint.review.annotation_files import read_annotations
 from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue, names_of
@@ -28,7 +33,7 @@ def read(path):
 
 
 def decided(corrections, row, labels, note=""):
-    return corrections.plus([row], [corrections.draft(row, labels, "me", "suspects", note)])
+    return corrections.then([corrections.draft(row, labels, "me", "suspects", note)])
 
 
 @pytest.mark.parametrize("suffix", [".jsonl", ".xlsx", ".csv"])
@@ -67,18 +72,6 @@ def test_a_text_too_long_for_a_cell_goes_on_in_the_next_and_the_source_is_never_
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"source"]
 
 
-def test_the_list_of_changes(tmp_path):
-    corrections = Corrections.of(corpus_of("aabb", "wxyz", "1234"))
-    for row, labels, note in [(2, "a", "=why"), (0, "a", ""), (1, None, "ask")]:
-        corrections = decided(corrections, row, labels, note)
-    write_table(changes(corrections), tmp_path / "changes.xlsx")
-    rows = list(openpyxl.load_workbook(tmp_path / "changes.xlsx").active.values)
-    assert [row[:6] for row in rows[1:]] == [
-        ("2", "a", "a", "skipped", "ask", "me"),
-        ("3", "b", "a", "changed", "=why", "me"),
-    ]
-
-
 def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
     corpus, path = corpus_of("aaaaaabc", "stuvwxyz", "12345678"), tmp_path / "checker.xlsx"
     corrections = decided(Corrections.of(corpus), 7, "c")
@@ -103,7 +96,7 @@ def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
     causes = {problem.document: problem.cause for problem in found.problems}
     assert (sorted(causes), causes["3"]) == (["3", "5", "6"], "Conflict: me chose “c”.")
     assert found.conflict_queue(0).advise(0).suggested == ("b",)
-    assert not read_returned_workbook(path, ours.plus(*zip(*found.fresh, strict=True))).fresh
+    assert not read_returned_workbook(path, ours.then(dict(found.fresh).values())).fresh
 
 
 def test_the_random_sample_counts_on_past_a_blank_answer(tmp_path):
@@ -114,7 +107,7 @@ def test_the_random_sample_counts_on_past_a_blank_answer(tmp_path):
         given = row[3].value
         row[4].value = None if number in (13, 90) else {"a": "b", "b": "a"}[given] if number % 20 == 0 else given
     workbook.save(path)
-    rate = error_rate(corrections.plus(*zip(*read_returned_workbook(path, corrections).fresh, strict=True)))
+    rate = error_rate(corrections.then(dict(read_returned_workbook(path, corrections).fresh).values()))
     assert (rate.checked, rate.wrong, rate.skipped) == (198, 10, 2)
 
 
@@ -124,7 +117,7 @@ def test_errors_found_elsewhere_weigh_no_more_for_the_blanks_around_them():
         if place % 10 == 0:
             corrections = decided(corrections, row, "c")
         elif place >= 100:
-            corrections = corrections.plus([row], [corrections.draft(row, corrections.labels(row), "me", "random")])
+            corrections = corrections.then([corrections.draft(row, corrections.labels(row), "me", "random")])
     assert error_rate(corrections).share == 0.1
 
 
@@ -134,9 +127,58 @@ def test_a_blind_queue_stays_blind_and_other_files_are_refused(tmp_path):
     assert "Suggestion" not in next(openpyxl.load_workbook(tmp_path / "blind.xlsx").active.values)
     write_corpus(corrections.corpus, tmp_path / "corpus.xlsx")
     (tmp_path / "cut.xlsx").write_bytes((tmp_path / "blind.xlsx").read_bytes()[:500])
-    for name in ("corpus.xlsx", "cut.xlsx"):
-        with pytest.raises(Refusal, match="not a queue"):
+    for name, cause in {"corpus.xlsx": "needs a column of ids", "cut.xlsx": "damaged"}.items():
+        with pytest.raises(Refusal, match=cause):
             read_returned_workbook(tmp_path / name, corrections)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_queue_is_dealt_with_an_overlap_on_which_agreement_is_measured(tmp_path, language):
+    set_language(language)
+    corrections = Corrections.of(corpus := corpus_of("ab" * 20, [f"the text of number {row}" for row in range(40)]))
+    queue = suspects(LabelQuality(evaluation_of(corpus, svm="ba" * 20)))
+    paths = deal_queue(queue, corrections, 31, ["甲", "../B", "C"], 10, tmp_path / "dealt")
+    assert sorted((tmp_path / "dealt").iterdir()) == sorted(paths)
+    hands = []
+    for path in paths:
+        workbook = openpyxl.load_workbook(path)
+        assert workbook.active.max_column == 5  # no label and no suggestion to lean on
+        hands.append({row[0].value for row in workbook.active.iter_rows(min_row=2)})
+        for row in workbook.active.iter_rows(min_row=2):
+            row[3].value = "ab"[(int(row[0].value) + (path.stem == "C")) % 2]
+        workbook.save(path)
+    assert (list(map(len, hands)), len(set.intersection(*hands)), len(set.union(*hands))) == ([17] * 3, 10, 31)
+    votes = read_annotations([InputFile(path) for path in paths]).votes
+    assert (votes.compared, votes.observed) == (10, pytest.approx(1 / 3))
+    assert {decision.author for _row, decision in read_returned_workbook(paths[0], corrections).fresh} == {"甲"}
+    with pytest.raises(Refusal):  # they may have been filled in
+        deal_queue(queue, corrections, 31, ["甲"], 0, tmp_path / "dealt")
+
+
+def test_a_plain_table_of_ids_and_labels_is_accepted_back(tmp_path):
+    corrections = Corrections.of(corpus_of("aabb", ["one", "two", "three", "four"], ["01", "02", "03", "04"]))
+    rows = "编号,文本,标签,备注\n01,one,B,why\n02,two,,\n03,other,a,\n04,,b,\n09,nine,a,\n"
+    (path := tmp_path / "checker.csv").write_text(rows, encoding="utf-8")
+    found = read_returned_workbook(path, corrections)
+    assert [(row, each.action, each.note) for row, each in found.fresh] == [(0, "relabel", "why"), (3, "keep", "")]
+    assert [(problem.line, problem.document) for problem in found.problems] == [(4, "03"), (6, "09")]
+
+
+def test_a_list_goes_out_as_a_table_with_every_model_and_comes_back(tmp_path):
+    corpus = corpus_of(["a", None, "b", "b"], "wxyz")
+    evaluation = evaluation_of(corpus, svm="aab", bert="bbb")
+    listing = Listing.of(evaluation, of_corpus("", np.array([2, 1])), None)
+    write_table(predictions_table(evaluation, evaluation.models, listing), path := tmp_path / "list.xlsx")
+    workbook = openpyxl.load_workbook(path)
+    assert [[cell or "" for cell in row] for row in workbook.active.values] == [
+        ["Id", "Gold", "Predicted: svm", "Predicted: bert", "Text"],
+        ["3", "b", "a", "b", "y"],
+        ["2", "", "", "", "x"],
+    ]
+    workbook.active["B3"] = "a"
+    workbook.save(path)
+    fresh = read_returned_workbook(path, Corrections.of(corpus)).fresh
+    assert [(row, decision.action) for row, decision in fresh] == [(2, "keep"), (1, "relabel")]
 
 
 def test_classes_as_typed():

@@ -1,6 +1,7 @@
 """Writing a file so that a failure loses nothing, and noticing that one has changed."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,8 @@ from evenpoint.base.errors import Refusal, cause_of
 from evenpoint.base.i18n import _, join_sentences
 
 Stamp = tuple[int, int]
+# What Windows forbids in a name, or what would hide a file.
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*]|^[.~]|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).', re.IGNORECASE)
 
 
 def stamp(path: Path) -> Stamp | None:
@@ -20,6 +23,12 @@ def stamp(path: Path) -> Stamp | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
+
+
+def safe_name(name: str) -> str:
+    """A user's words as the name of one file or folder. Full-width signs are allowed everywhere, and read the same."""
+    name = re.sub(r"[\x00-\x1f]", " ", name).strip() or "_"
+    return _FORBIDDEN.sub(lambda found: chr(ord(found[0]) + 0xFEE0), name)
 
 
 def extension_of(target: Path) -> str:
@@ -59,6 +68,25 @@ def replacing(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+@contextmanager
+def new_folder(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a folder beside `target` to fill, and rename it into place once it is whole. It replaces no files."""
+    check_target(target, sources)
+    with refusing_unwritable(target):
+        if target.exists() and any(target.iterdir()):
+            raise Refusal(_("{folder} is not empty. Choose a new folder for the copy.").format(folder=target))
+        draft = target.resolve().with_name(f".{secrets.token_hex(6)}")
+        try:
+            draft.mkdir()
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+                target.resolve().rmdir()
+            draft.rename(target.resolve())
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 def make_folder(folder: Path) -> None:

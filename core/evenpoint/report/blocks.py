@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from evenpoint.base.arrays import Floats, Ints
+from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding, Selection
 
@@ -81,6 +81,7 @@ class Column:
     explain: Callable[[int], str] | None = None  # on a row's cell: the formula with its numbers, or why undefined
     bar: bool = False  # also draw the value, against the column's largest
     colours: Sequence[Colour] | None = None  # a dot before each value
+    shaded: Bools | None = None  # the best cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -258,6 +259,7 @@ class Report:
     summary: Section  # the first page
     sections: Sequence[Section] = field(default_factory=tuple)
     paper: str = "a4"
+    paper_table: Callable[[], Table] | None = None  # of the systems, for LaTeX and Markdown
 
 
 def flattened(blocks: Iterable[Block]) -> Iterator[Leaf]:

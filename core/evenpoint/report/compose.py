@@ -11,20 +11,26 @@ from evenpoint.analysis.result import Result
 from evenpoint.base import progress
 from evenpoint.base.i18n import N_, _
 from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section, Table
+from evenpoint.report.sections.abstaining import abstaining_blocks
 from evenpoint.report.sections.agreement import agreement_section, agreement_title
-from evenpoint.report.sections.appendix import definitions_section, inputs_section, join_in_words
+from evenpoint.report.sections.answers import unread_answers_tables
+from evenpoint.report.sections.appendix import definitions_section, inputs_section
 from evenpoint.report.sections.calibration import calibration_section
-from evenpoint.report.sections.compare import compare_section
+from evenpoint.report.sections.compare import compare_section, run_tables
 from evenpoint.report.sections.confusion import Scale, confusion_blocks, confusion_data
 from evenpoint.report.sections.curves import CurveChoice, curves_blocks, curves_data, curves_row
 from evenpoint.report.sections.dataset import dataset_section
-from evenpoint.report.sections.groups import groups_section
+from evenpoint.report.sections.groups import groups_in_brief, groups_section
 from evenpoint.report.sections.metrics import averages_table, classes_table, metrics_blocks
+from evenpoint.report.sections.paper_table import paper_table
+from evenpoint.report.sections.requirements import with_telling_digits
 from evenpoint.report.sections.summary import corpus_name, summary_section
 from evenpoint.report.sections.thresholds import thresholds_section
 from evenpoint.review.annotations import Annotations
+from evenpoint.review.corrections import Corrections
 
 MOST_CLASS_CURVES = 24
+OF_SYSTEMS = ("compare", "groups")  # the other parts show single runs only on request
 
 
 @dataclass(frozen=True)
@@ -92,7 +98,7 @@ def _of_model(analysis: Analysis, result: Result, key: str, title: str, blocks: 
 
 def _key(analysis: Analysis, result: Result, key: str) -> str:
     """With the model's name, as far as it is safe in a file's name."""
-    if len(analysis.results) == 1:
+    if len(analysis.evaluation.models) == 1:
         return key
     name = "".join(character if character.isalnum() else "-" for character in result.name).strip("-")
     return f"{key}-{name[:40].lower() or result.colour + 1}"
@@ -124,6 +130,7 @@ class Draft:
     summary: Section
     parts: dict[str, tuple[str, Sequence[Section]]]  # by key: the part's title and its sections
     appendix: Sequence[Section]
+    paper_table: Callable[[], Table] | None = None
 
     @classmethod
     def of(
@@ -132,24 +139,30 @@ class Draft:
         parts: dict[str, tuple[str, Sequence[Section]]] = {}
         for done, (key, (title, sections_of)) in enumerate(PARTS.items()):
             progress.step(_("Preparing the report"), done / len(PARTS))
-            if key in keys and (sections := list(sections_of(analysis, focus))):
-                parts[key] = _(title), sections
+            judged = analysis if key in OF_SYSTEMS else analysis.in_detail
+            if key in keys and (sections := list(sections_of(judged, focus))):
+                parts[key] = (
+                    _(title),
+                    [replace(s, blocks=with_telling_digits(s.blocks, analysis.rules)) for s in sections],
+                )
         parts |= {section.key: (section.title, [section]) for section in extra}
         title = _("Evaluation on “{corpus}”").format(corpus=corpus_name(analysis.dataset.corpus))
-        return cls(
-            title, summary_section(analysis), parts, [definitions_section(analysis), inputs_section(analysis, extra)]
-        )
+        appendix = [definitions_section(analysis), inputs_section(analysis, extra)]
+        table = partial(paper_table, analysis) if analysis.results else None
+        return cls(title, summary_section(analysis), parts, appendix, table)
 
     @classmethod
-    def of_annotations(cls, annotations: Annotations) -> "Draft":
-        section = agreement_section(annotations)
+    def of_annotations(cls, annotations: Annotations, corrections: Corrections | None = None) -> "Draft":
+        section = agreement_section(annotations, corrections)
         return cls(agreement_title(annotations), section, {}, [inputs_section(None, [section])])
 
     def report(self, title: str = "", author: str = "", without: Collection[str] = ()) -> Report:
         ticked = [
             section for key, (_title, sections) in self.parts.items() if key not in without for section in sections
         ]
-        return Report(title or self.title, author, self.summary, [*ticked, *self.appendix])
+        return Report(
+            title or self.title, author, self.summary, [*ticked, *self.appendix], paper_table=self.paper_table
+        )
 
 
 def in_brief(analysis: Analysis) -> Iterator[Block]:
@@ -157,8 +170,16 @@ def in_brief(analysis: Analysis) -> Iterator[Block]:
     yield from summary_section(analysis).blocks
     if not analysis.results:
         yield from dataset_section(analysis.dataset, with_findings=False).blocks[2:]
-    for result in analysis.results:
-        yield from (Heading("model", result.name), Paragraph("join", join_in_words(result.model.join)))
+    yield from with_telling_digits(_models_in_brief(analysis), analysis.rules)
+
+
+def _models_in_brief(analysis: Analysis) -> Iterator[Block]:
+    if analysis.comparison and analysis.in_detail is not analysis:
+        yield from run_tables(analysis.comparison)
+    for result in analysis.in_detail.results:
+        yield Heading("model", result.name)
         if len(analysis.results) > 1:  # a lone model's are in the summary
             yield averages_table(result)
-        yield classes_table(result)
+        yield from (classes_table(result), *unread_answers_tables(result))
+    yield from groups_in_brief(analysis)
+    yield from abstaining_blocks(analysis)

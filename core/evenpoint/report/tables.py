@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evenpoint.base.arrays import Ints
+from evenpoint.base.files import safe_name
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block, Column, Findings, Report, Table, Tiles, flattened
 
@@ -20,6 +21,8 @@ MAIN_TABLES = {
     ("dataset", "classes"): "class-sizes",
     ("dataset", "audit"): "corpus-audit",
     ("confusion", "matrix"): "confusion-matrix",
+    ("summary", "requirements"): "requirements",
+    ("compare", "runs"): "runs",
     ("compare", "models"): "models",
     ("compare", "differences"): "model-differences",
     ("thresholds", "thresholds"): "thresholds",
@@ -46,15 +49,10 @@ def tables_of(report: Report) -> list[Table]:
             else:
                 folder = f"{section.key}/"
                 taken = [key.removeprefix(folder) for key in others if key.startswith(folder)]
-                key = folder + distinct_name(file_name(title), taken, LONGEST_FILE_NAME, "-")
+                words = "-".join(re.findall(r"[^\W_]+", title.lower().replace("'", "")))
+                key = folder + distinct_name(safe_name(words), taken, LONGEST_FILE_NAME, "-")
                 others[key] = replace(table, key=key, title=title)
     return [*main.values(), *others.values()]
-
-
-def file_name(title: str) -> str:
-    """Words as a name that every file system takes."""
-    name = "-".join(re.findall(r"[^\W_]+", title.lower().replace("'", "")))
-    return f"table-{name}".rstrip("-") if not name or re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name) else name
 
 
 def distinct_name(name: str, taken: Iterable[str], longest: int, between: str = " ") -> str:

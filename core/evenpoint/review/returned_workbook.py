@@ -1,24 +1,37 @@
-"""Reading back a queue that someone has filled in. Nothing that was decided here is overwritten."""
+"""Reading back a queue or a table that someone has filled in. Nothing that was decided here is overwritten."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
 from evenpoint.base.serialising import from_json
-from evenpoint.readers.io.storage import refusing_unreadable
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.edits import Anchor, Decision
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.gold import gold_column, gold_in
+from evenpoint.readers.columns.names import plain
+from evenpoint.readers.columns.role_table import RoleTable
+from evenpoint.readers.formats.workbook import is_workbook, sheet_rows
+from evenpoint.readers.io.storage import File, open_path
+from evenpoint.readers.registry import read_table
 from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
-from evenpoint.review.decision import Anchor, Decision
 from evenpoint.review.queue import Advice, Queue, join_labels
 
 # The columns are known by these marks, so that they may be moved and a workbook may come back in another language.
 KEY_TITLE, ANSWER_MARK, NOTE_MARK = "evenpoint-key", "✔", "✎"
 SEPARATOR = " | "
+IMPORTED = "imported"  # in place of a queue, for the decisions from a plain table
+_NOTES = ("note", "notes", "comment", "remark", "备注", "说明")
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,8 @@ class Key:
 
 @dataclass(frozen=True)
 class Problem:
+    """An answer that is not taken over, and why."""
+
     line: int  # in the workbook
     document: str
     answer: str
@@ -39,6 +54,8 @@ class Problem:
 
 @dataclass
 class ReturnedWorkbook:
+    """A file's answers, sorted by what is to become of them."""
+
     fresh: list[tuple[int, Decision]] = field(default_factory=list)  # with their rows, ready to be recorded
     conflicts: list[tuple[int, Decision]] = field(default_factory=list)  # decided otherwise here
     problems: list[Problem] = field(default_factory=list)  # everything that is not taken over, the conflicts too
@@ -58,27 +75,29 @@ class ReturnedWorkbook:
 @dataclass(frozen=True)
 class _Line:
     number: int
-    key: Key | None
+    document: str
+    row: int | None  # in the corpus
     answer: str
     note: str
+    queue: str = IMPORTED
 
 
 def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWorkbook:
-    lines = [line for line in _lines(path) if line.answer or line.note]
-    known = [line.key.document for line in lines if line.key]
-    rows = dict(zip(known, corrections.documents.locate(known), strict=True))
+    """A workbook that Evenpoint wrote, or any table of ids and labels."""
     answers, classes = ReturnedWorkbook(), ClassNames(corrections.classes, corrections.original.multi_label)
     decided = dict(corrections.decided)
-    for line in lines:
+    lines = _keyed_lines(path, corrections)
+    for line in _plain_lines(path, corrections.original) if lines is None else lines:
         step()
-        row, labels = rows.get(line.key.document) if line.key else None, classes.named(line.answer)
-        cause = ""
-        if line.key is None or row is None:
+        # Where no class is known yet, the answers make them.
+        row, labels = line.row, classes.named(line.answer) if corrections.classes else (line.answer,)
+        cause, labels = "", labels if line.answer else None
+        if row is None:
             cause = _("The open corpus has no such document, or its text or label has changed.")
         elif line.answer and labels is None:
             cause = _("This is not a class of the corpus.")
         else:
-            theirs, ours = corrections.draft(row, labels, path.stem, line.key.queue, line.note), decided.get(row)
+            theirs, ours = corrections.draft(row, labels, path.stem, line.queue, line.note), decided.get(row)
             if ours and labels is not None and set(ours.labels) != set(labels):
                 answers.conflicts.append((row, theirs))
                 cause = _("Conflict: {author} chose “{label}”.").format(
@@ -90,40 +109,75 @@ def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWork
                 answers.fresh.append((row, theirs))
                 decided |= {} if labels is None else {row: theirs}
         if cause:
-            answers.problems.append(
-                Problem(line.number, line.key.document.name if line.key else "", line.answer, cause)
-            )
+            answers.problems.append(Problem(line.number, line.document, line.answer, cause))
     return answers
 
 
-def _lines(path: Path) -> list[_Line]:
-    import openpyxl  # slow to import, and seldom needed
-
-    not_a_queue = Refusal(
-        _("{file} is not a queue exported by Evenpoint, or its headings were changed.").format(file=path)
-    )
-    with refusing_unreadable(path), path.open("rb") as file:
-        try:
-            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            found = [lines for sheet in sheets if (lines := list(_lines_of(sheet.iter_rows(values_only=True))))]
-        except Exception as error:  # the library has no error of its own for a damaged workbook
-            raise not_a_queue from error
+def _keyed_lines(path: Path, corrections: Corrections) -> list[_Line] | None:
+    """The answered rows of a workbook that Evenpoint wrote. None for any other file."""
+    file = open_path(path)
+    sheets = sheet_rows(file).values() if isinstance(file, File) and is_workbook(file) else ()
+    found = [line for rows in sheets for line in _marked_cells(rows, path)]
     if not found:
-        raise not_a_queue
-    return [line for lines in found for line in lines]
+        return None
+    keys: dict[int, Key] = {}
+    for at, (_number, key, answer, note) in enumerate(found):
+        with suppress(ValueError):
+            keys |= {at: from_json(Key, key)} if answer or note else {}
+    rows = dict(zip(keys, corrections.documents.locate([key.document for key in keys.values()]), strict=True))
+    return [
+        _Line(number, keys[at].document.name, rows[at], answer, note, keys[at].queue)
+        if at in keys
+        else _Line(number, "", None, answer, note)
+        for at, (number, _key, answer, note) in enumerate(found)
+        if answer or note
+    ]
 
 
-def _lines_of(rows: Iterator[tuple[object, ...]]) -> Iterator[_Line]:
+def _marked_cells(rows: list[list[str]], path: Path) -> Iterator[tuple[int, str, str, str]]:
+    """Below the headings: each row's number, key, answer and note."""
     positions: list[int] = []
     for number, row in enumerate(rows, 1):
-        step()
-        cells = {position: str(cell).strip() for position, cell in enumerate(row) if cell is not None}
+        filled = dict(enumerate(cell.strip() for cell in row))
         if positions:
-            key, answer, note = (cells.get(position, "") for position in positions)
-            try:
-                yield _Line(number, from_json(Key, key), answer, note)
-            except ValueError:
-                yield _Line(number, None, answer, note)
-        elif KEY_TITLE in cells.values():
-            marks = {cell[:1] if cell != KEY_TITLE else cell: position for position, cell in cells.items()}
+            key, answer, note = (filled.get(position, "") for position in positions)
+            yield number, key, answer, note
+        elif KEY_TITLE in filled.values():
+            marks = {cell[:1] if cell != KEY_TITLE else cell: position for position, cell in filled.items()}
+            if ANSWER_MARK not in marks:
+                message = _("In {file}, the heading of the answers has lost its {mark}. Put it back.")
+                raise Refusal(message.format(file=path, mark=ANSWER_MARK))
             positions = [marks[KEY_TITLE], marks[ANSWER_MARK], marks.get(NOTE_MARK, -1)]
+
+
+def _plain_lines(path: Path, corpus: Corpus) -> Iterator[_Line]:
+    file = RoleTable(read_table(path, Reading()), Reading())
+    if file.ids is None or not (column := gold_column(file)):
+        raise Refusal(_("{file} needs a column of ids and one of labels, headed id and label.").format(file=path))
+    written, ids, rows = gold_in(file, column, corpus.classes), file.ids.to_pylist(), _rows_by_id(file, corpus)
+    noted = next((name for name in file.table.columns if plain(name) in _NOTES), None)
+    notes = cells.strings(file.table.columns[noted]).to_pylist() if noted else [""] * len(file)
+    for at, (name, row, note) in enumerate(zip(ids, rows.tolist(), notes, strict=True)):
+        answer = SEPARATOR.join(written.spellings[code] for code in written.labels.of(at).tolist()).strip()
+        if answer or note.strip():
+            number = at + 1 if file.table.lines is None else int(file.table.lines[at])
+            yield _Line(number, name, row if row >= 0 and _same_text(file, at, corpus, row) else None, answer, note)
+
+
+def _rows_by_id(file: RoleTable, corpus: Corpus) -> Ints:
+    """−1 where the corpus has no such document, or several. Documents without ids go by their number."""
+    ours = pd.Series(np.arange(1, len(corpus) + 1), dtype="str") if corpus.ids is None else corpus.ids
+    theirs = pd.Series(file.ids, dtype="str")
+    if not ours.is_unique and corpus.splits is not None and file.splits is not None:
+        pairs = ((corpus.splits, ours), (file.splits, theirs))
+        ours, theirs = (pd.Series(splits, dtype="str").fillna("") + "/" + ids for splits, ids in pairs)
+    alone = np.flatnonzero(~ours.duplicated(keep=False))
+    return np.append(alone, -1)[pd.Index(ours.iloc[alone]).get_indexer(pd.Index(theirs))]
+
+
+def _same_text(file: RoleTable, at: int, corpus: Corpus, row: int) -> bool:
+    """Where both have one, as far as it goes: an id alone may well be another file's."""
+    if file.texts is None or corpus.texts is None:
+        return True
+    theirs, ours = plain(file.texts.take(np.array([at]))[0][:300]), plain(corpus.texts.take(np.array([row]))[0][:300])
+    return ours.startswith(theirs[:100])

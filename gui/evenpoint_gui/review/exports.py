@@ -6,33 +6,62 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
+from evenpoint.analysis.listing import Listing
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Subject
+from evenpoint.data.inputs import Reading
 from evenpoint.report.blocks import Column, Paragraph, Table
-from evenpoint.report.writers.corpus_copy import changes, write_corpus, write_table
-from evenpoint.report.writers.queue_workbook import write_queue
+from evenpoint.report.changes import changes_table
+from evenpoint.report.documents import predictions_table
+from evenpoint.report.writers.corpus_copy import CorpusCopy, prepare_copy, write_corpus, write_table
+from evenpoint.report.writers.queue_workbook import deal_queue, write_queue
 from evenpoint.review.queue import Queue
 from evenpoint.review.returned_workbook import ReturnedWorkbook, read_returned_workbook
+from evenpoint_gui.review.dealing import DealDialog
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.widgets.controls import STRETCH, button, column, row, tell
-from evenpoint_gui.widgets.dialogs import ask_for_files, ask_where_to_save
+from evenpoint_gui.widgets.dialogs import ask_for_files, ask_where_to_save, confirmed
 
-USUAL_BATCH, LARGEST_BATCH = 200, 50_000
+LARGEST_BATCH = 50_000
 
 
 class ReviewExports:
+    """The actions of the menu for exporting and importing."""
+
     def __init__(self, state: State, window: QWidget) -> None:
         self._state, self._window = state, window
         self.current: tuple[Subject, Queue | None] = ("corpus", None)  # what the Review tab shows
 
     def corpus(self) -> None:
+        """In the source's own format, after saying what that cannot keep."""
+        if not (corrections := self._state.snapshot.corrections()):
+            return
+        source = corrections.original
+        origin = (file for file in self._state.inputs.files if source.source and file.path == source.source.path)
+        reading = next((file.reading for file in origin), Reading())
+
+        def save(copy: CorpusCopy) -> None:
+            question = "\n\n".join([*copy.losses, _("Save the copy all the same?")])
+            if not copy.losses or confirmed(self._window, question):
+                kinds = {copy.suffix: _("Copy of the corpus") if copy.suffix else _("Folder")}
+                self._export(_("{name}-corrected").format(name=source.name), kinds, copy.save)
+
+        self._state.worker.submit("copy", lambda: prepare_copy(source, corrections.corpus, reading), save)
+
+    def plain_corpus(self) -> None:
         if corrections := self._state.snapshot.corrections():
             name = _("{name}-corrected").format(name=corrections.original.name)
             self._export_corpus(name, lambda: corrections.corpus)
+
+    def documents(self, listing: Listing) -> None:
+        """Any list, with the predictions of the models that are shown."""
+        hidden = self._state.settings.hidden_models
+        models = [model for model in listing.evaluation.models if model.name not in hidden]
+        self._export_table(_("documents"), partial(predictions_table, listing.evaluation, models, listing))
 
     def gold(self) -> None:
         annotations, corrections = self._state.snapshot.annotations, self._state.snapshot.corrections("annotations")
@@ -49,22 +78,29 @@ class ReviewExports:
     def changes(self) -> None:
         if corrections := self._state.snapshot.corrections(self._subject):
             name = _("{name}-changes").format(name=corrections.original.name)
-            kinds = {".xlsx": _("Excel workbook"), ".csv": "CSV"}
-            self._export(name, kinds, lambda path, sources: write_table(changes(corrections), path, sources))
+            self._export_table(name, partial(changes_table, corrections))
 
     def queue(self) -> None:
-        subject, queue = self.current
+        self.deal(*self.current)
+
+    def deal(self, subject: Subject, queue: Queue | None) -> None:
         if not (queue and (corrections := self._state.snapshot.corrections(subject))):
             return
-        left = min(len(queue) - corrections.count_decided(queue.rows), LARGEST_BATCH)
+        left = min(len(queue) - corrections.count_decided(queue.rows, queue.since), LARGEST_BATCH)
         if not left:
             tell(self._window, _("Nothing is left to check in this queue."), QMessageBox.Icon.Information)
             return
-        prompt = _("How many documents should the workbook hold?")
-        most, given = QInputDialog.getInt(self._window, "Evenpoint", prompt, min(left, USUAL_BATCH), 1, left)
-        if given:
-            name = _("{name}-to-check").format(name=corrections.original.name)
-            self._export(name, {".xlsx": _("Excel workbook")}, partial(write_queue, queue, corrections, most))
+        dialog, name = DealDialog(self._window, left), _("{name}-to-check").format(name=corrections.original.name)
+
+        def save() -> None:
+            most, people, overlap = dialog.count.value(), dialog.people, dialog.overlap.value()
+            if people:
+                self._export(name, {"": _("Folder")}, partial(deal_queue, queue, corrections, most, people, overlap))
+            else:
+                self._export(name, {".xlsx": _("Excel workbook")}, partial(write_queue, queue, corrections, most))
+
+        dialog.accepted.connect(save)
+        dialog.open()
 
     def answers(self) -> None:
         if paths := ask_for_files(self._window, _("Import a filled-in workbook")):
@@ -88,6 +124,10 @@ class ReviewExports:
     @property
     def _subject(self) -> Subject:
         return self.current[0] if self._state.original else "annotations"
+
+    def _export_table(self, name: str, table: Callable[[], Table]) -> None:
+        kinds = {".xlsx": _("Excel workbook"), ".csv": "CSV"}
+        self._export(name, kinds, lambda path, sources: write_table(table(), path, sources))
 
     def _export_corpus(self, name: str, corpus: Callable[[], Corpus], remark: str = "") -> None:
         kinds = {".xlsx": _("Excel workbook"), ".jsonl": "JSON Lines", ".csv": "CSV"}

@@ -25,7 +25,7 @@ def ask_where_to_save(parent: QWidget, name: str, kinds: dict[str, str]) -> Path
     chosen, kind = QFileDialog.getSaveFileName(parent, _("Save"), str(suggested), ";;".join(filters))
     if not chosen:
         return None
-    if (path := Path(chosen)).suffix.lower() not in kinds and "" not in kinds:
+    if not (path := Path(chosen)).name.lower().endswith(tuple(kinds)):
         path = path.with_name(path.name + filters.get(kind, suggested.suffix))
         if path.exists() and not confirmed(parent, _("{file} exists. Replace it?").format(file=path.name)):
             return None

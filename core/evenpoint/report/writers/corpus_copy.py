@@ -1,8 +1,9 @@
-"""The corrected corpus and the list of changes, for whoever takes the work over."""
+"""The corrected corpus: as a copy of the user's own file, or as a plain table."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,33 +11,103 @@ import pandas as pd
 import pyarrow as pa
 
 from evenpoint.base.errors import Refusal
-from evenpoint.base.files import replacing
-from evenpoint.base.i18n import _
+from evenpoint.base.files import new_folder, replacing, stamp
+from evenpoint.base.i18n import _, join_sentences
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
+from evenpoint.data.inputs import Reading
 from evenpoint.data.texts import BATCH
 from evenpoint.report.blocks import Column, Table
+from evenpoint.report.writers.copying.part import Unsupported
 from evenpoint.report.writers.csv import write_csv
+from evenpoint.report.writers.text import escape_line_ends
 from evenpoint.report.writers.xlsx import add_sheet, new_workbook
-from evenpoint.review.corrections import Corrections
-from evenpoint.review.decision import Decision
-from evenpoint.review.queue import join_labels
 
+PLAIN = (".xlsx", ".csv", ".jsonl")
+_AS_XLSX = (".xls", ".xlsb", ".ods")  # workbooks that cannot be written
 _OWN_NAMES = ("id", "text", "label", "split")  # in every language, since programs read them
 
 
+@dataclass(frozen=True, eq=False)
+class CorpusCopy:
+    """An edited corpus, ready to be saved."""
+
+    suffix: str  # what its name must end in; empty for a folder
+    losses: tuple[str, ...]  # what it cannot keep, in sentences, for the user to read first
+    save: Callable[[Path, Iterable[Path]], None]  # given the target and the input files
+
+
+def prepare_copy(
+    source: Corpus, edited: Corpus, reading: Reading, suffix: str | None = None, plain: bool = False
+) -> CorpusCopy:
+    """`edited` in the format and shape in which `source` was read, changed only where it was edited.
+
+    It is the plain table of `write_corpus` instead if that is asked for, by `plain` or by another `suffix` than the
+    source's, or if the source's shape cannot hold the edits.
+    """
+    from evenpoint.report.writers.copying.own_format import copy_in_own_format
+
+    losses: list[str] = []
+    suffix, origin = suffix and suffix.lower(), source.source
+    own = "" if origin is None else origin.path.suffix.lower()
+    if origin and origin.stamp and not plain and (suffix in (None, own) or suffix not in PLAIN or own in _AS_XLSX):
+        try:
+            if stamp(origin.path) != origin.stamp:
+                raise Unsupported
+            files, losses = copy_in_own_format(source, edited, origin.path, reading)
+        except Unsupported:
+            loss = _("These edits cannot be written in the layout of {file}, or it has changed since it was read.")
+            losses = [loss.format(file=origin.path.name)]
+        else:
+            if suffix is None or suffix == Path(f"copy{files.suffix}").suffix:
+                save = partial(_save, files.write, files.is_folder)
+                return CorpusCopy(files.suffix, (*dict.fromkeys(losses), *_identity_losses(source, edited)), save)
+            if suffix not in PLAIN or suffix == own:
+                raise Refusal(_wrong_ending(origin.path, files.suffix))
+            losses = []
+    suffix = (own if own in PLAIN else ".xlsx") if suffix is None else suffix
+    if suffix not in PLAIN:
+        raise Refusal(join_sentences([*losses, _("A plain table's name must end in .xlsx, .csv or .jsonl.")]))
+    if not plain:
+        losses.append(_("The copy is a plain table: id, text, label, split, and the other columns as text."))
+    return CorpusCopy(suffix, (*losses, *_identity_losses(source, edited)), partial(write_corpus, edited))
+
+
+def _wrong_ending(source: Path, suffix: str) -> str:
+    own = _("This copy of {file} must end in {ending}.") if suffix else _("This copy of {file} is a folder.")
+    return join_sentences(
+        [own.format(file=source.name, ending=suffix), _("A plain table's name must end in .xlsx, .csv or .jsonl.")]
+    )
+
+
+def _identity_losses(source: Corpus, edited: Corpus) -> Iterator[str]:
+    if source.ids is None and not edited.kept.all():
+        yield _("The documents have no ids, so predictions that are joined by row will not fit the shorter copy.")
+
+
+def _save(write: Callable[[Path], None], as_folder: bool, target: Path, sources: Iterable[Path]) -> None:
+    with (new_folder if as_folder else replacing)(target, sources) as draft:
+        write(draft)
+
+
 def write_corpus(corpus: Corpus, path: Path, sources: Iterable[Path] = ()) -> None:
-    """As JSON Lines, XLSX or CSV, by the name's ending. Every document is there, in the source's order."""
+    """As a plain table in JSON Lines, XLSX or CSV, by the name's ending, in the source's order."""
     if path.suffix.lower() == ".jsonl":
         with replacing(path, sources) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-            for batch in _batches(corpus):
-                file.writelines(_json_line(record) for record in batch.to_pylist())
+            for batch in _kept_batches(corpus):
+                lines = (json.dumps(record, ensure_ascii=False) for record in batch.to_pylist())
+                file.writelines(escape_line_ends(line) + "\n" for line in lines)
         return
-    if path.suffix.lower() not in (".xlsx", ".csv"):
+    if path.suffix.lower() not in PLAIN:
         raise Refusal(_("{file} must end in .jsonl, .xlsx or .csv.").format(file=path))
-    whole = pa.concat_tables(_batches(corpus))
+    whole = plain_table(corpus)
     columns = [Column(name, _as_cells(whole[name]), "text") for name in whole.column_names]
     write_table(Table("corpus", corpus.name, columns), path, sources)
+
+
+def plain_table(corpus: Corpus) -> pa.Table:
+    """Id, text, label, split and the other columns of the documents that are not dropped."""
+    return pa.concat_tables(_kept_batches(corpus))
 
 
 def write_table(table: Table, path: Path, sources: Iterable[Path] = ()) -> None:
@@ -48,30 +119,10 @@ def write_table(table: Table, path: Path, sources: Iterable[Path] = ()) -> None:
         write_csv(table, path, sources)
 
 
-def changes(corrections: Corrections) -> Table:
-    """Every label that was changed, every note, and the decisions whose documents are gone."""
-    latest = dict(corrections.history)
-    noted = (replace(corrections.decided.get(row, latest[row]), note=latest[row].note) for row in sorted(latest))
-    applied = [decision for decision in noted if decision.action == "relabel" or decision.note]
-    outcomes = {"relabel": _("changed"), "keep": _("kept"), "skip": _("skipped")}
-    status = [outcomes[decision.action] for decision in applied] + [_("not applied")] * len(corrections.unmatched)
-    table = decisions_table("changes", _("Changes"), [*applied, *corrections.unmatched])
-    return Table(table.key, table.title, [*table.columns[:3], Column(_("Status"), status, "text"), *table.columns[3:]])
-
-
-def decisions_table(key: str, title: str, decisions: Sequence[Decision]) -> Table:
-    cells = {
-        _("Document"): [decision.document.name for decision in decisions],
-        _("Before"): [join_labels(decision.document.labels) for decision in decisions],
-        _("After"): [join_labels(decision.labels) for decision in decisions],
-        _("Note"): [decision.note for decision in decisions],
-        _("Author"): [decision.author for decision in decisions],
-        _("Time (UTC)"): [decision.time.replace("T", " ").rstrip("Z") for decision in decisions],
-        _("Text"): [decision.document.excerpt for decision in decisions],
-    }
-    if any(decision.document.split for decision in decisions):  # ids may recur across splits
-        cells[_("Split")] = [decision.document.split or "" for decision in decisions]
-    return Table(key, title, [Column(name, values, "text") for name, values in cells.items()])
+def _kept_batches(corpus: Corpus) -> Iterator[pa.Table]:
+    done = 0
+    for batch in _batches(corpus):
+        yield batch.filter(corpus.kept[done : (done := done + len(batch))])
 
 
 def _batches(corpus: Corpus) -> Iterator[pa.Table]:
@@ -98,12 +149,6 @@ def _batches(corpus: Corpus) -> Iterator[pa.Table]:
 
 def _strings(column: "pd.Series[str] | pd.Categorical") -> pa.Array:
     return pa.array(column).cast(pa.large_string())
-
-
-def _json_line(record: dict[str, object]) -> str:
-    # Some readers end a line at these three, which JSON allows as they are.
-    line = json.dumps(record, ensure_ascii=False)
-    return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085") + "\n"
 
 
 def _as_cells(column: pa.ChunkedArray) -> list[str]:

@@ -26,6 +26,8 @@ class Writer:
 WRITERS = {
     ".pdf": Writer(N_("PDF document"), None),
     ".xlsx": Writer(N_("Excel workbook"), "evenpoint.report.writers.xlsx:write_xlsx"),
+    ".tex": Writer(N_("LaTeX table"), "evenpoint.report.writers.paper_table:write_latex"),
+    ".md": Writer(N_("Markdown table"), "evenpoint.report.writers.paper_table:write_markdown"),
     "": Writer(N_("Folder of CSV files"), "evenpoint.report.writers.csv_folder:write_csv_folder"),
 }
 

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Kind, Paragraph, Table, Tiles, flattened
@@ -15,6 +15,7 @@ _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$", "–": "--"},
+    **{"±": r"$\pm$", "†": r"$^\dagger$", "“": "``", "”": "''", "≥": r"$\geq$", "≤": r"$\leq$"},
 }
 
 
@@ -28,11 +29,19 @@ def as_text(blocks: Iterable[Block]) -> str:
     return "\n\n".join(filter(None, ("\n".join(map(one_line, _lines(block))) for block in flattened(blocks))))
 
 
+def escape_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", one_line(text))
+
+
+def escape_latex(text: str) -> str:
+    return one_line(text).translate(str.maketrans(_LATEX))
+
+
 def as_markdown(table: Table) -> str:
     def line(cells: list[str]) -> str:
-        return "| " + " | ".join(re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", one_line(cell)) for cell in cells) + " |"
+        return "| " + " | ".join(cells) + " |"
 
-    header, *rows = _cells(table, len(table))
+    header, *rows = _marked_up(table, escape_markdown, "**{}**")
     rule = "| " + " | ".join("---" if column.kind == "text" else "---:" for column in table.columns) + " |"
     return "\n".join([line(header), rule, *map(line, rows)]) + "\n"
 
@@ -41,9 +50,9 @@ def as_latex(table: Table) -> str:
     """For the booktabs package."""
 
     def line(cells: list[str]) -> str:
-        return " & ".join(one_line(cell).translate(str.maketrans(_LATEX)) for cell in cells) + r" \\"
+        return " & ".join(cells) + r" \\"
 
-    header, *rows = _cells(table, len(table))
+    header, *rows = _marked_up(table, escape_latex, r"\textbf{{{}}}")
     alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
     body = [r"\toprule", line(header), r"\midrule", *map(line, rows), r"\bottomrule"]
     return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}"]) + "\n"
@@ -100,6 +109,15 @@ def _cells(table: Table, most: int, intervals: bool = True) -> list[list[str]]:
     return [[column.title for column in table.columns], *rows]
 
 
+def _marked_up(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+    """The header and the rows, escaped, with the best cells in bold."""
+    rows = [list(map(escape, cells)) for cells in _cells(table, len(table))]
+    for position, column in enumerate(table.columns):
+        for cells, best in zip(rows[1:], () if column.shaded is None else column.shaded, strict=False):
+            cells[position] = bold.format(cells[position]) if best else cells[position]
+    return rows
+
+
 def _aligned(rows: list[list[str]], to_left: list[bool]) -> Iterator[str]:
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -111,3 +129,8 @@ def _aligned(rows: list[list[str]], to_left: list[bool]) -> Iterator[str]:
 def one_line(text: str) -> str:
     """Without control characters: they would start a row, steer a terminal, or make XML malformed."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
+def escape_line_ends(json: str) -> str:
+    """Some readers end a line at these three, which JSON allows as they are."""
+    return json.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
