@@ -70,6 +70,15 @@ LAYOUTS = {
     "columns with gaps as R, NumPy and Excel write them": {
         "w.csv": ["a1,a2,a3", *WIDE[:4], "z,z,#N/A", "x,NA,x", "nan, - ,N/A"]
     },
+    "columns of names beside columns of labels": {
+        "w.csv": [
+            "annotator_1,label_1,annotator_2,label_2,annotator_3,label_3",
+            *(",".join([*(f"{w},{x}" for r, w, x in VOTES if r == row), ","][:3]) for row in range(6)),
+        ]
+    },
+    "columns beside the author of a thread": {
+        "w.csv": ["thread_id,user,text,a1,a2,a3", *(f"{n // 2},u{n},t{n},{line}" for n, line in enumerate(WIDE))]
+    },
     "columns without a header": {"w.csv": WIDE},
     "MTurk": long(
         "HITId,Title,AssignmentId,WorkerId,WorkTimeInSeconds,Input.text,Input.label,Answer.topic",
@@ -122,6 +131,7 @@ def test_every_layout_gives_the_same_votes(tmp_path, layout):
         ({"v.csv": ["rater,d1,d2,d3", "p,x,y,x", "q,y,y,x"]}, "not clear which columns"),
         ({"v.csv": ["item,worker,tone,topic_a", "1,p,a,x", "1,q,b,y", "2,p,c,y", "2,q,a,x"]}, "not clear which"),
         ({"a.csv": ["id,label", "1,x"], "b.csv": ["id,label", "2,x"]}, "nothing to compare"),
+        ({f"{who}.csv": ["id,label,mine", "1,x,x", "2,y,x"] for who in "ab"}, "could hold this annotator's labels"),
         ({"a.csv": ["label", "x", "y"], "b.csv": ["label", "x"]}, "do not line up"),
         ({"a.csv": ["id,text,label", "1,t,x", "2,u,y"], "b.csv": ["id,text,label", "1,u,y", "2,t,x"]}, "do not fit"),
     ],

@@ -85,8 +85,8 @@ def test_files_are_matched_on_text_and_a_scale_is_put_in_order(window, user, mon
     assert window.state.snapshot.annotations.disputed.tolist() == [False, False, True]
     user.picks(window.controls.annotators.ordered.trigger)
     dialog = window.findChild(OrderDialog)
-    dialog.list.setCurrentRow(2)
-    dialog.up.click()
+    dialog.order.list.setCurrentRow(2)
+    dialog.order.up.click()
     user.picks(dialog.ok.click)
     assert window.state.snapshot.annotations.votes.steps.tolist() == [0, 2, 1]
     assert user.sees("figures").items[0].title == "Ordinal alpha"

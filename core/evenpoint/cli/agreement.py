@@ -31,7 +31,7 @@ def run(files: list[Path], request: Request) -> tuple[str, int]:
     sources = [*files, *request.files, *(source.path for source in annotations.sources)]
     unsettled = _hand_over(cards, request, sources)
     if "out" in request.values:
-        write_all(Draft.of_annotations(annotations).report(*heading(request)), request, sources)
+        write_all(Draft.of_annotations(annotations, corrections).report(*heading(request)), request, sources)
     if "json" in request.values:
         return as_json(agreement_json(annotations, corrections)), 0
     return as_text([*agreement_section(annotations, corrections).blocks, Paragraph("unsettled", unsettled)]), 0

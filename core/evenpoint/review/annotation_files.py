@@ -30,7 +30,7 @@ from evenpoint.readers.formats.annotations import per_annotation
 from evenpoint.readers.registry import read_table
 from evenpoint.review.annotation_documents import Documents, Sheet, match_documents
 from evenpoint.review.annotation_labels import read_labels, scale_steps
-from evenpoint.review.annotation_layout import NO_VOTE, Layout, label_column, row_per_document
+from evenpoint.review.annotation_layout import NO_VOTE, Layout, label_column, one_annotator, row_per_document
 from evenpoint.review.annotation_rows import annotator_column, row_per_annotation, unsigned_rows
 from evenpoint.review.annotations import Annotations, AnswerKey
 
@@ -130,8 +130,8 @@ def _layout_of(file: RoleTable, alone: bool, ordered: bool) -> Layout:
         return Layout(file, asked)
     if who and (layout := row_per_annotation(file, who, alone)):
         return layout
-    if not alone and (label := label_column(file)):
-        return Layout(file, (label,))
+    if not alone and (layout := one_annotator(file)):
+        return layout
     return (None if who else unsigned_rows(file)) or row_per_document(file, ordered)
 
 

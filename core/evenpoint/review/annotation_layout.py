@@ -83,13 +83,29 @@ def ask_for_columns(file: RoleTable) -> Refusal:
     )
 
 
+def one_annotator(file: RoleTable) -> Layout | None:
+    """One of several files. A column of labels that was handed out with it must not pass for the annotator's own."""
+    if not (label := label_column(file)):
+        return None
+    certain = file.reading.gold or label in file.table.roles
+    others = [name for name in free_columns(file) if name != label and _may_be_votes(name) and not certain]
+    if rivals := [name for name in others if _overlap(_counted(file, name), _counted(file, label))]:
+        cause = _("{file}: any of the columns {columns} could hold this annotator's labels.")
+        raise Refusal(
+            cause.format(file=file.path, columns=cells.quoted([label, *rivals])),
+            _("Name it with --gold, or name each annotator's column with --annotator."),
+            Question("predicted", file.path, (label, *rivals)),
+        )
+    return Layout(file, (label,))
+
+
 def row_per_document(file: RoleTable, ordered: bool) -> Layout:
     """Columns of annotators, else of votes that nobody signed."""
     if counts := _vote_counts(file):
         with suppress(Refusal):  # the counts may only sum up the annotators' columns
             return _side_by_side(ignoring(file, _whole_numbers(file)), ordered)
         return _counted_votes(file, counts)
-    return _listed_votes(file) or _side_by_side(file, ordered)
+    return _listed_votes(file) or _signed_pairs(file) or _side_by_side(file, ordered)
 
 
 def _side_by_side(file: RoleTable, ordered: bool) -> Layout:
@@ -182,6 +198,35 @@ def _listed_votes(file: RoleTable) -> Layout | None:
         return None
     votes = cells.chunked(file.table.columns[lists[0]]).combine_chunks()
     return _row_per_vote(file, pc.list_parent_indices(votes).to_numpy(), pc.list_flatten(votes))
+
+
+def _signed_pairs(file: RoleTable) -> Layout | None:
+    """Such as `annotator_1, label_1, annotator_2, label_2`. Unlike labels, two names in one row are never the same."""
+    by_stem: dict[str, dict[str, str]] = {}
+    for name in filter(_may_be_votes, free_columns(file)):
+        if number := re.search("[0-9]+", name):
+            by_stem.setdefault(name.replace(number[0], "", 1), {})[number[0]] = name
+
+    def signs(names: dict[str, str]) -> bool:
+        one, other = (cells.trimmed(file.table.columns[name]) for name in list(names.values())[:2])
+        return not pc.any(pc.and_(pc.equal(one, other), pc.not_equal(one, ""))).as_py()
+
+    series = {stem: names for stem, names in by_stem.items() if len(names) > 1}
+    people = next((names for stem, names in series.items() if re.search(PERSON, plain(stem)) and signs(names)), None)
+    given = [names for names in series.values() if people and names is not people and names.keys() == people.keys()]
+    if not (people and given):
+        return None
+    if len(given) > 1:
+        raise ask_for_columns(file)
+
+    def stacked(names: dict[str, str]) -> pa.ChunkedArray:
+        return pa.chunked_array([part for n in people for part in cells.trimmed(file.table.columns[names[n]]).chunks])
+
+    layout = _row_per_vote(file, np.tile(np.arange(len(file)), len(people)), stacked(given[0]))
+    table = replace(layout.file.table, columns={**layout.file.table.columns, "annotator": stacked(people)})
+    return Layout(
+        RoleTable(replace(table, roles={"id": "id", "text": "text"}), layout.file.reading), ("label",), "annotator"
+    )
 
 
 def _vote_counts(file: RoleTable) -> dict[str, Ints]:

@@ -118,7 +118,8 @@ def _document_column(file: RoleTable, columns: _Columns, names: list[str], who: 
         return None
     others = [name for name in names if name not in file.roles.taken and not _BOOKKEEPING.match(name)]
     numbered = [name for name in others if re.search("(?:id|no|number|编号|号)$", plain(name))]
-    for name in (*ids, *numbered, *filter(None, [file.text_column]), *(others if len(names) < 4 else ())):
+    numbered = [name for name in numbered if not (file.text_column and columns.varies(file.text_column, name))]
+    for name in (*ids, *numbered, *filter(None, [file.text_column]), *(others if len(names) < 3 else ())):
         if columns.repeats(name) and columns.count(name, who) >= _MOSTLY * len(file):
             return name
     return next((name for name in ids if columns.count(name) < len(file)), None)

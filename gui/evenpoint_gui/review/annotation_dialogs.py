@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QDialog, QFormLayout, QLayout, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QListWidgetItem, QStackedWidget, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, label, name_list, row
+from evenpoint_gui.widgets.ordering import OrderList
 
 Answered = Callable[[dict[str, Any]], object]  # is given the fields of `Reading` to change
 
@@ -83,17 +84,6 @@ class OrderDialog(_Question):
 
     def __init__(self, parent: QWidget, classes: Sequence[str], answered: Answered) -> None:
         question = _("Put the classes in order, from the lowest at the top to the highest.")
-        self.list = name_list(question)
-        self.list.addItems(list(classes))
-        self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
-        self.list.setCurrentRow(0)
-        self.up, self.down = button(_("Move up"), lambda: self._move(-1)), button(_("Move down"), lambda: self._move(1))
-        super().__init__(parent, _("Order of the scale"), question, row(self.list, column(self.up, self.down, STRETCH)))
-        self.accepted.connect(
-            lambda: answered({"classes": tuple(self.list.item(at).text() for at in range(len(classes)))})
-        )
-
-    def _move(self, by: int) -> None:
-        if 0 <= (place := self.list.currentRow() + by) < self.list.count():
-            self.list.insertItem(place, self.list.takeItem(place - by))
-            self.list.setCurrentRow(place)
+        self.order = OrderList(question, classes)
+        super().__init__(parent, _("Order of the scale"), question, self.order)
+        self.accepted.connect(lambda: answered({"classes": self.order.names}))
