@@ -213,9 +213,22 @@ def test_a_label_beside_the_target_may_be_the_model_s(tmp_path):
     assert predicted(follow(inputs_of(tmp_path, SCORED), "target")) == list("1000" * 2)
 
 
-def test_models_in_one_long_table_are_not_pooled_unasked(tmp_path):
-    inputs = inputs_of(tmp_path, runs("bert", "svm", column="model", id=IDS, label=TRUTH, pred=GUESS))
-    assert len(follow(inputs, "model").corpus) == 60
+@pytest.mark.parametrize("keys", [{"id": IDS * 2}, {"text": TEXTS * 2}, {}], ids=["id", "text", "row"])
+def test_a_long_table_holds_a_model_for_each_value_of_its_column(tmp_path, keys):
+    content = table(**keys, model=["svm"] * 60 + ["bert"] * 60, label=TRUTH * 2, pred=GUESS + GUESS[::-1])
+    for corpus in (None, CORPUS):
+        result = loaded(tmp_path, content, corpus=corpus)
+        assert ([model.name for model in result.models], len(result.corpus)) == (["svm", "bert"], 60)
+        assert (predicted(result, 0), predicted(result, 1)) == (GUESS, GUESS[::-1])
+
+
+def test_a_column_of_the_models_that_wrote_the_documents_names_no_classifiers(tmp_path):
+    assert len(loaded(tmp_path, table(id=IDS, model=["a", "b"] * 30, label=TRUTH, pred=GUESS)).models) == 1
+
+
+def test_repeats_under_an_unknown_column_are_not_pooled_unasked(tmp_path):
+    inputs = inputs_of(tmp_path, runs(1, 2, column="epoch", id=IDS, label=TRUTH, pred=GUESS))
+    assert len(follow(inputs, "epoch").corpus) == 60
 
 
 def test_an_answer_carries_to_files_of_the_same_shape(tmp_path):

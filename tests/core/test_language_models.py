@@ -6,6 +6,8 @@ import json
 import math
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.answers import accuracy_by_rule, unread_answers
@@ -91,6 +93,12 @@ def test_a_mapping_applies_to_the_answer_as_read(tmp_path):
     content = "label,response\nT,对。\nF,“错”\nF,我认为答案是：错\n"
     assert set(refusal(tmp_path, content).question.choices) == {"对", "错"}
     assert predicted(loaded(tmp_path, content, mapping=(("对", "T"), ("错", "F")))) == ["T", "F", "F"]
+
+
+def test_gold_labels_that_are_written_as_answers(tmp_path):
+    result = loaded(tmp_path, "label,prediction\n正确答案：A。,[正确答案]B<eoa>\n正确答案：B。,[正确答案]B<eoa>\n")
+    assert (gold(result), predicted(result)) == (["A", "B"], ["B", "B"])
+    assert gold(loaded(tmp_path, "label,prediction\ntag:a,tag:b\ntag:b,tag:b\n")) == ["tag:a", "tag:b"]
 
 
 def test_every_class_named_counts_in_a_multi_label_task(tmp_path):
@@ -189,3 +197,15 @@ def test_each_of_the_harness_s_filters_is_a_model(tmp_path):
     ]
     result = loaded(tmp_path, lines(*samples))
     assert [predicted(result, model) for model in (0, 1)] == [["invalid", "money"], ["sport", "money"]]
+
+
+@given(
+    st.lists(st.sampled_from([*TOPICS, *"{}[]\"':,.\\\n *", "not ", "Answer:", "<think>", "\\ud83d", "不是", "İ"])).map(
+        "".join
+    )
+)
+def test_any_answer_gives_a_class_that_it_holds_or_none(tmp_path_factory, answer):
+    result = loaded(tmp_path_factory.mktemp("answers"), answered(TOPICS, answer))
+    read, *others = predicted(result)
+    assert others == list(TOPICS) and (read not in TOPICS or read in answer)
+    assert sum(result.models[0].answers.counts().values()) == len(TOPICS) + bool(answer.strip())

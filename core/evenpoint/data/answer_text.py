@@ -16,19 +16,20 @@ _IS_LETTER, _UNSPACED_LETTERS = re.compile(_LETTER), re.compile(f"[{_UNSPACED}]"
 _QUOTES = "\"'`*_“”‘’「」『』《》【】<>[]()（）{}$"
 _AROUND = f"{_QUOTES}&~.,;:!?。，；：！？、… \t\r\n\u3000\u00a0"
 _SPACE = rf"[\s{re.escape(_QUOTES)}]*+"
+_BRACKETS = (r"\(\)", r"\[\]", r"\（\）", r"\【\】")
 _GAP = r"[\s_/>-]"
 _GAPS = re.compile(f"{_GAP}+")
 
 _THOUGHT = r"think(?:ing)?|thought|reasoning"
 _REASONING = re.compile(rf"\A.*</(?:{_THOUGHT})>|<(?:{_THOUGHT})>.*", re.DOTALL | re.IGNORECASE)
-_WRAPPING = re.compile(r"```(?:[a-z]+(?=[ \t\r]*[\n{]))?|<\|[^<>|]*\|>|</?s>|<(?:pad|eos|end_of_turn)>")
+_WRAPPING = re.compile(r"```(?:[a-z]+(?=[ \t\r]*[\n{]))?|<\|[^<>|]*\|>|</?s>|<(?:pad|eo[saeh]|end_of_turn)>")
 _MARKER = re.compile(
     r"(?<![a-z])(?:(?:answer|label)[*_ ]*[:：]|final answer(?: is\b)?|the (?:correct )?answer is\b)"
-    r"|(?:答案|类别|類別|标签|分类结果)[*_ ]*[:：]|答案[是为]"
-    r"|^[\W_]*(?:category|class|classification|sentiment|intent|topic|prediction|分类|情感|意图|结论)[*_ ]*[:：]",
+    r"|(?:答案|类别|類別|标签|分类结果)[*_ ]*[:：]|答案[是为]|[\[【]\w{0,4}(?:答案|类别)[\]】]"
+    r"|^[^\w\n]{0,9}(?:category|class|classification|sentiment|intent|topic|prediction|分类|情感|意图|结论)[*_ ]*[:：]",
     re.IGNORECASE | re.MULTILINE,
 )
-_ANY_MARKER = re.compile("[:：]|nswer|NSWER|答案")  # a quick look, before the slow one
+_ANY_MARKER = re.compile("[:：]|nswer|NSWER|答案|类别")  # a quick look, before the slow one
 _ENCLOSED = re.compile(r"\\boxed\{(?:\\[a-z]+\{)?([^{}]*)|<(?:answer|label)>([^<]*)", re.IGNORECASE)
 _EXPLANATION = re.compile(
     r"(?<![a-z])(?:explanation|reason(?:ing)?|rationale|justification|理由|原因|解释|解析)[*_ ]*[:：]", re.IGNORECASE
@@ -97,6 +98,13 @@ def final_part(answer: str) -> str:
 def bare(answer: str) -> str:
     """Without quotes, emphasis and end punctuation."""
     return answer.strip(_AROUND)
+
+
+def as_label(answer: str) -> str:
+    """A short answer as it is listed: bare, unless that would cut a pair of brackets in two."""
+    stripped = bare(answer)
+    whole = all(re.fullmatch(rf"(?:[^{pair}]|{pair[:2]}[^{pair}]*{pair[2:]})*", stripped) for pair in _BRACKETS)
+    return stripped if whole else answer.strip().rstrip(".。")
 
 
 def word_count(text: str) -> float:

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Question, Refusal
@@ -15,6 +17,7 @@ from evenpoint.base.progress import step
 from evenpoint.base.spelling import folded
 from evenpoint.data.answer_text import (
     ClassFinder,
+    as_label,
     bare,
     fields_in,
     final_part,
@@ -43,6 +46,7 @@ _NO_ANSWERS = re.compile(
 )
 _PARTS = re.compile(f"[{SEPARATORS}]")
 _LIST = re.compile(r"""\s*(?:\[\s*['"\d\]n-]|[({]\s*['"][^:]*$)""")
+_GOLD_MARKER = re.compile(r"[^\W\d_][\w ]{0,20}[:：]")
 _SAMPLE, _MOST_TRIED = 64, 2000
 
 
@@ -105,7 +109,7 @@ class AnswerReader:
             named = [whole] if whole else self._named(gist, in_sentences)
             if not named and bare(gist) and not in_sentences and not reads_as_sentence(gist):
                 strays.append(at)
-                named = [bare(gist)]
+                named = [as_label(gist)]
             named = [label.strip() for label in named]
             pairs += [(at, label) for label in named]
             labels.update(dict.fromkeys(named, counts[at]))
@@ -177,7 +181,8 @@ class AnswerReader:
         if label == cell or not cell.strip() or _LIST.match(cell) or (not label and self._is_labels(cell)):
             return False
         gist = self._gists([cell], "", ask=False)[0]
-        return bool(label or self._finder.exactly(gist) or (reads_as_sentence(cell) and self._finder.mentioned(gist)))
+        generated = reads_as_sentence(cell) or without_reasoning(cell) != cell
+        return bool(label or self._finder.exactly(gist) or (generated and self._finder.mentioned(gist)))
 
     def _are_sentences(self, given: list[str]) -> bool:
         gists = [gist for gist in self._gists(given, "", ask=False) if gist.strip()]
@@ -191,7 +196,7 @@ def _report_progress(done: int, total: int) -> None:
 
 def _to_show(gist: str) -> str:
     """A word is the same with or without its full stop. A sentence keeps its own."""
-    return gist.strip() if len(gist) > 25 else bare(gist)
+    return gist.strip() if len(gist) > 25 else as_label(gist)
 
 
 def _commonest(gists: list[str], counts: list[int]) -> list[tuple[str, int]]:
@@ -212,6 +217,21 @@ def own_answers(file: RoleTable, more_names: Iterable[str] = ()) -> list[str]:
     reader = AnswerReader(file, ClassFinder(names, names.__contains__))
     contents = {name: reader.contents(name) for name in free}
     return [name for name, held in contents.items() if held == "answers" or (held and is_answer_name(name))]
+
+
+def without_gold_marker(file: RoleTable) -> RoleTable:
+    """Gold labels may be written as a model should answer: all as `Charge: theft.`, where its answers are not."""
+    name = file.roles.gold or file.roles.label
+    if not name or not file.roles.predicted or cells.is_list(column := file.table.columns[name]):
+        return file
+    if not (found := _GOLD_MARKER.match(cells.sample(column, 8)[0])):
+        return file
+    labels, marker = cells.strings(column), found[0]
+    answers = (cell for other in file.roles.predicted for cell in cells.sample(file.table.columns[other]))
+    if not pc.all(pc.starts_with(labels, marker)).as_py() or any(cell.startswith(marker) for cell in answers):
+        return file
+    labels = pc.utf8_trim(pc.utf8_slice_codeunits(labels, len(marker)), " \n.。")
+    return RoleTable(replace(file.table, columns={**file.table.columns, name: labels}), file.reading)
 
 
 def short_labels(file: RoleTable, name: str) -> list[str]:

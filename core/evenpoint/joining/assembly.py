@@ -1,7 +1,7 @@
 """Files that have been read, put together as one evaluation."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -50,8 +50,9 @@ _REFERENCES = ("answer", "答案")  # beside a column of predictions, these are 
 class Assembly:
     """Keeps what each stage found, so that the window can show how far a refused input got."""
 
-    def __init__(self, corpus_file: RoleTable, files: Sequence[RoleTable], inputs: Inputs) -> None:
-        """`corpus_file` is among `files` if it holds predictions too."""
+    def __init__(self, corpus_file: RoleTable, files: Mapping[RoleTable, str], inputs: Inputs) -> None:
+        """`files` have a name if they are one model's rows of a table. `corpus_file` may be among them."""
+        self._names = files
         self.corpus_file, self.files, self.inputs = corpus_file, list(files), inputs
         self.task: Task | None = None
         self.matches: dict[RoleTable, Match] = {}
@@ -77,7 +78,7 @@ class Assembly:
 
         positive = positive_class(corpus, task.vocabulary, [model for _file, model in raw], task.inputs.positive)
         models = []
-        for (file, one), name in zip(raw, _model_names(raw), strict=True):
+        for (file, one), name in zip(raw, _model_names(raw, self._names), strict=True):
             step()
             model = build_model(one, file.path, corpus, task.vocabulary, positive, task.inputs.positive)
             models.append(self._place(replace(model, name=name), one, file, corpus, positions[file]))
@@ -90,7 +91,7 @@ class Assembly:
             tuple(models),
             positive,
             columns,
-            (*self._findings, *alignment.findings),
+            (*dict.fromkeys(self._findings), *alignment.findings),
             chosen_positive=task.inputs.positive,
             gold_columns=tuple(name for name in own_columns if name in task.gold_columns),
             run_column=run_column,
@@ -257,13 +258,13 @@ def _at(model: Model, positions: Ints, rows: int) -> Model:
     return replace(model, predicted=predicted, scores=scores, answers=answers, absent=absent if absent.any() else None)
 
 
-def _model_names(models: Sequence[tuple[RoleTable, RawModel]]) -> list[str]:
+def _model_names(models: Sequence[tuple[RoleTable, RawModel]], named: Mapping[RoleTable, str]) -> list[str]:
     """After the file, or the column where a file holds several; with the folder or file where that is not enough."""
     per_file = Counter(file for file, _model in models)
     names, folders = [], []
     for file, model in models:
-        several = per_file[file] > 1 and model.name
-        names.append(model.name if several else short_name(file))
+        several = " ".join(filter(None, [named[file], model.name if per_file[file] > 1 else ""]))
+        names.append(several or short_name(file))
         folders.append([*file.path.absolute().parent.parts[1:], *[short_name(file)] * bool(several)])
     names, files = with_folders(names, folders), [file.path.name for file, _model in models]
     names = [

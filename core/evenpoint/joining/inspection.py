@@ -188,10 +188,13 @@ def _roles(file: RoleTable, beside_corpus: bool, assembly: Assembly | None) -> d
         roles[named.label] = "predicted"
     if own_gold and not named.rivals:
         roles[own_gold] = "gold"
-    if assembly and file in assembly.predictions:
-        roles = dict(assembly.predictions[file].roles)
+    read = [found for part, found in assembly.predictions.items() if part.path == file.path] if assembly else []
+    if read:
+        roles = dict(read[0].roles)
     if assembly and assembly.task and file.path == assembly.corpus_file.path:
-        roles = (roles if file in assembly.files else {}) | dict.fromkeys(assembly.task.gold_columns, "gold")
+        roles = (roles if assembly.corpus_file in assembly.files else {}) | dict.fromkeys(
+            assembly.task.gold_columns, "gold"
+        )
     text = named.text if beside_corpus else file.text_column
     return roles | {name: role for name, role in ((named.id, "id"), (text, "text"), (named.split, "split")) if name}
 

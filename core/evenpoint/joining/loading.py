@@ -12,8 +12,10 @@ from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.joining.answer_columns import without_gold_marker
 from evenpoint.joining.assembly import Assembly
 from evenpoint.joining.placing import place_files
+from evenpoint.joining.runs import split_by_model
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column
 from evenpoint.readers.columns.role_table import RoleTable
@@ -95,16 +97,20 @@ def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], RoleTable]) -> 
     files = [open_file(file) for file in inputs.files]
     files = [replace(file) if file in files[:at] else file for at, file in enumerate(files)]
     check_named(files)
-    if inputs.corpus is None:
-        return Assembly(next((file for file in files if file.roles.gold or file.roles.label), files[0]), files, inputs)
-    corpus, *others = files
-    if corpus.reading.predicted or corpus.reading.score:
-        if not others:
-            return Assembly(corpus, files, inputs)
-        corpus = RoleTable(
-            corpus.table, replace(corpus.reading, predicted=(), score=())
-        )  # those were meant for the others
-    return Assembly(corpus.without_last_blank_lines(), others, inputs)
+    corpus = files.pop(0) if inputs.corpus else None
+    if corpus is not None and (corpus.reading.predicted or corpus.reading.score):
+        if files:  # those columns were meant for them
+            corpus = RoleTable(corpus.table, replace(corpus.reading, predicted=(), score=()))
+        else:
+            files = [corpus]
+            corpus = None
+    names = {
+        part: name for file in files for part, name in split_by_model(without_gold_marker(file), inputs.by).items()
+    }
+    if corpus is not None:
+        return Assembly(corpus.without_last_blank_lines(), names, inputs)
+    first = next((file for file in names if file.roles.gold or file.roles.label), next(iter(names)))
+    return Assembly(max((part for part in names if part.table.source is first.table.source), key=len), names, inputs)
 
 
 def check_named(files: list[RoleTable]) -> None:

@@ -1,4 +1,4 @@
-"""Rows of one table that answer the same documents in several runs."""
+"""Rows of one table that answer the same documents in several runs, or for several models."""
 
 import re
 from dataclasses import dataclass, replace
@@ -18,7 +18,10 @@ _RUN = re.compile(
     r"(?:run|(?:random)?seed|trial|rep(?:eat|etition|licate|lication)?|iter(?:ation)?|attempt)(?:id|no|num|number|idx|index)?"
     r"|(?:随机)?种子|轮次|运行|重复"
 )
-_MOST_RUNS = 500
+_MODEL = re.compile(
+    r"(?:model|system|method|classifier|algorithm|approach|arm|llm)(?:name|id)?|(?:模型|方法|系统|算法)(?:名称?)?"
+)
+_MOST_RUNS, _MOST_MODELS = 500, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +80,15 @@ class Repeats:
         assert file.ids is not None
         cause = _("{place}: the id “{id}” is repeated.")
         cause = cause.format(place=file.table.place(row), id=cells.shortened(file.ids[row].as_py()))
-        by_row = _("If every row is another document, use --join row.") if fits_by_row else ""
         if columns := self._possible_columns():
             remedy = _("If the rows are several runs, name their column with --by: {columns}.")
-            remedy = join_sentences([remedy.format(columns=cells.quoted(columns)), by_row])
-            return Refusal(cause, remedy, Question("by", file.path, tuple(columns)))
+            return Refusal(
+                cause, remedy.format(columns=cells.quoted(columns)), Question("by", file.path, tuple(columns))
+            )
         if fits_by_row:
-            return Refusal(cause, by_row, Question("join", file.path, ("row",)))
+            return Refusal(
+                cause, _("If every row is another document, use --join row."), Question("join", file.path, ("row",))
+            )
         return Refusal(join_sentences([cause, _("Keep one row for each document.")]))
 
     def _possible_columns(self) -> list[str]:
@@ -162,10 +167,37 @@ def _differs_from_first(file: RoleTable, documents: Ints) -> Bools:
 
 def first_run(file: RoleTable, documents: Ints, runs: Runs) -> RoleTable:
     """The table with one row for each document."""
-    table, rows = file.table, _first_rows(documents)
+    return _some_rows(file, _first_rows(documents), without=runs.column)
+
+
+def split_by_model(file: RoleTable, by: str | None) -> dict[RoleTable, str]:
+    """A long table, whose column `model` says who predicted each row, as a table for each model, with its name."""
+    roles = file.roles
+    for name in file.table.columns:
+        if not _MODEL.fullmatch(plain(name)) or name in {*roles.taken, *file.reading.ignored, find_column(by, [name])}:
+            continue
+        models = Runs.in_column(file, name)
+        if not 1 < len(names := cells.distinct(models.names)[0]) <= _MOST_MODELS or file.table.scores:
+            continue
+        parts, key = models.rows(), roles.id or roles.text
+        if key and len(cells.distinct(file.table.columns[key])[0]) > 1.1 * max(map(len, parts)):
+            continue  # each has its own documents, so the column tells of them: who wrote them, say
+        if key or _have_the_same_labels(file, parts):
+            return {_some_rows(file, rows, name): model for rows, model in zip(parts, names.to_pylist(), strict=True)}
+    return {file: ""}
+
+
+def _have_the_same_labels(file: RoleTable, parts: list[Ints]) -> bool:
+    name = file.roles.gold or file.roles.label
+    codes = cells.distinct(file.table.columns[name])[1] if name and file.roles.predicted else np.zeros(len(file))
+    return all(np.array_equal(codes[rows], codes[parts[0]]) for rows in parts)
+
+
+def _some_rows(file: RoleTable, rows: Ints, without: str | None) -> RoleTable:
+    table = file.table
     table = replace(
         table,
-        columns={name: cells.unpacked(cell).take(rows) for name, cell in table.columns.items() if name != runs.column},
+        columns={name: cells.unpacked(cell).take(rows) for name, cell in table.columns.items() if name != without},
         scores=None,
         lines=None if table.lines is None else table.lines[rows],
         findings=tuple(replace(finding, documents=None) for finding in table.findings),
