@@ -197,7 +197,7 @@ def _votes(
         cause = _("{place}: {annotator} has already given this document another label.")
         cause = cause.format(place=place(example), annotator=names[people[example]])
         if count * 10 > first.sum():  # no slips, but rows that are misread
-            remedy = _("Keep one of the rows, put several labels in one cell, or name the column of ids with --id.")
+            remedy = _("Keep one of the rows, or name the column of ids with --id and that of labels with --gold.")
             file = sheets[0].file
             raise Refusal(cause, remedy, Question("id", file.path, tuple(file.table.columns)))
         text = _("{cause} Labels that contradict each other are not counted ({count:,} in all).")
