@@ -34,6 +34,8 @@ def split_of(name: str, beside: Collection[str] = ()) -> str | None:
     if plain == "answer":  # Fudan's test half
         return "test" if any(split_of(other) == "train" for other in beside) else None
     found = [split for split, pattern in _PATTERNS.items() if pattern.search(plain)]
+    if "eval" in plain and any(split_of(other) == "dev" and "eval" not in other.lower() for other in beside):
+        return None  # a split of its own
     return found[0] if len(found) == 1 else None
 
 

@@ -111,7 +111,7 @@ def _read_folder(folder: Folder, reading: Reading) -> Table:
         return _read_file(folder.file(folder.names[0]), reading)
     if not names:
         return folders.read_flat(folder, reading)
-    table = read_tables(folder, names, lambda file: _read_file(file, reading), reading)
+    table = read_tables(folder, names, _read_file, reading)
     read = {*table.companions, *(part.path for _row, part in table.parts)}
     unread = [name for name in data_files(folder) if folder.path / name not in read]
     text = _("These files were not read as part of the corpus: {files}.").format(files=join_names(unread))

@@ -19,7 +19,7 @@ from evenpoint.data.labels import Labels
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
-from evenpoint.readers.columns.names import describes_documents, hints_at_labels, is_unnamed, plain, subject_of
+from evenpoint.readers.columns.names import hints_at_labels, is_metadata, is_unnamed, is_votes, plain, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes
 
@@ -73,36 +73,36 @@ def _no_labels(file: RoleTable) -> Finding:
         text = _("{file} has texts and no labels. If its lines do hold labels, give the separator (--separator).")
     else:
         text = _("{file} has texts and no labels. If one of its columns does hold them, name it (--gold).")
-    return Finding("no-labels", text.format(file=file.path.name))
+    return Finding("no-labels", text.format(file=file.path.name), "info")
 
 
 def _withheld_splits(file: RoleTable, written: LabelColumn) -> Bools:
     """The rows of each split that has no labels, or throughout a stand-in such as -1 that no other split has."""
     blank = np.array([not cell.strip() for cell in written.spellings], dtype=bool)
     stand_in = np.array([bool(_PLACEHOLDER.fullmatch(folded(cell))) for cell in written.spellings], dtype=bool)
-    if stand_in.sum() > 1 or (file.splits is None and not (blank | stand_in).all()):
+    rows, codes, void = written.labels.rows, written.labels.codes, blank | stand_in
+    if stand_in.sum() > 1 or (file.splits is None and not void.all()) or (not void.any() and not written.several):
         return np.zeros(len(file), dtype=bool)
     splits = np.zeros(len(file), dtype=np.int8) if file.splits is None else file.splits.codes
-    rows, codes = written.labels.rows, written.labels.codes
-    if not (blank | stand_in).any() and written.labels.per_document.all():
-        return np.zeros(len(file), dtype=bool)
-    withheld = ~np.isin(splits, np.unique(splits[rows[~(blank | stand_in)[codes]]]))
+    withheld = ~np.isin(splits, np.unique(splits[rows[~void[codes]]]))
     return withheld & (not stand_in[codes[~withheld[rows]]].any())
 
 
 def has_labels(file: RoleTable) -> bool:
     """Whether any column could hold labels."""
     roles = file.roles
-    return bool(roles.gold or roles.label or indicator_columns(file) or any(map(hints_at_labels, _candidates(file))))
+    return bool(
+        roles.gold or roles.label or indicator_columns(file) or any(map(hints_at_labels, _label_candidates(file)))
+    )
 
 
-def _candidates(file: RoleTable) -> list[str]:
+def _label_candidates(file: RoleTable) -> list[str]:
     """The columns without a role that hold what could be classes."""
     taken = {*file.roles.taken, file.text_column, *file.reading.ignored}
     return [
         name
         for name, column in file.table.columns.items()
-        if name not in taken and not is_unnamed(name) and not describes_documents(name) and holds_classes(column)
+        if name not in taken and not is_unnamed(name) and not is_metadata(name) and holds_classes(column)
         if not subject_of(name, "score") and not subject_of(name, "predicted")
     ]
 
@@ -112,11 +112,13 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     if named and (file.reading.gold or file.roles.predicted or not _may_be_a_subject(file, named)):
         return named
     indicators = indicator_columns(file).values()
-    found = _candidates(file)
+    found = _label_candidates(file)
     others = [name for name in found if name not in indicators]
+    # Among columns of 0 and 1, `emotion` is a class like the rest, but `final_label` is not.
+    labels = [name for name in found if name in indicators and re.search("(?i)label|标签", name)]
     if named:
         found = [named, *found]
-    elif hinted := list(filter(hints_at_labels, others)):
+    elif hinted := [name for name in others if hints_at_labels(name)] or labels[: len(labels) == 1]:
         found = hinted
     elif len(indicators) > len(others) or file.roles.predicted or file.roles.score:
         found = []
@@ -142,6 +144,7 @@ def short_name(file: RoleTable) -> str:
 
 
 def gold_column(file: RoleTable) -> str | None:
+    """The column whose name or place says that it holds the labels. Asks if several do."""
     if file.roles.rivals:
         cause = _("{file}: any of the columns {columns} could hold the gold labels.")
         raise _ask_for_gold(file, cause, file.roles.rivals)
@@ -155,14 +158,15 @@ def gold_in(
     usual: tuple[str, ...] = (),
     listed_names: Mapping[str, str] = {},
 ) -> LabelColumn:
+    """A column's labels, parted at separators and named by the class lists."""
     written = file.written(column).split(file.reading.label_separator, known, usual)
     spellings = with_class_names(written.spellings, file.reading.classes, file.table, gold=True)
     for names in (file.class_names, listed_names):
-        spellings = _by_list(spellings, names)
+        spellings = _named_by_list(spellings, names)
     return written.spelled(spellings)
 
 
-def _by_list(spellings: list[str], names: Mapping[str, str]) -> list[str]:
+def _named_by_list(spellings: list[str], names: Mapping[str, str]) -> list[str]:
     """A class list names all of a column's indices or none: labels from 1 must not shift along a list from 0."""
     if not names or set(map(folded, spellings)) <= {"", *map(folded, names.values())}:
         return spellings
@@ -176,16 +180,14 @@ def indicator_columns(file: RoleTable) -> dict[str, str]:
     columns = file.table.columns
     if all(map(is_unnamed, columns)):  # a matrix, such as Keras's one-hot labels
         names = file.reading.classes if len(file.reading.classes) == len(columns) else map(str, range(len(columns)))
-        return (
-            dict(zip(names, columns, strict=True))
-            if len(columns) > 1 and all(map(_indicates, columns.values()))
-            else {}
-        )
+        flags = len(columns) > 1 and all(map(_indicates, columns.values()))
+        return dict(zip(names, columns, strict=True)) if flags else {}
     found = {
         name: subject_of(name, "gold")
         for name, column in columns.items()
         if name not in file.roles.taken and name not in file.reading.ignored and not is_unnamed(name)
         if not subject_of(name, "score") and not subject_of(name, "predicted") and _indicates(column)
+        if not is_votes(name)
     }
     marked = {label: name for name, label in found.items() if label}
     return marked if len(marked) > 1 else {name: name for name in found if len(found) > 1}

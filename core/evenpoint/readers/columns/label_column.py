@@ -66,7 +66,9 @@ class LabelColumn:
         if not separators:
             return self
         pattern = re.compile("|".join(map(re.escape, separators)))
-        return replace(self._parted(lambda cell: [part.strip() for part in pattern.split(cell)]), separators=separators)
+        return replace(
+            self._split_cells(lambda cell: [part.strip() for part in pattern.split(cell)]), separators=separators
+        )
 
     def _separators(self, known: Iterable[str]) -> list[str]:
         present = [mark for mark in SEPARATORS if any(mark in cell for cell in self.spellings)]
@@ -96,7 +98,7 @@ class LabelColumn:
         joined = sum(first.strip() in cells and second.strip() in cells for first, second in cuts)
         return joined >= (1 if mark in SEPARATORS else 3 + len(cells) // 10)
 
-    def _parted(self, parts_of: Callable[[str], list[str]]) -> "LabelColumn":
+    def _split_cells(self, parts_of: Callable[[str], list[str]]) -> "LabelColumn":
         codes: dict[str, int] = {}
         owners, parts = [], []
         for at, cell in enumerate(self.spellings):
@@ -138,11 +140,11 @@ def read_label_column(table: Table, name: str) -> LabelColumn:
             sets = pc.sum(pc.match_substring_regex(different, rf"[{SEPARATORS}\[]")).as_py()
             limits.CLASSES.check(len(different) - sets, table.source.path)
         written = LabelColumn(different.to_pylist(), Labels.from_codes(codes), whole=name in table.roles)
-    _check(written, table, name)
+    _check_lengths(written, table, name)
     return _with_lists_apart(written)
 
 
-def _check(written: LabelColumn, table: Table, name: str) -> None:
+def _check_lengths(written: LabelColumn, table: Table, name: str) -> None:
     for code, spelling in enumerate(written.spellings):
         if len(spelling) > _LONGEST:
             cause = _("{place}: the column “{column}” holds “{value}”, which is too long for a label.")
@@ -153,7 +155,7 @@ def _check(written: LabelColumn, table: Table, name: str) -> None:
 def _with_lists_apart(written: LabelColumn) -> LabelColumn:
     """Cells such as `["a", "b"]`, `['a' 'b']` and `[0, 1, 0]`. A label such as `[other]` or `(1)` is no list."""
     bracketed = [cell for cell in written.spellings if cell.lstrip().startswith(("[", "('", '("', "{'", '{"'))]
-    lists = {cell: items for cell in bracketed if (items := _items(cell)) is not None}
+    lists = {cell: items for cell in bracketed if (items := _parse_list(cell)) is not None}
     bare = {cell: _BARE_LIST.fullmatch(cell) for cell in written.spellings if cell.strip()} if bracketed else {}
     if all(bare.values()) and any("," in cell and cell not in lists for cell in bare):  # as Java prints a list
         lists = {cell: lists.get(cell) or _parts(match[1], ",") for cell, match in bare.items() if match}
@@ -167,22 +169,19 @@ def _with_lists_apart(written: LabelColumn) -> LabelColumn:
         }
 
     def parts(cell: str) -> list[str]:
-        items = lists[cell] if cell in lists else _items(cell)
+        items = lists[cell] if cell in lists else _parse_list(cell)
         return [cell] if items is None else items
 
-    return replace(written._parted(parts), whole=True)
+    return replace(written._split_cells(parts), whole=True)
 
 
 def _is_multi_hot(items: Collection[str], lengths: Ints) -> bool:
     """Lists of one length, too long to name the classes 0 and 1 once each."""
-    return (
-        len(items) <= 4
-        and {tidied(item.rstrip(".")) for item in items} <= {"0", "1"}
-        and lengths.min() == lengths.max() > 2
-    )
+    flags = len(items) <= 4 and {tidied(item.rstrip(".")) for item in items} <= {"0", "1"}
+    return flags and lengths.min() == lengths.max() > 2
 
 
-def _items(cell: str) -> list[str] | None:
+def _parse_list(cell: str) -> list[str] | None:
     if not _LIST.fullmatch(cell):
         return None
     items = (_WRAPPER.sub("", item) for item in _ITEMS.findall(cell))

@@ -33,7 +33,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "text": (
         r"texts?|文本",
         r"sentences?|contents?|document|body|(?:full|raw|input|comment|review|tweet|document)text|文本内容|内容|內容|正文|句子",
-        r"reviews?|comments?|tweets?|message|utterance|query|question|abstract|article|input|doc|评论(?:内容)?|文档|问题|摘要",
+        r"reviews?|comments?|tweets?|message|utterance|query|question|transcript|abstract|article|input|doc|评论(?:内容)?|文档|问题|摘要",
         r"title|headline|description|sentence1|texta|(?:doc)?tokens?|标题|標題",
     ),
     "split": (r"split|datasplit|划分|数据划分|数据集划分", r"set|subset|partition|dataset|数据集|集合"),
@@ -63,12 +63,14 @@ _WORD_GAP = rf"(?:{_GAP}+|(?<=[^\x00-\x7f])|(?=[^\x00-\x7f]))"  # Chinese needs 
 _SCORE_WORD = rf"(?:(?:y|{_PREDICTED}){_GAP}*)?(?:{_SCORE}|pr?)"
 _PREDICTED_WORD = rf"(?:(?:y|{_LABEL}){_GAP}*)?(?:{_PREDICTED})(?:{_GAP}*(?:labels?|class|{_LABEL_ZH})(?![a-z]))?"
 _LABEL_WORD = re.compile(
-    r"(?i)label|class|categor|topic|intent|sentiment|polarity|emotion|标签|標籤|类|類|意图|情感|情绪"
+    r"(?:(?<![A-Za-z])|(?=[A-Z][a-z]))(?i:label|class|categor(?:y|ie)|topic|intent|sentiment|polarity|emotion|stance)"
+    r"(?:e?s)?(?![a-z])|标签|標籤|类|類|意图|情感|情绪"
 )
 _METADATA = re.compile(
     r"(?i)(?<![a-z])(?:source|date|time|year|batch|fold|run|lang|language|author|user|remarks?|notes?|length|len)(?![a-z])"
     r"|来源|日期|时间|年份|批次|语言|作者|用户|备注|长度"
 )
+_ANNOTATOR = re.compile(r"(?i)ann?otator|rater|coder|标注[员者人]")
 _COPY = re.compile(r" \(\d+\)$")
 
 
@@ -120,9 +122,14 @@ def hints_at_labels(name: str) -> bool:
     return bool(_LABEL_WORD.search(name))
 
 
-def describes_documents(name: str) -> bool:
+def is_metadata(name: str) -> bool:
     """Whether a column is about where a document came from or who handled it, and so is not its label."""
-    return bool(_METADATA.search(name))
+    return bool(_METADATA.search(name)) or role_named(name) == "annotator"
+
+
+def is_votes(name: str) -> bool:
+    """Whether a column is one annotator's, as `rater2` is, so that its 0 and 1 mark no class."""
+    return bool(_ANNOTATOR.search(name))
 
 
 def without_copy_mark(name: str) -> str:

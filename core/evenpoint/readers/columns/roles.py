@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
@@ -38,17 +40,17 @@ class Roles:
 
 
 def roles_of(table: Table, reading: Reading) -> Roles:
-    asked = _asked(table, reading)
+    """The user's choices first; then names, or the cells where there is no header."""
+    asked = _chosen_roles(table, reading)
     free = [name for name in table.columns if name not in asked.taken and name not in reading.ignored]
     if table.roles or not all(is_unnamed(name) or name == SPLIT for name in table.columns):
-        found = _by_name(table, free)
+        found = _roles_by_name(table, free)
         spare = [name for name in free if name not in found.taken]
-        found = replace(
-            found, id=found.id or _likely_id(table, spare), split=found.split or _likely_split(table, spare)
-        )
+        split = found.split or _likely_split(table, spare)
+        found = replace(found, id=found.id or _likely_id(table, spare), split=split)
     else:
         split = SPLIT if SPLIT in free else _likely_split(table, free) if len(free) > 2 else None
-        found = replace(_by_content(table, [name for name in free if name != split], reading, asked), split=split)
+        found = replace(_roles_by_content(table, [name for name in free if name != split], reading, asked), split=split)
     if asked.gold:
         found = replace(found, rivals=(), label=found.label or found.gold if found.gold in table.roles else found.label)
     return replace(found, **{role: name for role, name in vars(asked).items() if name})
@@ -60,7 +62,7 @@ def flag(cell: str) -> bool | None:
 
 
 def holds_flags(column: cells.Column) -> bool:
-    given = _given(column)
+    given = _filled_sample(column)
     return bool(given) and not cells.is_list(column) and all(flag(cell) is not None for cell in given)
 
 
@@ -70,19 +72,19 @@ def holds_scores(column: cells.Column) -> bool:
 
 def holds_classes(column: cells.Column) -> bool:
     """A few short values that come again and again."""
-    given = _given(column)
+    given = _filled_sample(column)
     few = 1 < len(set(given)) <= 0.7 * len(given)
     return few and not cells.are_scores(given) and sum(len(cell.encode()) for cell in given) < 50 * len(given)
 
 
-def _given(column: cells.Column) -> list[str]:
+def _filled_sample(column: cells.Column) -> list[str]:
     return [cell.strip() for cell in cells.sample(column) if cell.strip()]
 
 
 def _likely_split(table: Table, names: list[str]) -> str | None:
     """The column that holds `train` and `test`, whatever it is called."""
     for name in names if len(names) < _WIDE else ():
-        values = set() if cells.is_float(table.columns[name]) else set(_given(table.columns[name]))
+        values = set() if cells.is_float(table.columns[name]) else set(_filled_sample(table.columns[name]))
         splits = {split_of(value) if len(value) < 25 else None for value in values} if len(values) < 6 else set()
         if len(splits) > 1 and None not in splits:
             return name
@@ -92,7 +94,7 @@ def _likely_split(table: Table, names: list[str]) -> str | None:
 def _likely_id(table: Table, names: list[str]) -> str | None:
     """A column such as `PhraseId`, if no cell of it repeats."""
     for name in filter(_ENDS_IN_ID.search, names):
-        given = _given(table.columns[name])
+        given = _filled_sample(table.columns[name])
         if 10 <= len(given) == len(set(given)) and len(cells.distinct(table.columns[name])[0]) == len(table):
             return name
     return None
@@ -110,7 +112,7 @@ def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def _asked(table: Table, reading: Reading) -> Roles:
+def _chosen_roles(table: Table, reading: Reading) -> Roles:
     """The command line names columns for all files at once, so some may not be in this one."""
 
     def one(name: str | None) -> str | None:
@@ -129,21 +131,18 @@ def _asked(table: Table, reading: Reading) -> Roles:
     )
 
 
-def _by_name(table: Table, free: list[str]) -> Roles:
+def _roles_by_name(table: Table, free: list[str]) -> Roles:
     ranked: dict[Role, list[tuple[int, str]]] = {}
     for name in free:
         named = (table.roles[name], -1) if name in table.roles else role_of(name)
-        if named and (name in table.roles or _fits(table.columns[name], *named)):
+        if named and (name in table.roles or _cells_fit(table.columns[name], *named)):
             ranked.setdefault(named[0], []).append((named[1], name))
 
     # A class may be called "True" or "topic", and so may the column of its scores.
     worded = {name for role in ("gold", "label") for _rank, name in ranked.get(role, [])}
     scored = {name for name in worded if name not in table.roles and holds_scores(table.columns[name])}
-    if (
-        scored
-        and scored == worded
-        and not any(not is_known(name) and holds_scores(table.columns[name]) for name in free)
-    ):
+    others = (name for name in free if not is_known(name) and holds_scores(table.columns[name]))
+    if scored and scored == worded and not any(others):
         scored = set()  # codes such as 1.1, or the only model's score
 
     def best(role: Role) -> list[str]:
@@ -157,9 +156,8 @@ def _by_name(table: Table, free: list[str]) -> Roles:
     models = [name for name in free if name not in table.roles and _names_a_model(name, table.columns[name])]
     vague = {name for role in ("gold", "predicted") for rank, name in ranked.get(role, []) if rank > 0}
     predicted = [name for name in best("predicted") if name not in vague or not models]
-    rivals = (
-        gold + labels if gold and gold[0] in vague and labels and role_of(labels[0]) == ("label", 0) else gold or labels
-    )
+    doubted = gold and gold[0] in vague and labels and role_of(labels[0]) == ("label", 0)
+    rivals = gold + labels if doubted else gold or labels
     return Roles(
         first("id"),
         None if table.texts else first("text"),
@@ -173,7 +171,7 @@ def _by_name(table: Table, free: list[str]) -> Roles:
     )
 
 
-def _fits(column: cells.Column, role: Role, rank: int) -> bool:
+def _cells_fit(column: cells.Column, role: Role, rank: int) -> bool:
     """Vague names count only if the cells agree."""
     if role in ("gold", "label", "score") or (role == "predicted" and rank == 0):
         return True
@@ -201,9 +199,9 @@ def _names_a_model(name: str, column: cells.Column) -> bool:
     )
 
 
-def _by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -> Roles:
+def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -> Roles:
     """Without a header: a text, a label, an id and scores in any order, or some of them."""
-    given = {name: _given(table.columns[name]) for name in free}
+    given = {name: _filled_sample(table.columns[name]) for name in free}
     numeric = [name for name in free if all(map(cells.is_number, given[name]))]
     scores = [name for name in free if holds_scores(table.columns[name])]
     if len(free) == 1 and not asked.taken:
@@ -229,7 +227,8 @@ def _by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -
     # Beside the label, a second column of few and short values could be the label just as well.
     repeating = [name for name in rest if _variety(given[name]) < 0.7 and not are_texts(given[name])]
     text = max((name for name in rest if name not in repeating), key=lambda n: len("".join(given[n])), default=None)
-    rivals = [name for name in repeating if _is_full(table.columns[name]) and len(set(given[name])) > 1]
+    half = max(map(len, given.values()), default=0) / 2
+    rivals = [name for name in repeating if len(set(given[name])) > 1 and len(given[name]) > half]
     if label and rivals and are_aliases(table, [label, *rivals]):
         label, rivals = min([label, *rivals], key=lambda name: name in numeric), []
     return Roles(id_column, text, label=label, score=tuple(scores), rivals=(label, *rivals) if label and rivals else ())
@@ -243,9 +242,7 @@ def _likely_label(names: list[str], given: dict[str, list[str]]) -> str | None:
         if all(_are_keys(given[name]) for name in names):
             return None  # ids and texts, to be labelled
         # A remark is mostly empty, and a column with one value tells no classes apart.
-        names = [
-            name for name in names if len(given[name]) * 2 > most and 1 < len(set(given[name])) < most / 2
-        ] or names
+        names = [name for name in names if 1 < len(set(given[name])) < most / 2 < len(given[name])] or names
     if len(names) > 1 and _are_keys(given[names[0]]):
         names = [name for name in names[1:] if _variety(given[name]) < 1 or not are_texts(given[name])] or names
     if most < 10:
@@ -255,12 +252,8 @@ def _likely_label(names: list[str], given: dict[str, list[str]]) -> str | None:
 
 def are_aliases(table: Table, names: list[str]) -> bool:
     """Whether columns say the same in other words, as a code and its name do."""
-    samples = [cells.sample(table.columns[name]) for name in names]
-    return all(len(set(sample)) == len(set(zip(*samples, strict=True))) for sample in samples)
-
-
-def _is_full(column: cells.Column) -> bool:
-    return len(_given(column)) * 2 > len(cells.sample(column))
+    first, *others = (cells.distinct(table.columns[name])[1] for name in names)
+    return all(np.array_equal(first, codes) for codes in others)  # each numbers its values as they first occur
 
 
 def _variety(given: list[str]) -> float:

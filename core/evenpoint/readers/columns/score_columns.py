@@ -37,7 +37,7 @@ _BARE: Form = ("", "")
 
 @dataclass
 class ScoreColumns:
-    """One model's."""
+    """The columns that hold one model's scores."""
 
     by_class: dict[str, str] = field(default_factory=dict)  # class, as spelled → column
     flags: dict[str, str] = field(default_factory=dict)  # the same, for predictions written as 0 and 1
@@ -67,11 +67,11 @@ def score_columns(
     taken = {*roles.taken.difference(roles.score, roles.predicted), *predicted, *used, *file.reading.ignored}
     free = chosen or [name for name in table.columns if name not in taken and not cells.is_list(table.columns[name])]
     models = {model_name(name).lower() for name in predicted}
-    forms = _forms(file, free, is_class, models)
+    forms = _group_by_form(file, free, is_class, models)
 
     found: dict[str, ScoreColumns] = {}
     for form, columns in sorted(forms.items(), key=lambda item: (-len(item[1]), item[0] == _BARE)):
-        model = found.setdefault(_owner(form), ScoreColumns())
+        model = found.setdefault(_model_in(form), ScoreColumns())
         hard = _is_predicted(form) and all(holds_flags(table.columns[name]) for name in columns.values())
         if hard and not model.flags:
             model.flags = columns
@@ -109,7 +109,7 @@ def _matrix_classes(file: RoleTable) -> tuple[str, ...]:
     )
 
 
-def _readings(name: str) -> Iterator[tuple[str, Form]]:
+def _class_candidates(name: str) -> Iterator[tuple[str, Form]]:
     """The parts of a name that could be a class, the likeliest first."""
     yield name, _BARE
     if subject := subject_of(name, "score") or subject_of(name, "predicted"):
@@ -126,37 +126,37 @@ def _words(form: Form) -> list[str]:
     return [word for word in re.split(r"[\W_]+", " ".join(form)) if word]
 
 
-def _owner(form: Form) -> str:
+def _model_in(form: Form) -> str:
     return "_".join(word for word in _words(form) if not role_of(word) and word not in ("pr", "of", "is"))
 
 
-def _says(form: Form, role: str) -> bool:
+def _has_role_word(form: Form, role: str) -> bool:
     return any(role_named(word) == role for word in _words(form))
 
 
 def _is_predicted(form: Form) -> bool:
-    return _says(form, "predicted") and not _says(form, "score")
+    return _has_role_word(form, "predicted") and not _has_role_word(form, "score")
 
 
-def _forms(
+def _group_by_form(
     file: RoleTable, free: list[str], is_class: Callable[[str], bool], models: set[str]
 ) -> dict[Form, dict[str, str]]:
     """The columns that name a class, grouped by the way in which they do."""
     forms: dict[Form, dict[str, str]] = {}
     for name in free:
-        readings = () if is_unnamed(name) else _readings(without_copy_mark(name))
+        readings = () if is_unnamed(name) else _class_candidates(without_copy_mark(name))
         if match := next(((label, form) for label, form in readings if label and is_class(label)), None):
             if match[0] in forms.setdefault(match[1], {}) and _holds_numbers(file, name):
                 cause = _("{file} has two columns of scores for “{label}”.")
                 raise Refusal(cause.format(file=file.path, label=match[0]))
             forms[match[1]].setdefault(match[0], name)
-    plainly = any(not _owner(form) for form in forms)
+    plainly = any(not _model_in(form) for form in forms)
 
     def counts(form: Form, columns: dict[str, str]) -> bool:
-        worded = _says(form, "score") or _says(form, "predicted")
-        if _says(form, "gold") or not (worded or any(_holds_numbers(file, name) for name in columns.values())):
+        worded = _has_role_word(form, "score") or _has_role_word(form, "predicted")
+        if _has_role_word(form, "gold") or not (worded or any(_holds_numbers(file, name) for name in columns.values())):
             return False
-        if not _owner(form) or _owner(form) in models:
+        if not _model_in(form) or _model_in(form) in models:
             return worded or form == _BARE or len(columns) > 1
         scored = any(holds_scores(file.table.columns[name]) for name in columns.values())
         return (worded and not plainly) or (len(columns) > 1 and (worded or (scored and not plainly)))
@@ -188,13 +188,13 @@ def _other_classes(
         if label.lower() not in _SUMMARIES and not (is_known(name) if form == _BARE else role_of(name))
     }
     for more in (others, alike):
-        if more and _add_up(file, [*columns.values(), *more.values()]):
+        if more and _sum_to_one(file, [*columns.values(), *more.values()]):
             return more
-    if _add_up(file, columns.values()):
+    if _sum_to_one(file, columns.values()):
         return {}
     if form != _BARE or all(index_in(label) is not None for label in others):
         return others
-    if one := next((label for label, name in others.items() if _add_up(file, [*columns.values(), name])), None):
+    if one := next((label for label, name in others.items() if _sum_to_one(file, [*columns.values(), name])), None):
         return {one: others[one]}
     if labelled or len(columns) < 2 or file.reading.classes or file.reading.score:
         return {}
@@ -225,10 +225,10 @@ def _with_lone_scores(
     if found or file.table.scores:
         return found
     indexed = all(index_in(subject) is not None or _NEGATIVE.fullmatch(subject) for subject in named)
-    if named and not (models and file.reading.predicted) and (indexed or _add_up(file, named.values())):
+    if named and not (models and file.reading.predicted) and (indexed or _sum_to_one(file, named.values())):
         return {"": ScoreColumns(named)}  # classes by other names, which the user will be asked about
     shares = [name for name in rest if not is_known(name) and holds_scores(file.table.columns[name])]
-    if not models and _add_up(file, shares):  # such as `net_class0` and `net_class1`
+    if not models and _sum_to_one(file, shares):  # such as `net_class0` and `net_class1`
         indices = {re.sub(r".*\D", "", name): name for name in shares}
         numbered = len(indices) == len(shares) and all(indices)
         return {"": ScoreColumns(indices if numbered else {name: name for name in shares})}
@@ -250,7 +250,7 @@ def _holds_numbers(file: RoleTable, name: str) -> bool:
     return cells.is_float(column) or sum(map(cells.is_number, given)) * 2 >= len(given) or holds_flags(column)
 
 
-def _add_up(file: RoleTable, names: Collection[str]) -> bool:
+def _sum_to_one(file: RoleTable, names: Collection[str]) -> bool:
     """Whether the first rows sum to 1, as the probabilities of all the classes do."""
     head = [cells.parsed(cells.strings(file.table.columns[name].slice(0, 50))) for name in names]
     return len(names) > 1 and bool(

@@ -11,6 +11,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,8 +45,14 @@ class _Uneven(Exception):
     """Tab-separated lines differ in their number of fields, so quotes count."""
 
 
+class _OpenQuote(Refusal):
+    """A quotation mark opens a cell and does not close it."""
+
+
 @dataclass(frozen=True)
 class _Block:
+    """Some megabytes of rows, parsed."""
+
     columns: list[cells.Column]
     lines: Ints  # from 0 within the block
     length: int  # in lines
@@ -66,7 +73,9 @@ def read_delimited(file: File, reading: Reading) -> Table:
         try:
             return _Reader(file, dialect, reading, quoted=False).table()
         except _Uneven:
-            pass
+            with suppress(_OpenQuote):
+                return _Reader(file, dialect, reading, quoted=True).table()
+            dialect = replace(dialect, bare=True)  # so its quotes are ordinary letters after all
     table = _Reader(file, dialect, reading, quoted=dialect.has_quotes).table()
     return with_label_apart(table, chosen_separator(reading)) if dialect.delimiter == WHOLE_LINES else table
 
@@ -81,6 +90,8 @@ def _first_lines(file: File) -> list[str]:
 
 
 class _Reader:
+    """One pass over a file in one dialect."""
+
     def __init__(self, file: File, dialect: Dialect, reading: Reading, quoted: bool) -> None:
         self.file, self.dialect, self.quoted = file, dialect, quoted
         self.names = dialect.heading.names
@@ -155,7 +166,7 @@ class _Reader:
         workers = min(os.cpu_count() or 1, 4)
         waiting: deque[Future[_Block]] = deque()
         with ThreadPoolExecutor(workers) as pool:
-            for data in self._whole_rows(_skipping(self.file.line_blocks(), self.dialect.skipped)):
+            for data in self._whole_rows(_skip_lines(self.file.line_blocks(), self.dialect.skipped)):
                 waiting.append(pool.submit(self._parse, data))
                 if len(waiting) > workers:
                     yield waiting.popleft().result()
@@ -176,9 +187,9 @@ class _Reader:
                 break
         if pending:
             line = self.dialect.skipped + 1
-            for data in _skipping(self.file.line_blocks(), self.dialect.skipped):
+            for data in _skip_lines(self.file.line_blocks(), self.dialect.skipped):
                 line, passed = line + data.count(b"\n", 0, max(passed, 0)), passed - len(data)
-            raise Refusal(
+            raise _OpenQuote(
                 _("{file}, line {line}: a quotation mark opens a cell and does not close it.").format(
                     file=self.file.path, line=line
                 )
@@ -288,7 +299,7 @@ class _GrowingColumn:
         self._numbers[self._filled : end], self._filled = values, end
 
 
-def _skipping(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:
+def _skip_lines(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:
     for block in blocks:
         *skipped, rest = block.split(b"\n", lines)
         lines -= len(skipped)

@@ -50,7 +50,8 @@ class Dialect:
         """Of the one column of texts, if there are other columns."""
         names = self.heading.names
         named = [at for at, name in enumerate(names) if role_named(name) == "text"]
-        found = named or [at for at, column in enumerate(self._columns) if len(column) > 5 and are_prose(column)]
+        different = [list(set(column)) for column in self._columns]
+        found = named or [at for at, column in enumerate(different) if len(column) >= 10 and are_prose(column)]
         return found[0] if len(found) == 1 and len(names) > 1 else None
 
     def mended(self, row: list[str]) -> list[str] | None:
@@ -73,39 +74,41 @@ def chosen_separator(reading: Reading) -> str | None:
 def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     """From the first lines. Where no delimiter parts them evenly, each is one cell."""
     if separator := chosen_separator(reading):
-        cut = _cut([line.strip() for line in lines] if separator == " " else lines, separator, suffix, reading)
-        if _even_share(cut) < 1 and (bare := _before_a_text(lines, separator, reading)) and separator != " ":
+        cut = _dialect_with([line.strip() for line in lines] if separator == " " else lines, separator, suffix, reading)
+        if _even_share(cut) < 1 and (bare := _with_unquoted_texts(lines, separator, reading)) and separator != " ":
             return bare
         even = _even_share(cut) > (0.9 if separator != " " else 0.999)
-        return cut if even or (cut.heading.known and separator != " ") else _cut(lines, WHOLE_LINES, suffix, reading)
+        return (
+            cut
+            if even or (cut.heading.known and separator != " ")
+            else _dialect_with(lines, WHOLE_LINES, suffix, reading)
+        )
     if lines and (stated := _STATED.fullmatch(lines[0])) and stated[1] != '"':
-        return _cut(["", *lines[1:]], stated[1], suffix, reading)
-    whole = _cut(lines, WHOLE_LINES, suffix, reading)
+        return _dialect_with(["", *lines[1:]], stated[1], suffix, reading)
+    whole = _dialect_with(lines, WHOLE_LINES, suffix, reading)
     marks = ("\t", *_unusual_separator(lines), ";", ",", "|")
-    cuts = [_cut(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
+    cuts = [_dialect_with(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
     cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
     for cut in cuts:
-        if _even_share(cut) == 1 and not cut.has_quotes:
-            return cut
         if _even_share(cut) == 1:
+            cuts = cuts if cut.has_quotes else [cut]  # `|,|` is neither a bar nor a comma
             break
-        if bare := _before_a_text(lines, cut.delimiter, reading):
+        if bare := _with_unquoted_texts(lines, cut.delimiter, reading):
             return bare
     named = max([*cuts, whole], key=lambda cut: cut.heading.known)
     if named.heading.known and (named is not whole or not any(_is_regular(cut, suffix, reading) for cut in cuts[:1])):
         return named
     if regular := [cut for cut in cuts if _is_regular(cut, suffix, reading)]:
         return regular[0]
-    by_spaces = _cut([line.strip() for line in lines], " ", suffix, reading)
+    by_spaces = _dialect_with([line.strip() for line in lines], " ", suffix, reading)
     width, rows = len(by_spaces.heading.names), by_spaces.rows
     numbers = all(len(row) == width and all(map(cells.is_number, row)) for row in rows)
     matrix = numbers and (any(map(cells.are_scores, rows)) or len(reading.classes) == width)
-    return (
-        by_spaces if width > 1 and (matrix or by_spaces.heading.known * 2 > width) and by_spaces.skipped < 2 else whole
-    )
+    spaced = width > 1 and (matrix or by_spaces.heading.known * 2 > width) and by_spaces.skipped < 2
+    return by_spaces if spaced else whole
 
 
-def _before_a_text(lines: list[str], delimiter: str, reading: Reading) -> Dialect | None:
+def _with_unquoted_texts(lines: list[str], delimiter: str, reading: Reading) -> Dialect | None:
     """Ids or labels and then a text, joined without regard to the delimiters in the text."""
     rows = [line.split(delimiter) for line in lines if line.strip()]
     columns = list(zip(*rows[1:], strict=False))[:-1]
@@ -113,15 +116,13 @@ def _before_a_text(lines: list[str], delimiter: str, reading: Reading) -> Dialec
     rows = [line.split(delimiter, len(keys)) for line in lines]
     texts = [row[-1] for row in rows if len(row) > len(keys)]
     quoted = sum(text.startswith('"') for text in texts) * 20 > len(texts)
-    if not keys or quoted or len(texts) < 10 or not are_prose(texts) or are_texts(list(keys[0])):
+    ends = [text.rpartition(delimiter)[2] for text in texts]  # few different ones would be labels after the text
+    if not keys or quoted or len(texts) < 10 or not are_prose(texts) or len(set(ends)) * 2 < len(ends):
         return None
     heading = heading_of(rows, reading, usually_named=False)
     cut = Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], heading.start, False, True)
-    return (
-        cut
-        if len(heading.names) == len(keys) + 1 and delimiter not in heading.names[-1] and cut.text_position == len(keys)
-        else None
-    )
+    fits = cut.text_position == len(keys) == len(heading.names) - 1 and delimiter not in heading.names[-1]
+    return cut if fits and not are_texts(list(keys[0])) else None
 
 
 def _unusual_separator(lines: list[str]) -> list[str]:
@@ -135,7 +136,7 @@ def _unusual_separator(lines: list[str]) -> list[str]:
     return []
 
 
-def _cut(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
+def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
     if delimiter == "\t" and lines and "\t" not in lines[0] and all(map(role_named, words := lines[0].split())):
         lines = ["\t".join(words), *lines[1:]]  # a header typed with spaces
     tabs = [line.count("\t") for line in lines if line.strip()]
@@ -174,9 +175,7 @@ def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
         return share > 0.5
     if cut.delimiter == "|" and share == 1 and any(are_texts(list(column)) for column in zip(*cut.rows, strict=True)):
         return not _share_words(cut.rows) and reading.label_separator != "|"
-    if cut.delimiter in ("|", reading.label_separator) or all(map(_opens_a_bracket, cut.rows)):
-        return False
-    if _are_decimals(cut):
+    if cut.delimiter in ("|", reading.label_separator) or all(map(_opens_a_bracket, cut.rows)) or _are_decimals(cut):
         return False
     if share == 1 and any(map(cells.are_scores, cut.rows)):
         return True
@@ -187,11 +186,8 @@ def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
 
 def _are_decimals(cut: Dialect) -> bool:
     """`0,9` and `0,45` are one number each, not an id and a label, nor two labels."""
-    if (
-        cut.delimiter != ","
-        or cut.skipped
-        or not all(len(row) < 3 and cells.is_number(",".join(row)) for row in cut.rows)
-    ):
+    numbers = all(len(row) < 3 and cells.is_number(",".join(row)) for row in cut.rows)
+    if cut.delimiter != "," or cut.skipped or not numbers:
         return False
     wholes = {row[0] for row in cut.rows}
     return len(wholes) < len(cut.rows) and not wholes.issuperset(row[-1] for row in cut.rows)

@@ -10,6 +10,7 @@ from evenpoint.readers.io.storage import Folder
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (*WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".arff", ".svm", ".npy")
 _ENDINGS = (*TABLES, ".txt", ".json", ".utf8", ".dat")
+_GAPS = " /._-"
 _NOTE = re.compile(r"(?i)(.*read.?me.*|licen[cs]e.*|copying|notes?|changelog|citation|.*说明)(\.[a-z]+)?")
 _NO_DATA = re.compile(
     r"(?i).*\.(md|rst|pdf|docx?|pptx?|py[cw]?|ipynb|sh|bat|r|java|js|pl|m|log|ya?ml|toml|cfg|ini|png|jpe?g|gif|svg|pkl|pt|bin|h5|npz|model)"
@@ -48,11 +49,12 @@ def stem_of(path: str) -> str:
 
 
 def classes_by_name(paths: list[str]) -> dict[str, str]:
-    """Path → the words in which it differs from the others, splits aside. Empty unless that makes several classes."""
-    words = [re.findall(r"[^\W_]+", without_split(f"{posixpath.dirname(path)}/{stem_of(path)}")) for path in paths]
-    shared = set(words[0]).intersection(*words[1:])
-    names = ["_".join(dict.fromkeys(word for word in some if word not in shared)) for some in words]
-    if not all(names):  # `clickbait` beside `non_clickbait`
-        names = ["_".join(some) for some in words]
+    """Path → the part in which it differs from the others, splits aside. Empty unless that makes several classes."""
+    whole = [without_split(f"{posixpath.dirname(path)}/{stem_of(path)}").strip(_GAPS) for path in paths]
+    words = [re.split(f"(?=[{_GAPS}])", name) for name in whole]
+    for end in (0, -1):
+        while all(len(some) > 1 and some[end] == words[0][end] for some in words):
+            words = [some[1:] if end == 0 else some[:-1] for some in words]
+    names = ["".join(some).strip(_GAPS) for some in words]
     names = ["" if UNLABELLED.fullmatch(name) else name for name in names]
     return dict(zip(paths, names, strict=True)) if len(set(names) - {""}) > 1 else {}

@@ -76,7 +76,7 @@ def read(folder: Folder, reading: Reading) -> Table:
     kept, document_of = np.unique(_first_copies(names, splits, survey.hashes), return_inverse=True)
 
     gold = labels.take(place_of)
-    columns = {"id": ids.take(kept), "label": gold if len(kept) == len(names) else _several(gold, document_of)}
+    columns = {"id": ids.take(kept), "label": gold if len(kept) == len(names) else _label_sets(gold, document_of)}
     roles: dict[str, Role] = {"id": "id", "label": "gold"}
     if any(place.split for place in places.values()):
         columns["split"], roles["split"] = splits.take(kept), "split"
@@ -88,7 +88,7 @@ def read(folder: Folder, reading: Reading) -> Table:
         texts=FileTexts(folder, [names[row] for row in kept.tolist()], survey.encoding),
         class_names=_class_names(folder, beside, labels.to_pylist()),
         ordered=False,
-        findings=left_out(strays) + _copies(document_of),
+        findings=left_out(strays) + _copies_finding(document_of),
     )
 
 
@@ -198,7 +198,7 @@ def _first_copies(names: list[str], splits: pa.DictionaryArray, hashes: list[int
     return first
 
 
-def _copies(document_of: Ints) -> tuple[Finding, ...]:
+def _copies_finding(document_of: Ints) -> tuple[Finding, ...]:
     rows = np.flatnonzero(np.bincount(document_of) > 1)
     text = ngettext(
         "{count:,} file has copies under other classes, so it is one document with several labels.",
@@ -209,7 +209,7 @@ def _copies(document_of: Ints) -> tuple[Finding, ...]:
     return (Finding("copies-merged", text, "info", documents),) if len(rows) else ()
 
 
-def _several(labels: pa.Array, document_of: Ints) -> pa.Array:
+def _label_sets(labels: pa.Array, document_of: Ints) -> pa.Array:
     order = np.argsort(document_of, kind="stable")
     return label_lists(document_of[order], labels.take(order), int(document_of.max()) + 1)
 

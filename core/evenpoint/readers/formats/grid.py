@@ -33,6 +33,8 @@ _TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average", "合计", 
 
 @dataclass(frozen=True)
 class Heading:
+    """A table's column names, and where its rows begin."""
+
     names: list[str]
     start: int  # the first row of data
     known: int = 0  # how many of the names say what their column is
@@ -45,7 +47,7 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
         return Heading([], len(rows))
     if reading.header is not False and len(rows) > 3 and _are_orange_flags(rows[2]):
         return Heading(column_names(rows[0]), 3, known=len(rows[0]))
-    if reading.header is not False and (named := _recognised(rows, filled, reading)):
+    if reading.header is not False and (named := _find_known_header(rows, filled, reading)):
         return named
     width = _usual_width([rows[at] for at in filled])
     first = filled[0]
@@ -85,7 +87,7 @@ def _usual_width(rows: Sequence[Row]) -> int:
     return max(counts, key=lambda width: (counts[width], width))
 
 
-def _recognised(rows: Sequence[Row], filled: list[int], reading: Reading) -> Heading | None:
+def _find_known_header(rows: Sequence[Row], filled: list[int], reading: Reading) -> Heading | None:
     """The row with the most known names, if all that stands above it can be a title."""
     asked = {plain(name) for name in reading.named_columns if not is_unnamed(name)}
     best: Heading | None = None

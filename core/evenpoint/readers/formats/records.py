@@ -25,6 +25,7 @@ from evenpoint.readers.table import Table
 
 _SPACE = re.compile(r"\s*")
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{]|\[\s*\n)')
+_EXAMPLES = re.compile(r"(?i)patterns|examples|utterances|samples|questions")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -58,7 +59,7 @@ class _Parser:
             values.append(self._array() if not values and self._next() == "[" else self._value(len(values), 0))
         if len(values) != 1:
             return values
-        return values[0] if isinstance(values[0], list) else _unwrapped(values[0])
+        return values[0] if isinstance(values[0], list) else _records_in_object(values[0])
 
     def _next(self) -> str:
         self.at = _SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
@@ -95,7 +96,7 @@ def _depth(value: Any) -> int:
     return depth
 
 
-def _unwrapped(value: Any) -> list[Any]:
+def _records_in_object(value: Any) -> list[Any]:
     """The records in a file that is a single object."""
     if not isinstance(value, dict) or not value:
         return [value] if value else []
@@ -142,6 +143,28 @@ def _are_documents(values: list[Any]) -> bool:
     )
 
 
+def _inner_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Where records are only groups, such as dialogues or an intent's examples: the documents in them."""
+    first = items[0]
+    roles = {role_named(key) for key, value in first.items() if not isinstance(value, list)}
+    if roles & {"text", "predicted", "score"} or any(
+        isinstance(value, str) and len(value) > 80 for value in first.values()
+    ):
+        return []
+    if roles & {"gold", "label"}:
+        keys = [key for key, value in first.items() if _EXAMPLES.fullmatch(key) and are_all(value, str)]
+    else:
+        keys = [key for key, value in first.items() if are_all(value, dict) and role_named(key) in (None, "text")]
+    if len(keys) != 1 or not all(isinstance(item.get(keys[0]), list) for item in items):
+        return []
+    inner = []
+    for item in items:
+        outer = {key: value for key, value in item.items() if key != keys[0] and role_named(key) != "id"}
+        inner += [outer | (one if isinstance(one, dict) else {"text": one}) for one in item[keys[0]]]
+    useful = any(role_named(key) in ("gold", "label") or are_all(value, dict) for key, value in inner[0].items())
+    return inner if useful else []
+
+
 def read_records(records: Records, reading: Reading) -> Table:
     source, items = records.file.source("JSON"), records.items
     rows = are_all(items, list) and len(set(map(len, items))) == 1 and 1 < len(items[0]) < 10
@@ -155,7 +178,9 @@ def read_records(records: Records, reading: Reading) -> Table:
         number = next(at for at, item in enumerate(items, 1) if not isinstance(item, dict))
         cause = _("{file}: record {number} is not a JSON object like the others.")
         raise Refusal(cause.format(file=source.path, number=number))
-    columns, scores = tabulate(_by_key(items, records.file))
+    while inner := _inner_records(items):
+        items = inner
+    columns, scores = tabulate(_values_by_key(items, records.file))
     return Table(source, columns or {unnamed(0): pa.array([""] * len(items))}, scores=scores)
 
 
@@ -163,7 +188,7 @@ def with_scores_spread(table: Table) -> Table:
     """A text table's column of scores such as `{'a': 0.1, 'b': 0.9}` or `[0.1, 0.9]`, as pandas writes them."""
     for name, column in table.columns.items():
         if role_named(name) == "score" and "".join(cells.sample(column, 8)).startswith(("{", "[")):
-            values = [_literal(cell, row) for row, cell in enumerate(column.to_pylist())]
+            values = [_parse_scores(cell, row) for row, cell in enumerate(column.to_pylist())]
             spread, scores = tabulate({name: values})
             if name not in spread:
                 others = {other: kept for other, kept in table.columns.items() if other != name}
@@ -173,7 +198,7 @@ def with_scores_spread(table: Table) -> Table:
     return table
 
 
-def _literal(cell: str, row: int) -> Any:
+def _parse_scores(cell: str, row: int) -> Any:
     if row % 2000 == 0:
         step()
     try:
@@ -184,7 +209,7 @@ def _literal(cell: str, row: int) -> Any:
         return cell
 
 
-def _by_key(items: list[Any], file: File) -> dict[str, list[Any]]:
+def _values_by_key(items: list[Any], file: File) -> dict[str, list[Any]]:
     keys = dict.fromkeys(key for item in items for key in item)
     limits.COLUMNS.check(len(keys), file.path)
     limits.SCORES.check(len(keys) * len(items), file.path)

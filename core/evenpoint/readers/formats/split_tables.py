@@ -22,8 +22,9 @@ from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import SPLITS, split_of, without_split
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import has_labels
-from evenpoint.readers.columns.names import SPLIT, column_names, is_unnamed
+from evenpoint.readers.columns.names import SPLIT, column_names, is_unnamed, unnamed
 from evenpoint.readers.columns.role_table import RoleTable
+from evenpoint.readers.formats.dialect import WHOLE_LINES
 from evenpoint.readers.formats.file_names import TABLES, classes_by_name, data_files, stem_of, suffix_of
 from evenpoint.readers.io.storage import File, Folder
 from evenpoint.readers.table import Table
@@ -50,7 +51,7 @@ def table_files(folder: Folder) -> list[str]:
 
 
 def _holds_rows(folder: Folder, name: str, at_top: bool) -> bool:
-    """Long documents have many lines too, so in what may be a class folder it takes very many."""
+    """Long documents have many lines too, so a numbered file or one in a class folder needs very many."""
     named = _split_in(stem_of(name)) is not None
     if suffix_of(name) in TABLES or (at_top and (named or suffix_of(name) == ".json")):
         return True
@@ -58,7 +59,7 @@ def _holds_rows(folder: Folder, name: str, at_top: bool) -> bool:
     if b"\0\0" in file.start:  # a saved model or the like
         return False
     lines = file.start.count(b"\n") * max(file.size / max(len(file.start), 1), 1)
-    return lines >= (_MANY_LINES if named or (at_top and not stem_of(name).isdigit()) else _VERY_MANY_LINES)
+    return lines >= (_MANY_LINES if named or (at_top and not re.search(r"\d", stem_of(name))) else _VERY_MANY_LINES)
 
 
 def _split_in(name: str) -> str | None:
@@ -74,12 +75,12 @@ def _place(name: str) -> str:
 
 def _family(name: str) -> str:
     """What the files of one corpus have in common: `usual.txt` for `usual_train.txt` and `usual_test.txt`."""
-    return re.sub(r"(?i)label(?:s|l?ed)?|gold|[\W_]+", "", _SHARD.sub("", without_split(stem_of(name)))) + suffix_of(
-        name
-    )
+    # An `eval` file stands in for the development split only where there is no other.
+    rest = _SHARD.sub("", without_split(stem_of(name))) + "eval" * (stem_of(name).lower().startswith("eval"))
+    return re.sub(r"(?i)label(?:s|l?ed)?|gold|[\W_]+", "", rest) + suffix_of(name)
 
 
-def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table], reading: Reading) -> Table:
+def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading], Table], reading: Reading) -> Table:
     """One corpus from those of a folder's tables that belong together. Its `parts` say which they are."""
     names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
     outer = _outermost(names)
@@ -87,18 +88,19 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table],
     by_split = [name for name in names if _split_in(name)]
     names = sorted(by_split, key=lambda name: SPLITS.index(_split_in(name) or "")) or names
     if len(names) == 1 and not by_split:
-        table = read(folder.file(names[0]))
+        table = read(folder.file(names[0]), reading)
         return replace(table, parts=table.parts or ((0, table.source),))
 
     @cache
-    def opened(name: str) -> RoleTable:
-        return RoleTable(read(folder.file(name)), reading)
+    def opened(name: str, separator: str | None = reading.separator) -> RoleTable:
+        return RoleTable(read(folder.file(name), replace(reading, separator=separator)), reading)
 
     usual = Counter(map(suffix_of, names)).most_common(1)[0][0]
     classes = classes_by_name([name for name in names if suffix_of(name) == usual])
     findings: tuple[Finding, ...] = ()
-    if classes and not any(has_labels(opened(name)) for name in classes):
-        parts = [(name, _labelled(opened(name), label)) for name, label in classes.items()]
+    if classes and _are_texts_alone(list(map(opened, classes))):
+        texts = {name: opened(name, WHOLE_LINES) if has_labels(opened(name)) else opened(name) for name in classes}
+        parts = [(name, _labelled(file, classes[name])) for name, file in texts.items()]
         text = _("The classes are the names of the files, and each line or row is a document: {files}.")
         findings = (Finding("file-per-class", text.format(files=join_names(list(classes))), "info"),)
     else:
@@ -106,11 +108,31 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File], Table],
             cause = _("{folder} has tables in several folders: {folders}. Open one of these.")
             raise Refusal(cause.format(folder=folder.path, folders=join_names(sorted(set(map(_place, names))))))
         files = _with_texts_joined(outer, opened)
-        labelled = {name for name, file in files.items() if file is not None and has_labels(file)}
-        chosen = _one_corpus(folder, list(files), labelled)
+        labelled = {name: file for name, file in files.items() if file is not None and has_labels(file)}
+        by_class = len(labelled) == len(files) and not by_split and _have_other_classes(list(labelled.values()))
+        chosen = list(files) if by_class else _one_corpus(folder, list(files), set(labelled))
         parts = [(name, (files[name] or opened(name)).table) for name in chosen]
     table = stacked(Source(folder.path, parts[0][1].source.format, parts[0][1].source.encoding), parts, reading)
     return replace(table, findings=table.findings + findings)
+
+
+def _are_texts_alone(files: list[RoleTable]) -> bool:
+    """Lines that are short and repeat look like labels, and are taken for texts only if most files plainly are."""
+
+    def holds_lines(file: RoleTable) -> bool:
+        lines = cells.sample(file.table.columns[unnamed(0)]) if list(file.table.columns) == [unnamed(0)] else []
+        return len(set(lines)) * 2 > len(lines) > 2 or len("".join(lines).encode()) > 30 * len(lines)
+
+    doubtful = [file for file in files if has_labels(file) and ("label" in file.path.name or not holds_lines(file))]
+    return len(doubtful) * 2 < len(files) and all(is_unnamed(name) for file in doubtful for name in file.table.columns)
+
+
+def _have_other_classes(files: list[RoleTable]) -> bool:
+    """Whether tables of one shape each hold classes that no other does."""
+    if len({tuple(file.table.columns) for file in files}) > 1 or not all(file.text_column for file in files):
+        return False
+    labels = [label for file in files for label in file.labels_as_written if label.strip()]
+    return len(set(labels)) == len(labels) >= len(files)
 
 
 def _outermost(names: list[str]) -> list[str]:
@@ -141,14 +163,15 @@ def _one_corpus(folder: Folder, names: list[str], labelled: set[str]) -> list[st
         raise Refusal(cause.format(folder=folder.path, files=join_names(copies)))
     whole = [_split_in(name) for name in best[0] if not _SHARD.search(name)]
     if len(best) > 1 or len(set(whole)) < len(whole):
-        raise _ask_which(folder, names)
-    lone = [name for name, split in zip(names, splits, strict=True) if splits.count(split) == 1]
-    return [name for name in names if name in best[0] or name in lone]
-
-
-def _ask_which(folder: Folder, names: list[str]) -> Refusal:
-    cause = _("{folder} holds tables that are not the splits of one corpus: {files}. Open one of its files.")
-    return Refusal(cause.format(folder=folder.path, files=join_names(names, 8)))
+        cause = _("{folder} holds tables that are not the splits of one corpus: {files}. Open one of its files.")
+        raise Refusal(cause.format(folder=folder.path, files=join_names(names, 8)))
+    chosen = []
+    for split in dict.fromkeys(splits):
+        files = [name for name in names if _split_in(name) == split]
+        own, others = [name for name in files if name in best[0]], [name for name in files if name in labelled]
+        # `test_with_labels` is worth more than a `test` without.
+        chosen += others if len(others) == 1 and labelled.isdisjoint(own) else own or files[: len(files) == 1]
+    return chosen
 
 
 def _with_texts_joined(names: list[str], opened: Callable[[str], RoleTable]) -> dict[str, RoleTable | None]:

@@ -1,0 +1,184 @@
+"""Corpora in the shapes that their makers give them, each against the labels and texts that went in."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from evenpoint.readers.formats.class_order import class_names_in
+from loaded import findings, loaded, predicted, refusal, write
+
+CLASSES = ("sport", "money", "school")
+LABELS = [CLASSES[number * number % 7 % 3] for number in range(24)]
+WORDS = "amber brook cedar delta ember fjord grove heath inlet jetty knoll ledge".split()  # noqa: SIM905
+TEXTS = [f"The {WORDS[n % 12]} was seen{', again,' * (n % 3)} near {WORDS[n // 2]}{n}" for n in range(24)]
+ROWS = list(zip(range(24), LABELS, TEXTS, strict=True))
+
+
+def lines(form, rows=ROWS):
+    return "".join(
+        form.format(n=n, label=label, text=text, code=CLASSES.index(label)) + "\n" for n, label, text in rows
+    )
+
+
+def opened(tmp_path, files, **options):
+    """One file, or a folder of several."""
+    paths = [write(tmp_path, f"c/{name}", content) for name, content in files.items()]
+    return loaded(tmp_path, corpus=paths[0] if len(paths) == 1 else tmp_path / "c", **options)
+
+
+def documents(corpus):
+    labels = ["|".join(corpus.classes[code] for code in corpus.gold.of(row)) for row in range(len(corpus))]
+    return list(zip(labels, corpus.texts.take(np.arange(len(corpus))), strict=True))
+
+
+def halves(train, test, form, header=""):
+    return {train: header + lines(form, ROWS[:12]), test: header + lines(form, ROWS[12:])}
+
+
+def of_class(name):
+    return [row for row in ROWS if row[1] == name]
+
+
+SHAPES = {
+    "label, space, text": {"a.txt": lines("{label} {text}")},
+    "text, at, label": {"a.txt": lines("{text}@{label}")},
+    "text with commas, then label": {"a.txt": lines("{text},{label}")},
+    "id, label, text with commas": {"a.txt": lines("{n},{label},{text}")},
+    "the same under a header": {"a.csv": "id,label,text\n" + lines("{n},{label},{text}")},
+    "a code and its name": {"a.txt": lines("9{n}_!_10{code}_!_{label}_!_{text}")},
+    "three bars": {"a.txt": "text|||label\n" + lines("{text}|||{label}")},
+    "header typed with spaces": {"a.tsv": "text    label\n" + lines("{text}\t{label}")},
+    "unknown header": {"a.tsv": "题目\t学科类别\t来源\n" + lines("{text}\t{label}\tweb{code}")},
+    "a final label beside votes": {
+        "a.tsv": "text\trater1\trater2\tfinal_label\n" + lines("{text}\t0\t1\t{label}"),
+    },
+    "splits without headers": halves("train.txt", "test.txt", "{text}\t{label}"),
+    "splits as folders": halves("train/part-0.tsv", "test/part-0.tsv", "{text}\t{label}"),
+    "folds": halves("fold0.tsv", "fold1.tsv", "{text}\t{label}", "text\tlabel\n"),
+    "a smaller copy beside": halves("train.txt", "test.txt", "{text}\t{label}") | {"train_small.txt": "x y\tsport\n"},
+    "texts beside labels": halves("train/seq.in", "test/seq.in", "{text}")
+    | halves("train/label", "test/label", "{label}"),
+    "a file per class": {f"news.{name}": lines("{text}", of_class(name) * 3) for name in CLASSES},
+    "a table per class": {f"{n}.tsv": "text\tlabel\n" + lines("{text}\t{label}", of_class(n)) for n in CLASSES},
+    "documents that a table lists": {f"docs/{n}.txt": text for n, _label, text in ROWS}
+    | {"index.csv": "file,label\n" + lines("{n}.txt,{label}")},
+    "classes in the documents' names": {f"{label}.{n}.txt": text for n, label, text in ROWS},
+    "JSON by split": {"a.json": json.dumps({"train": [[t, c] for _n, c, t in ROWS], "val": [ROWS[0][:0:-1]]})},
+    "JSON by class": {"a.json": json.dumps({name: [row[2] for row in of_class(name)] for name in CLASSES})},
+    "JSON of examples": {
+        "a.json": json.dumps({"intents": [{"tag": c, "patterns": [row[2] for row in of_class(c)]} for c in CLASSES]})
+    },
+    "JSON in dialogues": {"a.json": json.dumps([{"turns": [{"text": t, "label": c}]} for _n, c, t in ROWS])},
+}
+
+
+@pytest.mark.parametrize("files", SHAPES.values(), ids=SHAPES)
+def test_every_shape_gives_the_same_documents(tmp_path, files):
+    corpus = opened(tmp_path, files).corpus
+    assert set(documents(corpus)) == set(zip(LABELS, TEXTS, strict=True))
+    assert not corpus.multi_label
+
+
+@pytest.mark.parametrize(("typed", "between"), [("~", "~"), ("space", " "), ("tab", "\t"), ("分", "分"), (",", ",")])
+def test_the_separator_can_be_named(tmp_path, typed, between):
+    corpus = opened(tmp_path, {"a.txt": lines("{label}" + between + "{text}")}, separator=typed).corpus
+    assert documents(corpus) == list(zip(LABELS, TEXTS, strict=True))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.txt": lines("{text}")},
+        {"a.tsv": lines("d{n}\t{text}")},
+        {"a.tsv": "text\tlabel\tbatch\n" + lines("{text}\t\tb{code}")},
+        {"a.tsv": "text\tlabel\n" + lines("{text}\t-1")},
+        {f"doc{n}.txt": text for n, _label, text in ROWS},
+    ],
+)
+def test_texts_without_labels_open_for_labelling(tmp_path, files):
+    result = opened(tmp_path, files)
+    assert sorted(documents(result.corpus)) == sorted(("", text) for text in TEXTS)
+    assert "no-labels" in findings(result)
+
+
+def test_a_stray_tab_or_quote_in_a_text_moves_no_label(tmp_path):
+    content = lines("{text}\t{label}") * 20 + '"Well,\tso it seems\tmoney\n' + lines("{text}\t{label}")
+    assert documents(opened(tmp_path, {"a.txt": content}).corpus)[480] == ("money", '"Well,\tso it seems')
+
+
+def test_unread_tables_are_named_and_subfolders_are_offered(tmp_path):
+    files = halves("train.txt", "dev.txt", "{text}\t{label}") | {"eval.txt": lines("{text}\t{label}")}
+    assert "eval.txt" in findings(opened(tmp_path / "one", files))["left-out"].text
+    for task in ("raw", "clean"):
+        for name, content in files.items():
+            write(tmp_path, f"two/{task}/{name}", content)
+    assert "clean and raw" in str(refusal(tmp_path, corpus=tmp_path / "two"))
+    assert len(loaded(tmp_path, corpus=tmp_path / "two/raw").corpus) == 24
+
+
+def test_texts_and_labels_of_different_lengths_are_refused(tmp_path):
+    write(tmp_path, "c/train_text.txt", lines("{text}"))
+    write(tmp_path, "c/train_labels.txt", lines("{label}", ROWS[1:]))
+    assert "(24 rows)" in str(refusal(tmp_path, corpus=tmp_path / "c"))
+
+
+def test_a_target_that_is_the_subject_is_asked_about(tmp_path):
+    content = "text\ttarget\tjudged\n" + "".join(f"{t}\t{c}\t{('for', 'against')[n % 2]}\n" for n, c, t in ROWS)
+    assert refusal(tmp_path, corpus=content).question.choices == ("target", "judged")
+
+
+def test_minus_one_is_withheld_only_where_it_fills_a_split(tmp_path):
+    train, test = "text\tlabel\n" + lines("{text}\t{code}"), "text\tlabel\n" + lines("{text}\t-1")
+    corpus = opened(tmp_path, {"train.tsv": train, "test.tsv": test}).corpus
+    assert (corpus.classes, corpus.labelled.sum()) == (("0", "1", "2"), 24)
+    corpus = opened(tmp_path, {"train.tsv": train + "bad news\t-1\n", "test.tsv": test}).corpus
+    assert (corpus.classes[0], corpus.labelled.sum()) == ("-1", 49)
+
+
+def test_columns_of_flags(tmp_path):
+    assert not loaded(tmp_path, corpus="id,a,b\n1,1,0\n2,0,1\n3,-1,-1\n").corpus.multi_label
+    corpus = loaded(tmp_path, corpus="id,a,b\n1,1,1\n2,0,0\n3,-1,-1\n").corpus
+    assert corpus.multi_label and corpus.labelled.tolist() == [True, True, False]
+    corpus = opened(tmp_path, {"train.csv": "text,a,b\nx,1,1\ny,0,0\n", "test.csv": "text\nz\n"}).corpus
+    assert corpus.labelled.tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize("answers", ["1\n2\n2\n", "0\n1\n1\n"])
+def test_predictions_beside_a_corpus_that_counts_from_one(tmp_path, answers):
+    result = loaded(tmp_path, "prediction\n" + answers, corpus="label\n1\n2\n3\n", classes=CLASSES)
+    assert predicted(result) == ["sport", "money", "money"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['{"code": "10", "name": "a"}\n{"code": "12", "name": "b"}\n', '{"a": 10, "b": 12}', "code,name\n10,a\n12,b\n"],
+)
+def test_a_class_list_pairs_codes_with_names(tmp_path, content):
+    classes = class_names_in(write(tmp_path, "names", content))
+    assert predicted(loaded(tmp_path, "label,prediction\n10,12\n12,12\n", classes=classes)) == ["b", "b"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "counts"),
+    [
+        (["[a, b]", "[c]"], {"a": 1, "b": 1, "c": 1}),
+        (["a,a#x", "b,b#y", "a,a#x,b,b#y"], {"a": 2, "a#x": 2, "b": 2, "b#y": 2}),
+        (["Arts, Culture", "Food, Drink", "Law"], {"Arts, Culture": 1, "Food, Drink": 1, "Law": 1}),
+        (["[\"it's\", 'b']", "['b']"], {"it's": 1, "b": 2}),
+    ],
+)
+def test_sets_of_labels(tmp_path, cells, counts):
+    corpus = loaded(tmp_path, corpus="text\tlabel\n" + "".join(f"t\t{cell}\n" for cell in cells)).corpus
+    assert Counter(corpus.classes[code] for code in corpus.gold.codes) == counts
+
+
+def test_figures_under_a_table_are_no_documents(tmp_path):
+    result = loaded(tmp_path, "id,text,label,prediction\n1,x,1,1\n2,y,0,1\n3,z,0,0\n,,,\n,,Accuracy,0.67\n")
+    assert predicted(result) == ["1", "1", "0"]
+
+
+def test_scores_of_a_class_that_is_called_y(tmp_path):
+    result = loaded(tmp_path, "id,x,y\n1,0.2,0.8\n2,0.7,0.3\n", corpus="id,label\n1,y\n2,x\n")
+    assert len(result.models[0].scores.columns) == 2
