@@ -1,8 +1,8 @@
 """How often do the 95% intervals hold the true figure, and how often are equally good models called different?
 
-    python tests/benchmarks/coverage.py [--samples N] [--data FOLDER]
+    python tests/benchmarks/coverage.py [PART...] [--samples N] [--data FOLDER]
 
-Prints Markdown tables, after about a quarter of an hour.
+Prints Markdown tables, after about half an hour. The parts are large, auc, scale, runs, regression and small.
 FOLDER holds csl/ and banking77/; without it, small classes are not tried.
 """
 
@@ -11,6 +11,7 @@ import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import invented
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import TESTS
-from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, overall_intervals
+from evenpoint.analysis.intervals import CLASS_FIGURES, class_interval_of, class_intervals, overall_intervals, sample_of
 from evenpoint.analysis.metric import Metric
 from evenpoint.data.settings import Settings
 from evenpoint.metrics.counts import averaged
@@ -97,7 +98,91 @@ def large_classes(task, samples):
         for test in TESTS:
             if not np.isnan(p := comparison.corrected(test)[0]):
                 different[test].append(p < 0.05)
-    return [{name: f"{100 * np.mean(each):.1f}" for name, each in found.items()} for found in (covered, different)]
+    return [percentages(found) for found in (covered, different)]
+
+
+def percentages(found):
+    return {name: f"{100 * np.mean(each):.1f}" for name, each in found.items()}
+
+
+def auc_of_few(positives, samples):
+    """Against 200 negatives. The scores are normal, and the positives' as spread as the negatives' or twice that."""
+    random, covered, gold = np.random.default_rng(1), defaultdict(list), np.repeat([0, 1], [200, positives])
+    for auc, spread in ((0.7, 1), (0.85, 1), (0.95, 1), (0.99, 1), (0.85, 2), (0.95, 2)):
+        shift = NormalDist().inv_cdf(auc) * np.hypot(1, spread)
+        for _sample in range(samples):
+            scores = random.normal(shift * gold, np.where(gold, spread, 1))
+            low, high = class_intervals(invented.analysis(gold, invented.model("m", scores=scores)).results[0])[
+                "roc_auc"
+            ][1]
+            covered[f"AUC {auc}" + ", positives more spread" * (spread > 1)].append(low <= auc <= high)
+    return percentages(covered)
+
+
+def on_a_scale(documents, samples):
+    """Five steps, the upper ones commoner, and two equally good models."""
+    random, covered = np.random.default_rng(1), defaultdict(list)
+
+    def draw(size):
+        gold = random.choice(5, size, p=[0.1, 0.1, 0.2, 0.3, 0.3])
+        answers = np.clip(gold + random.laplace(0, 0.6, (2, size)).round(), 0, 4).astype(int)
+        return Analysis(
+            invented.evaluation(gold, *map(invented.model, "ab", answers), classes=5), Settings(ordered=True)
+        )
+
+    truth = draw(POPULATION).results[0].overall
+    for analysis in map(draw, [documents] * samples):
+        for name in ("quadratic_kappa", "mean_absolute_error"):
+            low, high = overall_intervals(analysis.results[0])[name]
+            covered[f"{name}, covered"].append(low <= truth[name] <= high)
+        covered["called different"].append(not analysis.comparison.tied)
+    return percentages(covered)
+
+
+def equal_systems(random, runs, scatters, redrawn, classes=3, documents=400):
+    """Two systems that are right on 75% of the documents on average, and share half their luck with them.
+
+    A run is off by a normal draw of its system's scatter, and redraws its luck on a share of the documents.
+    """
+
+    def partly_redrawn(luck, share):
+        return np.where(random.random(documents) < share, random.random(documents), luck)
+
+    gold, shared, models = np.arange(documents) % classes, random.random(documents), []
+    for name, scatter in zip("ab", scatters, strict=True):
+        luck, wrong = partly_redrawn(shared, 0.5), (gold + random.integers(1, classes, documents)) % classes
+        for run in range(runs):
+            right = partly_redrawn(luck, redrawn) < 0.75 + scatter * random.normal()
+            models.append(invented.model(f"{name}_seed{run}" if runs > 1 else name, np.where(right, gold, wrong)))
+    return invented.analysis(gold, *models, no_worse_than="a")
+
+
+# Each system's scatter, and the share that a run redraws.
+RUNS = {
+    "copies": ((0, 0), 0),
+    "steady": ((0.005, 0.005), 0.1),
+    "both scatter": ((0.03, 0.03), 0.1),
+    "one scatters": ((0.06, 0), 0.1),
+}
+
+
+def with_runs(runs, samples):
+    random, found = np.random.default_rng(1), defaultdict(list)
+    for kind, (scatters, redrawn) in RUNS.items():
+        for _sample in range(samples):
+            analysis = equal_systems(random, runs, scatters, redrawn)
+            low, high = class_interval_of(analysis.comparison.systems[0], "recall")[0]
+            found[f"{kind}: called different on accuracy"].append(analysis.comparison.p_values("mcnemar")[0] < 0.05)
+            found[f"{kind}: called different on macro F1"].append(not analysis.comparison.tied)
+            found[f"{kind}: fails no-worse-than"].append(not analysis.outcomes[0].met)
+            found[f"{kind}: a class's recall covered"].append(low <= 0.75 <= high)
+    return percentages(found)
+
+
+def unchanged_models(classes, samples):
+    random = np.random.default_rng(1)
+    analyses = (equal_systems(random, 1, (0, 0), 0, classes, 300 * classes) for _sample in range(samples))
+    return percentages({"fails no-worse-than": [not analysis.outcomes[0].met for analysis in analyses]})
 
 
 def real_predictions(data):
@@ -123,7 +208,7 @@ def small_classes(gold, predicted, samples):
     truth = {name: population.value(Metric.named(name, False)) for name in AVERAGES}
     for _sample in range(samples):
         result = result_on(random.integers(len(gold), size=SMALL_SAMPLE))
-        resamples = bootstrap(result.evaluation.gold, [result.model.predicted], len(classes))
+        resamples = bootstrap(sample_of([[result]], [])[0])
         plain = np.concatenate([averaged(counts, "macro", "f1", result.included) for (counts,) in resamples])
         low, high = np.percentile(plain, [2.5, 97.5])
         covered["macro_f1, plain percentile bootstrap"].append(low <= truth["macro_f1"] <= high)
@@ -150,11 +235,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--samples", type=int, default=2000)
     parser.add_argument("--data", type=Path, metavar="FOLDER")
+    parser.add_argument("parts", nargs="*", default=["large", "auc", "scale", "runs", "regression", "small"])
     options = parser.parse_args()
-    found = {name: large_classes(task, options.samples) for name, task in TASKS.items()}
-    print_table("Covered, %", {name: each[0] for name, each in found.items()})
-    print_table("Called different, %", {name: each[1] for name, each in found.items()})
-    if options.data:
+    if "large" in options.parts:
+        found = {name: large_classes(task, options.samples) for name, task in TASKS.items()}
+        print_table("Covered, %", {name: each[0] for name, each in found.items()})
+        print_table("Called different, %", {name: each[1] for name, each in found.items()})
+    for part, measure, sizes, unit in (
+        ("auc", auc_of_few, (10, 20, 50), "positives"),
+        ("scale", on_a_scale, (100, 500), "documents"),
+        ("runs", with_runs, (3, 5, 10), "runs"),
+        ("regression", unchanged_models, (2, 5, 20), "classes"),
+    ):
+        if part in options.parts:
+            print_table(f"{part}, %", {f"{size} {unit}": measure(size, options.samples) for size in sizes})
+    if "small" in options.parts and options.data:
         populations = real_predictions(options.data)
         print_table("Covered, %", {name: small_classes(*labels, options.samples) for name, *labels in populations})
 

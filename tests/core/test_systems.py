@@ -1,19 +1,25 @@
 """Runs of one system are no further documents, and their scatter counts."""
 
+import shutil
+import subprocess
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
 import invented
+from evenpoint import Refusal, evaluate
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import TESTS
 from evenpoint.analysis.intervals import class_intervals, interval_of, overall_intervals
 from evenpoint.data.run_names import system_names, with_folders
 from evenpoint.data.settings import Settings
 from evenpoint.metrics.runs import RunError
+from evenpoint.report.compose import Draft, Focus
 from evenpoint.report.writers.json_report import report_json
 
 GOLD = np.arange(600) % 3
@@ -106,3 +112,55 @@ def test_runs_are_found_by_their_names(models, chosen, systems):
 def test_files_of_one_name_are_told_apart_by_their_folders(paths, names):
     parts = [path.split("/") for path in paths.split()]
     assert with_folders([each[-1] for each in parts], [each[:-1] for each in parts]) == names.split()
+
+
+@pytest.fixture
+def seeds(tmp_path):
+    """Two systems of three runs, as a folder for each run."""
+    pd.DataFrame({"id": range(600), "label": GOLD, "set": ["news", "web"] * 300}).to_csv(
+        tmp_path / "gold.csv", index=False
+    )
+    paths = []
+    for run in (*runs_of("a&b", [0.85, 0.86, 0.87]), *runs_of("small", [0.7, 0.71, 0.69], 1)):
+        paths.append(tmp_path / run.name.replace("_", "/") / "test.csv")
+        paths[-1].parent.mkdir(parents=True)
+        pd.DataFrame({"id": range(600), "prediction": run.predicted.single}).to_csv(paths[-1], index=False)
+    return partial(evaluate, *paths, corpus=tmp_path / "gold.csv")
+
+
+def test_a_single_run_is_reported_only_on_request(seeds):
+    def chapters(**options):
+        return [section.title for section in Draft.of(seeds(**options).analysis, Focus()).report().sections]
+
+    assert not any("seed" in title for title in chapters())
+    assert any("small/seed1/test" in title for title in chapters(detail="small/seed1/test"))
+
+
+def test_models_and_systems_are_renamed_and_regrouped(seeds):
+    results = seeds(names={"small/seed2/test": "odd"}, systems={"a&b": "large"}, pair=("large", "odd"))
+    assert results.systems()[["name", "runs"]].to_numpy().tolist() == [["large", 3], ["small", 2], ["odd", 1]]
+    with pytest.raises(Refusal, match="--system names “big”"):
+        seeds(systems={"big": "large"})
+
+
+def test_the_table_for_a_paper_marks_the_best_and_those_that_are_worse(seeds, tmp_path):
+    results = seeds(by="set")
+    results.save(tmp_path / "t.md")
+    results.save(tmp_path / "t.tex")
+    large, small = (f"{each['mean']:.3f} ± {each['sd']:.3f}" for each in results.json["systems"])
+    header, _rule, first, second = [line for line in (tmp_path / "t.md").read_text("utf-8").splitlines() if "|" in line]
+    assert header == "| System | news | web | All |"
+    assert first.endswith(f"| **{large}** |")
+    assert second.endswith(f"| {small}† |")
+    assert r"a\&b & \textbf{0.8" in (tmp_path / "t.tex").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_latex_table_compiles_alone_and_within_a_paper(seeds, tmp_path):
+    seeds(systems={"small": r"[x]_1 \end{table} 50%"}).save(tmp_path / "t.tex")
+    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{t}\typeout{went on}\end{document}"
+    (tmp_path / "paper.tex").write_text(paper)
+    for name in ("t", "paper"):
+        log = subprocess.run(["pdflatex", "-halt-on-error", name], cwd=tmp_path, check=True, capture_output=True).stdout
+        assert (tmp_path / f"{name}.pdf").exists()
+    assert b"went on" in log

@@ -1,5 +1,7 @@
 """What holds for every row of the table of figures, so that a new row is tested by being there."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -24,8 +26,8 @@ def evaluation_of(multi_label):
 
 @pytest.mark.parametrize("name", FIGURES)
 def test_every_figure_keeps_the_shared_invariants(name):
-    row, settings = FIGURES[name], Settings()
-    analyses = [Analysis(evaluation_of(multi_label), settings) for multi_label in (False, True)]
+    row, tasks = FIGURES[name], ((False, False), (True, False), (False, True))
+    analyses = [Analysis(evaluation_of(multi_label), Settings(ordered=ordered)) for multi_label, ordered in tasks]
     analysis = next(each for each in analyses if row.applies(each.results[0].task))
     metric = Metric(name, "macro" if name == "f1_of_averages" else None)
     weak, strong, perfect = values = [result.value(metric) for result in analysis.results]
@@ -33,7 +35,7 @@ def test_every_figure_keeps_the_shared_invariants(name):
     assert metric.sign * weak < metric.sign * strong
     assert row.bounds[0] <= min(values) <= max(values) <= row.bounds[1]
     assert perfect == pytest.approx(row.bounds[not row.lower_is_better])
-    doubled = Analysis(analysis.evaluation.take(np.repeat(np.arange(150), 2)), settings)
+    doubled = Analysis(analysis.evaluation.take(np.repeat(np.arange(150), 2)), analysis.settings)
     assert doubled.results[0].value(metric) == pytest.approx(weak)
 
     result = analysis.results[0]
@@ -46,5 +48,5 @@ def test_every_figure_keeps_the_shared_invariants(name):
         assert model_json(result)[name] == weak
         assert metric in offered_metrics(analysis)
         assert metric in headline_metrics(result, analysis.metric)
-        assert Analysis(analysis.evaluation, Settings(metric=name)).comparison.best.name == "perfect"
+        assert Analysis(analysis.evaluation, replace(analysis.settings, metric=name)).comparison.best.name == "perfect"
         assert all(np.isnan(each.results[0].value(metric)) != row.applies(each.results[0].task) for each in analyses)

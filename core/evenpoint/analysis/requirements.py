@@ -121,6 +121,9 @@ class Outcome:
         towards = np.where(self.values > self.rule.limit, *self.intervals.T)
         left = np.maximum((self.values - self.rule.limit).round(12) ** 2 - self.run_margins**2, 0)
         times = ratio((towards - self.values) ** 2 - self.run_margins**2, left)
+        if self.rule.metric.row.interval != "bootstrap" and not self.rule.metric.average:
+            # A score interval takes its variance at its end, which is to move to the limit.
+            times *= np.nan_to_num(ratio(self.rule.limit * (1 - self.rule.limit), towards * (1 - towards)), posinf=1)
         return np.where(
             self.straddles, np.maximum(np.nan_to_num(times - 1, posinf=np.inf) * self.system.sizes.max(), 1), 0
         )

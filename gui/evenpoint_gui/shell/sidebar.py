@@ -53,14 +53,13 @@ class Sidebar(QFrame):
             label(_("CORPUS"), "caption"),
             self.name,
             self.facts,
-            self.order,
             self._split,
             self._level,
             spacing=5,
             margins=(6, 0, 4, 12),
         )
         models = row(label(_("MODELS"), "caption"), STRETCH, self.edit, margins=(6, 0, 0, 0))
-        parts = corpus, models, self.models, self.add, STRETCH, self.reading, self.export
+        parts = corpus, models, self.models, self.add, STRETCH, self.order, self.reading, self.export
         layout = column(*parts, spacing=5, margins=(10, 14, 10, 10))
         layout.setStretchFactor(self.models, 100)  # it takes what its rows need before the gap gets any
         self.setLayout(layout)

@@ -4,39 +4,50 @@ from functools import partial
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Pair
+from evenpoint.analysis.groups import grouping_title, groupings
 from evenpoint.analysis.guide import offered_metrics
 from evenpoint.base.i18n import _
-from evenpoint.report.blocks import Paragraph
+from evenpoint.report.blocks import Paragraph, Report, Section
 from evenpoint.report.sections.compare import ranking_blocks
 from evenpoint.report.sections.pair import pair_blocks
+from evenpoint.report.sections.paper_table import paper_table
+from evenpoint.report.sections.requirements import requirements_blocks, with_telling_digits
+from evenpoint.report.writers.registry import WRITERS, write_report
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
 from evenpoint_gui.tabs.guide import GuideDialog
+from evenpoint_gui.tabs.requirements import requirements_link
 from evenpoint_gui.widgets.controls import Choice, Segments, button
+from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 
 class CompareTab(Tab):
-    """The ranking of all models, or two in detail."""
+    """The ranking of all systems, two in detail, or the table for a paper."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.judged_on, self.first, self.second = Choice(width=15), Choice(), Choice()
         self.guide = button(_("Which metric should I use?"), lambda: GuideDialog(state, self).open(), "link")
-        self.view = Segments([("all", _("All models")), ("pair", _("Two in detail"))])
+        self.requirements, self.columns = requirements_link(state, self), Choice()
+        self.save = button(_("Save the table…"), self._save_table)
+        self.view = Segments([("all", _("All models")), ("pair", _("Two in detail")), ("paper", _("For a paper"))])
         self.add_control(_("Metric"), self.judged_on)
-        self._for_all = self.add_control("", self.guide)
-        self._for_pair = [self.add_control(_("Model"), self.first), self.add_control(_("against"), self.second)]
+        self._by_view = {
+            "all": [self.add_control("", self.guide), self.add_control("", self.requirements)],
+            "pair": [self.add_control(_("Model"), self.first), self.add_control(_("against"), self.second)],
+            "paper": [self.add_control(_("Columns"), self.columns), self.add_control("", self.save)],
+        }
         self.add_control("", self.view, at_right=True)
-        for control in self._for_pair:
-            control.hide()
+        self._show_controls("all")
         self.judged_on.chosen.connect(lambda name: state.change(metric=name))
         self.first.chosen.connect(lambda name: state.change(pair=(name, self.second.value)))
         self.second.chosen.connect(lambda name: state.change(pair=(self.first.value, name)))
+        self.columns.chosen.connect(lambda by: state.change(by=by))
         self.view.chosen.connect(self.page.clear)
         self.view.chosen.connect(self.refresh)
 
     def prepare(self, analysis: Analysis) -> Blocks:
-        comparison, in_detail = analysis.comparison, self.view.value == "pair"
+        comparison, view = analysis.comparison, self.view.value
         self.toolbar.setVisible(comparison is not None)
         if comparison is None:
             return needs_predictions(analysis)
@@ -44,22 +55,39 @@ class CompareTab(Tab):
             [(each.name, each.title(analysis.settings.beta)) for each in offered_metrics(analysis)]
         )
         self.judged_on.set_value(analysis.metric.name)
-        self._for_all.setVisible(not in_detail)
-        for control in self._for_pair:
-            control.setVisible(in_detail and bool(comparison.pairs))
+        alone = len(analysis.results) == 1
+        self._show_controls(None if alone and view == "pair" else view)
         another = _("Add a second prediction file, or tick another model, to compare the two.")
-        if not in_detail:
-            return lambda: [
-                *ranking_blocks(comparison),
-                *[Paragraph("another", another, "aside")] * (not comparison.pairs),
-            ]
-        if not comparison.pairs:
+        if view == "paper":
+            groups = [(name, grouping_title(analysis.evaluation, name)) for name in groupings(analysis.evaluation)]
+            self.columns.set_options([(None, _("Metrics")), *groups])
+            self.columns.set_value(analysis.by)
+            return lambda: [paper_table(analysis)]
+        if view == "all":
+            hint = [Paragraph("another", another, "aside")] * alone
+            return lambda: with_telling_digits(
+                [*requirements_blocks(analysis), *ranking_blocks(comparison), *hint], analysis.rules
+            )
+        if alone:
             return needs(another)
-        worker, names = self.state.worker, analysis.settings.pair
-        worker.submit("pair", lambda: comparison.pair_named(names), partial(self._show_pair, analysis))
-        return lambda: pair_blocks(comparison, comparison.pair_named(names))
+        pair = partial(comparison.pair_named, analysis.settings.pair)
+        self.state.worker.submit("pair", pair, partial(self._show_pair, analysis))
+        return lambda: with_telling_digits(pair_blocks(comparison, pair()), analysis.rules)
+
+    def _show_controls(self, shown: str | None) -> None:
+        for view, controls in self._by_view.items():
+            for control in controls:
+                control.setVisible(view == shown)
 
     def _show_pair(self, analysis: Analysis, pair: Pair) -> None:
         for choice, shown in ((self.first, pair.a), (self.second, pair.b)):
             choice.set_options([(result.name, result.name) for result in analysis.results])
             choice.set_value(shown.name)
+
+    def _save_table(self) -> None:
+        kinds = {ending: _(WRITERS[ending].title) for ending in (".tex", ".md")}
+        if (analysis := self.state.analysis) and (path := ask_where_to_save(self, "table", kinds)):
+            report = Report("", "", Section("paper", "", []), paper_table=partial(paper_table, analysis))
+            self.state.worker.submit(
+                "table", partial(write_report, report, path, self.state.sources), lambda _done: None
+            )

@@ -1,14 +1,12 @@
 """How good one model is."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.findings import findings
 from evenpoint.base.i18n import _
-from evenpoint.report.blocks import Block, Findings, Paragraph
-from evenpoint.report.sections.metrics import metrics_blocks
-from evenpoint.report.sections.requirements import requirements_blocks, with_telling_digits
-from evenpoint.report.sections.summary import nothing_found
+from evenpoint.report.sections.metrics import metrics_page
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
 from evenpoint_gui.tabs.guide import GuideDialog
@@ -44,19 +42,7 @@ class MetricsTab(Tab):
         self.beta.setValue(self.state.settings.beta)
         self.beta.blockSignals(False)
         self.exclude.setText(_("All but {count:,}…").format(count=left_out) if left_out else _("All classes…"))
-        label = self.state.label
-
-        def blocks() -> list[Block]:
-            found = findings(analysis, only=result)
-            opening = (
-                Findings("findings", _("Findings"), found)
-                if found
-                else Paragraph("fine", nothing_found(analysis, result), "aside")
-            )
-            figures = metrics_blocks(result, analysis.metric, analysis.class_code(label))
-            return with_telling_digits([*requirements_blocks(analysis, result), opening, *figures], analysis.rules)
-
-        return blocks
+        return partial(metrics_page, analysis, result, analysis.class_code(self.state.label))
 
     def _choose_excluded(self) -> None:
         if analysis := self.state.analysis:

@@ -99,7 +99,7 @@ def ranking_plot(comparison: Comparison) -> IntervalPlot:
     near = max(low - floor, floor - high) <= 4 * (high - low) or len(ranked) == 1
     notes = [interval_note(column)]
     if not near and not np.isnan(floor):
-        notes.append(_("{baseline} scores {value}, off the scale.").format(baseline=baseline.name, value=shown(floor)))
+        notes.append(_("Always answering the largest class would score only {value}.").format(value=shown(floor)))
     return IntervalPlot(
         "ranking",
         _("Models by {metric}").format(metric=in_sentence(comparison.metric, baseline)),

@@ -7,17 +7,24 @@ from functools import partial
 import numpy as np
 
 from evenpoint.analysis import selections
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.findings import findings
 from evenpoint.analysis.intervals import CLASS_FIGURES, class_intervals, interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.systems import System
+from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext, pgettext
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.figures import OVERALL_FIGURES
-from evenpoint.report.blocks import Block, Column, Overlap, Paragraph, Row, Table, Tile, Tiles
+from evenpoint.report.blocks import Block, Column, Findings, Overlap, Paragraph, Row, Table, Tile, Tiles
 from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, explain, explain_class, meaning
+from evenpoint.report.numbers import shown
 from evenpoint.report.sections.answers import unread_answers_tables
+from evenpoint.report.sections.requirements import precise, requirements_blocks, with_telling_digits
+from evenpoint.report.sections.weak_spots import nothing_found, weak_spots
 
 _CELLS = {
     "tp": N_("True positives (a): of this class, and predicted so."),
@@ -31,23 +38,61 @@ _BEHIND = {**{cell: cell for cell in _CELLS}, "precision": "predicted", "tnr": "
 
 def metrics_blocks(result: Result, headline: Metric, code: int) -> list[Block]:
     """`code` is the class that is shown in detail."""
-    blocks: list[Block] = [headline_tiles(result, headline), averages_table(result)]
-    classes = classes_table(result, code)
+    tiles, classes, averages = headline_tiles(result, headline), classes_table(result, code), averages_table(result)
     if result.counts is None:
         text = _("These scores give no predicted labels yet. Choose a threshold to get precision, recall and F.")
-        return [Paragraph("no-labels", text), *blocks, classes]
+        return [Paragraph("no-labels", text), tiles, classes, averages]
     detail = Row([_two_by_two(result, code), _overlap(result, code)], stacked=True)
-    return [*blocks, Row([classes, detail], (2, 1)), _counts_table(result, code), *unread_answers_tables(result)]
+    return [
+        tiles,
+        Row([classes, detail], (2, 1)),
+        averages,
+        _counts_table(result, code),
+        *unread_answers_tables(result),
+    ]
+
+
+def metrics_page(analysis: Analysis, result: Result, code: int) -> list[Block]:
+    """The Metrics tab: pass or fail, a sentence, the findings, and then the figures."""
+    found, blocks = findings(analysis, only=result), requirements_blocks(analysis, result)
+    if result.right is not None:
+        text = _("{model} gets {right:,} of {documents:,} documents right.")
+        if len(result.runs) > 1:
+            text = _("{model} gets {right:,} of {documents:,} answers right, over {runs:,} runs.")
+        right = text.format(
+            model=result.name, right=result.right.sum(), documents=len(result.right), runs=len(result.runs)
+        )
+        weak = weak_spots(System(result.name, (result,)), analysis.rules, found)
+        blocks.append(Paragraph("sentence", join_sentences([right, weak]), "plain" if blocks else "lead"))
+    assert analysis.comparison
+    system, metric = (
+        next(each for each in analysis.comparison.systems if result in each.members),
+        analysis.comparison.metric,
+    )
+    if len(system.runs) > 1:
+        text = _("Over the {runs:,} runs of {system}, {metric} is {mean} ± {deviation}. The systems are under Compare.")
+        facts = {
+            "mean": shown(precise(system.value(metric), analysis.rules)),
+            "deviation": shown(system.deviation(metric)),
+        }
+        text = text.format(runs=len(system.runs), system=system.name, metric=in_sentence(metric, result), **facts)
+        blocks.append(Paragraph("system", text, "aside"))
+    figures = metrics_blocks(result, analysis.metric, code)
+    if found:
+        return with_telling_digits([*blocks, Findings("findings", _("Findings"), found), *figures], analysis.rules)
+    return with_telling_digits(
+        [*blocks, *figures, Paragraph("fine", nothing_found(analysis, result), "aside")], analysis.rules
+    )
 
 
 def headline_metrics(result: Result, headline: Metric) -> list[Metric]:
     """The chosen one first."""
-    if result.evaluation.positive is not None:
-        names = ["accuracy", "precision", "recall", "f1", "roc_auc", "bep"]
+    if result.task.steps:
+        names = ["quadratic_kappa", "mean_absolute_error", "accuracy", "macro_f1"]
+    elif result.evaluation.positive is not None:
+        names = ["accuracy", "precision", "recall", "f1", "roc_auc"]
     else:
-        names = ["accuracy", "macro_f1", "micro_f1", "macro_roc_auc", "micro_bep"]
-    names[1:1] = ["quadratic_kappa", "mean_absolute_error"] * bool(result.task.steps)
-    names += ["macro_bep"] * result.evaluation.multi_label
+        names = ["accuracy", "macro_f1", *["micro_f1"] * result.evaluation.multi_label, "macro_roc_auc"]
     names += [name for name, row in OVERALL_FIGURES.items() if row.applies(result.task)]
     names += ["average_precision"] * (result.counts is None)
     return list(dict.fromkeys([headline, *map(result.own, names)]))

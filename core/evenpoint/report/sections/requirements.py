@@ -82,7 +82,7 @@ def with_telling_digits(blocks: Iterable[Block], rules: Sequence[Rule]) -> list[
                 ]
                 return replace(block, columns=columns)
             case IntervalPlot():
-                return replace(block, values=np.array(each_precise(block.values), dtype=object))
+                return replace(block, values=each_precise(block.values))
         return block
 
     return list(map(changed, blocks) if rules else blocks)

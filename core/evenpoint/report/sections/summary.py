@@ -9,7 +9,6 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.filtering import filter_in_words
 from evenpoint.analysis.findings import findings
-from evenpoint.analysis.result import Result
 from evenpoint.analysis.verdict import grounds, verdict
 from evenpoint.base.arrays import run_starts
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
@@ -23,7 +22,7 @@ from evenpoint.report.sections.compare import figure_column, ranking_plot, run_c
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
 from evenpoint.report.sections.metrics import averages_table, headline_metrics, headline_tiles, metric_title
 from evenpoint.report.sections.requirements import requirements_blocks, requirements_table, with_telling_digits
-from evenpoint.report.sections.weak_spots import weak_spots, worst_confusion
+from evenpoint.report.sections.weak_spots import nothing_found, weak_spots, worst_confusion
 
 HEADLINE_COLUMNS = 5
 MOST_READINGS = 6
@@ -41,6 +40,7 @@ def scale_in_words(classes: tuple[str, ...]) -> str:
 def summary_section(analysis: Analysis) -> Section:
     dataset, blocks = analysis.dataset, list[Block]([Paragraph("subject", _what_was_evaluated(analysis))])
     blocks += [Paragraph(f"reading-{at}", line, "aside") for at, line in enumerate(readings(analysis)[:MOST_READINGS])]
+    found = _once_a_system(analysis, findings(analysis))
     if comparison := analysis.comparison:
         blocks += [Paragraph("balance", _balance_of_judged(analysis)), Heading("verdict-title", _("Verdict"))]
         blocks += [*requirements_blocks(analysis), Paragraph("verdict", verdict(comparison), "lead")]
@@ -49,12 +49,11 @@ def summary_section(analysis: Analysis) -> Section:
         else:
             blocks.append(headline_tiles(analysis.results[0], comparison.metric))
             blocks.append(averages_table(analysis.results[0]))
-        if comparison.best and (weak := weak_spots(comparison.best, analysis.rules)):
+        if comparison.best and (weak := weak_spots(comparison.best, analysis.rules, found)):
             blocks.append(Paragraph("weak-spots", weak))
     else:
         balance = balance_in_words(dataset.corpus, dataset.balance)
         blocks += [Paragraph("balance", balance, "lead"), balance_tiles(dataset.corpus, dataset.balance)]
-    found = _once_a_system(analysis, findings(analysis))
     if (
         comparison
         and len(comparison.systems) > 1
@@ -91,26 +90,6 @@ def _next_steps(analysis: Analysis, comparison: Comparison, found: list[Finding]
             "Read the {gold} documents taken for {predicted}: the labels may be wrong, or the classes may overlap."
         )
         yield text.format(gold=comparison.best.classes[worst[0]], predicted=comparison.best.classes[worst[1]])
-
-
-def nothing_found(analysis: Analysis, only: Result | None = None) -> str:
-    """Names the checks that could be made, so that no other is taken to have passed."""
-    corpus, results = analysis.dataset.corpus, [only] if only else analysis.results
-    has_labels, has_texts = any(result.counts for result in results), corpus.texts is not None
-    checks = {
-        _("how the files were read"): True,
-        _("one text with different labels"): has_texts,
-        _("test texts copied from training"): has_texts and {"train", "test"} <= set(corpus.split_names),
-        _("the lead over always answering the largest class"): has_labels and not corpus.multi_label,
-        _("the gap between large and small classes"): has_labels,
-        _("classes that are unknown or never predicted"): has_labels,
-        _("scores that are absent or run the wrong way"): any(result.ranking for result in results),
-    }
-    made = [check for check, applies in checks.items() if applies]
-    text = _("No problem found. Checked: {checks}.")
-    if not all(outcome.met for outcome in analysis.outcomes):
-        text = _("No other problem found. Checked: {checks}.")
-    return text.format(checks=_("; ").join(made))
 
 
 def _balance_of_judged(analysis: Analysis) -> str:

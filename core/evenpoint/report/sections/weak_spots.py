@@ -1,21 +1,24 @@
-"""Where a system does worst, in a sentence or two."""
+"""In a sentence or two: where a system does worst, and what was checked."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.requirements import Rule
+from evenpoint.analysis.result import Result
 from evenpoint.analysis.systems import System
 from evenpoint.base.arrays import pair_keys
 from evenpoint.base.i18n import _, join_names, join_sentences
+from evenpoint.data.finding import Finding
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.requirements import precise
 
 MOST_NAMED = 3
 
 
-def weak_spots(system: System, rules: Sequence[Rule] = ()) -> str:
-    """Its weakest classes and its worst confusion. Empty for a system without errors, or without labels."""
+def weak_spots(system: System, rules: Sequence[Rule], found: Sequence[Finding]) -> str:
+    """Its weakest classes, unless they are among what was `found`, and its worst confusion. Empty without errors."""
     f1, sentences = system.per_class("f1"), []
     judged = np.flatnonzero((system.support > 0) & system.members[0].included)
     weakest = [
@@ -23,19 +26,20 @@ def weak_spots(system: System, rules: Sequence[Rule] = ()) -> str:
         for code in judged[np.argsort(f1[judged], kind="stable")][: min(MOST_NAMED, len(judged) // 2)]
         if f1[code] < 1
     ]
-    if weakest:
+    runs = [member.name for member in system.members]
+    if weakest and not any(finding.code == "small-classes-fail" and finding.model in runs for finding in found):
         named = [f"{system.classes[code]} ({shown(precise(f1[code], rules))})" for code in weakest]
         sentences.append(
-            _("By F1, {model} is weakest on {classes}.").format(model=system.name, classes=join_names(named))
+            _("The weakest classes of {model}, by F1: {classes}.").format(model=system.name, classes=join_names(named))
         )
     if worst := worst_confusion(system):
         gold, predicted, count = worst
         text = _(
-            "Its worst confusion: {count:,.0f} of the {documents:,.0f} {gold} documents are taken for {predicted}."
+            "The worst confusion: {count:,.0f} of the {documents:,.0f} {gold} documents are taken for {predicted}."
         )
         if len(system.runs) > 1:
             text = _(
-                "Its worst confusion: on average, {count:,.1f} of the {documents:,.0f} {gold} documents "
+                "The worst confusion: on average, {count:,.1f} of the {documents:,.0f} {gold} documents "
                 "are taken for {predicted}."
             )
         documents = np.mean([run.support[gold] for run in system.runs])
@@ -60,3 +64,23 @@ def worst_confusion(system: System) -> tuple[int, int, float] | None:
     cells, cell = np.unique(pair_keys(gold, predicted)[errors], return_inverse=True)
     totals = np.bincount(cell, counts[errors])
     return *divmod(int(cells[totals.argmax()]), 2**32), totals.max() / len(system.runs)
+
+
+def nothing_found(analysis: Analysis, only: Result | None = None) -> str:
+    """Names the checks that could be made, so that no other is taken to have passed."""
+    corpus, results = analysis.dataset.corpus, [only] if only else analysis.results
+    has_labels, has_texts = any(result.counts for result in results), corpus.texts is not None
+    checks = {
+        _("how the files were read"): True,
+        _("one text with different labels"): has_texts,
+        _("test texts copied from training"): has_texts and {"train", "test"} <= set(corpus.split_names),
+        _("the lead over always answering the largest class"): has_labels and not corpus.multi_label,
+        _("the gap between large and small classes"): has_labels,
+        _("classes that are unknown or never predicted"): has_labels,
+        _("scores that are absent or run the wrong way"): any(result.ranking for result in results),
+    }
+    made = [check for check, applies in checks.items() if applies]
+    text = _("No problem found. Checked: {checks}.")
+    if not all(outcome.met for outcome in analysis.outcomes):
+        text = _("No other problem found. Checked: {checks}.")
+    return text.format(checks=_("; ").join(made))
