@@ -46,7 +46,7 @@ def ok(dialog):
 
 
 def text_of(window, key):
-    return next(block.text for block in window.workspace.tabs["compare"].page.blocks if block.key == key)
+    return window.workspace.tabs["compare"].page._shown[key].text
 
 
 def listed(models):

@@ -56,6 +56,10 @@ class Settings:
         Kind("CONDITION"),
         repeats=True,
     )
+    built_in: bool = option(False, SCOPE, N_("add Evenpoint's own text model as a baseline"), SWITCH)
+    explain: bool = option(
+        False, FIGURES, N_("say which words go with the errors, and check the texts of a large corpus too"), SWITCH
+    )
     level: int | None = option(None, FIGURES, N_("roll classes written parent>child up to this level"), COUNT)
     exclude: tuple[str, ...] = option((), FIGURES, N_("leave a class out of the averages"), LABEL, repeats=True)
     hidden_models: tuple[str, ...] = ()

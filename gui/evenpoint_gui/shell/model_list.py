@@ -35,7 +35,7 @@ class ModelList(QListWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.rename = self._action(_("Rename…"), "F2", self._ask_for_name)
         self.regroup = self._action(_("Count as a run of…"), "", self._ask_for_system)
-        self.remove = self._action(_("Remove this model's file"), "Del", self._remove_files)
+        self.remove = self._action(_("Remove"), "Del", self._remove_model)
         self.itemChanged.connect(self._on_ticked)
         self.itemDoubleClicked.connect(self.rename.trigger)
         self.currentItemChanged.connect(lambda item, _before: state.focus(model=item and item.data(MODELS)[0]))
@@ -63,10 +63,11 @@ class ModelList(QListWidget):
             about = (
                 names if system_name else [str(model.source.path if model.source else ""), join_in_words(model.join)]
             )
+            about = [_("Evenpoint's own text model, as a baseline")] if model.built_in else about
             item.setToolTip(tooltip("\n".join([title, *about])))
         self.blockSignals(False)
         self.setVisible(bool(rows))
-        self.remove.setEnabled(len(self._state.inputs.files) > 1)
+        self.remove.setEnabled(len(self._state.inputs.files) > 1 or self._state.settings.built_in)
         self._show_focus()
 
     def _items(self) -> list[QListWidgetItem]:
@@ -143,9 +144,13 @@ class ModelList(QListWidget):
     def _change(self, settings: Settings) -> None:
         self._state.change(**vars(settings))
 
-    def _remove_files(self, analysis: Analysis, item: QListWidgetItem) -> None:
+    def _remove_model(self, analysis: Analysis, item: QListWidgetItem) -> None:
         inputs, models = self._state.inputs, analysis.evaluation.models
-        if paths := {model.source.path for model in models if model.source and model.name in item.data(MODELS)}:
+        if any(model.built_in for model in models if model.name in item.data(MODELS)):
+            self._state.change(built_in=False)
+        elif len(inputs.files) > 1 and (
+            paths := {model.source.path for model in models if model.source and model.name in item.data(MODELS)}
+        ):
             kept = tuple(file for file in inputs.predictions if file.path not in paths)
             self._state.open(replace(inputs, predictions=kept))
 

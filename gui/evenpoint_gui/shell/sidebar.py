@@ -48,6 +48,7 @@ class Sidebar(QFrame):
 
         self.reading = button(_("How files are read…"), self.reading_requested.emit, "link")
         self.add = button(_("+ Add predictions"), self.add_requested.emit, "link")
+        self.built_in = button(_("+ Add the built-in model"), lambda: state.change(built_in=True), "link")
         self.export = button(_("Export…"), self.export_requested.emit, "primary")
         corpus = column(
             label(_("CORPUS"), "caption"),
@@ -59,7 +60,7 @@ class Sidebar(QFrame):
             margins=(6, 0, 4, 12),
         )
         models = row(label(_("MODELS"), "caption"), STRETCH, self.edit, margins=(6, 0, 0, 0))
-        parts = corpus, models, self.models, self.add, STRETCH, self.order, self.reading, self.export
+        parts = corpus, models, self.models, self.add, self.built_in, STRETCH, self.order, self.reading, self.export
         layout = column(*parts, spacing=5, margins=(10, 14, 10, 10))
         layout.setStretchFactor(self.models, 100)  # it takes what its rows need before the gap gets any
         self.setLayout(layout)
@@ -101,6 +102,9 @@ class Sidebar(QFrame):
         self.level.set_value(settings.level)
         self._level.setVisible(bool(levels))
         self.models.show_models(analysis)
+        self.built_in.setVisible(
+            corpus.texts is not None and not (settings.built_in or any(m.built_in for m in loaded.models))
+        )
         self.edit.setVisible(bool(loaded.models))
         self.order.setVisible(1 < len(corpus.classes) <= MOST_ORDERED)
 
