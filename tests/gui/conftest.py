@@ -34,6 +34,7 @@ def window(qtbot):
     qtbot.waitExposed(window)
     window.activateWindow()
     yield window
+    window.state.background.stop()
     window.state.worker.stop()
 
 
@@ -43,7 +44,7 @@ def settle(qtbot, window):
 
     def wait():
         for _round in range(2):  # a layout may ask for more
-            qtbot.waitUntil(lambda: not window.state.worker.busy, timeout=60_000)
+            qtbot.waitUntil(lambda: not (window.state.worker.busy or window.state.background.busy), timeout=60_000)
             QApplication.processEvents()
 
     return wait

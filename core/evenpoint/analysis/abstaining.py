@@ -81,7 +81,7 @@ def abstain(
         if fallback is not None:
             raise Refusal(_("A fallback class needs a threshold."), _("Add --abstain-below or --min-accuracy."))
         return Abstaining(confidence, {}, evaluation)
-    if not confidence:
+    if not confidence and evaluation.models:
         raise Refusal(_("Abstaining needs one label a document, and a model with scores."))
     thresholds = dict.fromkeys(confidence, below or 0.0)
     if below is None and accuracy is not None:

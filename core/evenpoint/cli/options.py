@@ -28,14 +28,16 @@ OUTPUT_OPTIONS = {
 }
 
 
-def open_named(files: Sequence[Path], request: Request) -> tuple[Snapshot, list[Path]]:
+def open_named(files: Sequence[Path], request: Request, for_suspects: bool = False) -> tuple[Snapshot, list[Path]]:
     """The work that a command line names, and the files that no export may replace."""
     inputs = sample_inputs() if request.values.get("sample") else Inputs()
     corpus = InputFile(path) if (path := request.values.get("corpus")) else inputs.corpus
     if not (corpus or files):
         raise Refusal(_("Nothing to evaluate."), _("Name a prediction file, or use --corpus or --sample."))
     check_targets(request, files)
-    snapshot = request.open(Inputs(corpus, inputs.predictions + tuple(map(InputFile, files))))
+    snapshot = request.open(
+        Inputs(corpus, inputs.predictions + tuple(map(InputFile, files))), for_suspects=for_suspects
+    )
     return snapshot, [*files, *snapshot.setup.paths]
 
 

@@ -17,7 +17,7 @@ OPTIONS = FILE_OPTIONS | options_in(READING, JOINING, SCOPE) | {"top": _TOP} | O
 
 
 def run(files: list[Path], request: Request) -> tuple[str, int]:
-    (snapshot, sources), top = open_named(files, request), request.values.get("top", 20)
+    (snapshot, sources), top = open_named(files, request, for_suspects=True), request.values.get("top", 20)
     analysis = snapshot.analysis
     corpus, queue = analysis.loaded.corpus, snapshot.open_suspects()
     blocks: list[Block] = [

@@ -17,28 +17,31 @@ from evenpoint.data.scores import ScoreColumn, Scores
 def map_classes(evaluation: Evaluation, corpus: Corpus, mapping: Mapping[str, str]) -> Evaluation:
     """The models' predictions under the classes' new names, for a `corpus` that has those already."""
     names = [mapping.get(name, name) for name in evaluation.classes]
-    classes = tuple(dict.fromkeys((*corpus.classes, *(names if evaluation.models else ()))))
+    classes = tuple(
+        dict.fromkeys((*corpus.classes, *(names if evaluation.models or evaluation.second_opinion else ())))
+    )
     if classes == evaluation.classes == tuple(names):
         return replace(evaluation, corpus=corpus)
     code_of = {name: code for code, name in enumerate(classes)}
     codes = np.array([code_of.get(name, -1) for name in names], dtype=np.int32)
-    merged = np.bincount(codes[codes >= 0], minlength=len(classes)) > 1
-
-    def mapped(model: Model) -> Model:
-        return replace(
-            model,
-            predicted=model.predicted and model.predicted.recoded(codes),
-            scores=model.scores and _merge_scores(model.scores, codes, exclusive=not corpus.multi_label),
-            thresholds={int(codes[code]): value for code, value in model.thresholds.items() if not merged[codes[code]]},
-            answers=model.answers and model.answers.recoded(codes),
-        )
-
     if evaluation.positive is not None and set(codes[:2].tolist()) == {0, 1}:
         positive: int | None = int(codes[evaluation.positive])
     else:
         positive = _positive(corpus, evaluation.chosen_positive)
+    models = tuple(map_model(model, codes, corpus.multi_label) for model in evaluation.models)
+    opinion = evaluation.second_opinion and map_model(evaluation.second_opinion, codes, corpus.multi_label)
+    return replace(evaluation, corpus=corpus, classes=classes, models=models, positive=positive, second_opinion=opinion)
+
+
+def map_model(model: Model, codes: Ints, multi_label: bool) -> Model:
+    """Each class's code replaced by `codes[code]`. Classes may merge, or vanish as −1."""
+    kept = {code: value for code, value in model.thresholds.items() if np.count_nonzero(codes == codes[code]) == 1}
     return replace(
-        evaluation, corpus=corpus, classes=classes, models=tuple(map(mapped, evaluation.models)), positive=positive
+        model,
+        predicted=model.predicted and model.predicted.recoded(codes),
+        scores=model.scores and _merge_scores(model.scores, codes, exclusive=not multi_label),
+        thresholds={int(codes[code]): value for code, value in kept.items() if codes[code] >= 0},
+        answers=model.answers and model.answers.recoded(codes),
     )
 
 
@@ -64,5 +67,6 @@ def _merge_scores(scores: Scores, codes: Ints, exclusive: bool) -> Scores:
         return ScoreColumn.from_dense(values)
 
     return Scores(
-        scores.documents, {code: merged(each) if len(each) > 1 else each[0] for code, each in sorted(parts.items())}
+        scores.documents,
+        {code: merged(each) if len(each) > 1 else each[0] for code, each in sorted(parts.items()) if code >= 0},
     )

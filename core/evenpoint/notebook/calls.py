@@ -26,13 +26,21 @@ def suspects(
     *predictions: Data | Mapping[str, Data], corpus: Data | None = None, top: int = 20, **options: Any
 ) -> pd.DataFrame:
     """The `top` labels most likely to be wrong, with a suggestion and the reason for each."""
-    snapshot, most = _open(predictions, corpus, options), Option(FIGURES, "", COUNT).check("top", top)
+    snapshot, most = (
+        _open(predictions, corpus, options, for_suspects=True),
+        Option(FIGURES, "", COUNT).check("top", top),
+    )
     found = suspects_json(snapshot.open_suspects(), snapshot.analysis.loaded.corpus, most, snapshot.findings)
     frame = pd.DataFrame(found.pop("suspects"), columns=["id", "label", "suggested", "reason"])
     frame.attrs = found
     return frame
 
 
-def _open(predictions: tuple[Data | Mapping[str, Data], ...], corpus: Data | None, options: dict[str, Any]) -> Snapshot:
+def _open(
+    predictions: tuple[Data | Mapping[str, Data], ...],
+    corpus: Data | None,
+    options: dict[str, Any],
+    for_suspects: bool = False,
+) -> Snapshot:
     request = Request(options)
-    return request.open(*as_inputs(predictions, corpus, request.values.get("classes", ())))
+    return request.open(*as_inputs(predictions, corpus, request.values.get("classes", ())), for_suspects)

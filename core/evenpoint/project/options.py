@@ -68,7 +68,7 @@ class Request:
     def with_readings(self, files: Sequence[InputFile]) -> tuple[InputFile, ...]:
         return tuple(replace(file, reading=self.set_on(file.reading)) for file in files)
 
-    def open(self, inputs: Inputs, files: ReadFiles | None = None) -> Snapshot:
+    def open(self, inputs: Inputs, files: ReadFiles | None = None, for_suspects: bool = False) -> Snapshot:
         """Read these files, or the saved work that is the only one of them, as the options say. Changes no file."""
         setup, log = Setup(inputs), tuple[Step, ...]()
         if saved := next((file.path for file in inputs.files if is_saved_work(file.path)), None):
@@ -84,6 +84,11 @@ class Request:
             replace(setup, inputs=inputs, annotations=self.with_readings(setup.annotations)), log, files
         )
         snapshot = snapshot.with_setup(settings=self.set_on(snapshot.setup.settings))
+        settings = snapshot.setup.settings
+        if snapshot.wants_training and (settings.built_in or settings.explain or for_suspects):
+            snapshot = replace(snapshot, trained=(trained := snapshot.train(asked=True, as_baseline=not for_suspects)))
+            if settings.built_in:
+                trained.require()
         return snapshot.with_setup(settings=self.settings_for(snapshot.analysis))
 
     def settings_for(self, analysis: Analysis) -> Settings:

@@ -14,12 +14,13 @@ from evenpoint.base.cache import Cache
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.edits import Decision, Edit, Step, Subject
+from evenpoint.data.edits import Edit, Step, Subject
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.finding import Finding
 from evenpoint.data.settings import Settings
 from evenpoint.joining.loading import ReadFiles, load
 from evenpoint.project.setup import Setup
+from evenpoint.project.training import Trained, add_built_in, bulk_edits
 from evenpoint.review import suspects
 from evenpoint.review.anchors import Anchors
 from evenpoint.review.annotation_files import read_annotations
@@ -39,6 +40,7 @@ class Snapshot:
     annotations: Annotations | None = None
     changed_sources: tuple[Path, ...] = ()  # since the work last saw them
     anchors: Mapping[Subject, Anchors] = field(default_factory=dict)
+    trained: Trained | None = None  # the built-in model, once `train` has been called
     cache: Cache = field(default_factory=Cache)  # shared by the snapshots of one reading
 
     @classmethod
@@ -107,6 +109,24 @@ class Snapshot:
         edits = self._corrections["corpus"].effective(corrected)
         return Analysis(self._evaluation(edits, corrected), self._settings, self.cache)
 
+    @property
+    def wants_training(self) -> bool:
+        """Whether the built-in model is asked for, or the corpus is alone; and the model is not up to date."""
+        if self.loaded is None or (self.loaded.models and not self._asks_for_model):
+            return False
+        if self.trained is None or (self._asks_for_model and not (self.trained.asked or self.trained.baseline)):
+            return True
+        return self.trained.is_behind(self._corrections["corpus"].effective(True))
+
+    def train(self, asked: bool = False, as_baseline: bool = True) -> Trained:
+        """Long work. Unless it is asked for, a large corpus is left alone."""
+        corrections = self._corrections["corpus"]
+        return Trained.on(corrections.corpus, corrections.effective(True), asked or self._asks_for_model, as_baseline)
+
+    @property
+    def _asks_for_model(self) -> bool:
+        return self.setup.settings.built_in or self.setup.settings.explain
+
     def fitted(self, strictly: bool = False) -> tuple["Snapshot", list[str]]:
         """Analysed with all the settings that still fit, and for each of the others, why it does not."""
         try:
@@ -128,11 +148,16 @@ class Snapshot:
         """Deciding a document does not change it, so that the documents stay in their order while they are checked."""
         if QUEUES[key].subject == "annotations":
             return self.cache(QUEUES[key].make, self.annotations)
-        edits = tuple(edit for edit in self._corrections["corpus"].edits if not isinstance(edit, Decision))
+        edits = bulk_edits(self._corrections["corpus"].edits)
         # A decision gives a class at the finest level.
         settings = replace(self._settings, level=None, exclude=()) if self._settings.level else self._settings
         return self.cache(
-            _make_queue, key, self.anchors["corpus"].corpus, self._evaluation(edits, True), settings, self.cache
+            _make_queue,
+            key,
+            self.anchors["corpus"].corpus,
+            self._evaluation(edits, True, for_review=True),
+            settings,
+            self.cache,
         )
 
     def open_suspects(self) -> Queue:
@@ -151,11 +176,16 @@ class Snapshot:
             else self.setup.settings
         )
 
-    def _evaluation(self, edits: tuple[Edit, ...], corrected: bool) -> Evaluation:
-        assert self.loaded is not None
-        if not (edits or self.findings):
-            return self.loaded
-        return self.cache(_edit, self.loaded, self.anchors["corpus"], edits, corrected, self.findings)
+    def _evaluation(self, edits: tuple[Edit, ...], corrected: bool, for_review: bool = False) -> Evaluation:
+        evaluation, trained = self.loaded, self.trained
+        assert evaluation is not None
+        if edits or self.findings:
+            evaluation = self.cache(_edit, evaluation, self.anchors["corpus"], edits, corrected, self.findings)
+        if not (trained and trained.baseline and trained.fits(edits)):
+            return evaluation
+        shown = trained.cross_validated if for_review else trained.baseline
+        is_shown = self.setup.settings.built_in or not evaluation.models
+        return self.cache(add_built_in, evaluation, trained, shown if is_shown else None)
 
 
 def _edit(

@@ -21,6 +21,8 @@ from evenpoint.joining.loading import ReadFiles
 from evenpoint.project.project import Project
 from evenpoint.project.setup import Setup
 from evenpoint.project.snapshot import Snapshot
+from evenpoint.project.training import Trained
+from evenpoint.text.builtin import cannot_learn
 from evenpoint_gui.session.worker import Worker
 
 Refused = Callable[[Refusal], object]
@@ -44,6 +46,8 @@ class State(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
+        self.background = Worker(self)  # trains the built-in model, so that no tab waits for it
+        self._training_declined = False
         own_folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
         self.project = Project(Path(own_folder) / "unsaved")
         self.files = ReadFiles()  # so that adding a model does not read the others again
@@ -57,6 +61,9 @@ class State(QObject):
         storing.timeout.connect(self._store)
         storing.start()
         self.worker.cancelled.connect(self._go_back)
+        self.background.cancelled.connect(self._decline_training)
+        self.background.refused.connect(self._decline_training)
+        self.background.refused.connect(self.worker.refused)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -115,6 +122,7 @@ class State(QObject):
         """Let go of the work. Returns where it is kept, if anywhere, and its setup."""
         for key in ("open", "analyse", "hashes"):
             self.worker.withdraw(key)
+        self.background.withdraw("train")
         setup, self.analysis = self.snapshot.setup, None
         kept, self._shown = self.project.close(), self.snapshot
         self._publish()
@@ -127,6 +135,7 @@ class State(QObject):
     def change(self, **settings: Any) -> None:
         if (wanted := replace(self.settings, **settings)) != self.settings:
             self.project.change(settings=wanted)
+            self._training_declined &= not (settings.get("built_in") or settings.get("explain"))
             self._analyse(strictly=True)
 
     def use_corrected(self, corrected: bool) -> None:
@@ -166,12 +175,15 @@ class State(QObject):
                 return
             self.worker.withdraw("analyse")
             self.worker.withdraw("hashes")
+            self.background.withdraw("train")
+            self._training_declined = False
             self.analysis = None if snapshot.loaded is None else snapshot.analysis
             self._shown = snapshot
             self.select(None)
             self.opened.emit()
             self._show(misfits)
             self._publish()
+            self._train()
             if snapshot.findings:
                 self.noticed.emit("\n\n".join(finding.text for finding in snapshot.findings))
             if snapshot.log != self.snapshot.log:  # something was decided meanwhile
@@ -205,6 +217,25 @@ class State(QObject):
 
         if snapshot.loaded is not None:
             self.worker.submit("analyse", lambda: snapshot.fitted(strictly), done, refused)
+            self._train()
+
+    def _train(self) -> None:
+        def done(trained: Trained) -> None:
+            self.project.snapshot = replace(self.snapshot, trained=trained)
+            if self.settings.built_in and trained.asked and (cause := cannot_learn(trained.corpus)):
+                self.project.change(settings=replace(self.settings, built_in=False))
+                self.noticed.emit(cause)
+            self._analyse()
+            self.edited.emit()
+
+        if self.snapshot.wants_training and not (self.background.busy or self._training_declined):
+            self.background.submit("train", self.snapshot.train, done)
+
+    def _decline_training(self) -> None:
+        """Until it is asked for again."""
+        self._training_declined = True
+        if self.snapshot.trained is None:
+            self.change(built_in=False, explain=False)
 
     def _show(self, misfits: list[str]) -> None:
         if self.analysis:

@@ -22,7 +22,8 @@ PAGES = {
     "metrics": N_("Metric definitions"),
     "comparing": N_("Comparing and thresholds"),
     "slices": N_("Filters, slices and unsure models"),
-    "review": N_("Review and agreement"),
+    "review": N_("Review and repair"),
+    "annotators": N_("Annotators"),
     "command-line": N_("Command line and Python"),
 }
 PICTURE_WIDTH = 720

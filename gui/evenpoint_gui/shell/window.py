@@ -171,6 +171,7 @@ class Window(QMainWindow):
             return
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
+        self.state.background.stop()
         self.state.worker.stop()
 
     @property

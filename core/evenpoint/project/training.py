@@ -1,0 +1,75 @@
+"""The built-in model as the open work holds it: trained on the edited corpus, and anew when the edits move on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evenpoint.base.errors import Refusal
+from evenpoint.data.class_mapping import map_model
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.edits import Decision, DefineClass, Edit
+from evenpoint.data.evaluation import Evaluation, Model
+from evenpoint.text.builtin import built_in_model, cannot_learn, has_holdout, starts_by_itself
+
+MOST_UNLEARNT = 20  # decisions; a small corpus is learnt again sooner
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """The built-in model's predictions for every row of the edited corpus. None where it was not trained."""
+
+    corpus: Corpus
+    edits: tuple[Edit, ...]
+    asked: bool  # so that size was no reason to leave it
+    cross_validated: Model | None = None
+    baseline: Model | None = None  # trained on `train` alone where there is a `test`
+
+    @classmethod
+    def on(cls, corpus: Corpus, edits: tuple[Edit, ...], asked: bool, as_baseline: bool = True) -> "Trained":
+        if cannot_learn(corpus) or not (asked or starts_by_itself(corpus)):
+            return cls(corpus, edits, asked)
+        model = built_in_model(corpus, holdout=False)
+        return cls(
+            corpus,
+            edits,
+            asked,
+            model,
+            built_in_model(corpus, holdout=True) if as_baseline and has_holdout(corpus) else model,
+        )
+
+    def fits(self, edits: tuple[Edit, ...]) -> bool:
+        """Single decisions leave it of use. Merged classes or a new split do not."""
+        return bulk_edits(edits) == bulk_edits(self.edits)
+
+    def is_behind(self, edits: tuple[Edit, ...]) -> bool:
+        patience = min(MOST_UNLEARNT, int(self.corpus.labelled.sum()) // 10) if self.baseline else 0
+        return not self.fits(edits) or abs(len(edits) - len(self.edits)) > patience
+
+    def require(self) -> None:
+        if self.baseline is None:
+            raise Refusal(cannot_learn(self.corpus))
+
+
+def bulk_edits(edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
+    """Those that change the corpus other than by one decision."""
+    return tuple(edit for edit in edits if not isinstance(edit, Decision | DefineClass))
+
+
+def add_built_in(evaluation: Evaluation, trained: Trained, shown: Model | None) -> Evaluation:
+    """With the cross-validated model as the second opinion, and `shown` beside the user's models."""
+    code_of = {name: code for code, name in enumerate(evaluation.classes)}
+    codes = np.array([code_of.get(name, -1) for name in trained.corpus.classes], dtype=np.int32)
+
+    def recoded(model: Model) -> Model:
+        return map_model(model, codes, evaluation.multi_label)
+
+    models = evaluation.models
+    if shown:
+        name = shown.name + "*" * any(model.name == shown.name for model in models)
+        own = replace(recoded(shown), name=name)
+        models += (
+            own if np.array_equal(evaluation.rows, np.arange(len(trained.corpus))) else own.take(evaluation.rows),
+        )
+    return replace(
+        evaluation, models=models, second_opinion=trained.cross_validated and recoded(trained.cross_validated)
+    )
