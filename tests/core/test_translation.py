@@ -159,7 +159,7 @@ def test_a_filled_in_queue_loads_again(tmp_path, written_in, read_in):
     write_queue(suspects(LabelQuality(evaluation_of(corpus, svm="甲乙乙"))), corrections, 1, path)
     workbook = openpyxl.load_workbook(path)
     heading = next(cell for cell in workbook.active[1] if cell.value.startswith(ANSWER_MARK))
-    assert heading.value.endswith({"zh": "正确标签", "en": "Right label"}[written_in])
+    assert heading.value.endswith({"zh": "正确标签", "en": "Correct label"}[written_in])
     heading.offset(row=1).value = "乙"
     workbook.save(path)
     set_language(read_in)
