@@ -140,7 +140,8 @@ class Window(QMainWindow):
                 "export", lambda: Draft.of(snapshot.analysis, focus, work_sections(snapshot)), self._show_export
             )
         elif annotations := self.state.snapshot.annotations:
-            self.state.worker.submit("export", partial(Draft.of_annotations, annotations), self._show_export)
+            draft = partial(Draft.of_annotations, annotations, self.state.snapshot.corrections("annotations"))
+            self.state.worker.submit("export", draft, self._show_export)
 
     def take_over_from(self, old: "Window") -> None:
         """Open what a closed window had open."""
