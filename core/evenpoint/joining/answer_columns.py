@@ -44,6 +44,7 @@ _NO_ANSWERS = re.compile(
     r"|提示|指令|理由|原因|解释|备注",
     re.IGNORECASE,
 )
+REFERENCE_NAMES = ("answer", "答案")  # which may also be the right answers
 _PARTS = re.compile(f"[{SEPARATORS}]")
 _LIST = re.compile(r"""\s*(?:\[\s*['"\d\]n-]|[({]\s*['"][^:]*$)""")
 _GOLD_MARKER = re.compile(r"[^\W\d_][\w ]{0,20}[:：]")

@@ -21,7 +21,7 @@ from evenpoint.data.run_names import with_folders
 from evenpoint.data.splits import find_split
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining.alignment import align, apply_missing_policy
-from evenpoint.joining.answer_columns import own_answers, short_labels
+from evenpoint.joining.answer_columns import REFERENCE_NAMES, own_answers, short_labels
 from evenpoint.joining.checks import (
     check_corpus,
     check_gold,
@@ -43,8 +43,6 @@ from evenpoint.readers.columns.gold import corpus_of, has_labels, short_name
 from evenpoint.readers.columns.names import is_unnamed, plain
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_classes
-
-_REFERENCES = ("answer", "答案")  # beside a column of predictions, these are the right answers
 
 
 class Assembly:
@@ -175,7 +173,7 @@ class Assembly:
         if file in self.files and file.text_column and (answers := own_answers(file, dict(inputs.mapping))):
             file = RoleTable(file.table, replace(file.reading, ignored=(*file.reading.ignored, *answers)))
         if file.roles.predicted and not has_labels(file):
-            if not (reference := next((name for name in file.table.columns if plain(name) in _REFERENCES), None)):
+            if not (reference := next((name for name in file.table.columns if plain(name) in REFERENCE_NAMES), None)):
                 raise no_labels_refusal(file, predicts=file in self.files)
             file = RoleTable(file.table, replace(file.reading, gold=reference))
         self._distinct_ids = file.ids is not None and are_distinct(file.ids)

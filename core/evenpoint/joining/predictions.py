@@ -16,7 +16,7 @@ from evenpoint.data.inputs import Inputs
 from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.scores import ScoreColumn, Scores
 from evenpoint.data.vocabulary import Vocabulary
-from evenpoint.joining.answer_columns import AnswerReader, is_answer_name
+from evenpoint.joining.answer_columns import REFERENCE_NAMES, AnswerReader, is_answer_name
 from evenpoint.joining.cross_checks import differing
 from evenpoint.joining.matching import Match
 from evenpoint.joining.renaming import Renaming
@@ -24,7 +24,7 @@ from evenpoint.joining.runs import is_run_name
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import flagged, gold_column, gold_in
 from evenpoint.readers.columns.label_column import SEPARATORS, LabelColumn
-from evenpoint.readers.columns.names import is_unnamed, role_named, role_of, subject_of
+from evenpoint.readers.columns.names import is_unnamed, plain, role_named, role_of, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import flag, holds_flags
 from evenpoint.readers.columns.score_columns import ScoreColumns, model_name, score_columns
@@ -126,7 +126,9 @@ class PredictionReader:
         """Whether a column holds classes, or answers that name them, and is no copy of the gold labels."""
         if subject_of(name, "score") or is_run_name(name) or name == self.task.inputs.by or self._is_class(name):
             return False
-        return self._contents(name) == "answers" or (self._contents(name) == "classes" and not self._equals_gold(name))
+        if self._contents(name) != "classes" or (is_answer_name(name) and plain(name) not in REFERENCE_NAMES):
+            return self._contents(name) is not None
+        return not self._equals_gold(name)
 
     def _spare(self, *used: str | None) -> list[str]:
         """The columns without a role that could be predictions."""
