@@ -61,7 +61,7 @@ def _read_file(file: File, reading: Reading) -> Table:
 
 
 def _other_kind(file: File) -> str | None:
-    if file.suffix in (".rda", ".rdata", ".rds", ".sav", ".dta", ".mat"):  # R's are packed, but no archives
+    if file.suffix in (".rda", ".rdata", ".rds", ".sav", ".dta", ".mat", ".xml"):  # R's are packed, but no archives
         return _OTHER_KINDS[b"PK\x03\x04"]
     if file.start[257:262] == b"ustar" and b"\0" in file.start:
         return _UNPACK

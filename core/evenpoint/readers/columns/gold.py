@@ -49,6 +49,9 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
     limits.CLASSES.check(len(written.spellings), file.path)
     gold = written.coded(vocabulary)
     if not vocabulary.names and not file.texts:
+        if len(file) >= 20 and not any(map(holds_classes, file.table.columns.values())) and not column:
+            cause = _("{file} has neither texts nor labels in {columns}. Save it as a table with a column for each.")
+            raise Refusal(cause.format(file=file.path, columns=cells.quoted(file.table.columns)))
         cause = _("{file} has no column that is recognised as the labels. It has {columns}.")
         raise _ask_for_gold(file, _("No document in {file} has a label.") if column else cause)
     # A column of 0 and 1 for each class is single-label where every document has just one.

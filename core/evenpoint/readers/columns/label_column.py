@@ -30,6 +30,7 @@ SEPARATORS = "|;,，、#；"
 
 _LONGEST = 4000  # characters in a cell of labels
 _MOST_SETS = 5000  # different cells that are looked at for a separator
+_LONG_MARK = re.compile(r"\|[a-zA-Z]{1,5}\|")  # such as `|sep|`
 _PAIR = re.compile(r"([\w.+-]+)=(.+)")
 _BARE_LIST = re.compile(r"\s*\[([^][]*)\]\s*")
 _ITEM = r"""(?:np\.\w+\()?(?:u?'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?[0-9]++(?:\.[0-9]*+)?)"""
@@ -81,7 +82,9 @@ class LabelColumn:
             return any(len(parts) > 1 and all(folded(part) in alone for part in parts) for parts in splits)
 
         combined = (mark for mark in (*present, " ", "+", "/") if self._combines_labels(mark))
-        return [mark for mark in present if parts_a_cell(mark)] or list(islice(combined, 1))
+        long = {found[0] for cell in self.spellings[:_MOST_SETS] if present and (found := _LONG_MARK.search(cell))}
+        alone = [mark for mark in present if parts_a_cell(mark)] or list(filter(parts_a_cell, sorted(long)[:3]))
+        return alone or list(islice(combined, 1))
 
     def _combines_labels(self, mark: str) -> bool:
         """Where no label stands alone: some cells are two others joined, or a few parts make up many cells."""

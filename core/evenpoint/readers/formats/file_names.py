@@ -57,4 +57,6 @@ def classes_by_name(paths: list[str]) -> dict[str, str]:
             words = [some[1:] if end == 0 else some[:-1] for some in words]
     names = ["".join(some).strip(_GAPS) for some in words]
     names = ["" if UNLABELLED.fullmatch(name) else name for name in names]
-    return dict(zip(paths, names, strict=True)) if len(set(names) - {""}) > 1 else {}
+    classes = set(names) - {""}
+    versions = any(other.startswith(f"{name}_") for name in classes for other in classes)  # `news` and `news_full`
+    return dict(zip(paths, names, strict=True)) if len(classes) > 1 and not versions else {}

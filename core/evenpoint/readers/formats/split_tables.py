@@ -33,6 +33,7 @@ Part = tuple[str, Table]  # a file's path in the folder, or a sheet's name, and 
 
 _MOST_FILES = 500
 _MANY_LINES, _VERY_MANY_LINES = 5, 200
+_UNREAD = (".xml", ".zip", ".rar", ".7z", ".tgz", ".tar", ".tar.gz")
 _SHARD = re.compile(r"(?i)\d+-of-\d+(-[0-9a-f]+)?|(part|shard|chunk|fold)[-_]?\d+")
 _TEXTS = re.compile(r"(?i)(?<![a-z])(texts?|words|sentences?|docs?|data|x|src|in)(?![a-z])|文本")
 _RESULTS = re.compile(r"(?i)pred|result|submi|output|预测|结果")
@@ -40,7 +41,7 @@ _RESULTS = re.compile(r"(?i)pred|result|submi|output|预测|结果")
 
 def table_files(folder: Folder) -> list[str]:
     """The files that hold many documents each. None, if the folder has a file for each document."""
-    names = data_files(folder)
+    names = [name for name in data_files(folder) if not name.lower().endswith(_UNREAD)]
     if len(names) > _MOST_FILES:
         names = [name for name in names if suffix_of(name) in TABLES or _split_in(stem_of(name))]
         return names if len(set(map(_split_in, names))) > 1 and len(names) < 10 else []
@@ -193,10 +194,12 @@ def _with_texts_joined(names: list[str], opened: Callable[[str], RoleTable]) -> 
 def _side_by_side(texts: RoleTable, labels: RoleTable) -> Table:
     if len(texts) != len(labels):
         texts, labels = texts.without_last_blank_lines(), labels.without_last_blank_lines()
-    if len(texts) != len(labels) or (texts.ids and labels.ids and not texts.ids.equals(labels.ids)):
-        cause = _("{texts} ({count:,} rows) and {labels} ({other:,} rows) do not list the same documents in order.")
+    order = pc.index_in(labels.ids, texts.ids.combine_chunks()) if texts.ids and labels.ids else None
+    if len(texts) != len(labels) or (order and order.null_count):
+        cause = _("{texts} ({count:,} rows) and {labels} ({other:,} rows) do not list the same documents.")
         raise Refusal(cause.format(texts=texts.path, count=len(texts), labels=labels.path, other=len(labels)))
     left, right = _with_role_names(texts), _with_role_names(labels)
+    left = {name: column.take(order) for name, column in left.items()} if order else left
     right.pop(labels.roles.id if texts.ids and labels.roles.id in left else "", None)
     columns = dict(zip(column_names([*left, *right]), [*left.values(), *right.values()], strict=True))
     return replace(labels.table, columns=columns, companions=(texts.path,))
