@@ -42,7 +42,7 @@ def test_the_report_runs_from_summary_to_inputs_with_true_page_numbers(qapp, tmp
     for words in ("A <b>title</b>", "An author", "Verdict", "Macro F1", "Findings", f"Page 1 of {len(pages)}"):
         assert words in pages[0]
     contents = dict(line.rsplit(" ", 1) for line in pages[1].splitlines()[1 : 1 + len(report.sections)])
-    assert list(contents) == [section.title for section in report.sections]
+    assert list(contents) == [section.heading for section in report.sections]
     for title, number in contents.items():
         assert title in pages[int(number) - 1].splitlines()
     assert "<i>one" in "".join(pages)
@@ -68,6 +68,29 @@ def test_a_long_table_continues_under_its_header_and_stays_within_the_margins(qa
     pixels = pixels_of(path)
     assert (pixels[:, :, :18] == 255).all()
     assert (pixels[:, :, -18:] == 255).all()
+
+
+def test_the_default_report_has_at_most_ten_pages_with_the_models_side_by_side(qapp, tmp_path):
+    random, rows = np.random.default_rng(0), np.arange(600)
+    frame = pd.DataFrame({"text": [f"Words of text {row}" for row in rows], "label": rows % 60, "site": rows % 7})
+    for name, right in {"best": 0.9, "fair": 0.6, "poor": 0.5, "worst": 0.2}.items():
+        frame[f"pred_{name}"] = np.where(random.random(600) < right, frame["label"], (frame["label"] + 1) % 60)
+    results = evenpoint.evaluate(frame, by="site")
+    results.save(path := tmp_path / "r.pdf", conclusion="Ship it.")
+    pages = pages_of(path)
+    assert len(pages) <= 10
+    assert "Ship it." in pages[0]
+    for words in ("Class Documents best fair poor worst", "Words of text", "More on request", "Input files"):
+        assert words in " ".join(" ".join(pages).split())
+    results.save(folder := tmp_path / "tables")
+    assert len(list(folder.glob("*.csv"))) <= 20
+    documents = pd.read_csv(folder / "documents.csv")
+    assert documents[["Gold", "Predicted: poor"]].equals(
+        frame[["label", "pred_poor"]].set_axis(["Gold", "Predicted: poor"], axis=1)
+    )
+    listed = pd.read_csv(folder / "index.csv")
+    assert {folder / name for name in [*listed["File"], "index.csv"]} == set(folder.rglob("*.csv"))
+    assert "600 labelled documents" in listed["Note"][0]
 
 
 def test_a_chart_leaves_no_widget_behind(qapp, tmp_path):

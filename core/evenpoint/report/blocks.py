@@ -11,6 +11,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from evenpoint.base.arrays import Bools, Floats, Ints
+from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding, Selection
 
@@ -139,7 +140,7 @@ class HeatMap:
     kind: Kind = "count"
     row_totals: Ints | None = None
     column_totals: Ints | None = None
-    diverging: bool = False  # values of both signs
+    diverging: bool = False  # values of both signs; with `errors`, a difference of two confusion matrices
     errors: bool = False  # cells off the diagonal are mistakes, and get a colour of their own
     row_breaks: Sequence[int] = ()  # a line is ruled before each of these
     column_breaks: Sequence[int] = ()
@@ -248,6 +249,11 @@ class Section:
     data: Callable[[], Iterable[Table]] = tuple
     sources: Sequence[Source] = ()  # files behind it, besides the corpus and the predictions
     subject: str = ""  # the model that it is about, where each model has such a section
+    on_paper: bool = True  # otherwise only the spreadsheets get it
+
+    @property
+    def heading(self) -> str:
+        return about(self.title, self.subject)
 
 
 @dataclass(frozen=True, eq=False)
@@ -260,6 +266,13 @@ class Report:
     sections: Sequence[Section] = field(default_factory=tuple)
     paper: str = "a4"
     paper_table: Callable[[], Table] | None = None  # of the systems, for LaTeX and Markdown
+    conclusion: str = ""  # the author's own
+    most_pages: int | None = None  # the PDF shortens its tables, and then drops its last sections, to stay within this
+
+
+def about(title: str, subject: str) -> str:
+    """A title with the model that it is about, if any."""
+    return _("{section}: {model}").format(section=title, model=subject) if subject else title
 
 
 def flattened(blocks: Iterable[Block]) -> Iterator[Leaf]:

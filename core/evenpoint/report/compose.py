@@ -10,6 +10,7 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.base import progress
 from evenpoint.base.i18n import N_, _
+from evenpoint.data.options import OUTPUT, Option, listing, one_of
 from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section, Table
 from evenpoint.report.sections.abstaining import abstaining_blocks
 from evenpoint.report.sections.agreement import agreement_section, agreement_title
@@ -22,6 +23,7 @@ from evenpoint.report.sections.curves import CurveChoice, curves_blocks, curves_
 from evenpoint.report.sections.dataset import dataset_section
 from evenpoint.report.sections.groups import groups_in_brief, groups_section
 from evenpoint.report.sections.metrics import averages_table, classes_table, metrics_blocks
+from evenpoint.report.sections.overview import overview_section
 from evenpoint.report.sections.paper_table import paper_table
 from evenpoint.report.sections.requirements import with_telling_digits
 from evenpoint.report.sections.summary import corpus_name, summary_section
@@ -30,7 +32,7 @@ from evenpoint.review.annotations import Annotations
 from evenpoint.review.corrections import Corrections
 
 MOST_CLASS_CURVES = 24
-OF_SYSTEMS = ("compare", "groups")  # the other parts show single runs only on request
+MOST_PAGES = 10  # of a PDF whose parts nobody chose
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,12 @@ def _curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
         return
     positive = analysis.evaluation.positive
     scopes: list[CurveChoice] = ["micro", "macro"] if positive is None else [positive]
-    blocks = [block for scope in scopes for block in curves_blocks(results, scope, results[0], focus.eleven_points)]
+    best = analysis.comparison.typical(analysis.comparison.ranked[0]) if analysis.comparison else results[0]
+    blocks = [block for scope in scopes for block in curves_blocks(results, scope, best, focus.eleven_points)]
 
     def data() -> Iterator[Table]:
         for result in results:
-            for table in curves_data(result):
-                yield replace(table, key=_key(analysis, result, table.key), title=f"{table.title}: {result.name}")
+            yield from (replace(table, subject=result.name) for table in curves_data(result))
 
     yield Section("curves", _("Curves"), blocks, data)
 
@@ -91,35 +93,41 @@ def _class_curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
 
 
 def _of_model(analysis: Analysis, result: Result, key: str, title: str, blocks: Sequence[Block]) -> Section:
-    return Section(
-        _key(analysis, result, key), _("{section}: {model}").format(section=title, model=result.name), blocks
-    )
-
-
-def _key(analysis: Analysis, result: Result, key: str) -> str:
-    """With the model's name, as far as it is safe in a file's name."""
-    if len(analysis.evaluation.models) == 1:
-        return key
-    name = "".join(character if character.isalnum() else "-" for character in result.name).strip("-")
-    return f"{key}-{name[:40].lower() or result.colour + 1}"
+    return Section(key, title, blocks, subject=result.name if len(analysis.evaluation.models) > 1 else "")
 
 
 def _single(section_of: Callable[[Analysis], Section | None]) -> Callable[[Analysis, Focus], Iterable[Section]]:
     return lambda analysis, focus: filter(None, [section_of(analysis)])
 
 
-# The parts that can be ticked, in the report's order. A part with nothing to say has no sections.
-PARTS: dict[str, tuple[str, Callable[[Analysis, Focus], Iterable[Section]]]] = {
-    "dataset": (N_("Dataset"), _single(lambda analysis: dataset_section(analysis.dataset, with_findings=False))),
-    "metrics": (N_("Metrics"), _metrics),
-    "confusion": (N_("Confusion"), _confusion),
-    "curves": (N_("Curves"), _curves),
-    "compare": (N_("Compare"), _single(compare_section)),
-    "thresholds": (N_("Thresholds"), _single(thresholds_section)),
-    "calibration": (N_("Calibration"), _single(calibration_section)),
-    "groups": (N_("Groups"), _single(groups_section)),
-    "class-curves": (N_("Curves of each class"), _class_curves),
+@dataclass(frozen=True)
+class Part:
+    """What can be ticked. A part with nothing to say has no sections."""
+
+    title: str
+    sections: Callable[[Analysis, Focus], Iterable[Section]]
+    detail: bool = False  # in a PDF only on request
+    of_systems: bool = False  # the other parts show single runs only on request
+
+
+# In the report's order.
+PARTS = {
+    "overview": Part(N_("Classes and errors"), _single(overview_section), of_systems=True),
+    "thresholds": Part(N_("Thresholds"), _single(thresholds_section)),
+    "groups": Part(N_("Groups"), _single(groups_section), of_systems=True),
+    "curves": Part(N_("Curves"), _curves),
+    "dataset": Part(N_("Dataset"), _single(lambda analysis: dataset_section(analysis.dataset, with_findings=False))),
+    "compare": Part(N_("Compare"), _single(compare_section), detail=True, of_systems=True),
+    "metrics": Part(N_("Metrics"), _metrics, detail=True),
+    "confusion": Part(N_("Confusion"), _confusion, detail=True),
+    "calibration": Part(N_("Calibration"), _single(calibration_section), detail=True),
+    "class-curves": Part(N_("Curves of each class"), _class_curves, detail=True),
+    "definitions": Part(N_("Definitions"), _single(definitions_section), detail=True, of_systems=True),
 }
+EVERYTHING = "all"  # in place of the parts' keys
+SECTIONS = Option(
+    OUTPUT, N_("which parts to export"), listing(",".join([*PARTS, EVERYTHING]), one_of([*PARTS, EVERYTHING]))
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,39 +137,54 @@ class Draft:
     title: str
     summary: Section
     parts: dict[str, tuple[str, Sequence[Section]]]  # by key: the part's title and its sections
-    appendix: Sequence[Section]
+    inputs: Section
     paper_table: Callable[[], Table] | None = None
+    details: Collection[str] | None = None  # the parts that a PDF leaves out; None if they were chosen by name
 
     @classmethod
     def of(
-        cls, analysis: Analysis, focus: Focus, extra: Sequence[Section] = (), keys: Collection[str] = PARTS
+        cls, analysis: Analysis, focus: Focus, extra: Sequence[Section] = (), keys: Collection[str] | None = None
     ) -> "Draft":
         parts: dict[str, tuple[str, Sequence[Section]]] = {}
-        for done, (key, (title, sections_of)) in enumerate(PARTS.items()):
+        for done, (key, part) in enumerate(PARTS.items()):
             progress.step(_("Preparing the report"), done / len(PARTS))
-            judged = analysis if key in OF_SYSTEMS else analysis.in_detail
-            if key in keys and (sections := list(sections_of(judged, focus))):
-                parts[key] = (
-                    _(title),
-                    [replace(s, blocks=with_telling_digits(s.blocks, analysis.rules)) for s in sections],
-                )
-        parts |= {section.key: (section.title, [section]) for section in extra}
+            if key == "curves":  # the user's own work comes before what every report has
+                parts |= {section.key: (section.title, [section]) for section in extra}
+            if keys is None or key in keys or EVERYTHING in keys:
+                found = part.sections(analysis if part.of_systems else analysis.in_detail, focus)
+                if sections := [replace(s, blocks=with_telling_digits(s.blocks, analysis.rules)) for s in found]:
+                    parts[key] = _(part.title), sections
         title = _("Evaluation on “{corpus}”").format(corpus=corpus_name(analysis.dataset.corpus))
-        appendix = [definitions_section(analysis), inputs_section(analysis, extra)]
         table = partial(paper_table, analysis) if analysis.results else None
-        return cls(title, summary_section(analysis), parts, appendix, table)
+        asked = {"compare"} if analysis.settings.pair else {"metrics", "confusion"} if analysis.settings.detail else ()
+        details = {key for key, part in PARTS.items() if part.detail and key not in asked} if keys is None else None
+        return cls(title, summary_section(analysis), parts, inputs_section(analysis, extra), table, details)
 
     @classmethod
     def of_annotations(cls, annotations: Annotations, corrections: Corrections | None = None) -> "Draft":
         section = agreement_section(annotations, corrections)
-        return cls(agreement_title(annotations), section, {}, [inputs_section(None, [section])])
+        return cls(agreement_title(annotations), section, {}, inputs_section(None, [section]))
 
-    def report(self, title: str = "", author: str = "", without: Collection[str] = ()) -> Report:
-        ticked = [
-            section for key, (_title, sections) in self.parts.items() if key not in without for section in sections
+    def report(
+        self, title: str = "", author: str = "", conclusion: str = "", *, ticked: Collection[str] | None = None
+    ) -> Report:
+        """Unless the parts are chosen, the spreadsheets get them all, and the PDF is a short one."""
+        short = ticked is None and self.details is not None
+        sections = [
+            replace(section, on_paper=not (short and key in (self.details or ())))
+            for key, (_title, sections) in self.parts.items()
+            for section in sections
+            if ticked is None or key in ticked
         ]
+        most_pages = MOST_PAGES if short else None
         return Report(
-            title or self.title, author, self.summary, [*ticked, *self.appendix], paper_table=self.paper_table
+            title or self.title,
+            author,
+            self.summary,
+            [*sections, self.inputs],
+            paper_table=self.paper_table,
+            conclusion=conclusion,
+            most_pages=most_pages,
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from evenpoint.base.i18n import _, join_sentences
-from evenpoint.report.blocks import Bars, Chart, HeatMap
+from evenpoint.report.blocks import Bars, Block, Chart, HeatMap, Row, Table
 from evenpoint.report.numbers import shown
 
 MOST_BARS, BARS_KEPT = 140, 40
@@ -21,6 +21,18 @@ def for_paper(chart: Chart) -> list[Chart]:
     if isinstance(chart, HeatMap) and chart.kind != "rate" and _is_too_dense(chart):
         return [chart, _busiest_part(chart)] if len(chart.row_names) <= MOST_ROWS else [_busiest_part(chart)]
     return [chart]
+
+
+def shortened(block: Block, rows: int) -> Block:
+    """For a report of few pages."""
+    match block:
+        case Row():
+            return replace(block, blocks=[shortened(each, rows) for each in block.blocks])
+        case Table():
+            return replace(block, paper_rows=min(block.paper_rows, rows))
+        case HeatMap():
+            return for_paper(block)[-1]
+    return block
 
 
 def _is_too_dense(heat: HeatMap) -> bool:

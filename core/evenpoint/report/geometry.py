@@ -49,10 +49,13 @@ def extent(*values: Floats) -> tuple[float, float]:
     return (low, high) if low < high else (low - 0.05, high + 0.05)
 
 
-def round_ticks(low: float, high: float, most: int) -> Floats:
+def round_ticks(low: float, high: float, most: int) -> dict[float, str]:
+    """Each with its label. All have the same number of decimals."""
     power = 10 ** math.floor(math.log10((high - low) / most))
     step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= most)
-    return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+    decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
+    ticks = (number * step for number in range(math.ceil(low / step), math.floor(high / step) + 1))
+    return {tick: f"{tick:z,.{decimals}f}".replace("-", "−") for tick in ticks}
 
 
 class FreeRoom:
@@ -107,15 +110,29 @@ class Stacks:
         return cls((ends - values - low) / span, (ends - low) / span, float(-low / span), totals)
 
 
-def shades(heat: HeatMap) -> NDArray[np.uint8]:
-    """0 for an empty cell, 1 to `SHADES` in the first hue, the next as many in the second.
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """A heat map's colours: 0 for an empty cell, 1 to `SHADES` in the first hue, the next as many in the second."""
 
-    By the square root, or a full diagonal would wash every mistake out.
-    """
-    size = np.nan_to_num(np.abs(heat.values).astype(float))
-    shade = np.ceil(np.sqrt(np.nan_to_num(ratio(size, size.max(initial=0)))) * SHADES).astype(np.uint8)
-    second_hue = (heat.rows != heat.columns) if heat.errors else (heat.values < 0)
-    return shade + np.uint8(SHADES) * (second_hue & (shade > 0))
+    cells: NDArray[np.uint8]
+    largest: tuple[float, float]  # the largest size in each hue
+    darkest: tuple[int, int]  # and its shade, from 0 to `SHADES`
+
+    @classmethod
+    def of(cls, heat: HeatMap) -> "Shading":
+        """By the square root, or a full diagonal would wash every mistake out. The second hue means worse."""
+        size = np.nan_to_num(np.abs(heat.values).astype(float))
+        shade = np.ceil(np.sqrt(np.nan_to_num(ratio(size, size.max(initial=0)))) * SHADES).astype(np.uint8)
+        off_diagonal = heat.rows != heat.columns
+        worse = (heat.values < 0) ^ (off_diagonal & heat.errors)
+        largest = float(size[~worse].max(initial=0)), float(size[worse].max(initial=0))
+        darkest = int(shade[~worse].max(initial=0)), int(shade[worse].max(initial=0))
+        return cls(shade + np.uint8(SHADES) * (worse & (shade > 0)), largest, darkest)
+
+    def key(self, steps: int = 9) -> list[int]:
+        """From the worst cell's colour to the best one's."""
+        better, worse = (np.linspace(1, end, steps).round().astype(int).tolist() if end else [] for end in self.darkest)
+        return [*(SHADES + shade for shade in reversed(worse)), 0, *better]
 
 
 def raster(

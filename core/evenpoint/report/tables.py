@@ -11,13 +11,17 @@ import pandas as pd
 from evenpoint.base.arrays import Ints
 from evenpoint.base.files import safe_name
 from evenpoint.base.i18n import _
-from evenpoint.report.blocks import Block, Column, Findings, Report, Table, Tiles, flattened
+from evenpoint.report.blocks import Block, Column, Findings, Paragraph, Report, Table, Tiles, about, flattened
 
 # By section and table: the names of the files at the top of an export, and so the workbook's first sheets.
 MAIN_TABLES = {
     ("summary", "headline"): "summary",
     ("summary", "averages"): "averages",
     ("summary", "findings"): "findings",
+    ("overview", "all-classes"): "classes",
+    ("overview", "confusions"): "most-confused",
+    ("overview", "documents"): "documents",
+    ("overview", "differences"): "model-differences",
     ("dataset", "classes"): "class-sizes",
     ("dataset", "audit"): "corpus-audit",
     ("confusion", "matrix"): "confusion-matrix",
@@ -35,17 +39,16 @@ LONGEST_FILE_NAME = 70  # in Chinese, 210 of the 255 bytes that a file system al
 
 def tables_of(report: Report) -> list[Table]:
     """Every table of a report, the main ones first. Each one's key is its file's path, without the ending."""
-    main: dict[str, Table] = {}
+    main = {table.key: table for table in _in_words(report)}
     others: dict[str, Table] = {}
     for section in (report.summary, *report.sections):
         for table in (*filter(None, map(as_table, flattened(section.blocks))), *section.data()):
-            title, subject = table.title or section.title, table.subject or section.subject
-            title = _("{section}: {model}").format(section=title, model=subject) if subject else title
+            title = about(table.title or section.title, subject := table.subject or section.subject)
             # A report of one subject, such as annotators, is all main tables.
             alone = section is report.summary and section.key != "summary"
             name = table.key if alone else None if subject else MAIN_TABLES.get((section.key, table.key))
-            if name and name not in main:
-                main[name] = replace(table, key=name, title=title)
+            if name:
+                main.setdefault(name, replace(table, key=name, title=title))
             else:
                 folder = f"{section.key}/"
                 taken = [key.removeprefix(folder) for key in others if key.startswith(folder)]
@@ -53,6 +56,13 @@ def tables_of(report: Report) -> list[Table]:
                 key = folder + distinct_name(safe_name(words), taken, LONGEST_FILE_NAME, "-")
                 others[key] = replace(table, key=key, title=title)
     return [*main.values(), *others.values()]
+
+
+def _in_words(report: Report) -> list[Table]:
+    """The first page's sentences. The very first says which documents count, so every list of contents shows it."""
+    texts = [block.text for block in flattened(report.summary.blocks) if isinstance(block, Paragraph) and block.text]
+    texts += [report.conclusion] if report.conclusion else []
+    return [Table("in-words", _("In words"), [Column(report.title, texts, "text")], texts[0])] if texts else []
 
 
 def distinct_name(name: str, taken: Iterable[str], longest: int, between: str = " ") -> str:
@@ -110,7 +120,8 @@ def in_order(table: Table, rows: Ints) -> Table:
 
     def moved(column: Column) -> Column:
         values = column.values[rows] if isinstance(column.values, np.ndarray) else [column.values[row] for row in rows]
-        return Column(column.title, values, column.kind, None if column.intervals is None else column.intervals[rows])
+        intervals, shaded = (None if each is None else each[rows] for each in (column.intervals, column.shaded))
+        return Column(column.title, values, column.kind, intervals, shaded=shaded)
 
     return Table(table.key, table.title, list(map(moved, table.columns)))
 

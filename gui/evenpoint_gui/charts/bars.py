@@ -16,6 +16,8 @@ ROWS_ON_PAPER, COLUMNS_ON_PAPER = 48, 3  # with more bars than that, only some a
 
 
 class BarsView(ChartView[Bars]):
+    """Draws `Bars`."""
+
     def show_block(self, block: Bars) -> None:
         self._stacks = Stacks.of(block)
         self._columns = min(len(block.names) // ROWS_ON_PAPER + 1, COLUMNS_ON_PAPER) if self.theme.paper else 1

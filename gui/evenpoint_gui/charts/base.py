@@ -12,16 +12,19 @@ from evenpoint_gui.widgets.controls import tooltip
 from evenpoint_gui.widgets.theme import Theme
 
 B = TypeVar("B")
+PAPER_TEXT_SIZE = 10  # pixels
 
 
 class ChartView(QWidget, Generic[B]):
+    """One drawing of a chart, which serves the screen, the PDF and a saved picture."""
+
     picked = Signal(Selection)
     dragged = Signal(float)  # a threshold
 
     def __init__(self, block: B, theme: Theme) -> None:
         super().__init__()
         self.theme, self.block = theme, block
-        self.text_size = 10 if theme.paper else 12
+        self.text_size = PAPER_TEXT_SIZE if theme.paper else 12
         self.setMouseTracking(True)
         self.build()
         self.show_block(block)

@@ -3,18 +3,20 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import shiboken6
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from evenpoint.base.files import replacing
 from evenpoint.report.blocks import Bars, Chart, HeatMap, IntervalPlot, Overlap, Plot
 from evenpoint_gui.charts.bars import BarsView
-from evenpoint_gui.charts.base import ChartView
+from evenpoint_gui.charts.base import PAPER_TEXT_SIZE, ChartView
 from evenpoint_gui.charts.heatmap import HeatMapView
 from evenpoint_gui.charts.intervals import IntervalView
 from evenpoint_gui.charts.overlap import OverlapView
@@ -23,7 +25,7 @@ from evenpoint_gui.widgets.theme import BUNDLED_CHINESE, PAPER, Theme
 
 DPI = 96  # pyqtgraph's axes break at a printer's resolution; the output is vectors all the same
 PAPER_HINTS = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
-_MARGIN, _TITLE = 12, 24
+_MARGIN, _TITLE = 6, 24
 
 
 def view_of(chart: Chart, theme: Theme) -> ChartView[Any]:
@@ -87,44 +89,60 @@ def paper_painter(device: QPaintDevice) -> QPainter:
     return painter
 
 
+@dataclass(frozen=True, eq=False)
 class Figure:
-    """A chart with its title, in the colours of paper."""
+    """A chart by itself, in the colours of paper."""
 
-    def __init__(self, chart: Chart) -> None:
-        self._chart = chart
-        width = 720 if isinstance(chart, HeatMap) else 440
-        height = min(height_on_paper(chart, width), 1400) + 60 * isinstance(chart, Plot)
-        self._size = QSize(width + 2 * _MARGIN, int(height) + _TITLE + 2 * _MARGIN)
+    chart: Chart
+    size: tuple[float, float] | None = None  # in centimetres; by default what reads well
+    points: float = 9  # the size of its letters
+    titled: bool = True
 
-    def image(self, scale: int = 3) -> QImage:
-        image = QImage(self._size * scale, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(scale)
-        self._paint(image)
+    @cached_property
+    def centimetres(self) -> tuple[float, float]:
+        if self.size:
+            return self.size
+        width = 640 if isinstance(self.chart, HeatMap) else 440
+        height = min(height_on_paper(self.chart, width), 1400) + 60 * isinstance(self.chart, Plot) + _TITLE
+        return round((width + 2 * _MARGIN) / self._units, 1), round((height + 2 * _MARGIN) / self._units, 1)
+
+    def image(self, dots_an_inch: float = 300) -> QImage:
+        image = QImage((QSizeF(*self.centimetres) * dots_an_inch / 2.54).toSize(), QImage.Format.Format_RGB32)
+        self._paint(image, dots_an_inch)
+        image.setDotsPerMeterX(round(dots_an_inch / 0.0254))  # so that a word processor places it at its size
+        image.setDotsPerMeterY(image.dotsPerMeterX())
         return image
 
     def save(self, path: Path, sources: Iterable[Path] = ()) -> None:
         """As SVG or PDF if the name ends so, otherwise as PNG."""
-        buffer = QBuffer()
+        buffer, inches = QBuffer(), QSizeF(*self.centimetres) / 2.54
         if path.suffix.lower() == ".svg":
             generator = QSvgGenerator()
             generator.setOutputDevice(buffer)
             generator.setResolution(DPI)
-            generator.setSize(self._size)
-            generator.setViewBox(QRect(0, 0, self._size.width(), self._size.height()))
+            generator.setSize((inches * DPI).toSize())
+            generator.setViewBox(QRectF(QPointF(), inches * DPI))
             self._paint(generator)
         elif path.suffix.lower() == ".pdf":
             exactly = QPageSize.SizeMatchPolicy.ExactMatch
-            self._paint(pdf_writer(buffer, QPageSize(QSizeF(self._size) / DPI, QPageSize.Unit.Inch, "", exactly)))
+            self._paint(pdf_writer(buffer, QPageSize(inches, QPageSize.Unit.Inch, "", exactly)))
         else:
             self.image().save(buffer, "PNG")  # type: ignore[call-overload]
         with replacing(path, sources) as draft:
             draft.write_bytes(buffer.data().data())
 
-    def _paint(self, device: QPaintDevice) -> None:
-        whole = QRectF(0, 0, self._size.width(), self._size.height())
+    @property
+    def _units(self) -> float:
+        """How many of the drawing's units make a centimetre. Larger letters come from a smaller drawing, enlarged."""
+        return PAPER_TEXT_SIZE / self.points * 72 / 2.54
+
+    def _paint(self, device: QPaintDevice, dots_an_inch: float = DPI) -> None:
+        whole = QRectF(QPointF(), QSizeF(*self.centimetres) * self._units)
         inner = whole.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
         with paper_painter(device) as painter:
             painter.setRenderHints(PAPER_HINTS)
-            painter.fillRect(whole, PAPER.colour("card"))
-            write(painter, PAPER, QRectF(inner.left(), inner.top(), inner.width(), 18), self._chart.title, bold=True)
-            draw_on_paper(self._chart, painter, inner.adjusted(0, _TITLE, 0, 0))
+            painter.scale(scale := dots_an_inch / 2.54 / self._units, scale)
+            painter.fillRect(whole.adjusted(-2, -2, 2, 2), PAPER.colour("card"))
+            if self.titled:
+                write(painter, PAPER, QRectF(inner.left(), inner.top(), inner.width(), 18), self.chart.title, bold=True)
+            draw_on_paper(self.chart, painter, inner.adjusted(0, _TITLE * self.titled, 0, 0))

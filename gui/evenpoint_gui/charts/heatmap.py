@@ -14,6 +14,8 @@ ZOOM_STEP = 1.5
 
 
 class HeatMapView(HeatMapDrawing):
+    """A matrix that answers the mouse and the keyboard."""
+
     def build(self) -> None:
         super().build()
         self._pressed: tuple[QPointF, QRect] | None = None

@@ -1,7 +1,6 @@
 """A matrix that reads at 2 classes and at 20,000: names, figures and totals appear as there is room for them."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import HeatMap
-from evenpoint.report.geometry import SHADES, raster, shades
+from evenpoint.report.geometry import SHADES, Shading, raster
 from evenpoint.report.numbers import shown
 from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.widgets.painting import CENTRE, LEFT, RIGHT, rule, widest, write
@@ -37,6 +36,8 @@ class _Layout:
 
 
 class HeatMapDrawing(ChartView[HeatMap]):
+    """Draws the part of a `HeatMap` that is in view."""
+
     def build(self) -> None:
         self._whole = self.view = QRect()  # in cells
         self._chosen: tuple[int, int] | None = None
@@ -55,8 +56,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
             self._whole = self.view = whole
         if block is not self.block and not np.array_equal(block.rows, self.block.rows):
             self._chosen = None
-        self._shades = shades(block)
-        self._largest = float(np.fmax.reduce(np.abs(block.values), initial=0))
+        self._shading = Shading.of(block)
         self._row_width = widest(self.theme, block.row_names, self.text_size)
         self._column_width = widest(self.theme, block.column_names, self.text_size)
         super().show_block(block)
@@ -109,7 +109,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
 
     def _draw_cells(self, painter: QPainter, layout: _Layout) -> None:
         block, view = self.block, self.view
-        rows, columns, shade, values = block.rows, block.columns, self._shades, block.values
+        rows, columns, shade, values = block.rows, block.columns, self._shading.cells, block.values
         if view != self._whole:
             seen = np.flatnonzero(
                 (rows >= view.top()) & (rows <= view.bottom()) & (columns >= view.left()) & (columns <= view.right())
@@ -128,7 +128,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
             image.setColorTable([colour.rgb() for colour in self._colours])
             painter.drawImage(layout.area, image.convertToFormat(QImage.Format.Format_RGB32))
             return
-        longest = len(self._figure(self._largest))
+        longest = len(self._figure(max(self._shading.largest)))
         size = min(int(layout.cell_height * 0.72), int((layout.cell_width - 2) / (0.56 * longest)), self.text_size + 3)
         for row, column, tone, value in zip(
             rows.tolist(), columns.tolist(), shade.tolist(), values.tolist(), strict=True
@@ -229,13 +229,12 @@ class HeatMapDrawing(ChartView[HeatMap]):
     def _draw_key(self, painter: QPainter, layout: _Layout) -> None:
         block, size = self.block, self.text_size - 1
         top = layout.area.bottom() + 9 + TOTALS_ROOM * (block.column_totals is not None)
-        largest = shown(self._largest, block.kind)
-        tones: Sequence[int] = range(1, SHADES + 1, 14)
-        low, high = "0", largest
-        if block.errors or block.diverging:
-            tones = [*(SHADES + tone for tone in reversed(tones)), 0, *tones]
-            low = _("wrong {value}").format(value=largest) if block.errors else shown(-self._largest, block.kind)
-            high = _("{value} right").format(value=largest) if block.errors else largest
+        tones, (best, worst) = self._shading.key(), self._shading.largest
+        low, high = shown(-worst, block.kind) if worst else "0", shown(best, block.kind)
+        if block.errors:
+            low = _("worse by {value}") if block.diverging else _("wrong {value}")
+            low = low.format(value=shown(worst, block.kind))
+            high = (_("better by {value}") if block.diverging else _("{value} right")).format(value=high)
         left = layout.area.center().x() - 3 * len(tones)
         for step, tone in enumerate(tones):
             painter.fillRect(QRectF(left + 6 * step, top + 2, 6, 8), self._colours[tone])

@@ -15,6 +15,8 @@ REFERENCE_ROOM = 18
 
 
 class IntervalView(ChartView[IntervalPlot]):
+    """Draws an `IntervalPlot`."""
+
     def height_for(self, width: float) -> float:
         return len(self.block.names) * (18 if self.theme.paper else 26) + AXIS_ROOM + REFERENCE_ROOM
 
@@ -32,12 +34,10 @@ class IntervalView(ChartView[IntervalPlot]):
         def x_of(value: float) -> float:
             return area.left() + area.width() * (value - low) / (high - low)
 
-        for tick in round_ticks(low, high, max(int(area.width() / 55), 2)):
+        for tick, label in round_ticks(low, high, max(int(area.width() / 55), 2)).items():
             x = x_of(tick)
             rule(painter, theme.colour("line"), QPointF(x, area.top()), QPointF(x, area.bottom()))
-            write(
-                painter, theme, QRectF(x - 30, area.bottom() + 2, 60, 16), shown(tick, "number"), CENTRE, size, "muted"
-            )
+            write(painter, theme, QRectF(x - 30, area.bottom() + 2, 60, 16), label, CENTRE, size, "muted")
         title = QRectF(area.left() - names, area.bottom() + 20, area.width() + 2 * names, 16)
         write(painter, theme, title, block.x_title, CENTRE, size, "muted")
         if block.reference and np.isfinite(block.reference[1]):

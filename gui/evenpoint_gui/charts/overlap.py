@@ -19,6 +19,8 @@ LINE = 22
 
 
 class OverlapView(ChartView[Overlap]):
+    """Draws an `Overlap`."""
+
     def height_for(self, width: float) -> float:
         return 164
 

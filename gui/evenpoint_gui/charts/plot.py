@@ -37,6 +37,8 @@ _PAPER_DASHES: tuple[list[float], ...] = (
 
 
 class PlotView(ChartView[Plot]):
+    """Draws a `Plot`, through pyqtgraph."""
+
     def build(self) -> None:
         theme = self.theme
         self.canvas = _Canvas(self)
@@ -101,14 +103,18 @@ class PlotView(ChartView[Plot]):
         self._box.setRange(xRange=(left - across, right + across), yRange=(bottom - up, top + up), padding=0)
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
-        """Elsewhere than on screen."""
+        """Elsewhere than on screen, and just once."""
         self.resize(rect.size().toSize())
         self._place_canvas()
         self.canvas.grab()  # a hidden plot keeps its old size until it is painted
-        source = QRectF(self.canvas.rect())
+        source, scale = QRectF(self.canvas.rect()), painter.transform().m11()
+        # pyqtgraph's pens and markers count the device's pixels, however far the drawing is enlarged.
+        for pen in (*(curve.opts["pen"] for _line, curve in self._curves), *(entry.pen for entry in self._legend)):
+            if pen:
+                pen.setWidthF(pen.widthF() * scale)
         items = [item for item in self.canvas.scene().items() if hasattr(item, "setExportMode")]
         for item in items:  # or markers become bitmaps
-            item.setExportMode(True, {"antialias": True, "painter": painter})
+            item.setExportMode(True, {"antialias": True, "painter": painter, "resolutionScale": scale})
         painter.setBrush(Qt.BrushStyle.NoBrush)
         self.canvas.scene().render(painter, source.translated(rect.topLeft()), source)
         for item in items:

@@ -1,6 +1,7 @@
 """A report as pages: the summary, the contents, then the sections."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -10,8 +11,9 @@ from PySide6.QtGui import QPageSize, QPainter
 
 from evenpoint.base import progress
 from evenpoint.base.files import replacing
-from evenpoint.base.i18n import _
-from evenpoint.report.blocks import Report, Section
+from evenpoint.base.i18n import _, join_names
+from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section
+from evenpoint.report.excerpts import shortened
 from evenpoint.report.writers.text import one_line
 from evenpoint_gui.charts.figures import DPI, PAPER_HINTS, paper_painter, pdf_writer
 from evenpoint_gui.pdf.flow import flow
@@ -22,6 +24,8 @@ from evenpoint_gui.widgets.theme import PAPER
 PAPER_SIZES = {"a4": QPageSize.PageSizeId.A4, "letter": QPageSize.PageSizeId.Letter}
 SIDE, TOP, BOTTOM = 54, 54, 64
 LEAST_SECTIONS_FOR_CONTENTS = 3
+SHORTER_TABLES = (25, 12)  # rows, tried in turn on a report that has too many pages
+WRITING_LINE = 24
 
 Page = list[tuple[float, Piece]]  # each piece with its distance from the top of the text
 
@@ -34,16 +38,18 @@ class PdfReport:
         self.size = QSizeF(self._paper.sizePixels(DPI))
         self._text = QRectF(QPointF(), self.size).adjusted(SIDE, TOP, -SIDE, -BOTTOM)
         self._starts: dict[Section, int] = {}  # page numbers, known by the time that the contents are painted
-        self.pages: list[Page] = self._paged([*self._title(), *flow(report.summary.blocks, self._text.width())])
-        if report.sections:
-            titles = {section: self._section_title(section.title) for section in report.sections}
-            pieces = list(self._contents()) if len(titles) >= LEAST_SECTIONS_FOR_CONTENTS else []
-            for done, (section, title) in enumerate(titles.items()):
-                progress.step(_("Laying out the pages"), done / len(titles))
-                pieces += [gap(16), *title, *flow(section.blocks, self._text.width())]
-            self.pages += self._paged(pieces)
-            numbers = {piece: number for number, page in enumerate(self.pages, 1) for _top, piece in page}
-            self._starts = {section: numbers[title[0]] for section, title in titles.items()}
+        first = self._paged([*self._title(), *flow(_with_conclusion(report), self._text.width())])
+        self._leave_room_for_a_conclusion(first[-1])
+        sections = [section for section in report.sections if section.on_paper]
+        self.pages: list[Page] = first + self._chapters(sections, len(first))
+        rows = iter(SHORTER_TABLES)
+        while report.most_pages and len(self.pages) > report.most_pages and len(sections) > 1:
+            if most := next(rows, None):
+                sections = [replace(each, blocks=[shortened(one, most) for one in each.blocks]) for each in sections]
+            else:
+                del sections[-2]  # the input files stay
+            self.pages = first + self._chapters(sections, len(first))
+        self.sections = sections  # those that it holds
 
     def paint(self, painter: QPainter, index: int) -> None:
         painter.setRenderHints(PAPER_HINTS)
@@ -73,6 +79,30 @@ class PdfReport:
                     self.paint(painter, index)
             draft.write_bytes(buffer.data().data())
 
+    def _chapters(self, sections: list[Section], pages_before: int) -> list[Page]:
+        if not sections:
+            return []
+        titles = {section: self._section_title(section.heading) for section in sections}
+        keys = {section.key for section in sections}
+        absent = list(dict.fromkeys(each.title for each in self.report.sections if each.key not in keys))
+        pieces = list(self._contents(sections, absent)) if absent or len(titles) >= LEAST_SECTIONS_FOR_CONTENTS else []
+        for done, (section, title) in enumerate(titles.items()):
+            progress.step(_("Laying out the pages"), done / len(titles))
+            pieces += [gap(16), *title, *flow(section.blocks, self._text.width())]
+        pages = self._paged(pieces)
+        numbers = {piece: number for number, page in enumerate(pages, pages_before + 1) for _top, piece in page}
+        self._starts = {section: numbers[title[0]] for section, title in titles.items()}
+        return pages
+
+    def _leave_room_for_a_conclusion(self, page: Page) -> None:
+        """Lines to write on, where the author gave none and the page has room."""
+        top, title = page[-1][0] + page[-1][1].height + 18, text(_("Conclusion"), self._text.width(), 14, bold=True)
+        lines = min(int((self._text.height() - top - title.height) // WRITING_LINE), 4)
+        if lines > 1 and self.report.most_pages and not self.report.conclusion:
+            page.append((top, title))
+            line = Piece(1, partial(_underline, 0.5, colour="edge"))
+            page += [(top + title.height + WRITING_LINE * number, line) for number in range(1, lines + 1)]
+
     def _title(self) -> Iterator[Piece]:
         width = self._text.width()
         yield text(self.report.title[:300], width, 24, bold=True)
@@ -84,14 +114,17 @@ class PdfReport:
             [text(title, self._text.width(), 17, bold=True), gap(2), Piece(1, partial(_underline, 0.7)), gap(10)]
         )
 
-    def _contents(self) -> Iterator[Piece]:
+    def _contents(self, sections: list[Section], absent: list[str]) -> Iterator[Piece]:
         def entry(section: Section, painter: QPainter, rect: QRectF) -> None:
-            write(painter, PAPER, rect.adjusted(0, 0, -40, 0), section.title, LEFT, 11)
+            write(painter, PAPER, rect.adjusted(0, 0, -40, 0), section.heading, LEFT, 11)
             write(painter, PAPER, rect, str(self._starts[section]), RIGHT, 11)
             rule(painter, PAPER.colour("line"), rect.bottomLeft(), rect.bottomRight(), 0.5)
 
         yield from self._section_title(_("Contents"))
-        yield from (Piece(19, partial(entry, section)) for section in self.report.sections)
+        yield from (Piece(19, partial(entry, section)) for section in sections)
+        if absent:
+            note = _("More on request, in the export dialog or with --sections: {sections}.")
+            yield from (gap(4), text(note.format(sections=join_names(absent, 20)), self._text.width(), 9, "muted"))
         yield gap(10)
 
     def _paged(self, pieces: Sequence[Piece]) -> list[Page]:
@@ -121,5 +154,10 @@ def _groups(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
     yield group
 
 
-def _underline(width: float, painter: QPainter, rect: QRectF) -> None:
-    rule(painter, PAPER.colour("accent"), rect.topLeft(), rect.topRight(), width)
+def _with_conclusion(report: Report) -> list[Block]:
+    lines = [Paragraph("conclusion", line[:3000]) for line in report.conclusion.splitlines() if line.strip()]
+    return [*([Heading("conclusion", _("Conclusion")), *lines] if lines else []), *report.summary.blocks]
+
+
+def _underline(width: float, painter: QPainter, rect: QRectF, colour: str = "accent") -> None:
+    rule(painter, PAPER.colour(colour), rect.topLeft(), rect.topRight(), width)

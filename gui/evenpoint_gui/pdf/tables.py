@@ -15,7 +15,7 @@ from evenpoint_gui.widgets.theme import PAPER
 
 SIZE = 10
 PADDING = 4
-LEAST_TEXT_WIDTH = 110
+LEAST_TEXT_WIDTH, LEAST_PROSE_WIDTH = 110, 320  # the second for texts of several lines
 LONGEST_CELL = 600  # characters; a row must fit on a page
 KEPT_WHOLE = 10  # rows
 
@@ -55,6 +55,8 @@ def _needed(column: Column, rows: int) -> float:
 
 
 def _least(column: Column, needed: dict[Column, float]) -> float:
+    if needed[column] > 4 * LEAST_PROSE_WIDTH:
+        return LEAST_PROSE_WIDTH
     return min(needed[column], LEAST_TEXT_WIDTH) if column.kind == "text" else needed[column]
 
 

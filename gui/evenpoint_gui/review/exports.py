@@ -9,8 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from evenpoint.analysis.listing import Listing
-from evenpoint.base.i18n import _, ngettext
-from evenpoint.data.corpus import Corpus
+from evenpoint.base.i18n import _
 from evenpoint.data.edits import Subject
 from evenpoint.data.inputs import Reading
 from evenpoint.report.blocks import Column, Paragraph, Table
@@ -55,25 +54,14 @@ class ReviewExports:
     def plain_corpus(self) -> None:
         if corrections := self._state.snapshot.corrections():
             name = _("{name}-corrected").format(name=corrections.original.name)
-            self._export_corpus(name, lambda: corrections.corpus)
+            kinds = {".xlsx": _("Excel workbook"), ".jsonl": "JSON Lines", ".csv": "CSV"}
+            self._export(name, kinds, lambda path, sources: write_corpus(corrections.corpus, path, sources))
 
     def documents(self, listing: Listing) -> None:
         """Any list, with the predictions of the models that are shown."""
         hidden = self._state.settings.hidden_models
         models = [model for model in listing.evaluation.models if model.name not in hidden]
         self._export_table(_("documents"), partial(predictions_table, listing.evaluation, models, listing))
-
-    def gold(self) -> None:
-        annotations, corrections = self._state.snapshot.annotations, self._state.snapshot.corrections("annotations")
-        if annotations and corrections:
-            ties = annotations.open_ties(corrections)
-            remark = ngettext(
-                "{count:,} document got no gold label, since its votes are tied. Settle it on the Review tab.",
-                "{count:,} documents got no gold label, since their votes are tied. Settle them on the Review tab.",
-                ties,
-            )
-            name = _("{name}-gold").format(name=annotations.name)
-            self._export_corpus(name, partial(annotations.gold, corrections), remark.format(count=ties) if ties else "")
 
     def changes(self) -> None:
         if corrections := self._state.snapshot.corrections(self._subject):
@@ -129,16 +117,10 @@ class ReviewExports:
         kinds = {".xlsx": _("Excel workbook"), ".csv": "CSV"}
         self._export(name, kinds, lambda path, sources: write_table(table(), path, sources))
 
-    def _export_corpus(self, name: str, corpus: Callable[[], Corpus], remark: str = "") -> None:
-        kinds = {".xlsx": _("Excel workbook"), ".jsonl": "JSON Lines", ".csv": "CSV"}
-        self._export(name, kinds, lambda path, sources: write_corpus(corpus(), path, sources), remark)
-
-    def _export(
-        self, name: str, kinds: dict[str, str], write: Callable[[Path, list[Path]], object], remark: str = ""
-    ) -> None:
+    def _export(self, name: str, kinds: dict[str, str], write: Callable[[Path, list[Path]], object]) -> None:
         state = self._state
         if path := ask_where_to_save(self._window, name, kinds):
-            text = "\n\n".join((_("{file} was written.").format(file=path), remark)).strip()
+            text = _("{file} was written.").format(file=path)
             state.worker.submit(
                 ("hand over", path),
                 partial(write, path, state.sources),

@@ -7,7 +7,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QRectF, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QProgressDialog, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QProgressDialog,
+    QScrollArea,
+    QStackedWidget,
+    QWidget,
+)
 
 from evenpoint.base import progress
 from evenpoint.base.errors import Refusal
@@ -38,24 +48,34 @@ class ExportDialog(QDialog):
         set_properties(self, windowTitle=_("Export"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._draft, self._state = draft, state
-        self.kind = Choice([(extension, _(writer.title)) for extension, writer in WRITERS.items()])
+        self.kind = Choice([(key, _(each.title)) for key, each in WRITERS.items() if each.whole or draft.paper_table])
         self.kind.setAccessibleName(_("Format"))
         self.title = set_properties(QLineEdit(draft.title, cursorPosition=0), accessibleName=_("Title"))
         self.author = set_properties(QLineEdit(str(QSettings().value("author", ""))), accessibleName=_("Author"))
         self.paper = Segments([("a4", "A4"), ("letter", "Letter")])
-        self.parts = {
-            key: set_properties(QCheckBox(title), checked=True) for key, (title, _sections) in draft.parts.items()
-        }
+        self.conclusion = set_properties(QPlainTextEdit(tabChangesFocus=True), accessibleName=_("Conclusion"))
+        self.conclusion.setFixedHeight(64)
+        self.conclusion.setProperty("role", "field")
+        self.parts = {key: QCheckBox(title) for key, (title, _sections) in draft.parts.items()}
+        self._chosen: dict[str, bool] = {}  # the parts that the user has ticked or unticked
         self._about = label(role="aside", wrap=True)
         self.save = button(_("Save…"), self._save, "primary")
         self.save.setDefault(True)
         options = QWidget()
-        options.setFixedWidth(250)
-        fields = {_("Format"): self.kind, _("Title"): self.title, _("Author"): self.author, _("Paper"): self.paper}
-        titled = [column(label(title, "aside"), field, spacing=2) for title, field in fields.items()]
-        sections = column(label(_("Sections"), "aside"), *self.parts.values(), spacing=4)
+        options.setFixedWidth(300)
+        fields = {_("Format"): self.kind, _("Title"): self.title, _("Author"): self.author}
+        fields |= {_("Conclusion"): self.conclusion, _("Paper"): self.paper, _("Sections"): QWidget()}
+        boxes = QGridLayout(fields[_("Sections")])
+        boxes.setContentsMargins(0, 0, 0, 0)
+        boxes.setVerticalSpacing(3)
+        for index, (key, box) in enumerate(self.parts.items()):
+            boxes.addWidget(box, *reversed(divmod(index, (len(self.parts) + 1) // 2)))
+            box.clicked.connect(lambda ticked, key=key: self._choose(key, ticked))
+        self._fields = [QWidget() for _field in fields]
+        for holder, (title, field) in zip(self._fields, fields.items(), strict=True):
+            holder.setLayout(column(label(title, "aside"), field, spacing=2))
         buttons = row(STRETCH, button(_("Cancel"), self.reject), self.save)
-        options.setLayout(column(*titled, sections, STRETCH, self._about, buttons))
+        options.setLayout(column(*self._fields, STRETCH, self._about, buttons))
 
         self.pages, self._scroller = (
             _Pages(),
@@ -70,31 +90,46 @@ class ExportDialog(QDialog):
         self._previews.addWidget(self._scroller)
         self._previews.addWidget(tables)
         self.setLayout(row(options, self._previews, spacing=16, margins=(16, 14, 12, 12)))
-        self.resize(QSize(1040, 760).boundedTo(parent.size() - QSize(40, 30)))
+        self.resize(QSize(1090, 760).boundedTo(parent.size() - QSize(40, 30)))
 
         self._soon = QTimer(self, singleShot=True, interval=200)
         self._soon.timeout.connect(self._preview)
-        changes = (self.kind.chosen, self.paper.chosen, self.title.textChanged, self.author.textChanged)
-        for signal in (*changes, *(box.toggled for box in self.parts.values())):
+        typed = (field.textChanged for field in (self.title, self.author, self.conclusion))
+        for signal in (self.kind.chosen, self.paper.chosen, *typed):
             signal.connect(lambda: self._soon.start())
         self.table.chosen.connect(self._preview_table)
         self.finished.connect(lambda: state.worker.withdraw("export"))
         self._preview()
 
+    def _choose(self, part: str, ticked: bool) -> None:
+        self._chosen[part] = ticked
+        self._soon.start()
+
     def _report(self) -> Report:
-        unticked = [key for key, box in self.parts.items() if not box.isChecked()]
-        report = self._draft.report(self.title.text().strip(), self.author.text().strip(), unticked)
-        return replace(report, paper=self.paper.value)
+        left_out = self._draft.details or () if self.kind.value == ".pdf" else ()
+        ticked = [key for key in self.parts if self._chosen.get(key, key not in left_out)] if self._chosen else None
+        texts = (text.strip() for text in (self.title.text(), self.author.text(), self.conclusion.toPlainText()))
+        return replace(self._draft.report(*texts, ticked=ticked), paper=self.paper.value)
 
     def _preview(self) -> None:
-        report, on_paper = self._report(), self.kind.value == ".pdf"
+        report, on_paper, whole = self._report(), self.kind.value == ".pdf", WRITERS[self.kind.value].whole
         self._previews.setCurrentIndex(0 if on_paper else 1)
-        self.paper.setEnabled(on_paper)
+        for holder, applies in zip(
+            self._fields, (True, whole, whole, whole, on_paper, whole and self.parts), strict=True
+        ):
+            holder.setVisible(bool(applies))
+        self.table.setVisible(whole)
+        shown = {section.key for section in report.sections}
         if on_paper:
             self.pages.show_document(document := PdfReport(report))
             self._about.setText(missing_font_notice() or _("Pages: {count:,}").format(count=len(document.pages)))
+            shown = {section.key for section in document.sections}
+        elif report.paper_table and not whole:
+            self._state.worker.submit("export", lambda: [report.paper_table()], self._list_tables)  # type: ignore[misc]
         else:
             self._state.worker.submit("export", partial(tables_of, report), self._list_tables)
+        for key, box in self.parts.items():
+            box.setChecked(key in shown)
 
     def _list_tables(self, tables: list[Table]) -> None:
         self.table.set_options([(table, table.title if self.kind.value else f"{table.key}.csv") for table in tables])

@@ -15,6 +15,7 @@ from evenpoint.report.blocks import Bars, Chart, Table
 from evenpoint.report.writers.csv import tab_separated, write_csv
 from evenpoint.report.writers.text import as_html, as_latex, as_markdown
 from evenpoint_gui.charts.figures import Figure, view_of
+from evenpoint_gui.views.chart_dialog import ChartDialog
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
 from evenpoint_gui.widgets import theme
 from evenpoint_gui.widgets.controls import ElidedLabel, column, label, row, set_properties, tell, tooltip
@@ -150,4 +151,6 @@ class ChartCard(Card):
 
     def _save(self) -> None:
         kinds = {".png": _("PNG picture"), ".svg": _("SVG drawing"), ".pdf": _("PDF document")}
-        self.save(self.chart.block.key, kinds, Figure(self.chart.block).save)
+        dialog = ChartDialog(self, self.chart.block)
+        dialog.accepted.connect(lambda: self.save(self.chart.block.key, kinds, dialog.figure.save))
+        dialog.open()

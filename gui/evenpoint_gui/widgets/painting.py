@@ -73,7 +73,7 @@ def cell_width(theme: Theme, column: Column, size: int, rows: int) -> float:
     values = column.values[:rows]
     if column.kind != "text" and isinstance(values, np.ndarray) and values.dtype != object and len(values) > 20:
         values = np.r_[values[:10], np.fmin.reduce(values), np.fmax.reduce(values)]
-    width = widest(theme, [shown(value, column.kind) for value in values], size)
+    width = widest(theme, [shown(value, column.kind) for value in values], size, column.shaded is not None)
     if column.intervals is not None:
         intervals = [shown_interval(interval, column.kind) for interval in column.intervals[:40]]
         width = max(width, widest(theme, intervals, _small(size)))
@@ -83,6 +83,8 @@ def cell_width(theme: Theme, column: Column, size: int, rows: int) -> float:
 def paint_cell(painter: QPainter, theme: Theme, rect: QRectF, column: Column, row: int, size: int) -> None:
     """The value; under it, its interval; before it, its dot or bar."""
     value, align = column.values[row], LEFT if column.kind == "text" else RIGHT
+    if best := column.shaded is not None and bool(column.shaded[row]):
+        painter.fillRect(rect.adjusted(-3, 1, 3, -1), theme.colour("tint"))
     if column.colours is not None:
         mark(painter, QPointF(rect.left() + 4, rect.center().y()), theme.colour(column.colours[row]))
         rect = rect.adjusted(DOT_ROOM, 0, 0, 0)
@@ -98,7 +100,7 @@ def paint_cell(painter: QPainter, theme: Theme, rect: QRectF, column: Column, ro
         write(painter, theme, rect.translated(0, -size * 0.55), text[:cut], align, size - 1)
         write(painter, theme, rect.translated(0, size * 0.55), text[cut:], align, size - 1)
     else:
-        write(painter, theme, rect, text, align, size)
+        write(painter, theme, rect, text, align, size, bold=best)
 
 
 def _line_break(theme: Theme, text: str, width: float, size: int) -> int:

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication
 import evenpoint_resources
 from evenpoint.report.blocks import Colour
 
-_LATIN = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans")
+# One of these must be there, or English gets the wide quotes and mid-line ellipses of a Chinese font.
+_LATIN = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "Arial", "Nimbus Sans", "DejaVu Sans")
 _SYSTEM_CHINESE = ("Microsoft YaHei UI", "PingFang SC")
 # Text set in this font copies out of a PDF correctly. With Noto Sans CJK, 225 common characters come out as radicals.
 BUNDLED_CHINESE = "WenQuanYi Micro Hei"

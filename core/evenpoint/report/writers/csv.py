@@ -48,5 +48,7 @@ def _write(table: Table, file: TextIO, separator: str) -> None:
         part = frame.iloc[start : start + rows_at_once].set_axis(range(len(header)), axis="columns")
         texts = part.select_dtypes(["str", "object"])
         for position in texts:
-            part[position] = texts[position].astype(object).replace(_FORMULA, "'", regex=True)
+            cells = texts[position]
+            if cells.dtype == object or cells.str.startswith(tuple("=+-@\t\r")).any():
+                part[position] = cells.astype(object).replace(_FORMULA, "'", regex=True)
         part.to_csv(file, sep=separator, index=False, header=header if start == 0 else False, lineterminator="\r\n")

@@ -21,13 +21,14 @@ class Writer:
     # Called with the report, the target and the input files. Named rather than imported, since loading a writer can
     # take longer than computing the report. None if the entry point named after the extension hands it in.
     function: str | None
+    whole: bool = True  # otherwise it writes just the paper's table
 
 
 WRITERS = {
     ".pdf": Writer(N_("PDF document"), None),
     ".xlsx": Writer(N_("Excel workbook"), "evenpoint.report.writers.xlsx:write_xlsx"),
-    ".tex": Writer(N_("LaTeX table"), "evenpoint.report.writers.paper_table:write_latex"),
-    ".md": Writer(N_("Markdown table"), "evenpoint.report.writers.paper_table:write_markdown"),
+    ".tex": Writer(N_("LaTeX table"), "evenpoint.report.writers.paper_table:write_latex", False),
+    ".md": Writer(N_("Markdown table"), "evenpoint.report.writers.paper_table:write_markdown", False),
     "": Writer(N_("Folder of CSV files"), "evenpoint.report.writers.csv_folder:write_csv_folder"),
 }
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 from evenpoint.base.i18n import _
-from evenpoint.report.blocks import Block, Column, Findings, Heading, Kind, Paragraph, Table, Tiles, flattened
+from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Table, Tiles, flattened
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint.report.writers.csv import kept_as_text
 
@@ -61,16 +61,16 @@ def as_latex(table: Table) -> str:
 def as_html(table: Table) -> str:
     """What Word and WPS paste as a table, ruled as a paper's."""
 
-    def cell(text: str, kind: Kind, style: str) -> str:
-        # Spreadsheets paste this form too, and must not run a text.
-        side, text = ("left", kept_as_text(one_line(text))) if kind == "text" else ("right", one_line(text))
-        return f'<td align="{side}" style="{style}">{html.escape(text)}</td>'
+    def escape(text: str) -> str:
+        # Spreadsheets paste this form too, and must not run a text. A signed figure is none.
+        return html.escape(one_line(text) if re.fullmatch(r"\+[\d.,+−\[\] ]+", text) else kept_as_text(one_line(text)))
 
     def line(cells: list[str], style: str = "") -> str:
-        return "".join(cell(text, column.kind, style) for text, column in zip(cells, table.columns, strict=True))
+        sides = ("left" if column.kind == "text" else "right" for column in table.columns)
+        return "".join(f'<td align="{at}" style="{style}">{cell}</td>' for at, cell in zip(sides, cells, strict=True))
 
-    header, *rows = _cells(table, len(table))
-    lines = [line(list(map(kept_as_text, header)), "font-weight:bold;border-bottom:.5pt solid black"), *map(line, rows)]
+    header, *rows = _marked_up(table, escape, "<b>{}</b>")
+    lines = [line(header, "font-weight:bold;border-bottom:.5pt solid black"), *map(line, rows)]
     ruled = "border-collapse:collapse;border-top:1pt solid black;border-bottom:1pt solid black"
     body = "".join(f"<tr>{cells}</tr>" for cells in lines)
     return f'<meta charset="utf-8"><table cellpadding="3" style="{ruled}">{body}</table>'

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import xlsxwriter
@@ -16,12 +15,14 @@ from evenpoint.base import progress
 from evenpoint.base.files import replacing
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Report, Table
+from evenpoint.report.numbers import Precise
 from evenpoint.report.tables import distinct_name, frame_of, tables_of
 from evenpoint.report.writers.text import one_line, width_of
 
 LONGEST_CELL, MOST_ROWS, LONGEST_NAME = 32_767, 1_048_575, 31  # Excel's limits
 MOST_CELLS = 2_000_000  # in one sheet of a report; beyond that, writing takes minutes and CSV serves better
 HEADING = {"bold": True, "bottom": 1, "bg_color": "#EEF2F6"}
+_BEST = {"bold": True, "bg_color": "#E7F1FA"}
 _FORMATS = {"count": "#,##0", "rate": "0.000", "share": "0.0%", "change": "+0.000;-0.000;0.000"}
 
 
@@ -87,14 +88,16 @@ class _Sheet:
 
     def add_table(self, table: Table, frame: pd.DataFrame) -> None:
         kinds = {column.title: column.kind for column in table.columns}
-        looks: list[Any] = []
+        looks: list[str] = []
+        best = {column.title: column.shaded for column in table.columns if column.shaded is not None}
         for position, title in enumerate(frame.columns):
             sampled = [cell[:80] for cell in frame.iloc[:200, position] if isinstance(cell, str)]
             width = max(10, self._widths.get(position, 0), *map(width_of, [title, *sampled]))
             self._widths[position] = width
             self.cells.set_column(position, position, min(width + 2, 80 if self.row == 0 else 40))
             self.cells.write_string(self.row, position, title, self._look(**HEADING))
-            looks.append(self._look(num_format=_FORMATS.get(kinds.get(title, "rate"), "General")))
+            looks.append(_FORMATS.get(kinds.get(title, "rate"), "General"))
+        shaded = [best.get(title) for title in frame.columns]
         if self.row == 0:
             self.cells.freeze_panes(1, 1)
         for done, values in enumerate(frame.itertuples(index=False, name=None)):
@@ -104,7 +107,9 @@ class _Sheet:
                 if isinstance(value, str):
                     self.cells.write_string(self.row + done + 1, position, value)
                 elif not pd.isna(value):
-                    self.cells.write_number(self.row + done + 1, position, value, looks[position])
+                    number = "0." + "0" * value.digits if isinstance(value, Precise) else looks[position]
+                    fill = _BEST if (cells := shaded[position]) is not None and cells[done] else {}
+                    self.cells.write_number(self.row + done + 1, position, value, self._look(num_format=number, **fill))
         self.row, self.filled = self.row + len(frame) + 2, self.filled + frame.size
 
 

@@ -1,0 +1,129 @@
+"""The models side by side, class by class, and what the best one gets wrong."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evenpoint.analysis import selections
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.comparison import Comparison
+from evenpoint.analysis.metric import figure_title
+from evenpoint.analysis.result import Result
+from evenpoint.analysis.systems import System
+from evenpoint.base.arrays import Floats, Ints
+from evenpoint.base.i18n import _, join_sentences
+from evenpoint.report.blocks import Block, Column, HeatMap, Section, Table, flattened
+from evenpoint.report.documents import predictions_table
+from evenpoint.report.sections.compare import ranking_blocks
+from evenpoint.report.sections.confusion import confusion_blocks
+from evenpoint.report.sections.metrics import classes_table
+from evenpoint.report.tables import in_order
+
+MOST_SYSTEMS = 6  # in a table on paper
+CLASSES, CONFUSIONS = 40, 10  # rows on paper
+EXAMPLES, EXAMPLES_OF_A_CONFUSION, EXCERPT = 8, 2, 260
+
+
+def overview_section(analysis: Analysis) -> Section | None:
+    if (comparison := analysis.comparison) is None:
+        return None
+    best, systems = comparison.typical(comparison.ranked[0]), comparison.ranked[:MOST_SYSTEMS]
+    blocks: list[Block] = [_classes_on_paper(comparison, systems)]
+    blocks += [each for each in flattened(ranking_blocks(comparison)) if each.key == "differences"]
+    blocks += [each for each in flattened(confusion_blocks(best)) if isinstance(each, HeatMap)]
+    blocks += _confusions([comparison.typical(each) for each in systems])
+    if best.confusion and len(cells := best.confusion.worst_first()[:EXAMPLES]):
+        blocks += _examples(best, best.confusion.gold[cells], best.confusion.predicted[cells])
+
+    def data() -> Iterator[Table]:
+        everyone = comparison.systems
+        table = classes_table(best) if _is_alone(comparison) else _classes(everyone, ("precision", "recall", "f1"))
+        yield replace(table, key="all-classes")
+        yield predictions_table(analysis.evaluation, [result.model for result in analysis.results])
+
+    return Section("overview", _("Classes and errors"), blocks, data)
+
+
+def _is_alone(comparison: Comparison) -> bool:
+    return len(comparison.systems) == 1 and not comparison.has_runs
+
+
+def _classes_on_paper(comparison: Comparison, systems: Sequence[System]) -> Table:
+    best = comparison.typical(systems[0])
+    figure = "f1" if best.counts else "roc_auc"
+    notes = [_("The classes on which {model} is weakest come first.").format(model=systems[0].name)]
+    if _is_alone(comparison):
+        table, codes = classes_table(best), best.listed
+    else:
+        table, codes = _classes(systems, [figure]), np.flatnonzero(best.support)
+        notes += [_("The best model of each class is shaded.")] * (len(systems) > 1)
+    if len(systems) < len(comparison.systems):
+        notes.append(_("These are the best {count} models.").format(count=len(systems)))
+    weakest_first = np.lexsort((systems[0].per_class(figure)[codes], best.support[codes] == 0))
+    return replace(in_order(table, weakest_first), note=join_sentences(notes), paper_rows=CLASSES)
+
+
+def _classes(systems: Sequence[System], figures: Sequence[str]) -> Table:
+    codes = np.flatnonzero(systems[0].support)
+    columns = [
+        Column(_("Class"), [systems[0].classes[code] for code in codes.tolist()], "text"),
+        Column(_("Documents"), systems[0].support[codes], "count"),
+    ]
+    for figure in figures:
+        titles = [each.name if len(figures) == 1 else f"{figure_title(figure)}: {each.name}" for each in systems]
+        columns += _side_by_side(titles, np.array([each.per_class(figure)[codes] for each in systems]), np.fmax)
+    title = _("{figure} of each class").format(figure=figure_title(figures[0])) if len(figures) == 1 else _("Classes")
+    return Table("classes", title, columns)
+
+
+def _side_by_side(titles: Sequence[str], values: Floats, better: np.ufunc) -> list[Column]:
+    """Where all are equal, none is shaded."""
+    best = np.isclose(values, better.reduce(values), rtol=0, atol=1e-12)
+    best &= ~best.all(axis=0)
+    kind = "rate" if values.dtype == float else "count"
+    return [Column(title, values[at], kind, shaded=best[at]) for at, title in enumerate(titles)]  # type: ignore[arg-type]
+
+
+def _confusions(results: Sequence[Result]) -> list[Table]:
+    """Chosen over all the models: one model's own worst cells would flatter the others."""
+    matrices = {each.name: each.confusion for each in results if each.confusion}
+    candidates = {(each.gold[at], each.predicted[at]) for each in matrices.values() for at in each.worst_first()[:100]}
+    totals = Counter({cell: sum(each.count(*cell) for each in matrices.values()) for cell in sorted(candidates)})
+    if not totals:
+        return []
+    gold, predicted = np.array([cell for cell, _total in totals.most_common(CONFUSIONS)]).T
+    counts = np.array([list(map(matrix.count, gold, predicted)) for matrix in matrices.values()])
+    columns = [
+        Column(_("Gold"), _names(results[0], gold), "text"),
+        Column(_("Predicted"), _names(results[0], predicted), "text"),
+        *_side_by_side(list(matrices) if len(matrices) > 1 else [_("Count")], counts, np.fmin),
+    ]
+    note = _("How often each model makes the commonest errors. The fewest is shaded.") * (len(matrices) > 1)
+    return [Table("confusions", _("Most confused pairs"), columns, note)]
+
+
+def _examples(best: Result, gold: Ints, predicted: Ints) -> list[Table]:
+    corpus = best.evaluation.corpus
+    if corpus.texts is None:
+        return []
+    random, found = np.random.default_rng(0), list[tuple[int, int]]()
+    for cell in range(len(gold)):
+        if len(found) < EXAMPLES:
+            rows = random.permutation(selections.in_cell(best, gold[cell], predicted[cell]).find())
+            found += [(cell, row) for row in rows[:EXAMPLES_OF_A_CONFUSION].tolist()]
+    cells, rows = np.array(found[:EXAMPLES]).T
+    texts = (" ".join(text[: 10 * EXCERPT].split()) for text in corpus.texts.take(rows))
+    columns = [
+        Column(_("Id"), corpus.ids_of(rows), "text"),
+        Column(_("Gold"), _names(best, gold[cells]), "text"),
+        Column(_("Predicted"), _names(best, predicted[cells]), "text"),
+        Column(_("Text"), [text if len(text) <= EXCERPT else f"{text[:EXCERPT]}…" for text in texts], "text"),
+    ]
+    title = _("Examples of the errors of {model}").format(model=best.name)
+    return [Table("examples", title, columns, _("Drawn at random from the commonest errors."))]
+
+
+def _names(result: Result, codes: Ints) -> list[str]:
+    return [selections.label_name(result.classes, code) for code in codes.tolist()]
