@@ -137,6 +137,12 @@ def test_minus_one_is_withheld_only_where_it_fills_a_split(tmp_path):
     assert (corpus.classes[0], corpus.labelled.sum()) == ("-1", 49)
 
 
+def test_a_stray_cell_does_not_make_a_column_of_flags_vanish(tmp_path):
+    table = "id,a,b,c\n" + "".join(f"{n},{n % 2},{1 - n % 2},0\n" for n in range(20))
+    assert loaded(tmp_path, corpus=table + "20,0,0,１\n21,1E+00,0,0\n").classes == ("a", "b", "c")
+    assert "line 22: “n/a”" in str(refusal(tmp_path, corpus=table + "20,n/a,0,1\n"))
+
+
 def test_columns_of_flags(tmp_path):
     assert not loaded(tmp_path, corpus="id,a,b\n1,1,0\n2,0,1\n3,-1,-1\n").corpus.multi_label
     corpus = loaded(tmp_path, corpus="id,a,b\n1,1,1\n2,0,0\n3,-1,-1\n").corpus

@@ -38,9 +38,7 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
             withheld |= np.asarray(lists.is_null())
     elif indicators:
         written = LabelColumn(list(indicators), flagged(file, indicators.values()), several=True)
-        for name in indicators.values():
-            different, codes = cells.distinct(file.table.columns[name])
-            withheld &= np.array([tidied(cell) == "-1" for cell in different.to_pylist()])[codes]
+        withheld = np.logical_and.reduce([_not_scored(file, name) for name in indicators.values()])
         withheld |= _withheld_splits(file, written)
     else:
         written = LabelColumn([], Labels.from_pairs(len(file), [], []))
@@ -196,14 +194,29 @@ def indicator_columns(file: RoleTable) -> dict[str, str]:
     return marked if len(marked) > 1 else {name: name for name in found if len(found) > 1}
 
 
-def _indicates(column: cells.Column) -> bool:
-    def are_flags(values: Iterable[str]) -> bool:
-        return all(flag(cell) is not None or tidied(cell) in ("", "-1") for cell in values)
+def _is_flag(cell: str) -> bool:
+    return flag(cell) is not None or tidied(cell) in ("", "-1")
 
-    if cells.is_list(column) or not are_flags(set(cells.sample(column, 40))):
+
+def _indicates(column: cells.Column) -> bool:
+    """A stray word among the flags must not make the class vanish: it is refused later. A 2 makes them counts."""
+    some = [] if cells.is_list(column) else cells.sample(column, 40)
+    if not some or sum(map(_is_flag, some)) < 0.9 * len(some):
         return False
     values = pc.unique(cells.strings(column)).to_pylist()
-    return are_flags(values) and any(flag(cell) is not None for cell in values)
+    strays = [cell for cell in values if not _is_flag(cell)]
+    return len(strays) < 3 and not any(map(cells.is_number, strays)) and any(flag(cell) is not None for cell in values)
+
+
+def _not_scored(file: RoleTable, name: str) -> Bools:
+    different, codes = cells.distinct(file.table.columns[name])
+    values = different.to_pylist()
+    for code in (code for code, cell in enumerate(values) if not _is_flag(cell)):
+        cause = _("{place}: “{value}” in the column “{column}” is neither 0 nor 1.")
+        place = file.table.place(int(np.argmax(codes == code)))
+        raise Refusal(cause.format(place=place, value=cells.shortened(values[code]), column=name))
+    unscored: Bools = np.array([tidied(cell) == "-1" for cell in values])[codes]
+    return unscored
 
 
 def flagged(file: RoleTable, columns: Iterable[str]) -> Labels:

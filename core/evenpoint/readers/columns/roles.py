@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evenpoint.base.spelling import folded
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
@@ -13,6 +14,8 @@ from evenpoint.readers.table import Role, Table
 
 _NO_MODELS = {"id", "ids", "idx", "index", "time", "date", "correct", "ok", "raw", "text", "name", "reason", "rank"}
 _FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
+_EXPONENT = re.compile(r"[01](\.0*)?e[+-]?0+")
+_INDEX_SET = re.compile(r"[0-9]+(, ?[0-9]+)*")
 _BELOW_ONE = re.compile(r"\s*(?:-|0?[.,])")
 _ENDS_IN_ID = re.compile(r"(?:[\W_]id|Id|ID|编号)$")
 _WIDE = 50  # columns; so many are scores or features
@@ -58,12 +61,13 @@ def roles_of(table: Table, reading: Reading) -> Roles:
 
 def flag(cell: str) -> bool | None:
     """0 or 1, however it is written."""
-    return _FLAGS.get(cell.strip().lower())
+    plain = folded(cell) if len(cell) < 30 else ""
+    return _FLAGS.get(str(float(plain)) if _EXPONENT.fullmatch(plain) else plain)
 
 
 def holds_flags(column: cells.Column) -> bool:
     given = _filled_sample(column)
-    return bool(given) and not cells.is_list(column) and all(flag(cell) is not None for cell in given)
+    return bool(given) and not cells.is_list(column) and all(flag(cell) is not None for cell in set(given))
 
 
 def holds_scores(column: cells.Column) -> bool:
@@ -203,7 +207,7 @@ def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Ro
     """Without a header: a text, a label, an id and scores in any order, or some of them."""
     given = {name: _filled_sample(table.columns[name]) for name in free}
     numeric = [name for name in free if all(map(cells.is_number, given[name]))]
-    scores = [name for name in free if holds_scores(table.columns[name])]
+    scores = [name for name in free if holds_scores(table.columns[name]) and not _are_index_sets(given[name])]
     if len(free) == 1 and not asked.taken:
         texts = len(table) >= 10 and not cells.is_list(table.columns[free[0]]) and are_prose(given[free[0]])
         return Roles(text=free[0]) if texts else Roles(label=free[0])  # or scores, if the corpus has no such classes
@@ -217,7 +221,7 @@ def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Ro
         scores = free if len(free) == len(reading.classes) and numeric == free else scores
     elif scores and all(are_texts(given[name]) or _are_keys(given[name]) for name in free if name not in scores):
         texts = any(name not in numeric and are_texts(given[name]) for name in free)
-        scores = [] if texts else scores  # codes such as 1.1, or the labels 1,2
+        scores = [] if texts else scores  # codes such as 1.1, or the labels 0,1
     rest = [name for name in free if name not in scores]
     lone_id = len(rest) == 1 and bool(scores) and _are_keys(given[rest[0]])
     label = None if lone_id or asked.gold or asked.predicted else _likely_label(rest, given)
@@ -258,6 +262,15 @@ def are_aliases(table: Table, names: list[str]) -> bool:
 
 def _variety(given: list[str]) -> float:
     return len(set(given)) / max(len(given), 1)
+
+
+def _are_index_sets(given: list[str]) -> bool:
+    """Beside `2`, `1,2` is two labels and no fraction."""
+    return (
+        all(map(_INDEX_SET.fullmatch, given))
+        and sum(map(str.isdecimal, given)) * 3 > len(given) > 3
+        and max(given) >= "2"
+    )
 
 
 def _are_keys(given: list[str]) -> bool:

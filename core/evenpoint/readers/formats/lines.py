@@ -10,7 +10,8 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import unnamed
 from evenpoint.readers.table import Table
 
-_MARKS = ("\t", ",", "|", ";", "@", " ", "，", "\u3000", ":", "：", "#")
+_MARKS = ("\t", ",", "|", ";", "@", " ", "，", ":", "：", "#")
+_SPACE = "[ \xa0\u3000]"
 _LABEL = re.compile(r"[-+]?\w[^。！？，]{0,39}")
 _CODE = re.compile(r"[-+]?[0-9.]+|[A-Z]{2,}|\w+_\w+|(?i:pos|neg|positive|negative)")
 _OPENS_A_SENTENCE = {"the", "this", "what", "how", "my", "we", "it", "我", "的"}
@@ -22,7 +23,7 @@ def with_label_apart(table: Table, separator: str | None) -> Table:
     column = table.columns.get(unnamed(0))
     if column is None or table.lines is None or cells.is_float(column):
         return table
-    lines = [line.strip() for line in cells.sample(column, _SAMPLE) if line.strip()]
+    lines = [re.sub(_SPACE, " ", line).strip() for line in cells.sample(column, _SAMPLE) if line.strip()]
     cuts = [(mark, last) for mark in ((separator,) if separator else _MARKS) for last in (False, True)]
     found = next((cut for cut in cuts if _parts_off_labels(lines, *cut, sure=bool(separator))), None)
     if not found and not (separator and any(separator in line for line in lines)):
@@ -31,7 +32,7 @@ def with_label_apart(table: Table, separator: str | None) -> Table:
     filled = ~cells.is_blank(column)
     whole = cells.trimmed(column).filter(filled)
     # A line without the mark is a label alone if it is one word, and otherwise a text that has none.
-    gap, word = re.escape(mark), r"\S{1,12}"
+    gap, word = _SPACE if mark == " " else re.escape(mark), r"\S{1,12}"
     pattern = rf"^(?P<a>.*){gap}(?P<b>.*)$" if last else rf"^(?P<a>.*?){gap}(?P<b>.*)$"
     first_alone = pc.xor(pc.match_substring_regex(whole, f"^{word}$"), last)
     halves = pc.extract_regex(whole, pattern)
@@ -50,7 +51,7 @@ def _parts_off_labels(lines: list[str], mark: str, last: bool, sure: bool) -> bo
     once = sum(count == 1 for count in labels.values())
     if once > 0.08 * len(pairs) + 1 or len(rests) < max(len(pairs) / 2, len(labels) + 1) or len(labels) < 2:
         return False
-    if sure or not all(map(_LABEL.fullmatch, labels)):
+    if sure or not all(_LABEL.fullmatch(label) for label, count in labels.items() if count > 1):
         return sure
     if all(map(_CODE.fullmatch, labels)):
         return not all(map(cells.is_number, rests))
