@@ -10,8 +10,9 @@ from sklearn.metrics import cohen_kappa_score, mean_absolute_error
 import invented
 from evenpoint import Refusal, evaluate
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.data.class_order import scale_of
+from evenpoint.data.class_order import SORTINGS, scale_of
 from evenpoint.data.settings import Settings
+from evenpoint.report.writers.json_report import model_json
 
 WORDS = ["awful", "poor", "fair", "good", "superb"]
 
@@ -79,3 +80,14 @@ def test_the_order_is_the_listed_one_or_else_that_of_the_numbers(classes, listed
 def test_an_order_is_never_guessed(options, message):
     with pytest.raises(Refusal, match=message):
         evaluate(pd.DataFrame({"label": WORDS, "prediction": WORDS[::-1]}), **options)
+
+
+@pytest.mark.parametrize(
+    ("key", "order"), [("name", "体育 军事 财经"), ("pinyin", "财经 军事 体育"), ("size", "军事 体育 财经")]
+)
+def test_classes_can_be_sorted_without_being_a_scale(key, order):
+    labels = ["军事"] * 3 + ["体育"] * 2 + ["财经"]
+    analysis = evaluate(pd.DataFrame({"label": labels, "prediction": [*labels[1:], "军事"]})).analysis
+    arranged = Analysis(analysis.loaded, Settings(class_order=tuple(SORTINGS[key](analysis.loaded.corpus))))
+    assert arranged.evaluation.classes == tuple(order.split())
+    assert model_json(arranged.results[0])["confusion"] == model_json(analysis.results[0])["confusion"]

@@ -42,6 +42,11 @@ def grouping_title(evaluation: Evaluation, by: str) -> str:
     return {LENGTH: _("Document length"), SPLIT: _("Split")}[by]
 
 
+def is_banded(evaluation: Evaluation, by: str | None) -> bool:
+    """Whether the groups are bands of length."""
+    return by == LENGTH and by not in (*evaluation.columns, *evaluation.corpus.columns)
+
+
 def grouping_named(evaluation: Evaluation, by: str) -> str:
     known = groupings(evaluation)
     if found := find_column(by, known):

@@ -1,6 +1,7 @@
 """How sure one model's figures are: 95% intervals, and why some have none."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -32,6 +33,7 @@ from evenpoint.metrics.uncertainty import (
 )
 
 CLASS_FIGURES = [name for name, row in FIGURES.items() if row.interval and not row.overall]
+_OVERALL = [Metric(name) for name, row in OVERALL_FIGURES.items() if row.interval]
 _AVERAGED = [Metric(rate, how) for how in AVERAGES for rate in AVERAGED_RATES]
 
 
@@ -44,31 +46,42 @@ def class_intervals(result: Result) -> dict[str, Floats]:
     if counts := result.counts:
         intervals |= {rate: rate_interval(counts, rate) for rate in ("precision", "recall", "f1")}
     if result.ranking:
-        errors = np.array(progress.in_parallel(delong_error, result.ranking.curves))
+        errors = np.array(result.ranking.map(delong_error, result.ranking.curves))
         negatives = len(result.evaluation) - result.support
         intervals["roc_auc"] = auc_interval(result.per_class("roc_auc"), errors, result.support, negatives)
     return intervals
 
 
-@memoised
 def overall_intervals(result: Result) -> dict[str, Interval]:
-    """By `Metric.name`: accuracy, the other overall figures, and the averaged P, R and F."""
-    metrics = [*(Metric(name) for name, row in OVERALL_FIGURES.items() if row.interval), *_AVERAGED]
-    if result.evaluation.positive is not None:
-        metrics.append(Metric("f_beta"))
-    intervals = dict.fromkeys([metric.name for metric in metrics], NO_INTERVAL)
-    if result.right is None:
-        return intervals
+    """By `Metric.name`: the overall figures, and the averaged P, R and F."""
+    metrics = (*_OVERALL, *_AVERAGED, *[Metric("f_beta")] * (result.evaluation.positive is not None))
     if len(result.runs) > 1:
         return {metric.name: interval_of(result, metric) for metric in metrics}
+    return _intervals(result, metrics)
+
+
+@memoised
+def _intervals(result: Result, metrics: tuple[Metric, ...]) -> dict[str, Interval]:
+    """Of one run, from one bootstrap."""
+    intervals = {metric.name: NO_INTERVAL for metric in metrics}
+    if result.right is None:
+        return intervals
     progress.step(_("Estimating the intervals"))
     of_accuracy = tuple(wilson(result.right.sum(), len(result.evaluation)).tolist())
     intervals |= {metric.name: of_accuracy for metric in (Metric("accuracy"), *_equal_to_accuracy(result))}
-    wanted = [each for each in metrics if intervals[each.name] is NO_INTERVAL and not np.isnan(result.value(each))]
-    sample, figures = sample_of([[result]], wanted)
-    resampled = np.concatenate([[figure(tally) for figure in figures] for (tally,) in bootstrap(sample)], axis=-1)
-    widened = map(partial(_widened_interval, result), wanted, resampled)
-    return intervals | {each.name: interval for each, interval in zip(wanted, widened, strict=True)}
+    same = {
+        each: replace(each, figure="f1")
+        if (each.figure, result.settings.beta) == ("f_beta", 1) and each.average
+        else each
+        for each in metrics
+    }
+    wanted = [each for each in dict.fromkeys(same.values()) if intervals.get(each.name, NO_INTERVAL) is NO_INTERVAL]
+    if wanted := [each for each in wanted if not np.isnan(result.value(each))]:
+        sample, figures = sample_of([[result]], wanted)
+        resampled = np.concatenate([[figure(tally) for figure in figures] for (tally,) in bootstrap(sample)], axis=-1)
+        for metric, values in zip(wanted, resampled, strict=True):
+            intervals[metric.name] = _widened_interval(result, metric, values)
+    return {metric.name: intervals.get(same[metric].name, NO_INTERVAL) for metric in metrics}
 
 
 def sample_of(
@@ -117,15 +130,19 @@ def _widened_interval(result: Result, metric: Metric, resampled: Floats) -> Inte
     return NO_INTERVAL if is_too_biased(counts, how, rate, shares, interval) else interval
 
 
-def interval_of(judged: Result | System, metric: Metric) -> Interval:
-    """Of any metric that `value` knows."""
+def interval_of(judged: Result | System, metric: Metric, alone: bool = False) -> Interval:
+    """Of any metric that `value` knows. `alone` where the others' will not be wanted, which otherwise come with it."""
     if len(judged.runs) > 1:
-        values, intervals = zip(*((run.value(metric), interval_of(run, metric)) for run in judged.runs), strict=True)
+        values, intervals = zip(
+            *((run.value(metric), interval_of(run, metric, alone)) for run in judged.runs), strict=True
+        )
         return tuple(_over_runs(judged, metric, judged.value(metric), values, intervals).tolist())
     (result,) = judged.runs
     if metric.average is None and metric.figure in CLASS_FIGURES:
         return tuple(class_intervals(result)[metric.figure][result.evaluation.positive].tolist())
-    return NO_INTERVAL if metric.figure in CURVE_FIGURES else overall_intervals(result).get(metric.name, NO_INTERVAL)
+    if metric.figure in CURVE_FIGURES:
+        return NO_INTERVAL
+    return (_intervals(result, (metric,)) if alone else overall_intervals(result)).get(metric.name, NO_INTERVAL)
 
 
 def class_interval_of(judged: Result | System, figure: str) -> Floats:

@@ -4,9 +4,7 @@ import numpy as np
 
 from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.result import Result
-from evenpoint.base import progress
 from evenpoint.base.arrays import Bools
-from evenpoint.base.i18n import _
 from evenpoint.metrics.calibration import Calibration, best_scores, bin_of, of_classes, of_top_class
 from evenpoint.metrics.hand_till import against_each_class
 
@@ -27,7 +25,7 @@ def hand_till_auc(result: Result) -> float:
         scored = gold if column.rows is None else gold[column.rows]
         return against_each_class(curves[code], column.ranking, scored, weights, len(present) - 1)
 
-    return float(np.mean(progress.in_parallel(of_class, present, _("Ranking the scores"))))
+    return float(np.mean(result.ranking.map(of_class, present)))
 
 
 @memoised

@@ -1,6 +1,8 @@
 """A model's curves. They are the costly part, and no threshold or β changes them."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from evenpoint.data.labels import Labels
 from evenpoint.data.scores import Scores
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve, sweep
 
+T = TypeVar("T")
+R = TypeVar("R")
+FEWEST_IN_PARALLEL = 200_000  # scores
 MOST_PARTS = 4  # more would save memory, but every part is searched for every positive
 
 
@@ -24,7 +29,13 @@ class Ranking:
     @cached_property
     def curves(self) -> list[Curve]:
         """By class code."""
-        return progress.in_parallel(self._curve, range(self.classes), _("Ranking the scores"))
+        return self.map(self._curve, range(self.classes))
+
+    def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """Work on each class. On threads only where there are enough documents to repay starting them."""
+        if self.gold.documents * self.classes < FEWEST_IN_PARALLEL:
+            return list(map(work, items))
+        return progress.in_parallel(work, items, _("Ranking the scores"))
 
     @cached_property
     def figures(self) -> dict[str, Floats]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
-from evenpoint.base.spelling import folded
+from evenpoint.base.spelling import folded, in_natural_order
 from evenpoint.data.class_mapping import map_classes
+from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation
 
 _NUMBERED = re.compile(r"(\D*?)((?:(?<!\w)-)?\d+(?:\.\d+)?|(?<!\w)[一二三四五六七八九十](?=[星分级]))(\D*?)s?")
@@ -67,6 +68,19 @@ def suggested_order(evaluation: Evaluation, listed: Sequence[str]) -> list[str]:
     with suppress(Refusal):
         return list(classes if listed else scale_of(classes, predicted=evaluation.classes[len(classes) :]))
     return list(classes)
+
+
+def _by_pinyin(corpus: Corpus) -> list[str]:
+    from pypinyin import lazy_pinyin  # slow to load
+
+    return sorted(corpus.classes, key=lambda name: [part.casefold() for part in lazy_pinyin(name)])
+
+
+def _by_size(corpus: Corpus) -> list[str]:
+    return [corpus.classes[code] for code in np.argsort(-corpus.gold.per_class(len(corpus.classes)), kind="stable")]
+
+
+SORTINGS = {"name": lambda corpus: in_natural_order(corpus.classes), "pinyin": _by_pinyin, "size": _by_size}
 
 
 def _as_spelled(listed: Sequence[str], classes: Sequence[str]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,17 +28,17 @@ class Counts:
     def tn(self) -> Ints:
         return self.documents - self.tp - self.fp - self.fn
 
-    @property
+    @cached_property
     def support(self) -> Ints:
         return self.tp + self.fn
 
-    @property
+    @cached_property
     def predicted(self) -> Ints:
         return self.tp + self.fp
 
     def pooled(self, included: Bools) -> "Counts":
         """The tables of some classes added up into one."""
-        tp, fp, fn = (cells[..., included].sum(axis=-1) for cells in (self.tp, self.fp, self.fn))
+        tp, fp, fn = (cells @ included.astype(cells.dtype) for cells in (self.tp, self.fp, self.fn))
         return Counts(tp, fp, fn, self.documents * int(included.sum()))
 
 
@@ -75,8 +76,8 @@ def averaged(counts: Counts, how: str, rate: str, included: Bools, beta: float =
     if how == "micro":
         return RATES[rate](counts.pooled(included), beta)
     weights = class_weights(counts.support, how, included)
-    # A class that is never predicted has no precision, and counts as 0.
-    return ratio((np.nan_to_num(RATES[rate](counts, beta)) * weights).sum(axis=-1), weights.sum(axis=-1))
+    values = np.fmax(RATES[rate](counts, beta), 0)  # a class that is never predicted has no precision, and counts as 0
+    return ratio(np.vecdot(values, weights), weights.sum(axis=-1))
 
 
 def _observed_and_chance(counts: Counts) -> tuple[Floats, Floats]:

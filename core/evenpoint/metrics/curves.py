@@ -3,8 +3,10 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evenpoint.base import progress
 from evenpoint.base.arrays import Floats, Ints, ratio, run_starts
@@ -82,7 +84,7 @@ def sweep(parts: Sequence[Sequence[Floats]], positives: Floats, documents: int, 
     if reached[0] < documents:
         thresholds[0] = ABSENT
     reached[: 1 + (ABSENT in levels[:1])] = documents
-    tp = np.repeat(len(positives) - np.r_[first, len(positives)], 2)[:-1]
+    tp = np.repeat(np.concatenate([len(positives) - first, [0]]), 2)[:-1]
 
     keep = run_starts(reached)
     keep[1:] &= reached[1:] > 0
@@ -90,19 +92,25 @@ def sweep(parts: Sequence[Sequence[Floats]], positives: Floats, documents: int, 
     return Curve(thresholds[kept] + offset, tp[kept], (reached - tp)[kept])
 
 
+def increments(counts: NDArray[Any]) -> NDArray[Any]:
+    """From each point to the next, starting at 0. On short curves, ten times faster than `np.diff` with `prepend`."""
+    added = counts.copy()
+    added[1:] -= counts[:-1]
+    return added
+
+
 def roc_auc(curve: Curve) -> float:
-    heights = 2 * curve.tp - np.diff(curve.tp, prepend=0)
-    twice_the_area = (np.diff(curve.fp, prepend=0) * heights.astype(float)).sum()
-    return float(ratio(twice_the_area, 2.0 * curve.positives * curve.negatives))
+    twice_the_area = (increments(curve.fp) * (2.0 * curve.tp - increments(curve.tp))).sum()
+    return float(twice_the_area) / (2 * curve.positives * curve.negatives or np.nan)
 
 
 def average_precision(curve: Curve) -> float:
-    return float(ratio((np.diff(curve.tp, prepend=0) * curve.precision).sum(), curve.positives))
+    return float((increments(curve.tp) * curve.precision).sum()) / (curve.positives or np.nan)
 
 
 def bep(curve: Curve) -> float:
     """Precision among as many top documents as there are positives. A tie gives its expected share."""
-    return float(ratio(_tp_among_top(curve, np.array(curve.positives)), curve.positives))
+    return float(_tp_among_top(curve, np.array(curve.positives))) / (curve.positives or np.nan)
 
 
 def eleven_points(curve: Curve) -> Floats:
@@ -117,7 +125,7 @@ CURVE_FIGURES: dict[str, Callable[[Curve], float]] = {
     "roc_auc": roc_auc,
     "average_precision": average_precision,
     "bep": bep,
-    "eleven_point": lambda curve: float(eleven_points(curve).mean()),
+    "eleven_point": lambda curve: float(eleven_points(curve).sum()) / 11,
 }
 
 
@@ -158,4 +166,4 @@ def mean_path(curves: Sequence[Curve], path_of: Callable[[Curve], Path]) -> Path
 
 
 def _tp_among_top(curve: Curve, ranks: Floats) -> Floats:
-    return np.interp(ranks, np.r_[0, curve.tp + curve.fp], np.r_[0, curve.tp])
+    return np.interp(ranks, np.concatenate([[0], curve.tp + curve.fp]), np.concatenate([[0], curve.tp]))

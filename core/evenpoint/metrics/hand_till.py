@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evenpoint.base.arrays import Floats, Ints, ratio
-from evenpoint.metrics.curves import Curve
+from evenpoint.base.arrays import Floats, Ints
+from evenpoint.metrics.curves import Curve, increments
 
 
 def against_each_class(curve: Curve, scores: Floats, gold: Ints, weights: Floats, others: int) -> float:
@@ -18,7 +18,7 @@ def against_each_class(curve: Curve, scores: Floats, gold: Ints, weights: Floats
     recall = curve.recall
     negatives = passed[reached] - recall
     negatives[-1] = others  # with the documents that have no score
-    return float(ratio((np.diff(negatives, prepend=0) * (recall - np.diff(recall, prepend=0) / 2)).sum(), others))
+    return float((increments(negatives) * (recall - increments(recall) / 2)).sum()) / others
 
 
 def _ranked(scores: Floats, gold: Ints, bits: int, cuts: Ints) -> Ints:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.metrics.counts import RATES, Counts
-from evenpoint.metrics.curves import Curve, roc_auc
+from evenpoint.metrics.curves import Curve, increments, roc_auc
 
 Interval = tuple[float, float]
 Z = NormalDist().inv_cdf(0.975)
@@ -20,7 +20,7 @@ def wilson(hits: ArrayLike, trials: ArrayLike) -> Floats:
     centre = (hits + Z**2 / 2) / (trials + Z**2)
     reach = Z * np.sqrt(ratio(hits * (trials - hits), trials) + Z**2 / 4) / (trials + Z**2)
     share = ratio(hits, trials)  # rounding must not leave a share of 0 or 1 outside its own interval
-    return np.stack([np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)], axis=-1)
+    return np.stack([(centre - reach).clip(0, share), (centre + reach).clip(share, 1)], axis=-1)
 
 
 def rate_interval(counts: Counts, rate: str) -> Floats:
@@ -36,7 +36,7 @@ def delong_error(curve: Curve) -> float:
     if min(curve.positives, curve.negatives) < 2:
         return np.nan
     auc = roc_auc(curve)
-    positives, negatives = np.diff(curve.tp, prepend=0), np.diff(curve.fp, prepend=0)
+    positives, negatives = increments(curve.tp), increments(curve.fp)
     outranking = 1 - (curve.fp - negatives / 2) / curve.negatives
     outranked = (curve.tp - positives / 2) / curve.positives
     variance = sum(
@@ -57,14 +57,12 @@ def auc_interval(auc: Floats, error: Floats, positives: Ints, negatives: Ints) -
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
         odds_against = (1 - auc) / auc * np.exp(np.multiply.outer([Z, -Z], error / (auc * (1 - auc))))
     others, pairs = (positives + negatives) / 2 - 1, positives * negatives.astype(float)
-    inside, outside = np.stack([auc, auc]), np.array([[0.0], [1.0]])
-    for _halving in range(50):
-        middle = (inside + outside) / 2
-        variance = middle * (1 - middle) * (1 + others * ((1 - middle) / (2 - middle) + middle / (1 + middle)))
-        within = (auc - middle) ** 2 * pairs <= Z**2 * variance
-        inside, outside = np.where(within, middle, inside), np.where(within, outside, middle)
+    ends, side = np.stack([auc, auc]), np.array([[-1], [1]])
+    for _round in range(12):  # it is Wilson's interval for a number of trials that depends a little on the ends
+        weight = Z**2 * ratio(1 + others * ((1 - ends) / (2 - ends) + ends / (1 + ends)), pairs)
+        ends = (auc + weight / 2 + side * np.sqrt(weight * (auc * (1 - auc) + weight / 4))) / (1 + weight)
     low, high = 1 / (1 + odds_against)
-    return np.stack([np.fmin(low, inside[0]), np.fmax(high, inside[1])], axis=-1)
+    return np.stack([np.fmin(low, ends[0]).clip(0, auc), np.fmax(high, ends[1]).clip(auc, 1)], axis=-1)
 
 
 def mean_and_deviation(values: Floats) -> tuple[float, float]:
@@ -95,8 +93,8 @@ def small_class_margin(counts: Counts, rate: str, weights: Floats) -> Floats:
     every resample, it is the whole interval.
     """
     rate = rate if rate in ("precision", "recall") else "f1"
-    values, intervals = np.nan_to_num(RATES[rate](counts, 1)), rate_interval(counts, rate)
-    lean = weights * (np.nan_to_num(intervals[..., 0]) + np.nan_to_num(intervals[..., 1], nan=1) - 2 * values)
+    values, intervals = np.fmax(RATES[rate](counts, 1), 0), rate_interval(counts, rate)
+    lean = weights * (np.fmax(intervals[..., 0], 0) + np.fmin(intervals[..., 1], 1) - 2 * values)
     return np.sqrt([(np.minimum(lean, 0) ** 2).sum(), (np.maximum(lean, 0) ** 2).sum()])
 
 

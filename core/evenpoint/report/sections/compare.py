@@ -65,13 +65,15 @@ def ranking_blocks(comparison: Comparison) -> list[Block]:
     return [*blocks, *run_tables(comparison)] if comparison.has_runs else blocks
 
 
-def figure_column(results: Sequence[Result | System], metric: Metric, with_intervals: bool = True) -> Column:
+def figure_column(
+    results: Sequence[Result | System], metric: Metric, with_intervals: bool = True, alone: bool = False
+) -> Column:
     """One metric for several results, with the reason where an interval is lacking."""
     values = np.array([result.value(metric) for result in results])
     title = metric.title(results[0].runs[0].settings.beta)
     if not with_intervals:
         return Column(title, values)
-    intervals = np.array([interval_of(result, metric) for result in results])
+    intervals = np.array([interval_of(result, metric, alone) for result in results])
 
     def explain(row: int) -> str:
         if np.isnan(values[row]):

@@ -7,8 +7,8 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Comparison
-from evenpoint.analysis.groups import Groups, grouping_title
-from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.groups import Groups, grouping_title, is_banded
+from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import label_name, of_result
@@ -26,6 +26,7 @@ from evenpoint.report.sections.confusion import confusion_blocks
 from evenpoint.report.sections.slices import slices_tables
 
 MOST_DRAWN = 20
+MOST_WITH_CURVES = 100  # more groups get a column of AUC only if it is the headline metric
 MOST_CLASSES_ON_PAPER = 30
 
 
@@ -62,22 +63,27 @@ def groups_blocks(
     pooled = groups.pooled
     wanted = Comparison([pooled], analysis.metric).metric
     metric = groups.comparable(wanted)
-    names = [list(groups.results)[place] for place in groups.weakest_first(metric)]
+    names, ranked = list(groups.results), groups.weakest_first(metric)
+    weakest = names[ranked[0]]
+    # Bands of length keep their order, so that a trend shows.
+    in_order = is_banded(analysis.evaluation, analysis.by)
+    names = names if in_order else [names[place] for place in ranked]
     results = [groups.results[name] for name in names]
-    headline = figure_column(results, metric)
-    others = [wanted, *map(pooled.own, ("precision", "recall", "f1", "accuracy", "roc_auc"))]
+    headline = figure_column(results, metric, alone=True)
+    with_curves = len(results) <= MOST_WITH_CURVES
+    others = [wanted, *map(pooled.own, ("precision", "recall", "f1", "accuracy", *["roc_auc"] * with_curves))]
     metrics = [each for each in dict.fromkeys([metric, *others]) if each == metric or not np.isnan(pooled.value(each))]
     columns = [headline, *(figure_column(results, each, with_intervals=False) for each in metrics[1:])]
     totals = [pooled.value(each) for each in metrics]
-    if pooled.evaluation.positive is None and not np.isnan(hand_till_auc(pooled)):
+    if with_curves and pooled.evaluation.positive is None and not np.isnan(hand_till_auc(pooled)):
         columns.append(Column(_("Hand-Till AUC"), np.array([hand_till_auc(result) for result in results])))
         totals.append(hand_till_auc(pooled))
-    name = shown_group if shown_group is not None and shown_group in names else names[0]
+    name = shown_group if shown_group is not None and shown_group in names else weakest
     note = _("The groups differ in their classes, so they are ranked by {metric} and not by {wanted}.")
     note = note.format(metric=in_sentence(metric, pooled), wanted=in_sentence(wanted, pooled))
     return [
-        Paragraph(f"{key}-sentence", _sentence(names, np.asarray(headline.values), pooled, metric), "lead"),
-        _plot(names, headline, pooled, metric, key),
+        Paragraph(f"{key}-sentence", _sentence(weakest, groups, metric), "lead"),
+        _plot(names, headline, pooled, metric, key, in_order),
         _summary(groups, columns, totals, key),
         replace(_each(names, results, columns, key), note=note if metric != wanted else ""),
         *_matrix(name, groups.results[name], key),
@@ -106,25 +112,30 @@ def _fits_on_paper(block: Block) -> bool:
     return not isinstance(block, HeatMap) or len(block.row_names) <= MOST_CLASSES_ON_PAPER
 
 
-def _sentence(names: list[str], values: Floats, pooled: Result, metric: Metric) -> str:
+def _sentence(weakest: str, groups: Groups, metric: Metric) -> str:
+    values, pooled = groups.values(metric), groups.pooled
     mean, deviation = mean_and_deviation(values)
     text = _(
         "{model} is weakest on “{group}”: {metric} is {value} there, and {mean} ± {deviation} over {count:,} groups."
     )
     if np.isnan(deviation):
         text = _("There is nothing to compare: {metric} is defined for one group at most.")
-    figures = {"value": shown(values[0]), "mean": shown(mean), "deviation": shown(deviation)}
+    figures = {
+        "value": shown(groups.results[weakest].value(metric)),
+        "mean": shown(mean),
+        "deviation": shown(deviation),
+    }
     count = int((~np.isnan(values)).sum())
-    return text.format(model=pooled.name, group=names[0], metric=in_sentence(metric, pooled), count=count, **figures)
+    return text.format(model=pooled.name, group=weakest, metric=in_sentence(metric, pooled), count=count, **figures)
 
 
-def _plot(names: list[str], column: Column, pooled: Result, metric: Metric, key: str) -> IntervalPlot:
+def _plot(names: list[str], column: Column, pooled: Result, metric: Metric, key: str, in_order: bool) -> IntervalPlot:
     assert column.intervals is not None
     drawn = names[:MOST_DRAWN]
     title = _("Weakest group first") if drawn == names else _("The {count} weakest groups").format(count=MOST_DRAWN)
     return IntervalPlot(
         f"{key}-plot",
-        title,
+        _("Shortest documents first") if in_order else title,
         column.title,
         drawn,
         np.asarray(column.values)[:MOST_DRAWN],
@@ -143,7 +154,7 @@ def _summary(groups: Groups, of_groups: list[Column], totals: list[float], key: 
         precision, recall = (np.array(groups.pooled.value(groups.pooled.own(rate))) for rate in ("precision", "recall"))
         values = [groups.f1_of_averages, np.nan, float(harmonic_mean(precision, recall))]
         hint = _("The harmonic mean of this row's precision and recall.")
-        columns.append(Column(_("F1 of P and R"), values, hint=hint))
+        columns.append(Column(figure_title("f1_of_averages"), values, hint=hint))
     note = _("Pooled adds the groups' counts up first. A mean leaves out the groups where the figure is undefined.")
     return Table(f"{key}-summary", _("Mean and pooled"), columns, note)
 

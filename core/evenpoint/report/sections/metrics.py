@@ -94,7 +94,7 @@ def headline_metrics(result: Result, headline: Metric) -> list[Metric]:
     else:
         names = ["accuracy", "macro_f1", *["micro_f1"] * result.evaluation.multi_label, "macro_roc_auc"]
     names += [name for name, row in OVERALL_FIGURES.items() if row.applies(result.task)]
-    names += ["average_precision"] * (result.counts is None)
+    names += ["average_precision", "bep"] * (result.counts is None)
     return list(dict.fromkeys([headline, *map(result.own, names)]))
 
 

@@ -1,10 +1,9 @@
 """The JSON answer. Its keys are the same in every language."""
 
-import json
-import math
+from operator import methodcaller
 from typing import Any
 
-import numpy as np
+import msgspec
 
 from evenpoint import __version__
 from evenpoint.analysis.analysis import Analysis
@@ -65,18 +64,13 @@ def model_json(result: Result) -> Json:
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(plain(value), ensure_ascii=False, allow_nan=False)
+    """With numpy's values as plain ones, and `null` for what is undefined."""
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=methodcaller("tolist")), indent=0).decode()
 
 
 def plain(value: Any) -> Any:
-    """Without numpy's types, and with None for what is undefined."""
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return plain(value.tolist()) if isinstance(value, np.ndarray | np.generic) else value
+    """What `as_json` holds, as Python's own values."""
+    return msgspec.json.decode(as_json(value))
 
 
 def _average(result: Result, how: str) -> Json:
