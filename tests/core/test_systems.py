@@ -130,7 +130,7 @@ def seeds(tmp_path):
 
 def test_a_single_run_is_reported_only_on_request(seeds):
     def chapters(**options):
-        return [section.title for section in Draft.of(seeds(**options).analysis, Focus()).report().sections]
+        return [section.heading for section in Draft.of(seeds(**options).analysis, Focus()).report().sections]
 
     assert not any("seed" in title for title in chapters())
     assert any("small/seed1/test" in title for title in chapters(detail="small/seed1/test"))

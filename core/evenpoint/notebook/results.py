@@ -1,5 +1,6 @@
 """What `evaluate` returns: the figures as data frames, as JSON and as a report."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -13,7 +14,7 @@ from evenpoint.analysis.result import Result
 from evenpoint.data.options import PAPER
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.project.snapshot import Snapshot
-from evenpoint.report.compose import Draft, Focus, in_brief
+from evenpoint.report.compose import SECTIONS, Draft, Focus, in_brief
 from evenpoint.report.sections.summary import summary_section
 from evenpoint.report.sections.work import work_sections
 from evenpoint.report.writers.html import as_html
@@ -42,11 +43,20 @@ class Results:
         """The same as `evenpoint report --json`."""
         return dict(plain(report_json(self.analysis)))
 
-    def save(self, path: str | PathLike[str], title: str = "", author: str = "", paper: str = "a4") -> None:
+    def save(
+        self,
+        path: str | PathLike[str],
+        title: str = "",
+        author: str = "",
+        paper: str = "a4",
+        conclusion: str = "",
+        sections: str | Sequence[str] | None = None,
+    ) -> None:
         """Write the report, as `--out` does: `x.pdf`, `x.xlsx`, a folder, or a table in `x.tex` or `x.md`."""
         target, sources = Path(path), [each for each in self._snapshot.setup.paths if each.exists()]
         check_report_target(target, sources)
-        report = Draft.of(self.analysis, Focus(), work_sections(self._snapshot)).report(title, author)
+        keys = sections and SECTIONS.check("sections", sections)
+        report = Draft.of(self.analysis, Focus(), work_sections(self._snapshot), keys).report(title, author, conclusion)
         write_report(report, target, sources, PAPER.check("paper", paper))
 
     def comparison(self) -> pd.DataFrame:

@@ -167,11 +167,15 @@ def _annotate(pr: _Drawing, roc: _Drawing, leading: Result, scope: CurveChoice) 
     if chance > 0:
         label(pr, _("chance {value}").format(value=shown(chance)), 0.2 if chance > 0.5 else 0.7, chance + 0.01, "muted")
     auc, area, bep = (leading.figure(figure, scope) for figure in ("roc_auc", "average_precision", "bep"))
-    if np.isfinite(bep):
+    # Among several curves, a figure in the plot would not say whose it is. The legend and the table do.
+    alone = sum(bool(line.name) for line in pr.lines) == 1
+    if np.isfinite(bep) and not alone:
+        pr.markers.append(Markers([bep], [bep], leading.colour))
+    elif np.isfinite(bep):
         text = (_("Mean BEP {value}") if scope == "macro" else _("BEP {value}")).format(value=shown(bep))
         pr.markers.append(Markers([bep], [bep], leading.colour, label=text, label_at=rooms[pr].near(bep - 0.1, bep)))
         label(pr, f"AP {shown(area)}", 0.16, 0.7 * area)
-    if np.isfinite(auc):
+    if np.isfinite(auc) and alone:
         label(roc, f"AUC {shown(auc)}", 0.8, 0.15)
     x, y = rooms[pr].beside_the_diagonal()
     pr.markers.append(Markers([x], [y], "muted", "none", "P = R"))

@@ -226,6 +226,7 @@ def _matrix(pair: Pair) -> HeatMap:
         np.searchsorted(codes, predicted),
         change,
         diverging=True,
+        errors=True,
         note=note.format(one=pair.a.name),
         describe=describe,
         documents=documents,
