@@ -6,10 +6,13 @@ import re
 import openpyxl
 import pytest
 
+from evenpoint.analysis.analysis import Analysis
 from evenpoint.data.inputs import Inputs
+from evenpoint.data.settings import Settings
 from evenpoint.joining.inspection import inspect
 from evenpoint.joining.loading import ReadFiles, load, with_files
 from evenpoint.joining.questions import answers_to
+from evenpoint.report.sections.appendix import readings
 from loaded import findings, gold, inputs_of, loaded, predicted, refusal, write
 
 CLASSES = ("sport", "money", "school")
@@ -38,6 +41,14 @@ def test_other_columns_of_classes_beside_the_gold_labels_are_asked_about(tmp_pat
     assert predicted(follow(inputs_of(tmp_path, table(label=TRUTH, bert=GUESS)), "bert")) == GUESS
     prose = [f"It is surely about {name}." for name in GUESS]
     assert refusal(tmp_path, table(text=TEXTS, label=TRUTH, bert=GUESS, gpt=prose)).question.choices == ("bert", "gpt")
+
+
+def test_one_line_says_how_each_file_was_read(tmp_path):
+    files = (table(id=IDS, pred_a=GUESS, pred_b=GUESS), table(pred=GUESS), table(pred=GUESS))
+    assert readings(Analysis(load(inputs_of(tmp_path, *files, corpus=CORPUS)), Settings())) == [
+        "p.csv · gold labels in “label” of gold.csv · predictions in “pred_a” and “pred_b” · joined on id · 60 of 60",
+        "q.csv and r.csv · gold labels in “label” of gold.csv · predictions in “pred” · joined by row · 60 of 60",
+    ]
 
 
 def test_predictions_that_are_all_right_are_doubted_from_twenty_documents(tmp_path):

@@ -1,6 +1,7 @@
 """The report's last pages, which let anyone check it: the definitions used, and the input files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from evenpoint import __version__
@@ -41,9 +42,14 @@ def reading_in_words(evaluation: Evaluation, model: Model | None = None) -> str:
 def readings(analysis: Analysis) -> list[str]:
     """A line for each file, or for several that were read alike."""
     evaluation, files = analysis.evaluation, dict[str, dict[str, None]]()
+    by_file: dict[object, list[Model]] = {}
     for result in analysis.results:
-        name = result.model.source.path.name if result.model.source else result.name
-        files.setdefault(reading_in_words(evaluation, result.model), {})[name] = None
+        by_file.setdefault(result.model.source or result.name, []).append(result.model)
+    for first, *others in by_file.values():
+        labels = dict.fromkeys(name for model in (first, *others) for name in model.label_columns)
+        scores = dict.fromkeys(name for model in (first, *others) for name in model.score_columns)
+        reading = reading_in_words(evaluation, replace(first, label_columns=tuple(labels), score_columns=tuple(scores)))
+        files.setdefault(reading, {})[first.source.path.name if first.source else first.name] = None
     if not files and evaluation.corpus.source:
         files[reading_in_words(evaluation)] = {evaluation.corpus.source.path.name: None}
     return [f"{join_names(list(names), 3)} · {reading}" for reading, names in files.items()]
