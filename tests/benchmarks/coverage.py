@@ -2,7 +2,7 @@
 
     python tests/benchmarks/coverage.py [PART...] [--samples N] [--data FOLDER]
 
-Prints Markdown tables, after about half an hour. The parts are large, auc, scale, runs, regression and small.
+Prints Markdown tables, after about half an hour. The parts are large, auc, mean-auc, scale, runs, regression and small.
 FOLDER holds csl/ and banking77/; without it, small classes are not tried.
 """
 
@@ -117,6 +117,20 @@ def auc_of_few(positives, samples):
             ][1]
             covered[f"AUC {auc}" + ", positives more spread" * (spread > 1)].append(low <= auc <= high)
     return percentages(covered)
+
+
+def mean_auc(smallest, samples):
+    """Five classes, from 200 documents down to the `smallest`, and two equally good models."""
+    random, gold = np.random.default_rng(1), np.repeat(np.arange(5), np.geomspace(200, smallest, 5).round().astype(int))
+
+    def differ():
+        scores = (
+            2 * np.eye(5)[gold] + 0.8 * random.normal(size=(len(gold), 5)) + 0.6 * random.normal(size=(2, len(gold), 5))
+        )
+        models = (invented.model(name, scores=each) for name, each in zip("ab", scores, strict=True))
+        return not invented.analysis(gold, *models, metric="macro_roc_auc").comparison.tied
+
+    return percentages({"called different on macro AUC": [differ() for _sample in range(samples)]})
 
 
 def on_a_scale(documents, samples):
@@ -235,7 +249,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--samples", type=int, default=2000)
     parser.add_argument("--data", type=Path, metavar="FOLDER")
-    parser.add_argument("parts", nargs="*", default=["large", "auc", "scale", "runs", "regression", "small"])
+    parser.add_argument(
+        "parts", nargs="*", default=["large", "auc", "mean-auc", "scale", "runs", "regression", "small"]
+    )
     options = parser.parse_args()
     if "large" in options.parts:
         found = {name: large_classes(task, options.samples) for name, task in TASKS.items()}
@@ -243,6 +259,7 @@ def main():
         print_table("Called different, %", {name: each[1] for name, each in found.items()})
     for part, measure, sizes, unit in (
         ("auc", auc_of_few, (10, 20, 50), "positives"),
+        ("mean-auc", mean_auc, (10, 20, 50), "in the smallest class"),
         ("scale", on_a_scale, (100, 500), "documents"),
         ("runs", with_runs, (3, 5, 10), "runs"),
         ("regression", unchanged_models, (2, 5, 20), "classes"),

@@ -179,3 +179,22 @@ def test_a_class_that_the_model_never_scores_has_no_auc():
     expected = np.mean([roc_auc_score(gold == 1, scores), roc_auc_score(gold == 0, -scores)])
     assert result.average("macro", "roc_auc") == pytest.approx(expected)
     assert hand_till_auc(result) == pytest.approx(roc_auc_score(gold[:100], scores[:100]))
+
+
+def test_the_error_of_a_difference_in_macro_auc_is_that_of_resampling_the_documents():
+    random = np.random.default_rng(0)
+    gold = random.choice(3, 240, p=[0.6, 0.3, 0.1])
+    scores = np.eye(3)[gold] + random.normal(size=(2, 240, 3))
+    models = (invented.model(name, scores=each) for name, each in zip("ab", scores, strict=True))
+    comparison = invented.analysis(gold, *models, metric="macro_roc_auc").comparison
+
+    def lead(rows):
+        wins = [
+            delong_components(gold[rows] == code, each[rows, code])[0].mean() for each in scores for code in range(3)
+        ]
+        return np.mean(wins[:3]) - np.mean(wins[3:])
+
+    error = np.std([lead(rows) for rows in random.integers(240, size=(400, 240))])
+    low, high = comparison.difference_interval(comparison.pairs[0])
+    assert (low + high) / 2 == pytest.approx(lead(np.arange(240)))
+    assert (high - low) / 2 == pytest.approx(Z * error, rel=0.1)

@@ -16,12 +16,13 @@ from evenpoint.analysis.ranking import Ranking
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.systems import System, systems_of
 from evenpoint.base import progress
-from evenpoint.base.arrays import Bools, Floats, Ints, run_starts
+from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.evaluation import Model
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import ABSENT, Scores
 from evenpoint.metrics import paired
+from evenpoint.metrics.counts import class_weights
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve
 from evenpoint.metrics.resampling import bootstrap, permutation_p
 from evenpoint.metrics.uncertainty import NO_INTERVAL, SAME, Interval, Z, mean_and_deviation
@@ -29,6 +30,7 @@ from evenpoint.metrics.uncertainty import NO_INTERVAL, SAME, Interval, Z, mean_a
 Test = Literal["mcnemar", "delong", "permutation"]
 TESTS: tuple[Test, ...] = ("mcnemar", "delong", "permutation")
 RANKED_BY = ("roc_auc", "average_precision", "bep")  # where curves cross
+FEWEST_FOR_MEAN_AUC = 10  # documents in each class, for DeLong's variance to be trusted
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,17 +133,17 @@ class Comparison:
             return "mcnemar"
         if self.metric.figure not in CURVE_FIGURES:
             return "permutation"
-        if self.metric.figure != "roc_auc" or self.evaluation.positive is None:
+        if self.metric.figure != "roc_auc" or self.metric.average == "micro":
             return None
-        # With two classes the macro AUC is the positive class's, unless each has scores of its own.
-        of_positive = [system.value(Metric("roc_auc")) for system in self.systems]
-        return "delong" if np.allclose(self.values, of_positive, rtol=0, atol=SAME, equal_nan=True) else None
+        first = self.results[0].runs[0]
+        sides = np.minimum(first.support, len(first.evaluation) - first.support)[first.included]
+        testable = self.evaluation.positive is not None or (sides[sides > 0] >= FEWEST_FOR_MEAN_AUC).all()
+        return "delong" if testable else None
 
     def tested(self, test: Test) -> Metric:
         """What a test is about."""
-        if test == "permutation":
-            return self.metric if self.test == test else Metric("f1", "macro")
-        return Metric("accuracy" if test == "mcnemar" else "roc_auc")
+        usual = {"mcnemar": Metric("accuracy"), "delong": Metric("roc_auc"), "permutation": Metric("f1", "macro")}
+        return self.metric if self.test == test else usual[test]
 
     def p_values(self, test: Test) -> Floats:
         if test not in self._tests:
@@ -214,8 +216,10 @@ class Comparison:
 
     def _on_documents(self, test: Test, one: System, other: System) -> paired.Difference:
         """What a test finds when the runs are taken as given."""
-        if test != "permutation":
-            return {"mcnemar": _mcnemar, "delong": _delong}[test](self.results[0], one, other)
+        if test == "mcnemar":
+            return _mcnemar(self.results[0], one, other)
+        if test == "delong":
+            return _delong(self.results[0], one, other, self.tested(test))
         if one not in self._labelled or other not in self._labelled:
             return paired.Difference()
         metric, place = self.tested(test), (self._labelled.index(one), self._labelled.index(other))
@@ -267,18 +271,27 @@ def _mcnemar(first: Result, one: System, other: System) -> paired.Difference:
 
 
 @memoised
-def _delong(first: Result, one: System, other: System) -> paired.Difference:
-    positive = first.evaluation.positive
-    if positive is None or not all(member.model.scores for member in (*one.members, *other.members)):
+def _delong(first: Result, one: System, other: System, metric: Metric) -> paired.Difference:
+    scored = all(member.model.scores for member in (*one.members, *other.members))
+    if not scored or (metric.average is None and first.evaluation.positive is None):
         return paired.Difference()
-    ours, theirs = (system.per_document(lambda run: _placements(run, positive)) for system in (one, other))
-    return paired.delong_test(ours - theirs, first.evaluation.gold.has(positive)[run_starts(first.evaluation.rows)])
+    ours, theirs = (system.per_document(lambda run: _auc_influence(run, metric)) for system in (one, other))
+    return paired.delong_test(one.value(metric) - other.value(metric), ours - theirs)
 
 
 @memoised
-def _placements(result: Result, code: int) -> Floats:
+def _auc_influence(result: Result, metric: Metric) -> Floats:
+    """Of the positive class's AUC, or of a mean over the classes."""
     assert result.model.scores
-    column = result.model.scores.column(code)
-    ranking = np.full(len(result.evaluation), ABSENT)
-    ranking[slice(None) if column.rows is None else column.rows] = column.ranking
-    return paired.placements(ranking, result.evaluation.gold.has(code))
+    weights: Ints = (np.arange(len(result.classes)) == result.evaluation.positive).astype(int)
+    if metric.average:
+        weights = class_weights(
+            result.support, metric.average, result.included & ~np.isnan(result.per_class("roc_auc"))
+        )
+    total = np.zeros(len(result.evaluation))
+    for code in np.flatnonzero(weights).tolist():
+        progress.step()
+        column, ranking = result.model.scores.column(code), np.full(len(total), ABSENT)
+        ranking[slice(None) if column.rows is None else column.rows] = column.ranking
+        total += weights[code] / weights.sum() * paired.auc_influence(ranking, result.evaluation.gold.has(code))
+    return total

@@ -3,11 +3,15 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
+from evenpoint.base.arrays import Bools, Floats
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES, Figure
+from evenpoint.metrics.uncertainty import SAME
 
 _AVERAGED_TITLES = {"micro": N_("Micro {figure}"), "macro": N_("Macro {figure}"), "weighted": N_("Weighted {figure}")}
 _BETWEEN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")  # 宏平均 F1, but 宏平均精确率
@@ -53,6 +57,11 @@ class Metric:
     def sign(self) -> int:
         """Times this, higher is better."""
         return -1 if self.row.lower_is_better else 1
+
+    def best_of(self, values: Floats) -> Bools:
+        """Which of several values are the best."""
+        merit = self.sign * values
+        return (merit >= np.fmax.reduce(merit) - SAME) & (len(values) > 1)
 
     def title(self, beta: float = 1) -> str:
         title = figure_title(self.figure, beta)

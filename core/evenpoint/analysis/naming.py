@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
@@ -23,18 +24,20 @@ def rename_models(evaluation: Evaluation, renamings: tuple[tuple[str, str], ...]
     return replace(evaluation, models=models, findings=tuple(findings))
 
 
-def check_named(loaded: Evaluation, named: Evaluation, settings: Settings, options: Mapping[str, object]) -> None:
+def check_named(loaded: Evaluation, named: Evaluation, settings: Settings, options: Mapping[str, Any]) -> None:
     """Refuse those of the given `options` that name what is not there. Saved settings may outlive their models."""
     models = [model.name for model in named.models]
     known = list(dict.fromkeys([*system_names(models, settings.systems).values(), *models]))
     wanted = {
-        "names": ("--name", [old for old, _new in settings.names], [model.name for model in loaded.models]),
-        "systems": ("--system", [old for old, _new in settings.systems], [*models, *system_names(models).values()]),
-        "pair": ("--pair", list(settings.pair), known),
-        "detail": ("--detail", list(settings.detail), known),
-        "threshold_class": ("--threshold-class", [settings.threshold_class or ""], list(named.classes)),
+        "names": ("--name", [model.name for model in loaded.models]),
+        "systems": ("--system", [*models, *system_names(models).values()]),
+        "pair": ("--pair", known),
+        "detail": ("--detail", known),
+        "threshold_class": ("--threshold-class", list(named.classes)),
     }
-    for option, patterns, names in (wanted[name] for name in wanted if name in options):
+    for key in filter(options.__contains__, wanted):
+        (option, names), given = wanted[key], options[key]
+        patterns = [given] if isinstance(given, str) else [each if isinstance(each, str) else each[0] for each in given]
         for pattern in patterns:
             if not any(matches(name, pattern) if option == "--system" else name == pattern for name in names):
                 message = _("{option} names “{name}”, which is not one of {known}.")

@@ -114,7 +114,9 @@ def _method(comparison: Comparison) -> str:
         "permutation": _(
             "By a paired permutation test on the same {documents:,} documents, at 0.05 after Holm's correction."
         ),
-        None: _("Of the curve figures only a positive class's AUC is tested, so a small lead may be chance."),
+        None: _(
+            "Of the curve figures only AUC is tested, in classes of ten documents or more. A small lead may be chance."
+        ),
     }[comparison.test]
 
 

@@ -54,8 +54,11 @@ def holm(p_values: Floats) -> Floats:
     return corrected
 
 
-def placements(scores: Floats, positive: Bools) -> Floats:
-    """For each document, the share of the other side that it is rightly ranked against. A tie counts ½."""
+def auc_influence(scores: Floats, positive: Bools) -> Floats:
+    """Each document's part in the error of an AUC, after DeLong: the squares add up to its variance.
+
+    It comes from the share of the other side that the document is rightly ranked against, a tie counting ½.
+    """
     order = np.argsort(scores)
     is_positive = positive[order]
     tie = np.cumsum(run_starts(scores[order])) - 1
@@ -63,18 +66,21 @@ def placements(scores: Floats, positive: Bools) -> Floats:
     negatives = np.bincount(tie) - positives
     negatives_below = ratio(np.cumsum(negatives) - negatives / 2, negatives.sum())
     positives_above = 1 - ratio(np.cumsum(positives) - positives / 2, positives.sum())
-    placed = np.empty(len(scores))
-    placed[order] = np.where(is_positive, negatives_below[tie], positives_above[tie])
-    return placed
+    auc = ratio(negatives_below @ positives, positives.sum())
+    of_positives, of_negatives = (
+        ratio(placements - auc, math.sqrt(side.sum() * (side.sum() - 1.0)) or np.nan)
+        for placements, side in ((negatives_below, positives), (positives_above, negatives))
+    )
+    influence = np.empty(len(scores))
+    influence[order] = np.where(is_positive, of_positives[tie], of_negatives[tie])
+    return influence
 
 
-def delong_test(gains: Floats, positive: Bools) -> Difference:
-    """Of the first model's AUC minus the second's, from the difference of their `placements`."""
-    # Sorted, so that not even rounding depends on the order of the rows.
-    sides = np.sort(gains[positive]), np.sort(gains[~positive])
-    if min(map(len, sides)) < 2:
+def delong_test(difference: float, influence: Floats) -> Difference:
+    """Of one AUC minus another, from the difference of their `auc_influence`."""
+    error = math.sqrt(np.sort(influence**2).sum())  # sorted, so that not even rounding depends on the rows' order
+    if math.isnan(error + difference):
         return Difference()
-    difference, error = float(sides[0].mean()), math.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
     p = math.erfc(abs(difference) / error / math.sqrt(2)) if error > SAME else float(abs(difference) < SAME)
     return Difference(p, difference, error)
 

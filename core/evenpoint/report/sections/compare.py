@@ -31,7 +31,7 @@ from evenpoint.report.sections.pair import (
 
 _TESTS: dict[Test, tuple[str, str]] = {
     "mcnemar": (N_("McNemar p"), N_("Is one right more often? Exact and two-sided.")),
-    "delong": (N_("DeLong p"), N_("Is one's AUC for the positive class higher?")),
+    "delong": (N_("DeLong p"), N_("Is one's {metric} higher?")),
     "permutation": (
         N_("Permutation p"),
         N_("Is one's {metric} higher? The two models' answers are swapped at random."),
@@ -132,7 +132,7 @@ def _models(comparison: Comparison) -> Table:
         column = figure_column(ranked, metric)
         assert column.intervals is not None and column.explain
         if not np.isnan(column.values).all():
-            columns.append(_with_baseline(column, baseline.value(metric)))
+            columns.append(_with_baseline(column, metric, baseline))
     if comparison.has_runs:
         columns[2:2] = [replace(each, values=np.r_[each.values, np.nan]) for each in run_columns(comparison, ranked)]
     hand_till = [system.mean(hand_till_auc) for system in ranked]
@@ -185,13 +185,14 @@ def _runs(comparison: Comparison) -> Table:
     return Table("runs", _("Each run"), columns, documents=documents, paper_rows=40)
 
 
-def _with_baseline(column: Column, value: float) -> Column:
+def _with_baseline(column: Column, metric: Metric, result: Result) -> Column:
     intervals, explain = column.intervals, column.explain
     assert intervals is not None and explain
     baseline = _("What it scores to give every document the largest class, and the same scores.")
     return Column(
         column.title,
-        np.r_[column.values, value],
+        np.r_[column.values, result.value(metric)],
+        shaded=np.r_[metric.best_of(np.asarray(column.values)), False],
         intervals=np.r_[intervals, [[np.nan, np.nan]]],
         explain=lambda row: explain(row) if row < len(intervals) else baseline,
     )
@@ -234,7 +235,7 @@ def _differences(comparison: Comparison) -> Table:
 def _p_column(comparison: Comparison, test: Test, places: list[int]) -> Iterator[Column]:
     raw, corrected = comparison.p_values(test)[places], comparison.corrected(test)[places]
     title, question = map(_, _TESTS[test])
-    question = question.format(metric=in_sentence(comparison.tested("permutation"), comparison.results[0]))
+    question = question.format(metric=in_sentence(comparison.tested(test), comparison.results[0]))
 
     def explain(row: int) -> str:
         if np.isnan(raw[row]):

@@ -8,7 +8,6 @@ from evenpoint.analysis.filtering import filter_in_words
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.i18n import _, join_sentences
-from evenpoint.metrics.uncertainty import SAME
 from evenpoint.report.blocks import Column, Table
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.metrics import metric_title
@@ -66,8 +65,7 @@ def _cells(analysis: Analysis, comparison: Comparison) -> tuple[list[str], list[
         cell = shown(precise(value, analysis.rules))
         cell += "" if np.isnan(deviation) else f" ± {shown(deviation)}"
         cells.append(cell + WORSE * bool(best and comparison.test and comparison.beats(best, system)))
-    highest = best.value(comparison.metric) if best and comparison.pairs else np.nan
-    return cells, (np.abs(comparison.values - highest) <= SAME).tolist()
+    return cells, comparison.metric.best_of(comparison.values).tolist()
 
 
 def _note(comparison: Comparison, untested: list[str]) -> str:

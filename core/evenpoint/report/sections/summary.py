@@ -135,10 +135,12 @@ def _headline_table(comparison: Comparison) -> Table:
     systems, first = comparison.systems, comparison.results[0]
     metrics = headline_metrics(first, comparison.metric)
     metrics = [metric for metric in metrics if any(np.isfinite(system.value(metric)) for system in systems)]
-    columns = [
-        replace(figure_column(systems, metric), title=metric_title(first, metric))
-        for metric in metrics[: HEADLINE_COLUMNS - comparison.has_runs]
-    ]
+    columns = []
+    for metric in metrics[: HEADLINE_COLUMNS - comparison.has_runs]:
+        column = figure_column(systems, metric)
+        columns.append(
+            replace(column, title=metric_title(first, metric), shaded=metric.best_of(np.asarray(column.values)))
+        )
     if comparison.has_runs:
         columns[1:1] = run_columns(comparison, systems)
     names = Column(_("Model"), [each.name for each in systems], "text", colours=[each.colour for each in systems])
