@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPushButton
 
 from evenpoint.project.file import peek
 from evenpoint.project.project import drafts_in
@@ -13,6 +13,7 @@ from evenpoint.report.sections.work import work_sections
 from evenpoint_gui.launch import main
 from evenpoint_gui.review import recovery
 from evenpoint_gui.review.card import ReviewCard
+from evenpoint_gui.review.dealing import DealDialog
 from evenpoint_gui.shell.window import Window
 
 Key = Qt.Key
@@ -54,7 +55,6 @@ def user(monkeypatch):
     monkeypatch.setattr(recovery, "choose", choose)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_args: (str(user.path or ""), ""))
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_args: ([str(user.path)], ""))
-    monkeypatch.setattr(QInputDialog, "getInt", lambda *_args: (100, True))
     return user
 
 
@@ -287,6 +287,7 @@ def test_a_damaged_file_leaves_the_open_work(reviewing, press, tmp_path):
 def test_a_workbook_round_trip_shows_conflicts(reviewing, press, wait, user, tmp_path):
     user.path = tmp_path / "helper.xlsx"
     reviewing.controls.exports.queue()
+    reviewing.findChild(DealDialog).save.click()
     wait()
     assert "was written" in messages(reviewing)
     workbook = openpyxl.load_workbook(user.path)

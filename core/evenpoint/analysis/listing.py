@@ -1,9 +1,12 @@
 """A selection's documents as rows to show: searched, sorted, and fetched only when looked at."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,34 +20,40 @@ from evenpoint.data.finding import Selection
 from evenpoint.data.labels import NO_LABEL, Labels
 
 FIELDS = ("id", "gold", "predicted", "score", "answer", "text")
+AFTER, COLUMN = "after", "column:"  # the field of a preview, and what the field of a user's column begins with
 NOT_EVALUATED = -1
 _SORTED_BY = 40  # characters of a text
+_EXCERPT, _LEAD_IN = 300, 12  # characters in a cell, and before the first match
+_MOST_MARKED = 500
 
 
 @dataclass(frozen=True, eq=False)
 class Listing:
+    """Some documents in some order, with one model's predictions."""
+
     corpus: Corpus
     evaluation: Evaluation
     rows: Ints  # in the corpus
     places: Ints  # in the evaluation
     model: Model | None
     label: int | None  # whose score is shown; otherwise that of the predicted class
+    after: Corpus | None = None  # in a preview, what the corpus would become
 
     @classmethod
-    def of(cls, evaluation: Evaluation, selection: Selection | None, model: str | None) -> "Listing":
-        """Without a selection, every evaluated document."""
+    def of(
+        cls, evaluation: Evaluation, selection: Selection | None, model: str | None, scope: Bools | None = None
+    ) -> "Listing":
+        """Without a selection, every evaluated document; or without a model, all in the `scope`, labelled or not."""
         corpus = evaluation.corpus
         places: Ints
-        if selection is None:
+        if selection is None and (evaluation.models or scope is None):
             rows, places = evaluation.rows, np.arange(len(evaluation))
         elif isinstance(selection, EvaluatedSelection):
             evaluation, places = selection.evaluation, selection.places()
             rows = evaluation.rows[places]
         else:
-            rows = selection.find()
-            place_of = np.full(len(corpus), NOT_EVALUATED)
-            place_of[evaluation.rows] = np.arange(len(evaluation))
-            places = place_of[rows]
+            rows = selection.find() if selection else np.flatnonzero(scope)  # type: ignore[arg-type]
+            places = _places_of(evaluation, rows)
         name, label = (selection.model or model, selection.label) if selection else (model, None)
         chosen = next((each for each in evaluation.models if each.name == name), next(iter(evaluation.models), None))
         code = evaluation.classes.index(label) if label in evaluation.classes else None
@@ -65,6 +74,33 @@ class Listing:
         }
         return [field for field in FIELDS if has.get(field, True)]
 
+    @property
+    def columns(self) -> list[str]:
+        """The names of the user's other columns, in the corpus and beside the predictions."""
+        return list({**self.corpus.columns, **self.evaluation.columns})
+
+    @property
+    def all_fields(self) -> list[str]:
+        fields = self.fields
+        fields[2:2] = [AFTER] if self.after else []
+        return fields + ["split"] * (len(self.corpus.split_names) > 1) + [COLUMN + name for name in self.columns]
+
+    def cell(self, index: int, field: str) -> str | float:
+        row = int(self.rows[index])
+        if field.startswith(COLUMN):
+            return self.column(index, field.removeprefix(COLUMN))
+        if field == "split" and self.corpus.splits is not None:
+            return ("", *self.corpus.split_names)[self.corpus.splits.codes[row] + 1]
+        if field == AFTER and self.after:
+            labels = _labels_of(self.after, row)
+            return "" if labels == self.gold(index) else labels if self.after.kept[row] else _("to be dropped")
+        value: str | float = getattr(self, field)(index)
+        return value
+
+    def column(self, index: int, name: str) -> str:
+        column, at = self._column(name)
+        return "" if at[index] == NOT_EVALUATED or pd.isna(value := column.iat[at[index]]) else str(value)
+
     def id(self, index: int) -> str:
         return self.corpus.ids_of(self.rows[index : index + 1])[0]
 
@@ -72,7 +108,7 @@ class Listing:
         return "" if self.corpus.texts is None else self.corpus.texts.take(self.rows[index : index + 1])[0]
 
     def gold(self, index: int) -> str:
-        return _named(self.corpus.classes, self.corpus.gold.of(int(self.rows[index])))
+        return _labels_of(self.corpus, int(self.rows[index]))
 
     def predicted(self, index: int, model: Model | None = None) -> str:
         model, place = model or self.model, int(self.places[index])
@@ -85,15 +121,23 @@ class Listing:
         model, place = model or self.model, int(self.places[index])
         return model.answers.text(place) if model and model.answers and place != NOT_EVALUATED else ""
 
+    def is_dropped(self, index: int) -> bool:
+        return not self.corpus.kept[self.rows[index]]
+
     def is_wrong(self, index: int) -> bool:
-        return self.predicted(index) not in ("", self.gold(index))
+        return bool(self.corpus.labelled[self.rows[index]]) and self.predicted(index) not in ("", self.gold(index))
 
     def score(self, index: int) -> float:
         """NaN where there is none."""
         return float(self._scores(self.places[index : index + 1])[0])
 
+    def previewing(self, rows: Ints, after: Corpus) -> "Listing":
+        """With the documents that a repair concerns first, and what it makes of each."""
+        rows = pd.unique(np.append(rows, self.rows))
+        return replace(self, rows=rows, places=_places_of(self.evaluation, rows), after=after)
+
     def matching(self, query: str) -> "Listing":
-        """The documents whose text or id contains this, in any letter case."""
+        """The documents whose text, id or other columns contain this, in any letter case."""
         found = np.zeros(len(self.corpus), dtype=bool)
         if self.corpus.ids is not None:
             found |= _contain(pa.array(self.corpus.ids), query)
@@ -102,7 +146,11 @@ class Listing:
             progress.step(_("Searching"), done / len(found))
             found[done : done + len(batch)] |= _contain(batch, query)
             done += len(batch)
-        return self._take(np.flatnonzero(found[self.rows]))
+        found = found[self.rows]
+        for column, at in map(self._column, self.columns):
+            progress.step()
+            found |= np.append(_contain(pa.array(column), query), False)[at]
+        return self._take(np.flatnonzero(found))
 
     def sorted_by(self, field: str, descending: bool) -> "Listing":
         """What is absent comes last either way."""
@@ -112,8 +160,17 @@ class Listing:
     def _take(self, indices: Ints) -> "Listing":
         return replace(self, rows=self.rows[indices], places=self.places[indices])
 
+    def _column(self, name: str) -> tuple["pd.Series[str]", Ints]:
+        """With each listed document's place in it."""
+        if name in self.corpus.columns:
+            return self.corpus.columns[name], self.rows
+        return self.evaluation.columns[name], self.places
+
     def _keys(self, field: str) -> pa.Array:
         corpus = self.corpus
+        if field.startswith(COLUMN):
+            column, at = self._column(field.removeprefix(COLUMN))
+            return _as_sort_keys(pa.array(column).take(pa.array(at, mask=at == NOT_EVALUATED)))
         if field == "score":
             return pa.array(self._scores(self.places), from_pandas=True)
         if field == "answer" and self.model and self.model.answers:
@@ -128,8 +185,12 @@ class Listing:
             return pc.utf8_lpad(ids, pc.max(pc.utf8_length(ids)).as_py(), "0") if numbers else ids
         if field == "predicted" and self.model and self.model.predicted:
             codes = _one_each(self.model.predicted, self.places)
+        elif field == "split" and corpus.splits is not None:
+            codes = corpus.splits.codes[self.rows]
+        elif field in ("gold", AFTER):
+            codes = _one_each((self.after or corpus if field == AFTER else corpus).gold, self.rows)
         else:
-            codes = _one_each(corpus.gold, self.rows) if field == "gold" else self.rows
+            codes = self.rows
         return pa.array(codes, mask=codes == NO_LABEL)
 
     def _scores(self, places: Ints) -> Floats:
@@ -148,6 +209,40 @@ class Listing:
             indices = by_class.members(each)
             values[indices] = scores.column(each).at(places[indices])
         return np.where(np.isfinite(values), values, np.nan)
+
+
+def find_words(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
+    """Where a search finds these in a text."""
+    pattern = "|".join(re.escape(word) for word in words if word)
+    return (
+        [found.span() for found in islice(re.finditer(pattern, text, re.IGNORECASE), _MOST_MARKED)] if pattern else []
+    )
+
+
+def excerpt_around(text: str, words: Sequence[str]) -> str:
+    """One line, from the start or from just before the first of these words."""
+    found = next((start for start, _end in find_words(text, words)), 0)
+    start = found - _LEAD_IN if found > 2 * _LEAD_IN else 0
+    return "…" * bool(start) + " ".join(text[start : start + _EXCERPT].split())
+
+
+def _places_of(evaluation: Evaluation, rows: Ints) -> Ints:
+    place_of = np.full(len(evaluation.corpus), NOT_EVALUATED)
+    place_of[evaluation.rows] = np.arange(len(evaluation))
+    return place_of[rows]
+
+
+def _as_sort_keys(cells: pa.Array) -> pa.Array:
+    """Numbers where they all are. An empty cell is absent."""
+    cells = pc.if_else(pc.equal(cells, ""), None, cells)
+    try:
+        return cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return cells
+
+
+def _labels_of(corpus: Corpus, row: int) -> str:
+    return _named(corpus.classes, corpus.gold.of(row)) if corpus.kept[row] else _("(dropped)")
 
 
 def _one_each(labels: Labels, places: Ints) -> Ints:

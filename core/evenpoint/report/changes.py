@@ -91,7 +91,8 @@ def _bulk_lines(corrections: Corrections, edit: Edit, applied: bool, each_docume
             yield _Line(edit, _NONE, _("Class"), before, after, _("renamed") if applied else _("not applied"))
         return
     if isinstance(edit, DefineClass):
-        yield _Line(edit, _NONE, _("Class"), edit.name, edit.definition, _("defined") if applied else _("not applied"))
+        status = _("defined") if applied else _("not applied")
+        yield _Line(edit, _NONE, _("Class"), "", edit.name, status, edit.definition)
         return
     assert isinstance(edit, Relabel | Drop | AssignSplit)
     source, found = corrections.original, corrections.documents.rows_of(edit.keys)

@@ -98,13 +98,13 @@ class Corrections:
     def next_place(self, queue: Queue) -> int | None:
         """The queue's first open document. Skipped ones come round again once no other is left, oldest first."""
         history = self.history[queue.since :]
-        fresh = ~np.isin(queue.rows, [row for row, _decision in history])
+        fresh = ~np.isin(queue.rows, [row for row, _decision in history]) & ~self.replay.dropped[queue.rows]
         if fresh.any():
             return int(fresh.argmax())
         settled = {row for row, decision in history if decision.action != "skip"}
         last = {row: index for index, (row, _decision) in enumerate(history) if row not in settled}
         skipped = np.array(sorted(last, key=last.__getitem__), dtype=int)
-        skipped = skipped[np.isin(skipped, queue.rows)]
+        skipped = skipped[np.isin(skipped, queue.rows) & ~self.replay.dropped[skipped]]
         return int(np.argmax(queue.rows == skipped[0])) if len(skipped) else None
 
     def advice(self, queue: Queue, place: int) -> Advice:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Names
@@ -33,6 +33,7 @@ class Queue:
     advise: Callable[[int], Advice] = lambda place: Advice()  # by place in the queue
     since: int = 0  # this many earlier decisions do not close its documents
     title: str = ""  # for a queue that is made on request
+    chances: Floats | None = None  # by place, that its label is wrong
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -40,11 +41,18 @@ class Queue:
     def within(self, documents: Bools) -> "Queue":
         """Only these documents of the corpus."""
         places = np.flatnonzero(documents[self.rows])
-        return replace(self, rows=self.rows[places], advise=lambda place: self.advise(int(places[place])))
+        chances = None if self.chances is None else self.chances[places]
+        return replace(self, rows=self.rows[places], advise=lambda at: self.advise(int(places[at])), chances=chances)
 
 
 def names_of(corpus: Corpus, row: int) -> Names:
     return tuple(corpus.classes[code] for code in corpus.gold.of(row).tolist())
+
+
+def columns_of(corpus: Corpus, row: int) -> list[tuple[str, str]]:
+    """What the user's other columns hold for a document, by their names."""
+    cells = ((name, column.iat[row]) for name, column in corpus.columns.items())
+    return [(name, value) for name, value in cells if isinstance(value, str) and value.strip()]
 
 
 def set_numbers(labels: Labels) -> Ints:

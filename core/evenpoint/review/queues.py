@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import N_
+from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Subject
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.settings import ALL_SPLITS
@@ -20,6 +21,7 @@ class QueueKind:
     title: str
     make: Callable[..., Queue]
     subject: Subject = "corpus"
+    applies: Callable[[Corpus], bool] = lambda source: True
 
 
 def _label_quality(analysis: Analysis) -> suspects.LabelQuality:

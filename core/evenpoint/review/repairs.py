@@ -28,6 +28,11 @@ class Repair:
     def signed(self, author: str, note: str = "") -> "Repair":
         return replace(self, edits=tuple(replace(edit, author=author, note=note or edit.note) for edit in self.edits))
 
+    def corrects_labels(self, corrections: Corrections) -> bool:
+        """Whether it relabels any document that has a label in the source."""
+        relabelled = (corrections.documents.rows_of(edit.keys) for edit in self.edits if isinstance(edit, Relabel))
+        return any(corrections.original.labelled[rows].any() for rows in relabelled)
+
     def __add__(self, other: "Repair") -> "Repair":
         parts = [part for part in (self, other) if part.edits] or [self]
         rows = np.append(self.rows, other.rows)

@@ -1,22 +1,26 @@
 """One document of a queue at a time, and the keys that decide it."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QTextEdit, QWidget
 
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _
+from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.edits import Decision, Subject
-from evenpoint.review.class_names import ClassNames
+from evenpoint.review.annotations import KEY as DISAGREEMENTS
 from evenpoint.review.corrections import Corrections
-from evenpoint.review.queue import Advice, Names, Queue, join_labels
+from evenpoint.review.queue import Advice, Names, Queue, columns_of, join_labels
+from evenpoint_gui.review.context import LabelledLines
 from evenpoint_gui.review.picker import Picker
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
 
 LONGEST_TEXT = 50_000  # characters shown; laying out more would hold the window up
-SHORT_TEXT = 240  # is set larger
+SHORT_TEXT = 240  # is set larger, and leaves most of the room to what helps to decide it
+MOST_DEFINED = 12
 
 
 class ReviewCard(QWidget):
@@ -31,7 +35,6 @@ class ReviewCard(QWidget):
         self.queue: Queue | None = None
         self.row: int | None = None  # of the document shown
         self._seen: Corrections | None = None
-        self._classes: Names = ()
         self._advice = Advice()
         self._proposal: Names | None = None  # what Enter gives, unless a class is highlighted
 
@@ -43,11 +46,13 @@ class ReviewCard(QWidget):
         self.label_title, self.proposal_title = label("", "caption"), label("", "caption")
         self.label, self.proposal = (label("", "heading", wrap=True) for _each in range(2))
         self.reason = label("", "muted", wrap=True)
-        self.picker = Picker()
+        self.votes, self.similar = LabelledLines(_("Votes")), LabelledLines(_("Similar documents"))
+        self.definitions = LabelledLines(_("Definitions of the classes"))
+        self.picker = Picker(state.worker)
         self.note = QLineEdit(placeholderText=_("Add a note (Tab)"))
         self.note.setAccessibleName(_("Note"))
         self.accept = button(_("Accept  ·  Enter"), self._accept, "primary")
-        self.keep = button(_("Keep the label  ·  Space"), self._keep)
+        self.keep = button("", self._keep)
         self.skip = button(_("Skip  ·  →"), lambda: self._decide(None))
         self.undo = button(_("Undo  ·  ←"), self._undo)
         self._arrange()
@@ -59,6 +64,7 @@ class ReviewCard(QWidget):
         self.picker.skipped.connect(self.skip.click)
         self.picker.undone.connect(self.undo.click)
         self.picker.picked.connect(self._pick)
+        self.picker.list.clicked.connect(lambda index: self._pick(self.picker.listed[index.row()]))
         self.picker.pointed.connect(self._show_proposal)
         self.picker.paged.connect(self._scroll)
 
@@ -67,12 +73,19 @@ class ReviewCard(QWidget):
         self._proposal_card.setProperty("emphasised", True)
         side = QWidget()
         side.setFixedWidth(320)
-        side.setLayout(column(_card(self.label_title, self.label, spacing=3), self._proposal_card, spacing=10))
+        self._label_card = _card(self.label_title, self.label, spacing=3)
+        side.setLayout(column(self._label_card, self._proposal_card, spacing=10))
         side.layout().addWidget(classes := _card(self.picker, self.picker.list, spacing=6, margin=8))  # type: ignore[union-attr]
         classes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.picker.list.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.picker.list.setMinimumHeight(50)
-        top = row(_card(self.heading, self.text, self.note, spacing=8, margin=16), side, spacing=10)
+        self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        context = row(self.votes, self.similar, self.definitions, spacing=10)
+        for place, share in enumerate((2, 3, 2)):
+            context.setStretch(place, share)
+        self._main = column(_card(self.heading, self.text, self.note, spacing=8, margin=16), context, spacing=10)
+        self._main.setStretch(1, 3)
+        top = row(self._main, side, spacing=10)
         keys: tuple[QPushButton, ...] = (self.undo, self.skip, self.keep, self.accept)
         for key in keys:
             key.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -93,12 +106,28 @@ class ReviewCard(QWidget):
         return self._state.snapshot.corrections(self.subject)
 
     def start(self, subject: Subject, queue: Queue | None) -> None:
-        if queue is not self.queue:
-            self.subject, self.queue = subject, queue
+        before, self.subject, self.queue = self.queue, subject, queue
+        renewed = before and queue and (before.key, before.since, before.title) == (queue.key, queue.since, queue.title)
+        if not renewed:
             self.status.setText("")
+        if not renewed or self._seen is not self._corrections:  # or something was decided elsewhere
             self.advance()
-        elif self._seen is not self._corrections:  # something was decided elsewhere
+        elif queue is not before:
+            self._stay()
+
+    def _stay(self) -> None:
+        """New suggestions have come. They must not change what a key does for a document that is being read."""
+        if self.row is None:
             self.advance()
+        elif self._advice.suggested is None and self._proposal is None and self._corrections:
+            self._advice = self._advise(self._corrections, self.row)
+            self._proposal = self._advice.suggested
+            self._show_proposal()
+        self.moved.emit()
+
+    def _advise(self, corrections: Corrections, at: int) -> Advice:
+        places = () if self.queue is None else (self.queue.rows == at).nonzero()[0]
+        return corrections.advice(self.queue, int(places[0])) if self.queue and len(places) else Advice()
 
     def advance(self) -> None:
         """To the queue's first open document."""
@@ -115,14 +144,16 @@ class ReviewCard(QWidget):
         for control in (self.keep, self.skip, self.note, self.picker.list):
             control.setEnabled(at is not None)
         if corrections and self.queue is not None and at is not None:
+            self._advice = self._advise(corrections, at)
             self._show_document(corrections, at)
-            places = (self.queue.rows == at).nonzero()[0]
-            self._advice = corrections.advice(self.queue, int(places[0])) if len(places) else Advice()
             self.note.setText(corrections.note(at) if note is None else note)
         else:
             self._advice = Advice()
             for part in (self.heading, self.label, self.note):
                 part.setText("")
+            for lines in (self.votes, self.similar):
+                lines.show_lines(())
+            self._label_card.hide()
             self._set_text(_("Nothing is left to check in this queue."))
         self._proposal = self._advice.suggested
         self.picker.reset(self._advice.likely)
@@ -130,13 +161,20 @@ class ReviewCard(QWidget):
 
     def _show_document(self, corrections: Corrections, at: int) -> None:
         corpus = corrections.original
-        if corrections.classes != self._classes:
-            self._classes = corrections.classes
-            self.picker.set_classes(ClassNames(self._classes, corpus.multi_label))
-        self.picker.setPlaceholderText(
-            _("Type to add or remove a class") if corpus.multi_label else _("Type to pick another class")
-        )
-        self.heading.setText(_("Document {id}").format(id=corpus.ids_of(np.array([at]))[0]))
+        self.picker.set_classes(corrections)
+        prompt = _("Type to add or remove a class") if corpus.multi_label else _("Type to find a class")
+        self.picker.setPlaceholderText(prompt if corrections.classes else _("Type the name of a new class"))
+        facts = [f"{name}: {value[:200]}" for name, value in columns_of(corpus, at)]
+        self.heading.setText("  ·  ".join([_("Document {id}").format(id=corpus.ids_of(np.array([at]))[0]), *facts]))
+        annotations = self._state.snapshot.annotations if self.subject == "annotations" else None
+        votes = annotations.votes_on(at) if annotations else []
+        self.votes.show_lines([(join_labels(labels), _voters(names)) for labels, names in votes])
+        if annotations and self.queue and self.queue.key == DISAGREEMENTS:  # whose reasons spell the votes out
+            self._advice = replace(self._advice, reason=annotations.consensus_in_words(at))
+        labelled = bool(corrections.labels(at)) or bool(corpus.labelled[at])
+        self._label_card.setVisible(labelled)
+        self.keep.setText(_("Keep the label  ·  Space") if labelled else _("No label  ·  Space"))
+        self.keep.setVisible(labelled or corpus.multi_label)
         try:
             text = corrections.documents.text(at)
         except Refusal as refusal:
@@ -154,6 +192,7 @@ class ReviewCard(QWidget):
 
     def _set_text(self, text: str) -> None:
         self.text.setStyleSheet(f"QTextEdit {{ border: none; font-size: {24 if len(text) <= SHORT_TEXT else 17}px; }}")
+        self._main.setStretch(0, 2 if len(text) <= SHORT_TEXT else 7)
         self.text.clear()
         airy = QTextBlockFormat()
         airy.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
@@ -183,6 +222,11 @@ class ReviewCard(QWidget):
         self.reason.setVisible(bool(self._advice.reason))
         self._proposal_card.setVisible(proposal is not None or bool(self._advice.reason))
         self.accept.setEnabled(proposal is not None)
+        if corrections := self._corrections:
+            concerned = () if self.row is None else (*(proposal or ()), *corrections.labels(self.row))
+            names = dict.fromkeys((*concerned, *self.picker.listed[:MOST_DEFINED]) if self.row is not None else ())
+            defined = corrections.definitions
+            self.definitions.show_lines([(name, defined[name]) for name in names if name in defined])
 
     def _pick(self, name: str) -> None:
         """With one label a document that settles it. With several, another Enter does."""
@@ -198,7 +242,7 @@ class ReviewCard(QWidget):
             self._decide(proposal)
 
     def _keep(self) -> None:
-        if (corrections := self._corrections) and self.row is not None:
+        if (corrections := self._corrections) and self.row is not None and self.keep.isVisibleTo(self):
             self._decide(corrections.labels(self.row))
 
     def _decide(self, labels: Names | None) -> None:
@@ -213,7 +257,7 @@ class ReviewCard(QWidget):
 
     def _undo(self) -> None:
         corrections = self._corrections
-        if corrections and corrections.history and self._state.undo(self.subject):
+        if corrections and corrections.edits and self._state.undo(self.subject):
             if (after := self._corrections) and len(after.history) == len(corrections.history):
                 self.status.setText(_("The last change to the corpus was undone."))
                 self.advance()
@@ -235,9 +279,14 @@ def _card(*items: QWidget, spacing: int, margin: int = 12) -> QFrame:
     return card
 
 
+def _voters(names: tuple[str, ...]) -> str:
+    counted = ngettext("{count:,} vote", "{count:,} votes", len(names)).format(count=len(names))
+    return join_names(names, 12) if all(names) else counted
+
+
 def _in_words(decision: Decision) -> str:
     sentence = {
-        "relabel": _("Recorded: “{before}” → “{after}”"),
+        "relabel": _("Recorded: “{before}” → “{after}”") if decision.document.labels else _("Recorded: “{after}”"),
         "keep": _("Recorded: “{after}” kept"),
         "skip": _("Skipped. It comes back at the end."),
     }[decision.action]

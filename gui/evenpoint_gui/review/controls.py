@@ -13,9 +13,11 @@ from evenpoint.review.queue import Queue
 from evenpoint_gui.review.annotators import AnnotatorActions
 from evenpoint_gui.review.card import ReviewCard
 from evenpoint_gui.review.exports import ReviewExports
+from evenpoint_gui.review.repair_dialogs import ClassesDialog, SplitsDialog
+from evenpoint_gui.review.repairing import undo_last
 from evenpoint_gui.review.work_files import WorkFiles
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import ElidedLabel, Segments, column, row, tell
+from evenpoint_gui.widgets.controls import ElidedLabel, Segments, button, column, row, tell
 
 
 class ReviewControls(QObject):
@@ -27,17 +29,25 @@ class ReviewControls(QObject):
         self._save = self._action(_("&Save work"), files.save, QKeySequence.StandardKey.Save)
         self._save_as = self._action(_("Save work &as…"), files.save_as, QKeySequence("Ctrl+Shift+S"))
         self.file_actions = [self._save, self._save_as, self._action(_("Recover &unsaved work…"), self._recover)]
-        self.edit_actions = [self._action(_("Your &name…"), self.ask_for_name)]
+        self.undo = self._action(_("&Undo"), lambda: undo_last(state, window), QKeySequence.StandardKey.Undo)
+        self.classes = self._action(_("C&lasses…"), lambda: ClassesDialog(state, window).open())
+        self.splits = self._action(_("Make &splits…"), lambda: SplitsDialog(state, window).open())
+        self.edit_actions = [self.classes, self.splits, self._action(_("Your &name…"), self.ask_for_name)]
+        self.corpus_buttons = QWidget()
+        self.corpus_buttons.setLayout(
+            row(button(_("Classes…"), self.classes.trigger), button(_("Make splits…"), self.splits.trigger))
+        )
         self.annotators = AnnotatorActions(state, window)
         self.open_annotations, self.read_annotations = self.annotators.open, self.annotators.read
-        self.choose_annotators = self.annotators.columns.trigger
 
         self.hand_over = QMenu(_("Export an&d import"), self._window)
         self._corpus = self._action(_("Export the corrected corpus…"), self.exports.corpus)
+        self._plain = self._action(_("Export it as a plain table…"), self.exports.plain_corpus)
         self._changes = self._action(_("Export the list of changes…"), self.exports.changes)
-        self._queue = self._action(_("Export this queue as a workbook…"), self.exports.queue)
-        self._answers = self._action(_("Import a filled-in workbook…"), self.exports.answers)
-        self.hand_over.addActions([self._corpus, self._changes, self.annotators.final, self.annotators.feedback])
+        self._queue = self._action(_("Hand this queue out as workbooks…"), self.exports.queue)
+        self._answers = self._action(_("Import filled-in workbooks or labels…"), self.exports.answers)
+        self.hand_over.addActions([self._corpus, self._plain, self._changes])
+        self.hand_over.addActions([self.annotators.final, self.annotators.feedback])
         self.hand_over.addSeparator()
         self.hand_over.addActions([self._queue, self._answers])
         self.hand_over.aboutToShow.connect(self._update)
@@ -107,8 +117,10 @@ class ReviewControls(QObject):
         state, corrections = self.state, self.state.snapshot.corrections()
         for action in (self._save, self._save_as, self._answers):
             action.setEnabled(bool(state.sources))
-        self._corpus.setEnabled(corrections is not None)
-        self._changes.setEnabled(bool(state.snapshot.steps))
+        for action in (self._corpus, self._plain, self.classes, self.splits):
+            action.setEnabled(corrections is not None)
+        for action in (self._changes, self.undo):
+            action.setEnabled(bool(state.snapshot.steps))
         self._queue.setEnabled(bool(self.exports.current[1]))
         self.switch.set_value(state.snapshot.setup.corrected)
         self.switch.setVisible(self._has_corrected_figures())

@@ -1,155 +1,125 @@
-"""The Documents pane: whatever was clicked last, document by document."""
+"""The Documents pane: whatever was clicked last, document by document, and what can be done with those."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, cast
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QIcon, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QFrame,
-    QHeaderView,
-    QLineEdit,
-    QPlainTextEdit,
-    QSplitter,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-    QWidget,
-)
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QIcon, QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit, QSplitter, QWidget
 
 import evenpoint_resources
-from evenpoint.analysis.listing import Listing
-from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, pgettext
+from evenpoint.analysis.listing import Listing, find_words
+from evenpoint.base.i18n import _, join_sentences, pgettext
+from evenpoint.data.filters import words_in
 from evenpoint.report.blocks import Table
-from evenpoint.report.documents import TITLES, documents_table
+from evenpoint.report.documents import documents_table
 from evenpoint.report.numbers import shown
 from evenpoint.report.writers.csv import tab_separated
 from evenpoint.report.writers.text import as_latex, as_markdown
+from evenpoint.review import repairs
+from evenpoint.review.labelling import queue_of
+from evenpoint.review.queue import Queue
+from evenpoint.review.remedies import REMEDIES
+from evenpoint.review.repairs import Repair
+from evenpoint_gui.review.exports import ReviewExports
+from evenpoint_gui.review.repair_dialogs import RelabelDialog
+from evenpoint_gui.review.repairing import apply_repair
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, row, set_properties, tooltip
-from evenpoint_gui.widgets.painting import LEFT, RIGHT, widest
+from evenpoint_gui.shell.document_table import DocumentTable
+from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, row, set_properties
+from evenpoint_gui.widgets.marking import FOUND, insert_marked, text_format
 
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
 HEADER_HEIGHT = 38
 LONGEST_SHOWN = 50_000  # characters; laying out more would stall the window
 
 
-class _Rows(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.listing: Listing | None = None
-        self.fields: list[str] = []
-        self._count = 0
-        self._cell = lru_cache(2000)(self._read)
-
-    def show(self, listing: Listing | None) -> None:
-        self.beginResetModel()
-        self.listing, self.fields = listing, [] if listing is None else listing.fields
-        self._count = len(listing or ())
-        self._cell.cache_clear()
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return self._count
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self.fields)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        field = self.fields[index.column()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return self._cell(index.row(), field)
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(self._cell(index.row(), field))
-        if role == Qt.ItemDataRole.ForegroundRole and field == "predicted" and self.listing:
-            return theme.current().colour("bad") if self.listing.is_wrong(index.row()) else None
-        return RIGHT if role == Qt.ItemDataRole.TextAlignmentRole and field == "score" else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= len(self.fields):
-            return None
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return RIGHT if self.fields[section] == "score" else LEFT
-        return self._title(self.fields[section]) if role == Qt.ItemDataRole.DisplayRole else None
-
-    def _title(self, field: str) -> str:
-        """A list stays with the model that it was clicked for, which need not be the one now in focus."""
-        listing = self.listing
-        if field == "predicted" and listing is not None and listing.model and len(listing.evaluation.models) > 1:
-            return _("By {model}").format(model=listing.model.name)
-        return _(TITLES[field])
-
-    def text(self, index: int) -> str:
-        try:
-            return self.listing.text(index) if self.listing else ""
-        except Refusal as refusal:  # a file of a folder corpus has gone since
-            return refusal.cause
-
-    def _read(self, index: int, field: str) -> str:
-        if field == "text":
-            return " ".join(self.text(index)[:300].split())
-        if field == "answer" and self.listing:
-            return " ".join(self.listing.answer(index)[:300].split())
-        return shown(getattr(self.listing, field)(index))
-
-
-class _KeepingTheEnd(QStyledItemDelegate):
-    """Long ids are mostly paths, which differ at their end. So do many long class names."""
-
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        super().initStyleOption(option, index)
-        field = cast(_Rows, index.model()).fields[index.column()]
-        if field not in ("text", "answer"):
-            option.textElideMode = Qt.TextElideMode.ElideLeft if field == "id" else Qt.TextElideMode.ElideMiddle
-
-
 class DocumentsPane(QFrame):
+    """Lists the selection. Where that is a fault with a remedy, the list is the remedy's preview."""
+
     relabel_requested = Signal(list)  # rows of the corpus
     opened = Signal(bool)
 
     def __init__(self, state: State) -> None:
         super().__init__()
         set_properties(self, objectName="documents")
-        self._state, self.rows = state, _Rows(self)
+        self._state, self._exports, self.table = state, ReviewExports(state, self), DocumentTable()
+        self.rows = self.table.rows
         self._awaited = False  # whether the rows on show are about to be replaced
         self.toggle = button(pgettext("pane", "Documents"), lambda: self.set_open(not self.is_open), "link")
         self.title, self.count = ElidedLabel("title"), label(role="muted")
         self._all = button(_("Show all"), lambda: state.select(None), "link")
-        self.relabel = button(_("Relabel…"), self._relabel)
+        self.relabel, self.drop = button(_("Relabel…"), self._relabel), button(_("Drop"), self._drop)
+        self.review = button(pgettext("verb", "Review"), partial(self._line_up, self._review))
+        self._menu = QMenu(self)
+        self.export = button(
+            _("Export…"), lambda: self._menu.popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))
+        )
+        self._buttons = (self.relabel, self.drop, self.review, self.export)
         self.search = set_properties(
-            QLineEdit(placeholderText=_("Search texts and ids"), clearButtonEnabled=True), maximumWidth=220
+            QLineEdit(placeholderText=_("Search this list"), clearButtonEnabled=True), maximumWidth=180
         )
         self.search.setAccessibleName(self.search.placeholderText())
-        self._header = QWidget()
-        self._header.setFixedHeight(HEADER_HEIGHT)
-        heading = row(self.toggle, self.title, self.count, self._all, self.relabel, self.search, margins=(10, 0, 12, 0))
-        heading.setStretch(1, 1)
-        self._header.setLayout(heading)
-
-        self.table = self._new_table()
+        self.remedy, self.apply = ElidedLabel(), button("", self._apply_remedy, "primary")
         self.reader = set_properties(QPlainTextEdit(readOnly=True, tabChangesFocus=True), minimumWidth=200)
         self.reader.setAccessibleName(_("The whole text"))
         self.reader.document().setDocumentMargin(8)
-        self._body = QSplitter(childrenCollapsible=False, handleWidth=1)
-        self._body.addWidget(self.table)
-        self._body.addWidget(self.reader)
-        self._body.setSizes([680, 360])
-        self.setLayout(column(self._header, self._body, spacing=0))
+        self._arrange()
+        self._add_actions()
 
         self._typing = QTimer(self, singleShot=True, interval=250)
         self._typing.timeout.connect(self._search)
         self.search.textChanged.connect(lambda: self._typing.start())
         self.search.returnPressed.connect(self.table.setFocus)
+        self.table.horizontalHeader().sortIndicatorChanged.connect(self.refresh)
+        self.table.selectionModel().currentRowChanged.connect(self._read)
+        self.table.selectionModel().selectionChanged.connect(self._show_count)
         state.selected.connect(self._on_selection)
         state.worker.cancelled.connect(self._on_cancel)
         for signal in (state.changed, state.focus_changed):
             signal.connect(self.refresh)
         self.set_open(False)
+
+    def _arrange(self) -> None:
+        header = QWidget()
+        header.setFixedHeight(HEADER_HEIGHT)
+        heading = row(
+            self.toggle, self.title, self.count, self._all, *self._buttons, self.search, margins=(10, 0, 12, 0)
+        )
+        heading.setStretch(1, 1)
+        header.setLayout(heading)
+        self._remedy_bar = set_properties(QFrame(), objectName="banner")
+        self._remedy_bar.setLayout(bar := row(self.remedy, self.apply, margins=(16, 3, 12, 4)))
+        bar.setStretch(0, 1)
+        self._body = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._body.addWidget(self.table)
+        self._body.addWidget(self.reader)
+        self._body.setSizes([740, 300])
+        self.setLayout(layout := column(header, self._remedy_bar, self._body, spacing=0))
+        layout.setStretch(2, 1)
+
+    def _add_actions(self) -> None:
+        def action(title: str, run: Callable[[], object], keys: QKeySequence.StandardKey | str = "") -> QAction:
+            made = QAction(title, self, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+            made.triggered.connect(lambda: run())
+            return made
+
+        exports = [
+            action(_("Save as a table…"), self._save),
+            action(_("Deal into workbooks…"), partial(self._line_up, self._deal)),
+            action(_("Copy the list"), partial(self._copy, tab_separated), QKeySequence.StandardKey.Copy),
+            action(_("Copy as Markdown"), partial(self._copy, as_markdown)),
+            action(_("Copy as LaTeX"), partial(self._copy, as_latex)),
+        ]
+        self._menu.addActions(exports)
+        edits = [
+            action(_("Relabel…"), self._relabel, "F2"),
+            action(_("Drop"), self._drop, QKeySequence.StandardKey.Delete),
+            action(_("Select all"), self.table.selectAll, QKeySequence.StandardKey.SelectAll),
+        ]
+        (separator := QAction(self)).setSeparator(True)
+        self.table.addActions([*edits, separator, *exports])
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     @property
     def is_open(self) -> bool:
@@ -157,30 +127,36 @@ class DocumentsPane(QFrame):
 
     def set_open(self, wanted: bool) -> None:
         self._body.setVisible(wanted)
+        self._remedy_bar.hide()
         self.toggle.setIcon(QIcon(str(evenpoint_resources.path("icons", "down.svg" if wanted else "right.svg"))))
         self.setMaximumHeight(16_000 if wanted else HEADER_HEIGHT)
-        for widget in (self.title, self.count, self.relabel):
-            widget.setVisible(wanted or widget is self.title)
+        for widget in (self.count, *self._buttons):
+            widget.setVisible(wanted)
         self.opened.emit(wanted)
         self.refresh()
 
     def refresh(self) -> None:
-        analysis, selection = self._state.analysis, self._state.selection
-        self.title.setText(selection.title if selection else _("All evaluated") if self.is_open else "")
+        state = self._state
+        analysis, selection, corrections = state.analysis, state.selection, state.snapshot.corrections()
+        everything = _("All evaluated") if analysis and analysis.loaded.models else _("All documents")
+        self.title.setText(selection.title if selection else everything if self.is_open else "")
         self._all.setVisible(selection is not None and self.is_open)
-        if analysis is None or not self.is_open:
+        if analysis is None or corrections is None or not self.is_open:
             return
-        model, query, header = self._state.model, self.search.text().strip(), self.table.horizontalHeader()
-        field = dict(enumerate(self.rows.fields)).get(header.sortIndicatorSection())
-        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        model, query, (field, descending) = state.model, self.search.text().strip(), self.table.sorting
 
-        def work() -> Listing:
-            listing = Listing.of(analysis.evaluation, selection, model)
+        def work() -> tuple[Listing, Repair | None]:
+            listing, repair = Listing.of(analysis.evaluation, selection, model, analysis.documents), None
+            if selection and selection.remedy:
+                repair = REMEDIES[selection.remedy].prepare(corrections)
+                listing = replace(listing, corpus=corrections.corpus)
+                listing = listing.previewing(repair.rows, corrections.then(repair.edits).corpus)
             listing = listing.matching(query) if query else listing
-            return listing.sorted_by(field, descending) if field else listing
+            return listing.sorted_by(field, descending) if field in listing.all_fields else listing, repair
 
         self._awaited = True
-        self._state.worker.submit("documents", work, self._show)
+        words = [query, *words_in(analysis.settings.where)]
+        state.worker.submit("documents", work, lambda made: self._show(*made, words))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Esc ends a search, and then closes the pane."""
@@ -192,101 +168,97 @@ class DocumentsPane(QFrame):
             self.toggle.setFocus()
             self.set_open(False)
 
-    def _new_table(self) -> QTableView:
-        table = set_properties(
-            QTableView(showGrid=False, wordWrap=False), tabKeyNavigation=False, accessibleName=_("The documents")
-        )
-        table.setModel(self.rows)
-        table.setItemDelegate(_KeepingTheEnd(table))
-        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(25)
-        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        header = table.horizontalHeader()
-        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        header.setHighlightSections(False)
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        header.setSortIndicatorShown(True)
-        header.setSortIndicatorClearable(True)
-        header.sortIndicatorChanged.connect(self.refresh)
-        table.selectionModel().currentRowChanged.connect(self._read)
-        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for title, keys, run in (
-            (_("Copy the list"), QKeySequence.StandardKey.Copy, lambda: self._copy(tab_separated)),
-            (_("Copy as Markdown"), "", lambda: self._copy(as_markdown)),
-            (_("Copy as LaTeX"), "", lambda: self._copy(as_latex)),
-            (_("Relabel…"), "F2", self._relabel),
-        ):
-            action = QAction(
-                title, table, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut
-            )
-            action.triggered.connect(run)
-            table.addAction(action)
-        return table
-
     def _on_selection(self) -> None:
         self.search.blockSignals(True)  # an old search would hide most of what was clicked
         self.search.clear()
         self.search.blockSignals(False)
+        self.table.clearSelection()
         self.set_open(self.is_open or self._state.selection is not None)
 
     def _on_cancel(self) -> None:
         if self._awaited:  # the rows from before must not pass for those that the title names
             self.rows.show(None)
-            self.count.clear()
-            self.relabel.setEnabled(False)
+            self._show_count()
             self.reader.setPlainText(_("Cancelled."))
 
     def _search(self) -> None:
         self.set_open(self.is_open or bool(self.search.text()))
 
-    def _show(self, listing: Listing) -> None:
-        before, current, fields = self.rows.listing, self.table.currentIndex().row(), self.rows.fields
-        stays = before is not None and 0 <= current < len(listing) and before.rows[current] == listing.rows[current]
-        scrolled = self.table.verticalScrollBar().value()
-        self._awaited = False
-        self.rows.show(listing)
-        self.count.setText(shown(len(listing), "count"))
-        self.relabel.setEnabled(len(listing) > 0)
-        if before is None or before.corpus.source != listing.corpus.source or fields != self.rows.fields:
-            self._size_columns(listing)
-        self.table.setCurrentIndex(self.rows.index(current if stays else 0, 0))
-        self.table.verticalScrollBar().setValue(scrolled if stays else 0)
+    def _show(self, listing: Listing, repair: Repair | None, words: Sequence[str]) -> None:
+        self._awaited, selection = False, self._state.selection
+        self.table.show_listing(listing, words)
+        if repair and selection and selection.remedy and len(listing) and self.is_open:
+            remedy = REMEDIES[selection.remedy]
+            summary = repair.summary if repair.edits else _("This would change nothing.")
+            self.remedy.setText(join_sentences([summary, remedy.rule and _(remedy.rule)]))
+            self.apply.setText(_(remedy.title))
+            self.apply.setEnabled(bool(repair.edits))
+            self._remedy_bar.show()
+        else:
+            self._remedy_bar.hide()
+        self._show_count()
         self._read()
 
-    def _size_columns(self, listing: Listing) -> None:
-        self.table.horizontalHeader().setStretchLastSection("text" in self.rows.fields)
-        colours = theme.current()
-        names = min(max(widest(colours, listing.evaluation.classes, 13) * (1 + listing.corpus.multi_label), 96), 160)
-        ids = min(max(widest(colours, listing.corpus.ids_of(listing.rows[-20:]), 13), 30), 90)
-        for position, field in enumerate(self.rows.fields):
-            self.table.setColumnWidth(
-                position, int({"id": ids, "score": 48, "answer": 180, "text": 40}.get(field, names)) + 16
-            )
+    def _show_count(self) -> None:
+        listing, selected = self.rows.listing, len(self.table.selected_rows())
+        several = _("{selected:,} of {count:,} selected").format(selected=selected, count=len(listing or ()))
+        self.count.setText("" if listing is None else several if selected > 1 else shown(len(listing), "count"))
+        for each in self._buttons:
+            each.setEnabled(bool(selected if each in (self.relabel, self.drop) else listing))
 
     def _read(self) -> None:
-        listing, index = self.rows.listing, self.table.currentIndex().row()
+        listing, index, words = self.rows.listing, self.table.currentIndex().row(), self.rows.words
         self.reader.clear()
-        cursor, aside, plain = self.reader.textCursor(), QTextCharFormat(), QTextCharFormat()
-        aside.setForeground(theme.current().colour("muted"))
-        aside.setFont(theme.current().font(12))
+        cursor, aside, plain = self.reader.textCursor(), text_format("muted", 12), text_format("text", 13)
         if not listing or index < 0:
             cursor.insertText(_("No documents."), aside)
             return
         text = self.rows.text(index) if "text" in self.rows.fields else _("This corpus has no texts.")
-        cursor.insertText(text[:LONGEST_SHOWN].strip() + " …" * (len(text) > LONGEST_SHOWN), plain)
-        answers = [(model.name, listing.predicted(index, model)) for model in listing.evaluation.models]
-        answers = [(_("Id"), listing.id(index)), (_("Gold"), listing.gold(index)), *answers]
-        cursor.insertText("\n" + "".join(f"\n{who}: {said}" for who, said in answers if said), aside)
+        text = text[:LONGEST_SHOWN].strip() + " …" * (len(text) > LONGEST_SHOWN)
+        insert_marked(cursor, text, {FOUND: find_words(text, words)}, plain)
+        facts = [
+            (_("Id"), listing.id(index)),
+            (_("Gold"), listing.gold(index)),
+            *((model.name, listing.predicted(index, model)) for model in listing.evaluation.models),
+            *((name, listing.column(index, name)[:1000]) for name in listing.columns),
+        ]
+        text = "\n" + "".join(f"\n{name}: {value}" for name, value in facts if value)
+        insert_marked(cursor, text, {FOUND: find_words(text, words)}, aside)
         if answer := listing.answer(index):
             cursor.insertText(f"\n\n{_('Answer')}\n", aside)
             cursor.insertText(answer[:LONGEST_SHOWN].strip(), plain)
         self.reader.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _relabel(self) -> None:
-        if self.rows.listing and (index := self.table.currentIndex().row()) >= 0:
-            self.relabel_requested.emit([int(self.rows.listing.rows[index])])
+        if len(rows := self.table.selected_rows()) > 1:
+            RelabelDialog(self._state, rows, self.window()).open()
+        elif len(rows):
+            self.relabel_requested.emit(rows.tolist())
+
+    def _drop(self) -> None:
+        if len(rows := self.table.selected_rows()):
+            apply_repair(self._state, self, lambda corrections: repairs.drop(corrections, rows))
+
+    def _apply_remedy(self) -> None:
+        if (selection := self._state.selection) and selection.remedy:
+            apply_repair(self._state, self, REMEDIES[selection.remedy].prepare)
+            self._state.select(None)
+            self.set_open(False)
+
+    def _line_up(self, then: Callable[[Queue], object]) -> None:
+        state, title = self._state, " · ".join(filter(None, (self.title.text(), self.search.text().strip())))
+        if (listing := self.rows.listing) and (corrections := state.snapshot.corrections()) and state.analysis:
+            state.worker.submit("line up", partial(queue_of, listing.rows, title, corrections, state.analysis), then)
+
+    def _review(self, queue: Queue) -> None:
+        self._state.wants_queue.emit("corpus", queue)
+
+    def _deal(self, queue: Queue) -> None:
+        self._exports.deal("corpus", queue)
+
+    def _save(self) -> None:
+        if self.rows.listing:
+            self._exports.documents(self.rows.listing)
 
     def _copy(self, written: Callable[[Table], str]) -> None:
         if listing := self.rows.listing:

@@ -107,7 +107,7 @@ class ReviewTab(Tab):
         self._asked_for = None if isinstance(queue, str) else (subject, queue)
         self._list_queues()
         self.queues.set_value(queue if isinstance(queue, str) else _ASKED)
-        self.view.set_value("check")
+        self.view.buttons[0].click()
         self.state.wants_tab.emit("review")
         self.refresh()
 

@@ -49,7 +49,9 @@ def review_blocks(snapshot: Snapshot, subject: Subject) -> list[Block]:
     corrections = snapshot.corrections(subject)
     assert corrections
     if subject == "annotations":
-        return [Tiles("figures", _("Review"), _counts(corrections)), *_changes(corrections)]
+        # Their rows are not the open corpus's, so they cannot be listed.
+        tables = (replace(table, documents=None) for table in _changes(corrections))
+        return [Tiles("figures", _("Review"), _counts(corrections)), *tables]
     rate = error_rate(corrections, snapshot.queue(spot_check.KEY))
     blocks: list[Block] = [Tiles("figures", _("Review"), [*_counts(corrections), _estimate(rate)])]
     if rate and rate.skipped:
@@ -97,8 +99,8 @@ def suspects_json(queue: Queue, corpus: Corpus, most: int, findings: Sequence[Fi
     }
 
 
-def _changes(corrections: Corrections) -> list[Block]:
-    table, blocks = changes_table(corrections, each_document=False), list[Block]()
+def _changes(corrections: Corrections) -> list[Table]:
+    table, blocks = changes_table(corrections, each_document=False), list[Table]()
     if len(table):
         blocks.append(replace(table, paper_rows=ON_PAPER))
     if definitions := corrections.definitions:
