@@ -180,6 +180,15 @@ def test_sets_of_labels(tmp_path, cells, counts):
     assert Counter(corpus.classes[code] for code in corpus.gold.codes) == counts
 
 
+def test_tags_of_words_are_no_set_of_labels(tmp_path):
+    content = (
+        "a.jsonl",
+        '{"text": "x", "labels": [0, 0, 0, 1], "rude": 1}\n{"text": "y", "labels": [0, 0], "rude": 0}',
+    )
+    assert "rude" in refusal(tmp_path, corpus=content).question.choices
+    assert loaded(tmp_path, corpus=content, gold="rude").classes == ("0", "1")
+
+
 def test_figures_under_a_table_are_no_documents(tmp_path):
     result = loaded(tmp_path, "id,text,label,prediction\n1,x,1,1\n2,y,0,1\n3,z,0,0\n,,,\n,,Accuracy,0.67\n")
     assert predicted(result) == ["1", "1", "0"]

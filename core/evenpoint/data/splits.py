@@ -42,7 +42,7 @@ def split_of(name: str, beside: Collection[str] = ()) -> str | None:
 def without_split(name: str) -> str:
     """`usual_` for `usual_train`."""
     for pattern in _PATTERNS.values():
-        name = pattern.sub("", name)
+        name = pattern.sub("", name, count=1)
     return name
 
 

@@ -33,6 +33,9 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
     withheld = np.ones(len(file), dtype=bool)
     if column:
         written = gold_in(file, column, known)
+        if written.sequences and not file.reading.gold:
+            cause = _("{file}: the lists of labels repeat their items, as tags of words or votes do. It has {columns}.")
+            raise _ask_for_gold(file, cause)
         withheld = _withheld_splits(file, written)
         if cells.is_list(lists := file.table.columns[column]):  # null is no answer; an empty list is one
             withheld |= np.asarray(lists.is_null())

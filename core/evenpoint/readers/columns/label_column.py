@@ -48,6 +48,7 @@ class LabelColumn:
     several: bool = False  # whether some document has more than one
     separators: tuple[str, ...] = ()  # at which the cells were split
     whole: bool = False  # the format fixes what a label is, so no separator splits it
+    sequences: bool = False  # its lists repeat their items, as tags of words or votes do
 
     @property
     def counts(self) -> Ints:
@@ -135,6 +136,7 @@ def read_label_column(table: Table, name: str) -> LabelColumn:
             different, codes, rows = pa.array(map(str, range(width))), np.flatnonzero(hot) % width, rows[hot]
         labels = Labels.from_pairs(len(column), rows, codes)
         written = LabelColumn(different.to_pylist(), labels, not labels.at_most_one, whole=True)
+        written = replace(written, sequences=len(rows) > 1.5 * len(labels.rows))
     else:
         if cells.is_float(column):  # a data frame's empty cell
             column = pc.if_else(pc.is_nan(column), None, column)
@@ -175,7 +177,8 @@ def _with_lists_apart(written: LabelColumn) -> LabelColumn:
         items = lists[cell] if cell in lists else _parse_list(cell)
         return [cell] if items is None else items
 
-    return replace(written._split_cells(parts), whole=True)
+    sequences = sum(map(len, lists.values())) > 1.5 * sum(len(set(items)) for items in lists.values())
+    return replace(written._split_cells(parts), whole=True, sequences=sequences)
 
 
 def _is_multi_hot(items: Collection[str], lengths: Ints) -> bool:

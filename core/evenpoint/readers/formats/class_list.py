@@ -19,7 +19,7 @@ _PAIRS = (
     re.compile(r"(?P<name>.*[^\d\s].*?)\s*[\t,:：]\s*(?P<code>\d+)"),
     re.compile(r"(?P<code>[^\t]+?)\s*\t\s*(?P<name>[^\t]+)"),
     re.compile(r"(?P<code>[A-Za-z]{0,2}\d+)(?:\s*[,:：]\s*|\s+)(?P<name>.+)"),
-    re.compile(r"(?P<name>\S+) +(?P<code>\d+)"),
+    re.compile(r"(?P<name>\S+)\s+(?P<code>\d+)"),
 )
 
 
