@@ -130,7 +130,7 @@ class Replay:
         splits = (
             pd.Categorical.from_codes(np.full(len(self._source), -1), pd.Index(names))
             if old is None
-            else old.set_categories(names)
+            else old.set_categories(names).copy()
         )
         for rows, name in self._splits:
             splits[rows] = name

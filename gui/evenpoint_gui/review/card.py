@@ -126,8 +126,9 @@ class ReviewCard(QWidget):
         self.moved.emit()
 
     def _advise(self, corrections: Corrections, at: int) -> Advice:
-        places = () if self.queue is None else (self.queue.rows == at).nonzero()[0]
-        return corrections.advice(self.queue, int(places[0])) if self.queue and len(places) else Advice()
+        if self.queue is None or not len(places := np.flatnonzero(self.queue.rows == at)):
+            return Advice()
+        return corrections.advice(self.queue, int(places[0]))
 
     def advance(self) -> None:
         """To the queue's first open document."""

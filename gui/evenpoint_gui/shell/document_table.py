@@ -147,7 +147,7 @@ class DocumentTable(QTableView):
 
     def selected_rows(self) -> Ints:
         """Of the corpus."""
-        spans = [(span.top(), span.height()) for span in self.selectionModel().selection()]
+        spans = [(span.top(), span.height()) for span in self.selectionModel().selection().toList()]
         indices = ranges(*np.array(spans, dtype=int).reshape(-1, 2).T)
         return indices if self.rows.listing is None else self.rows.listing.rows[indices]
 
@@ -160,7 +160,7 @@ class DocumentTable(QTableView):
             self.horizontalHeader(),
         )
         selected = self.selectionModel().selection()
-        spans = [(span.top(), span.bottom()) for span in selected]
+        spans = [(span.top(), span.bottom()) for span in selected.toList()]
         self.rows.show(listing, words)
         if before is None or before.corpus.source != listing.corpus.source or fields != self.rows.fields:
             header.blockSignals(True)
