@@ -36,7 +36,9 @@ def _advise(analysis: Analysis, rows: Ints) -> Callable[[int], Advice]:
     evaluation, corpus = analysis.loaded, analysis.loaded.corpus
     commonest = np.argsort(-corpus.gold.per_class(len(corpus.classes)), kind="stable")[:MOST_LIKELY]
     unadvised = Advice(likely=tuple(corpus.classes[code] for code in commonest))
-    models = [model for model in evaluation.models if not (model.built_in or model.name in analysis.settings.hidden_models)]
+    models = [
+        model for model in evaluation.models if not (model.built_in or model.name in analysis.settings.hidden_models)
+    ]
 
     def advise(place: int) -> Advice:
         row = int(rows[place])
