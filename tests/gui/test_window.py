@@ -16,6 +16,7 @@ from evenpoint_gui.shell import appearance
 from evenpoint_gui.shell.export import ExportDialog
 from evenpoint_gui.shell.menus import Menus
 from evenpoint_gui.shell.start import StartPage
+from evenpoint_gui.views.chart_dialog import ChartDialog
 from evenpoint_gui.widgets import theme
 
 LEFT = Qt.MouseButton.LeftButton
@@ -293,6 +294,7 @@ def test_every_chart_copies_and_saves(sample, go_to, monkeypatch, tmp_path, suff
         copy, save = go_to(key).page.views[view].actions()
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, view=view: (str(tmp_path / (view + suffix)), ""))
         save.trigger()
+        go_to(key).page.views[view].findChild(ChartDialog).save.click()
         assert (tmp_path / (view + suffix)).read_bytes().startswith(start)
     copy.trigger()
     assert QGuiApplication.clipboard().image().width() > 1000

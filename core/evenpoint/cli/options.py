@@ -24,6 +24,7 @@ OUTPUT_OPTIONS = {
     "out": Option(OUTPUT, N_("x.pdf, x.xlsx, or a folder for CSV files"), PATH, repeats=True),
     "title": Option(OUTPUT, N_("the report's title"), TEXT),
     "author": Option(OUTPUT, N_("the report's author"), TEXT),
+    "conclusion": Option(OUTPUT, N_("your own conclusion, for the report's first page"), TEXT),
     "paper": PAPER,
 }
 
@@ -52,6 +53,7 @@ def write_all(report: Report, request: Request, sources: Sequence[Path]) -> None
         write_report(report, target, [*sources, *request.files], request.values.get("paper", "a4"))
 
 
-def heading(request: Request) -> tuple[str, str]:
-    """The report's title and author."""
-    return request.values.get("title", ""), request.values.get("author", "")
+def heading(request: Request) -> tuple[str, str, str]:
+    """The report's title, author and conclusion."""
+    title, author, conclusion = (request.values.get(name, "") for name in ("title", "author", "conclusion"))
+    return title, author, conclusion

@@ -26,9 +26,9 @@ def run(files: list[Path], request: Request) -> tuple[str, int]:
     blocks += [Findings("findings", _("Findings"), snapshot.findings)] if snapshot.findings else []
     if "out" in request.values or (len(queue) and "json" not in request.values):
         blocks.append(suspects_table(queue, corpus, top))
-    title, author = heading(request)
+    title, author, conclusion = heading(request)
     title = title or _("Likely wrong labels in {corpus}").format(corpus=corpus.name)
-    write_all(Report(title, author, Section("suspects", title, blocks)), request, sources)
+    write_all(Report(title, author, Section("suspects", title, blocks), conclusion=conclusion), request, sources)
     return as_json(suspects_json(queue, corpus, top, snapshot.findings)) if "json" in request.values else as_text(
         blocks
     ), 0
