@@ -8,12 +8,13 @@ from evenpoint.base.errors import Refusal
 if TYPE_CHECKING:
     from evenpoint.notebook.agreement import agreement
     from evenpoint.notebook.calls import evaluate, suspects
+    from evenpoint.notebook.clean import clean
     from evenpoint.notebook.dealing import deal
 
-__all__ = ["Refusal", "agreement", "deal", "evaluate", "suspects"]
+__all__ = ["Refusal", "agreement", "clean", "deal", "evaluate", "suspects"]
 __version__ = "1.1.0"
 # Each with its module in `notebook`.
-_CALLS = {"evaluate": "calls", "suspects": "calls", "agreement": "agreement", "deal": "dealing"}
+_CALLS = {"evaluate": "calls", "suspects": "calls", "agreement": "agreement", "clean": "clean", "deal": "dealing"}
 
 
 def __getattr__(name: str) -> Any:

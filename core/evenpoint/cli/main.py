@@ -22,6 +22,7 @@ from evenpoint.data.options import SWITCH, Option
 COMMANDS = {
     "report": ("[--corpus PATH] [PREDICTIONS...]", N_("evaluate a corpus and predictions")),
     "suspects": ("[--corpus PATH] [PREDICTIONS...]", N_("list the labels most likely to be wrong")),
+    "clean": ("--corpus PATH | WORK.evenpoint", N_("repair a corpus, and write a copy in its own format")),
     "deal": ("[--corpus PATH] [PREDICTIONS...]", N_("deal documents into workbooks for several people")),
     "agreement": ("FILE...", N_("measure agreement between annotators")),
 }

@@ -17,6 +17,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Edit, Step, Subject
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.finding import Finding
+from evenpoint.data.inputs import Reading
 from evenpoint.data.settings import Settings
 from evenpoint.joining.loading import ReadFiles, load
 from evenpoint.project.setup import Setup
@@ -58,6 +59,14 @@ class Snapshot:
     def with_setup(self, **changes: Any) -> "Snapshot":
         """For changes that need no reading."""
         return replace(self, setup=replace(self.setup, **changes))
+
+    @property
+    def reading(self) -> Reading:
+        """Of the file that the corpus came from."""
+        source = self.loaded.corpus.source if self.loaded is not None else None
+        return next(
+            (file.reading for file in self.setup.inputs.files if source and file.path == source.path), Reading()
+        )
 
     @property
     def steps(self) -> list[Step]:
@@ -142,7 +151,8 @@ class Snapshot:
     @property
     def queue_titles(self) -> dict[str, str]:
         """By key, of the queues that there are documents for."""
-        return {key: _(kind.title) for key, kind in QUEUES.items() if kind.subject in self.anchors}
+        kinds = {key: kind for key, kind in QUEUES.items() if kind.subject in self.anchors}
+        return {key: _(kind.title) for key, kind in kinds.items() if kind.applies(self.anchors[kind.subject].corpus)}
 
     def queue(self, key: str) -> Queue:
         """Deciding a document does not change it, so that the documents stay in their order while they are checked."""

@@ -57,19 +57,24 @@ def bulk_edits(edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
 
 def add_built_in(evaluation: Evaluation, trained: Trained, shown: Model | None) -> Evaluation:
     """With the cross-validated model as the second opinion, and `shown` beside the user's models."""
-    code_of = {name: code for code, name in enumerate(evaluation.classes)}
-    codes = np.array([code_of.get(name, -1) for name in trained.corpus.classes], dtype=np.int32)
+    # A queue is made before any decision, and so may lack classes that the model has learnt from those.
+    classes = tuple(dict.fromkeys((*evaluation.classes, *trained.corpus.classes)))
+    code_of = {name: code for code, name in enumerate(classes)}
+    codes = np.array([code_of[name] for name in trained.corpus.classes], dtype=np.int32)
 
     def recoded(model: Model) -> Model:
         return map_model(model, codes, evaluation.multi_label)
 
     models = evaluation.models
-    if shown:
+    if shown and evaluation.corpus.labelled.any():
         name = shown.name + "*" * any(model.name == shown.name for model in models)
         own = replace(recoded(shown), name=name)
         models += (
             own if np.array_equal(evaluation.rows, np.arange(len(trained.corpus))) else own.take(evaluation.rows),
         )
     return replace(
-        evaluation, models=models, second_opinion=trained.cross_validated and recoded(trained.cross_validated)
+        evaluation,
+        classes=classes,
+        models=models,
+        second_opinion=trained.cross_validated and recoded(trained.cross_validated),
     )

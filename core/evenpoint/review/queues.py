@@ -9,7 +9,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Subject
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.settings import ALL_SPLITS
-from evenpoint.review import annotations, decisive, spot_check, suspects
+from evenpoint.review import annotations, decisive, labelling, spot_check, suspects
 from evenpoint.review.annotations import Annotations
 from evenpoint.review.queue import Queue
 
@@ -36,6 +36,11 @@ def _of_shown_models(evaluation: Evaluation, hidden: tuple[str, ...]) -> suspect
 
 
 QUEUES = {
+    labelling.KEY: QueueKind(
+        N_("Unlabelled"),
+        lambda analysis, source: labelling.unlabelled(analysis),
+        applies=lambda source: not source.labelled.all(),
+    ),
     suspects.KEY: QueueKind(
         N_("Likely wrong labels"), lambda analysis, source: suspects.suspects(_label_quality(analysis))
     ),

@@ -79,6 +79,8 @@ class Menus(QObject):
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _fill_edit(self) -> None:
+        self.edit.addAction(self.window.controls.undo)
+        self.edit.addSeparator()
         self.add(
             self.edit,
             _("&Copy") + "\t" + QKeySequence(Keys.Copy).toString(QKeySequence.SequenceFormat.NativeText),

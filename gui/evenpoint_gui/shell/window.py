@@ -83,12 +83,14 @@ class Window(QMainWindow):
         workspace.add_tab("review", _("Review"), self.review)
         workspace.add_tab("agreement", _("Agreement"), self.agreement)
         workspace.corner.addWidget(controls.switch)
+        workspace.dataset.add_control("", controls.corpus_buttons, at_right=True)
         workspace.notices.addWidget(controls.banner)
         workspace.documents.relabel_requested.connect(controls.relabel)
         workspace.bar.currentChanged.connect(self._show_work)
         workspace.bar.tabBarClicked.connect(workspace.bar.clearFocus)
         state.edited.connect(self._show_work)
         state.wants_tab.connect(self.show_tab)
+        self.review.view.chosen.connect(self._show_work)
         self.work_files.wants_answer.connect(self._ask_how_to_read)
         self.work_files.saved.connect(lambda path: recent.remember(Inputs(InputFile(path))))
 
@@ -207,7 +209,8 @@ class Window(QMainWindow):
         front = workspace.tabs[workspace.front]
         workspace.filter.setVisible(has_corpus)
         workspace.filter.setEnabled(front is not self.agreement)  # annotations are other files
-        workspace.documents.setVisible(front not in own)
+        shows_changes = has_corpus and front is self.review and self.review.view.value == "results"
+        workspace.documents.setVisible(front not in own or shows_changes)
         self.controls.show_caveat(front not in (*own, workspace.metrics))  # Metrics and Review say it themselves
         if self._pages.currentWidget() is not workspace:
             self._pages.setCurrentWidget(workspace)
