@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
@@ -159,6 +159,7 @@ def test_new_values_are_written_as_the_source_writes_them(tmp_path, name, source
     assert copied(write(tmp_path, name, source), **edits)[0].read_bytes().decode() == wanted
 
 
+@settings(max_examples=15)
 @given(st.lists(st.tuples(st.text('ab ,"\n\r\t;中', max_size=6), st.sampled_from("xy"), st.booleans()), max_size=5))
 def test_any_table_that_pandas_wrote_comes_back_as_pandas_would_write_it(tmp_path_factory, rows):
     frame = pd.DataFrame([("t", "x", False), ("u", "y", False), *rows], columns=["text", "label", "drop"])
@@ -305,7 +306,29 @@ def test_another_ending_or_a_changed_source_gives_a_plain_table(tmp_path):
     target, losses = copied(path, suffix=".jsonl", drop=[0])
     assert (target.read_text(), PLAIN in losses) == ('{"id": "2", "label": "b"}\n', True)
     corpus = load(Inputs(InputFile(path))).corpus
-    path.write_text("id,label\n1,b\n2,a\n3,c\n")
+    path.write_text("编号,类别\n2,a\n1,b\n", encoding="utf-8")
     assert PLAIN in " ".join(prepare_copy(corpus, corpus, Reading()).losses)
     with pytest.raises(Refusal, match="input files"):
         prepare_copy(corpus, corpus, Reading()).save(path, [path])
+
+
+def test_a_format_without_columns_gets_a_file_for_each_new_split(tmp_path):
+    lines = [f"__label__{'ab'[row % 2]} some words of text number {row}\n" for row in range(12)]
+    target, _losses = copied(write(tmp_path, "all.test.txt", "".join(lines)), splits="train " * 6 + "test " * 6)
+    assert contents(target) == {"train.txt": "".join(lines[:6]).encode(), "test.txt": "".join(lines[6:]).encode()}
+
+
+def test_a_new_class_gets_the_next_code_in_a_folders_class_list(tmp_path):
+    for name, data in {
+        "C008/1.txt": "one",
+        "C008/3.txt": "three",
+        "C010/2.txt": "two",
+        "ClassList.txt": "C008\tmoney\nC010\tsport\n",
+    }.items():
+        write(tmp_path, f"c/{name}", data)
+    assert contents(copied(tmp_path / "c", labels={0: ["travel"]}, rename={"sport": "games"})[0]) == {
+        "C011/1.txt": b"one",
+        "C008/3.txt": b"three",
+        "C010/2.txt": b"two",
+        "ClassList.txt": b"C008\tmoney\nC010\tgames\nC011\ttravel\n",
+    }

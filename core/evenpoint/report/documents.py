@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenpoint.analysis.listing import Listing
+from evenpoint.analysis.listing import COLUMN, Listing
 from evenpoint.base import progress
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
@@ -36,12 +36,13 @@ def documents_table(listing: Listing) -> Table:
             _("At most {count:,} documents can be copied. Narrow the list down first.").format(count=MOST_COPIED)
         )
     columns = []
-    for field in listing.fields:
+    for field in (*listing.fields, *(COLUMN + name for name in listing.columns)):
         values = []
         for index in range(len(listing)):
             progress.step()
-            values.append(getattr(listing, field)(index))
-        columns.append(Column(_(TITLES[field]), values, "number" if field == "score" else "text"))
+            values.append(listing.cell(index, field))
+        title = _(TITLES[field]) if field in TITLES else field.removeprefix(COLUMN)
+        columns.append(Column(title, values, "number" if field == "score" else "text"))
     return Table("documents", pgettext("pane", "Documents"), columns)
 
 

@@ -131,7 +131,7 @@ class Shading:
 
     def key(self, steps: int = 9) -> list[int]:
         """From the worst cell's colour to the best one's."""
-        better, worse = (np.linspace(1, end, steps).round().astype(int).tolist() if end else [] for end in self.darkest)
+        better, worse = ([round(shade) for shade in np.linspace(1, end, steps) if end] for end in self.darkest)
         return [*(SHADES + shade for shade in reversed(worse)), 0, *better]
 
 

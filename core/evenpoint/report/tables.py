@@ -120,7 +120,8 @@ def in_order(table: Table, rows: Ints) -> Table:
 
     def moved(column: Column) -> Column:
         values = column.values[rows] if isinstance(column.values, np.ndarray) else [column.values[row] for row in rows]
-        intervals, shaded = (None if each is None else each[rows] for each in (column.intervals, column.shaded))
+        intervals = None if column.intervals is None else column.intervals[rows]
+        shaded = None if column.shaded is None else column.shaded[rows]
         return Column(column.title, values, column.kind, intervals, shaded=shaded)
 
     return Table(table.key, table.title, list(map(moved, table.columns)))

@@ -156,7 +156,8 @@ def _groups(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
 
 def _with_conclusion(report: Report) -> list[Block]:
     lines = [Paragraph("conclusion", line[:3000]) for line in report.conclusion.splitlines() if line.strip()]
-    return [*([Heading("conclusion", _("Conclusion")), *lines] if lines else []), *report.summary.blocks]
+    heading = [Heading("conclusion", _("Conclusion"))] if lines else []
+    return [*heading, *lines, *report.summary.blocks]
 
 
 def _underline(width: float, painter: QPainter, rect: QRectF, colour: str = "accent") -> None:

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from evenpoint.base.arrays import Bools
 from evenpoint.base.errors import Refusal
-from evenpoint.base.files import new_folder, replacing, stamp
+from evenpoint.base.files import new_folder, replacing
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
@@ -52,8 +53,6 @@ def prepare_copy(
     own = "" if origin is None else origin.path.suffix.lower()
     if origin and origin.stamp and not plain and (suffix in (None, own) or suffix not in PLAIN or own in _AS_XLSX):
         try:
-            if stamp(origin.path) != origin.stamp:
-                raise Unsupported
             files, losses = copy_in_own_format(source, edited, origin.path, reading)
         except Unsupported:
             loss = _("These edits cannot be written in the layout of {file}, or it has changed since it was read.")
@@ -83,6 +82,15 @@ def _wrong_ending(source: Path, suffix: str) -> str:
 def _identity_losses(source: Corpus, edited: Corpus) -> Iterator[str]:
     if source.ids is None and not edited.kept.all():
         yield _("The documents have no ids, so predictions that are joined by row will not fit the shorter copy.")
+    if source.ids is not None and edited.splits is not source.splits:
+        before, after = (_repeated_ids(corpus, edited.kept) for corpus in (source, edited))
+        if after > before:
+            yield _("Ids that were unique only within their split now repeat: {count:,}.").format(count=after)
+
+
+def _repeated_ids(corpus: Corpus, kept: Bools) -> int:
+    splits = 0 if corpus.splits is None else corpus.splits.codes
+    return int(pd.DataFrame({"id": corpus.ids, "split": splits})[kept].duplicated().sum())
 
 
 def _save(write: Callable[[Path], None], as_folder: bool, target: Path, sources: Iterable[Path]) -> None:

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from evenpoint.base.arrays import Bools, Ints
-from evenpoint.base.spelling import folded, is_integer
+from evenpoint.base.spelling import folded
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.labels import Labels
 from evenpoint.data.splits import split_of
-from evenpoint.report.writers.copying.part import Unsupported
 
+_CODE = re.compile(r"([A-Za-z_]*)(\d+)")
 _SPLIT_WORDS = (
     {"train": "训练", "dev": "验证", "test": "测试"},
     {"train": "訓練", "dev": "驗證", "test": "測試"},
@@ -39,8 +39,6 @@ class Edits:
     def written(self) -> dict[str, str]:
         """For each of the source's classes, what the file calls it."""
         source, bare = self.source, self.bare
-        if len(bare) != len(source):
-            raise Unsupported
         if bare.classes == source.classes:
             return {name: name for name in source.classes}
         by_members = {bare.gold.members(code).tobytes(): name for code, name in enumerate(bare.classes)}
@@ -67,13 +65,13 @@ class Edits:
         """By the edited corpus's codes. Where a class list names the classes, a renamed one keeps its number."""
         written = self.written
         listed = any(folded(name) != folded(spelling) for name, spelling in written.items())
-        numbered = listed and all(map(is_integer, written.values()))
-        spellings = []
+        numbered = listed and all(map(_CODE.fullmatch, written.values()))
+        spellings: list[str] = []
         for name in self.edited.classes:
             if name in written or (listed and name in self.renamed):
                 spellings.append(written[self.renamed.get(name, name)])
             else:
-                spellings.append(str(max(map(int, [*written.values(), *spellings])) + 1) if numbered else name)
+                spellings.append(next_code([*written.values(), *spellings]) if numbered else name)
         return spellings
 
     @cached_property
@@ -106,10 +104,22 @@ class Edits:
     def new_labels(self, row: int) -> list[str]:
         return [self.spellings[code] for code in self.edited.gold.of(row).tolist()]
 
+    def fit_the_file(self, compare_texts: bool) -> bool:
+        """Whether the file still holds, row for row, the documents that were edited."""
+        source, bare = (each if compare_texts else replace(each, texts=None) for each in (self.source, self.bare))
+        then = _fingerprints(source, source.gold, self.written.values(), self.old_splits)
+        return np.array_equal(then, _fingerprints(bare, bare.gold, bare.classes, splits_of(bare)))
+
     def are_in(self, copy: Corpus) -> bool:
         """Whether a copy, read without a class list, has just the documents that it should, in whatever order."""
         wanted = _fingerprints(self.bare, self.edited.gold, self.spellings, self.new_splits)[~self.dropped]
         return np.array_equal(np.sort(wanted), np.sort(_fingerprints(copy, copy.gold, copy.classes, splits_of(copy))))
+
+
+def next_code(codes: Iterable[str]) -> str:
+    """After the highest, and in its form: `C025` after `C024`."""
+    last = max(filter(None, map(_CODE.fullmatch, codes)), key=lambda code: int(code[2]))
+    return last[1] + str(int(last[2]) + 1).zfill(len(last[2]))
 
 
 def splits_of(corpus: Corpus) -> np.ndarray:

@@ -16,6 +16,7 @@ from evenpoint.base.arrays import Ints
 from evenpoint.base.files import safe_name
 from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
+from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats import columnar, fasttext, records
@@ -113,7 +114,7 @@ class Layout:
             if like[0]:
                 names = [spell_split(split, name, otherwise=name) for name in names]
             elif split:
-                names[-1] = f"{split}/{names[-1]}" if label else split + "".join(path.suffixes)
+                names[-1] = f"{split}/{names[-1]}" if label else split + _ending(path)
             new = replace(example, part=example.reopen()[0], file="/".join(names))
         self._spare.append(new := replace(new, fields={}))
         return new
@@ -148,3 +149,10 @@ class Layout:
             return [FastText(Text(file), lines)]
         first = pd.DataFrame({name: self.cells(name, rows[:SAMPLED]) for name in read.table.columns})
         return [Delimited(Text(file), lines, first.to_dict("records"))]  # type: ignore[arg-type]
+
+
+def _ending(path: PurePosixPath) -> str:
+    """Without what names a split, as in `data.train`."""
+    if path.suffix == ".gz":
+        return _ending(path.with_suffix("")) + ".gz"
+    return ".txt" if split_of(path.suffix) else path.suffix

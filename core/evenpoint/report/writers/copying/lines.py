@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from itertools import compress, pairwise
 from typing import Any
 
+import numpy as np
+
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _
 from evenpoint.readers.formats.fasttext import PREFIX
@@ -88,7 +90,7 @@ class Delimited(Lines):
 
     def __init__(self, text: Text, lines: Ints, first_rows: list[dict[str, str]]) -> None:
         super().__init__(text, lines)
-        self._width = 0
+        self._width, self._short = 0, np.zeros(0, dtype=bool)  # the records that still lack a new last column
         self._use(max(_DELIMITERS, key=lambda delimiter: self._matches(delimiter, first_rows)))
         self.takes_columns = self._delimiter != " "
         self._width = max(len(self._cells(record)) for record in self._records[: len(first_rows)])
@@ -104,11 +106,28 @@ class Delimited(Lines):
         self._records[row] = self._with_cell(
             self._records[row], self._names.index(field), "" if value is None else str(value)
         )
+        self._short[row : row + 1] &= field != self._names[-1]
+
+    def take(self, rows: Ints) -> list[str]:
+        self._fill_up()
+        return super().take(rows)
+
+    def rearrange(self, keep: Bools, arrivals: Sequence[list[str]]) -> None:
+        self._fill_up()
+        super().rearrange(keep, arrivals)
+
+    def data(self) -> bytes:
+        self._fill_up()
+        return super().data()
+
+    def _fill_up(self) -> None:
+        for row in np.flatnonzero(self._short).tolist():
+            self.set(row, self._names[-1], None)
 
     def name_field(self, name: str, instead_of: str | None = None) -> None:
         if instead_of is None:
             self._names.append(name)
-            self._records = [self._with_cell(record, len(self._names) - 1, "") for record in self._records]
+            self._short = np.ones(len(self), dtype=bool)
         else:
             self._names[self._names.index(instead_of)] = name
         if self._header is not None:

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from evenpoint.data.corpus import Corpus, Source
 from evenpoint.data.inputs import Reading
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns.gold import corpus_of
+from evenpoint.readers.columns.label_column import LabelColumn
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.class_list import class_names, is_class_list
 from evenpoint.readers.formats.folders import readable_names
@@ -72,9 +74,10 @@ class Files:
 
 def copy_in_own_format(source: Corpus, edited: Corpus, path: Path, reading: Reading) -> tuple[Files, list[str]]:
     """The files, and what they cannot keep. Raises `Unsupported` rather than give a copy that reads otherwise."""
-    read = _without_class_names(read_table(path, reading), reading)
-    bare, written, label_columns = corpus_of(read, Vocabulary(False, [source.classes]), source.classes)
+    read, bare, written, label_columns = _read_bare(path, reading, source.classes)
     edits, opened = Edits(source, bare, edited), open_path(path, reading.encoding)
+    if not edits.fit_the_file(compare_texts=read.table.ordered):
+        raise Unsupported
     contents: dict[str, bytes | str] = {}
     if isinstance(opened, Folder):
         contents = dict(zip(readable_names(opened.names, opened).to_pylist(), opened.names, strict=True))
@@ -107,8 +110,14 @@ def copy_in_own_format(source: Corpus, edited: Corpus, path: Path, reading: Read
     return files, losses
 
 
-def _without_class_names(table: Table, reading: Reading) -> RoleTable:
-    return RoleTable(replace(table, class_names={}), replace(reading, classes=())).without_last_blank_lines()
+def _read_bare(path: Path, reading: Reading, known: Sequence[str]) -> tuple[RoleTable, Corpus, LabelColumn, set[str]]:
+    """Without any class list, so that labels are as the file spells them."""
+    try:
+        table = replace(read_table(path, reading), class_names={})
+        read = RoleTable(table, replace(reading, classes=())).without_last_blank_lines()
+        return read, *corpus_of(read, Vocabulary(False, [known]), known)
+    except Refusal as refusal:
+        raise Unsupported from refusal
 
 
 def _pieces(table: Table, opened: File | Folder, reading: Reading) -> list[list[Piece]]:
@@ -158,10 +167,5 @@ def _read_back(files: Files, reading: Reading, edits: Edits) -> None:
         raise Unsupported
     with TemporaryDirectory() as folder:
         files.write(path := Path(folder, f"copy{files.suffix}"))
-        try:
-            read = _without_class_names(read_table(path, reading), reading)
-            copy = corpus_of(read, Vocabulary(False, [edits.spellings]), edits.spellings)[0]
-        except Refusal as refusal:
-            raise Unsupported from refusal
-        if not edits.are_in(copy):
+        if not edits.are_in(_read_bare(path, reading, edits.spellings)[1]):
             raise Unsupported
