@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import random
@@ -15,7 +16,8 @@ import evenpoint
 import evenpoint_resources
 from evenpoint.base.errors import Refusal
 from evenpoint.base.serialising import from_json, to_json
-from evenpoint.data.edits import Relabel
+from evenpoint.data.annotation_options import AnnotationOptions
+from evenpoint.data.edits import Anchor, Relabel
 from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.data.sample import sample_inputs
 from evenpoint.data.settings import Settings
@@ -410,3 +412,9 @@ def test_no_acknowledged_decision_is_lost_when_the_process_is_killed(tmp_path):
         with upcoming:
             upcoming.kill()
     assert len(acknowledged) >= 25
+
+
+@pytest.mark.parametrize("kind", [Reading, Inputs, Settings, AnnotationOptions, Anchor, *project_file._KINDS.values()])
+def test_the_manual_names_every_stored_field(kind):
+    page = (Path(__file__).parents[2] / "docs" / "project-format.md").read_text(encoding="utf-8")
+    assert [field.name for field in dataclasses.fields(kind) if f"`{field.name}`" not in page] == []

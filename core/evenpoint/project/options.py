@@ -35,7 +35,8 @@ class Request:
     """The options that were given, checked. None stands for one that was not."""
 
     def __init__(self, given: Mapping[str, Any], known: Mapping[str, Option] = OPTIONS) -> None:
-        given = {name: value for name, value in given.items() if value is not None}
+        by_flag = {option.flag.removeprefix("--"): name for name, option in known.items() if option.flag}
+        given = {by_flag.get(name, name): value for name, value in given.items() if value is not None}
         if unknown := given.keys() - known.keys():
             raise TypeError(f"there is no option {min(unknown)!r}")
         if isinstance(classes := given.get("classes"), str | os.PathLike) and os.path.isfile(classes):  # noqa: PTH113  # never raises

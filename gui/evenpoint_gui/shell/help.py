@@ -21,9 +21,12 @@ PAGES = {
     "tools": N_("Other tools' files"),
     "metrics": N_("Metric definitions"),
     "comparing": N_("Comparing and thresholds"),
+    "systems": N_("Systems and seeds"),
+    "acceptance": N_("Acceptance"),
     "slices": N_("Filters, slices and unsure models"),
     "review": N_("Review and repair"),
     "annotators": N_("Annotators"),
+    "exports": N_("Exports"),
     "command-line": N_("Command line and Python"),
 }
 PICTURE_WIDTH = 720
