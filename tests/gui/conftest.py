@@ -35,6 +35,7 @@ def window(qtbot):
     window.activateWindow()
     yield window
     window.state.background.stop()
+    window.state.hints.stop()
     window.state.worker.stop()
 
 

@@ -47,6 +47,7 @@ class State(QObject):
         super().__init__(parent)
         self.worker = Worker(self)
         self.background = Worker(self)  # trains the built-in model, so that no tab waits for it
+        self.hints = Worker(self)  # finds similar documents and telling words, whose first use reads every text
         self._training_declined = False
         own_folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
         self.project = Project(Path(own_folder) / "unsaved")

@@ -175,6 +175,7 @@ class Window(QMainWindow):
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
         self.state.background.stop()
+        self.state.hints.stop()
         self.state.worker.stop()
 
     @property
