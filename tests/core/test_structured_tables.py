@@ -257,6 +257,7 @@ def test_the_zeros_that_stand_for_uncalculated_formulas_are_no_predictions(tmp_p
 
 def test_an_office_file_that_is_no_open_workbook(tmp_path):
     assert "password" in str(refusal(tmp_path, ("p.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(900))))
+    assert "no workbook" in str(refusal(tmp_path, ("p.xls", "<html><table><tr><td>label</td></tr>\n</table></html>")))
 
 
 def test_a_folder_of_split_tables(tmp_path):

@@ -177,8 +177,8 @@ FILES = {
         {"gold": ["a", "b", "a"]},
     ),
     "meka.arff": (
-        "@relation 'r: -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute word {0,1}\n@data\n1,1,0\n0,0,1\n",
-        {"gold": [["a", "b"], []]},
+        "@relation 'r: -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute w {0,1}\n@data\n1,1,0\n0,0,1\n?,1,1",
+        {"gold": [["a", "b"], [], None]},
     ),
     "loose.arff": (
         "@relation 'r: -M -weka.filters.X -C 1'\n@attribute bag relational\n@attribute n real\n@end bag\n"
@@ -219,6 +219,10 @@ FILES = {
             [{"id": 9, "doc_id": "d", "text": "t", "kind": "a", "annotator": 1, "annotation_id": 1, "lead_time": 1.5}]
         ),
         {"id": ["d"], "text": ["t"], "gold": [["a"]]},
+    ),
+    "studio-own-id.csv": (
+        "ID,annotation_id,annotator,id,lead_time,text,topic\n70,1,1,1,2,t,a\n",
+        {"id": ["70"], "text": ["t"], "gold": [["a"]]},
     ),
     "studio-kinds.tsv": (
         "annotation_id\tannotator\tid\tlabel\tlead_time\tnames\ttext\tverdict\n"
@@ -290,6 +294,7 @@ def test_saved_on_windows_or_packed(read, name):
         ("d.arff", "@relation r\n@attribute c real\n@data\n1\n", "no nominal"),
         ("p.json", json.dumps([scored(a=0.5), scored(a="high")]), "record 2.*high"),
         ("d.arff", "@relation r\n@attribute a {0,1}\n@attribute b {0,1}\n@data\n0,1\n", "Mulan.*--gold"),
+        ("d.arff", "@relation 'r: -C 2'\n@attribute a {x,y}\n@attribute b {0,1}\n@data\nx,1\n", "a and b.*--gold"),
         ("e.csv", STUDIO_CSV.replace("created_at", "label"), "label and sentiment.*--gold"),
         ("p.json", json.dumps([scored(a=0.5), 7]), "record 2"),
         ("e.json", tasks([choice(1, "a"), choice(1, "x", question="tone")]), "topic and tone.*--gold"),

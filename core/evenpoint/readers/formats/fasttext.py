@@ -17,8 +17,8 @@ from evenpoint.readers.formats.ragged import (
     check_lines,
     first_lines,
     label_lists,
+    map_in_pieces,
     matching,
-    piecewise,
     ranked_table,
 )
 from evenpoint.readers.io.storage import File
@@ -46,26 +46,26 @@ def recognises(file: File) -> bool:
 def read(file: File, reading: Reading) -> Table:
     lines = all_lines(file)
     if cells.may_hold(lines, (b"\r", b"\v", b"\f", b"\0")):  # to fastText, these are spaces too
-        lines = piecewise(lambda piece: pc.replace_substring_regex(piece, r"[\r\v\f\x00]", " "), lines)
+        lines = map_in_pieces(lambda piece: pc.replace_substring_regex(piece, r"[\r\v\f\x00]", " "), lines)
     blank = np.asarray(pc.binary_length(lines)) == 0
     numbers = np.arange(1, len(lines) + 1)
     filled = np.count_nonzero(~blank)
     if np.count_nonzero(scored := matching(lines, _SCORED)) > filled / 2 or _starts_ranked(file):
         source = file.source(_("fastText predictions"))
         check_lines(scored | blank, lines, numbers, source)
-        pairs = piecewise(_scored_labels, lines)
+        pairs = map_in_pieces(_scored_labels, lines)
         rows, (labels, scores) = np.asarray(pc.list_parent_indices(pairs)), pairs.flatten().flatten()
         return replace(ranked_table(source, len(lines), rows, labels, np.asarray(scores)), lines=numbers)
     if (matching(lines, _LABELS) | blank).all():
         # A blank line is a document for which no label reached the threshold.
         return Table(
             file.source(_("fastText predictions")),
-            {"label": piecewise(_labels, lines)},
+            {"label": map_in_pieces(_labels, lines)},
             {"label": "label"},
             lines=numbers,
         )
     lines = lines.filter(~blank)
-    columns = {"label": piecewise(_labels, lines), "text": piecewise(_texts, lines)}
+    columns = {"label": map_in_pieces(_labels, lines), "text": map_in_pieces(_texts, lines)}
     source, roles = file.source(_("fastText corpus")), dict[str, Role](label="label", text="text")
     return FastTextCorpus(source, columns, roles, lines=numbers[~blank], line_count=len(blank))
 

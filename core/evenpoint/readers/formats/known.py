@@ -1,7 +1,7 @@
 """The formats of particular corpora and tools, in the order in which they are tried."""
 
 from evenpoint.readers.formats import (
-    arff_file,
+    arff,
     doccano,
     fasttext,
     folders,
@@ -29,7 +29,7 @@ FILE_FORMATS: tuple[Format[File], ...] = (
     Format(reuters.recognises_sgml, reuters.read_sgml),
     Format(reuters.recognises_cats, reuters.read_cats),
     Format(ohsumed.recognises, ohsumed.read),
-    Format(arff_file.recognises, arff_file.read),
+    Format(arff.recognises, arff.read),
     Format(weka.recognises, weka.read),
     Format(label_studio.recognises_csv, label_studio.read_csv),
     Format(doccano.recognises_file, doccano.read_file),

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypedDict
 
-from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
 from evenpoint.base.spelling import LEVEL_SEPARATOR
 from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding
@@ -18,7 +18,7 @@ from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.format import Records
-from evenpoint.readers.formats.ragged import counted, first_lines, misfit
+from evenpoint.readers.formats.ragged import ask_for_label, counted, first_lines, misfit
 from evenpoint.readers.formats.records import is_json
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Table
@@ -119,7 +119,7 @@ def recognises_csv(file: File) -> bool:
 
 def read_csv(file: File, reading: Reading) -> Table:
     table = read_delimited(file, reading)
-    usual = {plain(name): name for name in _BOOKKEEPING}
+    usual = {plain(name): name for name in _BOOKKEEPING - table.columns.keys()}  # “ID” beside “id” is the user's
     names = [usual.get(plain(name), name) for name in table.columns]
     if not set(names) >= set(_MARKS):
         return table
@@ -200,9 +200,7 @@ def _question(names: Collection[str], reading: Reading, source: Source) -> str:
         raise Refusal(cause.format(file=source.path))
     if chosen := find_column(reading.gold, names) or (len(names) == 1 and next(iter(names))):
         return chosen
-    shown = column_of(list(names)).to_pylist()
-    cause = _("{file}: the label could be {columns}.").format(file=source.path, columns=join_names(shown))
-    raise Refusal(cause, _("Choose one with --gold."), Question("gold", source.path, tuple(shown)))
+    raise ask_for_label(source.path, column_of(list(names)).to_pylist())
 
 
 def _text_field(data: list[Record], reading: Reading) -> str | None:

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from evenpoint.base import limits
 from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, run_starts
-from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import in_parallel, step
 from evenpoint.data.corpus import Source
 from evenpoint.readers.columns.cells import shortened
@@ -44,10 +44,10 @@ def all_lines(file: File) -> pa.Array:
 
 
 def matching(strings: pa.Array, pattern: str) -> Bools:
-    return np.asarray(piecewise(lambda piece: pc.match_substring_regex(piece, f"^(?:{pattern})$"), strings))
+    return np.asarray(map_in_pieces(lambda piece: pc.match_substring_regex(piece, f"^(?:{pattern})$"), strings))
 
 
-def piecewise(work: Callable[[pa.Array], pa.Array], array: pa.Array) -> pa.Array:
+def map_in_pieces(work: Callable[[pa.Array], pa.Array], array: pa.Array) -> pa.Array:
     """Work on each item, on threads and in pieces between which it can be cancelled."""
     pieces = (array.slice(start, _LINES_A_STEP) for start in range(0, len(array) or 1, _LINES_A_STEP))
     return pa.concat_arrays(in_parallel(work, pieces))
@@ -65,6 +65,11 @@ def check_lines(good: Bools, lines: pa.Array, numbers: Ints, source: Source) -> 
 def misfit(source: Source, record: int) -> Refusal:
     cause = _("{file}: record {record:,} does not fit the rest of the file ({format}).")
     return Refusal(cause.format(file=source.path, record=record + 1, format=source.format))
+
+
+def ask_for_label(path: Path, names: list[str]) -> Refusal:
+    cause = _("{file}: the label could be {columns}.").format(file=path, columns=join_names(names))
+    return Refusal(cause, _("Choose one with --gold."), Question("gold", path, tuple(names)))
 
 
 def counted(records: Sequence[T], path: Path) -> Iterator[tuple[int, T]]:

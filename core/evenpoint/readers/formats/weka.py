@@ -14,7 +14,7 @@ from evenpoint.base.arrays import Bools, Floats
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats.ragged import NUMBER, check_lines, filled_lines, matching, matrix_scores, piecewise
+from evenpoint.readers.formats.ragged import NUMBER, check_lines, filled_lines, map_in_pieces, matching, matrix_scores
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Role, Table
 
@@ -38,7 +38,7 @@ def read(file: File, reading: Reading) -> Table:
     header, lines, numbers = lines[start].as_py(), lines[start + 1 : end], numbers[start + 1 : end]
     filled = ~matching(lines, "[,;]+")
     lines, numbers = lines.filter(filled), numbers[filled]
-    found = piecewise(lambda piece: pc.extract_regex(piece, _row_pattern(header)), lines)
+    found = map_in_pieces(lambda piece: pc.extract_regex(piece, _row_pattern(header)), lines)
     check_lines(np.asarray(found.is_valid()), lines, numbers, source)
     instance, actual, predicted, scores = found.flatten()
 

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -27,13 +28,17 @@ from evenpoint.readers.io.storage import File, damaged, empty
 from evenpoint.readers.table import Table
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also wraps a new workbook that has a password
+_ZIP = b"PK\x03\x04"
+_MARKUP = re.compile(r"(?i)\s*(<[?!]|<(html|table|meta|style|div)|MIME-Version)")  # websites export pages as .xls
 _CELLS_A_STEP = 100_000
 
 
 def is_workbook(file: File) -> bool:
     named = file.suffix in (".xlsx", ".xlsm", ".xlsb", ".ods")
     marked = b"xl/" in file.start or b"opendocument.spreadsheet" in file.start
-    return file.start.startswith(_OLD_OFFICE) or (file.start.startswith(b"PK\x03\x04") and (named or marked))
+    if file.start.startswith(_ZIP):
+        return named or marked
+    return file.start.startswith(_OLD_OFFICE) or (file.suffix in (".xls", ".xlsx") and bool(_MARKUP.match(file.head)))
 
 
 def read_workbook(file: File, reading: Reading) -> Table:
@@ -55,7 +60,7 @@ def sheet_rows(file: File) -> dict[str, list[list[str]]]:
 
 @contextmanager
 def _open(file: File) -> Iterator[tuple[calamine.CalamineWorkbook, Package]]:
-    old = file.start.startswith(_OLD_OFFICE)
+    old = not file.start.startswith(_ZIP)
     package = Package(file.data(), "XLS", merged=True) if old else prepare_package(file)
     try:
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(package.data)) as book:

@@ -27,6 +27,6 @@ def running_counts(blocks: Iterable[bytes], json: bool) -> Iterator[int]:
             marks, quoted = marks[inside == 0], inside[-1]
             depths = np.cumsum(changes := _NESTING[marks], dtype=np.int32) + depth
             ends = (marks == ord("\n")) | ((depths == 0) & (changes < 0))
-            count += np.count_nonzero(ends | (array & (depths == 1) & (marks == ord(","))))
+            count += int(np.count_nonzero(ends | (array & (depths == 1) & (marks == ord(",")))))
             depth = depths[-1] if len(depths) else depth
         yield count

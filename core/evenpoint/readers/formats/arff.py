@@ -3,8 +3,10 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
+import pyarrow as pa
 
 from evenpoint.base import limits
 from evenpoint.base.errors import Question, Refusal
@@ -12,7 +14,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.names import find_column
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.ragged import counted
+from evenpoint.readers.formats.ragged import ask_for_label, counted
 from evenpoint.readers.formats.weka import cut_spellings
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Role, Table
@@ -56,10 +58,12 @@ def read(file: File, reading: Reading) -> Table:
     gold, classes, sets = labels[0], attributes[labels[0]], {}
     if len(labels) > 1:
         flags, gold, classes = zip(*(values.pop(name) for name in labels), strict=True), "labels", ""
-        sets[gold] = [[name for name, flag in zip(labels, row, strict=True) if flag == "1"] for row in flags]
+        # With one label unknown, so is the set.
+        chosen = [None if "" in row else list(compress(labels, map("1".__eq__, row))) for row in flags]
+        sets[gold] = pa.array(chosen, pa.list_(pa.string()))
     return Table(
         file.source(_("ARFF")),
-        {name: column_of(column) for name, column in (values | sets).items()},
+        {name: column_of(column) for name, column in values.items()} | sets,
         roles | {gold: "gold"},
         class_names=cut_spellings(classes) if isinstance(classes, list) else {},
         lines=np.array(numbers[first:]),
@@ -100,7 +104,10 @@ def _label_attributes(attributes: Attributes, relation: str, file: File, reading
     names = list(attributes)
     # A filter adds itself and its options to the relation's name, and many have a -C of their own.
     if meka := re.search(r":.*-C (-?[1-9]\d{0,4})(?![.\d])", relation.partition("-weka.")[0]):
-        return names[: int(meka[1])] if int(meka[1]) > 0 else names[int(meka[1]) :]
+        labels = names[: int(meka[1])] if int(meka[1]) > 0 else names[int(meka[1]) :]
+        if len(labels) > 1 and not _are_binary(labels, attributes):  # several tasks, not several labels
+            raise ask_for_label(file.path, labels)
+        return labels
     added = _ADDED if "AddClassification" in relation else ()
     nominal = [name for name, kind in attributes.items() if isinstance(kind, list) and kind and name not in added]
     if not nominal:
@@ -108,7 +115,7 @@ def _label_attributes(attributes: Attributes, relation: str, file: File, reading
     if listed := _mulan_labels(file, nominal):
         return listed
     named = list(filter(_CLASS.fullmatch, nominal))  # filters move the class, but keep its name
-    if named or len(nominal) == 1 or any(set(attributes[name]) != {"0", "1"} for name in nominal):
+    if named or len(nominal) == 1 or not _are_binary(nominal, attributes):
         return (named or nominal)[-1:]
     if nominal in (names[: len(nominal)], names[-len(nominal) :]) and len(nominal) * 2 <= len(names) + 1:
         return nominal
@@ -118,6 +125,10 @@ def _label_attributes(attributes: Attributes, relation: str, file: File, reading
     )
     asked_for = Question("gold", file.path, tuple(nominal[-_FEW:]))
     raise Refusal(cause.format(file=file.path), _("If there is one, name it with --gold."), asked_for)
+
+
+def _are_binary(names: list[str], attributes: Attributes) -> bool:
+    return all(set(attributes[name]) <= {"0", "1"} for name in names)
 
 
 def _mulan_labels(file: File, nominal: list[str]) -> list[str]:
