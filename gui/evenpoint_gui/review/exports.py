@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 from evenpoint.analysis.listing import Listing
 from evenpoint.base.i18n import _
 from evenpoint.data.edits import Subject
-from evenpoint.data.inputs import Reading
 from evenpoint.report.blocks import Column, Paragraph, Table
 from evenpoint.report.changes import changes_table
 from evenpoint.report.documents import predictions_table
@@ -39,9 +38,7 @@ class ReviewExports:
         """In the source's own format, after saying what that cannot keep."""
         if not (corrections := self._state.snapshot.corrections()):
             return
-        source = corrections.original
-        origin = (file for file in self._state.inputs.files if source.source and file.path == source.source.path)
-        reading = next((file.reading for file in origin), Reading())
+        source, reading = corrections.original, self._state.snapshot.reading
 
         def save(copy: CorpusCopy) -> None:
             question = "\n\n".join([*copy.losses, _("Save the copy all the same?")])

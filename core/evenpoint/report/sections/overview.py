@@ -32,10 +32,10 @@ def overview_section(analysis: Analysis) -> Section | None:
     best, systems = comparison.typical(comparison.ranked[0]), comparison.ranked[:MOST_SYSTEMS]
     blocks: list[Block] = [_classes_on_paper(comparison, systems)]
     blocks += [each for each in flattened(ranking_blocks(comparison)) if each.key == "differences"]
-    blocks += [each for each in flattened(confusion_blocks(best)) if isinstance(each, HeatMap)]
     blocks += _confusions([comparison.typical(each) for each in systems])
     if best.confusion and len(cells := best.confusion.worst_first()[:EXAMPLES]):
         blocks += _examples(best, best.confusion.gold[cells], best.confusion.predicted[cells])
+    blocks += [each for each in flattened(confusion_blocks(best)) if isinstance(each, HeatMap)]
 
     def data() -> Iterator[Table]:
         everyone = comparison.systems
@@ -53,7 +53,7 @@ def _is_alone(comparison: Comparison) -> bool:
 def _classes_on_paper(comparison: Comparison, systems: Sequence[System]) -> Table:
     best = comparison.typical(systems[0])
     figure = "f1" if best.counts else "roc_auc"
-    notes = [_("The classes on which {model} is weakest come first.").format(model=systems[0].name)]
+    notes = []
     if _is_alone(comparison):
         table, codes = classes_table(best), best.listed
     else:
@@ -61,8 +61,12 @@ def _classes_on_paper(comparison: Comparison, systems: Sequence[System]) -> Tabl
         notes += [_("The best model of each class is shaded.")] * (len(systems) > 1)
     if len(systems) < len(comparison.systems):
         notes.append(_("These are the best {count} models.").format(count=len(systems)))
-    weakest_first = np.lexsort((systems[0].per_class(figure)[codes], best.support[codes] == 0))
-    return replace(in_order(table, weakest_first), note=join_sentences(notes), paper_rows=CLASSES)
+    shortfall, sizes = 1 - systems[0].per_class(figure)[codes], best.support[codes]
+    order = _("The classes on which {model} is weakest come first.")
+    if len(codes) > CLASSES:  # or the page would hold nothing but classes of a few documents
+        shortfall, order = shortfall * sizes, _("The classes in which {model} loses most documents come first.")
+    note = join_sentences([order.format(model=systems[0].name), *notes])
+    return replace(in_order(table, np.lexsort((-shortfall, sizes == 0))), note=note, paper_rows=CLASSES)
 
 
 def _classes(systems: Sequence[System], figures: Sequence[str]) -> Table:

@@ -1,6 +1,7 @@
 """Tables as a workbook."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -77,6 +78,8 @@ class _Sheet:
 
     def __init__(self, workbook: xlsxwriter.Workbook, title: str) -> None:
         name = " ".join(re.sub(r"[\[\]:*?/\\']", " ", one_line(title)).split()) or _("Table")
+        if len(name) > LONGEST_NAME:  # up to its first comma, or else to the end of a word
+            name = textwrap.wrap(name.partition(", ")[0] or name, LONGEST_NAME)[0]
         self.cells = workbook.add_worksheet(distinct_name(name, ["History", *workbook.sheetnames], LONGEST_NAME))
         self.row = self.filled = 0
         self._widths: dict[int, int] = {}
