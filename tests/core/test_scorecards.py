@@ -107,7 +107,7 @@ def test_of_two_annotators_only_settled_labels_tell_the_better():
     disputed, corrections = annotations.disagreements().rows.tolist(), Corrections.of(annotations.corpus)
     assert (annotations.open_ties(None), Scorecards(annotations).summary()) == (len(disputed), "")
     drafts = [corrections.draft(row, [CLASSES[truth[row]]], "me", "") for row in disputed]
-    cards = Scorecards(annotations, corrections.plus(disputed, drafts))
+    cards = Scorecards(annotations, corrections.then(drafts))
     assert cards.summary() == "B is right least often."
     assert cards.on_settled.accuracy == pytest.approx((grid == truth[:, None])[disputed].mean(axis=0))
 
@@ -152,10 +152,10 @@ def test_the_random_sample_tells_annotators_and_batches_apart():
     rows = sample.rows[:150].tolist()
     wrong = [row for row in rows if row % 6 == 1 or row % 25 == 0]
     drafts = [corrections.draft(row, "z" if row in wrong else frame["label"][row], "me", sample.key) for row in rows]
-    (errors,) = error_rates_by(corrections.plus(rows, drafts), sample)
+    (errors,) = error_rates_by(corrections.then(drafts), sample)
     assert dict(zip(errors.groups, errors.checked, strict=True)) == frame["标注员"][rows].value_counts().to_dict()
     assert dict(zip(errors.groups, map(len, errors.wrong), strict=True)) == {
         name: (frame["标注员"][wrong] == name).sum() for name in "甲乙丙"
     }
     assert np.array(errors.groups)[errors.worse].tolist() == ["乙"]
-    assert not error_rates_by(corrections.plus(rows, drafts), sample, "site")[1].worse.any()
+    assert not error_rates_by(corrections.then(drafts), sample, "site")[1].worse.any()
