@@ -66,18 +66,25 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
         texts=file.texts,
         splits=file.splits,
         source=file.table.source,
-        findings=file.findings + (() if vocabulary.names else (_no_labels(file),)),
+        findings=file.findings + _doubts(file, column, bool(vocabulary.names)),
         withheld=withheld if several and withheld.any() else None,
     )
     return corpus, written, {column} if column else set(indicators.values())
 
 
-def _no_labels(file: RoleTable) -> Finding:
-    if len(file.table.columns) == 1 and file.table.lines is not None:
+def _doubts(file: RoleTable, column: str | None, labelled: bool) -> tuple[Finding, ...]:
+    """Says so where there are no labels, or where nothing but its cells speaks for their column."""
+    if not labelled and len(file.table.columns) == 1 and file.table.lines is not None:
         text = _("{file} has texts and no labels. If its lines do hold labels, give the separator (--separator).")
-    else:
+    elif not labelled:
         text = _("{file} has texts and no labels. If one of its columns does hold them, name it (--gold).")
-    return Finding("no-labels", text.format(file=file.path.name), "info")
+    elif column and column not in file.roles.taken and not hints_at_labels(column):
+        text = _("The column “{column}” of {file} was taken for the labels, as the only one that holds classes.")
+    else:
+        return ()
+    return (
+        Finding("label-guessed" if labelled else "no-labels", text.format(file=file.path.name, column=column), "info"),
+    )
 
 
 def _withheld_splits(file: RoleTable, written: LabelColumn) -> Bools:
@@ -107,7 +114,7 @@ def _label_candidates(file: RoleTable) -> list[str]:
         name
         for name, column in file.table.columns.items()
         if name not in taken and not is_unnamed(name) and not is_metadata(name) and holds_classes(column)
-        if not subject_of(name, "score") and not subject_of(name, "predicted")
+        if not subject_of(name, "predicted")
     ]
 
 
@@ -119,7 +126,7 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     found = _label_candidates(file)
     others = [name for name in found if name not in indicators]
     # Among columns of 0 and 1, `emotion` is a class like the rest, but `final_label` is not.
-    labels = [name for name in found if name in indicators and re.search("(?i)label|标签", name)]
+    labels = [name for name in found if name in indicators and "label" in name.lower()]
     if named:
         found = [named, *found]
     elif hinted := [name for name in others if hints_at_labels(name)] or labels[: len(labels) == 1]:
@@ -191,7 +198,7 @@ def indicator_columns(file: RoleTable) -> dict[str, str]:
         for name, column in columns.items()
         if name not in file.roles.taken and name not in file.reading.ignored and not is_unnamed(name)
         if not subject_of(name, "score") and not subject_of(name, "predicted") and _indicates(column)
-        if not is_votes(name)
+        if not is_votes(name) and not name.startswith("_")
     }
     marked = {label: name for name, label in found.items() if label}
     return marked if len(marked) > 1 else {name: name for name in found if len(found) > 1}

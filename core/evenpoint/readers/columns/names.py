@@ -32,7 +32,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     ),
     "text": (
         r"texts?|文本",
-        r"sentences?|contents?|document|body|(?:full|raw|input|comment|review|tweet|document)text|文本内容|内容|內容|正文|句子",
+        r"sentences?|contents?|document|body|(?:full|raw|input|comment|review|tweet|document)text|文本内容|内容|內容|正文|句子|文章",
         r"reviews?|comments?|tweets?|message|utterance|query|question|transcript|abstract|article|input|doc|评论(?:内容)?|文档|问题|摘要",
         r"title|headline|description|sentence1|texta|(?:doc)?tokens?|标题|標題",
     ),
@@ -71,6 +71,7 @@ _METADATA = re.compile(
     r"|来源|日期|时间|年份|批次|语言|作者|用户|备注|长度"
 )
 _ANNOTATOR = re.compile(r"(?i)ann?otator|rater|coder|标注[员者人]")
+ENDS_IN_ID = re.compile(r"(?:[\W_]id|Id|ID|编号)$")
 _COPY = re.compile(r" \(\d+\)$")
 
 
@@ -99,7 +100,7 @@ def plain(name: str) -> str:
 @lru_cache(maxsize=4096)
 def role_of(name: str) -> tuple[Role, int] | None:
     """The role that a name stands for by itself, and how far down that role's names it comes."""
-    key = plain(without_copy_mark(name))
+    key = "" if name == "_golden" else plain(without_copy_mark(name))  # which marks CrowdFlower's test questions
     return next(((role, rank) for role, rank, pattern in _PATTERNS if pattern.fullmatch(key)), None)
 
 
@@ -124,7 +125,8 @@ def hints_at_labels(name: str) -> bool:
 
 def is_metadata(name: str) -> bool:
     """Whether a column is about where a document came from or who handled it, and so is not its label."""
-    return bool(_METADATA.search(name)) or role_named(name) == "annotator"
+    is_key = ENDS_IN_ID.search(name) and not hints_at_labels(name)
+    return bool(_METADATA.search(name) or is_key or name.startswith("_")) or role_named(name) == "annotator"
 
 
 def is_votes(name: str) -> bool:

@@ -9,7 +9,7 @@ from evenpoint.base.spelling import folded
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import SPLIT, find_column, is_known, is_unnamed, role_of, subject_of
+from evenpoint.readers.columns.names import ENDS_IN_ID, SPLIT, find_column, is_known, is_unnamed, role_of, subject_of
 from evenpoint.readers.table import Role, Table
 
 _NO_MODELS = {"id", "ids", "idx", "index", "time", "date", "correct", "ok", "raw", "text", "name", "reason", "rank"}
@@ -17,7 +17,6 @@ _FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "tru
 _EXPONENT = re.compile(r"[01](\.0*)?e[+-]?0+")
 _INDEX_SET = re.compile(r"[0-9]+(, ?[0-9]+)*")
 _BELOW_ONE = re.compile(r"\s*(?:-|0?[.,])")
-_ENDS_IN_ID = re.compile(r"(?:[\W_]id|Id|ID|编号)$")
 _WIDE = 50  # columns; so many are scores or features
 _ID = re.compile(r"(?=.*\d)[\w./\\#:+-]+|\S+/\S+", re.ASCII)
 
@@ -97,7 +96,7 @@ def _likely_split(table: Table, names: list[str]) -> str | None:
 
 def _likely_id(table: Table, names: list[str]) -> str | None:
     """A column such as `PhraseId`, if no cell of it repeats."""
-    for name in filter(_ENDS_IN_ID.search, names):
+    for name in filter(ENDS_IN_ID.search, names):
         given = _filled_sample(table.columns[name])
         if 10 <= len(given) == len(set(given)) and len(cells.distinct(table.columns[name])[0]) == len(table):
             return name

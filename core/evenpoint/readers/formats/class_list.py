@@ -64,7 +64,7 @@ def _line_pairs(lines: list[str]) -> list[tuple[str, str]]:
             pairs = [pair for line in body if len(line) < 200 and (pair := pattern.fullmatch(line))]
             if len(pairs) == len(body):
                 return [(pair["code"], pair["name"].strip()) for pair in pairs]
-    return [(str(index), line) for index, line in enumerate(lines)]
+    return [(str(index), re.sub(rf"\s+{index}$", "", line)) for index, line in enumerate(lines)]
 
 
 def _json_pairs(lines: list[str]) -> list[tuple[str, str]]:

@@ -49,12 +49,14 @@ def _parts_off_labels(lines: list[str], mark: str, last: bool, sure: bool) -> bo
         return False
     labels, rests = Counter(label.strip() for label, _rest in pairs), {rest.strip() for _label, rest in pairs}
     once = sum(count == 1 for count in labels.values())
-    if once > 0.08 * len(pairs) + 1 or len(rests) < max(len(pairs) / 2, len(labels) + 1) or len(labels) < 2:
+    if once > 0.08 * len(pairs) + 1 or len(rests) < max(len(pairs) / 2, len(labels) + 1):
         return False
     if sure or not all(_LABEL.fullmatch(label) for label, count in labels.items() if count > 1):
         return sure
     if all(map(_CODE.fullmatch, labels)):
-        return not all(map(cells.is_number, rests))
+        return not all(map(cells.is_number, rests)) and (len(labels) > 1 or cells.is_number(*labels))
+    if len(labels) < 2:
+        return False
     # Sentences also begin and end with words that recur.
     if mark == " " and last:
         return not any(" " in rest for rest in rests)
