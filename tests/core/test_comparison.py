@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -17,13 +18,14 @@ from evenpoint.analysis.verdict import decision_findings, grounds, verdict
 from evenpoint.base.errors import Refusal
 from evenpoint.data.settings import Settings
 from evenpoint.report.blocks import flattened
+from evenpoint.report.compose import PARTS, Draft, Focus, in_brief
 from evenpoint.report.sections.calibration import calibration_section
 from evenpoint.report.sections.compare import compare_section
 from evenpoint.report.sections.groups import groups_in_brief, groups_section
 from evenpoint.report.sections.summary import summary_section
 from evenpoint.report.sections.thresholds import thresholds_section
-from evenpoint.report.tables import as_table, frame_of
-from evenpoint.report.writers.json_report import as_json, report_json
+from evenpoint.report.tables import as_table, frame_of, tables_of
+from evenpoint.report.writers.json_report import as_json, plain, report_json
 from evenpoint.report.writers.text import as_text
 
 GOLD = np.arange(200) % 2
@@ -267,3 +269,19 @@ def test_every_section_has_its_tables_whatever_the_models_give(kind, documents):
                 for column in range(len(table.columns)) if table.documents else ():
                     selection = table.documents(0, column)
                     assert selection is None or set(selection.find()) <= set(range(documents))
+
+
+@pytest.mark.parametrize(("kind", "documents"), [("two", 3), ("many", 40), ("multi-label", 3)])
+def test_the_whole_report_is_made_of_any_systems_under_requirements(kind, documents):
+    evaluation = mixed_models(kind, documents)
+    runs = [replace(model, name=f"{model.name}_seed{seed}") for model in evaluation.models for seed in range(2)]
+    in_one_table = evaluation.take(np.repeat(np.arange(documents), 2)[1:])
+    settings = Settings(by="fold", require=("each_precision>=0.5", "roc_auc>0.6"), ordered=kind == "many")
+    for each in (replace(evaluation, models=tuple(runs)), in_one_table):
+        analysis = Analysis(each, settings)
+        report = Draft.of(analysis, Focus(), keys=PARTS).report()
+        assert all(len(frame_of(table)) == len(table) for table in (*tables_of(report), report.paper_table()))
+        assert "nan" not in as_text(in_brief(analysis))
+        answer = plain(report_json(analysis))
+        assert [system["runs"] for system in answer["systems"]] == [2, 2, 2]
+        assert len(answer["requirements"]) == 6

@@ -118,15 +118,16 @@ class Outcome:
 
         Infinite where none would: the figure is at the limit, or the runs scatter across it.
         """
-        towards = np.where(self.values > self.rule.limit, *self.intervals.T)
-        left = np.maximum((self.values - self.rule.limit).round(12) ** 2 - self.run_margins**2, 0)
-        times = ratio((towards - self.values) ** 2 - self.run_margins**2, left)
+        open_, limit, more = self.straddles, self.rule.limit, np.zeros(len(self.values))
+        values, of_runs = self.values[open_], self.run_margins[open_] ** 2
+        end = np.where(values > limit, *self.intervals[open_].T)
+        room = (values - limit).round(12) ** 2 - of_runs
+        shrinkage = ((end - values) ** 2 - of_runs) / np.where(room > 0, room, np.nan)
         if self.rule.metric.row.interval != "bootstrap" and not self.rule.metric.average:
             # A score interval takes its variance at its end, which is to move to the limit.
-            times *= np.nan_to_num(ratio(self.rule.limit * (1 - self.rule.limit), towards * (1 - towards)), posinf=1)
-        return np.where(
-            self.straddles, np.maximum(np.nan_to_num(times - 1, posinf=np.inf) * self.system.sizes.max(), 1), 0
-        )
+            shrinkage *= np.nan_to_num(ratio(limit * (1 - limit), end * (1 - end)), posinf=1)
+        more[open_] = np.where(room > 0, np.maximum((shrinkage - 1) * self.system.sizes.max(), 1), np.inf)
+        return more
 
     @property
     def to_settle(self) -> float:

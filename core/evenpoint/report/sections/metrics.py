@@ -90,7 +90,7 @@ def headline_metrics(result: Result, headline: Metric) -> list[Metric]:
     if result.task.steps:
         names = ["quadratic_kappa", "mean_absolute_error", "accuracy", "macro_f1"]
     elif result.evaluation.positive is not None:
-        names = ["accuracy", "precision", "recall", "f1", "roc_auc"]
+        names = ["accuracy", "precision", "recall", "roc_auc"]
     else:
         names = ["accuracy", "macro_f1", *["micro_f1"] * result.evaluation.multi_label, "macro_roc_auc"]
     names += [name for name, row in OVERALL_FIGURES.items() if row.applies(result.task)]

@@ -50,7 +50,8 @@ def summary_section(analysis: Analysis) -> Section:
             blocks.append(headline_tiles(analysis.results[0], comparison.metric))
             blocks.append(averages_table(analysis.results[0]))
         if comparison.best and (weak := weak_spots(comparison.best, analysis.rules, found)):
-            blocks.append(Paragraph("weak-spots", weak))
+            whose = _("A closer look at {model}.").format(model=comparison.best.name) if comparison.pairs else ""
+            blocks.append(Paragraph("weak-spots", join_sentences([whose, weak])))
     else:
         balance = balance_in_words(dataset.corpus, dataset.balance)
         blocks += [Paragraph("balance", balance, "lead"), balance_tiles(dataset.corpus, dataset.balance)]
@@ -87,7 +88,7 @@ def _next_steps(analysis: Analysis, comparison: Comparison, found: list[Finding]
         yield text.format(models=join_names([system.name for system in (comparison.best, *comparison.tied)]))
     if comparison.best and (worst := worst_confusion(comparison.best)):
         text = _(
-            "Read the {gold} documents taken for {predicted}: the labels may be wrong, or the classes may overlap."
+            "Read the “{gold}” documents taken for “{predicted}”: labels may be wrong, or the classes may overlap."
         )
         yield text.format(gold=comparison.best.classes[worst[0]], predicted=comparison.best.classes[worst[1]])
 

@@ -29,18 +29,16 @@ def weak_spots(system: System, rules: Sequence[Rule], found: Sequence[Finding]) 
     runs = [member.name for member in system.members]
     if weakest and not any(finding.code == "small-classes-fail" and finding.model in runs for finding in found):
         named = [f"{system.classes[code]} ({shown(precise(f1[code], rules))})" for code in weakest]
-        sentences.append(
-            _("The weakest classes of {model}, by F1: {classes}.").format(model=system.name, classes=join_names(named))
-        )
+        sentences.append(_("The weakest classes, by F1: {classes}.").format(classes=join_names(named)))
     if worst := worst_confusion(system):
         gold, predicted, count = worst
         text = _(
-            "The worst confusion: {count:,.0f} of the {documents:,.0f} {gold} documents are taken for {predicted}."
+            "The worst confusion: {count:,.0f} of the {documents:,.0f} “{gold}” documents are taken for “{predicted}”."
         )
         if len(system.runs) > 1:
             text = _(
-                "The worst confusion: on average, {count:,.1f} of the {documents:,.0f} {gold} documents "
-                "are taken for {predicted}."
+                "The worst confusion: on average, {count:,.1f} of the {documents:,.0f} “{gold}” documents "
+                "are taken for “{predicted}”."
             )
         documents = np.mean([run.support[gold] for run in system.runs])
         sentences.append(

@@ -7,6 +7,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.files import replacing
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.report.blocks import Report, Table
+from evenpoint.report.sections.paper_table import WORSE
 from evenpoint.report.writers.text import as_latex, as_markdown, escape_latex, escape_markdown
 
 # \@nodocument is \relax only once a document has begun, so the file compiles alone and can be \input as well.
@@ -18,7 +19,8 @@ _CJK = r"\begin{CJK}{UTF8}{gbsn}"
 def write_latex(report: Report, path: Path, sources: Iterable[Path] = ()) -> None:
     table = _table_of(report, path)
     caption = escape_latex(join_sentences([_("{title}.").format(title=table.title), table.note]))
-    lines = [r"\centering\small", as_latex(table).rstrip(), rf"\caption{{{caption}}}"]
+    tabular = as_latex(table).rstrip().replace(mark := escape_latex(WORSE), rf"\rlap{{{mark}}}")  # so that digits align
+    lines = [r"\centering\small", tabular, rf"\caption{{{caption}}}"]
     packages = "booktabs"
     if max("".join(lines)) >= _BEYOND_LATIN:
         lines, packages = [_CJK, *lines, r"\end{CJK}"], "booktabs,CJKutf8"
