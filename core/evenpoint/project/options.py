@@ -40,7 +40,7 @@ class Request:
         if unknown := given.keys() - known.keys():
             raise TypeError(f"there is no option {min(unknown)!r}")
         if isinstance(classes := given.get("classes"), str | os.PathLike) and os.path.isfile(classes):  # noqa: PTH113  # never raises
-            given["classes"] = class_names_in(Path(classes))
+            given["classes"] = class_names_in(Path(classes), given.get("encoding"))
         self.values = {name: known[name].check(name, value) for name, value in given.items()}
         self._fields: dict[str, Any] = {}
         for name, value in self.values.items():
