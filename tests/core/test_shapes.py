@@ -70,6 +70,12 @@ SHAPES = {
     "JSON of examples": {
         "a.json": json.dumps({"intents": [{"tag": c, "patterns": [row[2] for row in of_class(c)]} for c in CLASSES]})
     },
+    "chats to fine-tune on": {
+        "a.jsonl": "\n".join(
+            json.dumps({"messages": [{"role": "user", "content": t}, {"role": "assistant", "content": c}]})
+            for _n, c, t in ROWS
+        )
+    },
     "JSON in dialogues": {"a.json": json.dumps([{"turns": [{"text": t, "label": c}]} for _n, c, t in ROWS])},
 }
 

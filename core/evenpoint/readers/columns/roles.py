@@ -74,10 +74,11 @@ def holds_scores(column: cells.Column) -> bool:
 
 
 def holds_classes(column: cells.Column) -> bool:
-    """A few short values that come again and again."""
+    """A few values that come again and again."""
     given = _filled_sample(column)
     few = 1 < len(set(given)) <= 0.7 * len(given)
-    return few and not cells.are_scores(given) and sum(len(cell.encode()) for cell in given) < 50 * len(given)
+    short = sum(len(cell.encode()) for cell in given) < 50 * len(given) or len(set(given)) * 10 < len(given)
+    return few and short and not cells.are_scores(given)
 
 
 def _filled_sample(column: cells.Column) -> list[str]:

@@ -66,6 +66,7 @@ def score_columns(
     chosen = [name for name in roles.score if any(plain(name) == plain(asked) for asked in file.reading.score)]
     taken = {*roles.taken.difference(roles.score, roles.predicted), *predicted, *used, *file.reading.ignored}
     free = chosen or [name for name in table.columns if name not in taken and not cells.is_list(table.columns[name])]
+    free = chosen or [name for name in free if not _holds_vectors(table.columns[name])]
     models = {model_name(name).lower() for name in predicted}
     forms = _group_by_form(file, free, is_class, models)
 
@@ -242,6 +243,10 @@ def _with_lone_scores(
         if two_classes
         else {"": ScoreColumns(named)}
     )
+
+
+def _holds_vectors(column: cells.Column) -> bool:
+    return not cells.is_float(column) and cells.sample(column, 8)[0].startswith("[")
 
 
 def _holds_numbers(file: RoleTable, name: str) -> bool:

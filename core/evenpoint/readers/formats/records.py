@@ -146,6 +146,9 @@ def _are_documents(values: list[Any]) -> bool:
 def _inner_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Where records are only groups, such as dialogues or an intent's examples: the documents in them."""
     first = items[0]
+    if list(first) == ["messages"] and all(are_all(item.get("messages"), dict) for item in items):  # to fine-tune on
+        said = ({str(turn.get("role")): turn.get("content") for turn in item["messages"]} for item in items)
+        return [{"text": turns.get("user"), "label": turns.get("assistant")} for turns in said]
     roles = {role_named(key) for key, value in first.items() if not isinstance(value, list)}
     if roles & {"text", "predicted", "score"} or any(
         isinstance(value, str) and len(value) > 80 for value in first.values()
