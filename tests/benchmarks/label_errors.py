@@ -3,7 +3,7 @@
     pip install -e ".[benchmark]"
     python tests/benchmarks/label_errors.py DATA
 
-DATA holds newsgroups/ and csl/, as docs/review.md describes.
+DATA holds newsgroups/, csl/ and reuters/, as docs/texts.md describes.
 """
 
 import argparse
@@ -75,6 +75,24 @@ def compare(title, evaluation, seeds, siblings=False):
         print(f"  {np.mean(found):.3f} ± {np.std(found, ddof=1):.3f}  {name}")
 
 
+def compare_many_labels(evaluation, seeds):
+    """One label added to, or taken from, some documents. The peer ranks a document by its worst signed margin."""
+    corpus, codes = evaluation.corpus, range(len(evaluation.corpus.classes))
+    margins = np.column_stack([evaluation.models[0].scores.column(code).values for code in codes])
+    for kind, spurious in (("spurious", True), ("missing", False)):
+        found = []
+        for random in map(np.random.default_rng, range(seeds)):
+            given = np.column_stack([corpus.gold.has(code) for code in codes])
+            moved = random.choice(evaluation.rows, round(SHARE * len(evaluation)), replace=False)
+            given[moved, [random.choice(np.flatnonzero(given[row] != spurious)) for row in moved]] = spurious
+            noisy = replace(evaluation, corpus=replace(corpus, gold=Labels.from_pairs(len(corpus), *np.nonzero(given))))
+            theirs = evaluation.rows[np.argsort(np.where(given[evaluation.rows], margins, -margins).min(axis=1))]
+            found.append(
+                [np.isin(rows[: len(moved)], moved).mean() for rows in (suspects(LabelQuality(noisy)).rows, theirs)]
+            )
+        print("Reuters, {} labels: Evenpoint {:.3f}, a plain margin {:.3f}".format(kind, *np.mean(found, axis=0)))
+
+
 def loaded(corpus, folder, models):
     return load(Inputs(InputFile(corpus), tuple(InputFile(folder / f"{name}.csv") for name in models)))
 
@@ -90,6 +108,10 @@ def main():
         evaluation = loaded(Path(scratch), news, ("svm", "naive-bayes", "random-forest"))
         compare("20 Newsgroups, moved to a sibling group", evaluation, arguments.seeds, siblings=True)
         compare("20 Newsgroups, moved to any group", evaluation, arguments.seeds)
+    reuters = arguments.data / "reuters"
+    with tempfile.TemporaryDirectory() as scratch, tarfile.open(reuters / "reuters-nltk.tar.gz") as archive:
+        archive.extractall(scratch, filter="data")
+        compare_many_labels(loaded(Path(scratch, "reuters"), reuters, ("svm",)), arguments.seeds)
     compare(
         "CSL titles, moved to any class", loaded(csl / "test.txt", csl, ("朴素贝叶斯", "逻辑回归")), arguments.seeds
     )

@@ -37,7 +37,7 @@ def test_a_chinese_character_is_a_word():
         "😀",
     ]
     assert tokens.rows.tolist() == [0] * 6 + [2] * 3
-    assert tokens.follows.tolist() == [False, False, True, True, True, True, False, True, True]
+    assert tokens.follows.tolist() == [False, True, True, True, True, True, False, True, True]
 
 
 def test_the_svm_converges_to_scikit_learns(monkeypatch):

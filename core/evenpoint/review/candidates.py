@@ -34,6 +34,11 @@ class Candidates:
     def starts(self) -> Ints:
         return np.flatnonzero(run_starts(self.rows))
 
+    @cached_property
+    def gold(self) -> Ints:
+        """For each pair, its document's one gold class."""
+        return self.codes[self.given][self.rows]
+
     @property
     def named(self) -> Bools:
         return self.codes < self.classes

@@ -12,11 +12,18 @@ from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys
 from evenpoint.base.progress import step
 from evenpoint.data.labels import Labels
 from evenpoint.review.candidates import Candidates
+from evenpoint.text.logistic import newton_step, sigmoid
 
 ROUNDS = 20
 EXPECTED_RATE = 0.05  # of wrong labels, before anything is fitted
-RATE_BOUNDS = (0.005, 0.25)
-UNSEEN_SLIPS = 20  # per class, spread evenly, so that a few slips do not make a habit
+MOST_RATE = 0.25
+LEAST_RATE = 0.02  # the term for the models' confusions could explain every wrong label away
+LEAST_CALIBRATED_RATE = 0.002  # without that term
+UNSEEN_DOCUMENTS = 20  # per class, so that a few slips in a small class do not make a pattern
+FREE_ROUNDS = 14  # after these, patterns that explain few of the wrong labels are discounted
+MOST_LEAVING = 0.4  # of a class's documents, by patterns
+# People err where models do, and the fit blames the models. So a label that they are sure against has this much doubt.
+UNSEEN = 0.24
 LEADERS = 3  # the pooled favourites whose usual confusions are allowed for
 SPURIOUS_FIRST = 4  # a model's confident yes is wrong more often than its confident no, by about these odds
 
@@ -33,59 +40,89 @@ class _PairTable:
     def __init__(self, keys: Ints) -> None:
         self._keys = np.unique(keys)
         self.values = np.zeros(len(self._keys) + 1)
+        self.firsts = np.append(self._keys >> 32, 0)  # each value's first class
 
     def find(self, keys: Ints) -> Ints:
         at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
         return np.where(self._keys[at] == keys, at, len(self._keys))
 
 
+class _Slips:
+    """How labels go wrong: at one rate to any class, and beyond that from some classes to certain others."""
+
+    def __init__(self, sample: Candidates, keys: Ints, least_rate: float) -> None:
+        self.table = _PairTable(keys)  # of the pattern's rate, by true and given class
+        self._rate, self._least_rate = EXPECTED_RATE, least_rate
+        self._leaving = np.zeros(sample.classes + 1)  # the patterns' rates together, by true class
+        # No more than half of a class's labels are taken to be strays, or a tiny class would consist of them.
+        sizes = np.bincount(sample.codes[sample.given], minlength=sample.classes)
+        self._most_strays = np.maximum(sizes, 1) / (2 * len(sample.starts))
+        self._patterned = 1.0  # the share of wrong labels that the patterns explain
+
+    def likelihood(self, pairs: Candidates, slip: Ints) -> Floats:
+        """Of the gold label, if each candidate were the true class."""
+        stray = np.minimum(self._rate / max(pairs.classes - 1, 1), self._most_strays[pairs.gold])
+        return np.where(pairs.given, 1 - self._rate - self._leaving[pairs.codes], stray + self.table.values[slip])
+
+    def update(self, sample: Candidates, truth: Floats, slip: Ints, discount: bool) -> None:
+        wrong, stray = truth * ~sample.given, self._rate / max(sample.classes - 1, 1)
+        source = self.table.firsts
+        sizes = np.bincount(sample.codes, truth, sample.classes + 1)[source]
+        seen = np.bincount(slip, wrong * sample.named, len(source))
+        rates = np.maximum(seen - sizes * stray - (1 + np.sqrt(seen)) / 2, 0) / (sizes + UNSEEN_DOCUMENTS)
+        rates *= MOST_LEAVING / np.maximum(np.bincount(source, rates), MOST_LEAVING)[source]
+        if discount:  # among strays, a weak pattern is more often the models' own confusion
+            rates *= min(self._patterned / 0.8, 1) ** 2
+        else:
+            self._patterned = float(rates @ sizes / max(wrong.sum(), 1e-9))
+        self.table.values, self._leaving = rates, np.bincount(source, rates, len(self._leaving)).astype(float)
+        strays = wrong @ (stray / (stray + rates[slip]))
+        self._rate = float(np.clip(strays / len(sample.starts), self._least_rate, MOST_RATE))
+
+
 class OneLabel:
     """Pools the models with a weight each, a bias per class and a term for the classes that the models confuse.
 
-    That last term keeps the models' own habits from being taken for the annotators'.
+    That last term keeps the models' own habits from being taken for the annotators'. A model that was `calibrated` on
+    these very labels does without it: it has learnt the annotators' patterns, and the term would hide them.
     """
 
-    def __init__(self, sample: Candidates) -> None:
+    def __init__(self, sample: Candidates, calibrated: bool) -> None:
         models = sample.evidence.shape[1]
         self._scale = np.maximum(_from_top(sample).std(axis=0), 1e-9)
-        self._weights = np.full(models, 1 / models)
+        self._weights = (self._scale if calibrated else np.ones(models)) / models
         self._bias = np.zeros(sample.classes + 1)
-        self._rate = EXPECTED_RATE
-        self._slips_from = np.zeros(sample.classes + 1)
         evidence, lead, confusion_keys, slip_keys = self._prepared(sample)
         step()
-        self._confusions, self._slips = _PairTable(confusion_keys), _PairTable(slip_keys)
+        self._confusions = _PairTable(confusion_keys)
+        self._slips = _Slips(sample, slip_keys, LEAST_CALIBRATED_RATE if calibrated else LEAST_RATE)
         step()
-        confusion, slip = self._confusions.find(confusion_keys), self._slips.find(slip_keys)
-        gold = sample.codes[sample.given][sample.rows]
+        confusion, slip = self._confusions.find(confusion_keys), self._slips.table.find(slip_keys)
 
         def believed() -> Floats:
             return self._believed(sample, evidence, lead, confusion)
 
-        for _round in range(ROUNDS):
+        for done in range(ROUNDS):
             step()
             p = believed()
             truth = self._truth(sample, p, slip)
             means = np.add.reduceat(evidence * p[:, None], sample.starts)
             curvature = (evidence.T * p) @ evidence - means.T @ means
-            self._weights += _newton(evidence.T @ (truth - p), curvature, self._weights)
+            self._weights += newton_step(evidence.T @ (truth - p), curvature, self._weights)
             p = believed()
             self._bias += _ridge_step(sample.codes, sample.favoured, truth - p, p * (1 - p), self._bias)
-            p = believed()
-            table = self._confusions.values
-            table += _ridge_step(confusion, lead, truth - p, p * (1 - p), table)
-            wrong = truth * ~sample.given
-            self._rate = float(np.clip(wrong.sum() / len(sample.starts), *RATE_BOUNDS))
-            wrong *= sample.named
-            self._slips.values = np.bincount(slip, wrong, len(self._slips.values)).astype(float)
-            self._slips_from = np.sum([np.bincount(c, wrong, len(self._bias)) for c in (sample.codes, gold)], axis=0)
+            if not calibrated:
+                p, table = believed(), self._confusions.values
+                table += _ridge_step(confusion, lead, truth - p, p * (1 - p), table)
+            self._slips.update(sample, truth, slip, discount=done >= FREE_ROUNDS)
 
     def judge(self, pairs: Candidates) -> Verdicts:
-        evidence, lead, confusion_keys, slip_keys = self._prepared(pairs)
-        p = self._believed(pairs, evidence, lead, self._confusions.find(confusion_keys))
-        wrong = self._truth(pairs, p, self._slips.find(slip_keys)) * ~pairs.given
-        best = pairs.highest(np.where(pairs.named & ~pairs.given, wrong, -1))
-        return Verdicts(pairs.total(wrong), Labels.from_codes(pairs.codes[best]))
+        evidence, leaders, confusion_keys, slip_keys = self._prepared(pairs)
+        p = self._believed(pairs, evidence, leaders, self._confusions.find(confusion_keys))
+        wrong = self._truth(pairs, p, self._slips.table.find(slip_keys)) * ~pairs.given
+        best = pairs.highest(np.where(pairs.named & ~pairs.given, wrong + UNSEEN * p, -1))
+        lead = p[pairs.highest(p)] - p[pairs.given]
+        return Verdicts(np.maximum(pairs.total(wrong), UNSEEN * lead), Labels.from_codes(pairs.codes[best]))
 
     def _prepared(self, pairs: Candidates) -> tuple[Floats, Floats, Ints, Ints]:
         """The scaled evidence; each leader's share and its pair with the candidate; the candidate's with the gold."""
@@ -98,10 +135,7 @@ class OneLabel:
             lead.append(shares[leader][pairs.rows] * pairs.favoured)
             confusions.append(pair_keys(codes[leader][pairs.rows], codes))
             shares[leader] = 0
-        gold = codes[pairs.given][pairs.rows]
-        # Whoever takes one class for another tends to do the reverse too, so both directions are counted as one.
-        slips = pair_keys(np.minimum(codes, gold), np.maximum(codes, gold))
-        return evidence, np.array(lead), np.array(confusions), slips
+        return evidence, np.array(lead), np.array(confusions), pair_keys(codes, pairs.gold)
 
     def _believed(self, pairs: Candidates, evidence: Floats, lead: Floats, confusion: Ints) -> Floats:
         """The probability of each class, from the models alone."""
@@ -110,9 +144,7 @@ class OneLabel:
 
     def _truth(self, pairs: Candidates, believed: Floats, slip: Ints) -> Floats:
         """The same, once the gold label is seen."""
-        seen = self._slips.values[slip] + UNSEEN_SLIPS / max(pairs.classes - 1, 1)
-        slipped = self._rate * seen / (self._slips_from[pairs.codes] + UNSEEN_SLIPS)
-        joint = believed * np.where(pairs.given, 1 - self._rate, slipped)
+        joint = believed * self._slips.likelihood(pairs, slip)
         return joint / pairs.total(joint)[pairs.rows]
 
 
@@ -139,7 +171,7 @@ class ManyLabels:
         self._slopes = self._fit(sample, _hinged(pooled))
 
     def judge(self, pairs: Candidates) -> Verdicts:
-        p = _sigmoid(_hinged(self._pooled(pairs)) @ self._slopes)
+        p = sigmoid(_hinged(self._pooled(pairs)) @ self._slopes)
         wrong = np.abs(pairs.given - self._truth(p, pairs.given, SPURIOUS_FIRST)) * pairs.named
         worst = pairs.highest(wrong)
         # A label that someone chose goes only when the models are all but sure.
@@ -152,9 +184,9 @@ class ManyLabels:
         weights, count = np.zeros(terms.shape[1]), sample.stands_for
         for _round in range(2 * ROUNDS):
             step()
-            p = _sigmoid(terms @ weights)
+            p = sigmoid(terms @ weights)
             curvature = (terms.T * (count * p * (1 - p))) @ terms
-            weights += _newton(terms.T @ (count * (self._truth(p, sample.given) - p)), curvature, weights)
+            weights += newton_step(terms.T @ (count * (self._truth(p, sample.given) - p)), curvature, weights)
         return weights
 
     def _scaled(self, pairs: Candidates) -> Floats:
@@ -176,11 +208,7 @@ def _hinged(logits: Floats) -> Floats:
 
 
 def _smoothed_rate(hits: Bools, count: Floats) -> float:
-    return min(float((count[hits].sum() + 1) / (count.sum() + 1 / EXPECTED_RATE)), RATE_BOUNDS[1])
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+    return min(float((count[hits].sum() + 1) / (count.sum() + 1 / EXPECTED_RATE)), MOST_RATE)
 
 
 def _from_top(pairs: Candidates) -> Floats:
@@ -188,12 +216,6 @@ def _from_top(pairs: Candidates) -> Floats:
     evidence = np.where(pairs.stands_for[:, None] > 0, pairs.evidence, -np.inf)
     behind = evidence - np.maximum.reduceat(evidence, pairs.starts)[pairs.rows]
     return np.where(np.isfinite(behind), behind, 0)
-
-
-def _newton(gradient: Floats, curvature: Floats, weights: Floats) -> Floats:
-    """A step under a unit ridge, shortened so that it cannot overshoot far."""
-    change = np.linalg.solve(curvature + np.eye(len(weights)), gradient - weights)
-    return change / max(1, np.abs(change).max())
 
 
 def _ridge_step(at: Ints, share: Floats | Bools, gradient: Floats, curvature: Floats, values: Floats) -> Floats:

@@ -12,16 +12,17 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.labels import Labels
 from evenpoint.review.candidates import ModelEvidence, candidates
-from evenpoint.review.noise import ManyLabels, OneLabel
+from evenpoint.review.noise import MOST_RATE, ManyLabels, OneLabel
 from evenpoint.review.queue import Advice, Names, Queue, join_labels, names_of, set_numbers
 
 KEY = "suspects"
 FIT_ON = 20_000  # documents; more would only be slower
 CHUNK = 20_000
+JUDGE_ALL = 200_000  # documents; among more, the disputed ones outlast any reviewer
 
 
 class LabelQuality:
-    """What the models, taken together, make of each evaluated document whose label any of them disputes."""
+    """How likely each evaluated document's label is to be wrong, by all the models together."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
@@ -33,13 +34,18 @@ class LabelQuality:
         for answers in self.answers:
             # Giving no answer casts no doubt.
             disputed |= ~answers.equals(evaluation.gold) & (evaluation.multi_label | (answers.per_document > 0))
-        self.positions = np.flatnonzero(disputed)  # in the evaluation
+        # Bare labels rank the disputes, but cannot tell how often the model is the one that is right.
+        self.scored = any(model.scores is not None for model in evaluation.models)
+        every = self.scored and len(evaluation) <= JUDGE_ALL and len(evaluation.classes) > 1
+        self.positions = np.flatnonzero(disputed | every)  # in the evaluation
+        self.disputed = disputed[self.positions]
         self.doubt = np.zeros(len(self.positions))
         self._suggested: list[Labels] = []
         if not len(self.positions):
             return
         sample = np.sort(np.random.default_rng(0).choice(len(evaluation), min(len(evaluation), FIT_ON), replace=False))
-        noise = (ManyLabels if evaluation.multi_label else OneLabel)(candidates(evaluation, evidences, sample))
+        pairs, calibrated = candidates(evaluation, evidences, sample), all(each.built_in for each in evaluation.models)
+        noise = ManyLabels(pairs) if evaluation.multi_label else OneLabel(pairs, calibrated)
         for start in range(0, len(self.positions), CHUNK):
             step(doing, start / len(self.positions))
             verdicts = noise.judge(candidates(evaluation, evidences, self.positions[start : start + CHUNK]))
@@ -58,7 +64,7 @@ class LabelQuality:
         gold = self._names(self.evaluation.gold, position)
         by_label: dict[Names, list[str]] = {suggested: []}
         for model, answers in zip(self.evaluation.models, self.answers, strict=True):
-            name, codes = model.name, answers.of(position)
+            name, codes = _("Evenpoint's own model") if model.built_in else model.name, answers.of(position)
             if model.scores is not None and model.scores.are_probabilities and len(codes) == 1:
                 chance = float(model.scores.column(int(codes[0])).at(np.array([position]))[0])
                 if chance > 0:
@@ -74,7 +80,7 @@ class LabelQuality:
         for answer, models in by_label.items():
             count = len(models)
             if not models:
-                sentence = _("The models together favour “{label}”.")
+                sentence = _("If the label is wrong, “{label}” is the likeliest class.")
             elif answer == gold:
                 sentence = ngettext("{models} agrees with the label.", "{models} agree with the label.", count)
             elif answer:
@@ -110,19 +116,22 @@ def _outvoted(corpus: Corpus) -> _Outvoted:
 
 
 def suspects(quality: LabelQuality) -> Queue:
+    """It runs on past the likely ones, for those who want to; its `chances` say when to stop."""
     evaluation = quality.evaluation
     corpus = evaluation.corpus
     copies = _outvoted(corpus)
-    doubt = np.zeros(len(corpus))
+    doubt, disputed = np.zeros(len(corpus)), np.zeros(len(corpus), dtype=bool)
     opinion, copy = np.full(len(corpus), -1), np.full(len(corpus), -1)
     ascending = np.argsort(quality.doubt)  # a document that recurs across runs keeps its worst
-    disputed = evaluation.rows[quality.positions[ascending]]
-    doubt[disputed], opinion[disputed] = quality.doubt[ascending], ascending
+    judged = evaluation.rows[quality.positions[ascending]]
+    doubt[judged], opinion[judged] = quality.doubt[ascending], ascending
+    disputed[evaluation.rows[quality.positions[quality.disputed]]] = True
     copy[copies.rows] = np.arange(len(copies.rows))
-    upheld = bool(evaluation.models) & (opinion[copies.rows] < 0)
+    upheld = bool(evaluation.models) & ~disputed[copies.rows]
     doubt[copies.rows] += (1 - doubt[copies.rows]) * copies.doubt * np.where(upheld, 0.5, 1)
     rows = np.flatnonzero((opinion >= 0) | (copy >= 0))
     rows = rows[np.argsort(-doubt[rows], kind="stable")]
+    rows = rows[disputed[rows] | (copy[rows] >= 0) | (np.arange(1, len(rows) + 1) <= MOST_RATE * len(rows))]
 
     def advise(place: int) -> Advice:
         row = rows[place]
@@ -141,5 +150,5 @@ def suspects(quality: LabelQuality) -> Queue:
     elif evaluation.models:
         about = _("No label is in doubt: the models agree with them all, and no copies of a text conflict.")
     else:
-        about = _("No copies of a text conflict. Add predictions to find the labels that the models doubt.")
-    return Queue(KEY, rows, about, advise)
+        about = _("No copies of a text conflict. To find more, add predictions or turn on the built-in model.")
+    return Queue(KEY, rows, about, advise, chances=doubt[rows] if quality.scored else None)

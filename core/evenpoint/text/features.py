@@ -10,17 +10,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from evenpoint.base.arrays import Ints, pair_keys
+from evenpoint.base.arrays import Ints, pair_keys, ranges
 from evenpoint.base.progress import step
 from evenpoint.data.texts import Texts, kept_with_texts
 from evenpoint.text.characters import Characters, hash_runs
-from evenpoint.text.words import tokenise
+from evenpoint.text.words import NO_WORD, tokenise
 
 Matrix = NDArray[np.float32]
 
 NGRAMS = (3, 4)
 TERM_WEIGHT, NGRAM_WEIGHT = 0.8, 0.6  # the lengths of a vector's two parts, which make 1 together
-NO_WORD = -1
 _ROWS_A_STEP = 2000
 
 
@@ -31,6 +30,15 @@ class Terms:
     counts: csr_array  # texts × terms
     first: Ints  # each term's words, as `Tokens` numbers them
     second: Ints  # `NO_WORD` for a single word
+
+    def of(self, rows: Ints) -> Ints:
+        """Each of these texts' terms, end to end."""
+        bounds = self.counts.indptr
+        terms: Ints = self.counts.indices[ranges(bounds[rows], bounds[rows + 1] - bounds[rows])]
+        return terms
+
+    def words_of(self, term: int) -> list[int]:
+        return [int(word) for word in (self.first[term], self.second[term]) if word != NO_WORD]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +74,8 @@ class Features:
 
 @kept_with_texts
 def count_terms(texts: Texts) -> Terms:
-    tokens, seconds = tokenise(texts), np.flatnonzero(tokenise(texts).follows)
+    tokens = tokenise(texts)
+    seconds = np.flatnonzero(tokens.follows)
     step()
     numbers, pairs = pd.factorize(pair_keys(tokens.words[seconds - 1], tokens.words[seconds]))
     words = len(tokens.spellings)

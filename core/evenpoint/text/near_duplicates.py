@@ -119,7 +119,7 @@ def _first_copies(sets: ShingleSets, texts: Texts) -> Ints:
 
 def _shared_bins(sets: ShingleSets, rows: Ints) -> tuple[Ints, Ints]:
     """Buckets of texts with an identical bin, as a bucket and a row for each member. Every near pair shares one."""
-    buckets, members = [np.empty(0, dtype=np.int64)], [np.empty(0, dtype=np.int64)]
+    buckets, members = [rows[:0]], [rows[:0]]
     rows = np.random.default_rng(0).permutation(rows)  # so that a bucket's splits are mixed
     sizes, low, numbered = sets.sizes[rows], 1, 0
     while low <= sizes.max(initial=0):

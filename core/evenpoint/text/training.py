@@ -43,7 +43,13 @@ def score_out_of_sample(texts: Texts, gold: Labels, classes: int, multi_label: b
         unseen = np.flatnonzero(gold.take(rows[fold[rows] != number]).per_class(classes) == 0)
         for learner in scores if len(unseen) else ():
             learner[np.ix_(fold == number, unseen)] = learner[fold == number].min(axis=1, keepdims=True)
-    return pool_one_label(scores, rows, gold)
+    chances = pool_one_label(scores, rows, gold)
+    # A tiny class can hardly be learnt, and all its labels would look wrong. So it keeps some of its share.
+    sizes = gold.take(rows).per_class(classes)
+    reserved = (sizes / len(rows) * 0.5 ** ((sizes - 1) / 3)).astype(np.float32)
+    chances += reserved
+    chances /= 1 + reserved.sum()
+    return chances
 
 
 def deal_folds(groups: Ints, codes: Ints, folds: int) -> Ints:
