@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.base.arrays import Ints, run_starts
+from evenpoint.base.arrays import Bools, Ints, run_starts
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.texts import NO_TEXT
 
@@ -32,21 +32,21 @@ def audit(corpus: Corpus) -> Audit | None:
         return None
     profile = corpus.texts.profile
     group = profile.group
-    duplicates = _duplicates(group)
+    duplicates = _duplicates(group, corpus.kept)
     train, test = (duplicates[corpus.in_split(name)[duplicates]] for name in ("train", "test"))
     return Audit(
         duplicates=duplicates,
         conflicting=_conflicting(corpus, duplicates[corpus.labelled[duplicates]], group),
         leaked=np.sort(test[np.isin(group[test], group[train])]),
-        empty=np.flatnonzero(group == NO_TEXT),
-        damaged=np.flatnonzero(profile.damaged),
+        empty=np.flatnonzero((group == NO_TEXT) & corpus.kept),
+        damaged=np.flatnonzero(profile.damaged & corpus.kept),
         lengths=profile.lengths,
         text_group=group,
     )
 
 
-def _duplicates(group: Ints) -> Ints:
-    rows = np.flatnonzero(group != NO_TEXT)
+def _duplicates(group: Ints, kept: Bools) -> Ints:
+    rows = np.flatnonzero((group != NO_TEXT) & kept)
     rows = rows[np.bincount(group[rows])[group[rows]] > 1]
     return rows[np.argsort(group[rows], kind="stable")]
 

@@ -5,33 +5,47 @@ from functools import cached_property
 import numpy as np
 
 from evenpoint.analysis.audit import Audit, audit
-from evenpoint.base.arrays import Bools
+from evenpoint.base.arrays import Bools, Ints
 from evenpoint.data.corpus import Corpus
 from evenpoint.metrics.balance import Balance
+from evenpoint.text.typos import find_typos
 
 
 class Dataset:
+    """A corpus's balance and audit, each computed when first asked for."""
+
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
 
     @cached_property
     def balance(self) -> Balance:
-        return self._balance_of(self.corpus.labelled)
+        return self.balance_of(self.corpus.kept)
 
     @cached_property
     def splits(self) -> dict[str, Balance]:
         corpus = self.corpus
-        return {name: self._balance_of(corpus.labelled & corpus.in_split(name)) for name in corpus.split_names}
+        return {name: self.balance_of(corpus.in_split(name)) for name in corpus.split_names}
 
     @cached_property
     def audit(self) -> Audit | None:
         return audit(self.corpus)
 
+    @cached_property
+    def typos(self) -> list[tuple[int, int]]:
+        """The code of each mistyped class, with that of the class that was meant."""
+        return find_typos(self.corpus.classes, self.balance.counts)
+
+    @property
+    def mistyped(self) -> Ints:
+        """The documents of those classes."""
+        gold = self.corpus.gold
+        return np.unique(gold.rows[np.isin(gold.codes, [typo for typo, _meant in self.typos])])
+
     @property
     def unlabelled(self) -> int:
-        return len(self.corpus) - self.balance.documents
+        return int(self.corpus.kept.sum()) - self.balance.documents
 
-    def _balance_of(self, documents: Bools) -> Balance:
-        gold = self.corpus.gold
+    def balance_of(self, documents: Bools) -> Balance:
+        gold, documents = self.corpus.gold, documents & self.corpus.labelled
         counts = np.bincount(gold.codes[documents[gold.rows]], minlength=len(self.corpus.classes))
         return Balance(counts, int(documents.sum()))

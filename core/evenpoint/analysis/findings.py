@@ -7,6 +7,7 @@ import numpy as np
 from evenpoint.analysis import selections
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.answers import unread_answers
+from evenpoint.analysis.checkup import check_up
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
@@ -18,6 +19,7 @@ from evenpoint.data.finding import Finding, Selection
 NEAR_MAJORITY = 0.02
 WIDE_GAP = 0.1
 INVERTED_AUC = 0.4
+MOST_PILES = 3
 _SEVERITIES = ("serious", "warning", "info")
 
 
@@ -25,13 +27,15 @@ def findings(analysis: Analysis, only: Result | None = None) -> list[Finding]:
     """Most serious first. About the corpus, and about every model or `only` one."""
     found = list(analysis.evaluation.findings)  # a doubt about the reading comes before what follows from it
     found += [finding for result in ([only] if only else analysis.results) for finding in _of_model(result)]
-    found += [*decision_findings(analysis), *corpus_findings(analysis.dataset)]
+    found += [*decision_findings(analysis), *_of_audit(analysis.dataset), *_of_checkup(analysis)]
+    found += reading_findings(analysis.dataset)
     return _ranked(finding for finding in found if not only or finding.model in (None, only.name))
 
 
-def corpus_findings(dataset: Dataset) -> list[Finding]:
+def reading_findings(dataset: Dataset) -> list[Finding]:
+    """What reading the corpus showed."""
     texts = dataset.corpus.texts
-    return _ranked([*_of_audit(dataset), *(() if texts is None else texts.findings()), *dataset.corpus.findings])
+    return _ranked([*(() if texts is None else texts.findings()), *dataset.corpus.findings])
 
 
 def _ranked(found: Iterable[Finding]) -> list[Finding]:
@@ -39,6 +43,16 @@ def _ranked(found: Iterable[Finding]) -> list[Finding]:
 
 
 def _of_audit(dataset: Dataset) -> Iterator[Finding]:
+    if dataset.typos:
+        classes, slip = dataset.corpus.classes, _("“{typo}” for “{meant}”")
+        slips = join_names([slip.format(typo=classes[typo], meant=classes[meant]) for typo, meant in dataset.typos])
+        text = ngettext(
+            "A rare class looks like a typing slip: {slips}.",
+            "Some rare classes look like typing slips: {slips}.",
+            len(dataset.typos),
+        )
+        documents = Selection(_("Mistyped classes"), lambda: dataset.mistyped, remedy="typos")
+        yield Finding("class-name-typo", text.format(slips=slips), "warning", documents)
     if (audit := dataset.audit) is None:
         return
     if count := len(audit.leaked):
@@ -47,7 +61,7 @@ def _of_audit(dataset: Dataset) -> Iterator[Finding]:
             "{count:,} test documents are copies of training documents, which makes test figures look better.",
             count,
         )
-        documents = Selection(_("Leaked from training"), lambda: audit.leaked)
+        documents = Selection(_("Leaked from training"), lambda: audit.leaked, remedy="leaks")
         yield Finding("duplicates-across-splits", text.format(count=count), "warning", documents)
     if count := audit.distinct(audit.conflicting):
         text = ngettext(
@@ -55,8 +69,33 @@ def _of_audit(dataset: Dataset) -> Iterator[Finding]:
             "{count:,} texts appear more than once with different labels, so no model can get every copy right.",
             count,
         )
-        documents = Selection(_("One text, different labels"), lambda: audit.conflicting)
+        documents = Selection(_("One text, different labels"), lambda: audit.conflicting, remedy="conflicts")
         yield Finding("conflicting-duplicates", text.format(count=count), "warning", documents)
+
+
+def _of_checkup(analysis: Analysis) -> Iterator[Finding]:
+    if (audit := analysis.dataset.audit) is None:
+        return
+    if (checkup := check_up(analysis)) is None:
+        text = _("This corpus is large, so its texts were not searched for near-duplicates or telling words.")
+        yield Finding("texts-not-searched", text, "info")
+        return
+    if (leaks := checkup.near_leaks) and (count := len(leaks.rows)) > len(audit.leaked):
+        text = ngettext(
+            "{count:,} test document is nearly the same as a training document.",
+            "{count:,} test documents are the same or nearly the same as a training document.",
+            count,
+        )
+        documents = Selection(_("Near-duplicates of training texts"), leaks.rows.copy, remedy="near-leaks")
+        yield Finding("near-duplicates-across-splits", text.format(count=count), "warning", documents)
+    for pile in checkup.piles[:MOST_PILES]:
+        facts = {"condition": checkup.in_words(pile), "doubted": len(pile.failed), "count": len(pile.places)}
+        text = _(
+            "Wrong labels seem to pile up where {condition}: the built-in model doubts {doubted:,} of {count:,}, "
+            "and {expected:,.0f} would be usual."
+        ).format(expected=pile.expected, **facts)
+        documents = Selection(_("Doubted labels where {condition}").format(**facts), pile.failed.copy)
+        yield Finding("wrong-labels-pile-up", text, "warning", documents)
 
 
 def _of_model(result: Result) -> Iterator[Finding]:

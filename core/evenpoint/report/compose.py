@@ -18,7 +18,7 @@ from evenpoint.report.sections.answers import unread_answers_tables
 from evenpoint.report.sections.appendix import definitions_section, inputs_section
 from evenpoint.report.sections.calibration import calibration_section
 from evenpoint.report.sections.compare import compare_section, run_tables
-from evenpoint.report.sections.confusion import Scale, confusion_blocks, confusion_data
+from evenpoint.report.sections.confusion import Scale, confusion_blocks, confusion_data, pairs_table
 from evenpoint.report.sections.curves import CurveChoice, curves_blocks, curves_data, curves_row
 from evenpoint.report.sections.dataset import dataset_section
 from evenpoint.report.sections.groups import groups_in_brief, groups_section
@@ -116,7 +116,7 @@ PARTS = {
     "thresholds": Part(N_("Thresholds"), _single(thresholds_section)),
     "groups": Part(N_("Groups"), _single(groups_section), of_systems=True),
     "curves": Part(N_("Curves"), _curves),
-    "dataset": Part(N_("Dataset"), _single(lambda analysis: dataset_section(analysis.dataset, with_findings=False))),
+    "dataset": Part(N_("Dataset"), _single(lambda analysis: dataset_section(analysis, with_findings=False))),
     "compare": Part(N_("Compare"), _single(compare_section), detail=True, of_systems=True),
     "metrics": Part(N_("Metrics"), _metrics, detail=True),
     "confusion": Part(N_("Confusion"), _confusion, detail=True),
@@ -191,8 +191,8 @@ class Draft:
 def in_brief(analysis: Analysis) -> Iterator[Block]:
     """What the command line prints."""
     yield from summary_section(analysis).blocks
-    if not analysis.results:
-        yield from dataset_section(analysis.dataset, with_findings=False).blocks[2:]
+    if analysis.settings.explain or not analysis.results:
+        yield from dataset_section(analysis, with_findings=False).blocks[2:]
     yield from with_telling_digits(_models_in_brief(analysis), analysis.rules)
 
 
@@ -204,5 +204,7 @@ def _models_in_brief(analysis: Analysis) -> Iterator[Block]:
         if len(analysis.results) > 1:  # a lone model's are in the summary
             yield averages_table(result)
         yield from (classes_table(result), *unread_answers_tables(result))
+        if analysis.settings.explain and result.confusion:
+            yield pairs_table(result, result.confusion, 10)
     yield from groups_in_brief(analysis)
     yield from abstaining_blocks(analysis)

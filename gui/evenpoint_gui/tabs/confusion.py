@@ -1,24 +1,25 @@
+"""Which classes a model takes for which."""
+
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
 from evenpoint.report.sections.confusion import confusion_blocks
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
-from evenpoint_gui.tabs.controls import ModelChoice
 from evenpoint_gui.widgets.controls import Segments
 
 
 class ConfusionTab(Tab):
+    """The matrix of the model in focus, and the pairs that it mixes up most."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.model = ModelChoice(state)
         self.scale = Segments([("counts", _("Counts")), ("rows", _("% of row")), ("columns", _("% of column"))])
         self.gold_in_rows = Segments([(True, _("Rows")), (False, _("Columns"))])
-        self.add_control(_("Model"), self.model)
         for title, control in ((_("Show"), self.scale), (_("Gold in"), self.gold_in_rows)):
             control.chosen.connect(self.refresh)
             self.add_control(title, control)
 
     def prepare(self, analysis: Analysis) -> Blocks:
-        result, scale, gold_in_rows = self.model.sync(analysis), self.scale.value, self.gold_in_rows.value
+        result, scale, gold_in_rows = analysis.result(self.state.model), self.scale.value, self.gold_in_rows.value
         self.toolbar.setVisible(result is not None)
         return (lambda: confusion_blocks(result, scale, gold_in_rows)) if result else needs_predictions(analysis)

@@ -1,21 +1,28 @@
+"""The corpus on its own: its balance and its check-up."""
+
+from PySide6.QtWidgets import QCheckBox
+
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
 from evenpoint.report.sections.dataset import dataset_section
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab
-from evenpoint_gui.widgets.controls import Choice
 
 
 class DatasetTab(Tab):
+    """The Dataset section, and the switch for the checks that do not start by themselves."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.split = Choice()
-        self.split.chosen.connect(self.refresh)
-        self.add_control(_("Show"), self.split)
+        self.explain = QCheckBox(_("Check the texts in full"))
+        self.explain.setToolTip(_("Train the built-in model, and search even a large corpus. It can take a minute."))
+        self.explain.clicked.connect(lambda ticked: state.change(explain=ticked))
+        self._explain_control = self.add_control("", self.explain)
 
     def prepare(self, analysis: Analysis) -> Blocks:
-        names = analysis.dataset.corpus.split_names
-        self.split.set_options([(None, _("Whole corpus")), *((name, name) for name in names)])
-        self.toolbar.setVisible(len(names) > 1)
-        split = self.split.value
-        return lambda: dataset_section(analysis.dataset, split).blocks
+        evaluation, asked = analysis.evaluation, analysis.settings.explain
+        self.explain.setChecked(asked)
+        self._explain_control.setVisible(
+            asked or (evaluation.corpus.texts is not None and not evaluation.second_opinion)
+        )
+        return lambda: dataset_section(analysis).blocks

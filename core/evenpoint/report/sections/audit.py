@@ -5,15 +5,23 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from evenpoint.analysis import selections
+from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.audit import Audit
+from evenpoint.analysis.checkup import check_up
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.base.arrays import Ints
-from evenpoint.base.i18n import _, join_names, ngettext
+from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.balance import length_bins
-from evenpoint.report.blocks import Bars, BarSeries, Block, Colour, Column, Row, Table
+from evenpoint.report.blocks import Bars, BarSeries, Block, Colour, Column, Paragraph, Table
+from evenpoint.report.sections.checkup import wrong_labels
+from evenpoint.report.sections.weak_slices import not_searched
+from evenpoint.review.estimate import WORTH_CHECKING
+from evenpoint.review.remedies import REMEDIES
+from evenpoint.text.builtin import cannot_learn
 
 SHIFTED_SHARE = 0.05  # a class whose share differs this much between splits is worth a look
 
@@ -23,50 +31,110 @@ class _Check:
     name: str
     rows: Ints
     detail: str = ""
+    remedy: str = ""
     faulty: bool = True  # if it has documents
 
 
-def audit_blocks(dataset: Dataset) -> list[Block]:
-    checks = [*_of_texts(dataset), *_of_labels(dataset)]
-    colours: list[Colour] = ["bad" if len(check.rows) and check.faulty else "good" for check in checks]
+def audit_block(analysis: Analysis) -> Block:
+    """A line for each check that found something. The others, and those not run, are named below."""
+    dataset = analysis.dataset
+    checks = [*_by_built_in_model(analysis), *_of_texts(dataset), *_near_copies(analysis), *_of_labels(dataset)]
+    passed, checks = ([check for check in checks if bool(len(check.rows)) == found] for found in (False, True))
+    names = _("; ").join(check.name for check in passed)
+    note = join_sentences([_("None found: {checks}.").format(checks=names) if passed else "", _not_run(analysis)])
+    if not checks:
+        return Paragraph("audit", note)
+    colours: list[Colour] = ["bad" if check.faulty else "muted" for check in checks]
     columns = [
         Column(_("Check"), [check.name for check in checks], "text", colours=colours),
         Column(_("Documents"), np.array([len(check.rows) for check in checks]), "count"),
-        Column(_("Details"), [check.detail if len(check.rows) else "" for check in checks], "text"),
+        Column(_("Details"), [check.detail for check in checks], "text"),
     ]
-    note = _("Duplicates have the same text once white space is collapsed.")
-    table = Table(
-        "audit",
-        _("Audit of the whole corpus"),
-        columns,
-        note if dataset.audit else _("This corpus has no texts, so only its labels are checked."),
-        lambda row, _column: selections.of_corpus(checks[row].name, checks[row].rows),
-    )
-    return [Row([table, _lengths(dataset.audit)], (3, 2))] if dataset.audit and len(dataset.corpus) else [table]
+    if any(check.remedy for check in checks):
+        columns.append(Column(_("Remedy"), [each.remedy and _(REMEDIES[each.remedy].title) for each in checks], "text"))
+
+    def documents(row: int, _column: int) -> Selection:
+        return Selection(checks[row].name, lambda: checks[row].rows, remedy=checks[row].remedy)
+
+    return Table("audit", _("Audit of the whole corpus"), columns, note, documents)
+
+
+def _not_run(analysis: Analysis) -> str:
+    corpus, checkup = analysis.dataset.corpus, check_up(analysis)
+    if corpus.texts is None:
+        return _("This corpus has no texts, so only its labels are checked.")
+    if checkup is None:
+        return not_searched()
+    sentences = []
+    if checkup.near_duplicates is None:
+        sentences.append(_("Too many texts follow one pattern, so the search for near-duplicates was given up."))
+    if checkup.evaluation is None:
+        waiting = _("Not looked for, until the built-in model has run: wrong labels and classes that overlap.")
+        sentences.append(cannot_learn(corpus) or waiting)
+    return join_sentences(sentences)
+
+
+def _by_built_in_model(analysis: Analysis) -> Iterator[_Check]:
+    queue, checkup = wrong_labels(analysis), check_up(analysis)
+    if queue is None or queue.chances is None or checkup is None:
+        return
+    rows = queue.rows[queue.chances >= WORTH_CHECKING]
+    detail = _("worth checking on the Review tab; estimated wrong: {count:,.0f}").format(count=queue.chances.sum())
+    yield _Check(_("Likely wrong labels"), rows, detail)
+    pairs = [" / ".join(checkup.corpus.classes[code] for code in each.codes) for each in checkup.overlaps]
+    mixed = np.concatenate([rows[:0], *(each.mixed for each in checkup.overlaps)])
+    yield _Check(_("Classes that overlap"), pd.unique(mixed), join_names(pairs, 1), faulty=False)
+    for pile in checkup.piles:
+        name = _("Doubted labels where {condition}").format(condition=checkup.in_words(pile))
+        detail = _("{share:.1%} of {count:,} documents, against {usual:.1%} in the same classes").format(
+            share=len(pile.failed) / len(pile.places), count=len(pile.places), usual=pile.expected / len(pile.places)
+        )
+        yield _Check(name, pile.failed, detail)
 
 
 def _of_texts(dataset: Dataset) -> Iterator[_Check]:
     if (audit := dataset.audit) is None:
         return
-    for name, rows in ((_("Duplicates"), audit.duplicates), (_("One text, different labels"), audit.conflicting)):
-        texts = audit.distinct(rows)
-        yield _Check(
-            name, rows, ngettext("copies of {count:,} text", "copies of {count:,} texts", texts).format(count=texts)
-        )
+    for name, rows, remedy in (
+        (_("Duplicates"), audit.duplicates, "duplicates"),
+        (_("One text, different labels"), audit.conflicting, "conflicts"),
+    ):
+        count = audit.distinct(rows)
+        detail = ngettext("copies of {count:,} text", "copies of {count:,} texts", count).format(count=count)
+        yield _Check(name, rows, detail, remedy)
+    yield _Check(_("Empty"), audit.empty, _("nothing but white space"), "empty")
+    yield _Check(_("Damaged"), audit.damaged, _("broken bytes or NUL characters"), "damaged")
     if {"train", "test"} <= set(dataset.splits):
-        share = len(audit.leaked) / max(dataset.corpus.in_split("test").sum(), 1)
-        yield _Check(_("Leaked from training"), audit.leaked, _("{share:.1%} of the test split").format(share=share))
-    yield _Check(_("Empty"), audit.empty, _("nothing but white space"))
-    yield _Check(_("Damaged"), audit.damaged, _("broken bytes or NUL characters"))
+        yield _Check(_("Leaked from training"), audit.leaked, _share_of_test(dataset, audit.leaked), "leaks")
+
+
+def _near_copies(analysis: Analysis) -> Iterator[_Check]:
+    """Where all of them are exact copies, those have their own lines."""
+    dataset, checkup = analysis.dataset, check_up(analysis)
+    if checkup is None or dataset.audit is None or not (checkup.near_leaks and checkup.near_duplicates):
+        return
+    leaks, copies = checkup.near_leaks.rows, checkup.near_duplicates.rows
+    if {"train", "test"} <= set(dataset.splits) and not 0 < len(leaks) <= len(dataset.audit.leaked):
+        yield _Check(_("Near-duplicates of training texts"), leaks, _share_of_test(dataset, leaks), "near-leaks")
+    if not len(copies) or not np.isin(copies, dataset.audit.duplicates).all():
+        detail = _("within one split, exact copies included") if dataset.splits else _("exact copies included")
+        yield _Check(_("Near-duplicates"), copies, detail, faulty=False)
+
+
+def _share_of_test(dataset: Dataset, rows: Ints) -> str:
+    test = int((dataset.corpus.in_split("test") & dataset.corpus.kept).sum())
+    return _("{share:.1%} of the test split").format(share=len(rows) / max(test, 1))
 
 
 def _of_labels(dataset: Dataset) -> Iterator[_Check]:
     corpus = dataset.corpus
+    slips = join_names([f"{corpus.classes[typo]} → {corpus.classes[meant]}" for typo, meant in dataset.typos], 3)
+    yield _Check(_("Mistyped classes"), dataset.mistyped, slips, "typos")
     if corpus.multi_label:
-        rows = np.flatnonzero(corpus.gold.per_document == 0)
+        rows = np.flatnonzero((corpus.gold.per_document == 0) & corpus.labelled)
         yield _Check(_("No label"), rows, _("counted as the empty set"), faulty=False)
     else:
-        yield _Check(_("Unlabelled"), np.flatnonzero(~corpus.labelled), _("left out of every figure"))
+        yield _Check(_("Unlabelled"), np.flatnonzero(~corpus.labelled & corpus.kept), _("left out of every figure"))
     splits = {name: balance for name, balance in dataset.splits.items() if balance.documents and name != "unused"}
     if len(splits) < 2 or not corpus.classes:
         return
@@ -90,15 +158,16 @@ def _of_labels(dataset: Dataset) -> Iterator[_Check]:
         yield _Check(_("Largest shift in a class's share"), corpus.gold.members(code), detail, faulty=shifted)
 
 
-def _lengths(audit: Audit) -> Bars:
-    edges, bins = length_bins(audit.lengths)
+def lengths_chart(audit: Audit, rows: Ints) -> Bars:
+    lengths = audit.lengths[rows]
+    edges, bins = length_bins(lengths)
     names = [f"{low:,}" if high == low + 1 else f"{low:,} – {high - 1:,}" for low, high in pairwise(edges)]
 
     def of_length(index: int, _series: int) -> Selection:
-        return Selection(_("Of {range} characters").format(range=names[index]), lambda: np.flatnonzero(bins == index))
+        return Selection(_("Of {range} characters").format(range=names[index]), lambda: rows[bins == index])
 
     note = _("Shortest {shortest:,}, median {median:,.0f}, longest {longest:,}.").format(
-        shortest=audit.lengths.min(), median=np.median(audit.lengths), longest=audit.lengths.max()
+        shortest=lengths.min(), median=np.median(lengths), longest=lengths.max()
     )
     series = [BarSeries(_("Documents"), np.bincount(bins))]
     return Bars("lengths", _("Document length in characters"), names, series, note=note, documents=of_length)

@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 
 from evenpoint.analysis import selections
+from evenpoint.analysis.checkup import reads_texts
+from evenpoint.analysis.error_words import CellWords, cell_words
 from evenpoint.analysis.levels import ancestors, depth
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Bools, Ints, ratio
@@ -14,9 +16,12 @@ from evenpoint.data.finding import Selection
 from evenpoint.metrics.confusion import Confusion
 from evenpoint.report.blocks import Block, Column, HeatMap, Paragraph, Row, Table
 from evenpoint.report.numbers import shown
+from evenpoint.report.sections.checkup import join_words
+from evenpoint.report.sections.weak_slices import not_searched
 
 MOST_PAIRS = 1000  # on screen; the spreadsheets have all
 MOST_IN_A_GRID = 1000  # classes; beyond, only the list of filled cells is exported
+WITH_WORDS = 50  # pairs; the other cells show theirs on hover
 BESIDE_THE_PAIRS = 30  # classes; a larger matrix takes the whole width
 
 Scale = Literal["counts", "rows", "columns"]
@@ -58,14 +63,26 @@ def pairs_table(result: Result, confusion: Confusion, most: int | None) -> Table
     if len(result.listed) > BESIDE_THE_PAIRS or most is None:
         hint = _("As a share of everything counted for the gold class.")
         columns.append(Column(_("Of gold"), confusion.share_of_gold[cells], "share", hint=hint))
+    note = "" if len(cells) else _("This model makes no mistake.")
+    if words := _words(result):
+        found = [join_words(words.of(*cell)) for cell in np.column_stack([gold, predicted])[:WITH_WORDS].tolist()]
+        if any(found):
+            hint = _("What sets these documents apart from the rest of their gold class, the strongest first.")
+            columns.append(Column(_("Telling words"), found + [""] * (len(cells) - len(found)), "text", hint=hint))
+    elif result.evaluation.corpus.texts is not None:
+        note = note or not_searched()
     return Table(
         "pairs" if most else "all-pairs",
         _("Most confused pairs") if most else _("All confused pairs"),
         columns,
-        "" if len(cells) else _("This model makes no mistake."),
+        note,
         lambda row, _column: selections.in_cell(result, gold[row], predicted[row]),
         paper_rows=10,
     )
+
+
+def _words(result: Result) -> CellWords | None:
+    return cell_words(result) if reads_texts(result.evaluation, result.settings) else None
 
 
 def _axis(result: Result, confusion: Confusion) -> tuple[Ints, Ints]:
@@ -86,10 +103,14 @@ def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: 
         zip(("rows", "columns"), (confusion.share_of_gold, confusion.share_of_predicted)[order], strict=True)
     )
 
+    words = _words(result)
+
     def describe(*cell: int) -> str:
         gold, predicted = codes[list(cell[order])]
         count = confusion.count(gold, predicted)
-        return _(
+        found = words.of(int(gold), int(predicted)) if words and count and gold != predicted else []
+        telling = "\n" + _("Telling words: {words}").format(words=join_words(found)) if found else ""
+        text = _(
             "Gold: {gold}\nPredicted: {predicted}\nDocuments: {count:,}\n"
             "{of_gold} of the gold class, {of_predicted} of the predicted"
         ).format(
@@ -99,6 +120,7 @@ def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: 
             of_gold=shown(ratio(count, gold_totals[gold]), "share"),
             of_predicted=shown(ratio(count, predicted_totals[predicted]), "share"),
         )
+        return text + telling
 
     def documents(*cell: int) -> Selection:
         return selections.in_cell(result, *codes[list(cell[order])])

@@ -1,13 +1,14 @@
 """The corpus on its own: is it balanced, and what is in each class and split?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from evenpoint.analysis import selections
-from evenpoint.analysis.dataset import Dataset
-from evenpoint.analysis.findings import corpus_findings
-from evenpoint.base.arrays import Ints, ratio
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.findings import reading_findings
+from evenpoint.base.arrays import Bools, Ints, ratio
 from evenpoint.base.i18n import _, pgettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Selection
@@ -27,29 +28,37 @@ from evenpoint.report.blocks import (
     Tile,
     Tiles,
 )
-from evenpoint.report.sections.audit import audit_blocks
+from evenpoint.report.sections.audit import audit_block, lengths_chart
+from evenpoint.report.sections.checkup import checkup_tables
 
 MOST_PAIRS = 1000
 _SPLIT_COLOURS: tuple[Colour, ...] = ("accent", "pale", "muted", "good")
 
 
-def dataset_section(dataset: Dataset, split: str | None = None, with_findings: bool = True) -> Section:
-    """Of one split, or of the whole corpus with its splits side by side."""
-    corpus = dataset.corpus
-    balance = dataset.splits[split] if split else dataset.balance
-    splits = {} if split or len(dataset.splits) < 2 else dataset.splits
+def dataset_section(analysis: Analysis, with_findings: bool = True) -> Section:
+    """The balance is that of the documents in the scope, with their splits side by side."""
+    dataset, documents = analysis.dataset, analysis.documents
+    corpus, balance = dataset.corpus, dataset.balance_of(documents)
+    splits = {name: dataset.balance_of(documents & corpus.in_split(name)) for name in corpus.split_names}
+    splits = {name: each for name, each in splits.items() if each.documents}
+    splits = splits if len(splits) > 1 else {}
     blocks: list[Block] = [
         Paragraph("verdict", balance_in_words(corpus, balance), "lead"),
         balance_tiles(corpus, balance),
     ]
-    if with_findings and (found := corpus_findings(dataset)):
+    if with_findings and (found := reading_findings(dataset)):
         blocks.append(Findings("findings", _("Findings"), found))
+    blocks.append(audit_block(analysis))
     if corpus.classes:
-        bars, table = _bars(corpus, balance, split, splits), _table(corpus, balance, split, splits)
+        bars, table = _bars(corpus, balance, documents, splits), _table(corpus, balance, documents, splits)
         blocks.append(Row([bars, table], (2, 3) if splits else (1, 1)))
+    rows = np.flatnonzero(documents)
     if corpus.multi_label:
-        blocks.append(Row(list(_several_labels(corpus, split)), (2, 3)))
-    return Section("dataset", _("Dataset"), [*blocks, *audit_blocks(dataset)])
+        blocks.append(Row(list(_several_labels(corpus, rows)), (2, 3)))
+    blocks += checkup_tables(analysis)
+    if dataset.audit and len(rows):
+        blocks.append(lengths_chart(dataset.audit, rows))
+    return Section("dataset", _("Dataset"), blocks)
 
 
 def balance_in_words(corpus: Corpus, balance: Balance) -> str:
@@ -124,8 +133,8 @@ def balance_tiles(corpus: Corpus, balance: Balance) -> Tiles:
     return Tiles("balance", _("Balance"), tiles)
 
 
-def _bars(corpus: Corpus, balance: Balance, split: str | None, splits: dict[str, Balance]) -> Bars:
-    names: list[str | None] = [*splits] or [split]
+def _bars(corpus: Corpus, balance: Balance, documents: Bools, splits: dict[str, Balance]) -> Bars:
+    names: list[str | None] = [*splits, None]
     series = [
         BarSeries(name, each.counts, _SPLIT_COLOURS[index % len(_SPLIT_COLOURS)])
         for index, (name, each) in enumerate(splits.items())
@@ -135,17 +144,17 @@ def _bars(corpus: Corpus, balance: Balance, split: str | None, splits: dict[str,
         _("Documents per class"),
         corpus.classes,
         series or [BarSeries(_("Documents"), balance.counts)],
-        documents=lambda code, which: selections.in_class(corpus, code, names[which] if which >= 0 else split),
+        documents=lambda code, which: _in_class(corpus, code, names[which], documents),
     )
 
 
-def _table(corpus: Corpus, balance: Balance, split: str | None, splits: dict[str, Balance]) -> Table:
+def _table(corpus: Corpus, balance: Balance, documents: Bools, splits: dict[str, Balance]) -> Table:
     columns = [
         Column(_("Class"), corpus.classes, "text"),
         Column(_("Documents"), balance.counts, "count"),
         Column(_("Share"), balance.shares, "share"),
     ]
-    split_of_column = [split] * 3
+    split_of_column: list[str | None] = [None] * 3
     for name, each in splits.items():
         hint = _("The class's share of the documents in {split}.").format(split=name)
         columns += [Column(name, each.counts, "count"), Column(f"{name} %", each.shares, "share", hint=hint)]
@@ -154,13 +163,17 @@ def _table(corpus: Corpus, balance: Balance, split: str | None, splits: dict[str
         "classes",
         _("Class counts and shares"),
         columns,
-        documents=lambda code, column: selections.in_class(corpus, code, split_of_column[column]),
+        documents=lambda code, column: _in_class(corpus, code, split_of_column[column], documents),
     )
 
 
-def _several_labels(corpus: Corpus, split: str | None) -> Iterator[Block]:
-    rows = np.flatnonzero(corpus.in_split(split)) if split else np.arange(len(corpus))
-    gold = corpus.gold.take(rows) if split else corpus.gold
+def _in_class(corpus: Corpus, code: int, split: str | None, documents: Bools) -> Selection:
+    whole = selections.in_class(corpus, code, split)
+    return replace(whole, find=lambda: (rows := whole.find())[documents[rows]])
+
+
+def _several_labels(corpus: Corpus, rows: Ints) -> Iterator[Block]:
+    gold = corpus.gold.take(rows)
     sizes, counts = np.unique(gold.per_document, return_counts=True)
 
     def with_so_many(index: int, _series: int) -> Selection:

@@ -1,0 +1,181 @@
+"""What the texts show about a corpus: overlapping classes, telling words and near-duplicates."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from evenpoint.analysis import selections
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.checkup import Checkup, Pairs, check_up
+from evenpoint.analysis.comparison import Comparison
+from evenpoint.analysis.result import Result
+from evenpoint.base.i18n import _
+from evenpoint.data.finding import Selection
+from evenpoint.report.blocks import Column, Table
+from evenpoint.review.queue import Queue, join_labels, names_of
+from evenpoint.review.suspects import LabelQuality, suspects
+from evenpoint.text.differences import mark_differences
+
+MOST_PAIRS = 200
+
+
+def checkup_tables(analysis: Analysis) -> Iterator[Table]:
+    if (checkup := check_up(analysis)) is None:
+        return
+    tables = (_overlaps(checkup), _class_words(checkup), _without_leaks(analysis), _side_by_side(checkup))
+    yield from (table for table in tables if len(table))
+
+
+def wrong_labels(analysis: Analysis) -> Queue | None:
+    """By the built-in model alone. None without it."""
+    checkup = check_up(analysis)
+    return analysis.cache(_suspects_of, checkup) if checkup and checkup.evaluation is not None else None
+
+
+def checkup_json(analysis: Analysis) -> dict[str, Any]:
+    """For `corpus`. What was not looked for is null."""
+    checkup, classes = check_up(analysis), analysis.dataset.corpus.classes
+    leaks, copies = (checkup.near_leaks, checkup.near_duplicates) if checkup else (None, None)
+    answer: dict[str, Any] = {
+        "near_leaked": leaks and len(leaks.rows),
+        "near_duplicates": copies and len(copies.rows),
+        "typos": {classes[typo]: classes[meant] for typo, meant in analysis.dataset.typos},
+    }
+    if checkup and (analysis.settings.explain or analysis.settings.built_in):
+        queue = wrong_labels(analysis)
+        answer["estimated_wrong"] = None if queue is None or queue.chances is None else queue.chances.sum()
+        answer["wrong_label_piles"] = [
+            {"where": pile.where, "documents": len(pile.places), "doubted": len(pile.failed), "expected": pile.expected}
+            for pile in checkup.piles
+        ]
+        answer["overlaps"] = [
+            {
+                "classes": [classes[code] for code in each.codes],
+                "documents": len(each.mixed),
+                "share": each.share,
+                "words": each.telling,
+                "shared_words": each.shared,
+            }
+            for each in checkup.overlaps
+        ]
+        answer["class_words"] = {classes[code]: words for code, words in checkup.class_words.items()}
+    return answer
+
+
+def without_leaks_json(analysis: Analysis, result: Result) -> dict[str, Any] | None:
+    if (rest := _rest(analysis, result)) is None:
+        return None
+    metric = Comparison([result], analysis.metric).metric
+    return {"documents": len(rest.evaluation), "metric": metric.name, "value": rest.value(metric)}
+
+
+def join_words(words: list[str]) -> str:
+    return _(", ").join(words)
+
+
+def _suspects_of(checkup: Checkup) -> Queue:
+    assert checkup.evaluation is not None
+    return suspects(LabelQuality(checkup.evaluation))
+
+
+def _overlaps(checkup: Checkup) -> Table:
+    overlaps, classes = checkup.overlaps, checkup.corpus.classes
+    first, second = ([classes[each.codes[side]] for each in overlaps] for side in (0, 1))
+    hint = _("Of the two classes' documents, those that the built-in model takes for the other class.")
+    columns = [
+        Column(_("Class"), first, "text"),
+        Column(_("Its words"), [join_words(each.telling[0]) for each in overlaps], "text"),
+        Column(_("Other class"), second, "text"),
+        Column(_("The other's words"), [join_words(each.telling[1]) for each in overlaps], "text"),
+        Column(_("Words of both"), [join_words(each.shared) for each in overlaps], "text"),
+        Column(_("Mixed up"), np.array([each.share for each in overlaps]), "share", hint=hint),
+    ]
+
+    def documents(row: int, _column: int) -> Selection:
+        title = _("Mixed up between {first} and {second}").format(first=first[row], second=second[row])
+        return selections.of_corpus(title, overlaps[row].mixed)
+
+    note = _("Where few words tell two classes apart, sharpen their definitions or merge them.")
+    return Table("overlaps", _("Classes that overlap"), columns, note, documents)
+
+
+def _class_words(checkup: Checkup) -> Table:
+    corpus, codes = checkup.corpus, list(checkup.class_words)
+    columns = [
+        Column(_("Class"), [corpus.classes[code] for code in codes], "text"),
+        Column(_("Words"), [join_words(words) for words in checkup.class_words.values()], "text"),
+    ]
+    return Table(
+        "class-words",
+        _("Each class's telling words"),
+        columns,
+        _("A word that has nothing to do with its class is a shortcut that models will learn."),
+        lambda row, _column: selections.in_class(corpus, codes[row]),
+        paper_rows=100,
+    )
+
+
+def _rest(analysis: Analysis, result: Result) -> Result | None:
+    """Without the leaked documents, if there are both those and others."""
+    if (checkup := check_up(analysis)) is None or checkup.near_leaks is None or not len(checkup.near_leaks.rows):
+        return None
+    leaked = np.isin(result.evaluation.rows, checkup.near_leaks.rows)
+    return result.within(result.evaluation.where(~leaked)) if 0 < leaked.sum() < len(leaked) else None
+
+
+def _without_leaks(analysis: Analysis) -> Table:
+    metric = analysis.comparison.metric if analysis.comparison else analysis.metric
+    pairs = [(result, rest) for result in analysis.results if (rest := _rest(analysis, result))]
+    whole, without = (np.array([pair[side].value(metric) for pair in pairs]) for side in (0, 1))
+    columns = [
+        Column(_("Model"), [pair[0].name for pair in pairs], "text", colours=[pair[0].colour for pair in pairs]),
+        Column(_("With them"), whole),
+        Column(_("Without them"), without),
+        Column(_("Change"), without - whole, "change"),
+    ]
+    title = _("{metric} without the leaked test documents").format(metric=metric.title(analysis.settings.beta))
+    return Table("without-leaks", title, columns)
+
+
+def _side_by_side(checkup: Checkup) -> Table:
+    """Leaks come first, then pairs whose labels differ, then the least alike, which are the most worth seeing."""
+    corpus, none = checkup.corpus, Pairs(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
+    leaks, copies = checkup.near_leaks or none, checkup.near_duplicates or none
+    # Two that name each other are one pair.
+    once = np.unique(np.sort([copies.rows, copies.partners], axis=0), axis=1, return_index=True)[1]
+    rows, partners, jaccard = (
+        np.append(getattr(leaks, part), getattr(copies, part)[once]) for part in ("rows", "partners", "jaccard")
+    )
+    within, agree = np.arange(len(rows)) >= len(leaks.rows), corpus.gold.take(rows).equals(corpus.gold.take(partners))
+    note = _("[Brackets] mark the difference.")
+    if len(rows) > MOST_PAIRS:
+        note = _("[Brackets] mark the difference. These are {shown:,} of {pairs:,} pairs.")
+    note, order = note.format(shown=MOST_PAIRS, pairs=len(rows)), np.lexsort((jaccard, agree, within))[:MOST_PAIRS]
+    rows, partners = rows[order], partners[order]
+    assert corpus.texts is not None
+    marked = list(map(mark_differences, corpus.texts.take(rows), corpus.texts.take(partners)))
+
+    def labels(row: int, partner: int) -> str:
+        return " ≠ ".join(dict.fromkeys(join_labels(names_of(corpus, each)) for each in (row, partner)))
+
+    columns = [
+        Column(_("Document"), [pair[0] for pair in marked], "text"),
+        Column(_("Its near-duplicate"), [pair[1] for pair in marked], "text"),
+        Column(_("Label"), list(map(labels, rows.tolist(), partners.tolist())), "text"),
+    ]
+    if corpus.splits is not None:
+        splits = np.array([*corpus.split_names, ""])[corpus.splits.codes[rows]].tolist()
+        where = [split if same else _("leaked") for split, same in zip(splits, within[order], strict=True)]
+        columns.append(Column(_("Split"), where, "text"))
+    columns.append(
+        Column(_("Alike"), jaccard[order], "share", hint=_("The Jaccard index of their five-character runs."))
+    )
+    return Table(
+        "near-duplicates",
+        _("Near-duplicates side by side"),
+        columns,
+        note,
+        lambda row, _column: selections.of_corpus(_("Near-duplicates"), np.array([rows[row], partners[row]])),
+        paper_rows=15,
+    )
