@@ -93,7 +93,7 @@ def test_a_copy_follows_the_one_that_was_settled():
     corrections = Corrections.of(corpus := corpus_of("ab", ["same", "same"]))
     queue = suspects(LabelQuality(evaluation_of(corpus)))
     assert corrections.advice(queue, 1).suggested == ("a",)
-    corrections = corrections.plus([0], [corrections.draft(0, "b", "me", queue.key)])
+    corrections = corrections.then([corrections.draft(0, "b", "me", queue.key)])
     assert corrections.advice(queue, 1).suggested == ("b",)
 
 
@@ -114,7 +114,7 @@ def test_the_error_rate_rests_on_the_random_sample_alone():
     rows, corrections = spot_check(corpus).rows.tolist(), Corrections.of(corpus)
 
     def decide(row, labels, queue):
-        return corrections.plus([row], [corrections.draft(row, labels, "me", queue)])
+        return corrections.then([corrections.draft(row, labels, "me", queue)])
 
     for row in [rows[3], *rows[100:150]]:
         corrections = decide(row, ["c"], "suspects")

@@ -68,7 +68,9 @@ class LabelQuality:
             if model.scores is not None and model.scores.are_probabilities and len(codes) == 1:
                 chance = float(model.scores.column(int(codes[0])).at(np.array([position]))[0])
                 if chance > 0:
-                    name = _("{model} ({chance:.0%})").format(model=name, chance=min(chance, 1))
+                    name = _("{model} ({chance:.0%})").format(
+                        model=name, chance=min(chance, 0.99 if model.built_in else 1)
+                    )
             by_label.setdefault(self._names(answers, position), []).append(name)
         sentences = []
         if self.evaluation.multi_label:
