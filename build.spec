@@ -1,6 +1,7 @@
 """`pyinstaller build.spec` makes this system's executables in dist/. See docs/building.md."""
 
 import platform
+import plistlib
 import shutil
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ from icons import write_icon
 from trimming import UNUSED_MODULES, trimmed
 
 if lacking := borrowed.gather():
-    log.logger.warning("Building without %s. See “The font” in docs/building.md.", ", ".join(lacking))
+    log.logger.warning("Building without %s. See “What a build borrows” in docs/building.md.", ", ".join(lacking))
 
 found = Analysis(
     [str(CHECKOUT / "resources" / "packaging" / "launch.py")],
@@ -64,12 +65,12 @@ elif sys.platform == "darwin":
         icon=write_icon(WORK / "evenpoint.icns"),
         bundle_identifier="app.evenpoint.Evenpoint",
         version=__version__,
-        # Without these, macOS shows its own dialogs in English.
-        info_plist={"CFBundleLocalizations": ["en", "zh-Hans"]},
+        info_plist=plistlib.loads((CHECKOUT / "resources" / "packaging" / "Info.plist").read_bytes()),
     )
 else:
     folder(EXE(*code, exclude_binaries=True, name="evenpoint"))
     EXE(*code, binaries, datas, name=f"evenpoint-linux-{platform.machine()}")
     write_icon(DIST / "evenpoint" / "evenpoint.png")
-    shutil.copy(evenpoint_resources.path("evenpoint.desktop"), DIST / "evenpoint")
+    for name in ("evenpoint.desktop", "evenpoint.xml"):
+        shutil.copy(evenpoint_resources.path(name), DIST / "evenpoint")
 shutil.copy(notices, DIST / "evenpoint")

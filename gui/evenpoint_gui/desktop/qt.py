@@ -1,15 +1,28 @@
 """The one QApplication, for the window or just for drawing."""
 
 import sys
+from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QIcon
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFileOpenEvent, QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 
 import evenpoint_resources
 from evenpoint import __version__
 from evenpoint.base.i18n import _
 from evenpoint_gui.desktop.garbage import collect_between_events
+
+
+class Application(QApplication):
+    """Hears of the files that are double-clicked on macOS, which sends an event where others pass an argument."""
+
+    file_opened = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(Path(event.file()))
+            return True
+        return super().event(event)
 
 
 def application(headless: bool = False) -> QApplication:
@@ -19,7 +32,7 @@ def application(headless: bool = False) -> QApplication:
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_Use96Dpi)
     # On Windows the offscreen platform finds no fonts, and the native one needs no display anyway.
     offscreen = headless and sys.platform == "linux"
-    app = QApplication(["evenpoint", *(["-platform", "offscreen"] if offscreen else [])])
+    app = Application(["evenpoint", *(["-platform", "offscreen"] if offscreen else [])])
     collect_between_events(app)
     app.setApplicationName("Evenpoint")
     app.setOrganizationName("Evenpoint")

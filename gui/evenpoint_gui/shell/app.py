@@ -6,22 +6,26 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QTimer, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, QObject, QSettings, QTimer, QTranslator
 
 from evenpoint.base.i18n import LANGUAGES, language, set_language
-from evenpoint_gui.desktop.qt import application, missing_font_notice
+from evenpoint.project import is_saved_work
+from evenpoint_gui.desktop.qt import Application, application, missing_font_notice
 from evenpoint_gui.shell import appearance, crashes
 from evenpoint_gui.shell.menus import Menus
 from evenpoint_gui.shell.window import Window
 
 
-class Session:
+class Session(QObject):
     """Holds the one window. Every text in it is translated when it is built, so a new language needs a new window."""
 
     def __init__(self, code: str) -> None:
+        super().__init__()
         self._translator = QTranslator()
-        self._speak(code)
+        self._set_language(code)
         self.window = self._new_window()
+        if isinstance(app := application(), Application):
+            app.file_opened.connect(self._open_double_clicked)
 
     def switch_to(self, code: str) -> None:
         old, app = self.window, application()
@@ -30,13 +34,17 @@ class Session:
         app.setQuitOnLastWindowClosed(False)
         if old.close():
             QSettings().setValue("language", code)
-            self._speak(code)
+            self._set_language(code)
             self.window = self._new_window()
             self.window.take_over_from(old)
             old.deleteLater()
         app.setQuitOnLastWindowClosed(True)
 
-    def _speak(self, code: str) -> None:
+    def _open_double_clicked(self, path: Path) -> None:
+        if is_saved_work(path):  # macOS also sends the words of the command line, such as the script's name
+            self.window.open_paths([path])
+
+    def _set_language(self, code: str) -> None:
         set_language(code)
         application().removeTranslator(self._translator)
         translations = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
