@@ -3,6 +3,7 @@
 import re
 from pathlib import Path, PurePath
 
+import scipy
 from PyInstaller.depend.bindepend import get_imports
 
 Entry = tuple[str, str, str]  # the place in the bundle, the source, the kind
@@ -10,9 +11,11 @@ Entry = tuple[str, str, str]  # the place in the bundle, the source, the kind
 UNUSED_MODULES = [
     # Installed for development, and imported by some library if present.
     *("babel", "hypothesis", "mypy", "pygments", "pytest", "_pytest", "rich", "setuptools", "pkg_resources"),
-    *("cloudpickle", "jinja2", "lxml", "matplotlib", "PIL", "polars", "python_calamine", "scipy", "sklearn", "yaml"),
-    *("threadpoolctl", "typing_extensions"),
-    *("curses", "readline", "tkinter", "numpy.f2py", "pydoc_data"),
+    *("cloudpickle", "jinja2", "lxml", "matplotlib", "PIL", "polars", "sklearn", "threadpoolctl", "yaml"),
+    *("curses", "readline", "tkinter", "pydoc_data"),
+    # Of SciPy, only the sparse arrays are used.
+    *(f"scipy.{name}" for name in scipy.submodules if name != "sparse"),
+    *("scipy.sparse.csgraph", "scipy.sparse.linalg"),
     *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "PrintSupport", "Qml", "Quick", "UiTools")),
     # Arrow's network and cloud clients.
     *(f"pyarrow.{name}" for name in ("flight", "_flight", "_azurefs", "_gcsfs", "_hdfs", "_s3fs")),
@@ -38,6 +41,7 @@ _UNUSED_FILES = re.compile(
 _LINKED_ONLY = re.compile(
     r"""lib(?!python)[^/]*\.so[.\d]*$
       | pyarrow/(libarrow|arrow\w*\.dll)
+      | scipy\.libs/
       | PySide6/(Qt/lib/lib|Qt6\w*\.dll)""",
     re.VERBOSE,
 )
