@@ -6,7 +6,6 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from importlib import metadata
-from itertools import takewhile
 from pathlib import Path
 
 from evenpoint_resources import path
@@ -19,7 +18,8 @@ Evenpoint uses Qt and Qt for Python, unchanged, under the GNU Lesser General Pub
 They are shared libraries, which you may replace, in the program's folder or by building it anew from its source.
 The licence: https://www.gnu.org/licenses/lgpl-3.0.html
 Their source: https://code.qt.io
-The notices of the code that Qt includes, such as ICU: https://doc.qt.io/qt-6/licenses-used-in-qt.html"""
+The third-party code that Qt includes: https://doc.qt.io/qt-6/licenses-used-in-qt.html
+The executables quote its notices below, under “Third-party code in Qt”."""
 
 
 def notices() -> str:
@@ -55,8 +55,6 @@ def _licence_texts(installed: metadata.Distribution) -> Iterator[str]:
     for file in installed.files or ():
         if file.parts[0].endswith(".dist-info") and _LICENCE_FILE.search("/".join(file.parts[1:])):
             yield _text_of(file)
-        elif len(file.parts) == 1 and file.suffix == ".py":  # a package of one file may state it in its first comment
-            yield "\n".join(line[2:] for line in takewhile(lambda line: line[:1] == "#", _text_of(file).splitlines()))
 
 
 def _text_of(file: metadata.PackagePath) -> str:

@@ -1,18 +1,16 @@
-"""What Evenpoint asks of the system, adds to it, and owes to others."""
+"""What Evenpoint asks of the system, and owes to others."""
 
-import configparser
 import os
-import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QLibraryInfo, QStandardPaths
+from PySide6.QtCore import QLibraryInfo
 
 from evenpoint.base.errors import Refusal
-from evenpoint_gui.desktop import desktop_entry, system
+from evenpoint_gui.desktop import system
 from evenpoint_resources.licences import dependencies, notices
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux leaves this to the program")
@@ -69,23 +67,11 @@ def test_fcitx_is_reached_as_ibus(monkeypatch, chosen, used):
     assert os.environ["QT_IM_MODULE"] == used
 
 
-@on_linux
-def test_the_desktop_entry_starts_the_program_where_it_lies():
-    program = Path('/opt/我的 "程序" 100%/evenpoint')
-    desktop_entry.install(program)
-    data = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation))
-    file = configparser.ConfigParser(interpolation=None)
-    file.read(data / "applications/evenpoint.desktop", encoding="utf-8")
-    entry = file["Desktop Entry"]
-    assert shlex.split(entry["Exec"].replace("\\\\", "\\").replace("%%", "%")) == [str(program), "%F"]
-    assert (data / "icons/hicolor/scalable/apps" / f"{entry['Icon']}.svg").exists()
-
-
 def test_the_notices_cover_what_is_shipped_and_not_the_tools():
     shipped, text = dependencies("evenpoint"), notices()
-    assert {"numpy", "shiboken6", "et_xmlfile"} <= shipped
-    assert not {"pytest", "scipy", "scikit-learn"} & shipped
+    assert {"numpy", "shiboken6", "et_xmlfile", "scipy", "python-calamine"} <= shipped
+    assert not {"pytest", "scikit-learn"} & shipped
     assert all(f"\n{name} " in text for name in shipped)
     assert "Lesser General Public License" in text
     assert "Apache Arrow" in text
-    assert "Permission is hereby granted" in text.partition("\nliac-arff ")[2].partition("\nnatsort ")[0]
+    assert "Permission is hereby granted" in text.partition("\nnatsort ")[2].partition("\nnumpy ")[0]
