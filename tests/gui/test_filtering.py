@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from evenpoint_gui.shell.filter_bar import ConditionPopup
@@ -69,3 +70,11 @@ def test_the_point_on_the_coverage_curve_is_dragged_and_applied(sample, qtbot, c
     qtbot.keyClicks(tab.unsure.accuracy, "95\r")
     settle()
     assert sample.state.analysis.abstaining.figures(sample.state.analysis.results[0])["abstaining"]["accuracy"] >= 0.95
+
+
+def test_a_copied_table_states_the_filter(sample, settle):
+    sample.state.change(where=("length>30",))
+    settle()
+    sample.workspace.metrics.page.views["classes"].actions()[0].trigger()
+    assert QGuiApplication.clipboard().text().startswith("Class (Length is above 30)\t")
+    QGuiApplication.clipboard().clear()

@@ -25,6 +25,7 @@ class AgreementTab(Tab):
 
     def __init__(self, controls: ReviewControls) -> None:
         super().__init__(controls.state)
+        self.page.obeys_filter = False  # annotations are other files
         self._actions = actions = controls.annotators
         self.view = Segments([(key, _(title)) for key, (title, _blocks_of) in VIEWS.items()])
         self.settle = button(_("Settle the disagreements"), self._settle, "primary")

@@ -1,8 +1,10 @@
 """Tables and charts in their frames, with a title, a note and the ways to copy and save them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
@@ -22,6 +24,7 @@ from evenpoint_gui.widgets.controls import ElidedLabel, column, label, row, set_
 from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 Sources = Callable[[], list[Path]]
+Exported = TypeVar("Exported", Table, Chart)
 
 
 class Card(QFrame):
@@ -33,6 +36,7 @@ class Card(QFrame):
         super().__init__()
         set_properties(self, objectName="card")
         self._sources, self._body = sources, body
+        self.conditions: Callable[[], str] = str  # of the filter that is on, in words
         self._title, self._note = ElidedLabel("title"), label(role="aside", wrap=True)
         self.header = row(self._title, spacing=0)
         self.header.setStretch(0, 1)
@@ -67,6 +71,15 @@ class Card(QFrame):
         more.setMenu(menu)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
+    def stating_filter(self, block: Exported) -> Exported:
+        """What leaves the window says which documents it is about: in its title, or a table in its first heading."""
+        if not (conditions := self.conditions()):
+            return block
+        if isinstance(block, Table):
+            first, *others = block.columns
+            return replace(block, columns=[replace(first, title=f"{first.title} ({conditions})"), *others])
+        return replace(block, title=f"{block.title} ({conditions})")
+
     def save(self, name: str, kinds: dict[str, str], write: Callable[[Path, list[Path]], object]) -> None:
         if path := ask_where_to_save(self, name, kinds):
             try:
@@ -98,16 +111,20 @@ class TableCard(Card):
         self.describe(block.title, block.note)
 
     def _copy(self, written: Callable[[Table], str]) -> None:
-        QGuiApplication.clipboard().setText(written(self.table.as_sorted()))
+        QGuiApplication.clipboard().setText(written(self.stating_filter(self.table.as_sorted())))
 
     def _copy_as_table(self) -> None:
-        table, forms = self.table.as_sorted(), QMimeData()
+        table, forms = self.stating_filter(self.table.as_sorted()), QMimeData()
         forms.setText(tab_separated(table))
         forms.setHtml(as_html(table))
         QGuiApplication.clipboard().setMimeData(forms)
 
     def _save(self) -> None:
-        self.save(self.table.block.key, {".csv": _("CSV table")}, partial(write_csv, self.table.as_sorted()))
+        self.save(
+            self.table.block.key,
+            {".csv": _("CSV table")},
+            partial(write_csv, self.stating_filter(self.table.as_sorted())),
+        )
 
 
 class ChartCard(Card):
@@ -147,10 +164,10 @@ class ChartCard(Card):
             self._scroller.setMinimumHeight(min(height, MOST_HEIGHT + 20))
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setImage(Figure(self.chart.block).image())
+        QGuiApplication.clipboard().setImage(Figure(self.stating_filter(self.chart.block)).image())
 
     def _save(self) -> None:
         kinds = {".png": _("PNG picture"), ".svg": _("SVG drawing"), ".pdf": _("PDF document")}
-        dialog = ChartDialog(self, self.chart.block)
+        dialog = ChartDialog(self, self.stating_filter(self.chart.block))
         dialog.accepted.connect(lambda: self.save(self.chart.block.key, kinds, dialog.figure.save))
         dialog.open()

@@ -7,10 +7,12 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QWidget
 
+from evenpoint.analysis.filtering import conditions_in_words
+from evenpoint.base.i18n import join_names
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Findings, Heading, HeatMap, Paragraph, Plot, Row, Table, Tiles, flattened
 from evenpoint_gui.session.state import State
-from evenpoint_gui.views.cards import ChartCard, TableCard
+from evenpoint_gui.views.cards import Card, ChartCard, TableCard
 from evenpoint_gui.views.prose import FindingsView, TextView, TilesView
 from evenpoint_gui.widgets.controls import column, row, set_properties
 
@@ -33,6 +35,7 @@ class Page(QScrollArea):
         self._column = column(spacing=GAP, margins=(14, 8, 16, 12))
         self._content.setLayout(self._column)
         self.setWidget(self._content)
+        self.obeys_filter = True
         self.blocks: Sequence[Block] = ()
         self.views: dict[str, Any] = {}
         self._shown: dict[str, Block] = {}
@@ -85,6 +88,8 @@ class Page(QScrollArea):
             case _:
                 view = ChartCard(block, self._sources)
                 view.dragged.connect(self.dragged)
+        if isinstance(view, Card):
+            view.conditions = self._conditions
         if hasattr(view, "picked"):
             view.picked.connect(self.picked)
         view.setParent(self._content)
@@ -94,6 +99,14 @@ class Page(QScrollArea):
         view.setSizePolicy(policy)
         view.ensurePolished()
         return view
+
+    def _conditions(self) -> str:
+        analysis = self._state.analysis
+        return (
+            join_names(conditions_in_words(analysis.loaded, analysis.settings.where))
+            if analysis and self.obeys_filter
+            else ""
+        )
 
     def _sources(self) -> list[Path]:
         return self._state.sources

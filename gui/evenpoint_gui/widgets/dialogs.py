@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from evenpoint.base.i18n import _
 
 
 def ask_for_files(parent: QWidget, title: str) -> list[Path]:
+    _translate_next_dialog()
     names, _kind = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()))
     return [_remembered(Path(name)) for name in names]
 
 
 def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    _translate_next_dialog()
     name = QFileDialog.getExistingDirectory(parent, title, str(_last_folder()))
     return _remembered(Path(name)) if name else None
 
@@ -22,6 +24,7 @@ def ask_where_to_save(parent: QWidget, name: str, kinds: dict[str, str]) -> Path
     """`kinds` gives each suffix its description. The path ends in one of them. A folder's is empty."""
     filters = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
     suggested = _last_folder() / f"{name}{next(iter(kinds))}"
+    _translate_next_dialog()
     chosen, kind = QFileDialog.getSaveFileName(parent, _("Save"), str(suggested), ";;".join(filters))
     if not chosen:
         return None
@@ -38,6 +41,17 @@ def confirmed(parent: QWidget, question: str) -> bool:
     box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
     box.setDefaultButton(QMessageBox.StandardButton.No)
     return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def _translate_next_dialog() -> None:
+    """Qt's own file dialog, which shows where the system has none, lacks two labels in its Chinese catalogue."""
+
+    def translate() -> None:
+        if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
+            dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("&Look in:"))
+            dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &type:"))
+
+    QTimer.singleShot(0, translate)
 
 
 def _last_folder() -> Path:
