@@ -157,7 +157,8 @@ class Analysis:
             message = _("No class is to be worse than in “{name}”, which is not one of {known}.")
             raise Refusal(message.format(name=baseline, known=join_names([*dict.fromkeys(shown.values())], 8)))
         if len(set(self.systems.values())) < 2:
-            raise Refusal(_("There is no other model to hold against {name}.").format(name=baseline))
+            remedy = _("If its runs are versions to compare, add --system '*='.") if len(shown) > 1 else ""
+            raise Refusal(_("There is no other model to hold against {name}.").format(name=baseline), remedy)
         if lacking := [result.name for result in self.results if result.model.predicted is None]:
             message = _("Recall cannot be compared until a threshold is chosen for {models}.")
             raise Refusal(message.format(models=join_names(lacking)))

@@ -118,15 +118,15 @@ class Outcome:
 
         Infinite where none would: the figure is at the limit, or the runs scatter across it.
         """
-        open_, limit, more = self.straddles, self.rule.limit, np.zeros(len(self.values))
-        values, of_runs = self.values[open_], self.run_margins[open_] ** 2
-        end = np.where(values > limit, *self.intervals[open_].T)
+        unsettled, limit, more = self.straddles, self.rule.limit, np.zeros(len(self.values))
+        values, of_runs = self.values[unsettled], self.run_margins[unsettled] ** 2
+        end = self.intervals[unsettled, (values <= limit).astype(int)]
         room = (values - limit).round(12) ** 2 - of_runs
         shrinkage = ((end - values) ** 2 - of_runs) / np.where(room > 0, room, np.nan)
         if self.rule.metric.row.interval != "bootstrap" and not self.rule.metric.average:
             # A score interval takes its variance at its end, which is to move to the limit.
             shrinkage *= np.nan_to_num(ratio(limit * (1 - limit), end * (1 - end)), posinf=1)
-        more[open_] = np.where(room > 0, np.maximum((shrinkage - 1) * self.system.sizes.max(), 1), np.inf)
+        more[unsettled] = np.where(room > 0, np.maximum((shrinkage - 1) * self.system.sizes.max(), 1), np.inf)
         return more
 
     @property

@@ -102,7 +102,8 @@ def bootstrap(sample: Sample) -> Iterator[list[Tally]]:
     random = np.random.default_rng(SEED)
     units = Units.of(sample, random)
     draws = units.copies.sum()
-    for size in units.batches(int(np.clip(400_000 // sample.classes, 100, 1000))):
+    # With few documents, their own noise dwarfs that of few resamples.
+    for size in units.batches(int(np.clip(min(400_000 // sample.classes, max(5 * draws, 200)), 100, 1000))):
         drawn = random.multinomial(draws, units.copies / draws, size)
         # Units differ in size, so each resample is scaled back to the number of rows.
         weights = drawn * ratio(sample.gold.documents, drawn @ units.sizes)[:, None]
