@@ -38,7 +38,8 @@ def apply_scope(evaluation: Evaluation, scope: Scope) -> Scoped:
                 message = _("All predictions are for the split “{split}”, so none is left to judge the thresholds on.")
                 raise Refusal(message.format(split=scope.tune_on))
         held_out = corpus.held_out(wanted, prefer_test=bool(scope.tune_on))
-        if (wanted & ~held_out & corpus.in_split("train")).any():
+        own = [model for model in shown if not model.built_in]
+        if own and (wanted & ~held_out & corpus.in_split("train") & _covered(evaluation, own)).any():
             findings.append(_train_left_out(corpus, held_out))
         wanted = held_out
     rows, places = meeting(evaluation, scope.where)
