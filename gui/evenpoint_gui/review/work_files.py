@@ -24,6 +24,7 @@ class WorkFiles(QObject):
     """The window's side of saved work."""
 
     saved = Signal(Path)  # saved work was written or opened
+    saved_anew = Signal()  # under a name that the user has just chosen
     wants_answer = Signal(object, object, object)  # inputs, the refusal that asks, and what takes the settled inputs
 
     def __init__(self, state: State, window: QWidget) -> None:
@@ -60,7 +61,9 @@ class WorkFiles(QObject):
     def save_as(self) -> bool:
         named = self._project.saved_as or next(iter(self._state.sources), Path("work"))
         path = ask_where_to_save(self._window, named.stem, {SUFFIX: _("Evenpoint work")})
-        return bool(path and self._attempt(lambda: self._state.save(path)))
+        if is_saved := bool(path and self._attempt(lambda: self._state.save(path))):
+            self.saved_anew.emit()
+        return is_saved
 
     def close(self) -> bool:
         """False if the user would rather stay."""

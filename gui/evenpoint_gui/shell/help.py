@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QDialog, QMessageBox, QPlainTextEdit, QTextBrowser
 import evenpoint_resources
 from evenpoint import __version__
 from evenpoint.base.i18n import N_, _, language
-from evenpoint_gui.desktop import desktop_entry
 from evenpoint_gui.widgets import theme
 from evenpoint_gui.widgets.controls import name_list, row, set_properties, tell
 
@@ -110,11 +109,6 @@ class _Browser(QTextBrowser):
                 frame.setBottomMargin(12)
                 frame.setBorderBrush(theme.current().colour("edge"))
                 table.setFormat(frame)
-
-
-def add_to_desktop(parent: QWidget) -> None:
-    desktop_entry.install()
-    tell(parent, _("Evenpoint is now in the applications menu."), QMessageBox.Icon.Information)
 
 
 def show_licences(parent: QWidget) -> None:

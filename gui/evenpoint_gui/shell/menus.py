@@ -8,9 +8,9 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from evenpoint.base.i18n import LANGUAGES, _, language
-from evenpoint_gui.desktop import desktop_entry
-from evenpoint_gui.shell import appearance
-from evenpoint_gui.shell.help import Manual, add_to_desktop, show_about, show_licences
+from evenpoint_gui.desktop import file_type
+from evenpoint_gui.shell import appearance, double_click
+from evenpoint_gui.shell.help import Manual, show_about, show_licences
 from evenpoint_gui.shell.recent import described, recent
 from evenpoint_gui.shell.window import Window
 from evenpoint_gui.tabs.guide import GuideDialog
@@ -121,8 +121,9 @@ class Menus(QObject):
         add(_("&Six classic corpora"), lambda: Manual("corpora", window).show())
         add(_("&Which metric should I use?"), lambda: GuideDialog(window.state, window).open(), needs_work=True)
         self.help.addSeparator()
-        if desktop_entry.IS_OFFERED:
-            add(_("Add to the &applications menu"), partial(add_to_desktop, window))
+        if file_type.IS_OFFERED:
+            add(_("Open saved work by &double-click"), partial(double_click.register, window))
+            window.work_files.saved_anew.connect(partial(double_click.offer_once, window))
         add(_("Third-party &licences"), partial(show_licences, window))
         add(_("A&bout Evenpoint"), partial(show_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
 
