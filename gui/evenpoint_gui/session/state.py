@@ -89,9 +89,13 @@ class State(QObject):
         return self.snapshot.setup.paths
 
     @property
+    def chosen_name(self) -> str:
+        return str(QSettings().value("desk/author") or "")
+
+    @property
     def author(self) -> str:
-        if name := QSettings().value("desk/author"):
-            return str(name)
+        if self.chosen_name:
+            return self.chosen_name
         with suppress(OSError, KeyError, ImportError):  # a system that names no user
             return getpass.getuser()
         return ""
