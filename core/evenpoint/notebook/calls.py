@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from evenpoint.data.options import COUNT, FIGURES, Option
+from evenpoint.data.options import COUNT, OUTPUT, Option
 from evenpoint.notebook.results import Results
 from evenpoint.notebook.tables import Data, as_inputs
 from evenpoint.project.options import Request
@@ -26,13 +26,11 @@ def suspects(
     *predictions: Data | Mapping[str, Data], corpus: Data | None = None, top: int = 20, **options: Any
 ) -> pd.DataFrame:
     """The `top` labels most likely to be wrong, with a suggestion and the reason for each."""
-    snapshot, most = (
-        _open(predictions, corpus, options, for_suspects=True),
-        Option(FIGURES, "", COUNT).check("top", top),
-    )
+    most = Option(OUTPUT, "", COUNT).check("top", top)
+    snapshot = _open(predictions, corpus, options, for_suspects=True)
     found = suspects_json(snapshot.open_suspects(), snapshot.analysis.loaded.corpus, most, snapshot.findings)
     frame = pd.DataFrame(found.pop("suspects"), columns=["id", "label", "suggested", "reason"])
-    frame.attrs = found
+    frame.attrs.update(found.items())
     return frame
 
 

@@ -23,6 +23,7 @@ PAGES = {
     "systems": N_("Systems and seeds"),
     "acceptance": N_("Acceptance"),
     "slices": N_("Filters, slices and unsure models"),
+    "texts": N_("Reading the texts"),
     "review": N_("Review and repair"),
     "annotators": N_("Annotators"),
     "exports": N_("Exports"),
