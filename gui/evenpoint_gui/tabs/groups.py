@@ -9,6 +9,7 @@ from evenpoint.report.blocks import Block
 from evenpoint.report.sections.groups import groups_blocks
 from evenpoint.report.sections.requirements import with_telling_digits
 from evenpoint.report.sections.slices import slices_tables
+from evenpoint.report.sections.weak_slices import weak_slices_blocks
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
 from evenpoint_gui.widgets.controls import Choice
@@ -39,10 +40,9 @@ class GroupsTab(Tab):
         self.by.set_options([(None, _("Nothing")), *((name, grouping_title(evaluation, name)) for name in known)])
         self.by.set_value(analysis.by)
         self._matrix_control.setVisible(bool(analysis.by and result.model.predicted))
-        if not analysis.by and analysis.settings.slices:
-            return lambda: list(slices_tables(analysis, (result,)))
         if not analysis.by:
-            return needs(_("Choose what to group by, above, to see where the model is weak and how much it varies."))
+            choose = needs(_("Choose what to group by, above, to see where the model is weak and how much it varies."))
+            return lambda: [*weak_slices_blocks(result), *slices_tables(analysis, (result,))] or choose()
         self.group.set_options([(None, _("The weakest group")), *((name, name) for name in analysis.group_names)])
         group = self.group.value
         return lambda: with_telling_digits(

@@ -24,14 +24,16 @@ from evenpoint.report.numbers import shown
 from evenpoint.report.sections.compare import figure_column, interval_note
 from evenpoint.report.sections.confusion import confusion_blocks
 from evenpoint.report.sections.slices import slices_tables
+from evenpoint.report.sections.weak_slices import weak_slices_tables
 
 MOST_DRAWN = 20
 MOST_WITH_CURVES = 100  # more groups get a column of AUC only if it is the headline metric
 MOST_CLASSES_ON_PAPER = 30
 
 
-def groups_section(analysis: Analysis) -> Section | None:
+def groups_section(analysis: Analysis, with_weak_slices: bool = True) -> Section | None:
     blocks: list[Block] = [*slices_tables(analysis, analysis.results)]
+    blocks += weak_slices_tables(analysis) if with_weak_slices else []
     if not analysis.by or not analysis.groups:
         return Section("groups", _("Groups"), blocks) if blocks else None
     several = len(analysis.results) > 1
@@ -47,7 +49,7 @@ def groups_section(analysis: Analysis) -> Section | None:
 
 def groups_in_brief(analysis: Analysis) -> Iterator[Block]:
     """For the command's summary: each model's weakest group, and every group's figures."""
-    if section := groups_section(analysis):
+    if section := groups_section(analysis, with_weak_slices=analysis.settings.explain):
         yield Heading("groups", section.title)
         for block in section.blocks:
             if isinstance(block, Table) and block.subject:

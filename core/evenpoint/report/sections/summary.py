@@ -116,6 +116,8 @@ def _what_was_evaluated(analysis: Analysis) -> str:
             len(names),
         )
         sentences.append(text.format(models=join_names(names, 8), documents=run_starts(evaluation.rows).sum()))
+        if any(result.model.built_in for result in analysis.results):
+            sentences.append(_("“built-in” is Evenpoint's own model, trained on this corpus as a baseline."))
         if evaluation.split_names:
             sentences.append(_("They come from: {splits}.").format(splits=join_names(evaluation.split_names)))
         if evaluation.positive is not None:

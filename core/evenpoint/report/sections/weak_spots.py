@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.checkup import check_up
 from evenpoint.analysis.requirements import Rule
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.systems import System
@@ -68,10 +69,13 @@ def nothing_found(analysis: Analysis, only: Result | None = None) -> str:
     """Names the checks that could be made, so that no other is taken to have passed."""
     corpus, results = analysis.dataset.corpus, [only] if only else analysis.results
     has_labels, has_texts = any(result.counts for result in results), corpus.texts is not None
+    has_splits = {"train", "test"} <= set(corpus.split_names)
     checks = {
         _("how the files were read"): True,
         _("one text with different labels"): has_texts,
-        _("test texts copied from training"): has_texts and {"train", "test"} <= set(corpus.split_names),
+        _("test texts copied from training"): has_texts and has_splits,
+        _("near-duplicates of them"): has_splits and bool((checkup := check_up(analysis)) and checkup.near_leaks),
+        _("mistyped classes"): True,
         _("the lead over always answering the largest class"): has_labels and not corpus.multi_label,
         _("the gap between large and small classes"): has_labels,
         _("classes that are unknown or never predicted"): has_labels,

@@ -20,6 +20,7 @@ from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
 from evenpoint.data.settings import Settings
 from evenpoint.report.sections.slices import slices_json
+from evenpoint.report.sections.weak_slices import explanations_json
 
 Answer = dict[str, Any]
 
@@ -31,7 +32,10 @@ def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]
         return _with_uncertainty(model_answer(result), result)
 
     models = [
-        whole(result) | analysis.abstaining.figures(result) | slices_json(analysis, result)
+        whole(result)
+        | analysis.abstaining.figures(result)
+        | slices_json(analysis, result)
+        | explanations_json(analysis, result)
         for result in analysis.results
     ]
     for model, groups in zip(models, analysis.groups.values(), strict=False):

@@ -13,6 +13,7 @@ from evenpoint.analysis.result import Result
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.report.sections.answers import answers_json
+from evenpoint.report.sections.checkup import checkup_json
 from evenpoint.report.writers.json_comparison import comparison_json
 
 Json = dict[str, Any]
@@ -21,7 +22,7 @@ Json = dict[str, Any]
 def report_json(analysis: Analysis) -> Json:
     return {
         "version": __version__,
-        "corpus": corpus_json(analysis.dataset),
+        "corpus": corpus_json(analysis.dataset) | checkup_json(analysis),
         "where": analysis.settings.where,
         **comparison_json(analysis, model_json),
         "findings": [{"code": finding.code, "text": finding.text} for finding in findings(analysis)],
