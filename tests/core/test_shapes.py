@@ -195,6 +195,11 @@ def test_tags_of_words_are_no_set_of_labels(tmp_path):
     assert loaded(tmp_path, corpus=content, gold="rude").classes == ("0", "1")
 
 
+def test_answers_that_name_no_class_are_not_taken_for_the_texts(tmp_path):
+    content = "true_label\tmodel_output\n" + lines("{code}\t{text}")
+    assert refusal(tmp_path, content).question.option == "predicted"
+
+
 def test_figures_under_a_table_are_no_documents(tmp_path):
     result = loaded(tmp_path, "id,text,label,prediction\n1,x,1,1\n2,y,0,1\n3,z,0,0\n,,,\n,,Accuracy,0.67\n")
     assert predicted(result) == ["1", "1", "0"]

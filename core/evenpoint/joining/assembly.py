@@ -21,7 +21,7 @@ from evenpoint.data.run_names import with_folders
 from evenpoint.data.splits import find_split
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining.alignment import align, apply_missing_policy
-from evenpoint.joining.answer_columns import REFERENCE_NAMES, own_answers, short_labels
+from evenpoint.joining.answer_columns import REFERENCE_NAMES, is_answer_name, own_answers, short_labels
 from evenpoint.joining.checks import (
     check_corpus,
     check_gold,
@@ -216,7 +216,8 @@ class Assembly:
         used = {file.roles.id, file.text_column, file.roles.split, *task.gold_columns}
         free = {name: column for name, column in file.table.columns.items() if name not in used}
         samples = [cells.sample(column) for column in free.values()]
-        if any(is_unnamed(name) and holds_classes(column) for name, column in free.items()):
+        answers = any(map(is_answer_name, file.table.columns.keys() - file.roles.taken))
+        if answers or any(is_unnamed(name) and holds_classes(column) for name, column in free.items()):
             return True
         return any(cells.are_scores(given) or task.vocabulary.code(given[0]) is not None for given in samples)
 

@@ -131,7 +131,7 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
         found = [named, *found]
     elif hinted := [name for name in others if hints_at_labels(name)] or labels[: len(labels) == 1]:
         found = hinted
-    elif len(indicators) > len(others) or file.roles.predicted or file.roles.score:
+    elif len(indicators) > 2 * len(others) or file.roles.predicted or file.roles.score:
         found = []
     if len(found) > 1 and not are_aliases(file.table, found):
         raise _ask_for_gold(file, _("{file}: any of the columns {columns} could hold the gold labels."), tuple(found))
