@@ -11,11 +11,13 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QMessageBox
 
 from evenpoint.base.errors import Refusal
 from evenpoint.project import SUFFIX
 from evenpoint_gui.desktop import desktop_entry, file_type
 from evenpoint_gui.shell import app, double_click
+from evenpoint_gui.shell.menus import Menus
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -104,3 +106,14 @@ def test_it_is_offered_once_and_again_only_where_a_yes_has_gone_stale(
         double_click.offer_once(None)
     assert len(executable.asked) == asked
     assert executable.registered == [tmp_path / folder / "Evenpoint.exe" for folder in folders]
+
+
+def test_saving_offers_it_and_the_help_menu_overrules_a_no(executable, sample, monkeypatch, tmp_path):
+    executable.answer = "no"
+    monkeypatch.setattr("evenpoint_gui.review.work_files.ask_where_to_save", lambda *_: tmp_path / "a.evenpoint")
+    assert sample.work_files.save()
+    assert (len(executable.asked), executable.registered) == (1, [])
+    [entry] = [action for action in sample.findChild(Menus).help.actions() if "double-click" in action.text()]
+    entry.trigger()
+    assert executable.registered == [tmp_path / "Evenpoint.exe"]
+    assert "now opens it" in sample.findChild(QMessageBox).text()

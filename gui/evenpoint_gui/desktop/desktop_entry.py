@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
@@ -13,7 +12,6 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.files import make_folder, replacing
 from evenpoint.base.i18n import _
 
-IS_OFFERED = sys.platform == "linux" and hasattr(sys, "frozen")
 # Desktops read only the indexes that these programs make of a folder. With each is its package.
 INDEXERS = {
     "update-mime-database": ("mime", "shared-mime-info"),
@@ -21,7 +19,7 @@ INDEXERS = {
 }
 
 
-def install(program: Path = Path(sys.executable)) -> None:
+def install(program: Path) -> None:
     data = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation))
     entry = evenpoint_resources.path("evenpoint.desktop").read_text(encoding="utf-8")
     icon = evenpoint_resources.path("icons", "evenpoint.svg").read_text(encoding="utf-8")
