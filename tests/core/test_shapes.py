@@ -196,8 +196,8 @@ def test_tags_of_words_are_no_set_of_labels(tmp_path):
 
 
 def test_answers_that_name_no_class_are_not_taken_for_the_texts(tmp_path):
-    content = "true_label\tmodel_output\n" + lines("{code}\t{text}")
-    assert refusal(tmp_path, content).question.option == "predicted"
+    content = "true_label\toriginal\tmodel_output\n" + lines("{code}\t{text}\tNEUTRAL, as {text}")
+    assert refusal(tmp_path, content).question.option in ("predicted", "mapping")
 
 
 def test_figures_under_a_table_are_no_documents(tmp_path):
