@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from evenpoint.base.arrays import Ints, pair_keys, ranges
+from evenpoint.base.arrays import Floats, Ints, pair_keys, ranges
 from evenpoint.base.progress import step
 from evenpoint.data.texts import Texts, kept_with_texts
 from evenpoint.text.characters import Characters, hash_runs
@@ -30,6 +30,7 @@ class Terms:
     counts: csr_array  # texts × terms
     first: Ints  # each term's words, as `Tokens` numbers them
     second: Ints  # `NO_WORD` for a single word
+    cohesion: Floats  # the share of its rarer word's occurrences that are in the term
 
     def of(self, rows: Ints) -> Ints:
         """Each of these texts' terms, end to end."""
@@ -83,7 +84,9 @@ def count_terms(texts: Texts) -> Terms:
     counts = _count(rows, columns, (len(texts), words + len(pairs)))
     shared = np.flatnonzero(_holders(counts) > 1)
     first, second = np.append(np.arange(words), pairs >> 32), np.append(np.full(words, NO_WORD), pairs & 0xFFFFFFFF)
-    return Terms(counts[:, shared], first[shared], second[shared])
+    first, second, occurrences = first[shared], second[shared], np.bincount(columns)
+    rarer = np.minimum(occurrences[first], occurrences[np.where(second == NO_WORD, first, second)])
+    return Terms(counts[:, shared], first, second, occurrences[shared] / rarer)
 
 
 @kept_with_texts

@@ -14,6 +14,7 @@ from evenpoint.text.words import LONGEST, NO_WORD, UNSPACED, split_words, tokeni
 LEAST_STRENGTH = 6.6  # G², which chance reaches once in a hundred
 LEAST_RATIO = 2  # of a word's rate among the documents to its rate among the others
 LONE_CHARACTER = 0.3  # the weight of a word of one character, which says less than the pairs that it is part of
+LEAST_COHESION = 0.04  # below it, two Chinese characters are mostly the end of one word and the start of the next
 MOST_MARKED = 8  # terms in a text
 _LONGEST_PHRASE = {True: 8, False: 3}  # in characters of an unspaced script, and in other words
 _PARTICLES = "的了和与及之"  # a run of characters that begins or ends with one crosses the edge of a word
@@ -58,6 +59,8 @@ def _name_terms(texts: Texts, terms: Ints, strength: Floats, rows: Ints, most: i
     if not len(terms):
         return []
     table, tokens = count_terms(texts), tokenise(texts)
+    whole = ~tokens.unspaced[table.first[terms]] | (table.cohesion[terms] >= LEAST_COHESION)
+    terms, strength = terms[whole], strength[whole]
     lone = (table.second[terms] == NO_WORD) & (
         np.asarray(pc.utf8_length(tokens.spellings.take(table.first[terms]))) == 1
     )
@@ -105,7 +108,7 @@ def _keyness(inside: Ints, size: int, outside: Ints, others: int) -> Floats:
     strength = 2 * (
         likelihood(inside, size) + likelihood(outside, others) - likelihood(inside + outside, size + others)
     )
-    tells = (inside > 1) & (inside / size >= LEAST_RATIO * outside / others) & (strength >= LEAST_STRENGTH)
+    tells = (inside >= (2 if size < 20 else 3)) & (inside / size >= LEAST_RATIO * outside / others) & (strength >= LEAST_STRENGTH)
     # Common words reach a high G² by their numbers alone, so it is discounted by how much the others use them.
     return np.where(tells, strength * (1 - outside / others * size / np.maximum(inside, 1)), 0)
 
@@ -119,7 +122,7 @@ def _complete(texts: Texts, words: list[int], rows: Ints) -> list[int]:
     for offset, word in enumerate(words[1:], 1):
         at = at[tokens.beside(at + offset - 1, 1) == word]
     for side in (1, -1):
-        while len(words) < _LONGEST_PHRASE[unspaced] and len(at) > 2:
+        while len(words) < _LONGEST_PHRASE[unspaced] and len(at) > (1 if unspaced else 2):
             neighbours = tokens.beside(at + (len(words) - 1) * (side > 0), side)
             values, counts = np.unique(neighbours, return_counts=True)
             word = int(values[counts.argmax()])
