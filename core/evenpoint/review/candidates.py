@@ -12,7 +12,8 @@ from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.scores import Scores
 
-FAVOURITES = 8  # of each model, per document
+RANGE_FROM = 50_000  # scores of each class
+MOST_AS_MATRIX = 200  # classes
 TINY = 1e-12  # probabilities below this say nothing more
 
 
@@ -61,31 +62,46 @@ class Candidates:
 class ModelEvidence:
     """One model's answers on a common footing, whether they are probabilities, margins or bare labels."""
 
-    def __init__(self, model: Model, evaluation: Evaluation) -> None:
+    def __init__(self, model: Model, evaluation: Evaluation, favourites: int) -> None:
+        self._most = favourites  # classes per document
         self._scores, self._multi_label = model.scores, evaluation.multi_label
         self._evaluation = evaluation
         if model.scores is None:
             assert model.predicted is not None
             self.answers = model.predicted
-            self._floor, self._totals = 0.0, model.predicted.per_document.astype(np.float64)
+            self._floor = 0.0
             return
         self.answers = model.scores.top() if model.predicted is None else model.predicted
         self._probabilities = model.scores.are_probabilities
         self._low, self._high = _telling_range(model.scores)
         self._floor = float(self._log_scale(np.array([self._low]))[0])
-        self._best, self._totals = self._survey(model.scores)
+        columns = model.scores.columns.values()
+        self._dense = 0 < len(columns) <= MOST_AS_MATRIX and all(column.rows is None for column in columns)
 
-    def favourites(self, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
+    def survey(self, positions: Ints) -> tuple[Ints, Floats]:
+        """Each of these documents' best classes, and the sum of its evidence."""
+        step()
+        if self._scores is None:
+            return np.full((len(positions), self._most), NO_LABEL), self.answers.per_document[positions].astype(float)
+        if not self._dense:
+            return self._sparse_survey[0][positions], self._sparse_survey[1][positions]
+        codes, columns = np.array(list(self._scores.columns)), self._scores.columns.values()
+        values = self._log_scale(np.array([column.at(positions) for column in columns])).T - self._floor
+        places = np.argpartition(values, max(len(codes) - self._most, 0))[:, -self._most :]
+        best = np.full((len(positions), self._most), NO_LABEL)
+        best[:, : places.shape[1]] = np.where(np.take_along_axis(values, places, 1) > 0, codes[places], NO_LABEL)
+        return best, values.sum(axis=1)
+
+    def favourites(self, positions: Ints, best: Ints) -> Iterator[tuple[Ints, Ints]]:
         step()
         answers = self.answers.take(positions)
         yield answers.rows, answers.codes
-        rows = np.repeat(np.arange(len(positions)), FAVOURITES)
-        best = np.full(len(rows), NO_LABEL) if self._scores is None else self._best[positions].ravel()
-        yield rows, best
-        if not self._multi_label:
+        rows = np.repeat(np.arange(len(positions)), self._most)
+        yield rows, best.ravel()
+        if not self._multi_label and (short := best.min(axis=1) < 0).any():
             # Where it ranks too few classes, those that its answer usually stands for fill in.
             usual = self._usual_gold[answers.single].ravel()
-            yield rows, np.where(np.repeat(best.reshape(-1, FAVOURITES).min(axis=1) < 0, FAVOURITES), usual, NO_LABEL)
+            yield rows, np.where(np.repeat(short, self._most), usual, NO_LABEL)
 
     @cached_property
     def _usual_gold(self) -> Ints:
@@ -95,12 +111,12 @@ class ModelEvidence:
         keys, counts = np.unique(pair_keys(answers, self._evaluation.gold.single), return_counts=True)
         keys = keys[np.lexsort((-counts, keys >> 32))]
         place = np.arange(len(keys)) - np.searchsorted(keys >> 32, keys >> 32)
-        usual = np.full((classes + 1, FAVOURITES), NO_LABEL, dtype=np.int32)
-        keys, place = keys[place < FAVOURITES], place[place < FAVOURITES]
+        usual = np.full((classes + 1, self._most), NO_LABEL, dtype=np.int32)
+        keys, place = keys[place < self._most], place[place < self._most]
         usual[keys >> 32, place] = keys & 0xFFFFFFFF
         return usual
 
-    def evidence(self, positions: Ints, pairs: Labels, classes: int) -> tuple[Floats, Floats]:
+    def evidence(self, positions: Ints, pairs: Labels, totals: Floats) -> tuple[Floats, Floats]:
         """For each pair; and per document, the mean over its other classes."""
         step()
         if self._scores is None:
@@ -111,8 +127,10 @@ class ModelEvidence:
             for at in np.split(order, np.flatnonzero(run_starts(pairs.codes[order])))[1:]:
                 values[at] = self._scores.column(int(pairs.codes[at[0]])).at(positions[pairs.rows[at]])
             values = self._log_scale(values) - self._floor
-        left = self._totals[positions] - np.bincount(pairs.rows, values, len(positions))
-        return values + self._floor, left / np.maximum(classes - pairs.per_document, 1) + self._floor
+        left = totals - np.bincount(pairs.rows, values, len(positions))
+        return values + self._floor, left / np.maximum(
+            len(self._evaluation.classes) - pairs.per_document, 1
+        ) + self._floor
 
     def _log_scale(self, scores: Floats) -> Floats:
         scores = np.clip(scores, self._low, self._high)
@@ -120,10 +138,13 @@ class ModelEvidence:
             return scores
         return np.log(scores / (1 - scores + self._low) if self._multi_label else scores)
 
-    def _survey(self, scores: Scores) -> tuple[Ints, Floats]:
-        """Each document's best classes and the sum of its evidence, in one pass over the scores given."""
-        codes = np.full((scores.documents, FAVOURITES), NO_LABEL, dtype=np.int32)
-        kept = np.zeros((scores.documents, FAVOURITES), dtype=np.float32)
+    @cached_property
+    def _sparse_survey(self) -> tuple[Ints, Floats]:
+        """Of all documents, in one pass over the scores given."""
+        scores = self._scores
+        assert scores is not None
+        codes = np.full((scores.documents, self._most), NO_LABEL, dtype=np.int32)
+        kept = np.zeros((scores.documents, self._most), dtype=np.float32)
         worst, totals = np.zeros(scores.documents, dtype=np.float32), np.zeros(scores.documents)
         for code, column in sorted(scores.columns.items()):
             step()
@@ -141,10 +162,11 @@ class ModelEvidence:
 
 def _telling_range(scores: Scores) -> tuple[float, float]:
     """Where scores still differ in meaning. An absent score, or a probability of 0, counts as the low end."""
+    samples = [c.ranking[:: len(c.ranking) // RANGE_FROM + 1] + c.offset for c in scores.columns.values()]
     if scores.are_probabilities:
-        smallest = min((c.values.min(initial=1, where=c.values > 0) for c in scores.columns.values()), default=1)
+        smallest = min((values.min(initial=1, where=values > 0) for values in samples), default=1)
         return float(np.clip(smallest / 2, TINY, 0.01)), 1.0
-    finite = (column.values[np.abs(column.values) < 1e30] for column in scores.columns.values())
+    finite = (values[np.abs(values) < 1e30] for values in samples)
     ends = [(values.min(), values.max()) for values in finite if len(values)] or [(0, 1)]
     return float(np.min(ends)), float(np.max(ends))
 
@@ -153,16 +175,16 @@ def candidates(evaluation: Evaluation, models: list[ModelEvidence], positions: I
     """For these evaluated documents: their gold labels and every model's favourites."""
     documents, classes = len(positions), len(evaluation.classes)
     gold = evaluation.gold.take(positions)
-    offered = [pair for model in models for pair in model.favourites(positions)]
+    surveys = [(model, *model.survey(positions)) for model in models]
+    offered = [pair for model, best, _totals in surveys for pair in model.favourites(positions, best)]
     favoured = Labels.from_pairs(documents, *(np.concatenate(part) for part in zip(*offered, strict=True)))
     pairs = Labels.from_pairs(documents, np.append(favoured.rows, gold.rows), np.append(favoured.codes, gold.codes))
     ends = np.cumsum(pairs.per_document)
+    evidence = (model.evidence(positions, pairs, totals) for model, _best, totals in surveys)
     return Candidates(
         rows=np.insert(pairs.rows, ends, np.arange(documents)),
         codes=np.insert(pairs.codes, ends, classes),
-        evidence=np.column_stack(
-            [np.insert(named, ends, rest) for named, rest in (w.evidence(positions, pairs, classes) for w in models)]
-        ),
+        evidence=np.column_stack([np.insert(named, ends, rest) for named, rest in evidence]),
         given=np.insert(pairs.found_in(gold), ends, False),
         favoured=np.insert(pairs.found_in(favoured), ends, False),
         stands_for=np.insert(np.ones(len(pairs.rows)), ends, classes - pairs.per_document),

@@ -7,7 +7,7 @@ import numpy as np
 from evenpoint.analysis.audit import audit
 from evenpoint.base.arrays import Floats, Ints, pair_keys, run_starts
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
-from evenpoint.base.progress import step
+from evenpoint.base.progress import in_parallel, step
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.labels import Labels
@@ -17,8 +17,8 @@ from evenpoint.review.queue import Advice, Names, Queue, join_labels, names_of, 
 
 KEY = "suspects"
 FIT_ON = 20_000  # documents; more would only be slower
-CHUNK = 20_000
-JUDGE_ALL = 200_000  # documents; among more, the disputed ones outlast any reviewer
+CHUNK = 10_000
+LARGE = 200_000  # documents; among more, only the disputed are judged, and between fewer classes
 
 
 class LabelQuality:
@@ -28,7 +28,8 @@ class LabelQuality:
         self.evaluation = evaluation
         doing = _("Weighing the models")
         step(doing)
-        evidences = [ModelEvidence(model, evaluation) for model in evaluation.models]
+        large = len(evaluation) > LARGE
+        evidences = in_parallel(lambda model: ModelEvidence(model, evaluation, 3 if large else 8), evaluation.models)
         self.answers = [evidence.answers for evidence in evidences]
         disputed = np.zeros(len(evaluation), dtype=bool)
         for answers in self.answers:
@@ -36,7 +37,7 @@ class LabelQuality:
             disputed |= ~answers.equals(evaluation.gold) & (evaluation.multi_label | (answers.per_document > 0))
         # Bare labels rank the disputes, but cannot tell how often the model is the one that is right.
         self.scored = any(model.scores is not None for model in evaluation.models)
-        every = self.scored and len(evaluation) <= JUDGE_ALL and len(evaluation.classes) > 1
+        every = self.scored and not large and len(evaluation.classes) > 1
         self.positions = np.flatnonzero(disputed | every)  # in the evaluation
         self.disputed = disputed[self.positions]
         self.doubt = np.zeros(len(self.positions))
@@ -46,11 +47,10 @@ class LabelQuality:
         sample = np.sort(np.random.default_rng(0).choice(len(evaluation), min(len(evaluation), FIT_ON), replace=False))
         pairs, calibrated = candidates(evaluation, evidences, sample), all(each.built_in for each in evaluation.models)
         noise = ManyLabels(pairs) if evaluation.multi_label else OneLabel(pairs, calibrated)
-        for start in range(0, len(self.positions), CHUNK):
-            step(doing, start / len(self.positions))
-            verdicts = noise.judge(candidates(evaluation, evidences, self.positions[start : start + CHUNK]))
-            self.doubt[start : start + CHUNK] = verdicts.doubt
-            self._suggested.append(verdicts.suggested)
+        chunks = (self.positions[start : start + CHUNK] for start in range(0, len(self.positions), CHUNK))
+        verdicts = in_parallel(lambda chunk: noise.judge(candidates(evaluation, evidences, chunk)), chunks, doing)
+        self.doubt = np.concatenate([each.doubt for each in verdicts])
+        self._suggested = [each.suggested for each in verdicts]
 
     def advice(self, index: int) -> Advice:
         """For the document at `positions[index]`."""
