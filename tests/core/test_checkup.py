@@ -154,3 +154,9 @@ def test_the_queue_says_when_to_stop():
     assert outlook_in_words(chances, first & False, first & False).startswith("About 2 labels are wrong")
     assert worth_checking(chances, first & False, first & False) == 3
     assert "You can stop here" in outlook_in_words(chances, first, first & False)
+
+
+def test_a_confidence_column_is_called_what_it_is():
+    data = pd.DataFrame({"label": list("abcabc"), "prediction": list("abcabb"), "confidence": np.linspace(0.5, 0.9, 6)})
+    (text,) = (each["text"] for each in evenpoint.evaluate(data).json["findings"] if each["code"] == "partial-scores")
+    assert "only for its top class" in text

@@ -9,7 +9,7 @@ from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Ints, pair_keys
 from evenpoint.metrics.confusion import entries
 
-MOST_WORDS = 6
+MOST_WORDS = 5
 MOST_COMPARED = 2000  # documents on either side, so that a cell answers while the pointer is over it
 
 

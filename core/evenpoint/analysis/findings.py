@@ -197,6 +197,8 @@ def _partial_scores(result: Result) -> Finding | None:
     if given == possible:
         return None
     text = _("{model} gives {given:,} of {possible:,} scores. In its curves, the absent ones tie in last place.")
+    if given == scores.documents and len(needed) > 2 and scores.top().per_document.all():
+        text = _("{model} gives a score only for its top class. In its curves, the other classes tie in last place.")
     text = text.format(model=result.name, given=given, possible=possible)
     return Finding("partial-scores", text, "info", model=result.name)
 

@@ -52,4 +52,6 @@ def outlook_in_words(chances: Floats, checked: Bools, wrong: Bools) -> str:
     )
     if not worth:
         second = _("You can stop here: from now on, fewer than one in five is wrong.")
+    if not (worth or checked.any()):
+        second = _("None stands out: even among the most doubtful, fewer than one in five is wrong.")
     return join_sentences([first.format(count=expected), second.format(worth=worth)])

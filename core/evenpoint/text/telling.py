@@ -65,7 +65,11 @@ def _name_terms(texts: Texts, terms: Ints, strength: Floats, rows: Ints, most: i
         np.asarray(pc.utf8_length(tokens.spellings.take(table.first[terms]))) == 1
     )
     names: list[str] = []
-    for term in terms[np.argsort(-strength * np.where(lone, LONE_CHARACTER, 1), kind="stable")[: 8 * most]].tolist():
+    strength = strength * np.where(lone, LONE_CHARACTER, 1)
+    terms = terms[np.argsort(-strength, kind="stable")][
+        : min(np.count_nonzero(strength > LEAST_STRENGTH / 2), 8 * most)
+    ]
+    for term in terms.tolist():
         name = spell(texts, _complete(texts, table.words_of(term), rows))
         if _says_something(name) and not any(_overlap(name, other) for other in names):
             names.append(name)
@@ -108,7 +112,11 @@ def _keyness(inside: Ints, size: int, outside: Ints, others: int) -> Floats:
     strength = 2 * (
         likelihood(inside, size) + likelihood(outside, others) - likelihood(inside + outside, size + others)
     )
-    tells = (inside >= (2 if size < 20 else 3)) & (inside / size >= LEAST_RATIO * outside / others) & (strength >= LEAST_STRENGTH)
+    tells = (
+        (inside >= (2 if size < 20 else 3))
+        & (inside / size >= LEAST_RATIO * outside / others)
+        & (strength >= LEAST_STRENGTH)
+    )
     # Common words reach a high G² by their numbers alone, so it is discounted by how much the others use them.
     return np.where(tells, strength * (1 - outside / others * size / np.maximum(inside, 1)), 0)
 

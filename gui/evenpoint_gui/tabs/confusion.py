@@ -2,10 +2,10 @@
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
-from evenpoint.report.sections.confusion import confusion_blocks
+from evenpoint.report.sections.confusion import can_group, confusion_blocks, grouped_classes
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
-from evenpoint_gui.widgets.controls import Segments
+from evenpoint_gui.widgets.controls import Segments, button
 
 
 class ConfusionTab(Tab):
@@ -18,8 +18,22 @@ class ConfusionTab(Tab):
         for title, control in ((_("Show"), self.scale), (_("Gold in"), self.gold_in_rows)):
             control.chosen.connect(self.refresh)
             self.add_control(title, control)
+        self.group = button(_("Group confused classes"), self._group_classes)
+        self.group.setToolTip(_("Put classes that are taken for each other side by side, in every tab."))
+        self._group_control = self.add_control("", self.group, at_right=True)
 
     def prepare(self, analysis: Analysis) -> Blocks:
         result, scale, gold_in_rows = analysis.result(self.state.model), self.scale.value, self.gold_in_rows.value
         self.toolbar.setVisible(result is not None)
-        return (lambda: confusion_blocks(result, scale, gold_in_rows)) if result else needs_predictions(analysis)
+        self._group_control.setVisible(result is not None and can_group(result))
+        return (
+            (lambda: confusion_blocks(result, scale, gold_in_rows, narrow=True))
+            if result
+            else needs_predictions(analysis)
+        )
+
+    def _group_classes(self) -> None:
+        if (analysis := self.state.analysis) and (result := analysis.result(self.state.model)):
+            self.state.worker.submit(
+                "class-order", lambda: grouped_classes(result), lambda names: self.state.change(class_order=names)
+            )

@@ -154,8 +154,9 @@ def _of_labels(dataset: Dataset) -> Iterator[_Check]:
         high_split=names_of_splits[high],
     )
     shifted = bool(np.ptp(shares[:, code]) >= SHIFTED_SHARE)
-    if low != high:
-        yield _Check(_("Largest shift in a class's share"), corpus.gold.members(code), detail, faulty=shifted)
+    yield _Check(
+        _("A class's share shifts between splits"), corpus.gold.members(code)[: None if shifted else 0], detail
+    )
 
 
 def lengths_chart(audit: Audit, rows: Ints) -> Bars:

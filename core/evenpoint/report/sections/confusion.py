@@ -1,6 +1,7 @@
 """One model's confusion matrix, and the pairs that it mixes up most."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from evenpoint.base.arrays import Bools, Ints, ratio
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.confusion import Confusion
+from evenpoint.metrics.seriation import seriate
 from evenpoint.report.blocks import Block, Column, HeatMap, Paragraph, Row, Table
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.checkup import join_words
@@ -27,7 +29,10 @@ BESIDE_THE_PAIRS = 30  # classes; a larger matrix takes the whole width
 Scale = Literal["counts", "rows", "columns"]
 
 
-def confusion_blocks(result: Result, scale: Scale = "counts", gold_in_rows: bool = True) -> list[Block]:
+def confusion_blocks(
+    result: Result, scale: Scale = "counts", gold_in_rows: bool = True, narrow: bool = False
+) -> list[Block]:
+    """`narrow` fits the pairs and their words beside the matrix, with both classes in one column."""
     if (confusion := result.confusion) is None:
         text = _("{model} gives scores but no labels. Choose a threshold to get a confusion matrix.")
         return [Paragraph("needs", text.format(model=result.name), "empty")]
@@ -35,6 +40,11 @@ def confusion_blocks(result: Result, scale: Scale = "counts", gold_in_rows: bool
     levels = [_errors_by_parent(result, confusion)] if depth(result.classes) > 1 else []
     if len(heat.row_names) > BESIDE_THE_PAIRS:
         return [*levels, heat, pairs]
+    if narrow and len(pairs.columns) > 3:
+        gold, predicted, *others = pairs.columns
+        both = list(map("{} → {}".format, gold.values, predicted.values))
+        pairs = replace(pairs, columns=[Column(f"{gold.title} → {predicted.title}", both, "text"), *others])
+        return [*levels, Row([heat, pairs], (4, 3))]
     return [*levels, Row([heat, pairs], (5, 3))]
 
 
@@ -50,6 +60,20 @@ def confusion_data(result: Result) -> Iterator[Table]:
         yield Table("matrix", _("Confusion matrix"), [Column(_("Gold ↓ predicted →"), names, "text"), *columns])
     if confusion.is_error.sum() > MOST_PAIRS:
         yield pairs_table(result, confusion, None)
+
+
+def can_group(result: Result) -> bool:
+    """A scale has its own order, and so have the children of a parent."""
+    classes, settings = result.evaluation.corpus.classes, result.settings
+    flat = not (settings.ordered or settings.level or depth(classes) > 1)
+    return flat and result.model.predicted is not None and 4 <= len(classes) <= MOST_IN_A_GRID
+
+
+def grouped_classes(result: Result) -> tuple[str, ...]:
+    """In an order that puts confused classes side by side."""
+    assert result.confusion is not None
+    classes = result.evaluation.corpus.classes
+    return tuple(classes[code] for code in seriate(result.confusion, len(classes)))
 
 
 def pairs_table(result: Result, confusion: Confusion, most: int | None) -> Table:
