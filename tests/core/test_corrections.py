@@ -16,7 +16,7 @@ from evenpoint.review.queue import Queue, names_of
 def decided(corpus, *decisions):
     corrections = Corrections.of(corpus)
     for row, labels in decisions:
-        corrections = corrections.plus([row], [corrections.draft(row, labels, "me", "suspects")])
+        corrections = corrections.then([corrections.draft(row, labels, "me", "suspects")])
     return corrections
 
 
@@ -87,9 +87,9 @@ def test_merging_classes_adds_their_probabilities():
 def test_decisions_follow_a_merge_in_the_log_and_never_bring_a_class_back():
     corrections = decided(corpus_of("aabbc", "vwxyz"), (0, "c"), (4, "a"))
     late = corrections.draft(1, "c", "someone with an older workbook", "suspects")
-    merged = corrections.plus([], [MapClasses((("c", "b"),)), late])
+    merged = corrections.then([MapClasses((("c", "b"),)), late])
     assert (labels(merged.corpus), merged.classes, list(merged.changed)) == (list("bbbba"), ("a", "b"), [0, 1, 4])
-    swapped = corrections.plus([], [MapClasses((("a", "b"), ("b", "a")))])
+    swapped = corrections.then([MapClasses((("a", "b"), ("b", "a")))])
     assert labels(swapped.corpus) == list("cbaab")
 
 

@@ -56,6 +56,7 @@ def test_classes_swap_and_merge_and_their_definitions_follow():
     for before, into, kept in (("a", "b", {"b": "second"}), ("b", "c", {"a": "first", "c": "second"})):
         merge = repairs.rename_classes(first, [(before, into)])
         assert (merge.summary[:5], first.then(merge.edits).definitions) == ("Merge", kept)
+    assert after(first, repairs.rename_classes(first, [("a", "Ｂ"), ("c", "C")])) == ["b", "b", "C"]
     for renamings, cause in (([("z", "a")], "no class “z”"), ([("a", " ")], "one new"), (["ab", "ac"], "one new")):
         with pytest.raises(Refusal, match=cause):
             repairs.rename_classes(first, renamings)

@@ -43,10 +43,10 @@ class Listing:
     def of(
         cls, evaluation: Evaluation, selection: Selection | None, model: str | None, scope: Bools | None = None
     ) -> "Listing":
-        """Without a selection, every evaluated document; or without a model, all in the `scope`, labelled or not."""
+        """Without a selection, every evaluated document; or for a corpus alone, all in the `scope`, labelled or not."""
         corpus = evaluation.corpus
         places: Ints
-        if selection is None and (evaluation.models or scope is None):
+        if selection is None and (scope is None or has_own_models(evaluation)):
             rows, places = evaluation.rows, np.arange(len(evaluation))
         elif isinstance(selection, EvaluatedSelection):
             evaluation, places = selection.evaluation, selection.places()
@@ -116,13 +116,22 @@ class Listing:
             return ""
         return _named(self.evaluation.classes, model.predicted.of(place))
 
+    def predicted_classes(self, index: int) -> tuple[str, ...]:
+        if self.model is None or self.model.predicted is None or self.places[index] == NOT_EVALUATED:
+            return ()
+        return tuple(self.evaluation.classes[code] for code in self.model.predicted.of(int(self.places[index])))
+
     def answer(self, index: int, model: Model | None = None) -> str:
         """What a language model wrote."""
         model, place = model or self.model, int(self.places[index])
         return model.answers.text(place) if model and model.answers and place != NOT_EVALUATED else ""
 
     def is_dropped(self, index: int) -> bool:
-        return not self.corpus.kept[self.rows[index]]
+        return self.are_dropped(self.rows[index : index + 1])
+
+    def are_dropped(self, rows: Ints) -> bool:
+        """Whether all these rows of the corpus are."""
+        return bool(len(rows)) and not self.corpus.kept[rows].any()
 
     def is_wrong(self, index: int) -> bool:
         return bool(self.corpus.labelled[self.rows[index]]) and self.predicted(index) not in ("", self.gold(index))
@@ -209,6 +218,11 @@ class Listing:
             indices = by_class.members(each)
             values[indices] = scores.column(each).at(places[indices])
         return np.where(np.isfinite(values), values, np.nan)
+
+
+def has_own_models(evaluation: Evaluation) -> bool:
+    """The built-in model comes by itself, and must not narrow what is listed."""
+    return any(not model.built_in for model in evaluation.models)
 
 
 def find_words(text: str, words: Sequence[str]) -> list[tuple[int, int]]:

@@ -63,9 +63,10 @@ class Relabel(Edit):
 
 @dataclass(frozen=True)
 class Drop(Edit):
-    """Takes documents out of the corpus."""
+    """Takes documents out of the corpus, or brings dropped ones back."""
 
     keys: bytes
+    restores: bool = False
 
 
 @dataclass(frozen=True)

@@ -100,8 +100,10 @@ def _bulk_lines(corrections: Corrections, edit: Edit, applied: bool, each_docume
     if isinstance(edit, Relabel):
         after, status = join_labels(edit.labels), _("changed")
         rows = rows if corrections.documents.follow(edit.labels, edit.examples) is not None else _NONE
+    elif isinstance(edit, Drop):
+        after, status = "", _("restored") if edit.restores else _("dropped")
     else:
-        after, status = ("", _("dropped")) if isinstance(edit, Drop) else (edit.split, _("moved to a split"))
+        after, status = edit.split, _("moved to a split")
     if isinstance(edit, AssignSplit):
         yield from [_Line(edit, rows, _count(len(rows)), "", after, status)] if len(rows) else ()
     elif each_document or len(rows) == 1:

@@ -62,16 +62,16 @@ class Cleaning:
                 line.format(file=path.name, row=each.line, answer=each.answer, cause=each.cause)
                 for each in answers.problems
             ]
-        for make in self._repairs():
+        for name, make in self._repairs():
             if (repair := make(corrections)).edits:
                 corrections = corrections.then(repair.edits)
-                summaries.append(repair.summary)
+                summaries.append(f"{name}: {repair.summary}")
         return corrections, summaries, problems
 
-    def _repairs(self) -> Iterator[Callable[[Corrections], Repair]]:
-        yield partial(rename_classes, renamings=self.rename)
-        yield from (remedy.prepare for key, remedy in REMEDIES.items() if key in (*self.fix, *self.drop))
+    def _repairs(self) -> Iterator[tuple[str, Callable[[Corrections], Repair]]]:
+        yield "rename", partial(rename_classes, renamings=self.rename)
+        yield from ((key, remedy.prepare) for key, remedy in REMEDIES.items() if key in (*self.fix, *self.drop))
         if self.make_splits:
-            yield partial(make_splits, shares=self.make_splits, seed=self.seed)
+            yield "make-splits", partial(make_splits, shares=self.make_splits, seed=self.seed)
             if "duplicates" in self.drop:  # copies from different splits are in one now
-                yield REMEDIES["duplicates"].prepare
+                yield "duplicates", REMEDIES["duplicates"].prepare

@@ -29,9 +29,6 @@ class Corrections:
     def of(cls, corpus: Corpus, edits: Sequence[Edit] = ()) -> "Corrections":
         return cls(Anchors(corpus), tuple(edits))
 
-    def plus(self, rows: Iterable[int], edits: Iterable[Edit]) -> "Corrections":
-        return self.then(edits)
-
     def then(self, edits: Iterable[Edit]) -> "Corrections":
         """With these edits after the others."""
         return replace(self, edits=(*self.edits, *edits))
@@ -115,6 +112,10 @@ class Corrections:
         settled = self.decided[advice.copy]
         reason = _("Document {id} has the same text and was settled as “{label}”.")
         return Advice(settled.labels, reason.format(id=settled.document.name, label=join_labels(settled.labels)))
+
+    def outcomes(self, queue: Queue) -> tuple[Bools, Bools]:
+        """By place, whether its label has been checked, and whether it was wrong."""
+        return np.isin(queue.rows, list(self.decided)), np.isin(queue.rows, list(self.changed))
 
     def count_decided(self, rows: Ints, since: int = 0) -> int:
         return int(np.isin(rows, [row for row, each in self.history[since:] if each.action != "skip"]).sum())

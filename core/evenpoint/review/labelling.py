@@ -8,6 +8,7 @@ import pandas as pd
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.edits import Names
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Advice, Queue, join_labels
@@ -31,6 +32,10 @@ def queue_of(rows: Ints, title: str, corrections: Corrections, analysis: Analysi
     return Queue(LISTED, rows, about, _advise(analysis, rows), len(corrections.history), title)
 
 
+def likely_classes(analysis: Analysis, row: int) -> Names:
+    return _advise(analysis, np.array([row]))(0).likely
+
+
 def _advise(analysis: Analysis, rows: Ints) -> Callable[[int], Advice]:
     """By the first shown model that has a prediction, else by the built-in one, else by the classes' sizes."""
     evaluation, corpus = analysis.loaded, analysis.loaded.corpus
@@ -52,7 +57,8 @@ def _advise(analysis: Analysis, rows: Ints) -> Callable[[int], Advice]:
 
 
 def _prediction(evaluation: Evaluation, model: Model, position: int) -> Advice:
-    codes, name = model.predicted.of(position).tolist() if model.predicted else [], model.name
+    codes = model.predicted.of(position).tolist() if model.predicted else []
+    name = _("Evenpoint's own model") if model.built_in else model.name
     likely = codes
     if model.scores and len(model.scores.columns) <= MOST_RANKED:
         scores = {code: float(column.at(np.array([position]))[0]) for code, column in model.scores.columns.items()}

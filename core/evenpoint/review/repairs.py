@@ -13,6 +13,7 @@ from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.edits import DefineClass, Drop, Edit, MapClasses, Names, Relabel
+from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import names_of, set_numbers
 
@@ -43,6 +44,12 @@ def drop(corrections: Corrections, rows: Ints) -> Repair:
     rows = _kept(corrections, rows)
     summary = ngettext("Drop {count:,} document.", "Drop {count:,} documents.", len(rows)).format(count=len(rows))
     return Repair((Drop(corrections.documents.keys_of(rows)),) if len(rows) else (), summary, rows)
+
+
+def restore(corrections: Corrections, rows: Ints) -> Repair:
+    rows = np.intersect1d(rows, np.flatnonzero(corrections.replay.dropped))
+    summary = ngettext("Restore {count:,} document.", "Restore {count:,} documents.", len(rows)).format(count=len(rows))
+    return Repair((Drop(corrections.documents.keys_of(rows), restores=True),) if len(rows) else (), summary, rows)
 
 
 def relabel(corrections: Corrections, rows: Ints, labels: Names) -> Repair:
@@ -86,7 +93,10 @@ def assign_labels(corrections: Corrections, wanted: Mapping[Names, Ints]) -> Rep
 def rename_classes(corrections: Corrections, renamings: Iterable[tuple[str, str]]) -> Repair:
     """All at once, so that two classes can swap their names. Classes that get one name merge."""
     known, mapping = corrections.classes, dict[str, str]()
-    for before, after in ((before, after.strip()) for before, after in renamings):
+    spellings = ClassNames(known, several=False)
+    for before, typed in renamings:
+        # Names that differ only in case or width would be one class again when the copy is read.
+        after = meant if (meant := spellings.one(typed)) and meant != before else typed.strip()
         if before not in known:
             message = _("{corpus} has no class “{name}” to rename. Its classes are {classes}.")
             raise Refusal(message.format(corpus=corrections.original.name, name=before, classes=join_names(known, 8)))

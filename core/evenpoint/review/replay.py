@@ -69,7 +69,7 @@ class Replay:
         found = self._anchors.rows_of(edit.keys)
         rows = found[found >= 0]
         if isinstance(edit, Drop):
-            self.dropped[rows] = True
+            self.dropped[rows] = not edit.restores
         elif isinstance(edit, AssignSplit):
             self._splits.append((rows, edit.split))
         elif (labels := self._anchors.follow(edit.labels, edit.examples)) is None:

@@ -4,22 +4,27 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QTextBlockFormat, QTextCursor
-from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QTextEdit, QWidget
+from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QPushButton, QSizePolicy, QTextEdit, QWidget
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.edits import Decision, Subject
-from evenpoint.review.annotations import KEY as DISAGREEMENTS
+from evenpoint.review import annotations, spot_check
 from evenpoint.review.corrections import Corrections
+from evenpoint.review.hints import Hints, find_hints
+from evenpoint.review.labelling import likely_classes
 from evenpoint.review.queue import Advice, Names, Queue, columns_of, join_labels
 from evenpoint_gui.review.context import LabelledLines
+from evenpoint_gui.review.hinting import HintFetcher
 from evenpoint_gui.review.picker import Picker
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
+from evenpoint_gui.widgets.marking import FOR_LABEL, FOR_SUGGESTION, Marks, insert_marked, mark_colour
 
 LONGEST_TEXT = 50_000  # characters shown; laying out more would hold the window up
 SHORT_TEXT = 240  # is set larger, and leaves most of the room to what helps to decide it
+ROOMY_TEXT = 600  # still leaves room for similar documents
 MOST_DEFINED = 12
 
 
@@ -35,8 +40,11 @@ class ReviewCard(QWidget):
         self.queue: Queue | None = None
         self.row: int | None = None  # of the document shown
         self._seen: Corrections | None = None
+        self._scope = state.settings.scope
         self._advice = Advice()
         self._proposal: Names | None = None  # what Enter gives, unless a class is highlighted
+        self._shown_text, self._hints = "", Hints()
+        self._fetcher = HintFetcher(state.hints, self._show_hints, self)
 
         self.heading, self.status = ElidedLabel("muted"), ElidedLabel("muted")
         self.text = QTextEdit(readOnly=True, undoRedoEnabled=False)
@@ -84,7 +92,6 @@ class ReviewCard(QWidget):
         for place, share in enumerate((2, 3, 2)):
             context.setStretch(place, share)
         self._main = column(_card(self.heading, self.text, self.note, spacing=8, margin=16), context, spacing=10)
-        self._main.setStretch(1, 3)
         top = row(self._main, side, spacing=10)
         keys: tuple[QPushButton, ...] = (self.undo, self.skip, self.keep, self.accept)
         for key in keys:
@@ -110,10 +117,12 @@ class ReviewCard(QWidget):
         renewed = before and queue and (before.key, before.since, before.title) == (queue.key, queue.since, queue.title)
         if not renewed:
             self.status.setText("")
-        if not renewed or self._seen is not self._corrections:  # or something was decided elsewhere
+        # Or else something was decided elsewhere, or the user has asked for other documents.
+        if not renewed or self._seen is not self._corrections or self._scope != self._state.settings.scope:
             self.advance()
         elif queue is not before:
             self._stay()
+        self._scope = self._state.settings.scope
 
     def _stay(self) -> None:
         """New suggestions have come. They must not change what a key does for a document that is being read."""
@@ -123,6 +132,7 @@ class ReviewCard(QWidget):
             self._advice = self._advise(self._corrections, self.row)
             self._proposal = self._advice.suggested
             self._show_proposal()
+            self._fetch_hints()
         self.moved.emit()
 
     def _advise(self, corrections: Corrections, at: int) -> Advice:
@@ -140,8 +150,9 @@ class ReviewCard(QWidget):
 
     def _show(self, at: int | None, note: str | None = None) -> None:
         corrections = self._corrections
-        self.row, self._seen = at, corrections
+        self.row, self._seen, self._hints = at, corrections, Hints()
         self.undo.setEnabled(bool(corrections and self.queue and corrections.history[self.queue.since :]))
+        self.picker.undoes = self.undo.isEnabled()
         for control in (self.keep, self.skip, self.note, self.picker.list):
             control.setEnabled(at is not None)
         if corrections and self.queue is not None and at is not None:
@@ -152,13 +163,50 @@ class ReviewCard(QWidget):
             self._advice = Advice()
             for part in (self.heading, self.label, self.note):
                 part.setText("")
-            for lines in (self.votes, self.similar):
-                lines.show_lines(())
+            self.votes.show_lines(())
             self._label_card.hide()
             self._set_text(_("Nothing is left to check in this queue."))
         self._proposal = self._advice.suggested
-        self.picker.reset(self._advice.likely)
+        self.picker.reset((*(self._proposal or ()), *self._advice.likely, *self._likely()))
+        self._fetch_hints()
         self.moved.emit()
+
+    @property
+    def _is_blind(self) -> bool:
+        """The random sample gets no hints, so that its error rate rests on the reader alone."""
+        return self.queue is None or self.queue.key == spot_check.KEY
+
+    def _likely(self) -> Names:
+        analysis = self._state.analysis if self.subject == "corpus" and not self._is_blind else None
+        return () if analysis is None or self.row is None else likely_classes(analysis, self.row)
+
+    def _fetch_hints(self) -> None:
+        corrections, at, suggested = self._corrections, self.row, self._advice.suggested
+        settings, has_room = self._state.settings, len(self._shown_text) <= ROOMY_TEXT
+        if corrections is None or at is None or self._is_blind:
+            self._fetcher.fetch(None)
+            has_room = False
+        else:
+            self._fetcher.fetch(lambda: find_hints(corrections.corpus, at, suggested, settings, has_room))
+        if has_room:
+            self.similar.clear_lines()
+        else:
+            self.similar.show_lines(())
+        self._share_room()
+
+    def _share_room(self) -> None:
+        has_context = not all(lines.isHidden() for lines in (self.votes, self.similar, self.definitions))
+        self._main.setStretch(0, 2 if len(self._shown_text) <= SHORT_TEXT else 4 if self.similar.isVisible() else 9)
+        self._main.setStretch(1, 3 * has_context)
+
+    def _show_hints(self, hints: Hints) -> None:
+        self._hints, scrolled = hints, self.text.verticalScrollBar().value()
+        self.similar.show_lines(hints.similar)
+        self._share_room()
+        if hints.for_label or hints.for_suggestion:
+            self._set_text(self._shown_text, {FOR_LABEL: hints.for_label, FOR_SUGGESTION: hints.for_suggestion})
+            self.text.verticalScrollBar().setValue(scrolled)
+            self._show_proposal()
 
     def _show_document(self, corrections: Corrections, at: int) -> None:
         corpus = corrections.original
@@ -167,11 +215,11 @@ class ReviewCard(QWidget):
         self.picker.setPlaceholderText(prompt if corrections.classes else _("Type the name of a new class"))
         facts = [f"{name}: {value[:200]}" for name, value in columns_of(corpus, at)]
         self.heading.setText("  ·  ".join([_("Document {id}").format(id=corpus.ids_of(np.array([at]))[0]), *facts]))
-        annotations = self._state.snapshot.annotations if self.subject == "annotations" else None
-        votes = annotations.votes_on(at) if annotations else []
+        voted = self._state.snapshot.annotations if self.subject == "annotations" else None
+        votes = voted.votes_on(at) if voted else []
         self.votes.show_lines([(join_labels(labels), _voters(names)) for labels, names in votes])
-        if annotations and self.queue and self.queue.key == DISAGREEMENTS:  # whose reasons spell the votes out
-            self._advice = replace(self._advice, reason=annotations.consensus_in_words(at))
+        if voted and self.queue and self.queue.key == annotations.KEY:  # whose reasons spell the votes out
+            self._advice = replace(self._advice, reason=voted.consensus_in_words(at))
         labelled = bool(corrections.labels(at)) or bool(corpus.labelled[at])
         self._label_card.setVisible(labelled)
         self.keep.setText(_("Keep the label  ·  Space") if labelled else _("No label  ·  Space"))
@@ -186,20 +234,20 @@ class ReviewCard(QWidget):
             text = f"{text[:LONGEST_TEXT]}\n\n" + _("[{count:,} more characters]").format(
                 count=len(text) - LONGEST_TEXT
             )
-        self._set_text(text.strip() or _("(This document is empty.)"))
+        self._set_text(text.rstrip() or _("(This document is empty.)"))
         self.label.setText(join_labels(corrections.labels(at)))
         was = _("Label, corrected from “{label}”").format(label=join_labels(corrections.source_labels(at)))
         self.label_title.setText(was if at in corrections.changed else _("Label"))
 
-    def _set_text(self, text: str) -> None:
+    def _set_text(self, text: str, marks: Marks | None = None) -> None:
+        self._shown_text = text
         self.text.setStyleSheet(f"QTextEdit {{ border: none; font-size: {24 if len(text) <= SHORT_TEXT else 17}px; }}")
-        self._main.setStretch(0, 2 if len(text) <= SHORT_TEXT else 7)
         self.text.clear()
         airy = QTextBlockFormat()
         airy.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
         cursor = QTextCursor(self.text.document())
         cursor.setBlockFormat(airy)
-        cursor.insertText(text)
+        insert_marked(cursor, text, marks or {}, QTextCharFormat())
         self.text.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _with(self, name: str | None) -> Names | None:
@@ -219,15 +267,21 @@ class ReviewCard(QWidget):
         self.proposal.setText("" if proposal is None else join_labels(proposal))
         for part in (self.proposal_title, self.proposal):
             part.setVisible(proposal is not None)
+        _mark(self.label, FOR_LABEL if self._hints.for_label else None)
+        _mark(self.proposal, FOR_SUGGESTION if suggested and self._hints.for_suggestion else None)
         self.reason.setText(self._advice.reason)
         self.reason.setVisible(bool(self._advice.reason))
         self._proposal_card.setVisible(proposal is not None or bool(self._advice.reason))
         self.accept.setEnabled(proposal is not None)
-        if corrections := self._corrections:
-            concerned = () if self.row is None else (*(proposal or ()), *corrections.labels(self.row))
-            names = dict.fromkeys((*concerned, *self.picker.listed[:MOST_DEFINED]) if self.row is not None else ())
-            defined = corrections.definitions
-            self.definitions.show_lines([(name, defined[name]) for name in names if name in defined])
+        self._show_definitions(proposal or ())
+
+    def _show_definitions(self, proposal: Names) -> None:
+        corrections, lines = self._corrections, []
+        if corrections and self.row is not None:
+            names = dict.fromkeys((*proposal, *corrections.labels(self.row), *self.picker.listed))
+            lines = [(name, corrections.definitions[name]) for name in names if name in corrections.definitions]
+        self.definitions.show_lines(lines[:MOST_DEFINED])
+        self._share_room()
 
     def _pick(self, name: str) -> None:
         """With one label a document that settles it. With several, another Enter does."""
@@ -278,6 +332,13 @@ def _card(*items: QWidget, spacing: int, margin: int = 12) -> QFrame:
     card.setObjectName("card")
     card.setLayout(column(*items, spacing=spacing, margins=(margin, min(margin, 12), margin, min(margin, 12))))
     return card
+
+
+def _mark(name: QLabel, colour: str | None) -> None:
+    """In the colour of the words that speak for it."""
+    fill = colour and mark_colour(colour).name(QColor.NameFormat.HexArgb)
+    name.setStyleSheet(f"background: {fill}; border-radius: 4px;" if fill else "")
+    name.setIndent(6 if fill else 0)
 
 
 def _voters(names: tuple[str, ...]) -> str:

@@ -11,7 +11,7 @@ from evenpoint_gui.widgets.controls import column, label, set_properties
 from evenpoint_gui.widgets.marking import text_format
 from evenpoint_gui.widgets.painting import widest
 
-WIDEST_LABEL = 130
+WIDEST_LABEL = 170
 LONGEST_LINE = 2_000  # characters
 
 
@@ -31,6 +31,11 @@ class LabelledLines(QFrame):
         self.setLayout(layout := column(label(title, "caption"), self._view, spacing=4, margins=(16, 10, 8, 8)))
         layout.setStretch(1, 1)
 
+    def clear_lines(self) -> None:
+        """It keeps its place, for lines that are on their way."""
+        self.lines = ()
+        self._view.clear()
+
     def show_lines(self, lines: Sequence[tuple[str, str]]) -> None:
         self.lines = lines
         self._view.clear()
@@ -43,6 +48,9 @@ class LabelledLines(QFrame):
             look.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, min(width, WIDEST_LABEL) + 16)])
             table = QTextCursor(self._view.document()).insertTable(len(lines), 2, look)
             for at, (name, text) in enumerate(lines):
+                name = (
+                    theme.current().metrics(13, bold=True).elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST_LABEL)
+                )
                 table.cellAt(at, 0).firstCursorPosition().insertText(name, text_format("text", 13, bold=True))
                 table.cellAt(at, 1).firstCursorPosition().insertText(text[:LONGEST_LINE], text_format("text", 13))
             self._view.moveCursor(QTextCursor.MoveOperation.Start)

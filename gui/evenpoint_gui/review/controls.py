@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFrame, QInputDialog, QMenu, QMessageBox,
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
-from evenpoint.review.queue import Queue
+from evenpoint.review.labelling import queue_of
 from evenpoint_gui.review.annotators import AnnotatorActions
 from evenpoint_gui.review.card import ReviewCard
 from evenpoint_gui.review.exports import ReviewExports
@@ -66,7 +66,9 @@ class ReviewControls(QObject):
     def relabel(self, rows: Sequence[int] | Ints) -> QDialog | None:
         """Any documents, one after another, without leaving the tab."""
         state, corrections = self.state, self.state.snapshot.corrections()
-        if corrections is None or not len(rows):
+        if not (
+            corrections and state.analysis and (queue := queue_of(np.asarray(rows), "", corrections, state.analysis))
+        ):
             return None
         dialog = QDialog(self._window)
         dialog.setWindowTitle(_("Relabel"))
@@ -82,7 +84,7 @@ class ReviewControls(QObject):
             if card.row is None or (now and len(rows) == 1 and len(now.history) > len(corrections.history)):
                 dialog.accept()
 
-        card.start("corpus", Queue("documents", np.asarray(rows), "", since=len(corrections.history)))
+        card.start("corpus", queue)
         card.moved.connect(moved)
         dialog.open()
         card.setFocus()

@@ -66,6 +66,7 @@ class Picker(QLineEdit):
         self.listed: list[str] = []
         self.keys: dict[str, str] = {}  # the class that each digit picks, while nothing is typed
         self._first: Names = ()
+        self.undoes = False  # whether Ctrl+Z is for `undone`, or for the Edit menu
         self._composing = False
         self._titles = QStringListModel(self)
         self.list = QListView(uniformItemSizes=True)
@@ -143,7 +144,7 @@ class Picker(QLineEdit):
             self._composing = False
         # The focus is always here, and on X11 a line edit would keep such shortcuts as Ctrl+E for itself.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.text():
-            return event.matches(QKeySequence.StandardKey.Undo) and super().event(event)
+            return self.undoes and event.matches(QKeySequence.StandardKey.Undo) and super().event(event)
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QGuiApplication, QIcon, QKeyEvent, QKeySequen
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit, QSplitter, QWidget
 
 import evenpoint_resources
-from evenpoint.analysis.listing import Listing, find_words
+from evenpoint.analysis.listing import Listing, find_words, has_own_models
 from evenpoint.base.i18n import _, join_sentences, pgettext
 from evenpoint.data.filters import words_in
 from evenpoint.report.blocks import Table
@@ -18,17 +18,19 @@ from evenpoint.report.numbers import shown
 from evenpoint.report.writers.csv import tab_separated
 from evenpoint.report.writers.text import as_latex, as_markdown
 from evenpoint.review import repairs
+from evenpoint.review.hints import Hints, find_hints
 from evenpoint.review.labelling import queue_of
 from evenpoint.review.queue import Queue
 from evenpoint.review.remedies import REMEDIES
 from evenpoint.review.repairs import Repair
 from evenpoint_gui.review.exports import ReviewExports
+from evenpoint_gui.review.hinting import HintFetcher
 from evenpoint_gui.review.repair_dialogs import RelabelDialog
 from evenpoint_gui.review.repairing import apply_repair
 from evenpoint_gui.session.state import State
 from evenpoint_gui.shell.document_table import DocumentTable
 from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, row, set_properties
-from evenpoint_gui.widgets.marking import FOUND, insert_marked, text_format
+from evenpoint_gui.widgets.marking import FOR_LABEL, FOR_SUGGESTION, FOUND, insert_marked, text_format
 
 HEADER_HEIGHT = 38
 LONGEST_SHOWN = 50_000  # characters; laying out more would stall the window
@@ -46,16 +48,18 @@ class DocumentsPane(QFrame):
         self._state, self._exports, self.table = state, ReviewExports(state, self), DocumentTable()
         self.rows = self.table.rows
         self._awaited = False  # whether the rows on show are about to be replaced
+        self._fetcher = HintFetcher(state.hints, self._write, self)
         self.toggle = button(pgettext("pane", "Documents"), lambda: self.set_open(not self.is_open), "link")
         self.title, self.count = ElidedLabel("title"), label(role="muted")
         self._all = button(_("Show all"), lambda: state.select(None), "link")
         self.relabel, self.drop = button(_("Relabel…"), self._relabel), button(_("Drop"), self._drop)
+        self.restore = button(_("Restore"), self._restore)
         self.review = button(pgettext("verb", "Review"), partial(self._line_up, self._review))
         self._menu = QMenu(self)
         self.export = button(
             _("Export…"), lambda: self._menu.popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))
         )
-        self._buttons = (self.relabel, self.drop, self.review, self.export)
+        self._buttons = (self.relabel, self.drop, self.restore, self.review, self.export)
         self.search = set_properties(
             QLineEdit(placeholderText=_("Search this list"), clearButtonEnabled=True), maximumWidth=180
         )
@@ -106,7 +110,7 @@ class DocumentsPane(QFrame):
 
         exports = [
             action(_("Save as a table…"), self._save),
-            action(_("Deal into workbooks…"), partial(self._line_up, self._deal)),
+            action(_("Hand out as workbooks…"), partial(self._line_up, self._deal)),
             action(_("Copy the list"), partial(self._copy, tab_separated), QKeySequence.StandardKey.Copy),
             action(_("Copy as Markdown"), partial(self._copy, as_markdown)),
             action(_("Copy as LaTeX"), partial(self._copy, as_latex)),
@@ -132,13 +136,14 @@ class DocumentsPane(QFrame):
         self.setMaximumHeight(16_000 if wanted else HEADER_HEIGHT)
         for widget in (self.count, *self._buttons):
             widget.setVisible(wanted)
+        self._show_count()
         self.opened.emit(wanted)
         self.refresh()
 
     def refresh(self) -> None:
         state = self._state
         analysis, selection, corrections = state.analysis, state.selection, state.snapshot.corrections()
-        everything = _("All evaluated") if analysis and analysis.loaded.models else _("All documents")
+        everything = _("All evaluated") if analysis and has_own_models(analysis.loaded) else _("All documents")
         self.title.setText(selection.title if selection else everything if self.is_open else "")
         self._all.setVisible(selection is not None and self.is_open)
         if analysis is None or corrections is None or not self.is_open:
@@ -179,6 +184,8 @@ class DocumentsPane(QFrame):
         if self._awaited:  # the rows from before must not pass for those that the title names
             self.rows.show(None)
             self._show_count()
+            self._remedy_bar.hide()
+            self._fetcher.fetch(None)
             self.reader.setPlainText(_("Cancelled."))
 
     def _search(self) -> None:
@@ -200,13 +207,28 @@ class DocumentsPane(QFrame):
         self._read()
 
     def _show_count(self) -> None:
-        listing, selected = self.rows.listing, len(self.table.selected_rows())
+        listing, rows = self.rows.listing, self.table.selected_rows()
+        selected, dropped = len(rows), listing is not None and listing.are_dropped(rows)
         several = _("{selected:,} of {count:,} selected").format(selected=selected, count=len(listing or ()))
         self.count.setText("" if listing is None else several if selected > 1 else shown(len(listing), "count"))
         for each in self._buttons:
-            each.setEnabled(bool(selected if each in (self.relabel, self.drop) else listing))
+            each.setEnabled(bool(selected and not dropped if each in (self.relabel, self.drop) else listing))
+        self.drop.setVisible(self.is_open and not dropped)
+        self.restore.setVisible(self.is_open and dropped)
 
     def _read(self) -> None:
+        """Where the model errs, the words that speak for each side are marked once they are known."""
+        listing, index = self.rows.listing, self.table.currentIndex().row()
+        self._write(Hints())
+        if listing and index >= 0 and listing.is_wrong(index):
+            row, predicted = int(listing.rows[index]), listing.predicted_classes(index)
+            self._fetcher.fetch(
+                partial(find_hints, listing.corpus, row, predicted, self._state.settings, with_similar=False)
+            )
+        else:
+            self._fetcher.fetch(None)
+
+    def _write(self, hints: Hints) -> None:
         listing, index, words = self.rows.listing, self.table.currentIndex().row(), self.rows.words
         self.reader.clear()
         cursor, aside, plain = self.reader.textCursor(), text_format("muted", 12), text_format("text", 13)
@@ -214,16 +236,23 @@ class DocumentsPane(QFrame):
             cursor.insertText(_("No documents."), aside)
             return
         text = self.rows.text(index) if "text" in self.rows.fields else _("This corpus has no texts.")
-        text = text[:LONGEST_SHOWN].strip() + " …" * (len(text) > LONGEST_SHOWN)
-        insert_marked(cursor, text, {FOUND: find_words(text, words)}, plain)
+        text = text[:LONGEST_SHOWN].rstrip() + " …" * (len(text) > LONGEST_SHOWN)
+        marks = {FOUND: find_words(text, words), FOR_LABEL: hints.for_label, FOR_SUGGESTION: hints.for_suggestion}
+        insert_marked(cursor, text, marks, plain)
         facts = [
-            (_("Id"), listing.id(index)),
-            (_("Gold"), listing.gold(index)),
-            *((model.name, listing.predicted(index, model)) for model in listing.evaluation.models),
-            *((name, listing.column(index, name)[:1000]) for name in listing.columns),
+            (_("Id"), listing.id(index), ""),
+            (_("Gold"), listing.gold(index), FOR_LABEL),
+            *(
+                (model.name, listing.predicted(index, model), FOR_SUGGESTION if model is listing.model else "")
+                for model in listing.evaluation.models
+            ),
+            *((name, listing.column(index, name)[:1000], "") for name in listing.columns),
         ]
-        text = "\n" + "".join(f"\n{name}: {value}" for name, value in facts if value)
-        insert_marked(cursor, text, {FOUND: find_words(text, words)}, aside)
+        cursor.insertText("\n", aside)
+        for name, value, colour in (fact for fact in facts if fact[1]):
+            cursor.insertText(f"\n{name}: ", aside)
+            own = {colour: [(0, len(value))]} if marks.get(colour) else {FOUND: find_words(value, words)}
+            insert_marked(cursor, value, own, aside)
         if answer := listing.answer(index):
             cursor.insertText(f"\n\n{_('Answer')}\n", aside)
             cursor.insertText(answer[:LONGEST_SHOWN].strip(), plain)
@@ -237,7 +266,10 @@ class DocumentsPane(QFrame):
 
     def _drop(self) -> None:
         if len(rows := self.table.selected_rows()):
-            apply_repair(self._state, self, lambda corrections: repairs.drop(corrections, rows))
+            apply_repair(self._state, self, partial(repairs.drop, rows=rows))
+
+    def _restore(self) -> None:
+        apply_repair(self._state, self, partial(repairs.restore, rows=self.table.selected_rows()))
 
     def _apply_remedy(self) -> None:
         if (selection := self._state.selection) and selection.remedy:

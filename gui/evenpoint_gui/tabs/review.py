@@ -98,7 +98,8 @@ class ReviewTab(Tab):
 
     def _show_progress(self) -> None:
         queue, corrections = self.card.queue, self.state.snapshot.corrections(self.card.subject)
-        self._name.setText(_("Checking as {name}").format(name=self.state.author.replace("&", "&&")))
+        name = self.state.chosen_name.replace("&", "&&")
+        self._name.setText(_("Checking as {name}").format(name=name) if name else _("Add your name…"))
         if queue and corrections and self.card.isVisible():
             for widget, text in zip((self.progress, self.about), progress_in_words(corrections, queue), strict=True):
                 widget.setText(text)

@@ -15,8 +15,8 @@ def mark_colour(name: str) -> QColor:
 
 
 def insert_marked(cursor: QTextCursor, text: str, marks: Marks, plain: QTextCharFormat) -> None:
-    """Piece by piece, since Qt counts a rare character or an emoji as two."""
-    done = 0
+    """Without its leading space. Piece by piece, since Qt counts a rare character or an emoji as two."""
+    done = len(text) - len(text.lstrip())
     for start, end, colour in sorted((*span, colour) for colour, spans in marks.items() for span in spans):
         marked = QTextCharFormat(plain)
         marked.setBackground(mark_colour(colour))

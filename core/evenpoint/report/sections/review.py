@@ -1,6 +1,6 @@
 """What the review changed: the figures before and after, the error rate, and every changed label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from evenpoint.analysis.metric import Metric
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.edits import Subject
+from evenpoint.data.edits import Drop, Relabel, Subject
 from evenpoint.data.finding import Finding
 from evenpoint.project.snapshot import Snapshot
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles
@@ -20,6 +20,7 @@ from evenpoint.report.numbers import shown
 from evenpoint.report.sections.scorecards import sample_errors_table
 from evenpoint.review import spot_check
 from evenpoint.review.corrections import Corrections
+from evenpoint.review.estimate import outlook_in_words, worth_checking
 from evenpoint.review.queue import Queue, join_labels, names_of
 from evenpoint.review.spot_check import ErrorRate, error_rate, error_rates_by
 
@@ -42,7 +43,12 @@ def review_section(snapshot: Snapshot) -> Section:
             else _("The other sections use the original labels.")
         )
         blocks.insert(1, Paragraph("labels-in-use", in_use))
-    return Section("review", _("Review"), blocks)
+
+    def each_document() -> Iterator[Table]:
+        if corrections and any(isinstance(edit, Relabel | Drop) for edit in corrections.edits):
+            yield replace(changes_table(corrections), key="changed-documents", title=_("Changes, document by document"))
+
+    return Section("review", _("Review"), blocks, each_document)
 
 
 def review_blocks(snapshot: Snapshot, subject: Subject) -> list[Block]:
@@ -63,7 +69,7 @@ def review_blocks(snapshot: Snapshot, subject: Subject) -> list[Block]:
         blocks.append(Paragraph("skipped", message.format(count=rate.skipped), "aside"))
     by_group = error_rates_by(corrections, snapshot.queue(spot_check.KEY), snapshot.setup.settings.by)
     blocks += [sample_errors_table(errors, number) for number, errors in enumerate(by_group, 1)]
-    if snapshot.analysis.results and len(corrections.relabelled):
+    if any(not result.model.built_in for result in snapshot.analysis.results) and len(corrections.relabelled):
         blocks.append(_before_and_after(snapshot.analyse(corrected=False), snapshot.analyse(corrected=True)))
     return [*blocks, *_changes(corrections)]
 
@@ -80,21 +86,27 @@ def suspects_table(queue: Queue, corpus: Corpus, most: int) -> Table:
         _("Suggestion"): [join_labels(item.suggested or ()) for item in advice],
         _("Reason"): [item.reason for item in advice],
     }
-    return Table("suspects", _("Likely wrong labels"), [Column(name, values, "text") for name, values in cells.items()])
+    columns = [Column(name, values, "text") for name, values in cells.items()]
+    if queue.chances is not None:
+        columns.insert(3, Column(_("Chance of being wrong"), queue.chances[:most], "share"))
+    return Table("suspects", _("Likely wrong labels"), columns)
 
 
 def suspects_json(queue: Queue, corpus: Corpus, most: int, findings: Sequence[Finding] = ()) -> dict[str, Any]:
     """A label is a name, or in a multi-label corpus a list of names."""
+    chances, unchecked = queue.chances, np.zeros(len(queue), dtype=bool)
 
     def entry(place: int, name: str) -> dict[str, Any]:
         step()
         advice, labels = queue.advise(place), names_of(corpus, int(queue.rows[place]))
         label, suggested = (names if corpus.multi_label else names[0] for names in (labels, advice.suggested or ()))
-        return {"id": name, "label": label, "suggested": suggested, "reason": advice.reason}
+        chance = None if chances is None else float(chances[place])
+        return {"id": name, "label": label, "suggested": suggested, "chance": chance, "reason": advice.reason}
 
     return {
         "suspects": [entry(*pair) for pair in enumerate(corpus.ids_of(queue.rows[:most]))],
-        "in_doubt": len(queue),
+        "in_doubt": len(queue) if chances is None else worth_checking(chances, unchecked, unchecked),
+        "estimated_wrong": None if chances is None else float(chances.sum()),
         "findings": [{"code": finding.code, "text": finding.text} for finding in findings],
     }
 
@@ -136,7 +148,9 @@ def _estimate(rate: ErrorRate | None) -> Tile:
 def _before_and_after(before: Analysis, after: Analysis) -> Table:
     usual = Metric("f1", "macro"), Metric("f1", "micro") if before.evaluation.multi_label else Metric("accuracy")
     metrics = list(dict.fromkeys((before.metric, *usual) if before.metric == after.metric else usual))
-    lines = [(metric, *pair) for metric in metrics for pair in zip(before.results, after.results, strict=True)]
+    # The built-in model learns the corrections, so it has no figure from before them.
+    pairs = [pair for pair in zip(before.results, after.results, strict=True) if not pair[0].model.built_in]
+    lines = [(metric, *pair) for metric in metrics for pair in pairs]
     old, new = np.array([[result.value(metric) for result in pair] for metric, *pair in lines]).T
     columns = [
         Column(_("Model"), [line[1].name for line in lines], "text", colours=[line[1].colour for line in lines]),
@@ -154,6 +168,12 @@ def _before_and_after(before: Analysis, after: Analysis) -> Table:
 
 def progress_in_words(corrections: Corrections, queue: Queue) -> tuple[str, str]:
     """How far a queue has been checked, and what it is for or has shown so far."""
+    if queue.chances is not None and len(queue):
+        checked, wrong = corrections.outcomes(queue)
+        done = int(checked.sum())
+        total = done + worth_checking(queue.chances, checked, wrong)
+        progress = _("{done:,} of {count:,} checked") if total > done else _("{done:,} checked")
+        return progress.format(done=done, count=total), outlook_in_words(queue.chances, checked, wrong)
     if queue.key != spot_check.KEY:
         done = corrections.count_decided(queue.rows, queue.since)
         return _("{done:,} of {count:,} checked").format(done=done, count=len(queue)), queue.about

@@ -1,0 +1,57 @@
+"""What the rest of the corpus says about one document: its similar documents, and the words that speak for a class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenpoint.data.corpus import Corpus
+from evenpoint.data.edits import Names
+from evenpoint.data.settings import Settings
+from evenpoint.review.queue import join_labels, names_of
+from evenpoint.text.builtin import cannot_learn, starts_by_itself
+
+Spans = tuple[tuple[int, int], ...]  # in characters
+MOST_SIMILAR = 8
+SIMILAR_SHOWN = 160  # characters of each
+
+
+@dataclass(frozen=True)
+class Hints:
+    """All empty where the corpus has too few labels to tell, or too many texts to read unasked."""
+
+    for_label: Spans = ()
+    for_suggestion: Spans = ()
+    similar: tuple[tuple[str, str], ...] = ()  # the labels and the beginning of each, the closest first
+
+
+def find_hints(corpus: Corpus, row: int, suggested: Names | None, settings: Settings, with_similar: bool) -> Hints:
+    """Words are marked only for the classes in which the label and the suggestion differ."""
+    asked = settings.built_in or settings.explain
+    if corpus.texts is None or cannot_learn(corpus) or not (asked or starts_by_itself(corpus)):
+        return Hints()
+    from evenpoint.text.similar import most_similar  # SciPy is slow to load
+
+    labels = names_of(corpus, row)
+    suggested = labels if suggested is None else suggested
+    given, offered = (
+        [corpus.classes.index(name) for name in ours if name not in theirs and name in corpus.classes][:3]
+        for ours, theirs in ((labels, suggested), (suggested, labels))
+    )
+    rows = most_similar(corpus.texts, row, corpus.labelled, MOST_SIMILAR)[0] if with_similar else np.empty(0, dtype=int)
+    similar = tuple(
+        (join_labels(names_of(corpus, other)), _shorten(text))
+        for other, text in zip(rows.tolist(), corpus.texts.take(rows), strict=True)
+    )
+    return Hints(_spans(corpus, row, given, offered), _spans(corpus, row, offered, given), similar)
+
+
+def _spans(corpus: Corpus, row: int, codes: list[int], rivals: list[int]) -> Spans:
+    from evenpoint.text.telling import spans_for
+
+    rival = rivals[0] if rivals and not corpus.multi_label else None
+    return tuple(span for code in codes for span in spans_for(corpus, row, code, rival))
+
+
+def _shorten(text: str) -> str:
+    line = " ".join(text[: 4 * SIMILAR_SHOWN].split())
+    return line if len(line) <= SIMILAR_SHOWN else f"{line[:SIMILAR_SHOWN]}…"
