@@ -103,7 +103,7 @@ def gold_of(work):
 
 def test_a_version_1_file_opens_whole_and_reading_it_changes_nothing(version_1):
     before, work = version_1.read_bytes(), reopen(version_1)
-    assert work.setup.settings == Settings(beta=2, exclude=("finance",))
+    assert work.setup.settings == Settings(beta=2, metric="macro_f1", exclude=("finance",))
     assert work.setup.inputs.corpus == InputFile(version_1.with_suffix(".csv"), Reading(gold="label"))
     history = [(row, decision.action, decision.note) for row, decision in work.corrections().history]
     assert history == [(1, "relabel", "体育新闻"), (0, "keep", ""), (3, "skip", "")]

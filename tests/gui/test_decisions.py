@@ -177,7 +177,7 @@ def test_calibration_shows_its_diagram(screening, show, click):
 
 def test_groups_come_weakest_first(sample, show, choose):
     tab = show("groups")
-    choose(tab.by, "Document length")
+    choose(tab.by, "fold")
     names, sizes, figures = (list(column.values) for column in block(tab, "groups-each").columns[:3])
     assert (sum(sizes), figures) == (len(sample.state.analysis.evaluation), sorted(figures))
     assert names[0] in block(tab, "groups-matrix").title
