@@ -100,6 +100,31 @@ def test_selected_documents_are_relabelled_by_pinyin_dropped_and_brought_back(wi
     assert labels(window) == ["体育", "体育", "经济", "体育", "", ""]
 
 
+def test_a_dropped_document_is_restored_from_the_list_of_changes(window, opened, user, wait):
+    pane = opened(CORPUS)
+    user.press(pane.table, Key.Key_Down)
+    user.click(pane.drop)
+    window.show_tab("review")
+    user.click(window.review.view.buttons[1])
+    user.click_cell(window.review.page.views["changes"].table, 0, 0)
+    assert (pane.isVisible(), cells(pane, "gold"), pane.drop.isVisible()) == (True, ["(dropped)"], False)
+    user.click(pane.restore)
+    assert (labels(window)[1], cells(pane, "gold")) == ("体育", ["体育"])
+
+
+def test_similar_documents_and_telling_words_show_but_not_in_the_random_sample(window, opened, user, wait):
+    texts = [(f"{('late goal', 'rates fall')[n % 2]} {n * 7919:x}", ("sport", "money")[n % 2]) for n in range(40)]
+    opened("text,label\n😀 a late goal,money\n" + "".join(f"{text},{name}\n" for text, name in texts))
+    window.show_tab("review")
+    wait()
+    card = window.review.card
+    assert (card.row, {name for name, _text in card.similar.lines}) == (0, {"sport"})
+    assert " ".join(marked(card.text)) == "late goal"
+    window.state.wants_queue.emit("corpus", "random")
+    wait()
+    assert (card.similar.isVisible(), marked(card.text)) == (False, [])
+
+
 def test_a_bulk_relabel_switches_the_figures_to_corrected_labels(window, opened, user):
     pane = opened("id,label\n1,a\n2,a\n3,b\n", "id,prediction\n1,b\n2,b\n3,b\n")
     pane.table.selectAll()
@@ -199,6 +224,7 @@ def test_the_built_in_model_suggests_once_it_has_learnt_and_leaves_what_is_typed
     card.note.setText("half a thought")
     wait()
     assert (card.row, card.proposal.text(), card.note.text()) == (10, "sport", "half a thought")
+    assert window.workspace.documents.rows.rowCount() == 20
 
 
 def test_a_list_becomes_a_queue(window, opened, user, wait):

@@ -29,7 +29,7 @@ def suspects(
     most = Option(OUTPUT, "", COUNT).check("top", top)
     snapshot = _open(predictions, corpus, options, for_suspects=True)
     found = suspects_json(snapshot.open_suspects(), snapshot.analysis.loaded.corpus, most, snapshot.findings)
-    frame = pd.DataFrame(found.pop("suspects"), columns=["id", "label", "suggested", "reason"])
+    frame = pd.DataFrame(found.pop("suspects"), columns=["id", "label", "suggested", "chance", "reason"])
     frame.attrs.update(found.items())
     return frame
 

@@ -8,7 +8,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _
 from evenpoint.data.options import COUNT, NAME, OUTPUT, Option, listing, number, one_of
 from evenpoint.project.snapshot import Snapshot
-from evenpoint.report.writers.queue_workbook import USUAL_BATCH, deal_queue
+from evenpoint.report.writers.queue_workbook import deal_queue, usual_batch
 from evenpoint.review import suspects
 from evenpoint.review.queues import QUEUES
 
@@ -17,7 +17,7 @@ _OVERLAP = number(N_("a whole number from 0"), lambda value: value >= 0, whole=T
 DEALING_OPTIONS = {
     "people": Option(OUTPUT, N_("who gets a workbook"), listing("A,B,C", NAME)),
     "queue": Option(OUTPUT, N_("which documents; by default the likely wrong labels"), one_of(_QUEUES)),
-    "top": Option(OUTPUT, N_("how many documents in all; by default 200"), COUNT),
+    "top": Option(OUTPUT, N_("how many documents in all; by default at most 200"), COUNT),
     "overlap": Option(OUTPUT, N_("how many of them everybody gets, for measuring agreement"), _OVERLAP),
 }
 
@@ -26,7 +26,8 @@ def deal(snapshot: Snapshot, values: Mapping[str, Any], folder: Path, sources: I
     """`values` are those of `DEALING_OPTIONS`, checked."""
     if not (corrections := snapshot.corrections()) or "people" not in values:
         raise Refusal(_("Dealing needs a corpus, and the people's names."), _("Name them with --people."))
-    queue, most = snapshot.queue(values.get("queue", suspects.KEY)), values.get("top", USUAL_BATCH)
+    queue = snapshot.queue(values.get("queue", suspects.KEY))
+    most = values.get("top") or max(usual_batch(queue, corrections), values.get("overlap", 0), len(values["people"]))
     if not len(queue):
         raise Refusal(queue.about)
     return deal_queue(queue, corrections, most, values["people"], values.get("overlap", 0), folder, sources)

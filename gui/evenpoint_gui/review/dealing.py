@@ -6,18 +6,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from evenpoint.base.i18n import _
-from evenpoint.report.writers.queue_workbook import USUAL_BATCH
 from evenpoint_gui.widgets.controls import STRETCH, button, column, label, row, set_properties
 
 
 class DealDialog(QDialog):
     """How many documents, for whom, and how many of them for everybody."""
 
-    def __init__(self, parent: QWidget, available: int) -> None:
+    def __init__(self, parent: QWidget, available: int, usual: int) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Hand out as workbooks"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.count = QSpinBox(minimum=1, maximum=available, value=min(available, USUAL_BATCH))
+        self.count = QSpinBox(minimum=1, maximum=available, value=min(available, usual))
         self.names = set_properties(QLineEdit(), placeholderText=_("Names with commas; empty for one workbook"))
         self.overlap = QSpinBox(maximum=self.count.value())
         self.save = button(_("Save…"), self.accept, "primary")

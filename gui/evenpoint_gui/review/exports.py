@@ -15,7 +15,7 @@ from evenpoint.report.blocks import Column, Paragraph, Table
 from evenpoint.report.changes import changes_table
 from evenpoint.report.documents import predictions_table
 from evenpoint.report.writers.corpus_copy import CorpusCopy, prepare_copy, write_corpus, write_table
-from evenpoint.report.writers.queue_workbook import deal_queue, write_queue
+from evenpoint.report.writers.queue_workbook import deal_queue, usual_batch, write_queue
 from evenpoint.review.queue import Queue
 from evenpoint.review.returned_workbook import ReturnedWorkbook, read_returned_workbook
 from evenpoint_gui.review.dealing import DealDialog
@@ -75,7 +75,8 @@ class ReviewExports:
         if not left:
             tell(self._window, _("Nothing is left to check in this queue."), QMessageBox.Icon.Information)
             return
-        dialog, name = DealDialog(self._window, left), _("{name}-to-check").format(name=corrections.original.name)
+        dialog = DealDialog(self._window, left, usual_batch(queue, corrections))
+        name = _("{name}-to-check").format(name=corrections.original.name)
 
         def save() -> None:
             most, people, overlap = dialog.count.value(), dialog.people, dialog.overlap.value()

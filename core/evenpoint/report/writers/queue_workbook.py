@@ -15,12 +15,19 @@ from evenpoint.base.serialising import to_json
 from evenpoint.report.writers.text import width_of
 from evenpoint.report.writers.xlsx import HEADING, new_workbook
 from evenpoint.review.corrections import Corrections
+from evenpoint.review.estimate import worth_checking
 from evenpoint.review.queue import Advice, Queue
 from evenpoint.review.returned_workbook import ANSWER_MARK, KEY_TITLE, NOTE_MARK, SEPARATOR, Key
 
 USUAL_BATCH = 200  # documents
 SHOWN = 3_000  # characters of a text
 TEXT_WIDTH = 80
+
+
+def usual_batch(queue: Queue, corrections: Corrections) -> int:
+    """By default, nobody is handed labels that are no longer worth checking."""
+    worth = 0 if queue.chances is None else worth_checking(queue.chances, *corrections.outcomes(queue))
+    return min(worth or USUAL_BATCH, USUAL_BATCH)
 
 
 def write_queue(queue: Queue, corrections: Corrections, most: int, path: Path, sources: Iterable[Path] = ()) -> int:
