@@ -95,7 +95,7 @@ def test_a_word_and_a_column_value_behind_the_errors_are_found_and_can_be_filter
     assert [cell["words"][0] for cell in model["confusion_words"]] == ["waco"] * 3
 
 
-def test_near_leaks_are_counted_and_the_score_without_them_is_given():
+def test_near_leaks_are_counted_and_the_score_without_them_is_given(tmp_path):
     data = frame_of(60, words=20).assign(split=["train"] * 40 + ["test"] * 20)
     data.loc[40:43, "text"] = [data["text"][0], *(data["text"][1:4].str.upper() + " ok")]
     test = data[40:].assign(prediction=data["label"].where(data.index < 52, other_than(data["label"])))
@@ -105,6 +105,9 @@ def test_near_leaks_are_counted_and_the_score_without_them_is_given():
     assert (results.json["corpus"]["leaked"], results.json["corpus"]["near_leaked"]) == (1, 4)
     assert results.json["models"][0]["without_leaks"] == {"documents": 16, "metric": "accuracy", "value": 0.5}
     assert "near-duplicates-across-splits" in codes(results)
+    results.save(tmp_path / "tables")
+    (table,) = (tmp_path / "tables").glob("*near-duplicate-ids.csv")
+    assert sorted(pd.read_csv(table).iloc[:, :3].to_numpy().tolist()) == [[40 + at, at, "leaked"] for at in range(4)]
 
 
 def test_a_large_corpus_waits_to_be_asked_and_says_so(monkeypatch):

@@ -12,6 +12,7 @@ from evenpoint.text.features import count_terms
 from evenpoint.text.words import LONGEST, NO_WORD, UNSPACED, split_words, tokenise
 
 LEAST_STRENGTH = 6.6  # G², which chance reaches once in a hundred
+FEWEST = 3  # documents that have a word
 LEAST_RATIO = 2  # of a word's rate among the documents to its rate among the others
 LONE_CHARACTER = 0.3  # the weight of a word of one character, which says less than the pairs that it is part of
 LEAST_COHESION = 0.04  # below it, two Chinese characters are mostly the end of one word and the start of the next
@@ -112,11 +113,7 @@ def _keyness(inside: Ints, size: int, outside: Ints, others: int) -> Floats:
     strength = 2 * (
         likelihood(inside, size) + likelihood(outside, others) - likelihood(inside + outside, size + others)
     )
-    tells = (
-        (inside >= (2 if size < 20 else 3))
-        & (inside / size >= LEAST_RATIO * outside / others)
-        & (strength >= LEAST_STRENGTH)
-    )
+    tells = (inside >= FEWEST) & (inside / size >= LEAST_RATIO * outside / others) & (strength >= LEAST_STRENGTH)
     # Common words reach a high G² by their numbers alone, so it is discounted by how much the others use them.
     return np.where(tells, strength * (1 - outside / others * size / np.maximum(inside, 1)), 0)
 

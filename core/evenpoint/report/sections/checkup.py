@@ -10,7 +10,9 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.checkup import Checkup, Pairs, check_up
 from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.result import Result
+from evenpoint.base.arrays import Bools
 from evenpoint.base.i18n import _
+from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Column, Table
 from evenpoint.review.queue import Queue, join_labels, names_of
@@ -25,6 +27,19 @@ def checkup_tables(analysis: Analysis) -> Iterator[Table]:
         return
     tables = (_overlaps(checkup), _class_words(checkup), _without_leaks(analysis), _side_by_side(checkup))
     yield from (table for table in tables if len(table))
+
+
+def checkup_data(analysis: Analysis) -> Iterator[Table]:
+    """For the spreadsheets: every pair of near-duplicates, by id."""
+    if (checkup := check_up(analysis)) is None:
+        return
+    corpus, (pairs, leaked) = checkup.corpus, _all_pairs(checkup)
+    ids = [
+        Column(_("Document"), corpus.ids_of(pairs.rows), "text"),
+        Column(_("Its near-duplicate"), corpus.ids_of(pairs.partners), "text"),
+    ]
+    if len(leaked):
+        yield Table("near-duplicate-ids", _("Near-duplicates"), [*ids, *_split_and_likeness(corpus, pairs, leaked)])
 
 
 def wrong_labels(analysis: Analysis) -> Queue | None:
@@ -138,21 +153,33 @@ def _without_leaks(analysis: Analysis) -> Table:
     return Table("without-leaks", title, columns)
 
 
-def _side_by_side(checkup: Checkup) -> Table:
-    """Leaks come first, then pairs whose labels differ, then the least alike, which are the most worth seeing."""
-    corpus, none = checkup.corpus, Pairs(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
+def _all_pairs(checkup: Checkup) -> tuple[Pairs, Bools]:
+    """And which are leaks. Those come first, then pairs whose labels differ, then the least alike."""
+    gold, none = checkup.corpus.gold, Pairs(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
     leaks, copies = checkup.near_leaks or none, checkup.near_duplicates or none
     # Two that name each other are one pair.
     once = np.unique(np.sort([copies.rows, copies.partners], axis=0), axis=1, return_index=True)[1]
     rows, partners, jaccard = (
         np.append(getattr(leaks, part), getattr(copies, part)[once]) for part in ("rows", "partners", "jaccard")
     )
-    within, agree = np.arange(len(rows)) >= len(leaks.rows), corpus.gold.take(rows).equals(corpus.gold.take(partners))
+    leaked = np.arange(len(rows)) < len(leaks.rows)
+    order = np.lexsort((jaccard, gold.take(rows).equals(gold.take(partners)), ~leaked))
+    return Pairs(rows[order], partners[order], jaccard[order]), leaked[order]
+
+
+def _split_and_likeness(corpus: Corpus, pairs: Pairs, leaked: Bools, most: int | None = None) -> Iterator[Column]:
+    if corpus.splits is not None:
+        splits = np.array([*corpus.split_names, ""])[corpus.splits.codes[pairs.rows]]
+        yield Column(_("Split"), np.where(leaked, _("leaked"), splits)[:most].tolist(), "text")
+    yield Column(_("Alike"), pairs.jaccard[:most], "share", hint=_("The Jaccard index of their five-character runs."))
+
+
+def _side_by_side(checkup: Checkup) -> Table:
+    corpus, (pairs, leaked) = checkup.corpus, _all_pairs(checkup)
+    rows, partners = pairs.rows[:MOST_PAIRS], pairs.partners[:MOST_PAIRS]
     note = _("[Brackets] mark the difference.")
-    if len(rows) > MOST_PAIRS:
+    if len(leaked) > MOST_PAIRS:
         note = _("[Brackets] mark the difference. These are {shown:,} of {pairs:,} pairs.")
-    note, order = note.format(shown=MOST_PAIRS, pairs=len(rows)), np.lexsort((jaccard, agree, within))[:MOST_PAIRS]
-    rows, partners = rows[order], partners[order]
     assert corpus.texts is not None
     marked = list(map(mark_differences, corpus.texts.take(rows), corpus.texts.take(partners)))
 
@@ -163,19 +190,13 @@ def _side_by_side(checkup: Checkup) -> Table:
         Column(_("Document"), [pair[0] for pair in marked], "text"),
         Column(_("Its near-duplicate"), [pair[1] for pair in marked], "text"),
         Column(_("Label"), list(map(labels, rows.tolist(), partners.tolist())), "text"),
+        *_split_and_likeness(corpus, pairs, leaked, MOST_PAIRS),
     ]
-    if corpus.splits is not None:
-        splits = np.array([*corpus.split_names, ""])[corpus.splits.codes[rows]].tolist()
-        where = [split if same else _("leaked") for split, same in zip(splits, within[order], strict=True)]
-        columns.append(Column(_("Split"), where, "text"))
-    columns.append(
-        Column(_("Alike"), jaccard[order], "share", hint=_("The Jaccard index of their five-character runs."))
-    )
     return Table(
         "near-duplicates",
         _("Near-duplicates side by side"),
         columns,
-        note,
+        note.format(shown=MOST_PAIRS, pairs=len(leaked)),
         lambda row, _column: selections.of_corpus(_("Near-duplicates"), np.array([rows[row], partners[row]])),
         paper_rows=15,
     )

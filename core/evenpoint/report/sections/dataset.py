@@ -29,7 +29,7 @@ from evenpoint.report.blocks import (
     Tiles,
 )
 from evenpoint.report.sections.audit import audit_block, lengths_chart
-from evenpoint.report.sections.checkup import checkup_tables
+from evenpoint.report.sections.checkup import checkup_data, checkup_tables
 
 MOST_PAIRS = 1000
 _SPLIT_COLOURS: tuple[Colour, ...] = ("accent", "pale", "muted", "good")
@@ -58,7 +58,7 @@ def dataset_section(analysis: Analysis, with_findings: bool = True) -> Section:
     blocks += checkup_tables(analysis)
     if dataset.audit and len(rows):
         blocks.append(lengths_chart(dataset.audit, rows))
-    return Section("dataset", _("Dataset"), blocks)
+    return Section("dataset", _("Dataset"), blocks, lambda: checkup_data(analysis))
 
 
 def balance_in_words(corpus: Corpus, balance: Balance) -> str:
