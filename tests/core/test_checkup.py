@@ -106,7 +106,7 @@ def test_near_leaks_are_counted_and_the_score_without_them_is_given(tmp_path):
     assert results.json["models"][0]["without_leaks"] == {"documents": 16, "metric": "accuracy", "value": 0.5}
     assert "near-duplicates-across-splits" in codes(results)
     results.save(tmp_path / "tables")
-    (table,) = (tmp_path / "tables").glob("*near-duplicate-ids.csv")
+    table = tmp_path / "tables" / "dataset" / "near-duplicates.csv"
     assert sorted(pd.read_csv(table).iloc[:, :3].to_numpy().tolist()) == [[40 + at, at, "leaked"] for at in range(4)]
 
 
@@ -163,3 +163,8 @@ def test_a_confidence_column_is_called_what_it_is():
     data = pd.DataFrame({"label": list("abcabc"), "prediction": list("abcabb"), "confidence": np.linspace(0.5, 0.9, 6)})
     (text,) = (each["text"] for each in evenpoint.evaluate(data).json["findings"] if each["code"] == "partial-scores")
     assert "only for its top class" in text
+
+
+def test_one_kept_label_changes_the_estimate_little():
+    chances, first = np.geomspace(0.99, 0.01, 500), np.arange(500) < 1
+    assert revise_chances(chances, first, first & False).sum() > 0.8 * chances.sum()

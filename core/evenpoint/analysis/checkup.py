@@ -37,7 +37,7 @@ class Pairs:
 
 
 @dataclass(frozen=True, eq=False)
-class Overlap:
+class ClassOverlap:
     """Two classes that the built-in model takes for each other."""
 
     codes: tuple[int, int]
@@ -106,7 +106,7 @@ class Checkup:
         )
 
     @cached_property
-    def overlaps(self) -> list[Overlap]:
+    def overlaps(self) -> list[ClassOverlap]:
         """The worst first."""
         if (evaluation := self.evaluation) is None or (predicted := evaluation.models[0].predicted) is None:
             return []
@@ -150,13 +150,13 @@ class Checkup:
 
         return Background(self._texts, np.flatnonzero(self.corpus.labelled))
 
-    def _overlap(self, key: int, mixed: Ints, share: float) -> Overlap:
+    def _overlap(self, key: int, mixed: Ints, share: float) -> ClassOverlap:
         codes = key >> 32, key & 0xFFFFFFFF
         one, other = (self.corpus.gold.members(code) for code in codes)
         one, other = np.setdiff1d(one, other), np.setdiff1d(other, one)
         both = self._background.narrowed(np.append(one, other))
         telling = both.telling_words(one, 4), both.telling_words(other, 4)
-        return Overlap(codes, mixed, share, telling, self._background.shared_words(one, other, 4))
+        return ClassOverlap(codes, mixed, share, telling, self._background.shared_words(one, other, 4))
 
     def _pairs(self, splits: list[tuple[str | None, str | None]]) -> Pairs | None:
         corpus, search = self.corpus, find_near_duplicates(self._texts)

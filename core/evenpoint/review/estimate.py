@@ -8,14 +8,15 @@ from evenpoint.text.logistic import newton_step, sigmoid
 
 WORTH_CHECKING = 0.2  # the chance of being wrong
 _ROUNDS = 25
-_PENALTY = np.diag([0.5, 8.0])  # before any decision, the odds may be off by a factor of 4 and their spread by a third
+_PENALTY = np.diag([2.0, 25.0])  # before any decision, the odds may be off by a factor of 2 and their spread by a fifth
+_SUREST = 2.0  # in log-odds: reviewers keep some labels that are all but surely wrong, and one must not count for much
 
 
 def revise_chances(chances: Floats, checked: Bools, wrong: Bools) -> Floats:
     """Each label's chance of being wrong: known where it was checked, and elsewhere recalibrated on those."""
     bounded = np.clip(chances, 1e-6, 0.99)
     logits = np.log(bounded / (1 - bounded))
-    terms, change = np.column_stack([np.ones(len(logits)), logits]), np.zeros(2)
+    terms, change = np.column_stack([np.ones(len(logits)), np.minimum(logits, _SUREST)]), np.zeros(2)
     seen, outcomes = terms[checked], wrong[checked]
     for _round in range(_ROUNDS * bool(len(seen))):
         p = sigmoid(seen[:, 1] + seen @ change)

@@ -30,6 +30,8 @@ SPURIOUS_FIRST = 4  # a model's confident yes is wrong more often than its confi
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
+    """Each document's chance of a wrong label, and the labels that it would have instead."""
+
     doubt: Floats  # per document, from 0 to 1
     suggested: Labels
 
