@@ -2,8 +2,8 @@
 
     python resources/packaging/smoke.py [DIST]
 
-It runs from a path with Chinese and a space in it, with an empty environment. On Linux it needs Xvfb, Openbox and
-xdotool.
+It runs from a path with Chinese and a space in it, with an empty environment. On Linux it needs what
+.ci/system-packages installs.
 """
 
 import json
@@ -16,13 +16,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import openpyxl
 import pypdfium2
 
 from smoke_inputs import ACCURACY, write_inputs
-from smoke_window import look_at_window, use_window
+from smoke_window import PICKED, double_click, look_at_window, use_window
 
+FIXTURES = Path(__file__).resolve().parents[2] / "tests" / "core" / "fixtures"
 MOST_MEGABYTES = 140
 SHIPPED = ("wqy-microhei.ttc", "building.md", "zh.po", "qtbase_zh_CN.qm", "*qsvgicon*", "THIRD-PARTY-LICENCES.txt")
 # Windows itself cannot do without these.
@@ -46,10 +48,13 @@ class Program:
         assert done.returncode == status, f"{arguments} ended with {done.returncode}: {done.stderr}"
         return done.stderr if status else done.stdout
 
+    def json(self, *arguments: str) -> Any:
+        return json.loads(self(*arguments, "--json"))
+
 
 def check_formats(run: Program) -> None:
     def check(arguments: list[str]) -> None:
-        [model] = json.loads(run("report", *arguments, "--json"))["models"]
+        [model] = run.json("report", *arguments)["models"]
         assert abs(model["accuracy"] - ACCURACY) < 1e-12, f"{arguments} gave an accuracy of {model['accuracy']}"
         print("read", *arguments)
 
@@ -67,12 +72,33 @@ def check_exports(run: Program, name: str, *arguments: str) -> None:
     print("exported", *arguments)
 
 
+def check_what_loads_late(run: Program) -> None:
+    """Each of these needs a library or a module that a plain report does not."""
+    accuracy = {model["name"]: model["accuracy"] for model in run.json("report", "--sample", "--built-in")["models"]}
+    assert accuracy["built-in"] > 0.6, accuracy
+    run("clean", "--sample", "--make-splits", "8,1,1", "--out", "split.csv")
+    assert run.json("report", "--corpus", "split.csv")["corpus"]["splits"].keys() == {"train", "dev", "test"}
+    assert run.json("suspects", "--corpus", "split.csv")["suspects"], "no suspects without predictions"
+    for name in ("table.xlsx", "table.parquet", "table.jsonl", "gbk.csv"):
+        run("clean", "--corpus", name, "--rename", "教育=财经", "--out", f"clean-{name}")
+        assert run.json("report", "--corpus", f"clean-{name}")["corpus"]["counts"] == {"体育": 3, "财经": 3}
+    run("deal", "--sample", "--people", "甲,乙", "--folder", "dealt")
+    assert len(list((run.folder / "dealt").glob("*.xlsx"))) == 2
+    for name in ("paper.tex", "paper.md"):
+        run("report", "表.csv", "--out", name)
+        assert f"{ACCURACY:.3f}" in (run.folder / name).read_text(encoding="utf-8")
+    shutil.copytree(FIXTURES, run.folder / "saved")
+    for version, counts in {1: {"finance": 1, "sport": 2, "weather": 1}, 2: {"money": 2, "sport": 1}}.items():
+        assert run.json("report", f"saved/version-{version}.evenpoint")["corpus"]["counts"] == counts
+    print("trained, cleaned, dealt, wrote a paper's table and read saved work")
+
+
 def check_single_file(built: Path, folder: Path, saved_work: Path) -> None:
     megabytes = built.stat().st_size / 1e6
     assert megabytes <= MOST_MEGABYTES, f"{built.name} has {megabytes:.0f} MB"
     single = Path(shutil.copy(built, folder))
     check_exports(Program(single, folder), "单个文件", "report", "table.parquet", "table.xlsx")
-    assert len(json.loads(Program(single, folder)("report", saved_work.name, "--json"))["models"]) == 3
+    assert len(Program(single, folder).json("report", saved_work.name)["models"]) == 3
     look_at_window(single, ENVIRONMENT, folder)
     print(f"{built.name} has {megabytes:.0f} MB")
 
@@ -86,13 +112,18 @@ def check(dist: Path, folder: Path) -> None:
     copy = shutil.copytree(dist / built, folder / built, symlinks=True)
     lacking = [name for name in SHIPPED if not any(copy.rglob(name))]
     assert not lacking, f"the bundle lacks {lacking}"
+    notices = next(copy.rglob("THIRD-PARTY-LICENCES.txt")).read_text(encoding="utf-8")
+    assert "HarfBuzz-NG" in notices, "the notices lack the third-party code in Qt"
     run = Program(copy / console, folder)
     check_formats(run)
+    check_what_loads_late(run)
     check_exports(run, "报告", "report", "--sample", "--lang", "zh")
     check_exports(run, "suspects", "suspects", "--sample")
     check_exports(run, "agreement", "agreement", "annotators.csv")
     if sys.platform == "linux":
         saved_work = use_window(copy / windowed, folder)
+        assert PICKED in (folder / "changes.csv").read_text(encoding="utf-8"), "pinyin picked no class"
+        double_click(saved_work)
         shutil.rmtree(copy)  # work on the sample must outlive the copy that it was begun with
         [single] = dist.glob("evenpoint-linux-*")
         check_single_file(single, folder, saved_work)

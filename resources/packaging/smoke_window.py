@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 MAIN = "Sample – Evenpoint"
+PINYIN, PICKED = "lvyou", "旅游 Travel"
 PATIENCE = 180  # seconds; a slow machine is no failure
 
 
@@ -71,15 +72,17 @@ class Screen:
         self.xdotool("mousemove", "--window", window, "450", "300", "click", "3", "sleep", "2")
         return len(self.xdotool("search", "--onlyvisible", "--class", "Evenpoint").split()) > 1
 
-    def accept_suggestion(self) -> bool:
+    def pick_by_pinyin(self) -> bool:
         """False while the Review tab has nothing to show yet."""
+        self.press("ctrl+a")
+        self.xdotool("type", PINYIN)
         self.press("Return")
-        return any(self.home.rglob("*.evenpoint"))
+        return any(PICKED.encode() in draft.read_bytes() for draft in self.home.glob(".local/**/*.evenpoint"))
 
-    def hand_over(self, entry: int, name: str, asks: bool = False) -> None:
+    def hand_over(self, entry: int, name: str, asks: str = "") -> None:
         self.press("alt+f", "Up", "Up", "Right", *["Down"] * entry, "Return")
         if asks:
-            self.wait_for_window("Evenpoint")
+            self.wait_for_window(asks)
             self.press("Return")
         self.save_as(name)
         self.wait_for_window("Evenpoint")
@@ -121,19 +124,31 @@ def use_window(program: Path, home: Path) -> Path:
         screen.press("ctrl+4")
         for name in ("curve.png", "curve.svg", "curve.pdf"):
             wait_for("a chart's menu", screen.open_chart_menu)
-            screen.press("Down", "Down", "Return")
+            screen.press("Down", "Down", "Return", opens="Save the chart")
+            screen.press("Return")
             screen.save_as(name)
             screen.wait_for_window(MAIN)
         screen.press("ctrl+8")
-        wait_for("a decision to be kept", screen.accept_suggestion)
-        for name in ("corrected.xlsx", "corrected.jsonl", "corrected.csv"):
-            screen.hand_over(0, name)
-        screen.hand_over(1, "changes.xlsx")
-        screen.hand_over(2, "queue.xlsx", asks=True)
+        wait_for("a decision to be kept", screen.pick_by_pinyin)
+        screen.hand_over(0, "corrected.csv")
+        screen.hand_over(1, "corrected.xlsx")
+        screen.hand_over(2, "changes.csv")
+        screen.hand_over(3, "queue.xlsx", asks="Hand out as workbooks")
         screen.press("ctrl+s")
         saved = screen.save_as("work.evenpoint")
-        screen.wait_for_window("work.evenpoint – Evenpoint")
+        screen.wait_for_window("Evenpoint")  # offers to open such files by a double-click
+        screen.press("Return", opens=f"{saved.name} – Evenpoint")
     return saved
+
+
+def double_click(saved: Path) -> None:
+    """As a file manager does it."""
+    with virtual_screen(saved.parent) as screen:
+        subprocess.run(["gio", "open", saved], env=screen.environment | {"LANG": "C.UTF-8"}, check=True)
+        screen.wait_for_window(f"{saved.name} – Evenpoint")
+        screen.press("ctrl+q")
+        screen.wait_for_window("")
+    print("opened", saved.name, "by a double-click")
 
 
 def look_at_window(program: Path, environment: dict[str, str], home: Path) -> None:

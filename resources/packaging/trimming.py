@@ -11,7 +11,8 @@ Entry = tuple[str, str, str]  # the place in the bundle, the source, the kind
 UNUSED_MODULES = [
     # Installed for development, and imported by some library if present.
     *("babel", "hypothesis", "mypy", "pygments", "pytest", "_pytest", "rich", "setuptools", "pkg_resources"),
-    *("cloudpickle", "jinja2", "lxml", "matplotlib", "PIL", "polars", "sklearn", "threadpoolctl", "yaml"),
+    *("cloudpickle", "jinja2", "lxml", "matplotlib", "PIL", "polars", "sklearn", "yaml"),
+    *("threadpoolctl", "typing_extensions"),
     *("curses", "readline", "tkinter", "pydoc_data"),
     # Of SciPy, only the sparse arrays are used.
     *(f"scipy.{name}" for name in scipy.submodules if name != "sparse"),
