@@ -57,7 +57,7 @@ class Picker(QLineEdit):
     pointed = Signal()  # another class is highlighted, or none
 
     def __init__(self, worker: Worker, digits: bool = True) -> None:
-        super().__init__(placeholderText=_("Type to pick another class"))
+        super().__init__(placeholderText=_("Type to find a class"))
         self.setAccessibleName(_("Class"))
         self._worker, self._digits = worker, digits
         self._names: Names = ()

@@ -118,7 +118,7 @@ def _changes(corrections: Corrections) -> list[Table]:
     if definitions := corrections.definitions:
         names = [name for name in corrections.classes if name in definitions]
         columns = [Column(_("Class"), names, "text"), Column(_("Definition"), [*map(definitions.get, names)], "text")]
-        blocks.append(Table("definitions", _("Definitions of the classes"), columns))
+        blocks.append(Table("class-definitions", _("Definitions of the classes"), columns))
     return blocks
 
 
