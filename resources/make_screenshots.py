@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from evenpoint.analysis.selections import in_cell
 from evenpoint.base.i18n import LANGUAGES
+from evenpoint.data.sample import sample_inputs
 from evenpoint_gui.desktop.qt import application
 from evenpoint_gui.shell import app
 from evenpoint_gui.shell.export import ExportDialog
 from evenpoint_gui.shell.window import Window
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-TABS = ("dataset", "metrics", "curves", "compare", "thresholds", "review")
+TABS = ("dataset", "metrics", "curves", "compare", "review")
 
 
 def pause() -> None:
@@ -26,15 +27,15 @@ def pause() -> None:
 
 def settle(window: Window) -> None:
     pause()
-    while window.state.worker.busy:
+    while window.state.worker.busy or window.state.background.busy:
         pause()
     pause()
 
 
 def photograph(window: Window, language: str) -> None:
-    def save(name: str, widget: QWidget | None = window) -> None:
+    def save(name: str, widget: QWidget = window) -> None:
         settle(window)
-        assert widget and widget.grab().save(str(IMAGES / f"{name}-{language}.png"), quality=0)
+        assert widget.grab().save(str(IMAGES / f"{name}-{language}.png"), quality=0)
 
     window.resize(1280, 720)
     window.open_sample()
@@ -54,7 +55,15 @@ def photograph(window: Window, language: str) -> None:
 
     window.export()
     settle(window)
-    save("export", window.findChild(ExportDialog))
+    dialog = window.findChild(ExportDialog)
+    assert dialog
+    save("export", dialog)
+    dialog.reject()
+
+    window.controls.read_annotations(list(sample_inputs().predictions))
+    settle(window)
+    window.show_tab("agreement")
+    save("agreement")
 
 
 def main() -> None:
@@ -64,7 +73,6 @@ def main() -> None:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
         application()
-        QSettings().setValue("desk/author", "Evenpoint")  # not the name of whoever runs this
         for language in LANGUAGES:
             window = app.start(language).window
             photograph(window, language)
