@@ -8,19 +8,23 @@ from evenpoint.text.logistic import newton_step, sigmoid
 
 WORTH_CHECKING = 0.2  # the chance of being wrong
 _ROUNDS = 25
-_PENALTY = np.diag([2.0, 25.0])  # before any decision, the odds may be off by a factor of 2 and their spread by a fifth
-_SUREST = 2.0  # in log-odds: reviewers keep some labels that are all but surely wrong, and one must not count for much
+_PENALTY = np.diag(
+    [1.0, 16.0]
+)  # before any decision, the odds may be off by a factor of 3 and their spread by a quarter
+_CONTRARY = 0.05  # the share of decisions that go against any odds, so that a single one cannot count for much
 
 
 def revise_chances(chances: Floats, checked: Bools, wrong: Bools) -> Floats:
     """Each label's chance of being wrong: known where it was checked, and elsewhere recalibrated on those."""
     bounded = np.clip(chances, 1e-6, 0.99)
     logits = np.log(bounded / (1 - bounded))
-    terms, change = np.column_stack([np.ones(len(logits)), np.minimum(logits, _SUREST)]), np.zeros(2)
+    terms, change = np.column_stack([np.ones(len(logits)), logits]), np.zeros(2)
     seen, outcomes = terms[checked], wrong[checked]
     for _round in range(_ROUNDS * bool(len(seen))):
         p = sigmoid(seen[:, 1] + seen @ change)
-        change += newton_step(seen.T @ (outcomes - p), (seen.T * (p * (1 - p))) @ seen, change, _PENALTY)
+        expected, slope = _CONTRARY + (1 - 2 * _CONTRARY) * p, (1 - 2 * _CONTRARY) * p * (1 - p)
+        weighted = seen.T * (slope / (expected * (1 - expected)))
+        change += newton_step(weighted @ (outcomes - expected), (weighted * slope) @ seen, change, _PENALTY)
         change[1] = max(change[1], -0.75)  # the order stays
     return np.where(checked, wrong, sigmoid(logits + terms @ change))
 
