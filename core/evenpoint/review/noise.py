@@ -34,6 +34,7 @@ class Verdicts:
 
     doubt: Floats  # per document, from 0 to 1
     suggested: Labels
+    generous: Floats  # the same with the errors that the fit cannot see: better for counting, worse for ranking
 
 
 class _PairTable:
@@ -124,7 +125,8 @@ class OneLabel:
         wrong = self._truth(pairs, p, self._slips.table.find(slip_keys)) * ~pairs.given
         best = pairs.highest(np.where(pairs.named & ~pairs.given, wrong + UNSEEN * p, -1))
         lead = p[pairs.highest(p)] - p[pairs.given]
-        return Verdicts(np.maximum(pairs.total(wrong), UNSEEN * lead), Labels.from_codes(pairs.codes[best]))
+        doubt = pairs.total(wrong)
+        return Verdicts(doubt, Labels.from_codes(pairs.codes[best]), np.maximum(doubt, UNSEEN * lead + 1e-6 * doubt))
 
     def _prepared(self, pairs: Candidates) -> tuple[Floats, Floats, Ints, Ints]:
         """The scaled evidence; each leader's share and its pair with the candidate; the candidate's with the gold."""
@@ -180,7 +182,7 @@ class ManyLabels:
         flipped = np.where(pairs.given, p < 0.1, p > 0.5)
         flipped[worst] = True
         kept = (pairs.given != flipped) & pairs.named
-        return Verdicts(wrong[worst], Labels(len(pairs.starts), pairs.rows[kept], pairs.codes[kept]))
+        return Verdicts(wrong[worst], Labels(len(pairs.starts), pairs.rows[kept], pairs.codes[kept]), wrong[worst])
 
     def _fit(self, sample: Candidates, terms: Floats) -> Floats:
         weights, count = np.zeros(terms.shape[1]), sample.stands_for

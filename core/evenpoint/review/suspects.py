@@ -49,7 +49,8 @@ class LabelQuality:
         noise = ManyLabels(pairs) if evaluation.multi_label else OneLabel(pairs, calibrated)
         chunks = (self.positions[start : start + CHUNK] for start in range(0, len(self.positions), CHUNK))
         verdicts = in_parallel(lambda chunk: noise.judge(candidates(evaluation, evidences, chunk)), chunks, doing)
-        self.doubt = np.concatenate([each.doubt for each in verdicts])
+        doubt, generous = np.concatenate([(each.doubt, each.generous) for each in verdicts], axis=1)
+        self.doubt = np.sort(generous)[np.searchsorted(np.sort(doubt), doubt)]  # the one's order, the other's values
         self._suggested = [each.suggested for each in verdicts]
 
     def advice(self, index: int) -> Advice:

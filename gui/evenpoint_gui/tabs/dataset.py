@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
 from evenpoint.report.sections.dataset import dataset_section
+from evenpoint.text.builtin import cannot_learn
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, Tab
 
@@ -14,15 +15,15 @@ class DatasetTab(Tab):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.explain = QCheckBox(_("Check the texts in full"))
-        self.explain.setToolTip(_("Train the built-in model, and search even a large corpus. It can take a minute."))
+        self.explain = QCheckBox(_("Check with the built-in model"))
+        self.explain.setToolTip(
+            _("Adds overlapping classes and wrong labels in every split, and searches even a large corpus.")
+        )
         self.explain.clicked.connect(lambda ticked: state.change(explain=ticked))
         self._explain_control = self.add_control("", self.explain)
 
     def prepare(self, analysis: Analysis) -> Blocks:
         evaluation, asked = analysis.evaluation, analysis.settings.explain
         self.explain.setChecked(asked)
-        self._explain_control.setVisible(
-            asked or (evaluation.corpus.texts is not None and not evaluation.second_opinion)
-        )
+        self._explain_control.setVisible(asked or not (evaluation.second_opinion or cannot_learn(evaluation.corpus)))
         return lambda: dataset_section(analysis).blocks

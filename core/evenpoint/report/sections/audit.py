@@ -29,6 +29,7 @@ SHIFTED_SHARE = 0.05  # a class whose share differs this much between splits is 
 @dataclass(frozen=True, eq=False)
 class _Check:
     name: str
+    sought: str  # in a sentence, where none is found
     rows: Ints
     detail: str = ""
     remedy: str = ""
@@ -40,8 +41,8 @@ def audit_block(analysis: Analysis) -> Block:
     dataset = analysis.dataset
     checks = [*_by_built_in_model(analysis), *_of_texts(dataset), *_near_copies(analysis), *_of_labels(dataset)]
     passed, checks = ([check for check in checks if bool(len(check.rows)) == found] for found in (False, True))
-    names = _("; ").join(check.name for check in passed)
-    note = join_sentences([_("None found: {checks}.").format(checks=names) if passed else "", _not_run(analysis)])
+    sought = _(", ").join(dict.fromkeys(check.sought for check in passed))
+    note = join_sentences([sought and _("Not found: {faults}.").format(faults=sought), _not_run(analysis)])
     if not checks:
         return Paragraph("audit", note)
     colours: list[Colour] = ["bad" if check.faulty else "muted" for check in checks]
@@ -69,7 +70,7 @@ def _not_run(analysis: Analysis) -> str:
     if checkup.near_duplicates is None:
         sentences.append(_("Too many texts follow one pattern, so the search for near-duplicates was given up."))
     if checkup.evaluation is None:
-        waiting = _("Not looked for, until the built-in model has run: wrong labels and classes that overlap.")
+        waiting = _("Classes that overlap are looked for once the built-in model has run.")
         sentences.append(cannot_learn(corpus) or waiting)
     return join_sentences(sentences)
 
@@ -80,32 +81,40 @@ def _by_built_in_model(analysis: Analysis) -> Iterator[_Check]:
         return
     rows = queue.rows[queue.chances >= WORTH_CHECKING]
     detail = _("worth checking on the Review tab; estimated wrong: {count:,.0f}").format(count=queue.chances.sum())
-    yield _Check(_("Likely wrong labels"), rows, detail)
+    yield _Check(_("Likely wrong labels"), _("likely wrong labels"), rows, detail)
     pairs = [" / ".join(checkup.corpus.classes[code] for code in each.codes) for each in checkup.overlaps]
     mixed = np.concatenate([rows[:0], *(each.mixed for each in checkup.overlaps)])
-    yield _Check(_("Classes that overlap"), pd.unique(mixed), join_names(pairs, 1), faulty=False)
+    yield _Check(
+        _("Classes that overlap"), _("overlapping classes"), pd.unique(mixed), join_names(pairs, 1), faulty=False
+    )
     for pile in checkup.piles:
         name = _("Doubted labels where {condition}").format(condition=checkup.in_words(pile))
         detail = _("{share:.1%} of {count:,} documents, against {usual:.1%} in the same classes").format(
             share=len(pile.failed) / len(pile.places), count=len(pile.places), usual=pile.expected / len(pile.places)
         )
-        yield _Check(name, pile.failed, detail)
+        yield _Check(name, "", pile.failed, detail)
 
 
 def _of_texts(dataset: Dataset) -> Iterator[_Check]:
     if (audit := dataset.audit) is None:
         return
-    for name, rows, remedy in (
-        (_("Duplicates"), audit.duplicates, "duplicates"),
-        (_("One text, different labels"), audit.conflicting, "conflicts"),
+    for name, sought, rows, remedy in (
+        (_("Duplicates"), _("duplicates"), audit.duplicates, "duplicates"),
+        (_("One text, different labels"), _("conflicting copies"), audit.conflicting, "conflicts"),
     ):
         count = audit.distinct(rows)
         detail = ngettext("copies of {count:,} text", "copies of {count:,} texts", count).format(count=count)
-        yield _Check(name, rows, detail, remedy)
-    yield _Check(_("Empty"), audit.empty, _("nothing but white space"), "empty")
-    yield _Check(_("Damaged"), audit.damaged, _("broken bytes or NUL characters"), "damaged")
+        yield _Check(name, sought, rows, detail, remedy)
+    yield _Check(_("Empty"), _("empty texts"), audit.empty, _("nothing but white space"), "empty")
+    yield _Check(_("Damaged"), _("damaged texts"), audit.damaged, _("broken bytes or NUL characters"), "damaged")
     if {"train", "test"} <= set(dataset.splits):
-        yield _Check(_("Leaked from training"), audit.leaked, _share_of_test(dataset, audit.leaked), "leaks")
+        yield _Check(
+            _("Leaked from training"),
+            _("leaks from training"),
+            audit.leaked,
+            _share_of_test(dataset, audit.leaked),
+            "leaks",
+        )
 
 
 def _near_copies(analysis: Analysis) -> Iterator[_Check]:
@@ -115,10 +124,16 @@ def _near_copies(analysis: Analysis) -> Iterator[_Check]:
         return
     leaks, copies = checkup.near_leaks.rows, checkup.near_duplicates.rows
     if {"train", "test"} <= set(dataset.splits) and not 0 < len(leaks) <= len(dataset.audit.leaked):
-        yield _Check(_("Near-duplicates of training texts"), leaks, _share_of_test(dataset, leaks), "near-leaks")
+        yield _Check(
+            _("Near-duplicates of training texts"),
+            _("near-duplicates of training texts"),
+            leaks,
+            _share_of_test(dataset, leaks),
+            "near-leaks",
+        )
     if not len(copies) or not np.isin(copies, dataset.audit.duplicates).all():
         detail = _("within one split, exact copies included") if dataset.splits else _("exact copies included")
-        yield _Check(_("Near-duplicates"), copies, detail, faulty=False)
+        yield _Check(_("Near-duplicates"), _("near-duplicates"), copies, detail, faulty=False)
 
 
 def _share_of_test(dataset: Dataset, rows: Ints) -> str:
@@ -129,12 +144,13 @@ def _share_of_test(dataset: Dataset, rows: Ints) -> str:
 def _of_labels(dataset: Dataset) -> Iterator[_Check]:
     corpus = dataset.corpus
     slips = join_names([f"{corpus.classes[typo]} → {corpus.classes[meant]}" for typo, meant in dataset.typos], 3)
-    yield _Check(_("Mistyped classes"), dataset.mistyped, slips, "typos")
+    yield _Check(_("Mistyped classes"), _("mistyped classes"), dataset.mistyped, slips, "typos")
     if corpus.multi_label:
         rows = np.flatnonzero((corpus.gold.per_document == 0) & corpus.labelled)
-        yield _Check(_("No label"), rows, _("counted as the empty set"), faulty=False)
+        yield _Check(_("No label"), _("unlabelled documents"), rows, _("counted as the empty set"), faulty=False)
     else:
-        yield _Check(_("Unlabelled"), np.flatnonzero(~corpus.labelled & corpus.kept), _("left out of every figure"))
+        rows = np.flatnonzero(~corpus.labelled & corpus.kept)
+        yield _Check(_("Unlabelled"), _("unlabelled documents"), rows, _("left out of every figure"))
     splits = {name: balance for name, balance in dataset.splits.items() if balance.documents and name != "unused"}
     if len(splits) < 2 or not corpus.classes:
         return
@@ -142,7 +158,8 @@ def _of_labels(dataset: Dataset) -> Iterator[_Check]:
         absent = (balance.counts == 0) & (dataset.balance.counts > 0)
         rows = np.flatnonzero(selections.in_any_class(corpus.gold, absent))
         names = join_names([corpus.classes[code] for code in np.flatnonzero(absent)], 3)
-        yield _Check(_("In classes absent from {split}").format(split=name), rows, names)
+        titles = _("In classes absent from {split}"), _("classes absent from {split}")
+        yield _Check(titles[0].format(split=name), titles[1].format(split=name), rows, names)
     shares, names_of_splits = np.array([balance.shares for balance in splits.values()]), list(splits)
     code = int(np.ptp(shares, axis=0).argmax())
     low, high = shares[:, code].argmin(), shares[:, code].argmax()
@@ -153,10 +170,8 @@ def _of_labels(dataset: Dataset) -> Iterator[_Check]:
         high=shares[high, code],
         high_split=names_of_splits[high],
     )
-    shifted = bool(np.ptp(shares[:, code]) >= SHIFTED_SHARE)
-    yield _Check(
-        _("A class's share shifts between splits"), corpus.gold.members(code)[: None if shifted else 0], detail
-    )
+    rows = corpus.gold.members(code)[: None if np.ptp(shares[:, code]) >= SHIFTED_SHARE else 0]
+    yield _Check(_("A class's share shifts between splits"), _("shifts between splits"), rows, detail)
 
 
 def lengths_chart(audit: Audit, rows: Ints) -> Bars:

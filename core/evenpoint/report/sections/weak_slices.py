@@ -61,7 +61,7 @@ def weak_slices_tables(analysis: Analysis) -> list[Block]:
 def not_searched() -> str:
     return _(
         "This corpus is large, so its texts were not searched. "
-        "Tick “Check the texts in full” on the Dataset tab, or add --explain."
+        "Tick “Check with the built-in model” on the Dataset tab, or add --explain."
     )
 
 
