@@ -107,6 +107,11 @@ def test_encodings_and_line_ends(tmp_path, encoding):
     assert not table.findings + table.texts.findings()
 
 
+def test_the_files_that_are_not_ascii_decide_the_encoding(tmp_path):
+    table = read(make(tmp_path, {"a/1": "plain words " * 20_000, "b/1": (NEWS * 3).encode("gbk")}))
+    assert table.texts.take(np.array([1])) == [NEWS * 3]
+
+
 def test_broken_bytes_are_found_and_lead_to_their_document(tmp_path):
     files = {f"a/{number}": NEWS.encode("gbk") for number in range(3)} | {"b/9": NEWS.encode("gbk") + b"\x81"}
     table = read(make(tmp_path, files | {"b/8": "written \ufffd".encode("gb18030")}), encoding="gb18030")

@@ -3,7 +3,7 @@
 import pytest
 
 from evenpoint.data.splits import split_of
-from evenpoint.readers.formats.class_order import class_names_in
+from evenpoint.readers.formats.class_list import class_names_in
 from loaded import GOLD, findings, gold, loaded, predicted, refusal, scores, texts, write
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from evenpoint.readers.formats.class_order import class_names_in
+from evenpoint.readers.formats.class_list import class_names_in
 from loaded import findings, loaded, predicted, refusal, write
 
 CLASSES = ("sport", "money", "school")

@@ -272,7 +272,7 @@ def test_a_folder_of_split_tables(tmp_path):
     write(tmp_path, "c/train.csv", "id,text,label\n1,late goal,1\n1,rates fall,0\n")
     assert "train.csv, line 3" in str(refusal(tmp_path, "id,pred\n1,sport\n", corpus=tmp_path / "c"))
     write(tmp_path, "c/train.tsv", "id\tlabel\n1\t1\n")
-    assert "more than once" in str(refusal(tmp_path, corpus=tmp_path / "c"))
+    assert "train.csv, train.tsv" in str(refusal(tmp_path, corpus=tmp_path / "c"))
 
 
 def mutated(data, chance):

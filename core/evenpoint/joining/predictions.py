@@ -22,7 +22,7 @@ from evenpoint.joining.matching import Match
 from evenpoint.joining.renaming import Renaming
 from evenpoint.joining.runs import is_run_name
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.gold import flagged, gold_column, gold_in
+from evenpoint.readers.columns.gold import gold_column, gold_in, labels_from_flags
 from evenpoint.readers.columns.label_column import SEPARATORS, LabelColumn
 from evenpoint.readers.columns.names import is_unnamed, plain, role_named, role_of, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
@@ -326,7 +326,7 @@ class PredictionReader:
         if hard and not flags and self.corpus.multi_label and all(map(self._all_flags, by_class.values())):
             flags, by_class = by_class, {}
         if flags and model.predicted is None:
-            model.predicted = flagged(self.file, flags.values()).recoded(self.renaming.codes(list(flags)))
+            model.predicted = labels_from_flags(self.file, flags.values()).recoded(self.renaming.codes(list(flags)))
             model.label_columns = tuple(flags.values())
         model.score_columns = tuple(filter(None, by_class.values() or [columns.lone]))
         if by_class:

@@ -21,7 +21,7 @@ from evenpoint.joining.loading import ReadFiles
 from evenpoint.project import is_saved_work
 from evenpoint.project.setup import Setup
 from evenpoint.project.snapshot import Snapshot
-from evenpoint.readers.formats.class_order import class_names_in
+from evenpoint.readers.formats.class_list import class_names_in
 
 T = TypeVar("T")
 OPTIONS = options_of(Reading) | options_of(Inputs) | RULE_OPTIONS | options_of(Settings)

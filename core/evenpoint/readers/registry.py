@@ -8,17 +8,16 @@ import pyarrow as pa
 
 from evenpoint.base import limits
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import N_, _, join_names
-from evenpoint.data.finding import Finding
+from evenpoint.base.i18n import N_, _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.gold import has_labels
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats import columnar, folders, known, label_studio, records, workbook
-from evenpoint.readers.formats.class_list import class_names, is_class_list, with_class_list
+from evenpoint.readers.formats.class_list import names_among, names_in
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.file_names import TABLES, data_files
-from evenpoint.readers.formats.format import Content, Format, Records
 from evenpoint.readers.formats.split_tables import read_tables, table_files
+from evenpoint.readers.io.file_texts import left_out
 from evenpoint.readers.io.storage import File, Folder, empty, open_path
 from evenpoint.readers.table import Table
 
@@ -38,7 +37,8 @@ def read_table(path: Path, reading: Reading) -> Table:
     try:
         content = open_path(path, reading.encoding)
         if isinstance(content, File):
-            table = with_class_list(_read_file(content, reading), reading.encoding)
+            table = _read_file(content, reading)
+            table = replace(table, class_names=table.class_names or names_in(path.parent, path, reading.encoding))
         else:
             table = _read_folder(content, reading)
     except (MemoryError, pa.ArrowCapacityError) as error:
@@ -51,8 +51,8 @@ def read_table(path: Path, reading: Reading) -> Table:
     return replace(table, source=replace(table.source, path=path))
 
 
-def _first_that_reads(formats: tuple[Format[Content], ...], content: Content, reading: Reading) -> Table | None:
-    return next((format.read(content, reading) for format in formats if format.recognises(content)), None)
+def _first_that_reads(formats: known.Formats[known.Content], content: known.Content, reading: Reading) -> Table | None:
+    return next((read(content, reading) for recognises, read in formats if recognises(content)), None)
 
 
 def _read_file(file: File, reading: Reading) -> Table:
@@ -77,25 +77,18 @@ def _read_json(file: File, reading: Reading) -> Table:
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return _read_records(label_studio.parse_tasks(file) or records.parse_records(file), reading)
+        parsed = label_studio.parse_tasks(file) or records.parse_records(file)
+        table = _first_that_reads(known.JSON_FORMATS, parsed, reading)
+        return records.read_records(parsed, reading) if table is None else table
     finally:
         if collecting:
             gc.enable()
 
 
-def _read_records(parsed: Records, reading: Reading) -> Table:
-    table = _first_that_reads(known.JSON_FORMATS, parsed, reading)
-    return records.read_records(parsed, reading) if table is None else table
-
-
-def _indexes(folder: Folder) -> list[str]:
-    """The few tables that lie among many documents, and so may hold their labels."""
-    tables = [name for name in folder.names if name.lower().endswith(TABLES)]
-    return tables if len(tables) <= 3 and len(folder.names) > 4 * len(tables) + 4 else []
-
-
 def _read_folder(folder: Folder, reading: Reading) -> Table:
-    for name in _indexes(folder):
+    # A few tables among many documents may hold their labels.
+    tables = [name for name in folder.names if name.lower().endswith(TABLES)]
+    for name in tables if len(tables) <= 3 and len(folder.names) > 4 * len(tables) + 4 else ():
         try:
             index = _read_file(folder.file(name), reading)
         except Refusal:
@@ -104,29 +97,22 @@ def _read_folder(folder: Folder, reading: Reading) -> Table:
             return listed
     if (table := _first_that_reads(known.FOLDER_FORMATS, folder, reading)) is not None:
         return table
-    names = table_files(folder)
-    if not names and not data_files(folder):
-        if len(folder.names) != 1:
-            raise empty(folder.path)
-        return _read_file(folder.file(folder.names[0]), reading)
-    if not names:
-        return folders.read_flat(folder, reading)
+    data = data_files(folder)
+    if not data and len(folder.names) != 1:
+        raise empty(folder.path)
+    if not (names := table_files(folder) if data else folder.names):
+        return folders.read_flat(folder)
     table = read_tables(folder, names, _read_file, reading)
     read = {*table.companions, *(part.path for _row, part in table.parts)}
-    unread = [name for name in data_files(folder) if folder.path / name not in read]
-    text = _("These files were not read as part of the corpus: {files}.").format(files=join_names(unread))
-    lists = (class_names(folder.file(name)) for name in folder.names if is_class_list(name.rpartition("/")[2]))
-    return replace(
-        table,
-        class_names=table.class_names or next(filter(None, lists), {}),
-        findings=table.findings + ((Finding("left-out", text),) if unread else ()),
-    )
+    unread = left_out([name for name in data if folder.path / name not in read])
+    listed = table.class_names or (names_among(folder, folder.names) if data else {})
+    return replace(table, class_names=listed, findings=table.findings + unread)
 
 
-_FILE_FORMATS: tuple[Format[File], ...] = (
-    Format(workbook.is_workbook, workbook.read_workbook),
-    Format(columnar.is_parquet, columnar.read_parquet),
-    Format(lambda file: _other_kind(file) is not None, _refuse_kind),
+_FILE_FORMATS: known.Formats[File] = (
+    (workbook.is_workbook, workbook.read_workbook),
+    (columnar.is_parquet, columnar.read_parquet),
+    (lambda file: _other_kind(file) is not None, _refuse_kind),
     *known.FILE_FORMATS,
-    Format(records.is_json, _read_json),
+    (records.is_json, _read_json),
 )

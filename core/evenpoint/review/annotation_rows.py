@@ -17,7 +17,7 @@ from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.base.progress import step
 from evenpoint.data.finding import Finding
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.gold import flagged
+from evenpoint.readers.columns.gold import labels_from_flags
 from evenpoint.readers.columns.names import find_column, is_unnamed, plain, role_named
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_flags
@@ -158,7 +158,7 @@ def _label_columns(file: RoleTable, columns: _Columns, names: list[str], who: st
 
 def _with_sets(file: RoleTable, flags: list[str]) -> dict[str, cells.Column]:
     """The first of the columns of 0 and 1 gives way to lists of the classes marked, and the others go."""
-    marked = flagged(file, flags)
+    marked = labels_from_flags(file, flags)
     offsets = np.append(0, np.cumsum(marked.per_document)).astype(np.int32)
     classes = pa.array([re.sub(r"^(?:Answer\.|OUTPUT:)", "", name) for name in flags])
     kept = {name: column for name, column in file.table.columns.items() if name not in flags}

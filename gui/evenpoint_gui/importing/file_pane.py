@@ -11,7 +11,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.joining.inspection import FileView, Inspection, with_column_class, with_layout, with_role
 from evenpoint.readers.columns.label_column import SEPARATORS
-from evenpoint.readers.formats.class_order import class_names_in
+from evenpoint.readers.formats.class_list import class_names_in
 from evenpoint.readers.io.encoding import ENCODINGS, title_of
 from evenpoint_gui.importing.fields import titled
 from evenpoint_gui.importing.preview import Preview

@@ -141,11 +141,8 @@ def numbers(table: Table, name: str) -> Floats:
         _check_commas(table, name, cells)
     if wrong.any():
         row = int(wrong.argmax())
-        raise Refusal(
-            _("{place}: the score “{value}” in the column “{column}” is not a number.").format(
-                place=table.place(row), value=shortened(str(column[row].as_py())), column=name
-            )
-        )
+        cause = _("{place}: the score “{value}” in the column “{column}” is not a number.")
+        raise Refusal(cause.format(place=table.place(row), value=shortened(str(column[row].as_py())), column=name))
     return np.where(values == -np.inf, np.nan, values)  # the logarithm of 0 ranks last, like no score
 
 
@@ -171,12 +168,9 @@ def parsed(cells: pa.ChunkedArray) -> Floats:
     cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
     # Moving the exponent, unlike dividing by 100, gives the very number that 0.07 gives.
     cells = pc.replace_substring_regex(cells, r"^([^eE]*[0-9.])\s*%$", r"\1e-2")
-    cells = pc.if_else(pc.equal(cells, ""), "nan", pc.if_else(_valid(cells), cells, "inf"))
+    valid = pc.match_substring_regex(cells, rf"^(?:{_NUMBER}|(?i:-inf(?:inity)?))$")
+    cells = pc.if_else(pc.equal(cells, ""), "nan", pc.if_else(valid, cells, "inf"))
     return np.asarray(cells.cast(pa.float64()))
-
-
-def _valid(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.match_substring_regex(cells, rf"^(?:{_NUMBER}|(?i:-inf(?:inity)?))$")
 
 
 def _check_commas(table: Table, name: str, cells: pa.ChunkedArray) -> None:
@@ -184,8 +178,5 @@ def _check_commas(table: Table, name: str, cells: pa.ChunkedArray) -> None:
     if pc.any(pc.match_substring(cells, ",")).as_py() and pc.any(pc.match_substring(cells, ".")).as_py():
         row = pc.index(pc.match_substring_regex(cells, _THOUSANDS), True).as_py()
         if row >= 0:
-            raise Refusal(
-                _("{place}: the comma in the score “{value}” could be a decimal comma or mark thousands.").format(
-                    place=table.place(row), value=cells[row].as_py()
-                )
-            )
+            cause = _("{place}: the comma in the score “{value}” could be a decimal comma or mark thousands.")
+            raise Refusal(cause.format(place=table.place(row), value=cells[row].as_py()))

@@ -40,7 +40,7 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
         if cells.is_list(lists := file.table.columns[column]):  # null is no answer; an empty list is one
             withheld |= np.asarray(lists.is_null())
     elif indicators:
-        written = LabelColumn(list(indicators), flagged(file, indicators.values()), several=True)
+        written = LabelColumn(list(indicators), labels_from_flags(file, indicators.values()))
         withheld = np.logical_and.reduce([_not_scored(file, name) for name in indicators.values()])
         withheld |= _withheld_splits(file, written)
     else:
@@ -92,7 +92,8 @@ def _withheld_splits(file: RoleTable, written: LabelColumn) -> Bools:
     blank = np.array([not cell.strip() for cell in written.spellings], dtype=bool)
     stand_in = np.array([bool(_PLACEHOLDER.fullmatch(folded(cell))) for cell in written.spellings], dtype=bool)
     rows, codes, void = written.labels.rows, written.labels.codes, blank | stand_in
-    if stand_in.sum() > 1 or (file.splits is None and not void.all()) or (not void.any() and not written.several):
+    all_given = not void.any() and written.labels.per_document.all()
+    if all_given or stand_in.sum() > 1 or (file.splits is None and not void.all()):
         return np.zeros(len(file), dtype=bool)
     splits = np.zeros(len(file), dtype=np.int8) if file.splits is None else file.splits.codes
     withheld = ~np.isin(splits, np.unique(splits[rows[~void[codes]]]))
@@ -163,16 +164,12 @@ def gold_column(file: RoleTable) -> str | None:
 
 
 def gold_in(
-    file: RoleTable,
-    column: str,
-    known: Iterable[str],
-    usual: tuple[str, ...] = (),
-    listed_names: Mapping[str, str] = {},
+    file: RoleTable, column: str, known: Iterable[str], usual: tuple[str, ...] = (), listed: Mapping[str, str] = {}
 ) -> LabelColumn:
     """A column's labels, parted at separators and named by the class lists."""
     written = file.written(column).split(file.reading.label_separator, known, usual)
     spellings = with_class_names(written.spellings, file.reading.classes, file.table, gold=True)
-    for names in (file.class_names, listed_names):
+    for names in (file.class_names, listed):
         spellings = _named_by_list(spellings, names)
     return written.spelled(spellings)
 
@@ -229,7 +226,7 @@ def _not_scored(file: RoleTable, name: str) -> Bools:
     return unscored
 
 
-def flagged(file: RoleTable, columns: Iterable[str]) -> Labels:
+def labels_from_flags(file: RoleTable, columns: Iterable[str]) -> Labels:
     """Where columns of 0 and 1 have a 1. A column's code is its position."""
     rows = []
     for name in columns:
@@ -245,8 +242,5 @@ def _ask_for_gold(file: RoleTable, cause: str, columns: tuple[str, ...] = ()) ->
         f"“{name}” ({cells.sample(file.table.columns[name], 8)[0][:20]})" if is_unnamed(name) else cells.quoted([name])
         for name in columns
     ]
-    return Refusal(
-        cause.format(file=file.path, columns=join_names(shown, 12)),
-        _("Name the column of gold labels with --gold."),
-        Question("gold", file.path, columns),
-    )
+    cause = cause.format(file=file.path, columns=join_names(shown, 12))
+    return Refusal(cause, _("Name the column of gold labels with --gold."), Question("gold", file.path, columns))

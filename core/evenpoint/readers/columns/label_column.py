@@ -45,7 +45,6 @@ class LabelColumn:
 
     spellings: list[str]
     labels: Labels  # codes into `spellings`
-    several: bool = False  # whether some document has more than one
     separators: tuple[str, ...] = ()  # at which the cells were split
     whole: bool = False  # the format fixes what a label is, so no separator splits it
     sequences: bool = False  # its lists repeat their items, as tags of words or votes do
@@ -68,9 +67,8 @@ class LabelColumn:
         if not separators:
             return self
         pattern = re.compile("|".join(map(re.escape, separators)))
-        return replace(
-            self._split_cells(lambda cell: [part.strip() for part in pattern.split(cell)]), separators=separators
-        )
+        parted = self._split_cells(lambda cell: [part.strip() for part in pattern.split(cell)])
+        return replace(parted, separators=separators)
 
     def _separators(self, known: Iterable[str]) -> list[str]:
         present = [mark for mark in SEPARATORS if any(mark in cell for cell in self.spellings)]
@@ -114,7 +112,7 @@ class LabelColumn:
                     parts.append(codes.setdefault(part, len(codes)))
         inner = Labels.from_pairs(len(self.spellings), owners, parts).take(self.labels.codes)
         labels = Labels.from_pairs(self.labels.documents, self.labels.rows[inner.rows], inner.codes)
-        return LabelColumn(list(codes), labels, not labels.at_most_one, whole=self.whole)
+        return LabelColumn(list(codes), labels, whole=self.whole)
 
 
 def _parts(cell: str, mark: str) -> list[str]:
@@ -135,8 +133,7 @@ def read_label_column(table: Table, name: str) -> LabelColumn:
             width = len(rows) // len(column)
             different, codes, rows = pa.array(map(str, range(width))), np.flatnonzero(hot) % width, rows[hot]
         labels = Labels.from_pairs(len(column), rows, codes)
-        written = LabelColumn(different.to_pylist(), labels, not labels.at_most_one, whole=True)
-        written = replace(written, sequences=len(rows) > 1.5 * len(labels.rows))
+        written = LabelColumn(different.to_pylist(), labels, whole=True, sequences=len(rows) > 1.5 * len(labels.rows))
     else:
         if cells.is_float(column):  # a data frame's empty cell
             column = pc.if_else(pc.is_nan(column), None, column)
@@ -145,16 +142,12 @@ def read_label_column(table: Table, name: str) -> LabelColumn:
             sets = pc.sum(pc.match_substring_regex(different, rf"[{SEPARATORS}\[]")).as_py()
             limits.CLASSES.check(len(different) - sets, table.source.path)
         written = LabelColumn(different.to_pylist(), Labels.from_codes(codes), whole=name in table.roles)
-    _check_lengths(written, table, name)
-    return _with_lists_apart(written)
-
-
-def _check_lengths(written: LabelColumn, table: Table, name: str) -> None:
     for code, spelling in enumerate(written.spellings):
         if len(spelling) > _LONGEST:
             cause = _("{place}: the column “{column}” holds “{value}”, which is too long for a label.")
             place = table.place(int(written.labels.members(code)[0]))
             raise Refusal(cause.format(place=place, column=name, value=cells.shortened(spelling)))
+    return _with_lists_apart(written)
 
 
 def _with_lists_apart(written: LabelColumn) -> LabelColumn:
@@ -168,10 +161,7 @@ def _with_lists_apart(written: LabelColumn) -> LabelColumn:
         return written
     every_item = {item for items in lists.values() for item in items}
     if _is_multi_hot(every_item, np.array([len(items) for items in lists.values()])):
-        lists = {
-            cell: [str(at) for at, item in enumerate(items) if tidied(item.rstrip(".")) == "1"]
-            for cell, items in lists.items()
-        }
+        lists = {cell: [str(at) for at, item in enumerate(row) if "1" in item] for cell, row in lists.items()}
 
     def parts(cell: str) -> list[str]:
         items = lists[cell] if cell in lists else _parse_list(cell)
@@ -231,13 +221,10 @@ def with_class_names(
     if gold and len(codes) < sum(tidied(spelling) not in ("", "-1") for spelling in spellings):
         return spellings
     if beyond:
-        raise Refusal(
-            _("{file} has the label {label}, but the class list names only {codes}.").format(
-                file=table.source.path, label=beyond[0], codes=join_names(list(names))
-            ),
-            _("Give every class with --classes, in order or as CODE=NAME."),
-            Question("classes", table.source.path, tuple(codes)),
-        )
+        cause = _("{file} has the label {label}, but the class list names only {codes}.")
+        cause = cause.format(file=table.source.path, label=beyond[0], codes=join_names(list(names)))
+        remedy = _("Give every class with --classes, in order or as CODE=NAME.")
+        raise Refusal(cause, remedy, Question("classes", table.source.path, tuple(codes)))
     return [listed_name(spelling, names) or spelling for spelling in spellings]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -118,21 +119,10 @@ def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
 
 def _chosen_roles(table: Table, reading: Reading) -> Roles:
     """The command line names columns for all files at once, so some may not be in this one."""
-
-    def one(name: str | None) -> str | None:
-        return find_column(name, table.columns)
-
-    def each(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, map(one, names))))
-
-    return Roles(
-        one(reading.id),
-        one(reading.text),
-        one(reading.split),
-        gold=one(reading.gold),
-        predicted=each(reading.predicted),
-        score=each(reading.score),
-    )
+    find = partial(find_column, names=table.columns)
+    roles = Roles(find(reading.id), find(reading.text), find(reading.split), gold=find(reading.gold))
+    predicted, score = (dict.fromkeys(filter(None, map(find, some))) for some in (reading.predicted, reading.score))
+    return replace(roles, predicted=tuple(predicted), score=tuple(score))
 
 
 def _roles_by_name(table: Table, free: list[str]) -> Roles:
@@ -198,9 +188,8 @@ def _are_class_scores(given: list[str]) -> bool:
 
 def _names_a_model(name: str, column: cells.Column) -> bool:
     model = subject_of(name, "predicted")
-    return bool(
-        model and model.lower() not in _NO_MODELS and not subject_of(name, "score") and not holds_scores(column)
-    )
+    is_model = model and model.lower() not in _NO_MODELS and not subject_of(name, "score")
+    return bool(is_model) and not holds_scores(column)
 
 
 def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -> Roles:

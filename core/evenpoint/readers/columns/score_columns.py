@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names
+from evenpoint.base.i18n import _
 from evenpoint.base.spelling import index_in
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import coded_classes
@@ -27,9 +27,7 @@ _GAPS = re.compile(r"[\s_.:：\-]+")
 _SUMMARIES = {"max", "min", "mean", "avg", "sum", "total", "diff", "gap", "delta", "entropy", "top", "top1", "top2"}
 _SUMMARIES |= {"best", "std", "gold", "label", "pred", "predicted", "correct", "threshold", "rank"}
 
-_NEGATIVE = re.compile(
-    r"neg|negative|no|false|ham|(?:not|non)[_ -].+|负|负面|否", re.IGNORECASE
-)  # never a model's name
+_NEGATIVE = re.compile(r"(?i)neg|negative|no|false|ham|(?:not|non)[_ -].+|负|负面|否")  # never a model's name
 
 Form = tuple[str, str]  # what stands before and after the class in a column's name
 _BARE: Form = ("", "")
@@ -103,11 +101,8 @@ def _matrix_classes(file: RoleTable) -> tuple[str, ...]:
     cause = _("{file} has {width:,} columns of scores, and nothing says which class each belongs to.")
     if classes and all(classes):
         cause = _("{file} has {width:,} columns of scores, but the class list names {count:,} classes.")
-    raise Refusal(
-        cause.format(file=file.path, width=width, count=len(set(classes))),
-        _("Name them in order with --classes."),
-        Question("classes", file.path, file.roles.score),
-    )
+    cause = cause.format(file=file.path, width=width, count=len(set(classes)))
+    raise Refusal(cause, _("Name them in order with --classes."), Question("classes", file.path, file.roles.score))
 
 
 def _class_candidates(name: str) -> Iterator[tuple[str, Form]]:
@@ -200,13 +195,9 @@ def _other_classes(
     if labelled or len(columns) < 2 or file.reading.classes or file.reading.score:
         return {}
     # The top score is about to become the prediction, so a column too many or too few would change it.
-    raise Refusal(
-        _("{file}: {columns} could be the scores of classes that have no documents, or something else.").format(
-            file=file.path, columns=join_names([f"“{name}”" for name in others.values()])
-        ),
-        _("Name all the classes with --classes."),
-        Question("score", file.path, tuple(others.values())),
-    )
+    cause = _("{file}: {columns} could be the scores of classes that have no documents, or something else.")
+    cause = cause.format(file=file.path, columns=cells.quoted(others.values()))
+    raise Refusal(cause, _("Name all the classes with --classes."), Question("score", file.path, (*others.values(),)))
 
 
 def _with_lone_scores(
@@ -238,11 +229,8 @@ def _with_lone_scores(
         return {"": ScoreColumns(lone=min(lone, key=lambda name: "prob" not in name.lower()))}
     if models or not named:
         return {}
-    return (
-        {subject: ScoreColumns(lone=name) for subject, name in named.items()}
-        if two_classes
-        else {"": ScoreColumns(named)}
-    )
+    each = {subject: ScoreColumns(lone=name) for subject, name in named.items()}
+    return each if two_classes else {"": ScoreColumns(named)}
 
 
 def _holds_vectors(column: cells.Column) -> bool:
@@ -258,6 +246,5 @@ def _holds_numbers(file: RoleTable, name: str) -> bool:
 def _sum_to_one(file: RoleTable, names: Collection[str]) -> bool:
     """Whether the first rows sum to 1, as the probabilities of all the classes do."""
     head = [cells.parsed(cells.strings(file.table.columns[name].slice(0, 50))) for name in names]
-    return len(names) > 1 and bool(
-        np.all(np.abs(np.nan_to_num(head, posinf=9, neginf=9).clip(-9, 9).sum(axis=0) - 1) < 0.021)
-    )
+    sums = np.nan_to_num(head, posinf=9, neginf=9).clip(-9, 9).sum(axis=0)
+    return len(names) > 1 and bool(np.all(np.abs(sums - 1) < 0.021))

@@ -15,7 +15,7 @@ from evenpoint.data.finding import Finding, Selection
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import column_names, role_of
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.ragged import counted
+from evenpoint.readers.formats.parsing import enumerate_records
 from evenpoint.readers.table import Role, Table
 
 Choice = frozenset[str]
@@ -59,7 +59,7 @@ def annotated_table(source: Source, documents: list[AnnotatedDocument], text: st
         for document in documents:
             document.choices = {who: choice for who, choice in document.choices.items() if choice}
             document.ground_truth = document.ground_truth or None
-    agreed = [document.consensus for _number, document in counted(documents, source.path)]
+    agreed = [document.consensus for _number, document in enumerate_records(documents, source.path)]
 
     keys = list(dict.fromkeys(key for document in documents for key in document.fields))
     label, number, *names = column_names(column_of([label, "task" if "id" in keys else "id", *keys]).to_pylist())
@@ -72,13 +72,9 @@ def annotated_table(source: Source, documents: list[AnnotatedDocument], text: st
         roles[own] = "id"
     if text in keys:
         roles[names[keys.index(text)]] = "text"
-    return AnnotatedTable(
-        source,
-        columns | {label: _label_lists(agreed)},
-        roles,
-        findings=_disagreement(documents, agreed),
-        annotations=partial(_annotation_rows, Table(source, columns, roles), documents, label),
-    )
+    rows = partial(_annotation_rows, Table(source, columns, roles), documents, label)
+    findings = _disagreement(documents, agreed)
+    return AnnotatedTable(source, columns | {label: _label_lists(agreed)}, roles, findings=findings, annotations=rows)
 
 
 def _id_column(columns: dict[str, pa.Array], number: str) -> str | None:

@@ -14,7 +14,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.names import find_column
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.ragged import ask_for_label, counted
+from evenpoint.readers.formats.parsing import ask_for_label, enumerate_records
 from evenpoint.readers.formats.weka import cut_spellings
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Role, Table
@@ -37,7 +37,7 @@ def read(file: File, reading: Reading) -> Table:
     numbers: list[int] = []
 
     def filled_lines() -> Iterator[list[str]]:
-        for at, line in counted(file.text().split("\n"), file.path):
+        for at, line in enumerate_records(file.text().split("\n"), file.path):
             if words := list(filter(None, _WORD.findall(line))):
                 numbers.append(at + 1)
                 yield words
@@ -61,13 +61,10 @@ def read(file: File, reading: Reading) -> Table:
         # With one label unknown, so is the set.
         chosen = [None if "" in row else list(compress(labels, map("1".__eq__, row))) for row in flags]
         sets[gold] = pa.array(chosen, pa.list_(pa.string()))
-    return Table(
-        file.source(_("ARFF")),
-        {name: column_of(column) for name, column in values.items()} | sets,
-        roles | {gold: "gold"},
-        class_names=cut_spellings(classes) if isinstance(classes, list) else {},
-        lines=np.array(numbers[first:]),
-    )
+    columns = {name: column_of(column) for name, column in values.items()} | sets
+    names = cut_spellings(classes) if isinstance(classes, list) else {}
+    source, roles[gold] = file.source(_("ARFF")), "gold"
+    return Table(source, columns, roles, class_names=names, lines=np.array(numbers[first:]))
 
 
 def _unquote(word: str) -> str:

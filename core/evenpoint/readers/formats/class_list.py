@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evenpoint.readers.io.storage import File, open_path
-from evenpoint.readers.table import Table
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.readers.io.storage import File, Folder, open_path
 
 _NAME = re.compile(
     r"(?i)(?:class(?:es)?|labels?|categories|intents?|emotions|mapping|id2label|label2id|类别|标签)"
@@ -23,12 +24,21 @@ _PAIRS = (
 )
 
 
-def with_class_list(table: Table, encoding: str | None) -> Table:
-    """With the names from a class list beside the table's file, or in its folder."""
-    if table.class_names:
-        return table
-    path = table.source.path
-    return replace(table, class_names=names_in(path if path.is_dir() else path.parent, path, encoding))
+def names_among(folder: Folder, names: Iterable[str]) -> dict[str, str]:
+    """From the first class list among some of a folder's files."""
+    lists = (class_names(folder.file(name)) for name in names if is_class_list(name.rpartition("/")[2]))
+    return next(filter(None, lists), {})
+
+
+def class_names_in(path: Path, encoding: str | None = None) -> tuple[str, ...]:
+    """A list that the user names: in the order of the indices, or as `CODE=NAME` where they do not count from 0."""
+    file = open_path(path, encoding)
+    names = class_names(file, chosen=True) if isinstance(file, File) else {}
+    if not names:
+        raise Refusal(_("{file} is not a list of class names.").format(file=path))
+    if names.keys() == set(map(str, range(len(names)))):
+        return tuple(names[str(index)] for index in range(len(names)))
+    return tuple(f"{code}={name}" for code, name in names.items())
 
 
 def names_in(folder: Path, but: Path | None = None, encoding: str | None = "latin-1") -> dict[str, str]:
@@ -44,18 +54,20 @@ def is_class_list(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
 
 
-def class_names(file: File, numbers_too: bool = False) -> dict[str, str]:
+def class_names(file: File, chosen: bool = False) -> dict[str, str]:
     """Code → name, from lines of both or of a name alone, which count from 0. Empty if it is no such list."""
     if file.size > _LARGEST:
         return {}
     if file.encoding.guessed:
         raise file.encoding.question(file.start, file.path)
-    lines = [line.strip() for line in file.text().split("\n") if line.strip()]
-    pairs = _json_pairs(lines) if re.match(r'\s*(\{|\[\s*["{\d])', file.head) else _line_pairs(lines)
+    text, is_json = file.text().strip(), re.match(r'\s*(\{|\[\s*["{\d])', file.head)
+    on_one_line = chosen and not is_json and "\n" not in text
+    lines = [line.strip() for line in re.split("[,，\t]" if on_one_line else "\n", text) if line.strip()]
+    pairs = _json_pairs(lines) if is_json else _line_pairs(lines)
     names = dict(pairs)
     # A labels.txt with repeats holds each document's label, and numbers name nothing.
     distinct = set(names.values()) - {""}
-    return names if len(distinct) == len(pairs) and (numbers_too or not all(map(str.isdecimal, distinct))) else {}
+    return names if len(distinct) == len(pairs) and (chosen or not all(map(str.isdecimal, distinct))) else {}
 
 
 def _line_pairs(lines: list[str]) -> list[tuple[str, str]]:

@@ -18,7 +18,7 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import column_names, role_of
 from evenpoint.readers.columns.roles import roles_of
 from evenpoint.readers.columns.values import column_of, tabulate
-from evenpoint.readers.formats.ragged import ranked_table, widen
+from evenpoint.readers.formats.parsing import ranked_table, widen
 from evenpoint.readers.io.storage import File, damaged
 from evenpoint.readers.table import Table
 
@@ -47,9 +47,8 @@ def read_parquet(file: File, reading: Reading) -> Table:
             raise damaged(file.path)
         classes = _class_labels(stored.schema_arrow)
         for name, names in classes.items():  # the user's own list names the indices instead
-            columns[name] = _name_indices(
-                columns[name], list(map(str, range(len(names)))) if reading.classes else names
-            )
+            shown = list(map(str, range(len(names)))) if reading.classes else names
+            columns[name] = _name_indices(columns[name], shown)
         table = _table(Source(file.path, "Parquet"), columns)
     except (pa.ArrowException, OSError, ValueError, IndexError, OverflowError) as error:
         raise damaged(file.path) from error
@@ -116,9 +115,10 @@ def _table(source: Source, typed: dict[str, cells.Column]) -> Table:
             columns += [(key if key == "score" else name, ranked.columns[key]) for key in ranked.roles]
             scores = ranked.scores
         elif not pa.types.is_nested(kind):
-            columns.append(
-                (name, cells.strings(column)) if _is_printable(column) else (name, pa.nulls(len(column), pa.string()))
-            )
+            try:
+                columns.append((name, cells.strings(column)))
+            except pa.ArrowException:  # pictures and the like
+                columns.append((name, pa.nulls(len(column), pa.string())))
         elif role_of(name) or pa.types.is_struct(kind):  # other lists are tokens or embeddings
             spread, named = tabulate({name: column.to_pylist(maps_as_pydicts="lossy")})
             columns += spread.items()
@@ -138,11 +138,3 @@ def _pipeline_answers(source: Source, column: cells.Column) -> Table | None:
         return None
     rows = np.asarray(pc.list_parent_indices(column))
     return ranked_table(source, len(column), rows, labels.cast(pa.string()), widen(np.asarray(scores)))
-
-
-def _is_printable(column: cells.Column) -> bool:
-    try:
-        column.cast(pa.large_string())
-    except pa.ArrowException:  # pictures and the like
-        return False
-    return True

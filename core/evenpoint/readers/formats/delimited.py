@@ -97,9 +97,7 @@ class _Reader:
         self.names = dialect.heading.names
         # Parsers take a delimiter of one byte, so a longer one is replaced.
         self.delimiter = dialect.delimiter if len(dialect.delimiter.encode()) == 1 else WHOLE_LINES
-        worded = {
-            find_column(name, self.names) for name in (reading.id, reading.text, reading.gold, *reading.predicted)
-        }
+        worded = {find_column(name, self.names) for name in reading.named_columns if name not in reading.score}
         self.types = {
             name: pa.float64() if name not in worded and self._holds_scores(at) else pa.string()
             for at, name in enumerate(self.names)
@@ -116,7 +114,8 @@ class _Reader:
         return (bool(likely) or cells.are_scores(given)) and all(map(_PLAIN_NUMBER.fullmatch, given))
 
     def table(self) -> Table:
-        path, source = self.file.path, self.file.source(self._format())
+        kinds = {"\t": _("Tab-separated text"), ",": "CSV", ";": "CSV", "|": "CSV"}
+        path, source = self.file.path, self.file.source(kinds.get(self.dialect.delimiter, _("Lines of text")))
         if not self.names:
             return Table(source, {})
         expected = int(1.1 * self.file.size * (self.file.start.count(b"\n") + 1) / max(len(self.file.start), 1))
@@ -125,12 +124,9 @@ class _Reader:
         scored = 0
         for block in self._blocks():
             if block.long:
-                raise Refusal(
-                    _("{file}, line {line}: this row has {found} fields, but the table has {width} columns.").format(
-                        file=path, line=line + block.long[0], found=block.long[1], width=len(self.names)
-                    ),
-                    _("Mend that row, or put quotation marks around a cell that holds the separator."),
-                )
+                cause = _("{file}, line {line}: this row has {found} fields, but the table has {width} columns.")
+                cause = cause.format(file=path, line=line + block.long[0], found=block.long[1], width=len(self.names))
+                raise Refusal(cause, _("Mend that row, or put quotation marks around a cell that holds the separator."))
             for column, piece in zip(columns, block.columns, strict=True):
                 column.append(piece)
             lines.append((block.lines + line).astype(np.int32))
@@ -147,10 +143,6 @@ class _Reader:
             raise Refusal(cause.format(file=path, line=line - 1))
         return replace(table, findings=table.findings + self._short_rows(short))
 
-    def _format(self) -> str:
-        known = {"\t": _("Tab-separated text"), ",": "CSV", ";": "CSV", "|": "CSV"}
-        return known.get(self.dialect.delimiter, _("Lines of text"))
-
     def _short_rows(self, short: list[int]) -> tuple[Finding, ...]:
         text = ngettext(
             "In {file}, line {line} has fewer fields than the table has columns. The rest were read as empty.",
@@ -158,9 +150,8 @@ class _Reader:
             "The rest were read as empty.",
             len(short),
         )
-        return (
-            (Finding("short-rows", text.format(file=self.file.name, count=len(short), line=short[0])),) if short else ()
-        )
+        text = text.format(file=self.file.name, count=len(short), line=min(short, default=0))
+        return (Finding("short-rows", text),) if short else ()
 
     def _blocks(self) -> Iterator[_Block]:
         workers = min(os.cpu_count() or 1, 4)
@@ -189,11 +180,8 @@ class _Reader:
             line = self.dialect.skipped + 1
             for data in _skip_lines(self.file.line_blocks(), self.dialect.skipped):
                 line, passed = line + data.count(b"\n", 0, max(passed, 0)), passed - len(data)
-            raise _OpenQuote(
-                _("{file}, line {line}: a quotation mark opens a cell and does not close it.").format(
-                    file=self.file.path, line=line
-                )
-            )
+            cause = _("{file}, line {line}: a quotation mark opens a cell and does not close it.")
+            raise _OpenQuote(cause.format(file=self.file.path, line=line))
 
     def _parse(self, data: bytes) -> _Block:
         if self.delimiter != self.dialect.delimiter:
@@ -223,26 +211,18 @@ class _Reader:
         return self._parse_slowly(data)
 
     def _arrow(self, data: bytes, types: dict[str, pa.DataType]) -> pa.Table:
+        marks = {"delimiter": self.delimiter, "quote_char": '"' if self.quoted else False}
         return arrow_csv.read_csv(
             pa.BufferReader(data),
             arrow_csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1),
-            arrow_csv.ParseOptions(
-                delimiter=self.delimiter,
-                quote_char='"' if self.quoted else False,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-            ),
+            arrow_csv.ParseOptions(**marks, newlines_in_values=True, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=types, null_values=[""], check_utf8=False),
         )
 
     def _parse_slowly(self, data: bytes) -> _Block:
         width = len(self.names)
-        reader = csv.reader(
-            io.StringIO(data.decode()),
-            delimiter=self.delimiter,
-            skipinitialspace=self.dialect.padded,
-            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
-        )
+        text, quoting = io.StringIO(data.decode()), csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=self.dialect.padded, quoting=quoting)
         rows, lines, short, line = [], [], [], 0
         try:
             for row in reader:

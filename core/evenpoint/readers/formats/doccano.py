@@ -15,9 +15,8 @@ from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
-from evenpoint.readers.formats.format import Records
-from evenpoint.readers.formats.ragged import counted, first_lines, misfit
-from evenpoint.readers.formats.records import parse_records
+from evenpoint.readers.formats.parsing import enumerate_records, first_lines, irregular_record
+from evenpoint.readers.formats.records import Records, parse_records
 from evenpoint.readers.io.storage import File, Folder
 from evenpoint.readers.table import Table
 
@@ -105,14 +104,14 @@ def _table(files: Iterable[tuple[File, list[Any]]], source: Source) -> Table:
     documents: dict[tuple[str, int], AnnotatedDocument] = {}
     for file, items in files:
         annotator, copies = file.name.removesuffix(file.suffix), Counter[str]()
-        for number, item in counted(items, file.path):
+        for number, item in enumerate_records(items, file.path):
             try:
                 text, choices = item.get("text", item.get("data")), _choices(item, annotator, file)
                 fields = {"text": text} | {key: value for key, value in item.items() if key not in _OWN_FIELDS}
                 copies[key := f"{item['id']} {text}"] += 1
                 document = AnnotatedDocument(item["id"], fields | (item.get("meta") or {}))
             except (AttributeError, KeyError, TypeError) as error:
-                raise misfit(file.source(source.format), number) from error
+                raise irregular_record(file.source(source.format), number) from error
             documents.setdefault((key, copies[key]), document).choices |= choices
     for document in documents.values():
         # Everybody's file lists every document, so no label is an answer only if nobody gave one.

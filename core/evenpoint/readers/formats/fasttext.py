@@ -11,7 +11,7 @@ from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
-from evenpoint.readers.formats.ragged import (
+from evenpoint.readers.formats.parsing import (
     NUMBER,
     all_lines,
     check_lines,
@@ -49,21 +49,16 @@ def read(file: File, reading: Reading) -> Table:
         lines = map_in_pieces(lambda piece: pc.replace_substring_regex(piece, r"[\r\v\f\x00]", " "), lines)
     blank = np.asarray(pc.binary_length(lines)) == 0
     numbers = np.arange(1, len(lines) + 1)
+    source = file.source(_("fastText predictions"))
     filled = np.count_nonzero(~blank)
     if np.count_nonzero(scored := matching(lines, _SCORED)) > filled / 2 or _starts_ranked(file):
-        source = file.source(_("fastText predictions"))
         check_lines(scored | blank, lines, numbers, source)
         pairs = map_in_pieces(_scored_labels, lines)
         rows, (labels, scores) = np.asarray(pc.list_parent_indices(pairs)), pairs.flatten().flatten()
         return replace(ranked_table(source, len(lines), rows, labels, np.asarray(scores)), lines=numbers)
     if (matching(lines, _LABELS) | blank).all():
         # A blank line is a document for which no label reached the threshold.
-        return Table(
-            file.source(_("fastText predictions")),
-            {"label": map_in_pieces(_labels, lines)},
-            {"label": "label"},
-            lines=numbers,
-        )
+        return Table(source, {"label": map_in_pieces(_labels, lines)}, {"label": "label"}, lines=numbers)
     lines = lines.filter(~blank)
     columns = {"label": map_in_pieces(_labels, lines), "text": map_in_pieces(_texts, lines)}
     source, roles = file.source(_("fastText corpus")), dict[str, Role](label="label", text="text")

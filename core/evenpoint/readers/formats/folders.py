@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -16,33 +16,25 @@ from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.base.spelling import LEVEL_SEPARATOR
-from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import UNLABELLED, split_of
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import role_named
-from evenpoint.readers.formats.class_list import class_names, is_class_list, names_in
+from evenpoint.readers.formats.class_list import names_among, names_in
 from evenpoint.readers.formats.file_names import data_files, is_note, stem_of
-from evenpoint.readers.formats.ragged import label_lists
+from evenpoint.readers.formats.parsing import label_lists
 from evenpoint.readers.formats.split_tables import table_files
 from evenpoint.readers.io.encoding import DAMAGE
-from evenpoint.readers.io.file_texts import FileTexts, Survey, left_out
+from evenpoint.readers.io.file_texts import FileTexts, left_out
 from evenpoint.readers.io.storage import Folder, decode_names
 from evenpoint.readers.table import Role, Table
 
 Parts = tuple[str, ...]  # a folder's path from the opened one
+Place = tuple[str, Parts]  # the split and the levels of the class of the files right in a folder
 
 _TEXTS_AND_LABELS = ({"text", "label"}, {"text", "gold"})
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")  # how Python spells a byte of a name that is not UTF-8
-
-
-@dataclass(frozen=True)
-class _Place:
-    """What a folder's path says about the files right in it."""
-
-    split: str
-    levels: Parts
 
 
 def recognises(folder: Folder) -> bool:
@@ -55,7 +47,7 @@ def read(folder: Folder, reading: Reading) -> Table:
     for path, group in groupby(folder.names, lambda name: name.rpartition("/")[0]):
         files.setdefault(tuple(path.split("/")) if path else (), []).extend(group)
     places = _places(files)
-    if not any(place.levels for place in places.values()):
+    if not any(levels for _split, levels in places.values()):
         raise Refusal(_("{file} has splits but no folder for each class in them.").format(file=folder.path))
     if len(places) == 2 and {role_named(path[-1].removesuffix("s")) for path in places} in _TEXTS_AND_LABELS:
         cause = _("{file} has each document's label in a file of its own. Put a table of file names and labels in it.")
@@ -69,73 +61,55 @@ def read(folder: Folder, reading: Reading) -> Table:
     names = [name for group in documents.values() for name in group]
     place_of = np.repeat(np.arange(len(places)), [len(group) for group in documents.values()])
     ids = readable_names(names, folder)
-    splits = pa.array([place.split for place in places.values()]).dictionary_encode().take(place_of)
-    levels = [LEVEL_SEPARATOR.join(place.levels) for place in places.values()]
+    splits = pa.array([split for split, _levels in places.values()]).dictionary_encode().take(place_of)
+    levels = [LEVEL_SEPARATOR.join(levels) for _split, levels in places.values()]
     labels = readable_names(["" if UNLABELLED.fullmatch(name) else name for name in levels], folder)
-    survey = Survey(folder, names, reading.encoding)
-    kept, document_of = np.unique(_first_copies(names, splits, survey.hashes), return_inverse=True)
+    texts = FileTexts(folder, names)
+    kept, document_of = np.unique(_first_copies(names, splits, texts.hashes), return_inverse=True)
 
     gold = labels.take(place_of)
     columns = {"id": ids.take(kept), "label": gold if len(kept) == len(names) else _label_sets(gold, document_of)}
     roles: dict[str, Role] = {"id": "id", "label": "gold"}
-    if any(place.split for place in places.values()):
+    if any(splits.dictionary.to_pylist()):
         columns["split"], roles["split"] = splits.take(kept), "split"
     strays = readable_names([name for name in beside if not is_note(name)], folder).to_pylist()
-    return Table(
-        Source(folder.path, _("Class folders"), survey.encoding),
-        columns,
-        roles,
-        texts=FileTexts(folder, [names[row] for row in kept.tolist()], survey.encoding),
-        class_names=_class_names(folder, beside, labels.to_pylist()),
-        ordered=False,
-        findings=left_out(strays) + _copies_finding(document_of),
-    )
-
-
-def _is_in_texts(name: str) -> bool:
-    return role_named(posixpath.basename(posixpath.dirname(name))) == "text"
+    texts.names = [names[row] for row in kept.tolist()]
+    # A list among the class folders or beside the opened folder counts if it is about these folders.
+    listed = names_among(folder, beside) or names_in(folder.path.absolute().parent, None, folder.chosen_encoding)
+    listed = listed if {*listed, *listed.values(), ""}.issuperset(labels.to_pylist()) else {}
+    source, findings = texts.source(_("Class folders")), left_out(strays) + _copies_finding(document_of)
+    return Table(source, columns, roles, texts=texts, class_names=listed, ordered=False, findings=findings)
 
 
 def with_listed_documents(folder: Folder, table: Table) -> Table | None:
     """A table with the texts of the files that one of its columns names, if it has such a column."""
-    paths = {
-        key: name
-        for name in sorted(folder.names, key=_is_in_texts)
-        for key in (stem_of(name), posixpath.basename(name), name)
-    }
+    # Of two files with one name, the one in a folder such as `texts` comes last, and wins.
+    ranked = sorted(folder.names, key=lambda name: "text" in posixpath.dirname(name).lower())
+    paths = {key: name for name in ranked for key in (stem_of(name), posixpath.basename(name), name)}
     for column, values in table.columns.items():
         some = set(cells.sample(values))
         if len(some) * 2 > min(len(table), 200) and paths.keys() >= some:
             names = [paths.get(cell, "") for cell in cells.strings(values).to_pylist()]
             if "" in names:
-                cause = _("{place}: there is no file “{name}” in {folder}.")
-                row = names.index("")
+                cause, row = _("{place}: there is no file “{name}” in {folder}."), names.index("")
                 raise Refusal(cause.format(place=table.place(row), name=values[row], folder=folder.path))
-            texts = FileTexts(folder, names, Survey(folder, names, folder.chosen_encoding).encoding)
-            return replace(table, texts=texts, roles={column: "id"}, parts=((0, table.source),))
+            return replace(table, texts=FileTexts(folder, names), roles={column: "id"}, parts=((0, table.source),))
     return None
 
 
-def read_flat(folder: Folder, reading: Reading) -> Table:
+def read_flat(folder: Folder) -> Table:
     """Documents in one folder. Names such as `pos.12.txt` and `neg.7.txt` give classes; otherwise they have none."""
     names = data_files(folder)
     words = [re.sub(r"[\W\d_]+", " ", stem_of(name)).strip() for name in names]
     counts = Counter(words)
     labelled = len(counts) > 1 and min(counts.values()) > 1 and all(counts) and not any(map(split_of, counts))
-    survey = Survey(folder, names, reading.encoding)
-    return Table(
-        Source(folder.path, _("A file for each document"), survey.encoding),
-        {
-            "id": readable_names(names, folder),
-            "label": readable_names(words if labelled else [""] * len(names), folder),
-        },
-        {"id": "id", "label": "gold"},
-        texts=FileTexts(folder, names, survey.encoding),
-        ordered=False,
-    )
+    words = words if labelled else [""] * len(names)
+    columns = {"id": readable_names(names, folder), "label": readable_names(words, folder)}
+    source = (texts := FileTexts(folder, names)).source(_("A file for each document"))
+    return Table(source, columns, {"id": "id", "label": "gold"}, texts=texts, ordered=False)
 
 
-def _places(folders: Collection[Parts]) -> dict[Parts, _Place]:
+def _places(folders: Collection[Parts]) -> dict[Parts, Place]:
     """The split and class of each folder that holds documents."""
     top = 0
     # A lone folder that names a split is one, unless the splits are inside it.
@@ -146,20 +120,18 @@ def _places(folders: Collection[Parts]) -> dict[Parts, _Place]:
     split = {name: found for name in names if (found := split_of(name, names))}
     with_classes = {path[top] for path in inside if len(path) > top + 1}
     # One class may well be called "train" or "test".
-    if (len(split) == len(names) or len(set(split.values())) > 1) and (
-        split.keys() & with_classes or split.keys() == names
-    ):
+    if len(split) == len(names) or (len(set(split.values())) > 1 and split.keys() & with_classes):
         return _under_splits(inside, top, split)
     # Beside class folders, a lone "test" without any holds documents to classify.
     if list(split.values()) == ["test"] and len(names) > 2 and not with_classes:
-        return {path: _Place("test", ()) if path[top] in split else _Place("train", path[top:]) for path in inside}
+        return {path: ("test", ()) if path[top] in split else ("train", path[top:]) for path in inside}
     lasts = {path[-1] for path in inside}
     if all(len(path) > top + 1 and split_of(path[-1], lasts) for path in inside):
-        return {path: _Place(split_of(path[-1], lasts) or "", path[top:-1]) for path in inside}
-    return {path: _Place("", path[top:]) for path in inside}
+        return {path: (split_of(path[-1], lasts) or "", path[top:-1]) for path in inside}
+    return {path: ("", path[top:]) for path in inside}
 
 
-def _under_splits(folders: list[Parts], top: int, split: dict[str, str]) -> dict[Parts, _Place]:
+def _under_splits(folders: list[Parts], top: int, split: dict[str, str]) -> dict[Parts, Place]:
     groups = {name: [path for path in folders if path[top] == name] for name in sorted(_names_at(folders, top))}
     all_wrapped = all(_is_wrapper(group, top + 1) for group in groups.values())
     places = {}
@@ -170,7 +142,7 @@ def _under_splits(folders: list[Parts], top: int, split: dict[str, str]) -> dict
         with_classes = [path for path in group if len(path) > start]
         # A split without class folders is unlabelled; any other such folder holds notes.
         for path in with_classes or (group if name in split else []):
-            places[path] = _Place(split.get(name, name), path[start:])
+            places[path] = (split.get(name, name), path[start:])
     return places
 
 
@@ -217,9 +189,8 @@ def _label_sets(labels: pa.Array, document_of: Ints) -> pa.Array:
 def readable_names(names: list[str], folder: Folder) -> pa.Array:
     """On Linux, names that were unpacked from a Windows archive are still in its encoding."""
     if _ESCAPED_BYTE.search("".join(names)):
-        raw = {
-            part: os.fsencode(part) for name in folder.names for part in name.split("/") if _ESCAPED_BYTE.search(part)
-        }
+        parts = {part for name in folder.names for part in name.split("/")}
+        raw = {part: os.fsencode(part) for part in sorted(filter(_ESCAPED_BYTE.search, parts))}
         decoded = dict(zip(raw, decode_names(list(raw.values()), folder.chosen_encoding, folder.path), strict=True))
         names = [re.sub("[^/>]+", lambda part: decoded.get(part[0], part[0]), name) for name in names]
     readable = pa.array(names, pa.string())
@@ -227,11 +198,3 @@ def readable_names(names: list[str], folder: Folder) -> pa.Array:
         cause = _("{file}: the name “{name}” has broken bytes. Rename it.")
         raise Refusal(cause.format(file=folder.path, name=broken[0]))
     return readable
-
-
-def _class_names(folder: Folder, beside: list[str], labels: list[str]) -> dict[str, str]:
-    """From a list among the class folders or beside the opened folder, if it is about these folders."""
-    lists = [class_names(folder.file(name)) for name in beside if is_class_list(posixpath.basename(name))]
-    names = next(filter(None, lists), None) or names_in(folder.path.absolute().parent, None, folder.chosen_encoding)
-    known = {*names, *names.values(), ""}
-    return names if known.issuperset(labels) else {}

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
@@ -186,7 +188,7 @@ def _footer(columns: Mapping[str, Column], gaps: Bools) -> list[int]:
 def _footer_kind(columns: Mapping[str, Column], row: int) -> str | None:
     """Both start with words that their column has nowhere else: a name before numbers, or a sentence alone."""
     given = ((column, cells.strings(column.slice(row, 1))[0].as_py().strip()) for column in columns.values())
-    (column, words), *rest = [(column, cell) for column, cell in given if cell]
+    (column, words), *rest = list(islice(filter(itemgetter(1), given), 20)) or [(None, "")]
     numbers = all(cells.is_number(cell) for _column, cell in rest)
     if column is next(iter(columns.values())):
         is_note = not rest and _NOTE.search(words) and role_named(next(iter(columns))) != "text"

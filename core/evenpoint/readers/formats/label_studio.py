@@ -17,9 +17,8 @@ from evenpoint.readers.columns.names import find_column, plain, role_named, role
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
-from evenpoint.readers.formats.format import Records
-from evenpoint.readers.formats.ragged import ask_for_label, counted, first_lines, misfit
-from evenpoint.readers.formats.records import is_json
+from evenpoint.readers.formats.parsing import ask_for_label, enumerate_records, first_lines, irregular_record
+from evenpoint.readers.formats.records import Records, is_json
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Table
 
@@ -58,7 +57,7 @@ def parse_tasks(file: File) -> Records | None:
     with suppress(msgspec.DecodeError, RecursionError):
         tasks = msgspec.json.decode(b"".join(file.line_blocks()), type=list[msgspec.Raw])
         decoder = msgspec.json.Decoder(_Task)
-        records = Records(file, [decoder.decode(task) for _number, task in counted(tasks, file.path)])
+        records = Records(file, [decoder.decode(task) for _number, task in enumerate_records(tasks, file.path)])
         return records if tasks and recognises_tasks(records) else None
     return None
 
@@ -73,7 +72,7 @@ def read_tasks(records: Records, reading: Reading) -> Table:
     documents: list[AnnotatedDocument] = []
     done: list[tuple[AnnotatedDocument, Record]] = []
     answers: dict[str, dict[int, Choice]] = {}  # question → place in `done` → choice
-    for number, task in counted(records.items, source.path):
+    for number, task in enumerate_records(records.items, source.path):
         try:
             documents.append(document := AnnotatedDocument(task.get("id"), {**task["data"]}))
             for annotation in _annotations(task) or ():
@@ -87,9 +86,9 @@ def read_tasks(records: Records, reading: Reading) -> Table:
                         given[len(done)] = _choice(value) | given.get(len(done), _NOTHING)
                 done.append((document, annotation))
         except (AttributeError, KeyError, TypeError) as error:
-            raise misfit(source, number) from error
+            raise irregular_record(source, number) from error
     question = _question(answers, reading, source)
-    for place, (document, annotation) in counted(done, source.path):
+    for place, (document, annotation) in enumerate_records(done, source.path):
         choice = answers[question].get(place, _NOTHING)
         _add(document, annotation.get("completed_by"), choice)
         if annotation.get("ground_truth") is True:
@@ -131,21 +130,21 @@ def read_csv(file: File, reading: Reading) -> Table:
 def _from_rows(rows: list[Any], source: Source, reading: Reading) -> Table:
     """The task's own fields and the annotators' answers are columns alike here."""
     if stray := [number for number, row in enumerate(rows) if not isinstance(row, dict)]:
-        raise misfit(source, stray[0])
+        raise irregular_record(source, stray[0])
     data = [{name: value for name, value in row.items() if name not in _BOOKKEEPING} for row in rows]
     text = _text_field(data[:1000], reading)
     names = [name for name in dict.fromkeys(name for fields in data for name in fields) if name != text]
     asked = find_column(reading.gold, names)
     question = asked or _question([name for name in names if _may_be_answer(name, rows)], reading, source)
     documents: dict[str, AnnotatedDocument] = {}
-    for number, row in counted(rows, source.path):
+    for number, row in enumerate_records(rows, source.path):
         answer, fields = data[number].pop(question, None), data[number]
         document = documents.setdefault(f"{row.get('id')} {fields.get(text)}", AnnotatedDocument(row.get("id"), fields))
         if row.get("annotation_id") not in (None, "") and str(row.get("was_cancelled")).lower() != "true":
             try:
                 _add(document, row.get("annotator"), _cell_choice(answer))
             except (AttributeError, TypeError) as error:
-                raise misfit(source, number) from error
+                raise irregular_record(source, number) from error
     return annotated_table(source, list(documents.values()), text, question)
 
 

@@ -12,24 +12,13 @@ from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.names import role_named
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.format import Records
-from evenpoint.readers.formats.ragged import counted, matrix_scores, misfit
+from evenpoint.readers.formats.parsing import enumerate_records, irregular_record, matrix_scores
+from evenpoint.readers.formats.records import Records
 from evenpoint.readers.table import Role, Table
 
 # Where an answer may be: in OpenAI's three kinds of response, which most other services copy, and in Anthropic's.
-_TO_ANSWER = (
-    "response",
-    "result",
-    "body",
-    "choices",
-    "output",
-    "message",
-    "content",
-    "text",
-    "tool_calls",
-    "function",
-    "arguments",
-)
+_TO_MESSAGE = ("response", "result", "body", "choices", "output", "message")
+_TO_ANSWER = (*_TO_MESSAGE, "content", "text", "tool_calls", "function", "arguments")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
 
 
@@ -46,9 +35,9 @@ def recognises_batch(records: Records) -> bool:
 def read_batch(records: Records, reading: Reading) -> Table:
     """A failed request has an empty answer. Results come in any order, unless their ids number them."""
     source, answers = records.file.source(_("Batch of chat completions")), dict[str, list[str]]()
-    for number, item in counted(records.items, records.file.path):
+    for number, item in enumerate_records(records.items, records.file.path):
         if not isinstance(item, dict) or "custom_id" not in item:
-            raise misfit(source, number)
+            raise irregular_record(source, number)
         answers.setdefault(str(item["custom_id"]), []).append(_answer_in(item))
     # A request that was sent again leaves its failure behind.
     rows = [(name, answer) for name, given in answers.items() for answer in list(filter(None, given)) or [""]]
@@ -90,9 +79,9 @@ def _taught_label(answer: str) -> str:
 
 
 def _fields(records: Records, source: Source, keys: Any) -> dict[str, list[Any]]:
-    for number, item in counted(records.items, source.path):
+    for number, item in enumerate_records(records.items, source.path):
         if not isinstance(item, dict) or not item.keys() >= set(keys):
-            raise misfit(source, number)
+            raise irregular_record(source, number)
     return {key: [item[key] for item in records.items] for key in keys}
 
 
@@ -115,10 +104,8 @@ def read_harness(records: Records, reading: Reading) -> Table:
         scores, answers = None, {}
         if len(samples[0]["filtered_resps"]) > 1:
             classes, gold, chances = _multiple_choice(samples, source)
-            answers["prediction"], scores = (
-                [classes[at] for at in chances.argmax(axis=1)],
-                matrix_scores(classes, chances),
-            )
+            answers["prediction"] = [classes[at] for at in chances.argmax(axis=1)]
+            scores = matrix_scores(classes, chances)
         else:
             gold = [sample["target"] for sample in samples]
             for name, logged in by_filter.items():
@@ -140,10 +127,8 @@ def _multiple_choice(samples: list[Any], source: Source) -> tuple[list[str], lis
         # Requests without a context only serve the harness's mutual information.
         choices.append([pair[1].strip() for pair in pairs if pair[0] or not pairs[0][0]])
     likelihoods = np.full((len(samples), width := max(map(len, choices))), -np.inf)
-    for row, sample in enumerate(samples):
-        likelihoods[row, : len(choices[row])] = [
-            float(pair[0]) for pair in sample["filtered_resps"][: len(choices[row])]
-        ]
+    for row, (sample, offered) in enumerate(zip(samples, choices, strict=True)):
+        likelihoods[row, : len(offered)] = [float(pair[0]) for pair in sample["filtered_resps"][: len(offered)]]
     chances = np.exp(likelihoods - likelihoods.max(axis=1, keepdims=True))
     classes = choices[0] if all(each == choices[0] for each in choices) else list(map(str, range(width)))
     # The target is a choice or its index. Where choices are numbers, only the harness's own verdicts tell which.
@@ -151,15 +136,12 @@ def _multiple_choice(samples: list[Any], source: Source) -> tuple[list[str], lis
     for names in ([list(map(str, range(len(each)))) for each in choices], choices):
         if all(target in each for target, each in zip(targets, names, strict=True)):
             gold = [each.index(target) for target, each in zip(targets, names, strict=True)]
-            if all(
-                one.get("acc", right == top) == (right == top)
-                for one, right, top in zip(samples, gold, best, strict=True)
-            ):
+            correct = [right == top for right, top in zip(gold, best, strict=True)]
+            if all(sample.get("acc", ours) == ours for sample, ours in zip(samples, correct, strict=True)):
                 return classes, [classes[at] for at in gold], chances / chances.sum(axis=1, keepdims=True)
     raise _no_classes(source)
 
 
 def _no_classes(source: Source) -> Refusal:
-    return Refusal(
-        _("{file} is not from a task with one right choice or answer for each document.").format(file=source.path)
-    )
+    cause = _("{file} is not from a task with one right choice or answer for each document.")
+    return Refusal(cause.format(file=source.path))

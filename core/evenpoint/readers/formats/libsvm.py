@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from evenpoint.base import limits
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats.ragged import NUMBER, check_lines, filled_lines, first_lines, matching, matrix_scores
+from evenpoint.readers.formats.parsing import NUMBER, check_lines, filled_lines, first_lines, matching, matrix_scores
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Table
 
@@ -51,10 +51,5 @@ def read_probabilities(file: File, reading: Reading) -> Table:
     check_lines(fits, lines, numbers, source)
     limits.SCORES.check(len(lines) * len(classes), file.path)
     matrix = np.asarray(words[1:].flatten().cast(pa.float64())).reshape(-1, len(classes) + 1)
-    return Table(
-        source,
-        {"prediction": pc.list_element(words[1:], 0)},
-        {"prediction": "predicted"},
-        scores=matrix_scores(classes, matrix[:, 1:]),
-        lines=numbers[1:],
-    )
+    columns, scores = {"prediction": pc.list_element(words[1:], 0)}, matrix_scores(classes, matrix[:, 1:])
+    return Table(source, columns, {"prediction": "predicted"}, scores=scores, lines=numbers[1:])

@@ -15,8 +15,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.matrix import matrix_table
-from evenpoint.readers.formats.ragged import label_lists, widen
+from evenpoint.readers.formats.parsing import label_lists, matrix_table, widen
 from evenpoint.readers.io.storage import File, damaged, empty
 from evenpoint.readers.table import Table
 
@@ -37,9 +36,8 @@ def read(file: File, reading: Reading) -> Table:
         raise _unusable(file)
     if array.dtype.kind in "biu" and array.shape[1] == len(reading.classes) and np.isin(array, (0, 1)).all():
         rows, codes = np.nonzero(array)
-        return Table(
-            source, {"label": label_lists(rows, pa.array(reading.classes).take(codes), len(array))}, {"label": "label"}
-        )
+        labels = label_lists(rows, pa.array(reading.classes).take(codes), len(array))
+        return Table(source, {"label": labels}, {"label": "label"})
     with np.errstate(all="ignore"):
         return matrix_table(source, widen(array))
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats.ragged import check_lines, filled_lines, first_lines, label_lists, matching
+from evenpoint.readers.formats.parsing import check_lines, filled_lines, first_lines, label_lists, matching
 from evenpoint.readers.io.storage import File, Folder
 from evenpoint.readers.table import Role, Table
 

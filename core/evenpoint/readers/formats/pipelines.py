@@ -16,8 +16,8 @@ from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.cells import shortened
 from evenpoint.readers.columns.names import role_of, unnamed
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.format import Records
-from evenpoint.readers.formats.ragged import counted, label_lists, misfit, ranked_table
+from evenpoint.readers.formats.parsing import enumerate_records, irregular_record, label_lists, ranked_table
+from evenpoint.readers.formats.records import Records
 from evenpoint.readers.table import NamedScores, Table
 
 Record = dict[str, Any]
@@ -98,19 +98,19 @@ def _without(record: Record, *keys: str) -> Record:
 
 def _answers(records: Records, parse: Callable[[Any], Answer | None], source: Source) -> list[Answer]:
     answers = []
-    for number, item in counted(records.items, source.path):
+    for number, item in enumerate_records(records.items, source.path):
         if (answer := parse(item)) is None:
-            raise misfit(source, number)
+            raise irregular_record(source, number)
         answers.append(answer)
     return answers
 
 
 def _triples(answers: list[Answer], source: Source) -> tuple[Ints, pa.Array, Floats]:
     labels, values = [], []
-    for number, (pairs, _fields) in counted(answers, source.path):
+    for number, (pairs, _fields) in enumerate_records(answers, source.path):
         for label, score in pairs:
             if not isinstance(label, str | int):
-                raise misfit(source, number)
+                raise irregular_record(source, number)
             labels.append(label)
             values.append(_score(score, number, source))
     rows = np.repeat(np.arange(len(answers)), [len(pairs) for pairs, _fields in answers])
@@ -134,9 +134,6 @@ def _with_fields(table: Table, answers: list[Answer]) -> Table:
     """The fields that say which document it is, or what its label is."""
     keys = dict.fromkeys(key for _pairs, fields in answers for key in fields)
     wanted = [key for key in keys if key not in table.columns and (role_of(key) or len(keys) < 20)]
-    names = column_of(wanted).to_pylist()
-    others = {
-        name: column_of([fields.get(key) for _pairs, fields in answers])
-        for name, key in zip(names, wanted, strict=True)
-    }
+    columns = (column_of([fields.get(key) for _pairs, fields in answers]) for key in wanted)
+    others = dict(zip(column_of(wanted).to_pylist(), columns, strict=True))
     return replace(table, columns=others | dict(table.columns))

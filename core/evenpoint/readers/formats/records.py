@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,7 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import SPLIT, role_named, role_of, unnamed
 from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.columns.values import are_all, are_vectors, column_of, tabulate
-from evenpoint.readers.formats.format import Records
-from evenpoint.readers.formats.matrix import matrix_table
+from evenpoint.readers.formats.parsing import matrix_table
 from evenpoint.readers.io.storage import File, empty
 from evenpoint.readers.table import Table
 
@@ -29,6 +28,14 @@ _EXAMPLES = re.compile(r"(?i)patterns|examples|utterances|samples|questions")
 _DECODER = json.JSONDecoder(strict=False)
 
 
+@dataclass(frozen=True, eq=False)
+class Records:
+    """A JSON array's items, or a JSON Lines file's values."""
+
+    file: File
+    items: list[Any]  # never empty
+
+
 def is_json(file: File) -> bool:
     return file.suffix in (".json", ".jsonl", ".ndjson") or bool(_START.match(file.head))
 
@@ -36,7 +43,7 @@ def is_json(file: File) -> bool:
 def parse_records(file: File) -> Records:
     text = file.text()
     try:
-        items = _Parser(text, file).items()
+        items = _decode_records(text, file)
     except RecursionError as error:
         raise limits.JSON_DEPTH.refusal(file.path) from error
     except json.JSONDecodeError as error:
@@ -47,45 +54,33 @@ def parse_records(file: File) -> Records:
     return Records(file, items)
 
 
-class _Parser:
-    """Decodes one record at a time, so that a large file can be cancelled and never stalls the window."""
+def _decode_records(text: str, file: File) -> list[Any]:
+    """One record at a time, so that a large file can be cancelled and never stalls the window."""
 
-    def __init__(self, text: str, file: File) -> None:
-        self.text, self.file, self.at = text, file, 0
+    def skip_space(at: int) -> int:
+        return _SPACE.match(text, at).end()  # type: ignore[union-attr]
 
-    def items(self) -> list[Any]:
-        values: list[Any] = []
-        while self._next():
-            values.append(self._array() if not values and self._next() == "[" else self._value(len(values), 0))
-        if len(values) != 1:
-            return values
-        return values[0] if isinstance(values[0], list) else _records_in_object(values[0])
+    def decode(start: int, items: list[Any], depth: int) -> int:
+        if len(items) % 2000 == 0:
+            step(_("Reading {file}").format(file=file.name), start / len(text))
+            limits.DOCUMENTS.check(len(items), file.path)
+        value, end = _DECODER.raw_decode(text, start)
+        if text.count("[", start, end) + text.count("{", start, end) >= limits.JSON_DEPTH.most:
+            limits.JSON_DEPTH.check(depth + _depth(value), file.path)
+        items.append(value)
+        return skip_space(end)
 
-    def _next(self) -> str:
-        self.at = _SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
-        return self.text[self.at : self.at + 1]
-
-    def _array(self) -> list[Any]:
-        self.at += 1
-        items: list[Any] = []
-        while self._next() != "]":
-            items.append(self._value(len(items), 1))
-            if self._next() == ",":
-                self.at += 1
-            elif self._next() != "]":
-                raise json.JSONDecodeError("", self.text, self.at)
-        self.at += 1
-        return items
-
-    def _value(self, count: int, depth: int) -> Any:
-        if count % 2000 == 0:
-            step(_("Reading {file}").format(file=self.file.name), self.at / len(self.text))
-            limits.DOCUMENTS.check(count, self.file.path)
-        start = self.at
-        value, self.at = _DECODER.raw_decode(self.text, start)
-        if self.text.count("[", start, self.at) + self.text.count("{", start, self.at) >= limits.JSON_DEPTH.most:
-            limits.JSON_DEPTH.check(depth + _depth(value), self.file.path)
-        return value
+    values: list[Any] = []
+    if text.startswith("[", at := skip_space(0)):
+        values, at = [[]], skip_space(at + 1)
+        while not text.startswith("]", at):
+            if not text.startswith((",", "]"), at := decode(at, values[0], 1)):
+                raise json.JSONDecodeError("", text, at)
+            at = skip_space(at + (text[at] == ","))
+        at = skip_space(at + 1)
+    while at < len(text):
+        at = decode(at, values, 0)
+    return values if len(values) != 1 else values[0] if isinstance(values[0], list) else _records_in_object(values[0])
 
 
 def _depth(value: Any) -> int:
@@ -112,11 +107,8 @@ def _records_in_object(value: Any) -> list[Any]:
         return [{"text": text, "label": key} for key, texts in groups.items() for text in texts]
     if len(lists) == 1 and not any(role_of(key) for key in value.keys() - lists.keys()) and "annotations" not in lists:
         return next(iter(lists.values()))
-    wrappers = [
-        part for part in parts if isinstance(part, dict) and any(are_all(inner, dict) for inner in part.values())
-    ]
-    if len(wrappers) == 1 and not named and not lists:  # as Rasa's `rasa_nlu_data`
-        return max((inner for inner in wrappers[0].values() if are_all(inner, dict)), key=len)
+    if len(value) == 1 and not named and isinstance(parts[0], dict):  # as Rasa's `rasa_nlu_data`
+        return max((inner for inner in parts[0].values() if are_all(inner, dict)), key=len, default=[value])
     if named and are_all(parts, list) and len(set(map(len, parts))) == 1:  # a list per column
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if named and are_all(parts, dict) and all(part.keys() == parts[0].keys() for part in parts):  # pandas' default
@@ -183,7 +175,10 @@ def read_records(records: Records, reading: Reading) -> Table:
         raise Refusal(cause.format(file=source.path, number=number))
     while inner := _inner_records(items):
         items = inner
-    columns, scores = tabulate(_values_by_key(items, records.file))
+    keys = dict.fromkeys(key for item in items for key in item)
+    limits.COLUMNS.check(len(keys), source.path)
+    limits.SCORES.check(len(keys) * len(items), source.path)
+    columns, scores = tabulate({key: [item.get(key) for item in items] for key in keys})
     return Table(source, columns or {unnamed(0): pa.array([""] * len(items))}, scores=scores)
 
 
@@ -195,9 +190,8 @@ def with_scores_spread(table: Table) -> Table:
             spread, scores = tabulate({name: values})
             if name not in spread:
                 others = {other: kept for other, kept in table.columns.items() if other != name}
-                return replace(
-                    table, columns=others | spread or {unnamed(0): pa.array([""] * len(table))}, scores=scores
-                )
+                columns = others | spread or {unnamed(0): pa.array([""] * len(table))}
+                return replace(table, columns=columns, scores=scores)
     return table
 
 
@@ -210,10 +204,3 @@ def _parse_scores(cell: str, row: int) -> Any:
         return json.loads(cell if '"' in cell else cell.replace("'", '"')) if cell.strip() else None
     except (ValueError, RecursionError):
         return cell
-
-
-def _values_by_key(items: list[Any], file: File) -> dict[str, list[Any]]:
-    keys = dict.fromkeys(key for item in items for key in item)
-    limits.COLUMNS.check(len(keys), file.path)
-    limits.SCORES.check(len(keys) * len(items), file.path)
-    return {key: [item.get(key) for item in items] for key in keys}

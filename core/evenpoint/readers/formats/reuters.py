@@ -3,7 +3,6 @@
 import html
 import posixpath
 import re
-from dataclasses import replace
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
@@ -11,12 +10,13 @@ from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.ragged import first_lines
-from evenpoint.readers.io.file_texts import FileTexts, Survey, left_out
+from evenpoint.readers.formats.parsing import first_lines
+from evenpoint.readers.io.file_texts import FileTexts, left_out
 from evenpoint.readers.io.storage import File, Folder
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import Role, Table
 
 _CATS = "cats.txt"
+_ROLES: dict[str, Role] = {"id": "id", "split": "split", "topics": "gold", "text": "text"}
 
 
 def recognises_sgml(file: File) -> bool:
@@ -54,7 +54,7 @@ def _stories(files: list[File], source: Source) -> Table:
             topics.append(re.findall("<D>([^<]*)</D>", _element(story, "TOPICS")))
             texts.append(_text(_element(story, "TEXT")))
     columns = {"id": column_of(ids), "split": column_of(splits), "topics": column_of(topics), "text": column_of(texts)}
-    return Table(source, columns, {"id": "id", "split": "split", "topics": "gold", "text": "text"})
+    return Table(source, columns, _ROLES)
 
 
 def _mod_apte(attributes: dict[str, str]) -> str:
@@ -87,21 +87,12 @@ def read_cats_folder(folder: Folder, reading: Reading) -> Table:
             raise Refusal(cause.format(file=folder.path / cats, line=number, name=name))
     ids = [words[0] for _number, words in entries]
     names = [prefix + name for name in ids]
-    survey = Survey(folder, names, reading.encoding)
-    unlisted = [name for name in sorted(present.difference(names)) if "/" in name.removeprefix(prefix)]
-    table = Table(
-        Source(folder.path, _("Files listed in cats.txt"), survey.encoding),
-        {"id": column_of(ids), "topics": column_of([words[1:] for _number, words in entries])},
-        {"id": "id", "topics": "gold"},
-        texts=FileTexts(folder, names, survey.encoding),
-        findings=left_out(unlisted),
-    )
-    splits = [name.rpartition("/")[0] for name in ids]
-    if not all(map(split_of, set(splits))):
-        return table
-    return replace(
-        table, columns={**table.columns, "split": column_of(splits)}, roles={**table.roles, "split": "split"}
-    )
+    unlisted = left_out([name for name in sorted(present.difference(names)) if "/" in name.removeprefix(prefix)])
+    columns = {"id": column_of(ids), "topics": column_of([words[1:] for _number, words in entries])}
+    if all(map(split_of, set(splits := [name.rpartition("/")[0] for name in ids]))):
+        columns["split"] = column_of(splits)
+    source = (texts := FileTexts(folder, names)).source(_("Files listed in cats.txt"))
+    return Table(source, columns, {name: _ROLES[name] for name in columns}, texts=texts, findings=unlisted)
 
 
 def recognises_cats(file: File) -> bool:

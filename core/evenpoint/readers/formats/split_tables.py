@@ -158,12 +158,9 @@ def _one_corpus(folder: Folder, names: list[str], labelled: set[str]) -> list[st
     stems = [sorted(map(stem_of, files)) for files in best]
     if len(best) > 1 and all(some == stems[0] for some in stems) and (len(stems[0]) > 1 or not any(splits)):
         return best[0]  # the whole corpus in several formats
-    keys = [(posixpath.dirname(name), stem_of(name)) for name in names]
-    if copies := [name for name, key in zip(names, keys, strict=True) if keys.count(key) > 1 and any(splits)]:
-        cause = _("{folder} holds the same split more than once: {files}. Keep one, or open one by itself.")
-        raise Refusal(cause.format(folder=folder.path, files=join_names(copies)))
     whole = [_split_in(name) for name in best[0] if not _SHARD.search(name)]
-    if len(best) > 1 or len(set(whole)) < len(whole):
+    copies = len({(posixpath.dirname(name), stem_of(name)) for name in names}) < len(names) and any(splits)
+    if len(best) > 1 or len(set(whole)) < len(whole) or copies:
         cause = _("{folder} holds tables that are not the splits of one corpus: {files}. Open one of its files.")
         raise Refusal(cause.format(folder=folder.path, files=join_names(names, 8)))
     chosen = []

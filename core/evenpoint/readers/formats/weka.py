@@ -10,11 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenpoint.base import limits
-from evenpoint.base.arrays import Bools, Floats
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats.ragged import NUMBER, check_lines, filled_lines, map_in_pieces, matching, matrix_scores
+from evenpoint.readers.formats.parsing import NUMBER, check_lines, filled_lines, map_in_pieces, matching, matrix_scores
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Role, Table
 
@@ -57,7 +56,8 @@ def read(file: File, reading: Reading) -> Table:
     width = int(widths[0]) if len(widths) else 1
     check_lines(widths == width, lines.filter(answered), numbers[answered], source)
     limits.SCORES.check(len(lines) * width, file.path)
-    matrix = _spread(np.asarray(values.flatten().cast(pa.float64())).reshape(-1, width), answered)
+    matrix = np.full((len(answered), width), np.nan)
+    matrix[answered] = np.asarray(values.flatten().cast(pa.float64())).reshape(-1, width)
     if width == 1:
         columns["score"] = pa.array(matrix[:, 0], from_pandas=True)
     roles = {name: role for name, role in _ROLES.items() if name in columns}
@@ -122,9 +122,3 @@ def _named(labels: pa.Array, names: dict[int, str]) -> pa.Array:
     parts = (label.partition(":") for label in coded.dictionary.to_pylist())
     spelled = [None if name in ("", "?") else names[int(number)] for number, _colon, name in parts]
     return pa.array(spelled, pa.string()).take(coded.indices)
-
-
-def _spread(matrix: Floats, answered: Bools) -> Floats:
-    spread = np.full((len(answered), matrix.shape[1]), np.nan)
-    spread[answered] = matrix
-    return spread

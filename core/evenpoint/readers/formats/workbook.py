@@ -100,11 +100,8 @@ def _choose_sheets(
         raise empty(file.path)
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
     if len(best) > 1 and not all(map(split_of, best)):
-        raise Refusal(
-            _("{file} has a table on several sheets: {sheets}.").format(file=file.path, sheets=join_names(best)),
-            _("Choose one with --sheet."),
-            Question("sheet", file.path, tuple(best)),
-        )
+        cause = _("{file} has a table on several sheets: {sheets}.").format(file=file.path, sheets=join_names(best))
+        raise Refusal(cause, _("Choose one with --sheet."), Question("sheet", file.path, tuple(best)))
     return best
 
 

@@ -21,15 +21,11 @@ def check_decoded(table: Table, name: str) -> None:
             for cell in (cell for cell in unsure + named if not cell.isascii()):
                 raise encoding.question(cell.encode(encoding.name, "replace"), source.path)
         for row in cells.rows_holding(column, DAMAGE)[:1].tolist():
-            raise Refusal(
-                _("{place}: “{value}” has bytes that are not valid {encoding}.").format(
-                    place=table.place(start + row),
-                    value=cells.shortened(column[row].as_py()),
-                    encoding=title_of(encoding.name),
-                ),
-                _("If the file has another encoding, name it with --encoding."),
-                Question("encoding", source.path, tuple(ENCODINGS)),
-            )
+            cause = _("{place}: “{value}” has bytes that are not valid {encoding}.")
+            place, value = table.place(start + row), cells.shortened(column[row].as_py())
+            cause = cause.format(place=place, value=value, encoding=title_of(encoding.name))
+            remedy = _("If the file has another encoding, name it with --encoding.")
+            raise Refusal(cause, remedy, Question("encoding", source.path, tuple(ENCODINGS)))
 
 
 def broken_texts(table: Table, name: str) -> tuple[Finding, ...]:

@@ -47,13 +47,8 @@ class Encoding:
         """Shows the first words that are not ASCII in each likely encoding."""
         words = found[0] if (found := _PREVIEWED.search(data)) else data[:40]
         names = tuple(dict.fromkeys(("utf-8", "gb18030", self.name, WESTERN)))
-        previews = [
-            _("{encoding}: {text}").format(
-                encoding=title_of(name),
-                text=" ".join(codecs.getincrementaldecoder(name)("replace").decode(words).split()),
-            )
-            for name in names
-        ]
+        shown = {name: codecs.getincrementaldecoder(name)("replace").decode(words).split() for name in names}
+        previews = [_("{encoding}: {text}").format(encoding=title_of(n), text=" ".join(shown[n])) for n in names]
         lines = [_("The encoding of {file} is uncertain.").format(file=path), *previews, _("Which one reads properly?")]
         return Refusal("\n".join(lines), _("Name it with --encoding."), Question("encoding", path, names))
 

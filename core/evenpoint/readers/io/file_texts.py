@@ -9,6 +9,7 @@ from evenpoint.base import limits
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
+from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding
 from evenpoint.data.texts import Texts
 from evenpoint.readers.io.decoded import undecodable
@@ -19,14 +20,30 @@ _FILES_A_STEP = 500
 
 
 class FileTexts(Texts):
-    """Texts that are read when needed. A file that has since gone, or become unreadable, raises a `Refusal`."""
+    """Texts that are read when needed. Each file is read once at the start, so that an unreadable one is refused."""
 
-    def __init__(self, folder: Folder, names: Sequence[str], encoding: str) -> None:
-        self._folder, self._names, self._encoding = folder, names, encoding
-        self._broken: set[int] = set()
+    def __init__(self, folder: Folder, names: Sequence[str]) -> None:
+        self._folder, self.names, self._broken = folder, names, set[int]()
+        self.hashes: list[int] = []  # of each file's bytes; 0 for an empty file
+        doing, size, start = _("Reading {file}").format(file=folder.path.name), 0, bytearray()
+        for row, name in enumerate(names):
+            if row % _FILES_A_STEP == 0:
+                step(doing, row / len(names))
+                limits.BYTES.check(size, folder.path)
+            data = folder.read(name)
+            size += len(data)
+            self.hashes.append(hash(data))
+            if len(start) < EXAMINED and (not data.isascii() or b"\0" in data):  # ASCII says nothing about the others
+                start += data[: EXAMINED - len(start)]
+        encoding = encoding_of(bytes(start), folder.chosen_encoding, folder.path)
+        encoding.confirm(bytes(start), folder.path)
+        self._encoding = encoding.name
+
+    def source(self, format: str) -> Source:
+        return Source(self._folder.path, format, self._encoding)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self.names)
 
     def take(self, rows: Ints) -> list[str]:
         return [self._text(row) for row in rows.tolist()]
@@ -41,34 +58,14 @@ class FileTexts(Texts):
         return undecodable(damaged[np.isin(damaged, list(self._broken))], self._encoding)
 
     def _text(self, row: int) -> str:
-        data = self._folder.read(self._names[row])
+        data = self._folder.read(self.names[row])
         text = decode(data, self._encoding)
         if DAMAGE in text and len(text) > len(data.decode(self._encoding, "ignore").removeprefix("\ufeff")):
             self._broken.add(row)  # the mark was not just written in the file
         return text.replace("\r\n", "\n")
 
 
-class Survey:
-    """What reading every file once shows. An unreadable file is refused here, not when it is first looked at."""
-
-    def __init__(self, folder: Folder, names: Sequence[str], chosen_encoding: str | None) -> None:
-        self.hashes: list[int] = []  # of each file's bytes; 0 for an empty file
-        doing, size, start = _("Reading {file}").format(file=folder.path.name), 0, bytearray()
-        for row, name in enumerate(names):
-            if row % _FILES_A_STEP == 0:
-                step(doing, row / len(names))
-                limits.BYTES.check(size, folder.path)
-            data = folder.read(name)
-            size += len(data)
-            self.hashes.append(hash(data))
-            start += data[: EXAMINED - len(start)]
-        encoding = encoding_of(bytes(start), chosen_encoding, folder.path)
-        encoding.confirm(bytes(start), folder.path)
-        self.encoding = encoding.name
-
-
 def left_out(names: list[str]) -> tuple[Finding, ...]:
-    if not names:
-        return ()
-    text = _("These files have no class, so they were not read as documents: {files}.").format(files=join_names(names))
-    return (Finding("files-left-out", text, "info"),)
+    """The finding about a folder's files that were not read."""
+    text = _("These files were not read as part of the corpus: {files}.").format(files=join_names(names))
+    return (Finding("left-out", text),) if names else ()

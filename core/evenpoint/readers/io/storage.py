@@ -269,11 +269,8 @@ def _members(archive: zipfile.ZipFile, path: Path, chosen_encoding: str | None) 
     names |= dict(zip(raw, decoded, strict=True))
     # A backslash may be the second byte of a Chinese character, so it parts folders only once that is decoded.
     named = {str(name).replace("\\", "/"): member for member, name in names.items()}
-    return {
-        name: member
-        for name, member in named.items()
-        if not name.endswith("/") and not any(map(_is_clutter, name.split("/")))
-    }
+    files = (name for name in named if not name.endswith("/") and not any(map(_is_clutter, name.split("/"))))
+    return {name: named[name] for name in files}
 
 
 def _unicode_name(member: zipfile.ZipInfo) -> str | None:

@@ -1,4 +1,4 @@
-"""What the tools' formats share: any number of labels or scores to a document."""
+"""What the readers of tools' formats share: checking lines and records, and making tables of labels and scores."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -57,14 +57,8 @@ def check_lines(good: Bools, lines: pa.Array, numbers: Ints, source: Source) -> 
     if not good.all():
         bad = int(np.argmin(good))
         cause = _("{file}, line {line}: “{value}” does not fit the rest of the file ({format}).")
-        raise Refusal(
-            cause.format(file=source.path, line=numbers[bad], value=shortened(lines[bad].as_py()), format=source.format)
-        )
-
-
-def misfit(source: Source, record: int) -> Refusal:
-    cause = _("{file}: record {record:,} does not fit the rest of the file ({format}).")
-    return Refusal(cause.format(file=source.path, record=record + 1, format=source.format))
+        value = shortened(lines[bad].as_py())
+        raise Refusal(cause.format(file=source.path, line=numbers[bad], value=value, format=source.format))
 
 
 def ask_for_label(path: Path, names: list[str]) -> Refusal:
@@ -72,7 +66,12 @@ def ask_for_label(path: Path, names: list[str]) -> Refusal:
     return Refusal(cause, _("Choose one with --gold."), Question("gold", path, tuple(names)))
 
 
-def counted(records: Sequence[T], path: Path) -> Iterator[tuple[int, T]]:
+def irregular_record(source: Source, record: int) -> Refusal:
+    cause = _("{file}: record {record:,} does not fit the rest of the file ({format}).")
+    return Refusal(cause.format(file=source.path, record=record + 1, format=source.format))
+
+
+def enumerate_records(records: Sequence[T], path: Path) -> Iterator[tuple[int, T]]:
     """`enumerate`, with progress."""
     limits.DOCUMENTS.check(len(records), path)
     for number, record in enumerate(records):
@@ -101,7 +100,7 @@ def ranked_table(source: Source, documents: int, rows: Ints, labels: pa.Array, v
     codes = np.asarray(coded.indices)
     pairs = np.sort(pair_keys(rows, codes))
     if len(twice := pairs[~run_starts(pairs)]):
-        raise misfit(source, int(twice[0] >> 32))
+        raise irregular_record(source, int(twice[0] >> 32))
     scores = NamedScores(tuple(coded.dictionary.to_pylist()), rows, codes, values)
     return Table(source, {unnamed(0): pa.repeat("", documents)}, scores=scores)
 
@@ -115,6 +114,14 @@ def widen(scores: np.ndarray) -> Floats:
         short = wide.round(np.finfo(scores.dtype).precision)
         np.copyto(wide, short, where=short.astype(scores.dtype) == scores)
     return wide
+
+
+def matrix_table(source: Source, matrix: Floats) -> Table:
+    """Bare scores, in one dimension or two. The class list names the columns later."""
+    limits.SCORES.check(matrix.size, source.path)
+    columns = matrix.T if matrix.ndim == 2 else matrix[None]
+    limits.CLASSES.check(len(columns), source.path)
+    return Table(source, {unnamed(at): pa.array(np.array(column, np.float64)) for at, column in enumerate(columns)})
 
 
 def matrix_scores(names: Sequence[str], matrix: Floats) -> NamedScores:
