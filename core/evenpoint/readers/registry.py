@@ -105,8 +105,8 @@ def _read_folder(folder: Folder, reading: Reading) -> Table:
     table = read_tables(folder, names, _read_file, reading)
     read = {*table.companions, *(part.path for _row, part in table.parts)}
     unread = left_out([name for name in data if folder.path / name not in read])
-    listed = table.class_names or (names_among(folder, folder.names) if data else {})
-    return replace(table, class_names=listed, findings=table.findings + unread)
+    classes = table.class_names or (names_among(folder, folder.names) if data else {})
+    return replace(table, class_names=classes, findings=table.findings + unread)
 
 
 _FILE_FORMATS: known.Formats[File] = (

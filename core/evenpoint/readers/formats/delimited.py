@@ -221,8 +221,8 @@ class _Reader:
 
     def _parse_slowly(self, data: bytes) -> _Block:
         width = len(self.names)
-        text, quoting = io.StringIO(data.decode()), csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=self.dialect.padded, quoting=quoting)
+        text, quote = io.StringIO(data.decode()), '"' if self.quoted else None
+        reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=self.dialect.padded, quotechar=quote)
         rows, lines, short, line = [], [], [], 0
         try:
             for row in reader:

@@ -26,7 +26,7 @@ DAMAGE = "\ufffd"  # what broken bytes become
 EXAMINED = 200_001  # chardet reads 200,000 bytes, and one more tells it that the last character may be cut
 WESTERN = "cp1252"
 
-_SUPERSETS = {"ascii": "utf-8", "iso8859-1": WESTERN}
+_SUPERSETS = {"ascii": "utf-8", "iso8859-1": WESTERN, "iso8859-15": WESTERN}  # the last but for eight rare signs
 _PREVIEWED = re.compile(rb"[ -~]{0,8}[\x80-\xff][^\x00\r\n]{0,35}")
 
 
