@@ -21,7 +21,7 @@ from evenpoint.joining.assembly import Assembly
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.loading import ReadFiles, assembly_of
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import UNNAMED, is_unnamed
+from evenpoint.readers.columns.names import SPLIT, UNNAMED, is_unnamed
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.score_columns import is_matrix
 
@@ -171,7 +171,7 @@ def _view(file: RoleTable, inputs: Inputs, assembly: Assembly | None, evaluation
         roles,
         fixed=fixed,
         has_lines=table.lines is not None and not fixed,
-        has_header=not all(map(is_unnamed, table.columns)),
+        has_header=not all(map(is_unnamed, table.columns.keys() - {SPLIT})),
         has_separator=table.lines is not None and not fixed and not table.source.sheet,
         sheets=table.sheets,
         matrix=file.roles.score if is_matrix(file) else (),

@@ -56,7 +56,7 @@ class FilePane(QWidget):
         }
         card = set_properties(QFrame(), objectName="card")
         card.setLayout(column(self.preview, margins=(4, 4, 4, 4)))
-        names = titled(_("Class names, counted from 0"), self.classes, row(self.classes, self.in_order, self.from_file))
+        names = titled(_("Class names, in order"), self.classes, row(self.classes, self.in_order, self.from_file))
         fields = list(self._fields.values())
         options = row(titled(_("This file holds"), self.kind), *fields[:4], STRETCH, spacing=12)
         labels = row(*fields[4:], names, spacing=12)
