@@ -285,7 +285,7 @@ def test_disagreements_are_settled_into_a_final_corpus(tmp_path):
     advice = queue.advise(queue.rows.tolist().index(1))
     assert (advice.suggested, advice.reason, advice.likely) == (None, "p says “x”. q says “y”.", ("x", "y"))
     drafts = [corrections.draft(1, (), "me", queue.key), corrections.draft(3, "w", "me", queue.key)]
-    corrections = corrections.plus([1, 3], drafts)
+    corrections = corrections.then(drafts)
     assert annotations.open_ties(corrections) == 1  # keeping no label settled nothing
     gold = annotations.gold(corrections)
     assert [names_of(gold, row) for row in range(5)] == [("x",), (), ("y",), ("w",), ("x",)]

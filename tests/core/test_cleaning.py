@@ -12,7 +12,13 @@ from evenpoint.project.snapshot import Snapshot
 from evenpoint.review import repairs
 from loaded import write
 
-CORPUS = "编号,类别,文本,数据集,备注\n1,体育,进球,训练集,x\n2,体育,进球,训练集,\n3,财经,降息,训练集,\n4,金融,降息,测试集,y\n5,,新歌,测试集,\n"
+CORPUS = """编号,类别,文本,数据集,备注
+1,体育,进球,训练集,x
+2,体育,进球,训练集,
+3,财经,降息,训练集,
+4,金融,降息,测试集,y
+5,,新歌,测试集,
+"""
 
 
 @pytest.fixture

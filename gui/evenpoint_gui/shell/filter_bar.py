@@ -144,6 +144,9 @@ class ConditionPopup(QFrame):
         self._state.worker.submit("values", partial(offered_values, self._evaluation, name), self.value.addItems)
 
     def _accept(self) -> None:
-        if self.isVisible():
-            self.made.emit(Condition(self.field.value, self.operator.value, self.value.currentText()))
+        operator, value = self.operator.value, self.value.currentText()
+        if not value and operator not in ("=", "!="):  # only a cell can be empty
+            self.value.setFocus()
+        elif self.isVisible():
+            self.made.emit(Condition(self.field.value, operator, value))
             self.close()
