@@ -34,6 +34,8 @@ def requirements(gold, *models, **settings):
         ("each_fnr<=0.15", False, ["c0"]),
         ("accuracy>=0.86", True, []),
         ("macro_roc_auc>=0.1", False, []),  # undefined without scores
+        ("each_auc>=0.1", False, ["c0", "c1", "c2"]),
+        ("Macro AP>=0.1", False, []),
     ],
 )
 def test_unrounded_figures_decide(rule, met, failing):

@@ -13,6 +13,7 @@ from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES, Figure
 from evenpoint.metrics.uncertainty import SAME
 
+SHORT_NAMES = {"auc": "roc_auc", "ap": "average_precision", "mae": "mean_absolute_error"}
 _AVERAGED_TITLES = {"micro": N_("Micro {figure}"), "macro": N_("Macro {figure}"), "weighted": N_("Weighted {figure}")}
 _BETWEEN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")  # 宏平均 F1, but 宏平均精确率
 
@@ -33,6 +34,7 @@ class Metric:
         """`accuracy`, `micro_f1`, `recall`… A bare rate is the positive class's if there is one, otherwise macro."""
         first, *rest = words = re.split(r"[\s._-]+", name.strip().lower())
         average, figure = (first, "_".join(rest)) if first in AVERAGES else (None, "_".join(words))
+        figure = SHORT_NAMES.get(figure, figure)
         if figure in OVERALL_FIGURES and average is None:
             return cls(figure)
         if figure in (*AVERAGED_RATES, *CURVE_FIGURES):

@@ -37,6 +37,8 @@ def check_named(loaded: Evaluation, named: Evaluation, settings: Settings, optio
     }
     for key in filter(options.__contains__, wanted):
         (option, names), given = wanted[key], options[key]
+        if not names:
+            raise Refusal(_("{option} is about models, and there are none.").format(option=option))
         patterns = [given] if isinstance(given, str) else [each if isinstance(each, str) else each[0] for each in given]
         for pattern in patterns:
             if not any(matches(name, pattern) if option == "--system" else name == pattern for name in names):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evenpoint.analysis.intervals import class_interval_of, interval_of
-from evenpoint.analysis.metric import Metric
+from evenpoint.analysis.metric import SHORT_NAMES, Metric
 from evenpoint.analysis.result import positions_by_code
 from evenpoint.analysis.systems import System
 from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, ratio
@@ -44,6 +44,7 @@ class Rule:
             cause = _("“{rule}” is not a requirement. One reads like macro_f1>=0.8 or each_recall>=85%.")
             raise Refusal(cause.format(rule=text), _("In a terminal, put it in quotes."))
         each, name, comparison, number, percent = parts.groups()
+        name = SHORT_NAMES.get(name.lower(), name)
         if each and name.lower() not in CLASS_RULES:
             message = _("“{name}” is not a figure of a class. After each_, use {figures}.")
             raise Refusal(message.format(name=name, figures=", ".join(CLASS_RULES)))
