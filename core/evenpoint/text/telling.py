@@ -91,12 +91,14 @@ def spans_for(corpus: Corpus, row: int, code: int, against: int | None = None) -
     table, members = count_terms(corpus.texts), corpus.gold.members(code)
     others = np.flatnonzero(corpus.labelled) if against is None else corpus.gold.members(against)
     members, others = members[members != row], np.setdiff1d(others, np.append(members, row))
-    terms = table.of(np.array([row]))
+    terms, tokens = table.of(np.array([row])), tokenise(corpus.texts)
+    # Half of a Chinese word would be marked for one class, and half for the other.
+    is_word = (table.second[terms] != NO_WORD) & (table.cohesion[terms] >= LEAST_COHESION)
+    terms = terms[is_word | ~tokens.unspaced[table.first[terms]]]
     inside, outside = (np.bincount(table.of(rows), minlength=len(table.first))[terms] for rows in (members, others))
     strength = _keyness(inside, len(members), outside, len(others))
-    best = np.argsort(-strength)[: min(MOST_MARKED, np.count_nonzero(strength > strength.max(initial=0) / 5))]
-    spellings = tokenise(corpus.texts).spellings
-    phrases = [spellings.take(table.words_of(term)).to_pylist() for term in terms[best].tolist()]
+    best = np.argsort(-strength)[: min(MOST_MARKED, np.count_nonzero(strength > strength.max(initial=0) / 10))]
+    phrases = [tokens.spellings.take(table.words_of(term)).to_pylist() for term in terms[best].tolist()]
     return _find_phrases(corpus.texts.take(np.array([row]))[0][:LONGEST], phrases) if phrases else []
 
 

@@ -170,8 +170,8 @@ def _of_labels(dataset: Dataset) -> Iterator[_Check]:
         high=shares[high, code],
         high_split=names_of_splits[high],
     )
-    rows = corpus.gold.members(code)[: None if np.ptp(shares[:, code]) >= SHIFTED_SHARE else 0]
-    yield _Check(_("A class's share shifts between splits"), _("shifts between splits"), rows, detail)
+    shifted = corpus.gold.members(code)[: None if np.ptp(shares[:, code]) >= SHIFTED_SHARE else 0]
+    yield _Check(_("A class's share shifts between splits"), _("shifts between splits"), shifted, detail)
 
 
 def lengths_chart(audit: Audit, rows: Ints) -> Bars:
