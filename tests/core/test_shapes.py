@@ -200,6 +200,12 @@ def test_answers_that_name_no_class_are_not_taken_for_the_texts(tmp_path):
     assert refusal(tmp_path, content).question.option in ("predicted", "mapping")
 
 
+def test_predictions_for_another_column_lead_to_it(tmp_path):
+    content = "aspect,polarity,prediction,polarity_correct\nfood,pos,food,1\nstaff,neg,staff,0\n"
+    assert '--gold "aspect"' in str(refusal(tmp_path, content))
+    assert predicted(loaded(tmp_path, content, gold="aspect")) == ["food", "staff"]
+
+
 def test_figures_under_a_table_are_no_documents(tmp_path):
     result = loaded(tmp_path, "id,text,label,prediction\n1,x,1,1\n2,y,0,1\n3,z,0,0\n,,,\n,,Accuracy,0.67\n")
     assert predicted(result) == ["1", "1", "0"]

@@ -113,11 +113,21 @@ class Renaming:
         kept = _("If they are meant as they are, use --exact-labels.") if strays != labels else ""
         if strays == labels and len(self._file.roles.predicted) > 1:
             kept = _("If only some columns are predictions, name them with --predicted.")
+        if strays == labels and not self._file.reading.gold and (other := self._column_holding(labels)):
+            remedy = _('If “{column}” holds the gold labels, name it: --gold "{column}".').format(column=other)
         raise Refusal(
             cause.format(file=self._file.path, labels=shown, classes=join_names(classes)),
             join_sentences([remedy, kept]),
             Question("mapping", self._file.path, tuple(labels)),
         )
+
+    def _column_holding(self, labels: list[str]) -> str | None:
+        """A column of the corpus without a role that has the predicted names, as a second task's labels would."""
+        file, wanted = self._corpus_file, set(map(folded, labels[:2]))
+        for name, column in file.table.columns.items() if not _are_indices(labels) else ():
+            if name not in file.roles.taken and wanted <= set(map(folded, cells.sample(column))):
+                return name
+        return None
 
 
 def _are_indices(labels: Sequence[str]) -> bool:

@@ -39,8 +39,8 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "split": (r"split|datasplit|划分|数据划分|数据集划分", r"set|subset|partition|dataset|数据集|集合"),
     "annotator": (r"(?:annotator|rater|coder|labell?er|worker)(?:id|name)?|标注者|标注员|标注人|標註者",),
     "gold": (
-        rf"(?:{_TRUE})(?:{_LABEL})|(?:{_LABEL})(?:{_TRUE})|ytest|testlabels?|gold(?:en|standard)?|(?:ground)?truth|true|gt|actual"
-        rf"|(?:{_TRUE_ZH})(?:{_LABEL_ZH})|(?:{_LABEL_ZH})(?:真实|真實|实际|人工)|真实|真實|实际|金标准?",
+        rf"(?:{_TRUE})(?:{_LABEL})|(?:{_LABEL})(?!correct)(?:{_TRUE})|ytest|testlabels?|gold(?:en|standard)?|(?:ground)?truth"
+        rf"|true|gt|actual|(?:{_TRUE_ZH})(?:{_LABEL_ZH})|(?:{_LABEL_ZH})(?:真实|真實|实际|人工)|真实|真實|实际|金标准?",
         r"reference|expected|obs|observed|annotation|标注|標註",
     ),
     "predicted": (
