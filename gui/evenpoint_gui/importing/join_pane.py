@@ -58,7 +58,7 @@ class JoinPane(QScrollArea):
         self.setWidget(inside)
         for option in ("join", "missing", "positive", "splits", "by", "answers"):
             getattr(self, option).chosen.connect(partial(self._change, option))
-        self.exact.clicked.connect(partial(self._change, "exact_labels"))
+        self.exact.clicked.connect(lambda ticked: self._change("exact_labels", ticked))
 
     def show_choices(self, inputs: Inputs, found: Inspection) -> None:
         self.inputs = inputs
