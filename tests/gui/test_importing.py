@@ -2,7 +2,7 @@ import threading
 
 import openpyxl
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QLabel
 
 from evenpoint.joining import loading
@@ -184,6 +184,14 @@ def test_the_rule_for_answers_and_mapping_one_that_was_not_read(user):
     user.picks(dialog.joining.answers, "The first counts")
     user.picks(dialog.joining.strays[unsure], "finance")
     assert predicted(user.accepts()) == ["sport", "finance", "sport"]
+
+
+def test_labels_can_be_taken_as_written(user):
+    dialog = user.opens(corpus="text,label\na,Sport\nb,sport\n")
+    box = dialog.joining.exact
+    user.qtbot.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(6, box.height() // 2))
+    user.waits()
+    assert sorted(user.accepts().classes) == ["Sport", "sport"]
 
 
 def test_the_separator_can_be_typed(user):
