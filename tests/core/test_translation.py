@@ -166,3 +166,15 @@ def test_a_filled_in_queue_loads_again(tmp_path, written_in, read_in):
     assert [(row, decision.labels) for row, decision in read_returned_workbook(path, corrections).fresh] == [
         (1, ("乙",))
     ]
+
+
+def test_splits_and_the_basis_of_a_final_label_are_chinese_but_not_for_programs(run):
+    Path("c.csv").write_text("id,label,pred,split\n1,a,a,train\n2,b,b,train\n3,a,b,test\n4,b,b,test\n")
+    assert run("report", "c.csv", "--lang", "zh", "--out", "tables")[0] == 0
+    written = "".join(path.read_text("utf-8-sig") for path in Path("tables").rglob("*.csv"))
+    assert ("训练集" in written, "测试集" in written, re.findall("(?:train|test)[^-]", written)) == (True, True, [])
+
+    Path("a.csv").write_text("id,a1,a2,a3\n1,x,x,x\n2,x,x,y\n3,y,y,y\n")
+    assert run("agreement", "a.csv", "--lang", "zh", "--final", "f.csv", "--consensus", "k.csv")[0] == 0
+    assert [Path(name).read_text("utf-8-sig").count("全票一致") for name in ("f.csv", "k.csv")] == [2, 0]
+    assert Path("k.csv").read_text("utf-8-sig").count("unanimous") == 2

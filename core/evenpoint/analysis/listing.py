@@ -18,6 +18,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import EvaluatedSelection, Evaluation, Model
 from evenpoint.data.finding import Selection
 from evenpoint.data.labels import NO_LABEL, Labels
+from evenpoint.data.splits import split_title
 
 FIELDS = ("id", "gold", "predicted", "score", "answer", "text")
 AFTER, COLUMN = "after", "column:"  # the field of a preview, and what the field of a user's column begins with
@@ -90,7 +91,7 @@ class Listing:
         if field.startswith(COLUMN):
             return self.column(index, field.removeprefix(COLUMN))
         if field == "split" and self.corpus.splits is not None:
-            return ("", *self.corpus.split_names)[self.corpus.splits.codes[row] + 1]
+            return split_title(("", *self.corpus.split_names)[self.corpus.splits.codes[row] + 1])
         if field == AFTER and self.after:
             labels = _labels_of(self.after, row)
             return "" if labels == self.gold(index) else labels if self.after.kept[row] else _("to be dropped")

@@ -13,6 +13,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.settings import ALL_SPLITS, Scope
+from evenpoint.data.splits import split_title
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,5 +110,5 @@ def _train_left_out(corpus: Corpus, judged: Bools) -> Finding:
         "The predictions cover the training documents too, which a model may know by heart. Only {splits} is judged. "
         "For cross-validated predictions, choose all splits."
     )
-    splits = [name for name in corpus.split_names if (judged & corpus.in_split(name)).any()]
+    splits = [split_title(name) for name in corpus.split_names if (judged & corpus.in_split(name)).any()]
     return Finding("train-left-out", text.format(splits=join_names(splits) or _("the rest")), "info")

@@ -15,6 +15,7 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.scores import Scores
 from evenpoint.data.settings import Settings
+from evenpoint.data.splits import split_title
 from evenpoint.metrics.thresholds import FLOORS, RULES, Aim, SortedScores, most_reachable
 
 Thresholds = tuple[tuple[str, str, float], ...]  # (model, class, threshold)
@@ -139,7 +140,7 @@ def tuning_findings(choices: Mapping[str, Choice], evaluation: Evaluation, setti
     if settings.rule not in (None, "fixed") and any(choice.by_rule for choice in choices.values()):
         if held_out:
             text = _("The thresholds were chosen on {split}, and are judged on other documents.")
-            yield Finding("threshold-held-out", text.format(split=settings.tune_on), "info")
+            yield Finding("threshold-held-out", text.format(split=split_title(settings.tune_on or "")), "info")
         else:
             text = _(
                 "The thresholds were picked on the very documents that are evaluated, so the figures are optimistic. "

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 from natsort import natsorted
 
+from evenpoint.base.i18n import pgettext
 from evenpoint.base.spelling import folded
 
 SPLITS = ("train", "dev", "test")
@@ -55,3 +56,14 @@ def find_split(wanted: str, names: Collection[str]) -> str | None:
 def in_split_order(names: Iterable[str]) -> list[str]:
     names = set(names)
     return [split for split in SPLITS if split in names] + natsorted(names.difference(SPLITS))
+
+
+def split_title(name: str) -> str:
+    """What to call a split before the user."""
+    titles = {
+        "train": pgettext("split", "train"),
+        "dev": pgettext("split", "dev"),
+        "test": pgettext("split", "test"),
+        "unused": pgettext("split", "unused"),  # in Reuters
+    }
+    return titles.get(name, name)

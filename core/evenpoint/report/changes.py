@@ -11,6 +11,7 @@ from evenpoint.base.i18n import _, ngettext
 from evenpoint.base.progress import step
 from evenpoint.data.edits import AssignSplit, Decision, DefineClass, Drop, Edit, MapClasses, Relabel
 from evenpoint.data.finding import Selection
+from evenpoint.data.splits import split_title
 from evenpoint.report.blocks import Column, Table
 from evenpoint.review.anchors import excerpt_of
 from evenpoint.review.corrections import Corrections
@@ -48,7 +49,7 @@ def changes_table(corrections: Corrections, each_document: bool = True) -> Table
     if each_document:
         cells[_("Text")] = [line.text for line in lines]
         if any(line.split for line in lines):  # ids may recur across splits
-            cells[_("Split")] = [line.split for line in lines]
+            cells[_("Split")] = [split_title(line.split) for line in lines]
 
     def documents(index: int, _column: int) -> Selection | None:
         line = lines[index]
@@ -103,7 +104,7 @@ def _bulk_lines(corrections: Corrections, edit: Edit, applied: bool, each_docume
     elif isinstance(edit, Drop):
         after, status = "", _("restored") if edit.restores else _("dropped")
     else:
-        after, status = edit.split, _("moved to a split")
+        after, status = split_title(edit.split), _("moved to a split")
     if isinstance(edit, AssignSplit):
         yield from [_Line(edit, rows, _count(len(rows)), "", after, status)] if len(rows) else ()
     elif each_document or len(rows) == 1:

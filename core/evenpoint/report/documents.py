@@ -16,6 +16,7 @@ from evenpoint.base.i18n import N_, _, pgettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.labels import Labels
+from evenpoint.data.splits import split_title
 from evenpoint.report.blocks import Column, Table
 
 TITLES = {
@@ -52,7 +53,7 @@ def predictions_table(evaluation: Evaluation, models: Sequence[Model], listing: 
     rows, places = (evaluation.rows, np.arange(len(evaluation))) if listing is None else (listing.rows, listing.places)
     cells: list[tuple[str, Any]] = [(_("Id"), (rows + 1).astype(str) if corpus.ids is None else corpus.ids.array[rows])]
     if corpus.splits is not None:
-        cells.append((_("Split"), corpus.splits[rows].astype("str")))
+        cells.append((_("Split"), corpus.splits[rows].map(split_title, na_action="ignore").astype("str")))
     cells.append((_("Gold"), _names(corpus.gold.take(rows), corpus.classes)))
     for model in models:
         if model.predicted:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from natsort import natsorted
 
 from evenpoint.base.arrays import Bools, Ints
-from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
+from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus, Source
 from evenpoint.data.edits import Names
 from evenpoint.data.finding import Finding
@@ -117,14 +117,14 @@ class Annotations:
         """What each final label rests on, in words for programs."""
         (winner, most, _next_most), agreed = self.votes.majority, self.consensus.codes
         cases = {
-            "reviewed": self.settled(corrections).codes >= 0,
-            "known": self.known.codes >= 0,
-            "no vote": most == 0,
-            "tie": agreed < 0,
-            "weighted": agreed != winner,
-            "majority": self.disputed,
-            "one vote": most == 1,
-            "unanimous": most > 1,
+            N_("reviewed"): self.settled(corrections).codes >= 0,
+            N_("known"): self.known.codes >= 0,
+            N_("no vote"): most == 0,
+            N_("tie"): agreed < 0,
+            N_("weighted"): agreed != winner,
+            N_("majority"): self.disputed,
+            N_("one vote"): most == 1,
+            N_("unanimous"): most > 1,
         }
         return pd.Series(pa.array(list(cases)).take(np.argmax(list(cases.values()), axis=0)), dtype="str")
 
@@ -133,6 +133,8 @@ class Annotations:
         final, basis = self.final(corrections), self.basis(corrections)
         confidence = np.where(basis.isin(["reviewed", "known"]), 1, self.consensus.confidence).round(3)
         shown = pa.array(confidence, mask=final.codes < 0).cast(pa.string()).fill_null("")
+        if with_votes:  # this copy is for people to read
+            basis = basis.astype("category").cat.rename_categories(_).astype("str")
         columns = {"confidence": pd.Series(shown, dtype="str"), "basis": basis}
         for name, column in self._vote_columns().items() if with_votes else ():
             taken = name.lower() in ("id", "text", "label", *columns)

@@ -15,7 +15,7 @@ from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import AssignSplit
 from evenpoint.data.labels import Labels
-from evenpoint.data.splits import SPLITS
+from evenpoint.data.splits import SPLITS, split_title
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.repairs import Repair
 
@@ -31,12 +31,12 @@ def make_splits(corrections: Corrections, shares: Sequence[float], seed: int = 0
     rows = np.flatnonzero(corpus.kept)
     split = stratify(corpus.gold.take(rows), _group_alike(corpus, rows), np.array([*wanted.values()], float), seed)
     members = {name: rows[split == index] for index, name in enumerate(wanted)}
-    if empty := [name for name, its in members.items() if not len(its)]:
+    if empty := [split_title(name) for name, its in members.items() if not len(its)]:
         message = _("{corpus} has too few different texts for these shares: {splits} would be empty.")
         raise Refusal(message.format(corpus=corpus.name, splits=join_names(empty)))
     note = _("Stratified, {shares}, seed {seed}").format(shares=":".join(f"{each:g}" for each in shares), seed=seed)
     edits = tuple(AssignSplit(corrections.documents.keys_of(its), name, note=note) for name, its in members.items())
-    sizes = join_names([f"{name} {len(its):,}" for name, its in members.items()])
+    sizes = join_names([f"{split_title(name)} {len(its):,}" for name, its in members.items()])
     return Repair(edits, _("Split into {sizes}.").format(sizes=sizes), rows)
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from evenpoint.base.i18n import N_, _
 from evenpoint.data.inputs import Inputs
+from evenpoint.data.splits import split_title
 from evenpoint.joining.inspection import Inspection, with_mapping
 from evenpoint.joining.questions import JOIN_TITLES, MISSING_TITLES
 from evenpoint.report.sections.answers import abridged
@@ -74,7 +75,7 @@ class JoinPane(QScrollArea):
         self.splits.set_options(
             [
                 ((), _("All that have predictions") if inputs.predictions else _("All")),
-                *((names, " + ".join(names)) for names in splits),
+                *((names, " + ".join(map(split_title, names))) for names in splits),
             ]
         )
         self.by.set_options([(None, _("None")), *((name, name) for name in groups)])

@@ -15,6 +15,7 @@ from evenpoint.analysis.tuning import aim_of, with_thresholds_by_hand
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
+from evenpoint.data.splits import split_title
 from evenpoint.report.blocks import Block
 from evenpoint.report.sections.abstaining import CoveragePage
 from evenpoint.report.sections.threshold_study import Trial, try_threshold
@@ -171,7 +172,7 @@ class ThresholdsTab(Tab):
     def _show_settings(self, analysis: Analysis) -> None:
         settings, splits = analysis.settings, analysis.loaded.split_names
         self.rule.show_rule(settings.rule, aim_of(settings))
-        others = [(name, name) for name in splits if len(splits) > 1 and name != "test"]
+        others = [(name, split_title(name)) for name in splits if len(splits) > 1 and name != "test"]
         self.tune_on.set_options([(None, _("These documents")), *others])
         self.tune_on.set_value(settings.tune_on)
         self.tune_on.setEnabled(bool(others))

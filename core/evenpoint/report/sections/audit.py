@@ -15,6 +15,7 @@ from evenpoint.analysis.dataset import Dataset
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.finding import Selection
+from evenpoint.data.splits import split_title
 from evenpoint.metrics.balance import length_bins
 from evenpoint.report.blocks import Bars, BarSeries, Block, Colour, Column, Paragraph, Table
 from evenpoint.report.sections.checkup import wrong_labels
@@ -159,8 +160,8 @@ def _of_labels(dataset: Dataset) -> Iterator[_Check]:
         rows = np.flatnonzero(selections.in_any_class(corpus.gold, absent))
         names = join_names([corpus.classes[code] for code in np.flatnonzero(absent)], 3)
         titles = _("In classes absent from {split}"), _("classes absent from {split}")
-        yield _Check(titles[0].format(split=name), titles[1].format(split=name), rows, names)
-    shares, names_of_splits = np.array([balance.shares for balance in splits.values()]), list(splits)
+        yield _Check(titles[0].format(split=split_title(name)), titles[1].format(split=split_title(name)), rows, names)
+    shares, names_of_splits = np.array([balance.shares for balance in splits.values()]), list(map(split_title, splits))
     code = int(np.ptp(shares, axis=0).argmax())
     low, high = shares[:, code].argmin(), shares[:, code].argmax()
     detail = _("{name}: {low:.1%} of {low_split}, {high:.1%} of {high_split}").format(

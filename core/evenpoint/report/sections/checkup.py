@@ -14,6 +14,7 @@ from evenpoint.base.arrays import Bools
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Selection
+from evenpoint.data.splits import split_title
 from evenpoint.report.blocks import Column, Table
 from evenpoint.review.queue import Queue, join_labels, names_of
 from evenpoint.review.suspects import LabelQuality, suspects
@@ -169,7 +170,7 @@ def _all_pairs(checkup: Checkup) -> tuple[Pairs, Bools]:
 
 def _split_and_likeness(corpus: Corpus, pairs: Pairs, leaked: Bools, most: int | None = None) -> Iterator[Column]:
     if corpus.splits is not None:
-        splits = np.array([*corpus.split_names, ""])[corpus.splits.codes[pairs.rows]]
+        splits = np.array([*map(split_title, corpus.split_names), ""])[corpus.splits.codes[pairs.rows]]
         yield Column(_("Split"), np.where(leaked, _("leaked"), splits)[:most].tolist(), "text")
     yield Column(_("Alike"), pairs.jaccard[:most], "share", hint=_("The Jaccard index of their five-character runs."))
 

@@ -8,6 +8,7 @@ import numpy as np
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
+from evenpoint.data.splits import split_title
 from evenpoint.report.blocks import Column, Table
 from evenpoint.review.corrections import Corrections
 
@@ -16,7 +17,8 @@ def splits_table(corpus: Corpus) -> Table:
     """The documents of each class in each split, under a line for them all."""
     columns = [Column(_("Class"), [_("All documents"), *corpus.classes], "text")]
     for name, balance in Dataset(corpus).splits.items():
-        columns.append(Column(name, np.append((corpus.in_split(name) & corpus.kept).sum(), balance.counts), "count"))
+        counts = np.append((corpus.in_split(name) & corpus.kept).sum(), balance.counts)
+        columns.append(Column(split_title(name), counts, "count"))
     return Table("splits", _("Documents by split"), columns)
 
 

@@ -12,6 +12,7 @@ from evenpoint.base.arrays import Bools, Ints, ratio
 from evenpoint.base.i18n import _, pgettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Selection
+from evenpoint.data.splits import split_title
 from evenpoint.metrics.balance import MOST_IMBALANCE, MOST_VARIATION, Balance
 from evenpoint.metrics.confusion import co_occurrence
 from evenpoint.report.blocks import (
@@ -136,7 +137,7 @@ def balance_tiles(corpus: Corpus, balance: Balance) -> Tiles:
 def _bars(corpus: Corpus, balance: Balance, documents: Bools, splits: dict[str, Balance]) -> Bars:
     names: list[str | None] = [*splits, None]
     series = [
-        BarSeries(name, each.counts, _SPLIT_COLOURS[index % len(_SPLIT_COLOURS)])
+        BarSeries(split_title(name), each.counts, _SPLIT_COLOURS[index % len(_SPLIT_COLOURS)])
         for index, (name, each) in enumerate(splits.items())
     ]
     return Bars(
@@ -156,8 +157,9 @@ def _table(corpus: Corpus, balance: Balance, documents: Bools, splits: dict[str,
     ]
     split_of_column: list[str | None] = [None] * 3
     for name, each in splits.items():
-        hint = _("The class's share of the documents in {split}.").format(split=name)
-        columns += [Column(name, each.counts, "count"), Column(f"{name} %", each.shares, "share", hint=hint)]
+        title = split_title(name)
+        hint = _("The class's share of the documents in {split}.").format(split=title)
+        columns += [Column(title, each.counts, "count"), Column(f"{title} %", each.shares, "share", hint=hint)]
         split_of_column += [name] * 2
     return Table(
         "classes",
