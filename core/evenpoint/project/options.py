@@ -21,6 +21,7 @@ from evenpoint.joining.loading import ReadFiles
 from evenpoint.project import is_saved_work
 from evenpoint.project.setup import Setup
 from evenpoint.project.snapshot import Snapshot
+from evenpoint.readers.columns.label_column import coded_classes
 from evenpoint.readers.formats.class_list import class_names_in
 
 T = TypeVar("T")
@@ -51,7 +52,9 @@ class Request:
             message = _("{options} each choose the thresholds. Give only one.")
             raise Refusal(message.format(options=join_names(["--abstain-below", "--min-accuracy"])))
         if self.values.get("ordered") and "classes" in self.values:
-            self._fields["class_order"] = self.values["classes"]
+            order = self._fields["class_order"] = tuple(coded_classes(self.values["classes"]).values())
+            if set(order) == set(map(str, range(len(order)))):  # they are put in order, not renamed
+                self._fields["classes"] = tuple(sorted(order, key=int))
         if "tune_on" in given and not (rules or "min_accuracy" in given):
             raise Refusal(_("--tune-on needs a way to choose: add --best, --costs, --min-recall or --min-precision."))
 
