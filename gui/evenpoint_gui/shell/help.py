@@ -16,7 +16,7 @@ from evenpoint_gui.widgets.controls import name_list, row, set_properties, tell
 PAGES = {
     "tour": N_("A ten-minute tour"),
     "inputs": N_("Input files"),
-    "corpora": N_("Six classic corpora"),
+    "corpora": N_("Corpora"),
     "tools": N_("Other tools' files"),
     "metrics": N_("Metric definitions"),
     "comparing": N_("Comparing and thresholds"),

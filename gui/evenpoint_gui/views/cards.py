@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
@@ -24,7 +24,7 @@ from evenpoint_gui.widgets.controls import ElidedLabel, column, label, row, set_
 from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 Sources = Callable[[], list[Path]]
-Exported = TypeVar("Exported", Table, Chart)
+Exported = TypeVar("Exported", bound=Table | Chart)
 
 
 class Card(QFrame):
@@ -75,10 +75,11 @@ class Card(QFrame):
         """What leaves the window says which documents it is about: in its title, or a table in its first heading."""
         if not (conditions := self.conditions()):
             return block
+        changes: dict[str, Any] = {"title": f"{block.title} ({conditions})"}
         if isinstance(block, Table):
             first, *others = block.columns
-            return replace(block, columns=[replace(first, title=f"{first.title} ({conditions})"), *others])
-        return replace(block, title=f"{block.title} ({conditions})")
+            changes = {"columns": [replace(first, title=f"{first.title} ({conditions})"), *others]}
+        return replace(block, **changes)
 
     def save(self, name: str, kinds: dict[str, str], write: Callable[[Path, list[Path]], object]) -> None:
         if path := ask_where_to_save(self, name, kinds):
