@@ -17,7 +17,7 @@ SIZE = 10
 PADDING = 4
 LEAST_TEXT_WIDTH, LEAST_PROSE_WIDTH = 110, 320  # the second for texts of several lines
 LONGEST_CELL = 600  # characters; a row must fit on a page
-KEPT_WHOLE = 10  # rows
+KEPT_WHOLE = 180  # the height of rows that no page break divides
 
 
 def least_width(table: Table) -> float:
@@ -41,10 +41,12 @@ def table_pieces(table: Table, width: float) -> Iterator[Piece]:
         header = _header(columns, widths)
         yield header
         least = 26 if has_intervals(replace(table, columns=columns)) else 17
-        for row in range(rows):
-            together = row < rows - 1 and (rows <= KEPT_WHOLE or row in (0, 1, rows - 2))
+        lines = [_row(columns, widths, row, least) for row in range(rows)]
+        small = sum(line.height for line in lines) <= KEPT_WHOLE
+        for row, line in enumerate(lines):
+            together = row < rows - 1 and (small or row in (0, 1, rows - 2))
             together |= bool(note) and row == rows - 1 and columns is parts[-1]
-            yield replace(_row(columns, widths, row, least), keep_with_next=together, repeated=header)
+            yield replace(line, keep_with_next=together, repeated=header)
     if note:
         yield from (gap(3, keep_with_next=True), text(note, width, 9, "muted"))
 
@@ -55,7 +57,7 @@ def _needed(column: Column, rows: int) -> float:
 
 
 def _least(column: Column, needed: dict[Column, float]) -> float:
-    if needed[column] > 4 * LEAST_PROSE_WIDTH:
+    if needed[column] > 3 * LEAST_PROSE_WIDTH:
         return LEAST_PROSE_WIDTH
     return min(needed[column], LEAST_TEXT_WIDTH) if column.kind == "text" else needed[column]
 

@@ -17,6 +17,7 @@ from evenpoint.base.i18n import _, join_sentences
 from evenpoint.report.blocks import Block, Column, HeatMap, Section, Table, flattened
 from evenpoint.report.documents import predictions_table
 from evenpoint.report.sections.compare import ranking_blocks
+from evenpoint.report.sections.abstaining import top_k_tables
 from evenpoint.report.sections.confusion import confusion_blocks
 from evenpoint.report.sections.metrics import classes_table
 from evenpoint.report.tables import in_order
@@ -36,6 +37,7 @@ def overview_section(analysis: Analysis) -> Section | None:
     if best.confusion and len(cells := best.confusion.worst_first()[:EXAMPLES]):
         blocks += _examples(best, best.confusion.gold[cells], best.confusion.predicted[cells])
     blocks += [each for each in flattened(confusion_blocks(best)) if isinstance(each, HeatMap)]
+    blocks += top_k_tables(analysis.in_detail.results)
 
     def data() -> Iterator[Table]:
         everyone = comparison.systems
@@ -119,10 +121,10 @@ def _examples(best: Result, gold: Ints, predicted: Ints) -> list[Table]:
             found += [(cell, row) for row in rows[:EXAMPLES_OF_A_CONFUSION].tolist()]
     cells, rows = np.array(found[:EXAMPLES]).T
     texts = (" ".join(text[: 10 * EXCERPT].split()) for text in corpus.texts.take(rows))
+    pairs = zip(_names(best, gold[cells]), _names(best, predicted[cells]), strict=True)
     columns = [
         Column(_("Id"), corpus.ids_of(rows), "text"),
-        Column(_("Gold"), _names(best, gold[cells]), "text"),
-        Column(_("Predicted"), _names(best, predicted[cells]), "text"),
+        Column(f"{_('Gold')} → {_('Predicted')}", [f"{a} → {b}" for a, b in pairs], "text"),
         Column(_("Text"), [text if len(text) <= EXCERPT else f"{text[:EXCERPT]}…" for text in texts], "text"),
     ]
     title = _("Examples of the errors of {model}").format(model=best.name)

@@ -16,7 +16,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Section, Table, Tile, Tiles
 from evenpoint.report.numbers import shown
-from evenpoint.report.sections.abstaining import abstaining_blocks, top_k_tables
+from evenpoint.report.sections.abstaining import abstaining_blocks
 from evenpoint.report.sections.threshold_study import StudyPage, rule_title
 
 
@@ -32,7 +32,7 @@ def thresholds_section(analysis: Analysis) -> Section | None:
         title = _("{model}: “{name}” against the rest").format(model=study.result.name, name=study.name)
         blocks += [Heading(key, title), *page.blocks(study.starting_threshold, key)]
         blocks.append(page.presets(preset_aim(analysis.settings), key))
-    blocks += [*abstaining_blocks(analysis), *top_k_tables(analysis.results)]
+    blocks += abstaining_blocks(analysis)
     if not blocks:
         return None
     return Section("thresholds", _("Thresholds"), blocks, lambda: filter(len, [exported_thresholds(analysis)]))
