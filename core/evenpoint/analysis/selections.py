@@ -11,6 +11,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import EvaluatedSelection
 from evenpoint.data.finding import Selection
 from evenpoint.data.labels import Labels
+from evenpoint.data.splits import split_title
 from evenpoint.metrics.confusion import entries
 
 # For each part of a class's table: whether its documents are gold, whether they are predicted, and its title.
@@ -36,7 +37,7 @@ def in_class(corpus: Corpus, code: int, split: str | None = None) -> Selection:
         return members if split is None else members[corpus.in_split(split)[members]]
 
     title = _("Gold {name}") if split is None else _("Gold {name}, in {split}")
-    return Selection(title.format(name=name, split=split), find, label=name)
+    return Selection(title.format(name=name, split=split_title(split or "")), find, label=name)
 
 
 def of_result(result: Result, title: str, which: Callable[[], Bools | Ints], label: str | None = None) -> Selection:

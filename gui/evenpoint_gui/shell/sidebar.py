@@ -7,6 +7,7 @@ from evenpoint.analysis.levels import depth
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.sample import is_sample
 from evenpoint.data.settings import ALL_SPLITS
+from evenpoint.data.splits import split_title
 from evenpoint.report.sections.summary import corpus_name, scale_in_words
 from evenpoint_gui.session.state import State
 from evenpoint_gui.shell.class_order import ClassOrderDialog
@@ -78,7 +79,9 @@ class Sidebar(QFrame):
             + ngettext("{count:,} class", "{count:,} classes", len(corpus.classes)).format(count=len(corpus.classes))
         ]
         if loaded.models and len(splits := analysis.evaluation.split_names) == 1:
-            facts.append(_("Evaluated: {split} · {count:,}").format(split=splits[0], count=len(analysis.evaluation)))
+            facts.append(
+                _("Evaluated: {split} · {count:,}").format(split=split_title(splits[0]), count=len(analysis.evaluation))
+            )
         if (positive := analysis.evaluation.positive) is not None:
             facts.append(_("Positive class: {name}").format(name=analysis.evaluation.classes[positive][:60]))
         if settings.ordered:
@@ -92,7 +95,7 @@ class Sidebar(QFrame):
         splits = loaded.split_names
         by_default = [(None, _("Held-out documents"))] if loaded.models and "train" in splits else []
         every = ALL_SPLITS if by_default else None
-        self.split.set_options([*by_default, (every, _("All splits")), *((name, name) for name in splits)])
+        self.split.set_options([*by_default, (every, _("All splits")), *((name, split_title(name)) for name in splits)])
         self.split.set_value(settings.split)
         self._split.setVisible(len(splits) > 1)
         levels = range(1, depth(loaded.classes))

@@ -15,6 +15,7 @@ from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Finding
 from evenpoint.data.sample import is_sample
+from evenpoint.data.splits import split_title
 from evenpoint.metrics.balance import Balance
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
 from evenpoint.report.sections.appendix import readings
@@ -119,7 +120,9 @@ def _what_was_evaluated(analysis: Analysis) -> str:
         if any(result.model.built_in for result in analysis.results):
             sentences.append(_("“built-in” is Evenpoint's own model, trained on this corpus as a baseline."))
         if evaluation.split_names:
-            sentences.append(_("They come from: {splits}.").format(splits=join_names(evaluation.split_names)))
+            sentences.append(
+                _("They come from: {splits}.").format(splits=join_names([*map(split_title, evaluation.split_names)]))
+            )
         if evaluation.positive is not None:
             sentences.append(_("The positive class is {name}.").format(name=evaluation.classes[evaluation.positive]))
     sentences.append(filter_in_words(analysis.loaded, settings.where))
