@@ -1,8 +1,10 @@
 """The table of formats, and the one way from a path to a `Table`."""
 
 import gc
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 
@@ -12,7 +14,23 @@ from evenpoint.base.i18n import N_, _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.gold import has_labels
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.formats import columnar, folders, known, label_studio, records, workbook
+from evenpoint.readers.formats import (
+    arff,
+    columnar,
+    doccano,
+    fasttext,
+    folders,
+    label_studio,
+    language_models,
+    libsvm,
+    npy,
+    ohsumed,
+    pipelines,
+    records,
+    reuters,
+    weka,
+    workbook,
+)
 from evenpoint.readers.formats.class_list import names_among, names_in
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.file_names import TABLES, data_files
@@ -20,6 +38,9 @@ from evenpoint.readers.formats.split_tables import read_tables, table_files
 from evenpoint.readers.io.file_texts import left_out
 from evenpoint.readers.io.storage import File, Folder, empty, open_path
 from evenpoint.readers.table import Table
+
+Content = TypeVar("Content")
+Formats = tuple[tuple[Callable[[Content], object], Callable[[Content, Reading], Table]], ...]  # recognise, and read
 
 # Files that people bring and Evenpoint does not read, by their first bytes.
 _UNPACK = N_("{file} is an archive of a kind that Evenpoint does not read. Unpack it, and open what it holds.")
@@ -51,7 +72,7 @@ def read_table(path: Path, reading: Reading) -> Table:
     return replace(table, source=replace(table.source, path=path))
 
 
-def _first_that_reads(formats: known.Formats[known.Content], content: known.Content, reading: Reading) -> Table | None:
+def _first_that_reads(formats: Formats[Content], content: Content, reading: Reading) -> Table | None:
     return next((read(content, reading) for recognises, read in formats if recognises(content)), None)
 
 
@@ -78,7 +99,7 @@ def _read_json(file: File, reading: Reading) -> Table:
     gc.disable()
     try:
         parsed = label_studio.parse_tasks(file) or records.parse_records(file)
-        table = _first_that_reads(known.JSON_FORMATS, parsed, reading)
+        table = _first_that_reads(_JSON_FORMATS, parsed, reading)
         return records.read_records(parsed, reading) if table is None else table
     finally:
         if collecting:
@@ -95,7 +116,7 @@ def _read_folder(folder: Folder, reading: Reading) -> Table:
             continue  # it is named among the files that were left out
         if has_labels(RoleTable(index, reading)) and (listed := folders.with_listed_documents(folder, index)):
             return listed
-    if (table := _first_that_reads(known.FOLDER_FORMATS, folder, reading)) is not None:
+    if (table := _first_that_reads(_FOLDER_FORMATS, folder, reading)) is not None:
         return table
     data = data_files(folder)
     if not data and len(folder.names) != 1:
@@ -109,10 +130,38 @@ def _read_folder(folder: Folder, reading: Reading) -> Table:
     return replace(table, class_names=classes, findings=table.findings + unread)
 
 
-_FILE_FORMATS: known.Formats[File] = (
+# In the order in which they are tried.
+_FOLDER_FORMATS: Formats[Folder] = (
+    (reuters.recognises_sgml, reuters.read_sgml),
+    (reuters.cats_in, reuters.read_cats_folder),
+    (ohsumed.recognises, ohsumed.read),
+    (doccano.recognises_folder, doccano.read_files),
+    (folders.recognises, folders.read),
+)
+_FILE_FORMATS: Formats[File] = (
     (workbook.is_workbook, workbook.read_workbook),
     (columnar.is_parquet, columnar.read_parquet),
-    (lambda file: _other_kind(file) is not None, _refuse_kind),
-    *known.FILE_FORMATS,
+    (_other_kind, _refuse_kind),
+    (npy.recognises, npy.read),
+    (reuters.recognises_sgml, reuters.read_sgml),
+    (reuters.recognises_cats, reuters.read_cats),
+    (ohsumed.recognises, ohsumed.read),
+    (arff.recognises, arff.read),
+    (weka.recognises, weka.read),
+    (label_studio.recognises_csv, label_studio.read_csv),
+    (doccano.recognises_file, doccano.read_files),
+    (fasttext.recognises, fasttext.read),
+    (libsvm.recognises_probabilities, libsvm.read_probabilities),
+    (libsvm.recognises_data, libsvm.read_data),
     (records.is_json, _read_json),
+)
+_JSON_FORMATS: Formats[records.Records] = (
+    (language_models.recognises_batch, language_models.read_batch),
+    (language_models.recognises_llama_factory, language_models.read_llama_factory),
+    (language_models.recognises_harness, language_models.read_harness),
+    (label_studio.recognises_tasks, label_studio.read_tasks),
+    (label_studio.recognises_rows, label_studio.read_rows),
+    (doccano.recognises, doccano.read),
+    (pipelines.recognises_spacy, pipelines.read_spacy),
+    (pipelines.recognises_hugging_face, pipelines.read_hugging_face),
 )

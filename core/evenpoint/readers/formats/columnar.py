@@ -93,8 +93,7 @@ def frame_table(frame: pd.DataFrame, name: str) -> Table:
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index()
     columns = {}
-    for at, column_name in enumerate(column_names(map(str, frame.columns))):
-        series = frame.iloc[:, at]
+    for column_name, (_name, series) in zip(column_names(map(str, frame.columns)), frame.items(), strict=True):
         try:
             columns[column_name] = pa.array(series, from_pandas=True)
         except (pa.ArrowException, OverflowError):  # values of mixed types

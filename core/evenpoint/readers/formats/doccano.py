@@ -5,19 +5,18 @@ import io
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
-from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.parsing import enumerate_records, first_lines, irregular_record
 from evenpoint.readers.formats.records import Records, parse_records
-from evenpoint.readers.io.storage import File, Folder
+from evenpoint.readers.io.storage import File, Folder, files_in
 from evenpoint.readers.table import Table
 
 _MOST_ANNOTATORS = 200
@@ -35,16 +34,12 @@ def recognises(records: Records) -> bool:
 
 
 def read(records: Records, reading: Reading) -> Table:
-    return _table([(records.file, records.items)], records.file.source(_("doccano export")))
+    return _table([(records.file, records.items)])
 
 
 def recognises_file(file: File) -> bool:
     """Without quotes, doccano's fastText lines are fastText's own."""
     return (file.suffix == ".csv" or '"__label__' in file.head) and _is_export(file, marked=True)
-
-
-def read_file(file: File, reading: Reading) -> Table:
-    return _table([(file, _items(file, reading))], file.source(_("doccano export")))
 
 
 def recognises_folder(folder: Folder) -> bool:
@@ -55,14 +50,13 @@ def recognises_folder(folder: Folder) -> bool:
     return bool(files) and all(_is_export(file, marked=splits > 1) for file in files)
 
 
-def read_folder(folder: Folder, reading: Reading) -> Table:
-    files = [(file, _items(file, reading)) for file in _filled_files(folder)]
-    return _table(files, files[0][0].source(_("doccano export")))
+def read_files(content: File | Folder, reading: Reading) -> Table:
+    return _table([(file, _items(file, reading)) for file in _filled_files(content)])
 
 
-def _filled_files(folder: Folder) -> list[File]:
+def _filled_files(content: File | Folder) -> list[File]:
     """Of approved documents only, a member who approved none gets an empty file."""
-    return [file for file in map(folder.file, folder.names) if file.start.strip(b'[]" \r\n')]
+    return [file for file in files_in(content) if file.start.strip(b'[]" \r\n')]
 
 
 def _is_export(file: File, marked: bool) -> bool:
@@ -100,7 +94,7 @@ def _fasttext_items(file: File) -> Iterator[dict[str, Any] | None]:
         yield {"id": None, "text": found[2], "label": found[1].replace("__label__", "").split()} if found else None
 
 
-def _table(files: Iterable[tuple[File, list[Any]]], source: Source) -> Table:
+def _table(files: list[tuple[File, list[Any]]]) -> Table:
     documents: dict[tuple[str, int], AnnotatedDocument] = {}
     for file, items in files:
         annotator, copies = file.name.removesuffix(file.suffix), Counter[str]()
@@ -111,13 +105,13 @@ def _table(files: Iterable[tuple[File, list[Any]]], source: Source) -> Table:
                 copies[key := f"{item['id']} {text}"] += 1
                 document = AnnotatedDocument(item["id"], fields | (item.get("meta") or {}))
             except (AttributeError, KeyError, TypeError) as error:
-                raise irregular_record(file.source(source.format), number) from error
+                raise irregular_record(file.source(_("doccano export")), number) from error
             documents.setdefault((key, copies[key]), document).choices |= choices
     for document in documents.values():
         # Everybody's file lists every document, so no label is an answer only if nobody gave one.
         if any(document.choices.values()):
             document.choices = {who: choice for who, choice in document.choices.items() if choice}
-    return annotated_table(source, list(documents.values()), "text", "label")
+    return annotated_table(files[0][0].source(_("doccano export")), list(documents.values()), "text", "label")
 
 
 def _choices(item: dict[str, Any], annotator: str, file: File) -> dict[str, Choice]:

@@ -13,7 +13,7 @@ from evenpoint.base.spelling import LEVEL_SEPARATOR
 from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.columns.names import find_column, plain, role_named, role_of
+from evenpoint.readers.columns.names import column_names, find_column, plain, role_named, role_of
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
@@ -162,12 +162,8 @@ def _may_be_answer(name: str, rows: list[Record]) -> bool:
 def _add(document: AnnotatedDocument, user: Any, choice: Choice) -> None:
     """One account's second annotation is a second opinion: teams often share an account."""
     user = user.get("email") or user.get("id") if isinstance(user, dict) else user
-    name = annotator = str(len(document.choices) + 1 if user is None else user).removesuffix(".0")
-    copy = 1
-    while name in document.choices:
-        copy += 1
-        name = f"{annotator} ({copy})"
-    document.choices[name] = choice
+    name = str(len(document.choices) + 1 if user is None else user).removesuffix(".0")
+    document.choices[column_names([*document.choices, name])[-1] if name in document.choices else name] = choice
 
 
 def _annotations(task: Record) -> Any:

@@ -1,6 +1,7 @@
 """What language models' tools write: chat-completion batches, LLaMA-Factory and lm-evaluation-harness."""
 
 import re
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,25 +20,32 @@ from evenpoint.readers.table import Role, Table
 # Where an answer may be: in OpenAI's three kinds of response, which most other services copy, and in Anthropic's.
 _TO_MESSAGE = ("response", "result", "body", "choices", "output", "message")
 _TO_ANSWER = (*_TO_MESSAGE, "content", "text", "tool_calls", "function", "arguments")
+_HARNESS = ("doc_id", "doc", "target", "arguments", "filtered_resps")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
 
 
-def _has(records: Records, *keys: str) -> bool:
-    return isinstance(records.items[0], dict) and records.items[0].keys() >= set(keys)
+def _has(item: Any, keys: Collection[str]) -> bool:
+    return isinstance(item, dict) and item.keys() >= set(keys)
+
+
+def _checked(records: Records, source: Source, keys: Collection[str]) -> Iterator[Any]:
+    """The records, each of which must have these fields."""
+    for number, item in enumerate_records(records.items, source.path):
+        if not _has(item, keys):
+            raise irregular_record(source, number)
+        yield item
 
 
 def recognises_batch(records: Records) -> bool:
     first = records.items[0]
-    wrapped = _has(records, "custom_id") and not isinstance(first.get("response") or first.get("result"), str)
+    wrapped = _has(first, ["custom_id"]) and not isinstance(first.get("response") or first.get("result"), str)
     return wrapped and bool(first.keys() & {"response", "result", "error"})
 
 
 def read_batch(records: Records, reading: Reading) -> Table:
     """A failed request has an empty answer. Results come in any order, unless their ids number them."""
     source, answers = records.file.source(_("Batch of chat completions")), dict[str, list[str]]()
-    for number, item in enumerate_records(records.items, records.file.path):
-        if not isinstance(item, dict) or "custom_id" not in item:
-            raise irregular_record(source, number)
+    for item in _checked(records, source, ["custom_id"]):
         answers.setdefault(str(item["custom_id"]), []).append(_answer_in(item))
     # A request that was sent again leaves its failure behind.
     rows = [(name, answer) for name, given in answers.items() for answer in list(filter(None, given)) or [""]]
@@ -61,13 +69,14 @@ def _answer_in(value: Any) -> str:
 
 
 def recognises_llama_factory(records: Records) -> bool:
-    return _has(records, "predict", "label") and records.items[0].keys() <= {"prompt", "predict", "label"}
+    return _has(records.items[0], ["predict", "label"]) and records.items[0].keys() <= {"prompt", "predict", "label"}
 
 
 def read_llama_factory(records: Records, reading: Reading) -> Table:
     """Its labels are the answers that the model was taught, so they may have its markers and special tokens."""
     source = records.file.source("LLaMA-Factory")
-    fields = _fields(records, source, records.items[0].keys())
+    items = list(_checked(records, source, records.items[0].keys()))
+    fields = {key: [item[key] for item in items] for key in items[0]}
     taught = {label: _taught_label(label) for label in fields["label"] if isinstance(label, str)}
     fields["label"] = [taught[label] if isinstance(label, str) else label for label in fields["label"]]
     return Table(source, {key: column_of(values) for key, values in fields.items()})
@@ -78,32 +87,24 @@ def _taught_label(answer: str) -> str:
     return (values[0] if len(values) == 1 else final_part(answer)).strip().removesuffix("。")
 
 
-def _fields(records: Records, source: Source, keys: Any) -> dict[str, list[Any]]:
-    for number, item in enumerate_records(records.items, source.path):
-        if not isinstance(item, dict) or not item.keys() >= set(keys):
-            raise irregular_record(source, number)
-    return {key: [item[key] for item in records.items] for key in keys}
-
-
 def recognises_harness(records: Records) -> bool:
-    return _has(records, "doc_id", "doc", "target", "arguments", "filtered_resps")
+    return _has(records.items[0], _HARNESS)
 
 
 def read_harness(records: Records, reading: Reading) -> Table:
     """A sample is logged once for each filter of its task, and each filter is a model."""
     source = records.file.source("lm-evaluation-harness")
-    ids = _fields(records, source, ("doc_id", "doc", "target", "arguments", "filtered_resps"))["doc_id"]
     try:
         by_filter: dict[str, dict[int, Any]] = {}
-        for number, sample in zip(ids, records.items, strict=True):
-            by_filter.setdefault(str(sample.get("filter", "")), {})[number] = sample
+        for sample in _checked(records, source, _HARNESS):
+            by_filter.setdefault(str(sample.get("filter", "")), {})[sample["doc_id"]] = sample
         samples = [sample for _number, sample in sorted(next(iter(by_filter.values())).items())]
         docs = {key: [sample["doc"].get(key) for sample in samples] for key in samples[0]["doc"]}
         kept = {key: values for key, values in docs.items() if role_named(key) in (None, "text")}
         fields = {key: values for key, values in kept.items() if isinstance(values[0], str)}
         scores, answers = None, {}
         if len(samples[0]["filtered_resps"]) > 1:
-            classes, gold, chances = _multiple_choice(samples, source)
+            classes, gold, chances = _multiple_choice(samples)
             answers["prediction"] = [classes[at] for at in chances.argmax(axis=1)]
             scores = matrix_scores(classes, chances)
         else:
@@ -112,13 +113,14 @@ def read_harness(records: Records, reading: Reading) -> Table:
                 given = [_answer_in(logged[sample["doc_id"]]["filtered_resps"]) for sample in samples]
                 answers[f"{name} response" if len(by_filter) > 1 else "response"] = given
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise _no_classes(source) from error
+        cause = _("{file} is not from a task with one right choice or answer for each document.")
+        raise Refusal(cause.format(file=source.path)) from error
     roles: dict[str, Role] = {"doc_id": "id", "target": "gold", **dict.fromkeys(answers, "predicted")}
     fields |= {"doc_id": [sample["doc_id"] for sample in samples], "target": gold, **answers}
     return Table(source, {key: column_of(values) for key, values in fields.items()}, roles, scores=scores)
 
 
-def _multiple_choice(samples: list[Any], source: Source) -> tuple[list[str], list[str], Any]:
+def _multiple_choice(samples: list[Any]) -> tuple[list[str], list[str], Any]:
     """The classes, the gold labels and the probabilities. Choices that differ among documents go by their place."""
     choices = []
     for sample in samples:
@@ -139,9 +141,4 @@ def _multiple_choice(samples: list[Any], source: Source) -> tuple[list[str], lis
             correct = [right == top for right, top in zip(gold, best, strict=True)]
             if all(sample.get("acc", ours) == ours for sample, ours in zip(samples, correct, strict=True)):
                 return classes, [classes[at] for at in gold], chances / chances.sum(axis=1, keepdims=True)
-    raise _no_classes(source)
-
-
-def _no_classes(source: Source) -> Refusal:
-    cause = _("{file} is not from a task with one right choice or answer for each document.")
-    return Refusal(cause.format(file=source.path))
+    raise ValueError("the targets are not among the choices")

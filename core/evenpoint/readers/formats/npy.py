@@ -32,8 +32,6 @@ def read(file: File, reading: Reading) -> Table:
         array = array[:, 0]
     if array.ndim == 1 and (labels := _labels(array, file)) is not None:
         return Table(source, {"label": labels}, {"label": "label"})
-    if array.dtype.kind in "SU":
-        raise _unusable(file)
     if array.dtype.kind in "biu" and array.shape[1] == len(reading.classes) and np.isin(array, (0, 1)).all():
         rows, codes = np.nonzero(array)
         labels = label_lists(rows, pa.array(reading.classes).take(codes), len(array))
@@ -54,18 +52,17 @@ def _array(file: File) -> np.ndarray:
     if dtype.hasobject:
         cause = _("{file} holds pickled Python objects, which are not safe to open. Save it as numbers or as text.")
         raise Refusal(cause.format(file=file.path))
-    if dtype.kind not in "biufSU" or len(shape) not in (1, 2):
-        raise _unusable(file)
+    if len(shape) not in (1, 2) or dtype.kind not in ("biufSU" if shape[1:] in ((), (1,)) else "biuf"):
+        cause = _("{file} is neither a list of labels nor a matrix of scores with a row for each document.")
+        raise Refusal(cause.format(file=file.path))
     if min(shape) <= 0 or not dtype.itemsize:
         raise empty(file.path)
     limits.DOCUMENTS.check(shape[0], file.path)
     limits.SCORES.check(math.prod(shape), file.path)
-    data = bytearray()
-    for block in file.blocks():
-        data += block
-    if len(data) < header.tell() + math.prod(shape) * dtype.itemsize:
+    data, end = file.data(), header.tell() + math.prod(shape) * dtype.itemsize
+    if len(data) < end:
         raise damaged(file.path)
-    if len(data) > header.tell() + math.prod(shape) * dtype.itemsize:
+    if len(data) > end:
         raise Refusal(_("{file} holds more than one array. Save them as one.").format(file=file.path))
     return np.frombuffer(data, dtype, offset=header.tell()).reshape(shape, order="F" if fortran else "C")
 
@@ -83,8 +80,3 @@ def _labels(array: np.ndarray, file: File) -> pa.Array | None:
     limits.CLASSES.check(len(distinct), file.path)
     names = [label.decode(errors="replace") if isinstance(label, bytes) else str(label) for label in distinct.tolist()]
     return column_of(names).take(codes)
-
-
-def _unusable(file: File) -> Refusal:
-    cause = _("{file} is neither a list of labels nor a matrix of scores with a row for each document.")
-    return Refusal(cause.format(file=file.path))

@@ -7,40 +7,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenpoint.base.i18n import _
-from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.formats.parsing import check_lines, filled_lines, first_lines, label_lists, matching
-from evenpoint.readers.io.storage import File, Folder
+from evenpoint.readers.io.storage import File, Folder, files_in
 from evenpoint.readers.table import Role, Table
 
 _RECORD = r"\.I +[0-9]+"
 _FIELD = r"\.[A-Z]"
-_YEAR = re.compile(r"(?:^|/)ohsumed\.\d[^/]*$")
+_YEAR = r"ohsumed\.(?<![^/]ohsumed\.)\d[^/]*$"  # a literal start is found quickly among many names
 _ROLES: dict[str, Role] = {"id": "id", "headings": "gold", "text": "text"}
 
 
-def recognises(file: File) -> bool:
-    lines = first_lines(file, 2)
-    return len(lines) == 2 and bool(re.fullmatch(_RECORD, lines[0]) and re.fullmatch(_FIELD, lines[1]))
+def recognises(content: File | Folder) -> bool:
+    lines = [line for file in files_in(content, _YEAR)[:1] for line in first_lines(file, 2)]
+    return bool(re.fullmatch(f"{_RECORD}\n{_FIELD}", "\n".join(lines)))
 
 
-def read(file: File, reading: Reading) -> Table:
-    return Table(file.source(_("OHSUMED records")), _records(file), _ROLES)
-
-
-def recognises_folder(folder: Folder) -> bool:
-    return bool(_years(folder))
-
-
-def read_folder(folder: Folder, reading: Reading) -> Table:
-    years = [_records(file) for file in _years(folder)]
+def read(content: File | Folder, reading: Reading) -> Table:
+    years = list(map(_records, files_in(content, _YEAR)))
     columns = {name: pa.chunked_array([year[name] for year in years]) for name in _ROLES}
-    return Table(Source(folder.path, _("OHSUMED records")), columns, _ROLES)
-
-
-def _years(folder: Folder) -> list[File]:
-    files = [folder.file(name) for name in folder.names if "ohsumed." in name and _YEAR.search(name)]
-    return files if files and recognises(files[0]) else []
+    return Table(content.source(_("OHSUMED records")), columns, _ROLES)
 
 
 def _records(file: File) -> dict[str, pa.Array]:

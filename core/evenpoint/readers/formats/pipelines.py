@@ -31,9 +31,8 @@ def recognises_hugging_face(records: Records) -> bool:
 
 def read_hugging_face(records: Records, reading: Reading) -> Table:
     source = records.file.source(_("Hugging Face pipeline output"))
-    answers = _answers(records, _pipeline_answer, source)
-    rows, labels, values = _triples(answers, source)
-    return _with_fields(ranked_table(source, len(answers), rows, labels, values), answers)
+    fields, rows, labels, values = _parse(records, _pipeline_answer, source)
+    return _with_fields(ranked_table(source, len(fields), rows, labels, values), fields)
 
 
 def recognises_spacy(records: Records) -> bool:
@@ -42,23 +41,22 @@ def recognises_spacy(records: Records) -> bool:
 
 def read_spacy(records: Records, reading: Reading) -> Table:
     source = records.file.source(_("spaCy cats"))
-    answers = _answers(records, _spacy_answer, source)
-    rows, labels, values = _triples(answers, source)
+    fields, rows, labels, values = _parse(records, _spacy_answer, source)
     coded = labels.dictionary_encode()
     names = tuple(coded.dictionary.to_pylist())
     if not np.isin(values[~np.isnan(values)], (0, 1)).all():
         if len(names) > 1:
-            return _with_fields(ranked_table(source, len(answers), rows, labels, values), answers)
+            return _with_fields(ranked_table(source, len(fields), rows, labels, values), fields)
         # A lone category's score is no confidence in a prediction.
         scores = NamedScores(names, rows, np.asarray(coded.indices), values)
-        return _with_fields(Table(source, {unnamed(0): column_of([""] * len(answers))}, scores=scores), answers)
+        return _with_fields(Table(source, {unnamed(0): column_of([""] * len(fields))}, scores=scores), fields)
     # Only 0 and 1: labels to train on, not scores. A lone category's 0 is a class too.
     if len(names) == 1:
         labels, chosen = pa.array([f"not {names[0]}", names[0]]).take((values == 1).astype(int)), ~np.isnan(values)
     else:
         chosen = values == 1
-    cats = label_lists(rows[chosen], labels.filter(chosen), len(answers))
-    return _with_fields(Table(source, {"cats": cats}, {"cats": "label"}), answers)
+    cats = label_lists(rows[chosen], labels.filter(chosen), len(fields))
+    return _with_fields(Table(source, {"cats": cats}, {"cats": "label"}), fields)
 
 
 def _pipeline_answer(item: Any) -> Answer | None:
@@ -96,25 +94,22 @@ def _without(record: Record, *keys: str) -> Record:
     return {key: value for key, value in record.items() if key not in keys}
 
 
-def _answers(records: Records, parse: Callable[[Any], Answer | None], source: Source) -> list[Answer]:
-    answers = []
+def _parse(
+    records: Records, answer_in: Callable[[Any], Answer | None], source: Source
+) -> tuple[list[Record], Ints, pa.Array, Floats]:
+    """Each record's other fields, and each scored label's row, label and score."""
+    fields, rows, labels, values = [], [], [], []
     for number, item in enumerate_records(records.items, source.path):
-        if (answer := parse(item)) is None:
+        if (answer := answer_in(item)) is None:
             raise irregular_record(source, number)
-        answers.append(answer)
-    return answers
-
-
-def _triples(answers: list[Answer], source: Source) -> tuple[Ints, pa.Array, Floats]:
-    labels, values = [], []
-    for number, (pairs, _fields) in enumerate_records(answers, source.path):
-        for label, score in pairs:
+        fields.append(answer[1])
+        for label, score in answer[0]:
             if not isinstance(label, str | int):
                 raise irregular_record(source, number)
+            rows.append(number)
             labels.append(label)
             values.append(_score(score, number, source))
-    rows = np.repeat(np.arange(len(answers)), [len(pairs) for pairs, _fields in answers])
-    return rows, column_of(labels), np.array(values, dtype=np.float64)
+    return fields, np.array(rows, dtype=np.int64), column_of(labels), np.array(values, dtype=np.float64)
 
 
 def _score(value: Any, record: int, source: Source) -> float:
@@ -130,10 +125,10 @@ def _score(value: Any, record: int, source: Source) -> float:
     raise Refusal(cause.format(file=source.path, record=record + 1, value=shortened(repr(value).strip("'"))))
 
 
-def _with_fields(table: Table, answers: list[Answer]) -> Table:
+def _with_fields(table: Table, fields: list[Record]) -> Table:
     """The fields that say which document it is, or what its label is."""
-    keys = dict.fromkeys(key for _pairs, fields in answers for key in fields)
+    keys = dict.fromkeys(key for record in fields for key in record)
     wanted = [key for key in keys if key not in table.columns and (role_of(key) or len(keys) < 20)]
-    columns = (column_of([fields.get(key) for _pairs, fields in answers]) for key in wanted)
+    columns = (column_of([record.get(key) for record in fields]) for key in wanted)
     others = dict(zip(column_of(wanted).to_pylist(), columns, strict=True))
     return replace(table, columns=others | dict(table.columns))

@@ -6,55 +6,35 @@ import re
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
-from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.parsing import first_lines
 from evenpoint.readers.io.file_texts import FileTexts, left_out
-from evenpoint.readers.io.storage import File, Folder
+from evenpoint.readers.io.storage import File, Folder, files_in
 from evenpoint.readers.table import Role, Table
 
 _CATS = "cats.txt"
+_SGML = r"\.(?i:sgml?|sgm\.gz)$"
 _ROLES: dict[str, Role] = {"id": "id", "split": "split", "topics": "gold", "text": "text"}
 
 
-def recognises_sgml(file: File) -> bool:
-    return bool(re.match(r"\s*(?:<!DOCTYPE[^>]*>\s*)?<REUTERS\s", file.head))
+def recognises_sgml(content: File | Folder) -> bool:
+    return any(re.match(r"\s*(?:<!DOCTYPE[^>]*>\s*)?<REUTERS\s", file.head) for file in files_in(content, _SGML)[:1])
 
 
-def read_sgml(file: File, reading: Reading) -> Table:
-    return _stories([file], file.source(_("Reuters SGML")))
-
-
-def recognises_sgml_folder(folder: Folder) -> bool:
-    return any(map(recognises_sgml, _sgml_files(folder)[:1]))
-
-
-def read_sgml_folder(folder: Folder, reading: Reading) -> Table:
-    return _stories(_sgml_files(folder), Source(folder.path, _("Reuters SGML")))
-
-
-def _sgml_files(folder: Folder) -> list[File]:
-    return [folder.file(name) for name in folder.names if name.lower().endswith((".sgm", ".sgml", ".sgm.gz"))]
-
-
-def _stories(files: list[File], source: Source) -> Table:
-    ids: list[str] = []
-    splits, topics, texts = [], [], []
-    for file in files:
-        stories = re.split(r"<REUTERS\s", file.text())[1:]
-        for story in stories or [""]:
+def read_sgml(content: File | Folder, reading: Reading) -> Table:
+    rows: list[tuple[str, str, list[str], str]] = []  # in the order of `_ROLES`
+    for file in files_in(content, _SGML):
+        for story in re.split(r"<REUTERS\s", file.text())[1:] or [""]:
             attributes = dict(re.findall(r'\b(\w+)="([^"]*)"', story.partition(">")[0]))
             if story.count("</REUTERS>") != 1 or "NEWID" not in attributes:
                 cause = _("{file} is damaged or cut short, after {count:,} stories of the collection.")
-                raise Refusal(cause.format(file=file.path, count=len(ids)))
-            ids.append(attributes["NEWID"])
-            splits.append(_mod_apte(attributes))
-            topics.append(re.findall("<D>([^<]*)</D>", _element(story, "TOPICS")))
-            texts.append(_text(_element(story, "TEXT")))
-    columns = {"id": column_of(ids), "split": column_of(splits), "topics": column_of(topics), "text": column_of(texts)}
-    return Table(source, columns, _ROLES)
+                raise Refusal(cause.format(file=file.path, count=len(rows)))
+            topics = re.findall("<D>([^<]*)</D>", _element(story, "TOPICS"))
+            rows.append((attributes["NEWID"], _mod_apte(attributes), topics, _text(_element(story, "TEXT"))))
+    columns = {name: column_of([row[at] for row in rows]) for at, name in enumerate(_ROLES)}
+    return Table(content.source(_("Reuters SGML")), columns, _ROLES)
 
 
 def _mod_apte(attributes: dict[str, str]) -> str:
@@ -72,12 +52,8 @@ def _text(markup: str) -> str:
     return html.unescape("\n".join(parts) or markup).strip()
 
 
-def recognises_cats_folder(folder: Folder) -> bool:
-    return _cats_in(folder) is not None
-
-
 def read_cats_folder(folder: Folder, reading: Reading) -> Table:
-    cats = _cats_in(folder) or _CATS
+    cats = cats_in(folder) or _CATS
     prefix, present = cats[: -len(_CATS)], set(folder.names)
     entries = [(number, line.split()) for number, line in enumerate(folder.file(cats).text().split("\n"), 1)]
     entries = [(number, words) for number, words in entries if words]
@@ -104,7 +80,7 @@ def read_cats(file: File, reading: Reading) -> Table:
     return read_cats_folder(Folder(file.path.parent, reading.encoding), reading)
 
 
-def _cats_in(folder: Folder) -> str | None:
+def cats_in(folder: Folder) -> str | None:
     """A document may be called cats.txt too. The list is told by naming the files beside it."""
     for cats in [name for name in folder.names if name.endswith(_CATS) and posixpath.basename(name) == _CATS][:3]:
         listed = {cats[: -len(_CATS)] + line.split()[0] for line in first_lines(folder.file(cats))}

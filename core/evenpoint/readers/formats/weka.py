@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -58,15 +57,14 @@ def read(file: File, reading: Reading) -> Table:
     limits.SCORES.check(len(lines) * width, file.path)
     matrix = np.full((len(answered), width), np.nan)
     matrix[answered] = np.asarray(values.flatten().cast(pa.float64())).reshape(-1, width)
+    by_class = None
     if width == 1:
         columns["score"] = pa.array(matrix[:, 0], from_pandas=True)
+    else:  # a class that is never the actual or the predicted one is named nowhere in the file
+        named = [number for number in sorted(names) if 1 <= number <= width]
+        by_class = matrix_scores([names[n] for n in named], matrix[:, np.array(named, dtype=int) - 1])
     roles = {name: role for name, role in _ROLES.items() if name in columns}
-    table = Table(source, columns, roles, lines=numbers, ordered=not crossed)
-    if width == 1:
-        return table
-    # A class that is never the actual or the predicted one is named nowhere in the file.
-    named = [number for number in sorted(names) if 1 <= number <= width]
-    return replace(table, scores=matrix_scores([names[n] for n in named], matrix[:, np.array(named, dtype=int) - 1]))
+    return Table(source, columns, roles, scores=by_class, lines=numbers, ordered=not crossed)
 
 
 def cut_spellings(classes: Sequence[str]) -> dict[str, str]:

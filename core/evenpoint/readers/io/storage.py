@@ -5,6 +5,7 @@ import io
 import lzma
 import os
 import re
+import stat
 import zipfile
 import zlib
 from collections import deque
@@ -23,6 +24,7 @@ from evenpoint.base import limits
 from evenpoint.base.errors import Refusal, cause_of
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.base.progress import step
+from evenpoint.data.corpus import Source
 from evenpoint.readers.io.counting import running_counts
 from evenpoint.readers.io.encoding import EXAMINED, Encoding, TextSource, decode, encoding_of
 
@@ -190,13 +192,22 @@ class Folder:
             with refusing_unreadable(self.path):
                 raise
 
-    def file(self, name: str) -> File:
-        with refusing_unreadable(self.path):
-            size = self._members[name].file_size if self._archive else (self.path / name).stat().st_size
-        return _file(self.path / name, size, partial(self._open, name), self.chosen_encoding)
+    def source(self, format: str) -> Source:
+        return Source(self.path, format)
 
-    def _open(self, name: str) -> IO[bytes]:
-        return self._archive.open(self._members[name]) if self._archive else (self.path / name).open("rb")
+    def file(self, name: str) -> File:
+        path, member = self.path / name, self._members.get(name)
+        if self._archive and member:
+            return _file(path, member.file_size, partial(self._archive.open, member), self.chosen_encoding)
+        with refusing_unreadable(self.path):
+            return _file(path, path.stat().st_size, lambda: path.open("rb"), self.chosen_encoding)
+
+
+def files_in(content: File | Folder, pattern: str = "") -> list[File]:
+    """A file itself, or those of a folder's files whose paths hold the pattern."""
+    if isinstance(content, File):
+        return [content]
+    return list(map(content.file, filter(re.compile(pattern).search, content.names)))
 
 
 def open_path(path: Path, chosen_encoding: str | None = None) -> File | Folder:
@@ -221,27 +232,18 @@ def _is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _CLUTTER
 
 
-def _walk(root: Path) -> list[str]:
-    names: list[str] = []
-    # Each folder, with where it and the folders above it really are.
-    pending: list[tuple[str, tuple[Path, ...]]] = [("", (root.resolve(),))]
-    while pending:
-        prefix, above = pending.pop()
-        step(_("Listing {file}").format(file=root.name))
-        with os.scandir(root / prefix) as entries:
-            for entry in entries:
-                if _is_clutter(entry.name):
-                    continue
-                if entry.is_file():
-                    names.append(prefix + entry.name)
-                elif entry.is_dir():
-                    real = Path(entry.path).resolve()
-                    if any(folder.is_relative_to(real) for folder in above):
-                        raise Refusal(_("{file} is a link to a folder that contains it.").format(file=entry.path))
-                    pending.append((f"{prefix}{entry.name}/", (*above, real)))
-                else:
-                    entry.stat()  # a broken link is an error, not a document to drop
-        limits.DOCUMENTS.check(len(names), root)
+def _walk(root: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> list[str]:
+    """`above` is where the folders around this one really are."""
+    step(_("Listing {file}").format(file=root.name))
+    real, names = (root / prefix).resolve(), []
+    if any(folder.is_relative_to(real) for folder in above):
+        raise Refusal(_("{file} is a link to a folder that contains it.").format(file=root / prefix))
+    for entry in [entry for entry in os.scandir(root / prefix) if not _is_clutter(entry.name)]:
+        if entry.is_file():
+            names.append(prefix + entry.name)
+        elif stat.S_ISDIR(entry.stat().st_mode):  # to `stat`, a broken link is an error, not a document to drop
+            names += _walk(root, f"{prefix}{entry.name}/", (*above, real))
+    limits.DOCUMENTS.check(len(names), root)
     return names
 
 
