@@ -13,14 +13,17 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import workloads
 from PySide6.QtCore import QEventLoop, QPoint, QSettings, QStandardPaths, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from evenpoint.data.inputs import Inputs
 from evenpoint.report.compose import Draft, Focus
+from evenpoint.review.repairs import drop, relabel
 from evenpoint_gui.desktop.qt import application
 from evenpoint_gui.pdf.document import PdfReport
+from evenpoint_gui.review.repairing import apply_repair, undo_last
 from evenpoint_gui.shell import app
 
 MILLION = 1_000_000
@@ -36,7 +39,7 @@ def wait(seconds=0.0, until=lambda: True):
 
 def settle():
     for _ in range(2):
-        wait(0.03, lambda: not window.state.worker.busy)
+        wait(0.03, lambda: not (window.state.worker.busy or window.state.hints.busy))
 
 
 @contextmanager
@@ -121,6 +124,45 @@ def a_million_documents():
     write_pdf()
 
 
+def editing():
+    """Filtering, reviewing and repairing those 1,000,000 documents"""
+    state = window.state
+    window.open_anew([workloads.corpus_with_texts(MILLION), workloads.dense(MILLION, 20, 0)])
+    show("metrics")
+    settle()
+    for where in ("length>100", "text~word123"):
+        with watched(f"filtering by {where}"):
+            state.change(where=(where,))
+    state.change(where=())
+    card = show("review").card
+    settle()
+    for _ in range(3):
+        with watched("a decision"):
+            QTest.keyClick(card.focusWidget(), Qt.Key.Key_Return)
+    show("metrics")
+    rows = np.arange(0, MILLION, 10)
+    repairs = {
+        "relabelling 100,000": lambda corrections: relabel(corrections, rows, state.original.classes[:1]),
+        "dropping 100,000": lambda corrections: drop(corrections, rows + 1),
+    }
+    for doing, make in repairs.items():
+        with watched(doing):
+            apply_repair(state, window, make)
+    for doing in reversed(repairs):
+        with watched(f"undoing {doing}"):
+            undo_last(state, window)
+    while state.undo():
+        settle()
+
+
+def training():
+    """50,000 documents alone, until the built-in model is there"""
+    with watched("loading and training"):
+        window.open_anew([workloads.corpus_with_texts(50_000)])
+        wait(until=lambda: window.state.snapshot.trained)
+    visit_every_tab()
+
+
 def a_thousand_classes():
     """1,000,000 documents × 1,000 classes, labels only: a quarter of the matrix is filled"""
     with watched("loading"):
@@ -171,7 +213,7 @@ if __name__ == "__main__":
         window = session.window
         wait(1)
         print(f"{application().platformName()}, {window.width()} × {window.height()}, {os.cpu_count()} cores")
-        for part in (a_million_documents, a_thousand_classes, twenty_thousand_classes, cancelling):
+        for part in (a_million_documents, editing, training, a_thousand_classes, twenty_thousand_classes, cancelling):
             if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 print(part.__doc__)
                 part()
