@@ -168,3 +168,9 @@ def test_a_confidence_column_is_called_what_it_is():
 def test_one_kept_label_changes_the_estimate_little():
     chances, first = np.geomspace(0.99, 0.01, 500), np.arange(500) < 1
     assert revise_chances(chances, first, first & False).sum() > 0.8 * chances.sum()
+
+
+def test_the_first_page_of_a_corpus_alone_sends_the_reader_to_the_audit():
+    corpus = pd.DataFrame({"text": ["a red fox", "a red fox", "blue sea", "green hill"], "label": list("xxyy")})
+    assert "that the audit lists: duplicates (2)." in str(evenpoint.evaluate(corpus=corpus))
+    assert "audit lists" not in str(evenpoint.evaluate({"m": list("xxyy")}, corpus=corpus))

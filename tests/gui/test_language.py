@@ -60,7 +60,7 @@ def test_the_tab_and_the_model_stay_over_a_switch(session, qtbot):
     session.window.findChild(Menus).languages["zh"].trigger()
     settle(qtbot, session.window)
     workspace = session.window.workspace
-    assert (workspace.front, workspace.confusion.model.value) == ("confusion", "naive-bayes")
+    assert (workspace.front, workspace.confusion.state.model) == ("confusion", "naive-bayes")
 
 
 def test_qts_own_buttons_follow_the_switch(session):

@@ -71,6 +71,8 @@ def class_weights(support: Ints, how: str, included: Bools) -> Ints:
 
 def averaged(counts: Counts, how: str, rate: str, included: Bools, beta: float = 1) -> Floats:
     """A micro, macro or weighted average over the `included` classes."""
+    if rate == "f1_of_averages" and how == "micro":  # the same number, which must also round the same way
+        rate = "f1"
     if rate == "f1_of_averages":
         return harmonic_mean(averaged(counts, how, "precision", included), averaged(counts, how, "recall", included))
     if how == "micro":

@@ -64,7 +64,7 @@ def _gold_in_words(evaluation: Evaluation) -> str:
 
 def _model_in_words(model: Model) -> list[str]:
     if model.built_in:
-        return [_("Evenpoint's own text model, as a baseline")]
+        return [_("Evenpoint's own text model, trained on this corpus as a baseline")]
     labels = _("answers in {columns}") if model.answers else _("predictions in {columns}")
     parts = [(labels, model.label_columns), (_("scores in {columns}"), model.score_columns)]
     named = [text.format(columns=_columns(columns)) for text, columns in parts if columns]

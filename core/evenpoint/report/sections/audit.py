@@ -39,8 +39,7 @@ class _Check:
 
 def audit_block(analysis: Analysis) -> Block:
     """A line for each check that found something. The others, and those not run, are named below."""
-    dataset = analysis.dataset
-    checks = [*_by_built_in_model(analysis), *_of_texts(dataset), *_near_copies(analysis), *_of_labels(dataset)]
+    checks = _checks(analysis)
     passed, checks = ([check for check in checks if bool(len(check.rows)) == found] for found in (False, True))
     sought = _(", ").join(dict.fromkeys(check.sought for check in passed))
     note = join_sentences([sought and _("Not found: {faults}.").format(faults=sought), _not_run(analysis)])
@@ -59,6 +58,19 @@ def audit_block(analysis: Analysis) -> Block:
         return Selection(checks[row].name, lambda: checks[row].rows, remedy=checks[row].remedy)
 
     return Table("audit", _("Audit of the whole corpus"), columns, note, documents)
+
+
+def faults_in_words(analysis: Analysis) -> str:
+    """What the audit found to be wrong, for the first page."""
+    part = _("{fault} ({count:,})")
+    faults = [check for check in _checks(analysis) if check.faulty and len(check.rows)]
+    named = _(", ").join(part.format(fault=check.sought or check.name, count=len(check.rows)) for check in faults)
+    return named and _("Look at the documents that the audit lists: {faults}.").format(faults=named)
+
+
+def _checks(analysis: Analysis) -> list[_Check]:
+    dataset = analysis.dataset
+    return [*_by_built_in_model(analysis), *_of_texts(dataset), *_near_copies(analysis), *_of_labels(dataset)]
 
 
 def _not_run(analysis: Analysis) -> str:

@@ -16,8 +16,8 @@ from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.report.blocks import Block, Column, HeatMap, Section, Table, flattened
 from evenpoint.report.documents import predictions_table
-from evenpoint.report.sections.compare import ranking_blocks
 from evenpoint.report.sections.abstaining import top_k_tables
+from evenpoint.report.sections.compare import ranking_blocks
 from evenpoint.report.sections.confusion import confusion_blocks
 from evenpoint.report.sections.metrics import classes_table
 from evenpoint.report.tables import in_order

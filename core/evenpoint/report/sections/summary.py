@@ -19,6 +19,7 @@ from evenpoint.data.splits import split_title
 from evenpoint.metrics.balance import Balance
 from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
 from evenpoint.report.sections.appendix import readings
+from evenpoint.report.sections.audit import faults_in_words
 from evenpoint.report.sections.compare import figure_column, ranking_plot, run_columns
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
 from evenpoint.report.sections.metrics import averages_table, headline_metrics, headline_tiles, metric_title
@@ -64,8 +65,8 @@ def summary_section(analysis: Analysis) -> Section:
         blocks.append(ranking_plot(comparison))
     blocks.append(Heading("findings-title", _("Findings")))
     blocks.append(Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found(analysis)))
-    if comparison and (steps := _next_steps(analysis, comparison, found)):
-        blocks += [Heading("next-title", _("What to do next")), Paragraph("next", join_sentences(steps))]
+    if steps := join_sentences(_next_steps(analysis, found)):
+        blocks += [Heading("next-title", _("What to do next")), Paragraph("next", steps)]
     blocks = with_telling_digits(blocks, analysis.rules)
     return Section("summary", _("Summary"), blocks, lambda: requirements_table(analysis))
 
@@ -79,9 +80,13 @@ def _once_a_system(analysis: Analysis, found: list[Finding]) -> list[Finding]:
     return list(first.values())
 
 
-def _next_steps(analysis: Analysis, comparison: Comparison, found: list[Finding]) -> Iterator[str]:
+def _next_steps(analysis: Analysis, found: list[Finding]) -> Iterator[str]:
     if any(finding.severity == "serious" for finding in found):
         yield _("Settle the serious findings first: the figures may not mean what they seem to.")
+    if all(result.model.built_in for result in analysis.results):  # the user has only a corpus
+        yield faults_in_words(analysis)
+    if (comparison := analysis.comparison) is None:
+        return
     if comparison.best and comparison.tied and comparison.test:
         text = _("To tell {models} apart, judge them on more documents; until then, take whichever is easier to use.")
         if comparison.has_runs:
@@ -117,12 +122,9 @@ def _what_was_evaluated(analysis: Analysis) -> str:
             len(names),
         )
         sentences.append(text.format(models=join_names(names, 8), documents=run_starts(evaluation.rows).sum()))
-        if any(result.model.built_in for result in analysis.results):
-            sentences.append(_("“built-in” is Evenpoint's own model, trained on this corpus as a baseline."))
-        if evaluation.split_names:
-            sentences.append(
-                _("They come from: {splits}.").format(splits=join_names([*map(split_title, evaluation.split_names)]))
-            )
+        if splits := [split_title(name) for name in evaluation.split_names]:
+            text = ngettext("They are from the {splits} split.", "They are from the {splits} splits.", len(splits))
+            sentences.append(text.format(splits=join_names(splits)))
         if evaluation.positive is not None:
             sentences.append(_("The positive class is {name}.").format(name=evaluation.classes[evaluation.positive]))
     sentences.append(filter_in_words(analysis.loaded, settings.where))
