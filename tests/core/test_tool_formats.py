@@ -12,7 +12,6 @@ import pytest
 
 from evenpoint.base.errors import Refusal
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats.annotations import per_annotation
 from evenpoint.readers.registry import read_table
 from loaded import gold, loaded, predicted, refusal, write
 
@@ -391,7 +390,7 @@ def test_disagreement_is_settled_openly_or_not_at_all(read):
     [finding] = table.findings
     assert finding.code == "annotators-disagree"
     assert finding.documents.find().tolist() == [1, 2, 3]
-    rows = content(per_annotation(table))
+    rows = content(table.per_annotation())
     assert rows["id"] == list("1122233444")
     assert rows["annotator"] == [*"121231212", "lead"]
     assert rows["gold"] == [[label] for label in "aabaaabaab"]
@@ -401,7 +400,7 @@ def test_an_undecided_document_is_not_the_empty_set(read, tmp_path):
     table = read("e.zip", zipped({"ann.jsonl": doccano("ab", "a", ""), "bo.jsonl": doccano("ba", "b", "")}))
     assert content(table)["gold"] == [["a", "b"], None, []]
     assert gold(loaded(tmp_path, corpus=table.source.path)) == ["a|b", ""]
-    assert content(per_annotation(table))["annotator"] == ["ann", "bo"] * 3
+    assert content(table.per_annotation())["annotator"] == ["ann", "bo"] * 3
 
 
 def test_one_of_several_questions_is_chosen(read):

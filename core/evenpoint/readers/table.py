@@ -1,6 +1,6 @@
 """What every reader returns, whatever the format."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -47,6 +47,8 @@ class Table:
     sheets: tuple[str, ...] = ()  # all that the workbook has
     parts: tuple[tuple[int, Source], ...] = ()  # of a table made of several files, each one's first row
     companions: tuple[Path, ...] = ()  # files of texts that were read beside the parts, which have the labels
+    line_count: int | None = None  # of a fastText corpus: `predict` answers for its blank lines too
+    per_annotation: "Callable[[], Table] | None" = None  # of an annotation tool's export: a row for each annotation
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

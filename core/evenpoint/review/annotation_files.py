@@ -26,7 +26,6 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import short_name
 from evenpoint.readers.columns.names import find_column, plain
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.formats.annotations import per_annotation
 from evenpoint.readers.registry import read_table
 from evenpoint.review.annotation_documents import Documents, Sheet, match_documents
 from evenpoint.review.annotation_labels import read_labels, scale_steps
@@ -88,7 +87,8 @@ def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annot
 
 
 def _read(file: InputFile) -> RoleTable:
-    return RoleTable(per_annotation(read_table(file.path, file.reading)), file.reading)
+    table = read_table(file.path, file.reading)
+    return RoleTable(table.per_annotation() if table.per_annotation else table, file.reading)
 
 
 def _read_sheets(file: InputFile) -> tuple[list[RoleTable], Finding | None]:

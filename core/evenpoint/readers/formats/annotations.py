@@ -1,7 +1,6 @@
 """Exports of annotation tools, in which several people may have labelled each document."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -40,19 +39,7 @@ class AnnotatedDocument:
         return choice if given.count(choice) * 2 > len(given) else None
 
 
-@dataclass(frozen=True, eq=False)
-class AnnotatedTable(Table):
-    """A row per document, which remembers the annotations behind it."""
-
-    annotations: Callable[[], Table] | None = None
-
-
-def per_annotation(table: Table) -> Table:
-    """An annotation tool's export with a row per annotation. Any other table as it is."""
-    return table.annotations() if isinstance(table, AnnotatedTable) and table.annotations else table
-
-
-def annotated_table(source: Source, documents: list[AnnotatedDocument], text: str | None, label: str) -> AnnotatedTable:
+def annotated_table(source: Source, documents: list[AnnotatedDocument], text: str | None, label: str) -> Table:
     """`text` names one of the documents' fields, and `label` the question that the annotators answered."""
     sizes = {len(choice) for document in documents for choice in document.choices.values()}
     if 0 in sizes and max(sizes) < 2:  # then choosing nothing is not an answer
@@ -74,7 +61,7 @@ def annotated_table(source: Source, documents: list[AnnotatedDocument], text: st
         roles[names[keys.index(text)]] = "text"
     rows = partial(_annotation_rows, Table(source, columns, roles), documents, label)
     findings = _disagreement(documents, agreed)
-    return AnnotatedTable(source, columns | {label: _label_lists(agreed)}, roles, findings=findings, annotations=rows)
+    return Table(source, columns | {label: _label_lists(agreed)}, roles, findings=findings, per_annotation=rows)
 
 
 def _id_column(columns: dict[str, pa.Array], number: str) -> str | None:
