@@ -16,12 +16,12 @@ from evenpoint.report.writers.text import as_text
 from evenpoint.review.scorecards import Scorecards
 
 _FILE, _FOLDER = Kind("FILE", str), Kind("FOLDER", str)  # not paths, which a request takes for input files
-_HANDED_OVER = {
+_EXPORTS = {
     "consensus": Option(OUTPUT, N_("each document's label, confidence and basis: x.csv, x.xlsx or x.jsonl"), _FILE),
     "final": Option(OUTPUT, N_("the same, with the texts and each annotator's vote"), _FILE),
     "feedback": Option(OUTPUT, N_("a workbook for each annotator"), _FOLDER),
 }
-OPTIONS = annotators.OPTIONS | _HANDED_OVER | OUTPUT_OPTIONS
+OPTIONS = annotators.OPTIONS | _EXPORTS | OUTPUT_OPTIONS
 
 
 def run(files: list[Path], request: Request) -> tuple[str, int]:
@@ -29,7 +29,7 @@ def run(files: list[Path], request: Request) -> tuple[str, int]:
     cards = annotators.open_annotations(files, request)
     annotations, corrections = cards.annotations, cards.corrections
     sources = [*files, *request.files, *(source.path for source in annotations.sources)]
-    unsettled = _hand_over(cards, request, sources)
+    unsettled = _export(cards, request, sources)
     if "out" in request.values:
         write_all(Draft.of_annotations(annotations, corrections).report(*heading(request)), request, sources)
     if "json" in request.values:
@@ -37,9 +37,9 @@ def run(files: list[Path], request: Request) -> tuple[str, int]:
     return as_text([*agreement_section(annotations, corrections).blocks, Paragraph("unsettled", unsettled)]), 0
 
 
-def _hand_over(cards: Scorecards, request: Request, sources: list[Path]) -> str:
+def _export(cards: Scorecards, request: Request, sources: list[Path]) -> str:
     """Write the files that were asked for. Returns what is to be said about their labels."""
-    if not (targets := {name: Path(request.values[name]) for name in _HANDED_OVER if name in request.values}):
+    if not (targets := {name: Path(request.values[name]) for name in _EXPORTS if name in request.values}):
         return ""
     from evenpoint.report.writers.corpus_copy import write_corpus  # slow to import
     from evenpoint.report.writers.feedback import write_feedback

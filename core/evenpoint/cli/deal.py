@@ -7,7 +7,7 @@ from evenpoint.base.i18n import N_, _
 from evenpoint.cli.options import FILE_OPTIONS, PATH, open_named
 from evenpoint.data.options import JOINING, OUTPUT, READING, SCOPE, Option
 from evenpoint.project.options import Request, options_in
-from evenpoint.report.hand_over import DEALING_OPTIONS, deal
+from evenpoint.report.dealing import DEALING_OPTIONS, deal
 
 _FOLDER = Option(OUTPUT, N_("a new folder for the workbooks"), PATH)
 OPTIONS = FILE_OPTIONS | options_in(READING, JOINING, SCOPE) | DEALING_OPTIONS | {"folder": _FOLDER}

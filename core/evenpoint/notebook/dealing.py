@@ -7,7 +7,7 @@ from typing import Any
 
 from evenpoint.notebook.tables import Data, as_inputs
 from evenpoint.project.options import Request
-from evenpoint.report import hand_over
+from evenpoint.report import dealing
 
 
 def deal(
@@ -15,8 +15,8 @@ def deal(
 ) -> list[Path]:
     """Deal a queue into a new folder of workbooks: `deal("svm.csv", people=["A", "B"], overlap=20, folder="out")`."""
     own = {
-        name: each.check(name, options.pop(name)) for name, each in hand_over.DEALING_OPTIONS.items() if name in options
+        name: each.check(name, options.pop(name)) for name, each in dealing.DEALING_OPTIONS.items() if name in options
     }
     request = Request(options)
     snapshot = request.open(*as_inputs(predictions, corpus, request.values.get("classes", ())))
-    return hand_over.deal(snapshot, own, Path(folder), [path for path in snapshot.setup.paths if path.exists()])
+    return dealing.deal(snapshot, own, Path(folder), [path for path in snapshot.setup.paths if path.exists()])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evenpoint.base.i18n import N_, _
-from evenpoint.data.options import RENAMING, Kind, listing, number, one_of, option
+from evenpoint.data.options import RENAMING, WHOLE, Kind, listing, number, one_of, option
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.remedies import REMEDIES
 from evenpoint.review.repairs import Repair, rename_classes
@@ -28,7 +28,6 @@ def _shares(given: Any) -> tuple[float, ...]:
 
 
 _SHARES = Kind("TRAIN,DEV,TEST", _shares, N_("the shares of train, dev and test, such as 8,1,1, or of train and test"))
-_SEED = number(N_("a whole number from 0"), lambda value: value >= 0, whole=True)
 _FAULTS = {name: listing(",".join(keys), one_of(keys)) for name, keys in (("fix", FIXES), ("drop", DROPS))}
 
 
@@ -49,7 +48,7 @@ class Cleaning:
     make_splits: tuple[float, ...] = option(
         (), REPAIR, N_("make stratified splits that keep near-duplicates together"), _SHARES
     )
-    seed: int = option(0, REPAIR, N_("for other splits in the same shares"), _SEED)
+    seed: int = option(0, REPAIR, N_("for other splits in the same shares"), WHOLE)
 
     def apply(self, corrections: Corrections) -> tuple[Corrections, list[str], list[str]]:
         """With what each repair did, and why any of the `labels` were not taken over."""

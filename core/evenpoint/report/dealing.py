@@ -6,19 +6,18 @@ from typing import Any
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _
-from evenpoint.data.options import COUNT, NAME, OUTPUT, Option, listing, number, one_of
+from evenpoint.data.options import COUNT, NAME, OUTPUT, WHOLE, Option, listing, one_of
 from evenpoint.project.snapshot import Snapshot
 from evenpoint.report.writers.queue_workbook import deal_queue, usual_batch
 from evenpoint.review import suspects
 from evenpoint.review.queues import QUEUES
 
 _QUEUES = [key for key, kind in QUEUES.items() if kind.subject == "corpus"]
-_OVERLAP = number(N_("a whole number from 0"), lambda value: value >= 0, whole=True)
 DEALING_OPTIONS = {
     "people": Option(OUTPUT, N_("who gets a workbook"), listing("A,B,C", NAME)),
     "queue": Option(OUTPUT, N_("which documents; by default the likely wrong labels"), one_of(_QUEUES)),
     "top": Option(OUTPUT, N_("how many documents in all; by default at most 200"), COUNT),
-    "overlap": Option(OUTPUT, N_("how many of them everybody gets, for measuring agreement"), _OVERLAP),
+    "overlap": Option(OUTPUT, N_("how many of them everybody gets, for measuring agreement"), WHOLE),
 }
 
 
