@@ -4,20 +4,19 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFormLayout, QLayout, QListWidgetItem, QStackedWidget, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, label, name_list, row
+from evenpoint_gui.widgets.dialogs import Dialog
 from evenpoint_gui.widgets.ordering import OrderList
 
 Answered = Callable[[dict[str, Any]], object]  # is given the fields of `Reading` to change
 
 
-class _Question(QDialog):
+class _Question(Dialog):
     def __init__(self, parent: QWidget, title: str, question: str, *body: QWidget | QLayout) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self.ok = button(_("OK"), self.accept, "primary")
         self.ok.setDefault(True)
         buttons = row(STRETCH, self.ok, button(_("Cancel"), self.reject))

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
 from evenpoint.base.errors import Refusal
@@ -21,7 +20,7 @@ from evenpoint.review.scorecards import Scorecards
 from evenpoint_gui.review import recovery
 from evenpoint_gui.review.annotation_dialogs import ColumnsDialog, OrderDialog
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import tell, tooltip
+from evenpoint_gui.widgets.controls import make_action, tell, tooltip
 from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, ask_where_to_save
 
 Files = Sequence[InputFile]
@@ -33,14 +32,14 @@ class AnnotatorActions(QObject):
     def __init__(self, state: State, window: QWidget) -> None:
         super().__init__(window)
         self._state, self._window = state, window
-        self.open = self._action(_("Open a&nnotations…"), self._open)
-        self.columns = self._action(_("Choose columns…"), self._choose_columns)
-        self.checks = self._action(_("Add answers to check questions…"), self._add_checks)
-        self.no_checks = self._action(_("Remove the check questions"), lambda: self._change(truth=None))
-        self.ordered = self._action(_("The classes are a scale"), self._toggle_order)
+        self.open = make_action(self, _("Open a&nnotations…"), self._open)
+        self.columns = make_action(self, _("Choose columns…"), self._choose_columns)
+        self.checks = make_action(self, _("Add answers to check questions…"), self._add_checks)
+        self.no_checks = make_action(self, _("Remove the check questions"), lambda: self._change(truth=None))
+        self.ordered = make_action(self, _("The classes are a scale"), self._toggle_order)
         self.ordered.setCheckable(True)
-        self.final = self._action(_("Export the annotators' final corpus…"), self._export_final)
-        self.feedback = self._action(_("Export feedback for each annotator…"), self._export_feedback)
+        self.final = make_action(self, _("Export the annotators' final corpus…"), self._export_final)
+        self.feedback = make_action(self, _("Export feedback for each annotator…"), self._export_feedback)
         state.edited.connect(self._update)
         self._update()
 
@@ -54,11 +53,6 @@ class AnnotatorActions(QObject):
         snapshot = self._state.snapshot
         annotations, corrections = snapshot.annotations, snapshot.corrections("annotations")
         return snapshot.cache(Scorecards, annotations, corrections) if annotations else None
-
-    def _action(self, title: str, run: Callable[[], object]) -> QAction:
-        action = QAction(title, self)
-        action.triggered.connect(lambda: run())
-        return action
 
     def _update(self) -> None:
         annotations, options = self._state.snapshot.annotations, self._state.snapshot.setup.annotation_options
@@ -157,4 +151,4 @@ class AnnotatorActions(QObject):
     def _export(self, target: Path, write: Callable[[list[Path]], str]) -> None:
         """`write` returns what to tell the user."""
         done = partial(tell, self._window, icon=QMessageBox.Icon.Information)
-        self._state.worker.submit(("hand over", target), partial(write, self._state.sources), done)
+        self._state.worker.submit(("write", target), partial(write, self._state.sources), done)

@@ -1,10 +1,10 @@
 """The menu actions of reviewing and saved work, and the switch between original and corrected labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QFrame, QInputDialog, QMenu, QMessageBox, QWidget
 
 from evenpoint.base.arrays import Ints
@@ -17,7 +17,8 @@ from evenpoint_gui.review.repair_dialogs import ClassesDialog, SplitsDialog
 from evenpoint_gui.review.repairing import undo_last
 from evenpoint_gui.review.work_files import WorkFiles
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import ElidedLabel, Segments, button, column, row, tell
+from evenpoint_gui.widgets.controls import ElidedLabel, Segments, button, column, make_action, row, tell
+from evenpoint_gui.widgets.dialogs import Dialog
 
 
 class ReviewControls(QObject):
@@ -26,31 +27,31 @@ class ReviewControls(QObject):
     def __init__(self, state: State, files: WorkFiles, window: QWidget) -> None:
         super().__init__(window)
         self.state, self._files, self._window, self.exports = state, files, window, ReviewExports(state, window)
-        self._save = self._action(_("&Save work"), files.save, QKeySequence.StandardKey.Save)
-        self._save_as = self._action(_("Save work &as…"), files.save_as, QKeySequence("Ctrl+Shift+S"))
-        self.file_actions = [self._save, self._save_as, self._action(_("Recover &unsaved work…"), self._recover)]
-        self.undo = self._action(_("&Undo"), lambda: undo_last(state, window), QKeySequence.StandardKey.Undo)
-        self.classes = self._action(_("C&lasses…"), lambda: ClassesDialog(state, window).open())
-        self.splits = self._action(_("Make &splits…"), lambda: SplitsDialog(state, window).open())
-        self.edit_actions = [self.classes, self.splits, self._action(_("Your &name…"), self.ask_for_name)]
+        self._save = make_action(self, _("&Save work"), files.save, QKeySequence.StandardKey.Save)
+        self._save_as = make_action(self, _("Save work &as…"), files.save_as, "Ctrl+Shift+S")
+        self.file_actions = [self._save, self._save_as, make_action(self, _("Recover &unsaved work…"), self._recover)]
+        self.undo = make_action(self, _("&Undo"), lambda: undo_last(state, window), QKeySequence.StandardKey.Undo)
+        self.classes = make_action(self, _("C&lasses…"), lambda: ClassesDialog(state, window).open())
+        self.splits = make_action(self, _("Make &splits…"), lambda: SplitsDialog(state, window).open())
+        self.edit_actions = [self.classes, self.splits, make_action(self, _("Your &name…"), self.ask_for_name)]
         self.corpus_buttons = QWidget()
         self.corpus_buttons.setLayout(
             row(button(_("Classes…"), self.classes.trigger), button(_("Make splits…"), self.splits.trigger))
         )
         self.annotators = AnnotatorActions(state, window)
-        self.open_annotations, self.read_annotations = self.annotators.open, self.annotators.read
+        self.read_annotations = self.annotators.read
 
-        self.hand_over = QMenu(_("Export an&d import"), self._window)
-        self._corpus = self._action(_("Export the corrected corpus…"), self.exports.corpus)
-        self._plain = self._action(_("Export it as a plain table…"), self.exports.plain_corpus)
-        self._changes = self._action(_("Export the list of changes…"), self.exports.changes)
-        self._queue = self._action(_("Hand this queue out as workbooks…"), self.exports.queue)
-        self._answers = self._action(_("Import filled-in workbooks or labels…"), self.exports.answers)
-        self.hand_over.addActions([self._corpus, self._plain, self._changes])
-        self.hand_over.addActions([self.annotators.final, self.annotators.feedback])
-        self.hand_over.addSeparator()
-        self.hand_over.addActions([self._queue, self._answers])
-        self.hand_over.aboutToShow.connect(self._update)
+        self.export_menu = QMenu(_("Export an&d import"), self._window)
+        self._corpus = make_action(self, _("Export the corrected corpus…"), self.exports.corpus)
+        self._plain = make_action(self, _("Export it as a plain table…"), self.exports.plain_corpus)
+        self._changes = make_action(self, _("Export the list of changes…"), self.exports.changes)
+        self._queue = make_action(self, _("Hand this queue out as workbooks…"), self.exports.queue)
+        self._answers = make_action(self, _("Import filled-in workbooks or labels…"), self.exports.answers)
+        self.export_menu.addActions([self._corpus, self._plain, self._changes])
+        self.export_menu.addActions([self.annotators.final, self.annotators.feedback])
+        self.export_menu.addSeparator()
+        self.export_menu.addActions([self._queue, self._answers])
+        self.export_menu.aboutToShow.connect(self._update)
 
         self.switch = Segments([(False, _("Original labels")), (True, _("Corrected"))])
         self.switch.setParent(self._window)
@@ -70,9 +71,7 @@ class ReviewControls(QObject):
             corrections and state.analysis and (queue := queue_of(np.asarray(rows), "", corrections, state.analysis))
         ):
             return None
-        dialog = QDialog(self._window)
-        dialog.setWindowTitle(_("Relabel"))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = Dialog(self._window, _("Relabel"))
         card = ReviewCard(state)
         dialog.setLayout(column(card, margins=(0, 8, 0, 0)))
         dialog.resize(920, 520)
@@ -101,15 +100,6 @@ class ReviewControls(QObject):
         name, given = QInputDialog.getText(self._window, title, prompt, text=self.state.author)
         if given:
             self.state.author = name
-
-    def _action(
-        self, title: str, run: Callable[[], object], keys: QKeySequence | QKeySequence.StandardKey | None = None
-    ) -> QAction:
-        action = QAction(title, self)
-        if keys:
-            action.setShortcut(keys)
-        action.triggered.connect(lambda: run())
-        return action
 
     def _recover(self) -> None:
         if not self._files.offer_recovery():

@@ -2,20 +2,18 @@
 
 import re
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint_gui.widgets.controls import STRETCH, button, column, label, row, set_properties
+from evenpoint_gui.widgets.dialogs import Dialog
 
 
-class DealDialog(QDialog):
+class DealDialog(Dialog):
     """How many documents, for whom, and how many of them for everybody."""
 
     def __init__(self, parent: QWidget, available: int, usual: int) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(_("Hand out as workbooks"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, _("Hand out as workbooks"))
         self.count = QSpinBox(minimum=1, maximum=available, value=min(available, usual))
         self.names = set_properties(QLineEdit(), placeholderText=_("Names with commas; empty for one workbook"))
         self.overlap = QSpinBox(maximum=self.count.value())

@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from evenpoint.analysis.listing import Listing
 from evenpoint.base.i18n import _
@@ -22,7 +21,7 @@ from evenpoint_gui.review.dealing import DealDialog
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.widgets.controls import STRETCH, button, column, row, tell
-from evenpoint_gui.widgets.dialogs import ask_for_files, ask_where_to_save, confirmed
+from evenpoint_gui.widgets.dialogs import Dialog, ask_for_files, ask_where_to_save, confirmed
 
 LARGEST_BATCH = 50_000
 
@@ -120,7 +119,7 @@ class ReviewExports:
         if path := ask_where_to_save(self._window, name, kinds):
             text = _("{file} was written.").format(file=path)
             state.worker.submit(
-                ("hand over", path),
+                ("write", path),
                 partial(write, path, state.sources),
                 lambda _result: tell(self._window, text, QMessageBox.Icon.Information),
             )
@@ -139,9 +138,7 @@ class ReviewExports:
             Column(_("Answer"), [problem.answer for problem in problems], "text"),
             Column(_("Why not"), [problem.cause for problem in problems], "text"),
         ]
-        dialog = QDialog(self._window)
-        dialog.setWindowTitle(_("Imported answers"))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = Dialog(self._window, _("Imported answers"))
         page = Page(state)
         page.show_blocks([Paragraph("summary", summary, "lead"), Table("problems", _("Not taken over"), columns)])
 

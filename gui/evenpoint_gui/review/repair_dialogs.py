@@ -8,7 +8,6 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QCompleter,
-    QDialog,
     QLayout,
     QLineEdit,
     QSpinBox,
@@ -35,6 +34,7 @@ from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.widgets import theme
 from evenpoint_gui.widgets.controls import STRETCH, Segments, button, column, label, row, set_properties, tooltip
+from evenpoint_gui.widgets.dialogs import Dialog
 from evenpoint_gui.widgets.painting import LEFT, RIGHT
 
 Index = QModelIndex | QPersistentModelIndex
@@ -43,14 +43,12 @@ Make = Callable[[Corrections], Repair]
 NAME, DOCUMENTS, NEW_NAME, DEFINITION = range(4)
 
 
-class _RepairDialog(QDialog):
+class _RepairDialog(Dialog):
     def __init__(self, state: State, window: QWidget, title: str) -> None:
-        super().__init__(window)
+        super().__init__(window, title)
         corrections = state.snapshot.corrections()
         assert corrections
         self._state, self._window, self._corrections = state, window, corrections
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.ok = button(title, self._confirm, "primary")
         self.finished.connect(lambda: state.worker.withdraw("preview"))
 
@@ -198,7 +196,7 @@ class ClassesDialog(_RepairDialog):
 
     def _list_classes(self) -> list[list[str]]:
         corrections, corpus = self._corrections, self._corrections.corpus
-        counts = dict(zip(corpus.classes, corpus.gold.per_class(len(corpus.classes)).tolist(), strict=True))
+        counts = dict(zip(corpus.classes, corpus.class_sizes.tolist(), strict=True))
         return [
             [name, shown(counts.get(name, 0), "count"), "", corrections.definitions.get(name, "")]
             for name in corrections.classes

@@ -2,33 +2,29 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
 from evenpoint.data.class_order import SORTINGS, suggested_order
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import STRETCH, button, column, label, row
+from evenpoint_gui.widgets.dialogs import Dialog
 from evenpoint_gui.widgets.ordering import OrderList
 
 
-class ClassOrderDialog(QDialog):
+class ClassOrderDialog(Dialog):
     """The classes as a list to rearrange."""
 
     def __init__(self, state: State, analysis: Analysis, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(_("Order of the classes"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, _("Order of the classes"))
         self._state, self._corpus = state, analysis.ordered.corpus
         self.classes = OrderList(self.windowTitle(), suggested_order(analysis.ordered, analysis.settings.class_order))
         titles = {"name": _("By name"), "pinyin": _("By pinyin"), "size": _("By size")}
         self.sort = {key: button(title, partial(self._sort, key), "link") for key, title in titles.items()}
         self.scale = QCheckBox(_("They are steps on a scale, the lowest first"))
         self.scale.setChecked(analysis.settings.ordered)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self._apply)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = self.make_ok_and_cancel(self._apply)
         about = label(_("As with one to five stars: a near miss then counts less than a far one."), "aside", wrap=True)
         parts = [label(_("Every table and chart keeps this order. Drag a class to move it."), wrap=True)]
         scale = [] if analysis.evaluation.multi_label else [self.scale, about]

@@ -29,7 +29,7 @@ from evenpoint_gui.review.repair_dialogs import RelabelDialog
 from evenpoint_gui.review.repairing import apply_repair
 from evenpoint_gui.session.state import State
 from evenpoint_gui.shell.document_table import DocumentTable
-from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, row, set_properties
+from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, make_action, row, set_properties
 from evenpoint_gui.widgets.marking import FOR_LABEL, FOR_SUGGESTION, FOUND, insert_marked, text_format
 
 HEADER_HEIGHT = 38
@@ -104,8 +104,8 @@ class DocumentsPane(QFrame):
 
     def _add_actions(self) -> None:
         def action(title: str, run: Callable[[], object], keys: QKeySequence.StandardKey | str = "") -> QAction:
-            made = QAction(title, self, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut)
-            made.triggered.connect(lambda: run())
+            made = make_action(self, title, run, keys)
+            made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             return made
 
         exports = [

@@ -9,7 +9,6 @@ from PySide6.QtCore import QRectF, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QGridLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -33,20 +32,18 @@ from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.widgets import theme
 from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, label, row, set_properties, tell
-from evenpoint_gui.widgets.dialogs import ask_where_to_save
+from evenpoint_gui.widgets.dialogs import Dialog, ask_where_to_save
 
 GAP = 14
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     """Offers every format in the table of writers."""
 
     saved = Signal(Path)
 
     def __init__(self, draft: Draft, state: State, parent: QWidget) -> None:
-        super().__init__(parent)
-        set_properties(self, windowTitle=_("Export"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, _("Export"))
         self._draft, self._state = draft, state
         self.kind = Choice([(key, _(each.title)) for key, each in WRITERS.items() if each.whole or draft.paper_table])
         self.kind.setAccessibleName(_("Format"))

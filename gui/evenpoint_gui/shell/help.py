@@ -5,13 +5,14 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlockFormat, QTextCursor, QTextFrameFormat, QTextTable
-from PySide6.QtWidgets import QDialog, QMessageBox, QPlainTextEdit, QTextBrowser, QWidget
+from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QTextBrowser, QWidget
 
 import evenpoint_resources
 from evenpoint import __version__
 from evenpoint.base.i18n import N_, _, language
 from evenpoint_gui.widgets import theme
 from evenpoint_gui.widgets.controls import name_list, row, set_properties, tell
+from evenpoint_gui.widgets.dialogs import Dialog
 
 PAGES = {
     "tour": N_("A ten-minute tour"),
@@ -36,11 +37,11 @@ def page_path(name: str) -> Path:
     return evenpoint_resources.manual() / ("" if language() == "en" else language()) / f"{name}.md"
 
 
-class Manual(QDialog):
+class Manual(Dialog):
+    """The manual's pages, beside a list of them."""
+
     def __init__(self, page: str, parent: QWidget) -> None:
-        super().__init__(parent)
-        set_properties(self, windowTitle=_("Manual"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, _("Manual"))
         self.contents, self.text = set_properties(name_list(_("Contents")), maximumWidth=210), _Browser()
         self.contents.addItems([_(title) for title in PAGES.values()])
         self.contents.currentRowChanged.connect(self._open)
@@ -115,8 +116,7 @@ class _Browser(QTextBrowser):
 def show_licences(parent: QWidget) -> None:
     from evenpoint_resources.licences import notices
 
-    dialog = set_properties(QDialog(parent), windowTitle=_("Third-party licences"))
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = Dialog(parent, _("Third-party licences"))
     dialog.setLayout(row(set_properties(QPlainTextEdit(notices(), readOnly=True), accessibleName=dialog.windowTitle())))
     dialog.resize(760, 600)
     dialog.show()

@@ -14,6 +14,7 @@ from evenpoint_gui.shell.help import Manual, show_about, show_licences
 from evenpoint_gui.shell.recent import described, recent
 from evenpoint_gui.shell.window import Window
 from evenpoint_gui.tabs.guide import GuideDialog
+from evenpoint_gui.widgets.controls import make_action
 
 Keys = QKeySequence.StandardKey
 
@@ -44,20 +45,18 @@ class Menus(QObject):
         keys: QKeySequence.StandardKey | str = "",
         needs_work: bool = False,
     ) -> QAction:
-        action = QAction(title, menu, enabled=not needs_work)
-        action.setShortcut(QKeySequence(keys))
-        action.triggered.connect(lambda: run())
-        menu.addAction(action)
+        menu.addAction(added := make_action(menu, title, run, keys))
         if needs_work:
-            self._need_work.append(action)
-        return action
+            added.setEnabled(False)
+            self._need_work.append(added)
+        return added
 
     def _fill_file(self) -> None:
         window, add = self.window, partial(self.add, self.file)
         add(_("&Open…"), window.choose_corpus, Keys.Open)
         add(_("Open a &folder…"), window.choose_folder, "Ctrl+Shift+O")
         add(_("Add &predictions…"), window.choose_predictions, "Ctrl+Shift+P")
-        self.file.addAction(window.controls.open_annotations)
+        self.file.addAction(window.controls.annotators.open)
         self._recent = self.file.addMenu(_("Open &recent"))
         self.file.aboutToShow.connect(self._fill_recent)
         add(_("&Try the sample"), window.open_sample)
@@ -68,7 +67,7 @@ class Menus(QObject):
         self.file.addActions(window.controls.file_actions)
         self.file.addSeparator()
         self.export = add(_("&Export the report…"), window.export, "Ctrl+E")
-        self.file.addMenu(window.controls.hand_over)
+        self.file.addMenu(window.controls.export_menu)
         self.file.addSeparator()
         add(_("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 

@@ -12,6 +12,8 @@ from evenpoint_gui.widgets.controls import STRETCH, button, column, label, row, 
 
 
 class StartPage(QFrame):
+    """Offers the ways to open something, while nothing is open."""
+
     corpus_requested = Signal()
     folder_requested = Signal()
     predictions_requested = Signal()

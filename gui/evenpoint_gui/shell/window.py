@@ -66,7 +66,7 @@ class Window(QMainWindow):
         self.start.predictions_requested.connect(self.choose_predictions)
         self.start.sample_requested.connect(self.open_sample)
         self.start.recent_requested.connect(self.open_again)
-        self.start.annotations_requested.connect(self.controls.open_annotations.trigger)
+        self.start.annotations_requested.connect(self.controls.annotators.open.trigger)
         sidebar.add_requested.connect(self.choose_predictions)
         sidebar.reading_requested.connect(self.show_reading)
         sidebar.export_requested.connect(self.export)
@@ -101,7 +101,7 @@ class Window(QMainWindow):
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Predictions join open work other than the sample, and a corpus replaces it. Agreement takes annotations."""
         if self.agreement.isVisible() and not any(map(is_saved_work, paths)):
-            self.controls.read_annotations([InputFile(path) for path in paths])
+            self.controls.annotators.read([InputFile(path) for path in paths])
         else:
             self._open(Inputs() if self._has_sample else self.state.inputs, paths)
 

@@ -25,6 +25,8 @@ DOCUMENTS_HEIGHT = 210
 
 
 class Workspace(QWidget):
+    """Lays out the open work, and switches between its tabs."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state

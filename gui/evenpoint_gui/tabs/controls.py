@@ -1,29 +1,16 @@
-"""The choice of a model and of a class, which all tabs share."""
+"""The choice of a class, which the tabs share."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.result import Result
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import Choice
 
 
-class ModelChoice(Choice):
-    def __init__(self, state: State) -> None:
-        super().__init__(width=14)
-        self._state = state
-        self.chosen.connect(lambda name: state.focus(model=name))
-
-    def sync(self, analysis: Analysis) -> Result | None:
-        """Show the model in focus, and return its result."""
-        result = analysis.result(self._state.model)
-        self.set_options([(each.name, each.name) for each in analysis.results])
-        self.set_value(result and result.name)
-        return result
-
-
 class ClassChoice(Choice):
+    """A drop-down of the classes that follows, and sets, the class in focus."""
+
     def __init__(self, state: State) -> None:
         super().__init__(width=16)
         self._state = state

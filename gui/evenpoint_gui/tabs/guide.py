@@ -2,27 +2,25 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QFrame, QPushButton, QWidget
 
 from evenpoint.analysis.guide import Advice, Option, advice
 from evenpoint.base.i18n import _
 from evenpoint.report.numbers import shown
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
+from evenpoint_gui.widgets.dialogs import Dialog
 
 WIDTH = 820
 OPTION_WIDTH = 150
 
 
-class GuideDialog(QDialog):
+class GuideDialog(Dialog):
     """A card for each situation, with the metrics that suit it."""
 
     def __init__(self, state: State, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+        super().__init__(parent, _("Which metric should I use?"))
         self._state = state
-        self.setWindowTitle(_("Which metric should I use?"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFixedWidth(WIDTH)
         self.options: dict[str, QPushButton] = {}  # by title
         self._answers = column(spacing=6)

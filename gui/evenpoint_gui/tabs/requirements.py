@@ -1,7 +1,6 @@
 """Stating what the models must reach."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.guide import offered_limits
@@ -10,6 +9,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import STRETCH, Choice, button, column, label, row
+from evenpoint_gui.widgets.dialogs import Dialog
 
 
 class RuleRow(QWidget):
@@ -36,13 +36,11 @@ class RuleRow(QWidget):
         return limit and f"{self.figure.value}{self.sign.value}{limit}"
 
 
-class RequirementsDialog(QDialog):
+class RequirementsDialog(Dialog):
     """Limits on figures, and the model than which no class may be worse."""
 
     def __init__(self, state: State, analysis: Analysis, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(_("Requirements"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, _("Requirements"))
         self._state, self._analysis, self._rows = state, analysis, column(spacing=6)
         self.rows: list[RuleRow] = []
         for rule in analysis.rules:
@@ -56,9 +54,7 @@ class RequirementsDialog(QDialog):
         self.baseline.set_value(analysis.systems.get(name := analysis.settings.no_worse_than or "", name))
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self._apply)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = self.make_ok_and_cancel(self._apply)
         opening = label(_("Each model passes or fails on its unrounded figures. Saved work keeps these."), wrap=True)
         regression = [row(label(title), self.baseline, STRETCH)] * (len(systems) > 1)
         parts = opening, self._rows, row(self.add, STRETCH), *regression, self.problem, STRETCH, self.buttons

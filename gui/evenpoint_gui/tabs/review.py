@@ -35,7 +35,7 @@ class ReviewTab(Tab):
         self._name.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the Edit menu has it too
         share = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         share.setText(_("Export and import…"))
-        share.setMenu(controls.hand_over)
+        share.setMenu(controls.export_menu)
         self.add_control(_("Queue"), self.queues)
         self.add_control("", self.progress)
         self.add_control("", self.view, at_right=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 
 from evenpoint.base.errors import Refusal
@@ -20,7 +20,7 @@ from evenpoint_gui.charts.figures import Figure, view_of
 from evenpoint_gui.views.chart_dialog import ChartDialog
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import ElidedLabel, column, label, row, set_properties, tell, tooltip
+from evenpoint_gui.widgets.controls import ElidedLabel, column, label, make_action, row, set_properties, tell, tooltip
 from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 Sources = Callable[[], list[Path]]
@@ -60,11 +60,8 @@ class Card(QFrame):
     def offer(self, actions: dict[str, Callable[[], object]]) -> None:
         """In a menu, and on a right click. The first is what Copy does."""
         menu = QMenu(self)
-        for title, run in actions.items():
-            action = QAction(title, self)
-            action.triggered.connect(lambda _checked=False, run=run: run())
-            menu.addAction(action)
-            self.addAction(action)
+        menu.addActions([make_action(self, title, run) for title, run in actions.items()])
+        self.addActions(menu.actions())
         self.actions()[0].setShortcut(QKeySequence.StandardKey.Copy)
         self.actions()[0].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         more = self.add_tool("•••", _("Copy or save"))

@@ -2,23 +2,22 @@
 
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QCheckBox, QDialog, QDoubleSpinBox, QFormLayout, QLabel, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLabel, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Chart
 from evenpoint_gui.charts.figures import Figure
 from evenpoint_gui.widgets.controls import STRETCH, button, column, row, set_properties
+from evenpoint_gui.widgets.dialogs import Dialog
 
 PREVIEW = 520, 420
 
 
-class ChartDialog(QDialog):
+class ChartDialog(Dialog):
     """Shows the chart as it will be saved. The letters' size and the title's box are remembered."""
 
     def __init__(self, parent: QWidget, chart: Chart) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(_("Save the chart"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, _("Save the chart"))
         self._chart, stored = chart, QSettings()
         usual = Figure(chart, points=float(str(stored.value("chart/points", Figure.points))))
         self.across, self.down = (_number(value, 3, 60, _(" cm")) for value in usual.centimetres)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -61,6 +61,15 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
     widget.clicked.connect(lambda: clicked())
     return widget
+
+
+def make_action(
+    parent: QObject, title: str, run: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
+) -> QAction:
+    """`run` is not told whether the action is checked."""
+    made = QAction(title, parent, shortcut=QKeySequence(keys))
+    made.triggered.connect(lambda: run())
+    return made
 
 
 def name_list(name: str) -> QListWidget:

@@ -1,11 +1,27 @@
-"""Asking for files. The dialogs start in the folder last used."""
+"""What all dialogs share, and asking for files, which starts in the folder last used."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from evenpoint.base.i18n import _
+
+
+class Dialog(QDialog):
+    """A titled dialog that is shown once, and freed when it closes."""
+
+    def __init__(self, parent: QWidget | None, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def make_ok_and_cancel(self, ok: Callable[[], object]) -> QDialogButtonBox:
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(ok)
+        buttons.rejected.connect(self.reject)
+        return buttons
 
 
 def ask_for_files(parent: QWidget, title: str) -> list[Path]:

@@ -114,6 +114,8 @@ def _line_break(theme: Theme, text: str, width: float, size: int) -> int:
 
 @dataclass(frozen=True, eq=False)
 class LegendEntry:
+    """One series in a chart's legend."""
+
     name: str
     colour: QColor
     pen: QPen | None = None  # a line; otherwise a marker

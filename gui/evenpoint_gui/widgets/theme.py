@@ -19,6 +19,8 @@ BUNDLED_CHINESE = "WenQuanYi Micro Hei"
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours of the light or the dark look, by their use."""
+
     window: str
     card: str
     line: str

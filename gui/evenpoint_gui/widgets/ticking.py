@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListView, QWidget
+from PySide6.QtWidgets import QListView, QWidget
 
 from evenpoint_gui.widgets.controls import column, label, set_properties
+from evenpoint_gui.widgets.dialogs import Dialog
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -44,16 +45,13 @@ def ask_to_tick(
     done: Callable[[tuple[str, ...]], object],
 ) -> None:
     """`done` gets the names left unticked."""
-    dialog = set_properties(QDialog(parent), windowTitle=title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = Dialog(parent, title)
     model, view = (
         _Names(names, unticked, dialog),
         set_properties(QListView(uniformItemSizes=True, spacing=2), accessibleName=title),
     )
     view.setModel(model)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
+    buttons = dialog.make_ok_and_cancel(dialog.accept)
     dialog.accepted.connect(lambda: done(tuple(name for name in names if name in model.unticked)))
     dialog.setLayout(column(label(explanation, wrap=True), view, buttons, spacing=10, margins=(16, 16, 16, 16)))
     dialog.resize(380, 440)
