@@ -9,6 +9,7 @@ import numpy as np
 
 from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.tuning import optimism_finding
 from evenpoint.base.arrays import Bools, Floats, ratio
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
@@ -122,11 +123,7 @@ def _findings(
         text = _("No threshold gives {model} an accuracy of {target:g}, so it answers no document.")
         yield Finding("target-not-met", text.format(model=name, target=accuracy), "serious", model=name)
     if accuracy is not None and same_documents:
-        text = _(
-            "The thresholds were picked on the very documents that are evaluated, so the figures are optimistic. "
-            "For a fair figure, choose them on a dev split."
-        )
-        yield Finding("threshold-optimistic", text)
+        yield optimism_finding()
     if fallback is not None:
         text = _("Where a model is unsure, its prediction is “{name}”. All figures count it so.")
         yield Finding("fallback-class", text.format(name=fallback), "info")

@@ -292,6 +292,6 @@ def _auc_influence(result: Result, metric: Metric) -> Floats:
     for code in np.flatnonzero(weights).tolist():
         progress.step()
         column, ranking = result.model.scores.column(code), np.full(len(total), ABSENT)
-        ranking[slice(None) if column.rows is None else column.rows] = column.ranking
+        ranking[column.index] = column.ranking
         total += weights[code] / weights.sum() * paired.auc_influence(ranking, result.evaluation.gold.has(code))
     return total

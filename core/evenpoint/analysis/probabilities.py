@@ -22,7 +22,7 @@ def hand_till_auc(result: Result) -> float:
 
     def of_class(code: int) -> float:
         column = scores.column(code)
-        scored = gold if column.rows is None else gold[column.rows]
+        scored = gold[column.index]
         return against_each_class(curves[code], column.ranking, scored, weights, len(present) - 1)
 
     return float(np.mean(result.ranking.map(of_class, present)))
@@ -47,7 +47,7 @@ def in_bin(result: Result, place: int) -> Bools:
         return np.isfinite(best) & (bin_of(np.clip(best, 0, 1)) == place)
     found = np.zeros(scores.documents, dtype=bool)
     for column in map(scores.column, codes):
-        found[slice(None) if column.rows is None else column.rows] |= bin_of(np.clip(column.values, 0, 1)) == place
+        found[column.index] |= bin_of(np.clip(column.values, 0, 1)) == place
     return found
 
 

@@ -29,6 +29,10 @@ def label_name(classes: tuple[str, ...], code: int) -> str:
     return classes[code] if code < len(classes) else _("(no label)")
 
 
+def label_names(classes: tuple[str, ...], codes: Ints) -> list[str]:
+    return [label_name(classes, code) for code in codes.tolist()]
+
+
 def in_class(corpus: Corpus, code: int, split: str | None = None) -> Selection:
     name = corpus.classes[code]
 

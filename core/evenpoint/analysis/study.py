@@ -27,7 +27,7 @@ class ThresholdStudy:
         self.result, self.code, self.name = result, code, result.classes[code]
         self._scores, self._tuned_on = result.model.scores, analysis.tuned_on
         self._held_out = analysis.tuned_on is not analysis.untuned
-        self.cuts = self.ranked = SortedScores.of(result.evaluation.gold, self._scores, code)
+        self.ranked = SortedScores.of(result.evaluation.gold, self._scores, code)
 
     @cached_property
     def tuning_scores(self) -> SortedScores:

@@ -130,7 +130,7 @@ def _answered(model: Model, scores: Scores) -> Bools:
     """A document that the model gave nothing for stays a miss at every threshold."""
     answered = model.predicted.per_document > 0 if model.predicted else np.zeros(scores.documents, dtype=bool)
     for column in scores.columns.values():
-        answered[slice(None) if column.rows is None else column.rows] = True
+        answered[column.index] = True
     return answered
 
 
@@ -142,11 +142,7 @@ def tuning_findings(choices: Mapping[str, Choice], evaluation: Evaluation, setti
             text = _("The thresholds were chosen on {split}, and are judged on other documents.")
             yield Finding("threshold-held-out", text.format(split=split_title(settings.tune_on or "")), "info")
         else:
-            text = _(
-                "The thresholds were picked on the very documents that are evaluated, so the figures are optimistic. "
-                "For a fair figure, choose them on a dev split."
-            )
-            yield Finding("threshold-optimistic", text)
+            yield optimism_finding()
     elif any(choice.by_hand for choice in choices.values()):
         text = _(
             "Some thresholds were set by hand. If they were picked on these documents, the figures are optimistic."
@@ -182,3 +178,11 @@ def _unmet(model: str, choice: Choice, evaluation: Evaluation, settings: Setting
         text = _("There are no documents on which to choose a threshold of {model} for {classes}.")
         names = join_names([evaluation.classes[code] for code in choice.unseen])
         yield Finding("threshold-not-chosen", text.format(model=model, classes=names), model=model)
+
+
+def optimism_finding() -> Finding:
+    text = _(
+        "The thresholds were picked on the very documents that are evaluated, so the figures are optimistic. "
+        "For a fair figure, choose them on a dev split."
+    )
+    return Finding("threshold-optimistic", text)

@@ -62,7 +62,7 @@ def _merge_scores(scores: Scores, codes: Ints, exclusive: bool) -> Scores:
     def merged(columns: list[ScoreColumn]) -> ScoreColumn:
         values = np.full(scores.documents, np.nan)
         for column in columns:
-            rows = slice(None) if column.rows is None else column.rows
+            rows = column.index
             values[rows] = np.where(np.isnan(values[rows]), column.values, merge(values[rows], column.values))
         return ScoreColumn.from_dense(values)
 

@@ -77,7 +77,7 @@ def _by_pinyin(corpus: Corpus) -> list[str]:
 
 
 def _by_size(corpus: Corpus) -> list[str]:
-    return [corpus.classes[code] for code in np.argsort(-corpus.gold.per_class(len(corpus.classes)), kind="stable")]
+    return [corpus.classes[code] for code in np.argsort(-corpus.class_sizes, kind="stable")]
 
 
 SORTINGS = {"name": lambda corpus: in_natural_order(corpus.classes), "pinyin": _by_pinyin, "size": _by_size}

@@ -55,6 +55,11 @@ class Corpus:
     def kept(self) -> Bools:
         return np.ones(len(self), dtype=bool) if self.dropped is None else ~self.dropped
 
+    @property
+    def class_sizes(self) -> Ints:
+        """The number of documents in each class."""
+        return self.gold.per_class(len(self.classes))
+
     @cached_property
     def labelled(self) -> Bools:
         """In a multi-label corpus, no label is an answer too, unless the labels were withheld."""

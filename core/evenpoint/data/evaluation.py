@@ -18,6 +18,8 @@ from evenpoint.data.scores import Scores
 
 @dataclass(frozen=True)
 class Join:
+    """How a model's predictions were matched with the documents, and how many were."""
+
     on: Literal["id", "text", "row", "same file"]
     joined: int
     wanted: int  # the documents of the splits touched

@@ -29,3 +29,6 @@ class Finding:
     severity: Severity = "warning"
     documents: Selection | None = None
     model: str | None = None  # None if it is about the corpus or about all models
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "text": self.text}

@@ -31,6 +31,11 @@ class ScoreColumn:
     def values(self) -> Floats:
         return self.ranking + self.offset if self.offset else self.ranking
 
+    @property
+    def index(self) -> Ints | slice:
+        """Picks the scored documents out of an array with a value for each document."""
+        return slice(None) if self.rows is None else self.rows
+
     def ranking_at(self, rows: Ints) -> Floats:
         """What these documents are ranked by, `ABSENT` where they have no score."""
         if self.rows is None:
@@ -65,6 +70,8 @@ NO_SCORES = ScoreColumn(np.empty(0), np.empty(0, dtype=np.int64))
 
 @dataclass(frozen=True, eq=False)
 class Scores:
+    """A model's scores, as a column for each class that it scored."""
+
     documents: int
     columns: Mapping[int, ScoreColumn]  # by class code
 
@@ -110,7 +117,7 @@ class Scores:
         winner = np.full(self.documents, NO_LABEL, dtype=np.int32)
         for code, column in sorted(self.columns.items()):
             values = column.values
-            better = np.flatnonzero(values > (best if column.rows is None else best[column.rows]))
+            better = np.flatnonzero(values > best[column.index])
             rows = better if column.rows is None else column.rows[better]
             best[rows], winner[rows] = values[better], code
         return Labels.from_codes(winner)

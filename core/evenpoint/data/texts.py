@@ -33,6 +33,8 @@ class TextProfile:
 
 
 class Texts(ABC):
+    """A text for each document, in memory or on disk."""
+
     @abstractmethod
     def __len__(self) -> int: ...
 

@@ -62,7 +62,7 @@ def of_top_class(gold: Labels, scores: Scores) -> Calibration:
     of_gold, tied, squares = np.full(documents, np.nan), np.zeros(documents, dtype=np.uint16), 0.0
     for code, column in scores.columns.items():
         progress.step()
-        rows, values = slice(None) if column.rows is None else column.rows, column.values
+        rows, values = column.index, column.values
         tied[rows] += values == best[rows]
         squares += float(np.einsum("i,i", values, values))
         of_gold[gold.members(code)] = column.at(gold.members(code))
@@ -76,7 +76,7 @@ def of_top_class(gold: Labels, scores: Scores) -> Calibration:
 def best_scores(scores: Scores) -> Floats:
     best = np.full(scores.documents, ABSENT)
     for column in scores.columns.values():
-        rows = slice(None) if column.rows is None else column.rows
+        rows = column.index
         best[rows] = np.maximum(best[rows], column.values)
     return best
 

@@ -58,7 +58,7 @@ def top_k_accuracy(gold: Labels, scores: Scores, classes: int) -> dict[int, floa
         own[gold.members(code)] = column.at(gold.members(code))
     above, level, given = (np.zeros(gold.documents, dtype=np.uint16) for _count in range(3))
     for column in scores.columns.values():
-        rows, values = slice(None) if column.rows is None else column.rows, column.values
+        rows, values = column.index, column.values
         above[rows] += values > own[rows]
         level[rows] += values == own[rows]
         given[rows] += 1

@@ -51,6 +51,8 @@ class SortedScores:
 
 @dataclass(frozen=True)
 class Aim:
+    """What a rule for choosing a threshold aims at. Each rule reads only its own field."""
+
     target: float = 0.9
     beta: float = 1
     costs: tuple[float, float] = (1, 1)  # of a false positive and of a false negative

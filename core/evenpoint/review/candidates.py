@@ -149,7 +149,7 @@ class ModelEvidence:
         for code, column in sorted(scores.columns.items()):
             step()
             values = self._log_scale(column.values) - self._floor
-            scored = slice(None) if column.rows is None else column.rows
+            scored = column.index
             totals[scored] += values
             better = np.flatnonzero(values > worst[scored])
             rows = better if column.rows is None else column.rows[better]

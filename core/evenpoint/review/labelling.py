@@ -39,7 +39,7 @@ def likely_classes(analysis: Analysis, row: int) -> Names:
 def _advise(analysis: Analysis, rows: Ints) -> Callable[[int], Advice]:
     """By the first shown model that has a prediction, else by the built-in one, else by the classes' sizes."""
     evaluation, corpus = analysis.loaded, analysis.loaded.corpus
-    commonest = np.argsort(-corpus.gold.per_class(len(corpus.classes)), kind="stable")[:MOST_LIKELY]
+    commonest = np.argsort(-corpus.class_sizes, kind="stable")[:MOST_LIKELY]
     unadvised = Advice(likely=tuple(corpus.classes[code] for code in commonest))
     models = [
         model for model in evaluation.models if not (model.built_in or model.name in analysis.settings.hidden_models)

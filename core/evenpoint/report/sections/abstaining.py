@@ -47,7 +47,7 @@ class CoveragePage(list[Block]):
         titles = _("Accuracy against coverage"), _("Share of the documents answered"), _("Accuracy on those")
         plot = Plot(f"{self._key}-plot", *titles, [self._line], [marker], y_range=self._y_range, note=self._top_k)
         return [
-            Paragraph(f"{self._key}-sentence", self._sentence(threshold, answered, coverage, accuracy), "lead"),
+            Paragraph(f"{self._key}-sentence", self._sentence(answered, coverage, accuracy), "lead"),
             Row([plot, Row([self._counts_table(threshold, answered, right), self._usual], stacked=True)], (5, 4)),
         ]
 
@@ -72,7 +72,7 @@ class CoveragePage(list[Block]):
             title, lambda: evaluation.rows[places()], self._result.name, evaluation=evaluation, places=places
         )
 
-    def _sentence(self, threshold: float, answered: int, coverage: float, accuracy: float) -> str:
+    def _sentence(self, answered: int, coverage: float, accuracy: float) -> str:
         text = _("{model} answers {coverage} of the documents, {accuracy} of them rightly; {rest:,} go to people.")
         if self._fallback is not None:
             text = _(

@@ -101,7 +101,7 @@ def agreement_json(annotations: Annotations, corrections: Corrections | None = N
         "disputes": [
             {"a": answers[a], "b": answers[b], "documents": count} for a, b, count in zip(*votes.disputes, strict=True)
         ],
-        "findings": [{"code": finding.code, "text": finding.text} for finding in findings],
+        "findings": [finding.as_json() for finding in findings],
     }
 
 

@@ -38,7 +38,7 @@ def cleaning_json(corrections: Corrections, warnings: Sequence[str] = ()) -> dic
         "relabelled": len(corrections.relabelled),
         "labelled": int((corpus.labelled & ~source.labelled).sum()),
         "renamed": {before: after for before, after in corrections.replay.mapping.items() if before != after},
-        "counts": dict(zip(corpus.classes, corpus.gold.per_class(len(corpus.classes)).tolist(), strict=True)),
+        "counts": dict(zip(corpus.classes, corpus.class_sizes.tolist(), strict=True)),
         "splits": {name: int((corpus.in_split(name) & corpus.kept).sum()) for name in corpus.split_names},
         "not_applied": len(corrections.replay.unmatched),
         "warnings": list(warnings),

@@ -11,6 +11,7 @@ from evenpoint.analysis.checkup import reads_texts
 from evenpoint.analysis.error_words import CellWords, cell_words
 from evenpoint.analysis.levels import ancestors, depth
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.selections import label_names
 from evenpoint.base.arrays import Bools, Ints, ratio
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
@@ -51,11 +52,11 @@ def confusion_blocks(
 def confusion_data(result: Result) -> Iterator[Table]:
     if (confusion := result.confusion) is None:
         return
-    codes, places = _axis(result, confusion)
+    codes, places = _axis(confusion)
     if len(codes) <= MOST_IN_A_GRID:
         grid = np.zeros((len(codes), len(codes)), dtype=np.int64)
         grid[places[confusion.gold], places[confusion.predicted]] = confusion.counts
-        names = _names(result, codes)
+        names = label_names(result.classes, codes)
         columns = [Column(name, grid[:, place], "count") for place, name in enumerate(names)]
         yield Table("matrix", _("Confusion matrix"), [Column(_("Gold ↓ predicted →"), names, "text"), *columns])
     if confusion.is_error.sum() > MOST_PAIRS:
@@ -80,8 +81,8 @@ def pairs_table(result: Result, confusion: Confusion, most: int | None) -> Table
     cells = confusion.worst_first()[:most]
     gold, predicted = confusion.gold[cells], confusion.predicted[cells]
     columns = [
-        Column(_("Gold"), _names(result, gold), "text"),
-        Column(_("Predicted"), _names(result, predicted), "text"),
+        Column(_("Gold"), label_names(result.classes, gold), "text"),
+        Column(_("Predicted"), label_names(result.classes, predicted), "text"),
         Column(_("Count"), confusion.counts[cells], "count"),
     ]
     if len(result.listed) > BESIDE_THE_PAIRS or most is None:
@@ -109,19 +110,16 @@ def _words(result: Result) -> CellWords | None:
     return cell_words(result) if reads_texts(result.evaluation, result.settings) else None
 
 
-def _axis(result: Result, confusion: Confusion) -> tuple[Ints, Ints]:
+def _axis(confusion: Confusion) -> tuple[Ints, Ints]:
     """The codes that get a row and a column, and each code's place among them."""
     codes = np.flatnonzero(confusion.gold_totals + confusion.predicted_totals)
     return codes, np.searchsorted(codes, np.arange(confusion.classes + 1))
 
 
-def _names(result: Result, codes: Ints) -> list[str]:
-    return [selections.label_name(result.classes, code) for code in codes.tolist()]
-
-
 def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: bool) -> HeatMap:
-    codes, places = _axis(result, confusion)
-    names, gold_totals, predicted_totals = _names(result, codes), confusion.gold_totals, confusion.predicted_totals
+    codes, places = _axis(confusion)
+    names = label_names(result.classes, codes)
+    gold_totals, predicted_totals = confusion.gold_totals, confusion.predicted_totals
     order = slice(None, None, 1 if gold_in_rows else -1)  # takes (gold, predicted) to (row, column), and back
     values = {"counts": confusion.counts} | dict(
         zip(("rows", "columns"), (confusion.share_of_gold, confusion.share_of_predicted)[order], strict=True)

@@ -11,6 +11,7 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.selections import label_names
 from evenpoint.analysis.systems import System
 from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.i18n import _, join_sentences
@@ -102,8 +103,8 @@ def _confusions(results: Sequence[Result]) -> list[Table]:
     gold, predicted = np.array([cell for cell, _total in totals.most_common(CONFUSIONS)]).T
     counts = np.array([list(map(matrix.count, gold, predicted)) for matrix in matrices.values()])
     columns = [
-        Column(_("Gold"), _names(results[0], gold), "text"),
-        Column(_("Predicted"), _names(results[0], predicted), "text"),
+        Column(_("Gold"), label_names(results[0].classes, gold), "text"),
+        Column(_("Predicted"), label_names(results[0].classes, predicted), "text"),
         *_side_by_side(list(matrices) if len(matrices) > 1 else [_("Count")], counts, np.fmin),
     ]
     note = _("How often each model makes the commonest errors. The fewest is shaded.") * (len(matrices) > 1)
@@ -121,7 +122,7 @@ def _examples(best: Result, gold: Ints, predicted: Ints) -> list[Table]:
             found += [(cell, row) for row in rows[:EXAMPLES_OF_A_CONFUSION].tolist()]
     cells, rows = np.array(found[:EXAMPLES]).T
     texts = (" ".join(text[: 10 * EXCERPT].split()) for text in corpus.texts.take(rows))
-    pairs = zip(_names(best, gold[cells]), _names(best, predicted[cells]), strict=True)
+    pairs = zip(label_names(best.classes, gold[cells]), label_names(best.classes, predicted[cells]), strict=True)
     columns = [
         Column(_("Id"), corpus.ids_of(rows), "text"),
         Column(f"{_('Gold')} → {_('Predicted')}", [f"{a} → {b}" for a, b in pairs], "text"),
@@ -129,7 +130,3 @@ def _examples(best: Result, gold: Ints, predicted: Ints) -> list[Table]:
     ]
     title = _("Examples of the errors of {model}").format(model=best.name)
     return [Table("examples", title, columns, _("Drawn at random from the commonest errors."))]
-
-
-def _names(result: Result, codes: Ints) -> list[str]:
-    return [selections.label_name(result.classes, code) for code in codes.tolist()]

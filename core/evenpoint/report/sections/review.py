@@ -107,7 +107,7 @@ def suspects_json(queue: Queue, corpus: Corpus, most: int, findings: Sequence[Fi
         "suspects": [entry(*pair) for pair in enumerate(corpus.ids_of(queue.rows[:most]))],
         "in_doubt": len(queue) if chances is None else worth_checking(chances, unchecked, unchecked),
         "estimated_wrong": None if chances is None else float(chances.sum()),
-        "findings": [{"code": finding.code, "text": finding.text} for finding in findings],
+        "findings": [finding.as_json() for finding in findings],
     }
 
 

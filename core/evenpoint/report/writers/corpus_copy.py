@@ -38,20 +38,18 @@ class CorpusCopy:
     save: Callable[[Path, Iterable[Path]], None]  # given the target and the input files
 
 
-def prepare_copy(
-    source: Corpus, edited: Corpus, reading: Reading, suffix: str | None = None, plain: bool = False
-) -> CorpusCopy:
+def prepare_copy(source: Corpus, edited: Corpus, reading: Reading, suffix: str | None = None) -> CorpusCopy:
     """`edited` in the format and shape in which `source` was read, changed only where it was edited.
 
-    It is the plain table of `write_corpus` instead if that is asked for, by `plain` or by another `suffix` than the
-    source's, or if the source's shape cannot hold the edits.
+    It is the plain table of `write_corpus` instead if that is asked for, by another `suffix` than the source's, or if
+    the source's shape cannot hold the edits.
     """
     from evenpoint.report.writers.copying.own_format import copy_in_own_format
 
     losses: list[str] = []
     suffix, origin = suffix and suffix.lower(), source.source
     own = "" if origin is None else origin.path.suffix.lower()
-    if origin and origin.stamp and not plain and (suffix in (None, own) or suffix not in PLAIN or own in _AS_XLSX):
+    if origin and origin.stamp and (suffix in (None, own) or suffix not in PLAIN or own in _AS_XLSX):
         try:
             files, losses = copy_in_own_format(source, edited, origin.path, reading)
         except Unsupported:
@@ -67,8 +65,7 @@ def prepare_copy(
     suffix = (own if own in PLAIN else ".xlsx") if suffix is None else suffix
     if suffix not in PLAIN:
         raise Refusal(join_sentences([*losses, _("A plain table's name must end in .xlsx, .csv or .jsonl.")]))
-    if not plain:
-        losses.append(_("The copy is a plain table: id, text, label, split, and the other columns as text."))
+    losses.append(_("The copy is a plain table: id, text, label, split, and the other columns as text."))
     return CorpusCopy(suffix, (*losses, *_identity_losses(source, edited)), partial(write_corpus, edited))
 
 

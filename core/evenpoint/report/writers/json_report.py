@@ -25,7 +25,7 @@ def report_json(analysis: Analysis) -> Json:
         "corpus": corpus_json(analysis.dataset) | checkup_json(analysis),
         "where": analysis.settings.where,
         **comparison_json(analysis, model_json),
-        "findings": [{"code": finding.code, "text": finding.text} for finding in findings(analysis)],
+        "findings": [finding.as_json() for finding in findings(analysis)],
     }
 
 

@@ -154,7 +154,7 @@ class ColumnEditor:
         by_class = {folded(subject_of(name, "gold") or name): name for name in columns}
         if not all(folded(name) in by_class for name in bare.classes):
             raise Unsupported
-        example = bare.classes[int(bare.gold.per_class(len(bare.classes)).argmax())]
+        example = bare.classes[int(bare.class_sizes.argmax())]
         has, pattern = bare.gold.has(bare.classes.index(example)), by_class[folded(example)]
         no, yes = (self._usual(np.flatnonzero(rows), pattern) if rows.any() else 0 for rows in (~has, has))
         wanted = {name: edits.edited.gold.has(code) for code, name in enumerate(edits.spellings)}

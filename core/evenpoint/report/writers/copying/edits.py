@@ -53,7 +53,7 @@ class Edits:
         used = {edited.classes[code] for code in np.unique(edited.gold.codes).tolist()}
         new = np.array([name not in source.classes for name in edited.classes], dtype=bool)
         found: dict[str, str] = {}
-        for code in np.argsort(-source.gold.per_class(len(source.classes)), kind="stable").tolist():
+        for code in np.argsort(-source.class_sizes, kind="stable").tolist():
             if source.classes[code] not in used and new.any():
                 votes = edited.gold.take(source.gold.members(code)).per_class(len(new)) * new
                 if votes.any():
