@@ -20,7 +20,6 @@ from evenpoint.joining.runs import Repeats, Runs, find_own_runs, run_columns
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column, is_unnamed, plain
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.formats.fasttext import FastTextCorpus
 
 
 @dataclass(frozen=True, eq=False)
@@ -286,7 +285,7 @@ class Matcher:
             if (rows != UNKNOWN).all() and len(rows) == np.isin(keys.corpus, keys.file).sum():
                 return given, rows
         table = self.corpus.table
-        if isinstance(table, FastTextCorpus) and not table.parts and len(given) == table.line_count:
+        if not table.parts and len(given) == table.line_count:
             return given[np.asarray(table.lines) - 1], np.arange(len(table))
         pools = {name: pool for name, pool in self._pools().items() if name is not None or self.inputs.splits}
         options = self._without_blank_lines(given)

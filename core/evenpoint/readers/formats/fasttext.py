@@ -1,13 +1,12 @@
 """fastText: its training and test files, and what `predict` and `predict-prob` print."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
@@ -30,13 +29,6 @@ _LABELS = rf"{_LABEL}(?:[ \t]+{_LABEL})*"
 _SCORED = rf"{_LABEL}[ \t]+{NUMBER}(?:[ \t]+{_LABEL}[ \t]+{NUMBER})*"
 
 
-@dataclass(frozen=True, eq=False)
-class FastTextCorpus(Table):
-    """Its blank lines are no documents, but `fasttext predict` answers for them too."""
-
-    line_count: int = 0
-
-
 def recognises(file: File) -> bool:
     # A table or JSON file can hold such labels too, but not as a word of its first line.
     lines = first_lines(file, 1)
@@ -53,16 +45,18 @@ def read(file: File, reading: Reading) -> Table:
     filled = np.count_nonzero(~blank)
     if np.count_nonzero(scored := matching(lines, _SCORED)) > filled / 2 or _starts_ranked(file):
         check_lines(scored | blank, lines, numbers, source)
-        pairs = map_in_pieces(_scored_labels, lines)
-        rows, (labels, scores) = np.asarray(pc.list_parent_indices(pairs)), pairs.flatten().flatten()
-        return replace(ranked_table(source, len(lines), rows, labels, np.asarray(scores)), lines=numbers)
+        words = map_in_pieces(pc.ascii_split_whitespace, lines.filter(scored))
+        rows, words = np.flatnonzero(scored)[np.asarray(pc.list_parent_indices(words))[::2]], words.flatten()
+        scores = np.asarray(map_in_pieces(lambda piece: piece.cast(pa.float64()), words[1::2]))
+        table = ranked_table(source, len(lines), rows, map_in_pieces(_bare, words[::2]), scores)
+        return replace(table, lines=numbers)
     if (matching(lines, _LABELS) | blank).all():
         # A blank line is a document for which no label reached the threshold.
         return Table(source, {"label": map_in_pieces(_labels, lines)}, {"label": "label"}, lines=numbers)
     lines = lines.filter(~blank)
     columns = {"label": map_in_pieces(_labels, lines), "text": map_in_pieces(_texts, lines)}
     source, roles = file.source(_("fastText corpus")), dict[str, Role](label="label", text="text")
-    return FastTextCorpus(source, columns, roles, lines=numbers[~blank], line_count=len(blank))
+    return Table(source, columns, roles, lines=numbers[~blank], line_count=len(blank))
 
 
 def _starts_ranked(file: File) -> bool:
@@ -70,25 +64,11 @@ def _starts_ranked(file: File) -> bool:
     return first.count(PREFIX) > 1 and bool(re.fullmatch(_SCORED, first))
 
 
-def _words(lines: pa.Array) -> tuple[Ints, pa.Array]:
-    """Each word's row, and the words."""
-    split = pc.split_pattern(pc.replace_substring(lines, "\t", " "), " ")
-    rows, words = np.asarray(pc.list_parent_indices(split)), split.flatten()
-    filled = np.asarray(pc.binary_length(words)) > 0
-    return rows[filled], words.filter(filled)
-
-
 def _labels(lines: pa.Array) -> pa.Array:
-    rows, words = _words(lines)
+    split = pc.ascii_split_whitespace(lines)
+    rows, words = np.asarray(pc.list_parent_indices(split)), split.flatten()
     is_label = np.asarray(pc.starts_with(words, PREFIX))
     return label_lists(rows[is_label], _bare(words.filter(is_label)), len(lines))
-
-
-def _scored_labels(lines: pa.Array) -> pa.Array:
-    rows, words = _words(lines)
-    at = np.arange(0, len(words), 2)
-    pairs = pa.StructArray.from_arrays([_bare(words.take(at)), words.take(at + 1).cast(pa.float64())], ["label", "p"])
-    return pa.LargeListArray.from_arrays(np.searchsorted(rows[at], np.arange(len(lines) + 1)), pairs)
 
 
 def _texts(lines: pa.Array) -> pa.Array:
