@@ -91,3 +91,17 @@ def test_classes_can_be_sorted_without_being_a_scale(key, order):
     arranged = Analysis(analysis.loaded, Settings(class_order=tuple(SORTINGS[key](analysis.loaded.corpus))))
     assert arranged.evaluation.classes == tuple(order.split())
     assert model_json(arranged.results[0])["confusion"] == model_json(analysis.results[0])["confusion"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes", "order"),
+    [
+        ([1, 2, 3], "3,2,1", "321"),
+        ([1, 2], "1,2,3", "123"),
+        ([0, 1, 2], "2,1,0", "210"),
+        ([0, 1, 2], "2=z,0=y,1=x", "zyx"),
+    ],
+)
+def test_listing_numbered_classes_orders_them_and_changes_no_prediction(labels, classes, order):
+    results = evaluate(pd.DataFrame({"label": labels, "prediction": labels}), ordered=True, classes=classes)
+    assert ("".join(results.classes().index), results.json["models"][0]["accuracy"]) == (order, 1)

@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -207,7 +207,7 @@ def coded_classes(classes: tuple[str, ...], first: int = 0) -> dict[str, str]:
 
 
 def with_class_names(
-    spellings: list[str], classes: tuple[str, ...], table: Table, gold: bool, beside: Iterable[str] = ()
+    spellings: list[str], classes: tuple[str, ...], table: Table, gold: bool, beside: Sequence[str] = ()
 ) -> list[str]:
     """Codes named by the user's class list. `beside` are the corpus's labels, which may show where indices start."""
     if not classes:
@@ -215,8 +215,11 @@ def with_class_names(
     names = coded_classes(classes, first=counts_from_one([*spellings, *beside], len(classes)))
     codes = [spelling for spelling in spellings if index_in(spelling) is not None or tidied(spelling) in names]
     beyond = [spelling for spelling in codes if listed_name(spelling, names) is None]
-    all_listed = set(map(folded, spellings)) <= {"", *map(folded, names.values())}
-    if not codes or (all_listed and (gold or beyond)):
+    listed = {"", *map(folded, names.values())}
+    all_listed = set(map(folded, spellings)) <= listed
+    # Classes such as 1 to 5 stars, which the corpus writes the same way, are no indices.
+    as_in_corpus = "0" not in listed and bool(corpus := set(map(folded, beside))) and corpus <= listed
+    if not codes or (all_listed and (gold or beyond or as_in_corpus)):
         return spellings
     if gold and len(codes) < sum(tidied(spelling) not in ("", "-1") for spelling in spellings):
         return spellings
