@@ -60,7 +60,7 @@ def photograph(window: Window, language: str) -> None:
     save("export", dialog)
     dialog.reject()
 
-    window.controls.read_annotations(list(sample_inputs().predictions))
+    window.controls.annotators.read(list(sample_inputs().predictions))
     settle(window)
     window.show_tab("agreement")
     save("agreement")
