@@ -14,7 +14,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
-from evenpoint.readers.formats.parsing import enumerate_records, first_lines, irregular_record
+from evenpoint.readers.formats.parsing import enumerate_records, irregular_record
 from evenpoint.readers.formats.records import Records, parse_records
 from evenpoint.readers.io.storage import File, Folder, files_in
 from evenpoint.readers.table import Table
@@ -64,7 +64,7 @@ def _is_export(file: File, marked: bool) -> bool:
     if file.suffix == ".txt":
         rows = list(csv.reader(io.StringIO(file.head)))
         return all(len(row) == 1 and _FASTTEXT_ROW.fullmatch(row[0]) for row in rows[:-1] or rows) and bool(rows)
-    start = "".join(first_lines(file, 1 if file.suffix == ".csv" else 200))
+    start = "".join(file.first_lines(1 if file.suffix == ".csv" else 200))
     if file.suffix == ".csv":
         return bool(re.fullmatch(r"id,(text,(.*,)?label,Comments|data,label(,.*)?)", start))
     has_keys = '"id"' in start and '"label":[' in start.replace(" ", "") and ('"text"' in start or '"data"' in start)

@@ -10,16 +10,7 @@ import pyarrow.compute as pc
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
-from evenpoint.readers.formats.parsing import (
-    NUMBER,
-    all_lines,
-    check_lines,
-    first_lines,
-    label_lists,
-    map_in_pieces,
-    matching,
-    ranked_table,
-)
+from evenpoint.readers.formats.parsing import NUMBER, check_lines, label_lists, map_in_pieces, matching, ranked_table
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Role, Table
 
@@ -31,12 +22,12 @@ _SCORED = rf"{_LABEL}[ \t]+{NUMBER}(?:[ \t]+{_LABEL}[ \t]+{NUMBER})*"
 
 def recognises(file: File) -> bool:
     # A table or JSON file can hold such labels too, but not as a word of its first line.
-    lines = first_lines(file, 1)
+    lines = file.first_lines(1)
     return bool(lines and re.search(rf"(?:^|[ \t]){_LABEL}", lines[0]) and not lines[0].startswith(('{"', '["', "[{")))
 
 
 def read(file: File, reading: Reading) -> Table:
-    lines = all_lines(file)
+    lines = file.lines()
     if cells.may_hold(lines, (b"\r", b"\v", b"\f", b"\0")):  # to fastText, these are spaces too
         lines = map_in_pieces(lambda piece: pc.replace_substring_regex(piece, r"[\r\v\f\x00]", " "), lines)
     blank = np.asarray(pc.binary_length(lines)) == 0
@@ -60,7 +51,7 @@ def read(file: File, reading: Reading) -> Table:
 
 
 def _starts_ranked(file: File) -> bool:
-    first = first_lines(file, 1)[0]
+    first = file.first_lines(1)[0]
     return first.count(PREFIX) > 1 and bool(re.fullmatch(_SCORED, first))
 
 

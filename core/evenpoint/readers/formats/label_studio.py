@@ -17,7 +17,7 @@ from evenpoint.readers.columns.names import column_names, find_column, plain, ro
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
-from evenpoint.readers.formats.parsing import ask_for_label, enumerate_records, first_lines, irregular_record
+from evenpoint.readers.formats.parsing import ask_for_label, enumerate_records, irregular_record
 from evenpoint.readers.formats.records import Records, is_json
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Table
@@ -112,7 +112,7 @@ def read_rows(records: Records, reading: Reading) -> Table:
 
 
 def recognises_csv(file: File) -> bool:
-    marked = any(all(plain(mark) in plain(line) for mark in _MARKS) for line in first_lines(file, 5))
+    marked = any(all(plain(mark) in plain(line) for mark in _MARKS) for line in file.first_lines(5))
     return marked and not is_json(file)
 
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from evenpoint.base import limits
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats.parsing import NUMBER, check_lines, filled_lines, first_lines, matching, matrix_scores
+from evenpoint.readers.formats.parsing import NUMBER, check_lines, filled_lines, matching, matrix_scores
 from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Table
 
@@ -20,7 +20,7 @@ _DOCUMENT = rf"(?:{_LABELS}|{_FEATURE})(?:[ \t]+{_FEATURE})*(?:[ \t]*#.*)?"
 
 
 def recognises_data(file: File) -> bool:
-    starts = [line.split(maxsplit=3)[:3] for line in first_lines(file) if not line.startswith("#")]
+    starts = [line.split(maxsplit=3)[:3] for line in file.first_lines() if not line.startswith("#")]
     featured = [words for words in starts if len(words) > 1 and re.fullmatch(_FEATURE, words[1])]
     featured = [words for words in featured if re.fullmatch(_DOCUMENT, " ".join(words))]
     return len(featured) > len(starts) / 2
@@ -38,7 +38,7 @@ def read_data(file: File, reading: Reading) -> Table:
 
 
 def recognises_probabilities(file: File) -> bool:
-    return any(re.fullmatch(rf"labels(?:[ \t]+{NUMBER}){{2,}}", line) for line in first_lines(file, 1))
+    return any(re.fullmatch(rf"labels(?:[ \t]+{NUMBER}){{2,}}", line) for line in file.first_lines(1))
 
 
 def read_probabilities(file: File, reading: Reading) -> Table:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.formats.parsing import check_lines, filled_lines, first_lines, label_lists, matching
+from evenpoint.readers.formats.parsing import check_lines, filled_lines, label_lists, matching
 from evenpoint.readers.io.storage import File, Folder, files_in
 from evenpoint.readers.table import Role, Table
 
@@ -19,7 +19,7 @@ _ROLES: dict[str, Role] = {"id": "id", "headings": "gold", "text": "text"}
 
 
 def recognises(content: File | Folder) -> bool:
-    lines = [line for file in files_in(content, _YEAR)[:1] for line in first_lines(file, 2)]
+    lines = [line for file in files_in(content, _YEAR)[:1] for line in file.first_lines(2)]
     return bool(re.fullmatch(f"{_RECORD}\n{_FIELD}", "\n".join(lines)))
 
 

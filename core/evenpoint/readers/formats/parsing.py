@@ -1,6 +1,5 @@
 """What the readers of tools' formats share: checking lines and records, and making tables of labels and scores."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -27,20 +26,11 @@ _RECORDS_A_STEP = 10_000
 _LINES_A_STEP = 50_000
 
 
-def first_lines(file: File, most: int = 20) -> list[str]:
-    """The first lines that are not blank, to tell a format by."""
-    return [line.strip() for line in re.findall(r"[^\n]+", file.head) if line.strip()][:most]
-
-
 def filled_lines(file: File) -> tuple[pa.Array, Ints]:
     """The lines that are not blank, trimmed, and their numbers."""
-    lines = all_lines(file)
+    lines = file.lines()
     filled = np.flatnonzero(np.asarray(pc.binary_length(lines)))
     return lines.take(filled), filled + 1
-
-
-def all_lines(file: File) -> pa.Array:
-    return pc.ascii_trim_whitespace(file.lines().cast(pa.large_string())).combine_chunks()
 
 
 def matching(strings: pa.Array, pattern: str) -> Bools:

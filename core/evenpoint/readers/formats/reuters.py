@@ -9,7 +9,6 @@ from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.parsing import first_lines
 from evenpoint.readers.io.file_texts import FileTexts, left_out
 from evenpoint.readers.io.storage import File, Folder, files_in
 from evenpoint.readers.table import Role, Table
@@ -72,7 +71,7 @@ def read_cats_folder(folder: Folder, reading: Reading) -> Table:
 
 
 def recognises_cats(file: File) -> bool:
-    listed = first_lines(file, 1) if file.name.lower() == _CATS and file.path.is_file() else []
+    listed = file.first_lines(1) if file.name.lower() == _CATS and file.path.is_file() else []
     return any(re.match(r"(training|test)/\d+\s", line) and (file.path.parent / "test").is_dir() for line in listed)
 
 
@@ -83,7 +82,7 @@ def read_cats(file: File, reading: Reading) -> Table:
 def cats_in(folder: Folder) -> str | None:
     """A document may be called cats.txt too. The list is told by naming the files beside it."""
     for cats in [name for name in folder.names if name.endswith(_CATS) and posixpath.basename(name) == _CATS][:3]:
-        listed = {cats[: -len(_CATS)] + line.split()[0] for line in first_lines(folder.file(cats))}
+        listed = {cats[: -len(_CATS)] + line.split()[0] for line in folder.file(cats).first_lines()}
         if not listed.isdisjoint(folder.names):
             return cats
     return None

@@ -20,7 +20,7 @@ def check_decoded(table: Table, name: str) -> None:
             named = [*table.columns, *(table.scores.names if table.scores else ())]  # these can be classes too
             for cell in (cell for cell in unsure + named if not cell.isascii()):
                 raise encoding.question(cell.encode(encoding.name, "replace"), source.path)
-        for row in cells.rows_holding(column, DAMAGE)[:1].tolist():
+        for row in _damaged_rows(column)[:1].tolist():
             cause = _("{place}: “{value}” has bytes that are not valid {encoding}.")
             place, value = table.place(start + row), cells.shortened(column[row].as_py())
             cause = cause.format(place=place, value=value, encoding=title_of(encoding.name))
@@ -31,7 +31,7 @@ def check_decoded(table: Table, name: str) -> None:
 def broken_texts(table: Table, name: str) -> tuple[Finding, ...]:
     """The finding about a column of texts. A U+FFFD that a valid file holds is a character like any other."""
     parts = [part for part in _doubtful_parts(table, name) if part[1].lossy]
-    rows = [cells.rows_holding(column, DAMAGE) + start for _source, _encoding, start, column in parts]
+    rows = [_damaged_rows(column) + start for _source, _encoding, start, column in parts]
     return undecodable(np.concatenate(rows), parts[0][1].name) if parts else ()
 
 
@@ -44,6 +44,10 @@ def undecodable(rows: Ints, encoding: str) -> tuple[Finding, ...]:
         len(rows),
     ).format(count=len(rows), encoding=title_of(encoding))
     return (Finding("undecodable-bytes", text, documents=Selection(_("Documents with broken bytes"), lambda: rows)),)
+
+
+def _damaged_rows(column: cells.Column) -> Ints:
+    return np.flatnonzero(pc.match_substring_regex(column, DAMAGE))  # far quicker than `match_substring`
 
 
 def _doubtful_parts(table: Table, name: str) -> list[tuple[TextSource, Encoding, int, cells.Column]]:

@@ -110,11 +110,15 @@ class File:
     def text(self) -> str:
         return "".join(block.decode() for block in self.line_blocks())
 
-    def lines(self) -> pa.ChunkedArray:
-        """Every line, the blank ones too. As to the tools that write such files, a lone return ends no line."""
+    def first_lines(self, most: int = 20) -> list[str]:
+        """The first lines that are not blank, to tell a format by."""
+        return [line.strip() for line in self.head.split("\n") if line.strip()][:most]
+
+    def lines(self) -> pa.Array:
+        """Every line, trimmed, blank or not. As to the tools that write such files, a lone return ends no line."""
         blocks = self.line_blocks(keep_returns=b"\n" in self.start)
-        pieces = (pc.split_pattern(pa.array([block[:-1]], pa.string()), "\n").flatten() for block in blocks)
-        return pa.chunked_array(list(pieces), pa.string())
+        pieces = (pc.split_pattern(pa.array([block[:-1]], pa.large_string()), "\n").flatten() for block in blocks)
+        return pc.ascii_trim_whitespace(pa.chunked_array(list(pieces), pa.large_string())).combine_chunks()
 
     def line_blocks(self, keep_returns: bool = False) -> Iterator[bytes]:
         """The text as UTF-8, some megabytes of whole lines at a time. Every line ends in a line feed."""
