@@ -4,6 +4,7 @@ Needs the `benchmark` extra, Linux or macOS, and for the part `scaling` 2 GB of 
 """
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -138,6 +139,8 @@ def folders():
 PARTS = {part.__name__: part for part in (peers, scaling, many_classes, statistics_cost, folders)}
 
 if __name__ == "__main__":
+    for package in ("core", "gui"):  # as installing does, and has done for the peers
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     parser.add_argument("--rounds", type=int, default=3)
