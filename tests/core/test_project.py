@@ -398,6 +398,8 @@ def test_no_acknowledged_decision_is_lost_when_the_process_is_killed(tmp_path):
                 try:
                     print(life, file=reviewer.stdin, flush=True)
                     assert reviewer.stdout.readline() == "ready\n"
+                    if life % 2:  # however slow the disk, some are killed after a decision
+                        acknowledged.add(reviewer.stdout.readline().strip())
                     time.sleep(chance.uniform(0, 0.03))
                 finally:
                     reviewer.kill()

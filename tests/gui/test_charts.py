@@ -58,7 +58,7 @@ def test_a_chart_is_saved_at_the_size_asked_for_with_letters_of_that_size_and_no
         assert pdf[0].get_size() == pytest.approx((360, 145), abs=1)
         text = pdf[0].get_textpage()
         assert text.get_text_range().split() == ["sport", "1"]
-        letters = next(pdf[0].get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT]))
+        *_others, letters = pdf[0].get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT])
         size = pypdfium2.raw.FPDFText_GetFontSize(text, 0) * letters.get_matrix().a
         assert size == pytest.approx(11, abs=0.1)
 

@@ -62,9 +62,10 @@ def test_charts_are_vectors_and_chinese_is_selectable(qapp, tmp_path):
 def test_a_long_table_continues_under_its_header_and_stays_within_the_margins(qapp, tmp_path):
     names = [f"class-{number:03}" for number in range(90)]
     PdfReport(report_on(names, ["metrics"])).save(path := tmp_path / "r.pdf")
-    with_rows = [page for page in pages_of(path) if "Class Gold Precision" in page]
+    # Without spaces: with some fonts, PDFium takes a page full of rows for vertical writing.
+    with_rows = [text for page in pages_of(path) if "ClassGoldPrecision" in (text := "".join(page.split()))]
     assert len(with_rows) >= 3
-    assert all(f"{name} 4 " in " ".join(" ".join(with_rows).split()) for name in names)
+    assert all(f"{name}4" in "".join(with_rows) for name in names)
     pixels = pixels_of(path)
     assert (pixels[:, :, :18] == 255).all()
     assert (pixels[:, :, -18:] == 255).all()
