@@ -39,7 +39,6 @@ class ReviewControls(QObject):
             row(button(_("Classes…"), self.classes.trigger), button(_("Make splits…"), self.splits.trigger))
         )
         self.annotators = AnnotatorActions(state, window)
-        self.read_annotations = self.annotators.read
 
         self.export_menu = QMenu(_("Export an&d import"), self._window)
         self._corpus = make_action(self, _("Export the corrected corpus…"), self.exports.corpus)
