@@ -10,10 +10,10 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
     """Division in which 0/0 is quietly NaN: undefined, never zero."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.true_divide(numerator, denominator, dtype=np.float64)
+    return np.true_divide(numerator, denominator, dtype=np.float64)
 
 
 def run_starts(ordered: NDArray[Any]) -> Bools:
