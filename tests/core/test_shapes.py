@@ -214,3 +214,51 @@ def test_figures_under_a_table_are_no_documents(tmp_path):
 def test_scores_of_a_class_that_is_called_y(tmp_path):
     result = loaded(tmp_path, "id,x,y\n1,0.2,0.8\n2,0.7,0.3\n", corpus="id,label\n1,y\n2,x\n")
     assert len(result.models[0].scores.columns) == 2
+
+
+PAIRS = [(TEXTS[n // 3], TEXTS[-n - 1], LABELS[n]) for n in range(24)]
+
+
+def pairs(header, rows=PAIRS):
+    return header + "".join("\t".join(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("header", ["text_a\ttext_b\tlabel\n", "premise\thypothesis\tlabel\n", "句子1\t句子2\t标签\n"])
+def test_both_sentences_of_a_pair_are_its_text(tmp_path, header):
+    result = loaded(tmp_path, corpus=("a.tsv", pairs(header)))
+    assert not result.models
+    assert result.corpus.texts.take(np.arange(24)) == [f"{first} ‖ {second}" for first, second, _label in PAIRS]
+
+
+def test_pairs_are_joined_on_both_sentences(tmp_path):
+    answers = ("p.tsv", pairs("sentence1\tsentence2\tprediction\n", PAIRS[::-1]))
+    assert predicted(loaded(tmp_path, answers, corpus=("a.tsv", pairs("sentence1\tsentence2\tlabel\n")))) == LABELS
+
+
+def test_a_reason_is_no_part_of_the_text(tmp_path):
+    assert (
+        loaded(tmp_path, corpus=("a.tsv", pairs("text\treason\tlabel\n"))).corpus.texts.take(np.arange(1)) == TEXTS[:1]
+    )
+
+
+def test_a_few_common_values_do_not_make_classes_of_the_rest(tmp_path):
+    content = "text,label\n" + "".join(f"line {n},{6666 if n % 3 else 10000 + n}\n" for n in range(900))
+    assert refusal(tmp_path, corpus=content).question.option == "exact_labels"
+    assert len(loaded(tmp_path, corpus=content, exact_labels=True).classes) == 301
+
+
+def test_two_versions_of_a_label_are_asked_about(tmp_path):
+    content = "text,label0,label1\n" + "".join(f"line {n},{n % 2},{n % 3 % 2}\n" for n in range(24))
+    assert refusal(tmp_path, corpus=content).question.choices == ("label0", "label1")
+    assert not loaded(tmp_path, corpus=content, gold="label1").multi_label
+
+
+def test_a_file_that_training_lacks_is_no_class(tmp_path):
+    content = "sentence\tfine\n" + lines("{text}\t{label}")
+    files = dict.fromkeys(["in_domain_train.tsv", "in_domain_dev.tsv", "out_of_domain_dev.tsv"], content)
+    assert set(opened(tmp_path, files).classes) == set(CLASSES)
+
+
+def test_rows_in_json_may_repeat_their_texts(tmp_path):
+    rows = [[f"line number {n % 200}", CLASSES[n % 3]] for n in range(400)]
+    assert set(opened(tmp_path, {"a.json": json.dumps(rows)}).classes) == set(CLASSES)

@@ -27,6 +27,7 @@ from evenpoint.readers.columns.roles import holds_scores
 ENOUGH_LABELS = 50  # documents; fewer may all differ by chance
 ENOUGH_LINES = 20  # the same, where not even a header says that they are labels
 ENOUGH_TO_DOUBT = 20  # documents; fewer may all be predicted rightly
+MANY_SINGLE = 200  # classes of one document each; fewer may be the tail of a real scheme
 TABLE_ROWS = 20
 MOST_LABELS = 100  # of a typical document
 _JOINERS = ("##", "||", "/", "+", "&", "@", "$", "\\", " ", "_", "-")
@@ -84,18 +85,23 @@ def _check_classes(file: RoleTable, corpus: Corpus, column: str) -> None:
     guessed = is_unnamed(column) and not file.reading.gold
     if len(corpus) < ENOUGH_LINES or (len(corpus) < ENOUGH_LABELS and not guessed):
         return
-    once = np.count_nonzero(np.bincount(codes) == 1) / len(codes)
+    alone = np.flatnonzero(np.bincount(codes) == 1)
+    single = len(alone)
     some = [corpus.classes[code] for code in codes[:: len(codes) // _SAMPLE + 1]]
     sentences = [name for name in some if reads_as_sentence(name.rpartition(LEVEL_SEPARATOR)[2])]
     enough = np.count_nonzero(corpus.gold.per_document) >= ENOUGH_LABELS
-    if once > (0.5 if enough else 0.9) and len(codes) >= ENOUGH_LINES:
+    # A few common values, such as `null()` among dialogue acts, can hide that the rest hardly ever recur.
+    scattered = not (corpus.multi_label and corpus.texts) and single > max(MANY_SINGLE, len(corpus.classes) / 2)
+    if scattered or (single / len(codes) > (0.5 if enough else 0.9) and len(codes) >= ENOUGH_LINES):
+        example = corpus.classes[alone[0]]
         cause = N_("{file}: most labels in “{column}” occur only once, such as “{label}”, so they are no classes.")
     elif enough and len(sentences) * 2 > len(some):
+        example = sentences[0]
         cause = N_("{file}: the labels in “{column}” read like sentences, such as “{label}”, so they are no classes.")
     else:
         return
     others = tuple(name for name in file.table.columns if name != column and _could_be_labels(file, name))
-    text = _(cause).format(file=file.path, column=column, label=cells.shortened((sentences or some)[0]))
+    text = _(cause).format(file=file.path, column=column, label=cells.shortened(example))
     kept = _("If they are classes after all, use --exact-labels.")
     if others:
         remedy, question = _("Name the column of gold labels with --gold."), Question("gold", file.path, others)
@@ -222,7 +228,7 @@ def empty_refusal(file: RoleTable, columns: Sequence[str], others: bool) -> Refu
 def unused_columns(file: RoleTable, used: Collection[str], holds_classes: Callable[[str], bool]) -> list[Finding]:
     """Names the columns of classes or scores that no figure comes from, unless the user has set them aside."""
     roles = file.roles
-    skipped = {*used, *file.reading.ignored, roles.id, file.text_column, roles.split}
+    skipped = {*used, *file.reading.ignored, roles.id, *file.text_columns, roles.split}
     names = [
         name
         for name, column in file.table.columns.items()

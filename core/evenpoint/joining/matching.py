@@ -164,6 +164,9 @@ class Matcher:
         alone = len(self.file.table.columns) == 1 and not self.file.table.scores  # then they are answers
         if self.corpus.texts is None or texts is None or (alone and column is not None):
             return None
+        ours, theirs = self.corpus.whole_texts, self.file.whole_texts
+        if ours and theirs and len(self.corpus.text_columns) == len(self.file.text_columns) > 1:
+            return text_keys(ours), text_keys(theirs)
         return text_keys(self.corpus.texts), text_keys(texts)
 
     def _on_keys(self, on: Literal["id", "text"], ours: pa.ChunkedArray, theirs: pa.ChunkedArray) -> Match:

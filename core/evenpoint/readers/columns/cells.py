@@ -107,13 +107,7 @@ def may_hold(chunk: pa.Array, marks: tuple[bytes, ...]) -> bool:
 
 
 def rows_holding(column: pa.ChunkedArray, mark: str) -> Ints:
-    found, start = [np.empty(0, dtype=np.int64)], 0
-    for chunk in column.chunks:
-        step()
-        if may_hold(chunk, (mark.encode(),)):
-            found.append(np.flatnonzero(pc.match_substring(chunk, mark)) + start)
-        start += len(chunk)
-    return np.concatenate(found)
+    return np.flatnonzero(pc.match_substring(column, mark))
 
 
 def distinct(column: Column) -> tuple[pa.Array, Ints]:

@@ -19,7 +19,7 @@ from evenpoint.data.labels import Labels
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
-from evenpoint.readers.columns.names import hints_at_labels, is_metadata, is_unnamed, is_votes, plain, subject_of
+from evenpoint.readers.columns.names import VOTES, are_halves, hints_at_labels, is_metadata, is_unnamed, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes
 
@@ -63,7 +63,7 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
         gold,
         multi_label=several,
         ids=None if file.ids is None else pd.Series(file.ids, dtype="str"),
-        texts=file.texts,
+        texts=file.whole_texts,
         splits=file.splits,
         source=file.table.source,
         findings=file.findings + _doubts(file, column, bool(vocabulary.names)),
@@ -82,9 +82,8 @@ def _doubts(file: RoleTable, column: str | None, labelled: bool) -> tuple[Findin
         text = _("The column “{column}” of {file} was taken for the labels, as the only one that holds classes.")
     else:
         return ()
-    return (
-        Finding("label-guessed" if labelled else "no-labels", text.format(file=file.path.name, column=column), "info"),
-    )
+    code = "label-guessed" if labelled else "no-labels"
+    return (Finding(code, text.format(file=file.path.name, column=column), "info"),)
 
 
 def _withheld_splits(file: RoleTable, written: LabelColumn) -> Bools:
@@ -102,15 +101,13 @@ def _withheld_splits(file: RoleTable, written: LabelColumn) -> Bools:
 
 def has_labels(file: RoleTable) -> bool:
     """Whether any column could hold labels."""
-    roles = file.roles
-    return bool(
-        roles.gold or roles.label or indicator_columns(file) or any(map(hints_at_labels, _label_candidates(file)))
-    )
+    named = file.roles.gold or file.roles.label
+    return bool(named or indicator_columns(file) or any(map(hints_at_labels, _label_candidates(file))))
 
 
 def _label_candidates(file: RoleTable) -> list[str]:
     """The columns without a role that hold what could be classes."""
-    taken = {*file.roles.taken, file.text_column, *file.reading.ignored}
+    taken = {*file.roles.taken, *file.text_columns, *file.reading.ignored}
     return [
         name
         for name, column in file.table.columns.items()
@@ -126,11 +123,12 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     indicators = indicator_columns(file).values()
     found = _label_candidates(file)
     others = [name for name in found if name not in indicators]
-    # Among columns of 0 and 1, `emotion` is a class like the rest, but `final_label` is not.
+    # Among columns of 0 and 1, `emotion` is a class like the rest, but `final_label` is not, nor two versions of one.
     labels = [name for name in found if name in indicators and "label" in name.lower()]
+    labels = labels if len(labels) == 1 or (len(labels) == 2 and are_halves(*labels)) else []
     if named:
         found = [named, *found]
-    elif hinted := [name for name in others if hints_at_labels(name)] or labels[: len(labels) == 1]:
+    elif hinted := [name for name in others if hints_at_labels(name)] or labels:
         found = hinted
     elif len(indicators) > 2 * len(others) or file.roles.predicted or file.roles.score:
         found = []
@@ -141,7 +139,7 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
 
 def _may_be_a_subject(file: RoleTable, name: str) -> bool:
     """In corpora of stance or abuse, `target` and `topic` say what a text is about, and another column judges it."""
-    vague = plain(name) in ("target", "topic") and name not in file.table.roles
+    vague = folded(name) in ("target", "topic") and name not in file.table.roles
     return vague and not all(map(cells.is_number, cells.sample(file.table.columns[name], 40)))
 
 
@@ -157,9 +155,8 @@ def short_name(file: RoleTable) -> str:
 
 def gold_column(file: RoleTable) -> str | None:
     """The column whose name or place says that it holds the labels. Asks if several do."""
-    if file.roles.rivals:
-        cause = _("{file}: any of the columns {columns} could hold the gold labels.")
-        raise _ask_for_gold(file, cause, file.roles.rivals)
+    if rivals := file.roles.rivals:
+        raise _ask_for_gold(file, _("{file}: any of the columns {columns} could hold the gold labels."), rivals)
     return file.roles.gold or file.roles.label
 
 
@@ -195,7 +192,7 @@ def indicator_columns(file: RoleTable) -> dict[str, str]:
         for name, column in columns.items()
         if name not in file.roles.taken and name not in file.reading.ignored and not is_unnamed(name)
         if not subject_of(name, "score") and not subject_of(name, "predicted") and _indicates(column)
-        if not is_votes(name) and not name.startswith("_")
+        if not VOTES.search(name) and not name.startswith("_")
     }
     marked = {label: name for name, label in found.items() if label}
     return marked if len(marked) > 1 else {name: name for name in found if len(found) > 1}

@@ -34,7 +34,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
         r"texts?|文本",
         r"sentences?|contents?|document|body|(?:full|raw|input|comment|review|tweet|document)text|文本内容|内容|內容|正文|句子|文章",
         r"reviews?|comments?|tweets?|message|utterance|query|question|transcript|abstract|article|input|doc|评论(?:内容)?|文档|问题|摘要",
-        r"title|headline|description|sentence1|texta|(?:doc)?tokens?|标题|標題",
+        r"title|headline|description|sentence1|texta|premise|(?:doc)?tokens?|标题|標題",
     ),
     "split": (r"split|datasplit|划分|数据划分|数据集划分", r"set|subset|partition|dataset|数据集|集合"),
     "annotator": (r"(?:annotator|rater|coder|labell?er|worker)(?:id|name)?|标注者|标注员|标注人|標註者",),
@@ -46,7 +46,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "predicted": (
         rf"(?:y|model|{_LABEL}|{_LABEL_ZH})?(?:{_PREDICTED})(?:{_LABEL}|{_LABEL_ZH})?|yhat"
         rf"|(?:模型|机器)(?:输出|{_LABEL_ZH})|分类结果",
-        r"(?:model)?output|guess|hypothesis|system",
+        r"(?:model)?output|guess|system",
     ),
     "label": (
         r"labels?|标签|標籤",
@@ -70,8 +70,9 @@ _METADATA = re.compile(
     r"(?i)(?<![a-z])(?:source|date|time|year|batch|fold|run|lang|language|author|user|remarks?|notes?|length|len)(?![a-z])"
     r"|来源|日期|时间|年份|批次|语言|作者|用户|备注|长度"
 )
-_ANNOTATOR = re.compile(r"(?i)ann?otator|rater|coder|标注[员者人]")
+VOTES = re.compile(r"(?i)ann?otator|rater|coder|标注[员者人]")  # the 0 and 1 in `rater2` mark no class
 ENDS_IN_ID = re.compile(r"(?:[\W_]id|Id|ID|编号)$")
+_HALF = re.compile(r"premise|hypothesis|first|second|left|right|pair|前提|假设|[ab一二\d]")
 _COPY = re.compile(r" \(\d+\)$")
 
 
@@ -129,9 +130,9 @@ def is_metadata(name: str) -> bool:
     return bool(_METADATA.search(name) or is_key or name.startswith("_")) or role_named(name) == "annotator"
 
 
-def is_votes(name: str) -> bool:
-    """Whether a column is one annotator's, as `rater2` is, so that its 0 and 1 mark no class."""
-    return bool(_ANNOTATOR.search(name))
+def are_halves(name: str, other: str) -> bool:
+    """Whether two names differ only as those of a pair's sentences do: `text_a` and `text_b`, or `#1` and `#2`."""
+    return _HALF.sub("", plain(name)) == _HALF.sub("", plain(other))
 
 
 def without_copy_mark(name: str) -> str:

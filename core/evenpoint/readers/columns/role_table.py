@@ -18,8 +18,8 @@ from evenpoint.data.splits import in_split_order, split_of
 from evenpoint.data.texts import TextColumn, Texts
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, counts_from_one, read_label_column
-from evenpoint.readers.columns.names import find_column, subject_of, without_copy_mark
-from evenpoint.readers.columns.roles import Roles, likely_text, roles_of
+from evenpoint.readers.columns.names import are_halves, find_column, is_unnamed, subject_of, without_copy_mark
+from evenpoint.readers.columns.roles import Roles, are_prose, are_texts, likely_text, roles_of
 from evenpoint.readers.io.decoded import broken_texts, check_decoded
 from evenpoint.readers.table import Table
 
@@ -99,6 +99,25 @@ class RoleTable:
     @cached_property
     def texts(self) -> Texts | None:
         return TextColumn(cells.strings(self.table.columns[self.text_column])) if self.text_column else self.table.texts
+
+    @cached_property
+    def text_columns(self) -> list[str]:
+        """The text's column, and the other sentence's where a document is a pair."""
+        text, skipped = self.text_column, {*self.roles.taken, *self.reading.ignored}
+        fits = are_prose if is_unnamed(text or "") else are_texts
+        return [
+            name
+            for name, column in self.table.columns.items()
+            if name == text or (text and name not in skipped and are_halves(name, text) and fits(cells.sample(column)))
+        ]
+
+    @cached_property
+    def whole_texts(self) -> Texts | None:
+        """Pairs that share one sentence are different documents."""
+        if len(self.text_columns) < 2:
+            return self.texts
+        halves = [cells.trimmed(self.table.columns[name]) for name in self.text_columns]
+        return TextColumn(pc.binary_join_element_wise(*halves, pa.scalar(" ‖ ", pa.large_string())))
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

@@ -255,11 +255,8 @@ def _variety(given: list[str]) -> float:
 
 def _are_index_sets(given: list[str]) -> bool:
     """Beside `2`, `1,2` is two labels and no fraction."""
-    return (
-        all(map(_INDEX_SET.fullmatch, given))
-        and sum(map(str.isdecimal, given)) * 3 > len(given) > 3
-        and max(given) >= "2"
-    )
+    many_whole = sum(map(str.isdecimal, given)) * 3 > len(given) > 3
+    return many_whole and all(map(_INDEX_SET.fullmatch, given)) and max(given) >= "2"
 
 
 def _are_keys(given: list[str]) -> bool:

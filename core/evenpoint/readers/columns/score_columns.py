@@ -11,15 +11,7 @@ from evenpoint.base.i18n import _
 from evenpoint.base.spelling import index_in
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import coded_classes
-from evenpoint.readers.columns.names import (
-    is_known,
-    is_unnamed,
-    plain,
-    role_named,
-    role_of,
-    subject_of,
-    without_copy_mark,
-)
+from evenpoint.readers.columns.names import is_known, is_unnamed, plain, role_named, subject_of, without_copy_mark
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_flags, holds_scores
 
@@ -63,8 +55,7 @@ def score_columns(
         return {"": ScoreColumns(dict(zip(_matrix_classes(file), roles.score, strict=True)))}
     chosen = [name for name in roles.score if any(plain(name) == plain(asked) for asked in file.reading.score)]
     taken = {*roles.taken.difference(roles.score, roles.predicted), *predicted, *used, *file.reading.ignored}
-    free = chosen or [name for name in table.columns if name not in taken and not cells.is_list(table.columns[name])]
-    free = chosen or [name for name in free if not _holds_vectors(table.columns[name])]
+    free = chosen or [name for name in table.columns if name not in taken and not _holds_vectors(table.columns[name])]
     models = {model_name(name).lower() for name in predicted}
     forms = _group_by_form(file, free, is_class, models)
 
@@ -78,13 +69,10 @@ def score_columns(
             model.by_class = columns
     rest = [name for name in free if not any(name in columns.values() for columns in forms.values())]
     if chosen:
-        named = {model_name(name) if len(chosen) > 1 else "": ScoreColumns(lone=name) for name in rest}
-        return _in_order(file, found | named)
-    return _in_order(file, _with_lone_scores(file, found, rest, models, two_classes))
-
-
-def _in_order(file: RoleTable, found: dict[str, ScoreColumns]) -> dict[str, ScoreColumns]:
-    order = {name: at for at, name in enumerate(dict.fromkeys([*file.roles.score, *file.table.columns]))}
+        found |= {model_name(name) if len(chosen) > 1 else "": ScoreColumns(lone=name) for name in rest}
+    else:
+        found = _with_lone_scores(file, found, rest, models, two_classes)
+    order = {name: at for at, name in enumerate(dict.fromkeys([*roles.score, *table.columns]))}
     return dict(sorted(found.items(), key=lambda item: min(order[name] for name in item[1].columns)))
 
 
@@ -123,7 +111,7 @@ def _words(form: Form) -> list[str]:
 
 
 def _model_in(form: Form) -> str:
-    return "_".join(word for word in _words(form) if not role_of(word) and word not in ("pr", "of", "is"))
+    return "_".join(word for word in _words(form) if not role_named(word) and word not in ("pr", "of", "is"))
 
 
 def _has_role_word(form: Form, role: str) -> bool:
@@ -181,7 +169,7 @@ def _other_classes(
     others = {
         label: name
         for label, name in alike.items()
-        if label.lower() not in _SUMMARIES and not (is_known(name) if form == _BARE else role_of(name))
+        if label.lower() not in _SUMMARIES and not (is_known(name) if form == _BARE else role_named(name))
     }
     for more in (others, alike):
         if more and _sum_to_one(file, [*columns.values(), *more.values()]):
@@ -234,7 +222,7 @@ def _with_lone_scores(
 
 
 def _holds_vectors(column: cells.Column) -> bool:
-    return not cells.is_float(column) and cells.sample(column, 8)[0].startswith("[")
+    return cells.is_list(column) or (not cells.is_float(column) and cells.sample(column, 8)[0].startswith("["))
 
 
 def _holds_numbers(file: RoleTable, name: str) -> bool:

@@ -77,12 +77,8 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
         cut = _dialect_with([line.strip() for line in lines] if separator == " " else lines, separator, suffix, reading)
         if _even_share(cut) < 1 and (bare := _with_unquoted_texts(lines, separator, reading)) and separator != " ":
             return bare
-        even = _even_share(cut) > (0.9 if separator != " " else 0.999)
-        return (
-            cut
-            if even or (cut.heading.known and separator != " ")
-            else _dialect_with(lines, WHOLE_LINES, suffix, reading)
-        )
+        fits = _even_share(cut) == 1 if separator == " " else _even_share(cut) > 0.9 or cut.heading.known
+        return cut if fits else _dialect_with(lines, WHOLE_LINES, suffix, reading)
     if lines and (stated := _STATED.fullmatch(lines[0])) and stated[1] != '"':
         return _dialect_with(["", *lines[1:]], stated[1], suffix, reading)
     whole = _dialect_with(lines, WHOLE_LINES, suffix, reading)

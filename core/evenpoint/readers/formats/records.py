@@ -130,9 +130,8 @@ def _as_record(item: Any) -> dict[str, Any]:
 
 def _are_documents(values: list[Any]) -> bool:
     """Texts, unlike labels, hardly ever repeat."""
-    return (
-        are_all(values, str) and len(values) >= 6 and are_texts(values[:200]) and len(set(values)) > 0.8 * len(values)
-    )
+    some = values[:200]
+    return are_all(values, str) and len(some) >= 6 and are_texts(some) and len(set(some)) > 0.8 * len(some)
 
 
 def _inner_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:

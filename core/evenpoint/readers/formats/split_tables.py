@@ -99,7 +99,10 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
     usual = Counter(map(suffix_of, names)).most_common(1)[0][0]
     classes = classes_by_name([name for name in names if suffix_of(name) == usual])
     findings: tuple[Finding, ...] = ()
-    if classes and _are_texts_alone(list(map(opened, classes))):
+    tested = {label for name, label in classes.items() if label and _split_in(name) in ("dev", "test")}
+    trained = {label for name, label in classes.items() if _split_in(name) == "train"}
+    # `out_of_domain_dev` beside `in_domain_train` is no class.
+    if classes and (not trained or tested <= trained) and _are_texts_alone(list(map(opened, classes))):
         texts = {name: opened(name, WHOLE_LINES) if has_labels(opened(name)) else opened(name) for name in classes}
         parts = [(name, _labelled(file, classes[name])) for name, file in texts.items()]
         text = _("The classes are the names of the files, and each line or row is a document: {files}.")
