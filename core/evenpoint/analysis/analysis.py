@@ -32,7 +32,9 @@ from evenpoint.metrics.thresholds import Aim
 
 
 class Analysis:
-    """Settings that do not fit the data are refused at once. Figures are computed when first asked for.
+    """An evaluation under some settings.
+
+    Settings that do not fit the data are refused at once. Figures are computed when first asked for.
 
     Whatever an earlier analysis with the same `cache` has computed from the same values is taken over.
     """

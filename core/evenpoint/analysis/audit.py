@@ -11,7 +11,10 @@ from evenpoint.data.texts import NO_TEXT
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """Rows of the corpus, ascending unless they are grouped by text."""
+    """The copies, contradictions and leaks among a corpus's texts.
+
+    Each is given as rows of the corpus, ascending unless they are grouped by text.
+    """
 
     duplicates: Ints  # every document whose text another has too; copies are adjacent
     conflicting: Ints  # the labelled copies of each text whose copies differ in their labels; copies are adjacent

@@ -67,7 +67,10 @@ def check_up(analysis: Analysis) -> "Checkup | None":
 
 
 class Checkup:
-    """Of the whole corpus. What needs the built-in model is None or empty without it."""
+    """What reading the whole corpus's texts shows.
+
+    What needs the built-in model is None or empty without it.
+    """
 
     def __init__(self, corpus: Corpus, classes: tuple[str, ...], opinion: Model | None) -> None:
         assert corpus.texts is not None
@@ -113,10 +116,8 @@ class Checkup:
         classes = len(self.corpus.classes)
         places, gold, taken = entries(evaluation.gold, predicted, len(self._classes))
         errors = (gold != taken) & (np.maximum(gold, taken) < classes)
-        rows, keys = (
-            evaluation.rows[places[errors]],
-            pair_keys(np.minimum(gold, taken), np.maximum(gold, taken))[errors],
-        )
+        rows = evaluation.rows[places[errors]]
+        keys = pair_keys(np.minimum(gold, taken), np.maximum(gold, taken))[errors]
         pairs, counts = np.unique(keys, return_counts=True)
         sizes = self.corpus.gold.per_class(classes)
         shares = counts / (sizes[pairs >> 32] + sizes[pairs & 0xFFFFFFFF])

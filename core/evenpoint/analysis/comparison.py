@@ -75,7 +75,10 @@ class Pair:
 
 
 class Comparison:
-    """Of one system or more. Arrays run over `systems` or over `pairs`, with NaN where a figure or test is lacking."""
+    """Ranks one system or more, and tests their differences.
+
+    Arrays run over `systems` or over `pairs`, with NaN where a figure or test is lacking.
+    """
 
     def __init__(self, results: Sequence[Result], wanted: Metric, insist: bool = False) -> None:
         self.results, self.wanted, self._insist = results, wanted, insist

@@ -20,7 +20,7 @@ _PARTS = {"tp": (True, True), "fp": (False, True), "fn": (True, False), "tn": (F
 
 
 class ThresholdStudy:
-    """Only for a class that `can_be_studied`."""
+    """Tries out thresholds for one class that `can_be_studied`."""
 
     def __init__(self, analysis: Analysis, result: Result, code: int) -> None:
         assert result.model.scores

@@ -137,10 +137,8 @@ def _of_texts(evaluation: Evaluation, tested: Ints) -> Iterator[_Candidates]:
         yield _Candidates(documents, terms.of(rows), lambda t: Condition(TEXT, "~", spell(texts, terms.words_of(t))))
     if fields[LENGTH].holds == "numbers":
         lengths = texts.profile.lengths[rows]
-        below, above = (
-            _round_quantiles(lengths, (0.05, 0.1, 0.25, 0.5)),
-            _round_quantiles(lengths, (0.5, 0.75, 0.9, 0.95)),
-        )
+        below = _round_quantiles(lengths, (0.05, 0.1, 0.25, 0.5))
+        above = _round_quantiles(lengths, (0.5, 0.75, 0.9, 0.95))
         bands = [*(Condition(LENGTH, "<", str(n)) for n in below), *(Condition(LENGTH, ">", str(n)) for n in above)]
         documents, slices = np.nonzero(np.hstack([lengths[:, None] < below, lengths[:, None] > above]))
         yield _Candidates(documents, slices, bands.__getitem__)

@@ -33,7 +33,10 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Every document of the source has a row, the unlabelled ones too, so that a row always leads back to it."""
+    """Documents with their labels, texts and splits.
+
+    Every document of the source has a row, the unlabelled ones too, so that a row always leads back to it.
+    """
 
     name: str
     classes: tuple[str, ...]  # in natural order

@@ -53,7 +53,10 @@ class Model:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """All models answer the same documents. With no model, those are all the labelled documents."""
+    """A corpus joined with its models' predictions.
+
+    All models answer the same documents. With no model, those are all the labelled documents.
+    """
 
     corpus: Corpus
     rows: Ints  # each evaluated document's row in the corpus, ascending; repeats only across runs

@@ -48,7 +48,7 @@ class InUse(Refusal):
 
 
 class ProjectFile:
-    """Holds its file locked until closed. The system lifts the lock if the program dies."""
+    """The file of saved work, locked until it is closed. The system lifts the lock if the program dies."""
 
     def __init__(self, path: Path) -> None:
         """Open saved work. Nothing is written until it has been checked and read whole."""

@@ -17,7 +17,10 @@ SIMILAR_SHOWN = 160  # characters of each
 
 @dataclass(frozen=True)
 class Hints:
-    """All empty where the corpus has too few labels to tell, or too many texts to read unasked."""
+    """What the rest of the corpus says about one document.
+
+    All empty where the corpus has too few labels to tell, or too many texts to read unasked.
+    """
 
     for_label: Spans = ()
     for_suggestion: Spans = ()

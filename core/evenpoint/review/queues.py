@@ -16,7 +16,10 @@ from evenpoint.review.queue import Queue
 
 @dataclass(frozen=True)
 class QueueKind:
-    """`make` is given the analysis before any decision and the source corpus; or else the annotations."""
+    """A row of the table of queues.
+
+    `make` is given the analysis before any decision and the source corpus; or else the annotations.
+    """
 
     title: str
     make: Callable[..., Queue]

@@ -36,10 +36,8 @@ class HeatMapView(HeatMapDrawing):
             around = QPointF((column - view.left()) / view.width(), (row - view.top()) / view.height())
         width = min(max(rounded(view.width() / factor), 2), self._whole.width())
         height = min(max(rounded(view.height() / factor), 2), self._whole.height())
-        left, top = (
-            view.left() + (view.width() - width) * around.x(),
-            view.top() + (view.height() - height) * around.y(),
-        )
+        left = view.left() + (view.width() - width) * around.x()
+        top = view.top() + (view.height() - height) * around.y()
         self._move_to(QRect(round(left), round(top), width, height))
 
     def cell_rect(self, row: int, column: int) -> QRectF:

@@ -114,12 +114,10 @@ class HeatMapDrawing(ChartView[HeatMap]):
             seen = np.flatnonzero(
                 (rows >= view.top()) & (rows <= view.bottom()) & (columns >= view.left()) & (columns <= view.right())
             )
-            rows, columns, shade, values = (
-                rows[seen] - view.top(),
-                columns[seen] - view.left(),
-                shade[seen],
-                values[seen],
-            )
+            rows = rows[seen] - view.top()
+            columns = columns[seen] - view.left()
+            shade = shade[seen]
+            values = values[seen]
         if len(shade) > (20_000 if self.theme.paper else 900) or min(layout.cell_width, layout.cell_height) < 2:
             pixels = int(layout.area.height() / 2) or 1, int(layout.area.width() / 2) or 1
             pixmap = raster(rows, columns, shade, (view.height(), view.width()), pixels)
@@ -181,18 +179,14 @@ class HeatMapDrawing(ChartView[HeatMap]):
         self._turned(painter, title, -90, block.row_title, 300, CENTRE, self.text_size, "muted", bold=True)
 
     def _draw_columns(self, painter: QPainter, layout: _Layout) -> None:
-        block, theme, area, size = (
-            self.block,
-            self.theme,
-            layout.area,
-            self._size(min(layout.cell_width, layout.cell_height)),
-        )
+        block = self.block
+        theme = self.theme
+        area = layout.area
+        size = self._size(min(layout.cell_width, layout.cell_height))
         for column in _spaced(self.view.left(), self.view.width(), layout.cell_width, size):
             cell, name = layout.cell(0, column - self.view.left()), block.column_names[column]
-            head, foot = (
-                QRectF(cell.left(), area.top() - 20, cell.width(), 20),
-                QPointF(cell.center().x(), area.top() - 5),
-            )
+            head = QRectF(cell.left(), area.top() - 20, cell.width(), 20)
+            foot = QPointF(cell.center().x(), area.top() - 5)
             if layout.heads == "level":
                 write(painter, theme, head.adjusted(2, 0, -2, 0), name, CENTRE, self.text_size)
             elif layout.heads == "slanted":

@@ -47,10 +47,8 @@ class JoinPane(QScrollArea):
             self.by: titled(_("Column of runs or folds"), self.by),
             self.answers: titled(_("An answer that names several classes"), self.answers),
         }
-        self._lines, self._mapping = (
-            column(label(_("Predictions that are no class"), "aside", wrap=True), spacing=5),
-            QWidget(),
-        )
+        self._lines = column(label(_("Predictions that are no class"), "aside", wrap=True), spacing=5)
+        self._mapping = QWidget()
         self._mapping.setLayout(self._lines)
         inside = set_properties(QWidget(), objectName="page")
         inside.setLayout(

@@ -25,7 +25,10 @@ class _Question(Dialog):
 
 
 class ColumnsDialog(_Question):
-    """Either the annotators' columns are ticked, or the three columns of a row per annotation are named."""
+    """Asks which columns hold the annotations.
+
+    Either the annotators' columns are ticked, or the three columns of a row per annotation are named.
+    """
 
     def __init__(
         self,

@@ -27,7 +27,7 @@ Files = Sequence[InputFile]
 
 
 class AnnotatorActions(QObject):
-    """Made here, and placed in the menus and on the Agreement tab."""
+    """The actions on annotations. Made here, and placed in the menus and on the Agreement tab."""
 
     def __init__(self, state: State, window: QWidget) -> None:
         super().__init__(window)

@@ -22,7 +22,7 @@ from evenpoint_gui.widgets.dialogs import Dialog
 
 
 class ReviewControls(QObject):
-    """Made here, and placed by the window."""
+    """The actions and controls of reviewing. Made here, and placed by the window."""
 
     def __init__(self, state: State, files: WorkFiles, window: QWidget) -> None:
         super().__init__(window)

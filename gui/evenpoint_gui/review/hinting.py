@@ -10,7 +10,10 @@ from evenpoint_gui.session.worker import Worker
 
 
 class HintFetcher(QObject):
-    """A new request waits for the running one instead of cancelling it, or a quick reader would never get any."""
+    """Finds a document's hints in the background.
+
+    A new request waits for the running one instead of cancelling it, or a quick reader would never get any.
+    """
 
     def __init__(self, worker: Worker, show: Callable[[Hints], object], parent: QObject) -> None:
         super().__init__(parent)

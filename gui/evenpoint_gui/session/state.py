@@ -29,7 +29,10 @@ Refused = Callable[[Refusal], object]
 
 
 class State(QObject):
-    """`snapshot` is the work as last asked for, and `analysis` what is on show: the next may still be on its way."""
+    """The open work as the window sees it.
+
+    `snapshot` is the work as last asked for, and `analysis` what is on show: the next may still be on its way.
+    """
 
     opened = Signal()  # files were read; `changed` follows if there is a corpus
     not_opened = Signal(Inputs, Refusal)  # the open work is as it was

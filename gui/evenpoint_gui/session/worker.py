@@ -26,7 +26,10 @@ class _Job:
 
 
 class Worker(QObject):
-    """Everything but a job's `work` runs on the GUI thread. A cancelled job calls nothing back."""
+    """Runs jobs on a background thread.
+
+    Everything but a job's `work` runs on the GUI thread. A cancelled job calls nothing back.
+    """
 
     progressed = Signal(str, object)  # what is being done, and how much of it or None
     busy_changed = Signal(bool)

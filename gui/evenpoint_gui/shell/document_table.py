@@ -114,7 +114,10 @@ class _Cells(QStyledItemDelegate):
 
 
 class DocumentTable(QTableView):
-    """Rows can be selected with Shift and Ctrl. The text takes the room that the other columns leave."""
+    """Lists documents.
+
+    Rows can be selected with Shift and Ctrl. The text takes the room that the other columns leave.
+    """
 
     def __init__(self) -> None:
         super().__init__(showGrid=False, wordWrap=False)

@@ -74,10 +74,8 @@ class ExportDialog(Dialog):
         buttons = row(STRETCH, button(_("Cancel"), self.reject), self.save)
         options.setLayout(column(*self._fields, STRETCH, self._about, buttons))
 
-        self.pages, self._scroller = (
-            _Pages(),
-            set_properties(QScrollArea(widgetResizable=True), accessibleName=_("Preview")),
-        )
+        self.pages = _Pages()
+        self._scroller = set_properties(QScrollArea(widgetResizable=True), accessibleName=_("Preview"))
         self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._scroller.setWidget(self.pages)
         self.table, self._table_page, tables = Choice(), Page(state), QWidget()

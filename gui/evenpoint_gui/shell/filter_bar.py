@@ -121,10 +121,8 @@ class ConditionPopup(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._state, self._evaluation, self._fields = state, evaluation, offered_fields(evaluation)
         self.field = Choice([(name, field.title) for name, field in self._fields.items()], width=14)
-        self.operator, self.value = (
-            Choice(width=12),
-            QComboBox(editable=True, minimumContentsLength=18, maxVisibleItems=20),
-        )
+        self.operator = Choice(width=12)
+        self.value = QComboBox(editable=True, minimumContentsLength=18, maxVisibleItems=20)
         self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         for control, name in ((self.field, _("Column")), (self.operator, _("Relation")), (self.value, _("Value"))):

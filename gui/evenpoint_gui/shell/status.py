@@ -14,11 +14,9 @@ class StatusBar(QStatusBar):
     def __init__(self, state: State) -> None:
         super().__init__(sizeGripEnabled=False)
         self._state = state
-        self.join, self.training, self.progress = (
-            ElidedLabel("aside"),
-            Progress(state.background),
-            Progress(state.worker),
-        )
+        self.join = ElidedLabel("aside")
+        self.training = Progress(state.background)
+        self.progress = Progress(state.worker)
         self.cancel = self.progress.cancel
         self.cancel.setShortcut("Esc")
         self.setContentsMargins(14, 0, 8, 0)

@@ -12,7 +12,10 @@ from evenpoint_gui.widgets.controls import ElidedLabel, button, row, set_propert
 
 
 class ReloadBanner(QFrame):
-    """Files are polled, since a watcher loses a file that Excel saves by replacing it."""
+    """Offers to reload a file that has changed.
+
+    Files are polled, since a watcher loses a file that Excel saves by replacing it.
+    """
 
     def __init__(self, state: State) -> None:
         super().__init__()

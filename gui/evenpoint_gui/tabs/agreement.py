@@ -21,7 +21,7 @@ ABOVE_SCORECARDS = 275  # pixels that the sentences, the figures and the notes t
 
 
 class AgreementTab(Tab):
-    """One view at a time: the annotators, the classes or the pairs."""
+    """Shows how far the annotators agree. One view at a time: the annotators, the classes or the pairs."""
 
     def __init__(self, controls: ReviewControls) -> None:
         super().__init__(controls.state)

@@ -18,7 +18,7 @@ Blocks = Callable[[], Sequence[Block]]
 
 
 class Tab(QWidget):
-    """Only the tab in front is kept up to date."""
+    """A row of controls over a page of blocks. Only the tab in front is kept up to date."""
 
     def __init__(self, state: State) -> None:
         super().__init__()

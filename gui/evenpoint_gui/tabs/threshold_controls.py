@@ -23,7 +23,7 @@ _RULES = {
 
 
 class NumberField(QLineEdit):
-    """What is not an allowed number is put back, with a word on what is."""
+    """A field for a number. What is not an allowed number is put back, with a word on what is."""
 
     entered = Signal()
 

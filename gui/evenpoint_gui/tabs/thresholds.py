@@ -34,7 +34,7 @@ LIST_EVERY = 150  # milliseconds, while the threshold moves
 
 
 class ThresholdsTab(Tab):
-    """Three views, each with a bar of its own controls."""
+    """Tries and sets thresholds. Three views, each with a bar of its own controls."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)

@@ -15,7 +15,10 @@ from evenpoint_gui.widgets.controls import STRETCH, Choice, button, label, row, 
 
 
 class UnsureBar(QWidget):
-    """A threshold is tried by dragging or typing, and changes the exports only once it is applied."""
+    """The controls for abstaining.
+
+    A threshold is tried by dragging or typing, and changes the exports only once it is applied.
+    """
 
     def __init__(self, state: State) -> None:
         super().__init__()

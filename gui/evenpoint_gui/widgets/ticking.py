@@ -46,10 +46,8 @@ def ask_to_tick(
 ) -> None:
     """`done` gets the names left unticked."""
     dialog = Dialog(parent, title)
-    model, view = (
-        _Names(names, unticked, dialog),
-        set_properties(QListView(uniformItemSizes=True, spacing=2), accessibleName=title),
-    )
+    model = _Names(names, unticked, dialog)
+    view = set_properties(QListView(uniformItemSizes=True, spacing=2), accessibleName=title)
     view.setModel(model)
     buttons = dialog.make_ok_and_cancel(dialog.accept)
     dialog.accepted.connect(lambda: done(tuple(name for name in names if name in model.unticked)))

@@ -65,10 +65,8 @@ def metrics_page(analysis: Analysis, result: Result, code: int) -> list[Block]:
         weak = weak_spots(System(result.name, (result,)), analysis.rules, found)
         blocks.append(Paragraph("sentence", join_sentences([right, weak]), "plain" if blocks else "lead"))
     assert analysis.comparison
-    system, metric = (
-        next(each for each in analysis.comparison.systems if result in each.members),
-        analysis.comparison.metric,
-    )
+    system = next(each for each in analysis.comparison.systems if result in each.members)
+    metric = analysis.comparison.metric
     if len(system.runs) > 1:
         text = _("Over the {runs:,} runs of {system}, {metric} is {mean} ± {deviation}. The systems are under Compare.")
         facts = {

@@ -42,7 +42,10 @@ def rule_title(rule: str, aim: Aim) -> str:
 
 
 class StudyPage:
-    """What no threshold changes is made once, so that the page at another threshold costs next to nothing."""
+    """The blocks for one class's threshold.
+
+    What no threshold changes is made once, so that the page at another threshold costs next to nothing.
+    """
 
     def __init__(self, study: ThresholdStudy, prevalence: float | None) -> None:
         self.study, self._prevalence = study, prevalence

@@ -52,7 +52,7 @@ def json_parts(text: Text, documents: int) -> list[Part]:
 
 
 class JsonLines(Lines):
-    """Only the lines of edited documents are written anew."""
+    """A JSON Lines file open for editing. Only the lines of edited documents are written anew."""
 
     def __init__(self, text: Text, lines: Ints) -> None:
         super().__init__(text, lines)

@@ -46,7 +46,10 @@ class Text:
 
 
 class Lines(Part):
-    """Each record runs up to the next one, so it holds the blank lines and notes after it too."""
+    """A text file of records, open for editing.
+
+    Each record runs up to the next one, so it holds the blank lines and notes after it too.
+    """
 
     def __init__(self, text: Text, lines: Ints) -> None:
         self._text, self._ended = text, text.text.endswith(("\n", "\r"))
@@ -183,7 +186,7 @@ class Delimited(Lines):
 
 
 class FastText(Lines):
-    """Labels are words of the line, marked by a prefix."""
+    """A fastText file open for editing. Labels are words of the line, marked by a prefix."""
 
     takes_columns = False
     _LABEL = re.compile(rf"(?<![^ \t]){PREFIX}([^ \t]+)")

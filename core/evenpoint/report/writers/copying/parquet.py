@@ -18,7 +18,7 @@ _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}  # where the writer has ano
 
 
 class Parquet(Part):
-    """Edits are gathered, and each column is then built once."""
+    """A Parquet file open for editing. Edits are gathered, and each column is then built once."""
 
     def __init__(self, file: File) -> None:
         stored = parquet.ParquetFile(pa.BufferReader(file.data()))

@@ -82,7 +82,10 @@ class Book:
 
 
 class Sheet(Part):
-    """`columns` are those that were read. Of these, `needed` must hold values, since nothing here calculates."""
+    """A worksheet open for editing.
+
+    `columns` are those that were read. Of these, `needed` must hold values, since nothing here calculates.
+    """
 
     def __init__(self, book: Book, name: str, lines: Ints, columns: Collection[str], needed: Collection[str]) -> None:
         self._book, self._sheet, self.name = book, book.book[name], name
