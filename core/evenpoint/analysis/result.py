@@ -103,10 +103,21 @@ class Result:
         return np.full(len(self.classes), np.nan)
 
     def average(self, how: str, figure: str) -> float:
+        if (how, figure) not in self._averages:
+            self._averages[how, figure] = self._average(how, figure)
+        return self._averages[how, figure]
+
+    @cached_property
+    def _averages(self) -> dict[tuple[str, str], float]:
+        return {}
+
+    def _average(self, how: str, figure: str) -> float:
         if figure not in CURVE_FIGURES:
             return float(self.compute(Metric(figure, how), self.counts)) if self.counts else np.nan
+        if self.ranking is None:
+            return np.nan
         if how == "micro":
-            return self.ranking.micro(self.included)[1][figure] if self.ranking else np.nan
+            return self.ranking.micro(self.included)[1][figure]
         values = self.per_class(figure)
         weights = counting.class_weights(self.support, how, self.included & ~np.isnan(values))
         return float(ratio(np.nansum(values * weights), weights.sum()))
