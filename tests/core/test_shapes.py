@@ -55,6 +55,7 @@ SHAPES = {
         "a.tsv": "text\trater1\trater2\tfinal_label\n" + lines("{text}\t0\t1\t{label}"),
     },
     "splits without headers": halves("train.txt", "test.txt", "{text}\t{label}"),
+    "training and development in one": halves("a_train_val.txt", "a_test.txt", "{text}\t{label}"),
     "splits as folders": halves("train/part-0.tsv", "test/part-0.tsv", "{text}\t{label}"),
     "folds": halves("fold0.tsv", "fold1.tsv", "{text}\t{label}", "text\tlabel\n"),
     "a smaller copy beside": halves("train.txt", "test.txt", "{text}\t{label}") | {"train_small.txt": "x y\tsport\n"},
@@ -262,3 +263,14 @@ def test_a_file_that_training_lacks_is_no_class(tmp_path):
 def test_rows_in_json_may_repeat_their_texts(tmp_path):
     rows = [[f"line number {n % 200}", CLASSES[n % 3]] for n in range(400)]
     assert set(opened(tmp_path, {"a.json": json.dumps(rows)}).classes) == set(CLASSES)
+
+
+def test_terms_are_texts_where_nothing_else_is(tmp_path):
+    terms = [first + second for first in WORDS[:8] for second in WORDS[:8]]
+    content = "name,label\n" + "".join(f"{term},{n % 2}\n" for n, term in enumerate(terms))
+    assert loaded(tmp_path, corpus=content).corpus.texts.take(np.arange(64)) == terms
+
+
+def test_a_question_is_the_text_though_its_answer_is_longer(tmp_path):
+    content = ("a.tsv", "Q\tA\tlabel\n" + lines("{text}\tIndeed, {text}\t{label}"))
+    assert loaded(tmp_path, corpus=content).corpus.texts.take(np.arange(24)) == TEXTS

@@ -54,7 +54,7 @@ class RawModel:
         if self.answers:
             given = self.answers.given != NO_ANSWER
         for column in self.scores.columns.values() if self.scores else ():
-            given[slice(None) if column.rows is None else column.rows] = True
+            given[column.index] = True
         return given if self.lone is None else given | ~np.isnan(self.lone)
 
 
@@ -279,10 +279,10 @@ class PredictionReader:
         written, reading = self.file.written(name), self.file.reading
         if self.task.inputs.mapping:  # a whole answer that the user has mapped is not split
             whole = [self.renaming.mapped(cell) if set(cell) & set(SEPARATORS) else cell for cell in written.spellings]
-            written = written.spelled(whole)
+            written = replace(written, spellings=whole)
         known = [*self.corpus.classes, *self.file.header_classes, *reading.classes]
         written = written.split(reading.label_separator, known, self.task.separators)
-        return written.spelled(self.renaming.renamed(written.spellings, written.counts.tolist()))
+        return replace(written, spellings=self.renaming.renamed(written.spellings, written.counts.tolist()))
 
     def _score_columns(self, labels: dict[str, ReadLabels], gold_name: str | None) -> dict[str, ScoreColumns]:
         answered = {

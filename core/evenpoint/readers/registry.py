@@ -100,7 +100,7 @@ def _read_json(file: File, reading: Reading) -> Table:
     try:
         parsed = label_studio.parse_tasks(file) or records.parse_records(file)
         table = _first_that_reads(_JSON_FORMATS, parsed, reading)
-        return records.read_records(parsed, reading) if table is None else table
+        return records.read_records(parsed) if table is None else table
     finally:
         if collecting:
             gc.enable()

@@ -106,10 +106,6 @@ def may_hold(chunk: pa.Array, marks: tuple[bytes, ...]) -> bool:
     return held is None or any(mark[:1] in held and mark in held for mark in marks)
 
 
-def rows_holding(column: pa.ChunkedArray, mark: str) -> Ints:
-    return np.flatnonzero(pc.match_substring(column, mark))
-
-
 def distinct(column: Column) -> tuple[pa.Array, Ints]:
     """The different cells, and which of them each row has."""
     chunks = pc.dictionary_encode(strings(column)).chunks  # all share the last one's dictionary
@@ -132,7 +128,7 @@ def numbers(table: Table, name: str) -> Floats:
         pieces = [parsed(cells.slice(start, _SLICE)) for start in range(0, len(cells), _SLICE)]
         values = np.concatenate(pieces)
         wrong = values == np.inf
-        _check_commas(table, name, cells)
+        _check_commas(table, cells)
     if wrong.any():
         row = int(wrong.argmax())
         cause = _("{place}: the score “{value}” in the column “{column}” is not a number.")
@@ -167,7 +163,7 @@ def parsed(cells: pa.ChunkedArray) -> Floats:
     return np.asarray(cells.cast(pa.float64()))
 
 
-def _check_commas(table: Table, name: str, cells: pa.ChunkedArray) -> None:
+def _check_commas(table: Table, cells: pa.ChunkedArray) -> None:
     """Among decimal points, 1,234 may be more than a thousand."""
     if pc.any(pc.match_substring(cells, ",")).as_py() and pc.any(pc.match_substring(cells, ".")).as_py():
         row = pc.index(pc.match_substring_regex(cells, _THOUSANDS), True).as_py()

@@ -168,7 +168,7 @@ def gold_in(
     spellings = with_class_names(written.spellings, file.reading.classes, file.table, gold=True)
     for names in (file.class_names, listed):
         spellings = _named_by_list(spellings, names)
-    return written.spelled(spellings)
+    return replace(written, spellings=spellings)
 
 
 def _named_by_list(spellings: list[str], names: Mapping[str, str]) -> list[str]:

@@ -53,9 +53,6 @@ class LabelColumn:
     def counts(self) -> Ints:
         return self.labels.per_class(len(self.spellings))
 
-    def spelled(self, spellings: list[str]) -> "LabelColumn":
-        return replace(self, spellings=spellings)
-
     def coded(self, vocabulary: Vocabulary) -> Labels:
         return self.labels.recoded(vocabulary.learn(self.spellings, self.counts.tolist()))
 

@@ -106,13 +106,14 @@ def _likely_id(table: Table, names: list[str]) -> str | None:
 
 
 def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
-    """The column with the longest cells, if they read as documents."""
-    sizes = {}
+    """The column with the longest cells, if they read as documents. Terms do if the table has nothing else."""
+    sizes, free = {}, table.columns.keys() - roles.taken - set(reading.ignored)
     for name, column in table.columns.items():
-        if name in roles.taken or name in reading.ignored or cells.is_list(column) or cells.is_float(column):
+        if name not in free or cells.is_list(column) or cells.is_float(column):
             continue
         given = cells.sample(column, 40)
-        if are_prose(given):
+        terms = {cell for cell in given if not _ID.fullmatch(cell) and not cells.is_number(cell)}
+        if are_prose(given) or (len(free) == 1 and len(terms) > 35):
             sizes[name] = sum(map(len, given))
     return max(sizes, key=sizes.__getitem__, default=None)
 

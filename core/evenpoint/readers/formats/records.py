@@ -12,7 +12,6 @@ from evenpoint.base import limits
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
-from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import SPLIT, role_named, role_of, unnamed
@@ -159,7 +158,7 @@ def _inner_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return inner if useful else []
 
 
-def read_records(records: Records, reading: Reading) -> Table:
+def read_records(records: Records) -> Table:
     source, items = records.file.source("JSON"), records.items
     rows = are_all(items, list) and len(set(map(len, items))) == 1 and 1 < len(items[0]) < 10
     if rows and any(_are_documents(list(column)) for column in zip(*items, strict=True)):  # not lists of labels

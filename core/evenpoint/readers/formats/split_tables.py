@@ -36,6 +36,7 @@ _MANY_LINES, _VERY_MANY_LINES = 5, 200
 _UNREAD = (".xml", ".zip", ".rar", ".7z", ".tgz", ".tar", ".tar.gz")
 _SHARD = re.compile(r"(?i)\d+-of-\d+(-[0-9a-f]+)?|(part|shard|chunk|fold)[-_]?\d+")
 _TEXTS = re.compile(r"(?i)(?<![a-z])(texts?|words|sentences?|docs?|data|x|src|in)(?![a-z])|文本")
+_TRAIN_AND_DEV = re.compile(r"(?i)train[-_+]?(val|dev)[a-z]*(?![-_+]?[a-z])")
 _RESULTS = re.compile(r"(?i)pred|result|submi|output|预测|结果")
 
 
@@ -64,8 +65,9 @@ def _holds_rows(folder: Folder, name: str, at_top: bool) -> bool:
 
 
 def _split_in(name: str) -> str | None:
-    """By the file's own name, with its ending (`data.train`), or else by its folder's."""
-    return next(filter(None, map(split_of, reversed(PurePosixPath(name).parts[-2:]))), None)
+    """By the file's own name, with its ending (`data.train`), or else by its folder's. `train_val` is to train on."""
+    parts = PurePosixPath(_TRAIN_AND_DEV.sub("train", name)).parts[-2:]
+    return next(filter(None, map(split_of, reversed(parts))), None)
 
 
 def _place(name: str) -> str:
