@@ -56,6 +56,11 @@ SHAPES = {
     },
     "splits without headers": halves("train.txt", "test.txt", "{text}\t{label}"),
     "training and development in one": halves("a_train_val.txt", "a_test.txt", "{text}\t{label}"),
+    "splits with other headers": {
+        "train.tsv": "text\tLabel\n" + lines("{text}\t{label}", ROWS[:12]),
+        "test.tsv": "text\tClass labels\n" + lines("{text}\t{label}", ROWS[12:]),
+    },
+    "ids under a name for texts": {"a.tsv": "article\twords\tlabel\n" + lines("X{n}\t{text}\t{label}")},
     "splits as folders": halves("train/part-0.tsv", "test/part-0.tsv", "{text}\t{label}"),
     "folds": halves("fold0.tsv", "fold1.tsv", "{text}\t{label}", "text\tlabel\n"),
     "a smaller copy beside": halves("train.txt", "test.txt", "{text}\t{label}") | {"train_small.txt": "x y\tsport\n"},
@@ -224,9 +229,9 @@ def pairs(header, rows=PAIRS):
     return header + "".join("\t".join(row) + "\n" for row in rows)
 
 
-@pytest.mark.parametrize("header", ["text_a\ttext_b\tlabel\n", "premise\thypothesis\tlabel\n", "句子1\t句子2\t标签\n"])
+@pytest.mark.parametrize("header", ["text_a text_b", "premise hypothesis", "句子1 句子2", "question sentence"])
 def test_both_sentences_of_a_pair_are_its_text(tmp_path, header):
-    result = loaded(tmp_path, corpus=("a.tsv", pairs(header)))
+    result = loaded(tmp_path, corpus=("a.tsv", pairs(header.replace(" ", "\t") + "\tlabel\n")))
     assert not result.models
     assert result.corpus.texts.take(np.arange(24)) == [f"{first} ‖ {second}" for first, second, _label in PAIRS]
 

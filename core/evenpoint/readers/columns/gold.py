@@ -101,8 +101,13 @@ def _withheld_splits(file: RoleTable, written: LabelColumn) -> Bools:
 
 def has_labels(file: RoleTable) -> bool:
     """Whether any column could hold labels."""
+    return bool(label_columns(file) or indicator_columns(file))
+
+
+def label_columns(file: RoleTable) -> list[str]:
+    """The column that is named as the labels, or else those whose names hint at it."""
     named = file.roles.gold or file.roles.label
-    return bool(named or indicator_columns(file) or any(map(hints_at_labels, _label_candidates(file))))
+    return [named] if named else list(filter(hints_at_labels, _label_candidates(file)))
 
 
 def _label_candidates(file: RoleTable) -> list[str]:

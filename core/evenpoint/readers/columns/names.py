@@ -72,7 +72,8 @@ _METADATA = re.compile(
 )
 VOTES = re.compile(r"(?i)ann?otator|rater|coder|标注[员者人]")  # the 0 and 1 in `rater2` mark no class
 ENDS_IN_ID = re.compile(r"(?:[\W_]id|Id|ID|编号)$")
-_HALF = re.compile(r"premise|hypothesis|first|second|left|right|pair|前提|假设|[ab一二\d]")
+_HALF = re.compile(r"first|second|left|right|pair|[ab一二\d]")
+_PAIR = re.compile(r"hypothesis premise|claim evidence|(context|passage) (question|query)|question sentence|假设 前提")
 _COPY = re.compile(r" \(\d+\)$")
 
 
@@ -131,8 +132,9 @@ def is_metadata(name: str) -> bool:
 
 
 def are_halves(name: str, other: str) -> bool:
-    """Whether two names differ only as those of a pair's sentences do: `text_a` and `text_b`, or `#1` and `#2`."""
-    return _HALF.sub("", plain(name)) == _HALF.sub("", plain(other))
+    """Whether two names are those of a pair's sentences: `text_a` and `text_b`, `#1` and `#2`, or a usual pair."""
+    first, second = sorted([plain(name), plain(other)])
+    return _HALF.sub("", first) == _HALF.sub("", second) or bool(_PAIR.fullmatch(f"{first} {second}"))
 
 
 def without_copy_mark(name: str) -> str:

@@ -177,7 +177,7 @@ def _cells_fit(column: cells.Column, role: Role, rank: int) -> bool:
         return rank < 3 or len(set(given)) * 2 > len(given)
     if role == "split" and rank > 0:
         return all(split_of(cell) for cell in set(given) if cell.strip()) and any(given)
-    if role == "text" and rank > 0 and holds_flags(column):
+    if role == "text" and rank > 0 and (holds_flags(column) or (len(given) >= 20 and _are_keys(given))):
         return False
     return not cells.are_scores(given)
 

@@ -21,7 +21,7 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import SPLITS, split_of, without_split
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.gold import has_labels
+from evenpoint.readers.columns.gold import has_labels, label_columns
 from evenpoint.readers.columns.names import SPLIT, column_names, is_unnamed, unnamed
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.dialect import WHOLE_LINES
@@ -216,7 +216,8 @@ def _labelled(file: RoleTable, label: str) -> Table:
 
 def _role_columns(file: RoleTable) -> dict[str, str]:
     """Role → column, for the roles that every part of a corpus may have under another name."""
-    found = {"id": file.roles.id, "text": file.text_column, "label": file.roles.gold or file.roles.label}
+    labels = label_columns(file)
+    found = {"id": file.roles.id, "text": file.text_column, "label": labels[0] if len(labels) == 1 else None}
     return {role: name for role, name in found.items() if name}
 
 
