@@ -279,3 +279,15 @@ def test_terms_are_texts_where_nothing_else_is(tmp_path):
 def test_a_question_is_the_text_though_its_answer_is_longer(tmp_path):
     content = ("a.tsv", "Q\tA\tlabel\n" + lines("{text}\tIndeed, {text}\t{label}"))
     assert loaded(tmp_path, corpus=content).corpus.texts.take(np.arange(24)) == TEXTS
+
+
+def test_rows_in_json_may_share_a_long_text(tmp_path):
+    rows = [[CLASSES[n % 3], TEXTS[n // 2] * 4] for n in range(48)]
+    assert set(opened(tmp_path, {"a.json": json.dumps(rows)}).classes) == set(CLASSES)
+
+
+@pytest.mark.parametrize("form", [list, str])
+def test_one_hot_lists_of_two_classes(tmp_path, form):
+    rows = [{"text": "x", "label": form(hot)} for hot in ([0, 1], [1, 0], [0, 1])]
+    gold = opened(tmp_path, {"a.json": json.dumps(rows)}).corpus
+    assert [gold.classes[code] for code in gold.gold.codes] == ["1", "0", "1"]

@@ -169,9 +169,9 @@ def _with_lists_apart(written: LabelColumn) -> LabelColumn:
 
 
 def _is_multi_hot(items: Collection[str], lengths: Ints) -> bool:
-    """Lists of one length, too long to name the classes 0 and 1 once each."""
+    """Lists of 0 and 1 that have one length. As sets of labels, `[0, 1]` and `[1, 0]` would say the same."""
     flags = len(items) <= 4 and {tidied(item.rstrip(".")) for item in items} <= {"0", "1"}
-    return flags and lengths.min() == lengths.max() > 2
+    return flags and lengths.min() == lengths.max() > 1
 
 
 def _parse_list(cell: str) -> list[str] | None:

@@ -128,9 +128,9 @@ def _as_record(item: Any) -> dict[str, Any]:
 
 
 def _are_documents(values: list[Any]) -> bool:
-    """Texts, unlike labels, hardly ever repeat."""
-    some = values[:200]
-    return are_all(values, str) and len(some) >= 6 and are_texts(some) and len(set(some)) > 0.8 * len(some)
+    """Texts, unlike labels, hardly ever repeat, or are long."""
+    some = values[:200] if are_all(values, str) and len(values) >= 6 else []
+    return are_texts(some) and (len(set(some)) > 0.8 * len(some) or len("".join(some).encode()) > 80 * len(some))
 
 
 def _inner_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
