@@ -6,8 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from evenpoint.joining.loading import load
 from evenpoint.readers.formats.class_list import class_names_in
-from loaded import findings, loaded, predicted, refusal, write
+from loaded import findings, inputs_of, loaded, predicted, refusal, write
 
 CLASSES = ("sport", "money", "school")
 LABELS = [CLASSES[number * number % 7 % 3] for number in range(24)]
@@ -291,3 +292,21 @@ def test_one_hot_lists_of_two_classes(tmp_path, form):
     rows = [{"text": "x", "label": form(hot)} for hot in ([0, 1], [1, 0], [0, 1])]
     gold = opened(tmp_path, {"a.json": json.dumps(rows)}).corpus
     assert [gold.classes[code] for code in gold.gold.codes] == ["1", "0", "1"]
+
+
+def test_a_mark_in_every_text_under_a_header_parts_no_columns(tmp_path):
+    content = "bert_input,pay_label\n" + lines('"job {n} [SEP] {text}",{label}')
+    assert set(loaded(tmp_path, corpus=content).classes) == set(CLASSES)
+
+
+@pytest.mark.parametrize(("spare", "offered"), [("", False), ("\tsource", True)])
+def test_a_column_of_labels_is_suggested_only_where_there_is_one_left(tmp_path, spare, offered):
+    content = ("a.tsv", f"id\ttext{spare}\n" + lines("{n}\t{text}" + "\t{label}" * offered))
+    (finding,) = load(inputs_of(tmp_path, corpus=content)).corpus.findings
+    assert ("--gold" in finding.text) == offered
+
+
+def test_an_empty_column_of_labels_waits_to_be_filled(tmp_path):
+    content = "text,label\n" + "".join(f"line {n},\n" for n in range(60))
+    corpus = load(inputs_of(tmp_path, corpus=content)).corpus
+    assert (len(corpus), corpus.classes) == (60, ())

@@ -92,7 +92,7 @@ def _check_classes(file: RoleTable, corpus: Corpus, column: str) -> None:
     enough = np.count_nonzero(corpus.gold.per_document) >= ENOUGH_LABELS
     # A few common values, such as `null()` among dialogue acts, can hide that the rest hardly ever recur.
     scattered = not (corpus.multi_label and corpus.texts) and single > max(MANY_SINGLE, len(corpus.classes) / 2)
-    if scattered or (single / len(codes) > (0.5 if enough else 0.9) and len(codes) >= ENOUGH_LINES):
+    if scattered or (len(codes) >= ENOUGH_LINES and single > (0.5 if enough else 0.9) * len(codes)):
         example = corpus.classes[alone[0]]
         cause = N_("{file}: most labels in “{column}” occur only once, such as “{label}”, so they are no classes.")
     elif enough and len(sentences) * 2 > len(some):

@@ -76,8 +76,10 @@ def _doubts(file: RoleTable, column: str | None, labelled: bool) -> tuple[Findin
     """Says so where there are no labels, or where nothing but its cells speaks for their column."""
     if not labelled and len(file.table.columns) == 1 and file.table.lines is not None:
         text = _("{file} has texts and no labels. If its lines do hold labels, give the separator (--separator).")
-    elif not labelled:
+    elif not labelled and file.table.columns.keys() - {file.roles.id, file.roles.split, column, *file.text_columns}:
         text = _("{file} has texts and no labels. If one of its columns does hold them, name it (--gold).")
+    elif not labelled:
+        text = _("{file} has texts and no labels.")
     elif column and column not in file.roles.taken and not hints_at_labels(column):
         text = _("The column “{column}” of {file} was taken for the labels, as the only one that holds classes.")
     else:

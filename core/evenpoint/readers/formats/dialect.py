@@ -127,7 +127,8 @@ def _unusual_separator(lines: list[str]) -> list[str]:
     found = Counter(mark for line in lines for mark in set(_UNUSUAL.findall(line[:2000])))
     for mark, _count in found.most_common(1) if len(lines) > 2 else ():
         times, count = Counter(line.count(mark) for line in lines).most_common(1)[0]
-        if times and count > 0.95 * len(lines) and not lines[-1].startswith(mark) and len(set(lines)) * 2 > len(lines):
+        in_texts = lines[-1].startswith(mark) or (mark not in lines[0] and "," in lines[0])  # under a CSV's header
+        if times and count > 0.95 * len(lines) and not in_texts and len(set(lines)) * 2 > len(lines):
             return [mark]
     return []
 
