@@ -125,8 +125,7 @@ def numbers(table: Table, name: str) -> Floats:
         wrong = (np.isnan(values) & ~is_blank(column)) | (values == np.inf)
     else:
         cells = strings(column)
-        pieces = [parsed(cells.slice(start, _SLICE)) for start in range(0, len(cells), _SLICE)]
-        values = np.concatenate(pieces)
+        values = np.concatenate([parsed(cells.slice(start, _SLICE)) for start in range(0, len(cells), _SLICE)])
         wrong = values == np.inf
         _check_commas(table, cells)
     if wrong.any():

@@ -33,7 +33,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "text": (
         r"texts?|文本",
         r"sentences?|contents?|document|body|(?:full|raw|input|comment|review|tweet|document)text|文本内容|内容|內容|正文|句子|文章",
-        r"reviews?|comments?|tweets?|message|utterance|query|question|q|transcript|abstract|article|input|doc|评论(?:内容)?|文档|问题|摘要",
+        r"reviews?|comments?|tweets?|message|utterance|query|question|transcript|abstract|article|input|doc|评论(?:内容)?|文档|问题|摘要",
         r"title|headline|description|sentence1|texta|premise|(?:doc)?tokens?|标题|標題",
     ),
     "split": (r"split|datasplit|划分|数据划分|数据集划分", r"set|subset|partition|dataset|数据集|集合"),

@@ -115,7 +115,7 @@ def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
         terms = {cell for cell in given if not _ID.fullmatch(cell) and not cells.is_number(cell)}
         if are_prose(given) or (len(free) == 1 and len(terms) > 35):
             sizes[name] = sum(map(len, given))
-    return max(sizes, key=sizes.__getitem__, default=None)
+    return max(sizes, key=lambda name: (name in ("Q", "q"), sizes[name]), default=None)  # not its answer
 
 
 def _chosen_roles(table: Table, reading: Reading) -> Roles:

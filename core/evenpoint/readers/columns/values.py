@@ -77,9 +77,7 @@ def _named_scores(values: list[Any]) -> NamedScores:
     codes: dict[str, int] = {}
     given = [value or {} for value in values]
     coded = np.fromiter((codes.setdefault(name, len(codes)) for value in given for name in value), np.int32)
-    scores = np.fromiter(
-        (np.nan if score is None else score for value in given for score in value.values()), np.float64
-    )
+    scores = np.array([score for value in given for score in value.values()], np.float64)  # None becomes NaN
     rows = np.repeat(np.arange(len(given)), [len(value) for value in given])
     return NamedScores(tuple(_SURROGATE.sub("\ufffd", name) for name in codes), rows, coded, scores)
 
