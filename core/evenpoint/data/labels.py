@@ -36,6 +36,8 @@ class Labels:
 
     @cached_property
     def per_document(self) -> Ints:
+        if self.at_most_one:
+            return (self.single != NO_LABEL).astype(np.int32)
         return np.bincount(self.rows, minlength=self.documents).astype(np.int32)
 
     @cached_property
@@ -52,7 +54,9 @@ class Labels:
         return codes
 
     def per_class(self, classes: int) -> Ints:
-        return np.bincount(self.codes, minlength=classes)
+        counts = np.zeros(max(classes, len(self._class_sizes)), dtype=np.int64)
+        counts[: len(self._class_sizes)] = self._class_sizes
+        return counts
 
     def of(self, row: int) -> Ints:
         """The codes of one document."""
@@ -85,7 +89,7 @@ class Labels:
 
     def where(self, keep: Bools) -> "Labels":
         """Only some of the pairs, over the same documents."""
-        return Labels(self.documents, self.rows[keep], self.codes[keep])
+        return self if keep.all() else Labels(self.documents, self.rows[keep], self.codes[keep])
 
     def take(self, rows: Ints) -> "Labels":
         """The labels of these documents, in this order."""
@@ -107,7 +111,11 @@ class Labels:
         return pair_keys(self.rows, self.codes)
 
     @cached_property
+    def _class_sizes(self) -> Ints:
+        return np.bincount(self.codes)
+
+    @cached_property
     def _by_class(self) -> tuple[Ints, Ints]:
         # Sorting packed pairs is vectorised; an argsort is several times slower.
         ordered = np.sort(pair_keys(self.codes, self.rows)).astype(np.int32)
-        return ordered, np.concatenate([[0], np.cumsum(np.bincount(self.codes))])
+        return ordered, np.concatenate([[0], np.cumsum(self._class_sizes)])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+from evenpoint.analysis.abstaining import top_k_accuracy
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import RANKED_BY, TESTS, Comparison, Pair
 from evenpoint.analysis.groups import Groups
@@ -31,6 +32,8 @@ def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]
     def whole(result: Result) -> Answer:
         return _with_uncertainty(model_answer(result), result)
 
+    for result in analysis.results:
+        _compute_together(result)
     models = [
         whole(result)
         | analysis.abstaining.figures(result)
@@ -61,6 +64,19 @@ def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]
             for option in each.options
         ],
     }
+
+
+def _compute_together(result: Result) -> None:
+    """Each is kept for when it is asked for. In turn, those that use one core would leave the others idle."""
+    if ranking := result.ranking:
+        figures: list[Callable[[Result], object]] = [
+            lambda result: result.average("micro", "roc_auc"),
+            calibration,
+            top_k_accuracy,
+            overall_intervals,
+            hand_till_auc,
+        ]
+        ranking.map(lambda figure: figure(result), figures)
 
 
 def _with_uncertainty(model: Answer, result: Result) -> Answer:
