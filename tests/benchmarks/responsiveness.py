@@ -151,7 +151,8 @@ def editing():
     for doing in reversed(repairs):
         with watched(f"undoing {doing}"):
             undo_last(state, window)
-    while state.undo():
+    while state.snapshot.steps:
+        state.undo()
         settle()
 
 

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -112,7 +113,7 @@ class Anchors:
         """A hash of the id and the text, plus the number of earlier documents that have both the same."""
         corpus = self.corpus
         known = corpus.ids is not None or corpus.texts is not None
-        ids = iter(corpus.ids.tolist() if corpus.ids is not None else ["" if known else self.edition] * len(corpus))
+        ids = repeat("" if known else self.edition) if corpus.ids is None else _one_by_one(corpus.ids)
         hashes = bytearray()
         for texts in (batch.to_pylist() for batch in corpus.texts.batches()) if corpus.texts else [[""] * len(corpus)]:
             step()
@@ -137,3 +138,9 @@ class Anchors:
             lengths = [anchor.text_length for anchor in anchors]
             return np.flatnonzero(np.isin(self.corpus.texts.profile.lengths, lengths))
         return np.empty(0, dtype=int)
+
+
+def _one_by_one(ids: "pd.Series[str]") -> Iterator[str]:
+    """A single `tolist` of a million would hold up the window."""
+    for start in range(0, len(ids), 50_000):
+        yield from ids.iloc[start : start + 50_000].tolist()
