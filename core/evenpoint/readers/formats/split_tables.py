@@ -34,6 +34,7 @@ Part = tuple[str, Table]  # a file's path in the folder, or a sheet's name, and 
 _MOST_FILES = 500
 _MANY_LINES, _VERY_MANY_LINES = 5, 200
 _UNREAD = (".xml", ".zip", ".rar", ".7z", ".tgz", ".tar", ".tar.gz")
+_NUMBER = re.compile(r"\d+")
 _SHARD = re.compile(r"(?i)\d+-of-\d+(-[0-9a-f]+)?|(part|shard|chunk|fold)[-_]?\d+")
 _TEXTS = re.compile(r"(?i)(?<![a-z])(texts?|words|sentences?|docs?|data|x|src|in)(?![a-z])|文本")
 _TRAIN_AND_DEV = re.compile(r"(?i)train[-_+]?(val|dev)[a-z]*(?![-_+]?[a-z])")
@@ -44,7 +45,8 @@ def table_files(folder: Folder) -> list[str]:
     """The files that hold many documents each. None, if the folder has a file for each document."""
     names = [name for name in data_files(folder) if not name.lower().endswith(_UNREAD)]
     if len(names) > _MOST_FILES:
-        names = [name for name in names if suffix_of(name) in TABLES or _split_in(stem_of(name))]
+        may_be_table = cache(lambda form: suffix_of(form) in TABLES or _split_in(stem_of(form)))
+        names = [name for name in names if may_be_table(_NUMBER.sub("0", name))]  # most differ only in a number
         return names if len(set(map(_split_in, names))) > 1 and len(names) < 10 else []
     outer = _outermost(names)
     tables = [name for name in names if _holds_rows(folder, name, name in outer)]

@@ -74,7 +74,6 @@ def _compute_together(result: Result) -> None:
             calibration,
             top_k_accuracy,
             overall_intervals,
-            hand_till_auc,
         ]
         ranking.map(lambda figure: figure(result), figures)
 
