@@ -83,3 +83,11 @@ def test_a_frame_comes_back_under_its_index_without_copies_that_new_splits_bring
     cleaned = evenpoint.clean(frame, drop="duplicates", make_splits=(3, 1), rename={"b": "c"})
     assert (list(cleaned.index), cleaned.attrs["counts"]) == ([100, *range(102, 121)], {"a": 10, "c": 10})
     assert set(cleaned["split"]) == {"train", "test"}
+
+
+@pytest.mark.parametrize(("name", "separator"), [("c.csv", ","), ("c.tsv", "\t")])
+def test_a_lone_column_gains_another_with_the_separator_that_its_ending_names(tmp_path, name, separator):
+    source, copy = tmp_path / name, tmp_path / f"copy-{name}"
+    source.write_text("text\ngood film here\nbad film there\nnice one indeed\nan awful thing\n")
+    evenpoint.clean(source, copy, make_splits=(1, 1))
+    assert pd.read_csv(copy, sep=separator)["split"].value_counts().to_dict() == {"train": 2, "test": 2}

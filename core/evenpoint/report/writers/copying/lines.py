@@ -26,7 +26,7 @@ class Text:
     """A file's characters, and the way back to its bytes. Broken bytes survive both."""
 
     def __init__(self, file: File) -> None:
-        data, self._name = file.data(), file.name
+        data, self.name = file.data(), file.name
         marked = (encoding for mark, encoding in _MARKS.items() if data.startswith(mark))
         self.encoding = next(marked, file.encoding.name.removesuffix("-sig"))
         self._errors = "surrogatepass" if self.encoding.startswith("utf-16") else "surrogateescape"
@@ -41,7 +41,7 @@ class Text:
             return (self._mark + text).encode(self.encoding, self._errors)
         except UnicodeEncodeError:
             loss = _("{file} becomes UTF-8, since {encoding} lacks some characters of the new labels.")
-            self.losses = [loss.format(file=self._name, encoding=self.encoding.upper())]
+            self.losses = [loss.format(file=self.name, encoding=self.encoding.upper())]
             return text.encode("utf-8-sig", "replace")
 
 
@@ -94,7 +94,8 @@ class Delimited(Lines):
     def __init__(self, text: Text, lines: Ints, first_rows: list[dict[str, str]]) -> None:
         super().__init__(text, lines)
         self._width, self._short = 0, np.zeros(0, dtype=bool)  # the records that still lack a new last column
-        self._use(max(_DELIMITERS, key=lambda delimiter: self._matches(delimiter, first_rows)))
+        usual = "," if ".csv" in text.name.lower() else "\t"  # a lone column fits them all
+        self._use(max((usual, *_DELIMITERS), key=lambda delimiter: self._matches(delimiter, first_rows)))
         self.takes_columns = self._delimiter != " "
         self._width = max(len(self._cells(record)) for record in self._records[: len(first_rows)])
         above = [list(map(_unquoted, self._cells(line))) for line in self._above[-HEADER_REACH:]]
