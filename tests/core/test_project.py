@@ -137,6 +137,7 @@ def test_a_version_2_file_opens_with_every_kind_of_edit(version_1):
         "Drop",
         "AssignSplit",
         "MapClasses",
+        "DefineClass",
     }
     corpus = work.corrections().corpus
     assert (corpus.classes, corpus.gold.single.tolist(), list(corpus.splits)[1:3]) == (
