@@ -172,5 +172,7 @@ def test_one_kept_label_changes_the_estimate_little():
 
 def test_the_first_page_of_a_corpus_alone_sends_the_reader_to_the_audit():
     corpus = pd.DataFrame({"text": ["a red fox", "a red fox", "blue sea", "green hill"], "label": list("xxyy")})
-    assert "that the audit lists: duplicates (2)." in str(evenpoint.evaluate(corpus=corpus))
+    summary = str(evenpoint.evaluate(corpus=corpus))
+    assert "that the audit lists: duplicates (2)." in summary
+    assert ("No problem found" in summary, "No other problem found" in summary) == (False, True)
     assert "audit lists" not in str(evenpoint.evaluate({"m": list("xxyy")}, corpus=corpus))

@@ -64,7 +64,13 @@ def summary_section(analysis: Analysis) -> Section:
     ):
         blocks.append(ranking_plot(comparison))
     blocks.append(Heading("findings-title", _("Findings")))
-    blocks.append(Findings("findings", _("Findings"), found) if found else Paragraph("fine", nothing_found(analysis)))
+    only_a_corpus = all(result.model.built_in for result in analysis.results)
+    if faults := faults_in_words(analysis) if only_a_corpus else "":
+        blocks.append(Paragraph("faults", faults))
+    if found:
+        blocks.append(Findings("findings", _("Findings"), found))
+    else:
+        blocks.append(Paragraph("fine", nothing_found(analysis, besides=bool(faults))))
     if steps := join_sentences(_next_steps(analysis, found)):
         blocks += [Heading("next-title", _("What to do next")), Paragraph("next", steps)]
     blocks = with_telling_digits(blocks, analysis.rules)
@@ -83,8 +89,6 @@ def _once_a_system(analysis: Analysis, found: list[Finding]) -> list[Finding]:
 def _next_steps(analysis: Analysis, found: list[Finding]) -> Iterator[str]:
     if any(finding.severity == "serious" for finding in found):
         yield _("Settle the serious findings first: the figures may not mean what they seem to.")
-    if all(result.model.built_in for result in analysis.results):  # the user has only a corpus
-        yield faults_in_words(analysis)
     if (comparison := analysis.comparison) is None:
         return
     if comparison.best and comparison.tied and comparison.test:

@@ -65,8 +65,8 @@ def worst_confusion(system: System) -> tuple[int, int, float] | None:
     return *divmod(int(cells[totals.argmax()]), 2**32), totals.max() / len(system.runs)
 
 
-def nothing_found(analysis: Analysis, only: Result | None = None) -> str:
-    """Names the checks that could be made, so that no other is taken to have passed."""
+def nothing_found(analysis: Analysis, only: Result | None = None, besides: bool = False) -> str:
+    """Names the checks that could be made, so that no other is taken to have passed. `besides` a fault just named."""
     corpus, results = analysis.dataset.corpus, [only] if only else analysis.results
     has_labels, has_texts = any(result.counts for result in results), corpus.texts is not None
     has_splits = {"train", "test"} <= set(corpus.split_names)
@@ -83,6 +83,6 @@ def nothing_found(analysis: Analysis, only: Result | None = None) -> str:
     }
     made = [check for check, applies in checks.items() if applies]
     text = _("No problem found. Checked: {checks}.")
-    if not all(outcome.met for outcome in analysis.outcomes):
+    if besides or not all(outcome.met for outcome in analysis.outcomes):
         text = _("No other problem found. Checked: {checks}.")
     return text.format(checks=_("; ").join(made))
