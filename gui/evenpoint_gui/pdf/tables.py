@@ -108,7 +108,7 @@ def _row(columns: Sequence[Column], widths: Sequence[float], row: int, least: fl
             column.kind == "text"
             and PAPER.metrics(SIZE).horizontalAdvance(words := column.values[row][:LONGEST_CELL]) > room
         ):
-            wrapped[column] = text(words, room, SIZE)
+            wrapped[column] = text(words.replace("_", "_\u200b"), room, SIZE)  # a long class name breaks there
     height = max([least, *(piece.height + 4 for piece in wrapped.values())])
     return Piece(height, partial(_paint_row, columns, widths, row, wrapped))
 
