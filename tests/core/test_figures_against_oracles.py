@@ -15,7 +15,8 @@ from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import ScoreColumn, Scores
 from evenpoint.data.settings import Settings
-from evenpoint.metrics.curves import CURVE_FIGURES, bep, pr_path, roc_path, sweep
+from evenpoint.metrics.curves import CURVE_FIGURES, bep, pr_path, roc_auc, roc_path
+from evenpoint.metrics.sweeps import sweep_classes, sweep_pooled
 from evenpoint.report.writers.json_report import model_json, plain
 
 seeds = st.integers(0, 2**32)
@@ -164,26 +165,47 @@ def test_an_excluded_class_leaves_the_averages_but_not_accuracy(seed):
     assert result.overall["accuracy"] == close(sk.accuracy_score(gold, predicted))
 
 
+def swept_alone(is_positive, column):
+    gold, scores = Labels.from_codes(~is_positive), Scores(len(is_positive), {0: column})
+    return sweep_classes(gold, scores, [0], np.ones(2))[0]
+
+
+@pytest.mark.parametrize("pooled", [False, True])
 @given(seeds)
-def test_curve_points_are_true_counts_and_the_bep_lies_on_the_drawn_line(seed):
+def test_curve_points_are_true_counts_and_the_bep_lies_on_the_drawn_line(pooled, seed):
     gold, _, scores = task(seed, True)
     is_positive, ranked = gold[:, 0], np.nan_to_num(scores[:, 0], nan=-np.inf)
-    curve = sweep([[part] for part in np.array_split(ranked[np.isfinite(ranked)], 3)], ranked[is_positive], len(ranked))
+    parts = [[part] for part in np.array_split(ranked[np.isfinite(ranked)], 3)]
+    (curve,) = curves = (
+        sweep_pooled(parts, ranked[is_positive], len(ranked))
+        if pooled
+        else swept_alone(is_positive, ScoreColumn.from_dense(scores[:, 0]))
+    )
     for threshold, tp, fp in zip(curve.thresholds, curve.tp, curve.fp, strict=True):
         assert (tp, fp) == ((ranked[is_positive] >= threshold).sum(), (ranked[~is_positive] >= threshold).sum())
     path = pr_path(curve)
-    assert np.hypot(path.x - bep(curve), path.y - bep(curve)).min() == close(0)
+    assert np.hypot(path.x - bep(curves), path.y - bep(curves)).min() == close(0)
     assert (np.diff(path.x) >= 0).all()
     assert path.y[0] == close(curve.precision[0])
     if curve.negatives:
         drawn = roc_path(curve)
-        assert np.trapezoid(drawn.y, drawn.x) == close(CURVE_FIGURES["roc_auc"](curve))
+        assert np.trapezoid(drawn.y, drawn.x) == close(roc_auc(curves).item())
+
+
+@pytest.mark.parametrize("centre", [0.0, 1.0, -3.0, 1e-300])
+def test_many_scores_that_differ_only_in_their_last_bits_are_told_apart(centre):
+    random = np.random.default_rng(0)
+    steps = random.integers(-(2 ** random.integers(1, 20, 30_000)), 2 ** random.integers(1, 20, 30_000))
+    scores, is_positive = centre + steps * np.spacing(abs(centre)), random.random(30_000) < 0.5 + 0.2 * np.sign(steps)
+    expected = sk.roc_auc_score(is_positive, steps), sk.average_precision_score(is_positive, steps)
+    pooled = sweep_pooled([[scores[:9000]], [scores[9000:]]], scores[is_positive], len(scores))
+    for curves in (swept_alone(is_positive, ScoreColumn(scores)), pooled):
+        assert [CURVE_FIGURES[name](curves).item() for name in ("roc_auc", "average_precision")] == close(expected)
 
 
 def test_the_other_class_keeps_scores_apart_that_one_minus_p_would_merge():
     reversed_column = ScoreColumn(np.array([1e-20, 1e-30])).reversed(probability=True)
-    curve = sweep([[reversed_column.ranking]], reversed_column.ranking[1:], 2, reversed_column.offset)
-    assert CURVE_FIGURES["roc_auc"](curve) == 1
+    assert roc_auc(swept_alone(np.array([False, True]), reversed_column)) == 1
 
 
 @given(seeds)

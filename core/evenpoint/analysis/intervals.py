@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,19 +15,20 @@ from evenpoint.base import progress
 from evenpoint.base.arrays import Floats
 from evenpoint.base.i18n import _
 from evenpoint.metrics import counts as counting
-from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
+from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, Counts
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES
 from evenpoint.metrics.resampling import Sample, Tally, bootstrap
 from evenpoint.metrics.runs import interval_over_runs
 from evenpoint.metrics.uncertainty import (
     NO_INTERVAL,
+    WILSON_RATES,
     Interval,
     auc_interval,
     bootstrap_interval,
-    delong_error,
     is_too_biased,
-    rate_interval,
+    lopsidedness,
+    rate_intervals,
     small_class_margin,
     wilson,
 )
@@ -44,10 +45,9 @@ def class_intervals(result: Result) -> dict[str, Floats]:
     if len(result.runs) > 1:
         return {figure: class_interval_of(result, figure) for figure in CLASS_FIGURES}
     if counts := result.counts:
-        intervals |= {rate: rate_interval(counts, rate) for rate in ("precision", "recall", "f1")}
+        intervals |= zip(WILSON_RATES, rate_intervals(counts), strict=True)
     if result.ranking:
-        errors = np.array(result.ranking.map(delong_error, result.ranking.curves))
-        negatives = len(result.evaluation) - result.support
+        errors, negatives = result.ranking.figures["auc_error"], len(result.evaluation) - result.support
         intervals["roc_auc"] = auc_interval(result.per_class("roc_auc"), errors, result.support, negatives)
     return intervals
 
@@ -79,8 +79,9 @@ def _intervals(result: Result, metrics: tuple[Metric, ...]) -> dict[str, Interva
     if wanted := [each for each in wanted if not np.isnan(result.value(each))]:
         sample, figures = sample_of([[result]], wanted)
         resampled = np.concatenate([[figure(tally) for figure in figures] for (tally,) in bootstrap(sample)], axis=-1)
+        lopsided = cache(lopsidedness)
         for metric, values in zip(wanted, resampled, strict=True):
-            intervals[metric.name] = _widened_interval(result, metric, values)
+            intervals[metric.name] = _widened_interval(result, metric, values, lopsided)
     return {metric.name: intervals.get(same[metric].name, NO_INTERVAL) for metric in metrics}
 
 
@@ -113,20 +114,22 @@ def _equal_to_accuracy(result: Result) -> list[Metric]:
     return [Metric("recall", "weighted"), *(Metric(rate, "micro") for rate in AVERAGED_RATES)]
 
 
-def _widened_interval(result: Result, metric: Metric, resampled: Floats) -> Interval:
+def _widened_interval(
+    result: Result, metric: Metric, resampled: Floats, lopsided: Callable[[Counts], Floats]
+) -> Interval:
     counts, value, (how, rate) = result.counts, result.value(metric), (metric.average, metric.figure)
     assert counts
     if metric.row.macro_of:
         how, rate, weights = "macro", metric.row.macro_of, np.sign(counts.support)
     elif metric.row.overall:
-        return bootstrap_interval(value, resampled, np.zeros(2), metric.row.bounds)
+        return bootstrap_interval(value, resampled, (0, 0), metric.row.bounds)
     elif how in (None, "micro"):
         pooled = result.included if how else np.arange(len(result.classes)) == result.evaluation.positive
         how, counts, weights = "micro", counts.pooled(pooled), np.array(1)
     else:
         weights = counting.class_weights(counts.support, how, result.included)
     shares = weights / weights.sum()
-    interval = bootstrap_interval(value, resampled, small_class_margin(counts, rate, shares))
+    interval = bootstrap_interval(value, resampled, small_class_margin(lopsided(counts), rate, shares))
     return NO_INTERVAL if is_too_biased(counts, how, rate, shares, interval) else interval
 
 

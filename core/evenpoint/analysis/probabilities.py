@@ -6,10 +6,8 @@ from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Bools
 from evenpoint.metrics.calibration import Calibration, best_scores, bin_of, of_classes, of_top_class
-from evenpoint.metrics.hand_till import against_each_class
 
 
-@memoised
 def hand_till_auc(result: Result) -> float:
     """NaN without scores, and for a multi-label task."""
     present = np.flatnonzero(result.support * (result.ranking.ranked if result.ranking else 0)).tolist()
@@ -17,15 +15,8 @@ def hand_till_auc(result: Result) -> float:
         return np.nan
     if np.count_nonzero(result.support) == 2:
         return float(result.per_class("roc_auc")[present].mean())
-    curves, scores, gold = result.ranking.curves, result.ranking.scores, result.evaluation.gold.single
-    weights = result.ranking.ranked / np.maximum(result.support, 1)
-
-    def of_class(code: int) -> float:
-        column = scores.column(code)
-        scored = gold[column.index]
-        return against_each_class(curves[code], column.ranking, scored, weights, len(present) - 1)
-
-    return float(np.mean(result.ranking.map(of_class, present)))
+    # The last digits of a sum depend on the order of its terms, so they are dropped.
+    return round(float(result.ranking.figures["auc_against_each"][present].mean()), 13)
 
 
 @memoised

@@ -1,47 +1,41 @@
 """A model's curves. They are the costly part, and no threshold or β changes them."""
 
-from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from evenpoint.base import progress
-from evenpoint.base.arrays import Bools, Floats
+from evenpoint.base.arrays import Bools, Floats, run_starts
 from evenpoint.base.i18n import _
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import Scores
-from evenpoint.metrics.curves import CURVE_FIGURES, Curve, sweep
+from evenpoint.metrics.curves import CURVE_FIGURES, Curve, Curves
+from evenpoint.metrics.sweeps import auc_against_each_class, sweep_classes, sweep_pooled
+from evenpoint.metrics.uncertainty import delong_error
 
-T = TypeVar("T")
-R = TypeVar("R")
-FEWEST_IN_PARALLEL = 200_000  # scores
+SWEPT_TOGETHER = 1 << 15  # scores; classes with fewer are swept several at a time
 MOST_PARTS = 4  # more would save memory, but every part is searched for every positive
 
 
 class Ranking:
-    """The curves that one model's scores give, each swept when first asked for."""
+    """The curves that one model's scores give, swept when first asked for."""
 
     def __init__(self, gold: Labels, scores: Scores, classes: int) -> None:
         self.gold, self.scores, self.classes = gold, scores, classes
+        self.support = gold.per_class(classes)
         self._micro: dict[bytes, tuple[Curve, dict[str, float]]] = {}
 
     @cached_property
     def curves(self) -> list[Curve]:
         """By class code."""
-        return self.map(self._curve, range(self.classes))
-
-    def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        """Work on each class. On threads only where there are enough documents to repay starting them."""
-        if self.gold.documents * self.classes < FEWEST_IN_PARALLEL:
-            return list(map(work, items))
-        return progress.in_parallel(work, items, _("Ranking the scores"))
+        return [curve for curves, _figures in self._swept for curve in curves]
 
     @cached_property
     def figures(self) -> dict[str, Floats]:
-        """Each curve figure, by class code."""
-        figures = {name: [figure(curve) for curve in self.curves] for name, figure in CURVE_FIGURES.items()}
-        return {name: np.where(self.ranked, values, np.nan) for name, values in figures.items()}
+        """By class code: each curve figure, the AUC's `auc_error`, and `auc_against_each` other class."""
+        batches = [figures for _curves, figures in self._swept]
+        whole = {name: np.concatenate([figures[name] for figures in batches]) for name in batches[0]}
+        return {name: np.where(self.ranked, values, np.nan) for name, values in whole.items()}
 
     @cached_property
     def ranked(self) -> Bools:
@@ -50,29 +44,43 @@ class Ranking:
         In top-k output, by contrast, a class without a score was always ranked last.
         """
         rows = [column.rows for column in self.scores.columns.values()]
-        if rows and all(np.array_equal(each, rows[0]) for each in rows):  # type: ignore[arg-type]
-            return np.isin(np.arange(self.classes), list(self.scores.columns))
+        if rows and all(each is rows[0] or np.array_equal(each, rows[0]) for each in rows):  # type: ignore[arg-type]
+            return np.bincount(list(self.scores.columns), minlength=self.classes) > 0
         return np.ones(self.classes, dtype=bool)
 
     def micro(self, included: Bools) -> tuple[Curve, dict[str, float]]:
         """One curve over all (document, class) pairs, with its figures."""
         key = included.tobytes()
         if key not in self._micro:
-            curve = self._pooled(included)
-            self._micro = {key: (curve, {name: figure(curve) for name, figure in CURVE_FIGURES.items()})}
+            curves = self._pooled(included)
+            self._micro = {
+                key: (next(iter(curves)), {name: figure(curves).item() for name, figure in CURVE_FIGURES.items()})
+            }
         return self._micro[key]
 
-    def _curve(self, code: int) -> Curve:
-        column = self.scores.column(code)
-        positives = column.ranking_at(self.gold.members(code))
-        return sweep([[column.ranking]], positives, self.gold.documents, column.offset)
+    @cached_property
+    def _swept(self) -> list[tuple[Curves, dict[str, Floats]]]:
+        weights = self.ranked / np.maximum(self.support, 1)
+        present = int(np.count_nonzero(self.support * self.ranked))
 
-    def _pooled(self, included: Bools) -> Curve:
+        def sweep(codes: list[int]) -> tuple[Curves, dict[str, Floats]]:
+            curves, added = sweep_classes(self.gold, self.scores, codes, weights)
+            figures = {name: figure(curves) for name, figure in CURVE_FIGURES.items()}
+            figures["auc_error"] = delong_error(curves, figures["roc_auc"])
+            figures["auc_against_each"] = auc_against_each_class(curves, added, present)
+            return curves, figures
+
+        sizes = np.array([len(self.scores.column(code).ranking) + 1 for code in range(self.classes)])
+        batches = np.split(np.arange(self.classes), np.flatnonzero(run_starts(sizes.cumsum() // SWEPT_TOGETHER))[1:])
+        return progress.in_parallel(sweep, [codes.tolist() for codes in batches], _("Ranking the scores"))
+
+    def _pooled(self, included: Bools) -> Curves:
         # A label that is neither gold nor scored here is another model's invention, and adds no pairs.
-        known = (self.gold.per_class(self.classes) > 0) & self.ranked
+        known = (self.support > 0) & self.ranked
         known[list(self.scores.columns)] = True
         columns = {code: self.scores.column(code) for code in np.flatnonzero(known & included).tolist()}
         values = [column.values for column in columns.values()]
         positives = np.concatenate([[], *(column.at(self.gold.members(code)) for code, column in columns.items())])
         parts = max(min(sum(map(len, values)) // 1_000_000, MOST_PARTS), 1)
-        return sweep([values[start::parts] for start in range(parts)], positives, self.gold.documents * len(columns))
+        pairs = self.gold.documents * len(columns)
+        return sweep_pooled([values[start::parts] for start in range(parts)], positives, pairs)

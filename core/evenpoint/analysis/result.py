@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
-from evenpoint.base.arrays import Bools, Floats, Ints, ratio, run_starts
+from evenpoint.base.arrays import Bools, Floats, Ints, run_starts
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.settings import Settings
 from evenpoint.metrics import counts as counting
@@ -120,7 +120,7 @@ class Result:
             return self.ranking.micro(self.included)[1][figure]
         values = self.per_class(figure)
         weights = counting.class_weights(self.support, how, self.included & ~np.isnan(values))
-        return float(ratio(np.nansum(values * weights), weights.sum()))
+        return float((np.fmax(values, 0) * weights).sum()) / (int(weights.sum()) or np.nan)
 
     def figure(self, figure: str, of: int | str) -> float:
         """Of a class, by its code, or of an average, by its name."""
@@ -157,10 +157,10 @@ class Result:
         figures, predicted = dict.fromkeys(OVERALL_FIGURES, np.nan), self.model.predicted
         for name, row in OVERALL_FIGURES.items():
             if self.counts and predicted and row.applies(self.task):
-                each: ArrayLike = (
-                    row.per_document(self.task, self.evaluation.gold, predicted) if row.per_document else []
+                each = np.asarray(
+                    row.per_document(self.task, self.evaluation.gold, predicted) if row.per_document else 0
                 )
-                total = np.sum(np.sort(each) if np.asarray(each).dtype == float else each)  # whatever the row order
+                total = (np.sort(each) if each.dtype == float else each).sum()  # whatever the row order
                 figures[name] = float(self.compute(Metric(name), self.counts, total))
         return figures
 

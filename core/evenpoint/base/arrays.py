@@ -1,5 +1,6 @@
 """Array types, and the few array idioms that recur."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
 
 def run_starts(ordered: NDArray[Any]) -> Bools:
     """Which items of a sorted array differ from the one before."""
-    starts = np.ones(len(ordered), dtype=bool)
+    starts = np.empty(len(ordered), dtype=bool)
+    starts[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts
 
@@ -33,3 +35,8 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for every pair, end to end."""
     ends = np.cumsum(lengths)
     return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """`concatenate`, without copying a lone array."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

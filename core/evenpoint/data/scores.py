@@ -46,7 +46,7 @@ class ScoreColumn:
         return np.where(self.rows[at] == rows, self.ranking[at], ABSENT)
 
     def at(self, rows: Ints) -> Floats:
-        return self.ranking_at(rows) + self.offset
+        return self.ranking_at(rows) + self.offset if self.offset else self.ranking_at(rows)
 
     def dense(self, documents: int) -> Floats:
         if self.rows is None:

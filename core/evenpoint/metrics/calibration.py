@@ -62,12 +62,12 @@ def of_top_class(gold: Labels, scores: Scores) -> Calibration:
     of_gold, tied, squares = np.full(documents, np.nan), np.zeros(documents, dtype=np.uint16), 0.0
     for code, column in scores.columns.items():
         progress.step()
-        rows, values = column.index, column.values
+        rows, values, members = column.index, column.values, gold.members(code)
         tied[rows] += values == best[rows]
-        squares += float(np.einsum("i,i", values, values))
-        of_gold[gold.members(code)] = column.at(gold.members(code))
+        squares += float(values @ values)
+        of_gold[members] = column.at(members)
     scored = tied > 0
-    binned = _binned(np.clip(best[scored], 0, 1), (of_gold == best)[scored] / tied[scored])
+    binned = _binned(best[scored].clip(0, 1), (of_gold == best)[scored] / tied[scored])
     if any(column.rows is not None for column in scores.columns.values()) or np.isnan(of_gold).any():
         return _calibration(binned, np.nan, np.nan)
     return _calibration(binned, (squares - 2 * of_gold.sum()) / documents + 1, _surprise(of_gold) / documents)
@@ -76,8 +76,10 @@ def of_top_class(gold: Labels, scores: Scores) -> Calibration:
 def best_scores(scores: Scores) -> Floats:
     best = np.full(scores.documents, ABSENT)
     for column in scores.columns.values():
-        rows = column.index
-        best[rows] = np.maximum(best[rows], column.values)
+        if column.rows is None:
+            np.maximum(best, column.values, out=best)
+        else:
+            best[column.rows] = np.maximum(best[column.rows], column.values)
     return best
 
 
@@ -97,6 +99,6 @@ def _surprise(of_outcome: Floats) -> float:
 
 def _calibration(binned: Floats, brier: float, log_loss: float) -> Calibration:
     # The last digits of a sum depend on the order of its terms, so they are dropped.
-    counts, promised, happened = binned
-    promised, happened = (np.round(ratio(sums, np.maximum(counts, 1)), 12) * counts for sums in (promised, happened))
+    counts = binned[0]
+    promised, happened = (binned[1:] / np.maximum(counts, 1)).round(12) * counts
     return Calibration(counts.astype(np.int64), promised, happened, round(float(brier), 12), round(float(log_loss), 12))

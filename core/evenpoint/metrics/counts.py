@@ -1,13 +1,16 @@
 """Each class's two-by-two table, and every figure made of such counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from evenpoint.base.arrays import Bools, Floats, Ints, ratio
 from evenpoint.data.labels import Labels
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,11 @@ class Counts:
     @cached_property
     def predicted(self) -> Ints:
         return self.tp + self.fp
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keep a step that several averages share."""
+        kept: dict[Hashable, T] = vars(self).setdefault("kept", {})
+        return kept[key] if key in kept else kept.setdefault(key, compute())
 
     def pooled(self, included: Bools) -> "Counts":
         """The tables of some classes added up into one."""
@@ -71,15 +79,21 @@ def class_weights(support: Ints, how: str, included: Bools) -> Ints:
 
 def averaged(counts: Counts, how: str, rate: str, included: Bools, beta: float = 1) -> Floats:
     """A micro, macro or weighted average over the `included` classes."""
-    if rate == "f1_of_averages" and how == "micro":  # the same number, which must also round the same way
-        rate = "f1"
+    if (how, rate) == ("micro", "f1_of_averages") or (rate, beta) == ("f_beta", 1):
+        rate = "f1"  # the same number, which must also round the same way
     if rate == "f1_of_averages":
         return harmonic_mean(averaged(counts, how, "precision", included), averaged(counts, how, "recall", included))
     if how == "micro":
-        return RATES[rate](counts.pooled(included), beta)
-    weights = class_weights(counts.support, how, included)
-    values = np.fmax(RATES[rate](counts, beta), 0)  # a class that is never predicted has no precision, and counts as 0
-    return ratio(np.vecdot(values, weights), weights.sum(axis=-1))
+        return RATES[rate](counts.once((how, included.tobytes()), lambda: counts.pooled(included)), beta)
+
+    def weigh() -> tuple[Ints, Ints]:
+        weights = class_weights(counts.support, how, included)
+        return weights, weights.sum(axis=-1)
+
+    weights, total = counts.once((how, included.tobytes()), weigh)
+    # A class that is never predicted has no precision, and counts as 0.
+    values = counts.once((rate, beta), lambda: np.fmax(RATES[rate](counts, beta), 0))
+    return ratio(np.vecdot(values, weights), total)
 
 
 def _observed_and_chance(counts: Counts) -> tuple[Floats, Floats]:

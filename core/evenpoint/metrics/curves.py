@@ -1,16 +1,15 @@
-"""One sweep down the scores, which feeds the P-R curve, the ROC curve and their figures."""
+"""The P-R curve and the ROC curve: their points, their figures, and how they are drawn."""
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evenpoint.base import progress
 from evenpoint.base.arrays import Floats, Ints, ratio, run_starts
-from evenpoint.data.scores import ABSENT
 
 RECALL_LEVELS = np.linspace(0, 1, 11)
 GRID = np.linspace(0, 1, 501)
@@ -54,78 +53,88 @@ class Curve:
         return float(ratio(self.positives, self.positives + self.negatives))
 
 
-def sweep(parts: Sequence[Sequence[Floats]], positives: Floats, documents: int, offset: float = 0) -> Curve:
-    """`parts` hold every given score, in any order. `positives` are the positives' scores, `ABSENT` where not given.
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Curves end to end, so that a figure of many short ones takes a few array operations in all."""
 
-    Sorting values and then looking the positives up is several times faster than sorting indices. The parts are
-    sorted one by one, on threads, so that there is never a second copy of all scores.
-    """
-    positives = np.sort(positives)
-    first = np.flatnonzero(run_starts(positives))
-    levels = positives[first]
+    thresholds: Floats
+    tp: Ints
+    fp: Ints
+    bounds: Ints  # each curve's first point, and then the number of points
 
-    # Ascending: all documents; then for each positive's score, those that reach it and those that pass it.
-    thresholds, reached = np.full(2 * len(levels) + 1, np.inf), np.zeros(2 * len(levels) + 1, dtype=np.int64)
-    adding = threading.Lock()
+    def __iter__(self) -> Iterator[Curve]:
+        for start, end in pairwise(self.bounds.tolist()):
+            yield Curve(self.thresholds[start:end], self.tp[start:end], self.fp[start:end])
 
-    def add(part: Sequence[Floats]) -> None:
-        ordered = np.concatenate([*part, [np.inf]])  # the last stands for "none higher"
-        ordered.sort()
-        start, end = (np.searchsorted(ordered[:-1], levels, side) for side in ("left", "right"))
-        with adding:
-            thresholds[0] = min(thresholds[0], ordered[0])
-            np.minimum(thresholds[2::2], ordered[end], out=thresholds[2::2])
-            reached[0] += len(ordered) - 1
-            reached[1::2] += len(ordered) - 1 - start
-            reached[2::2] += len(ordered) - 1 - end
+    @cached_property
+    def lasts(self) -> Ints:
+        return self.bounds[1:] - 1
 
-    progress.in_parallel(add, parts)
-    thresholds[1::2] = levels
-    if reached[0] < documents:
-        thresholds[0] = ABSENT
-    reached[: 1 + (ABSENT in levels[:1])] = documents
-    tp = np.repeat(np.concatenate([len(positives) - first, [0]]), 2)[:-1]
+    @property
+    def positives(self) -> Ints:
+        return self.tp[self.lasts]
 
-    keep = run_starts(reached)
-    keep[1:] &= reached[1:] > 0
-    kept = np.flatnonzero(keep)[::-1]
-    return Curve(thresholds[kept] + offset, tp[kept], (reached - tp)[kept])
+    @property
+    def negatives(self) -> Ints:
+        return self.fp[self.lasts]
 
+    def each(self, by_curve: NDArray[Any]) -> NDArray[Any]:
+        """A value of each curve, for arithmetic with its points."""
+        return by_curve if len(by_curve) == 1 else by_curve.repeat(self.bounds[1:] - self.bounds[:-1])
 
-def increments(counts: NDArray[Any]) -> NDArray[Any]:
-    """From each point to the next, starting at 0. On short curves, ten times faster than `np.diff` with `prepend`."""
-    added = counts.copy()
-    added[1:] -= counts[:-1]
-    return added
+    def sum(self, by_point: NDArray[Any]) -> NDArray[Any]:
+        sums: NDArray[Any] = np.add.reduceat(by_point, self.bounds[:-1])
+        return sums
 
+    def increments(self, by_point: NDArray[Any]) -> NDArray[Any]:
+        """From each point to the next, starting at 0."""
+        added = np.empty_like(by_point)
+        np.subtract(by_point[1:], by_point[:-1], out=added[1:])
+        added[self.bounds[:-1]] = by_point[self.bounds[:-1]]
+        return added
 
-def roc_auc(curve: Curve) -> float:
-    twice_the_area = (increments(curve.fp) * (2.0 * curve.tp - increments(curve.tp))).sum()
-    return float(twice_the_area) / (2 * curve.positives * curve.negatives or np.nan)
+    def first_reaching(self, counts: Ints, wanted: Ints) -> Ints:
+        """For a row of `wanted` for each curve, its first points at which the rising `counts` are as high."""
+        steps = counts[self.lasts] + 1
+        raised = steps.cumsum() - steps  # so that the counts rise across the curves too
+        return (counts + self.each(raised)).searchsorted(wanted + raised[:, None])
 
 
-def average_precision(curve: Curve) -> float:
-    return float((increments(curve.tp) * curve.precision).sum()) / (curve.positives or np.nan)
+def roc_auc(curves: Curves) -> Floats:
+    twice_the_area = curves.sum(curves.increments(curves.fp) * (2.0 * curves.tp - curves.increments(curves.tp)))
+    return ratio(twice_the_area, 2.0 * curves.positives * curves.negatives)
 
 
-def bep(curve: Curve) -> float:
+def average_precision(curves: Curves) -> Floats:
+    return ratio(curves.sum(ratio(curves.increments(curves.tp) * curves.tp, curves.tp + curves.fp)), curves.positives)
+
+
+def bep(curves: Curves) -> Floats:
     """Precision among as many top documents as there are positives. A tie gives its expected share."""
-    return float(_tp_among_top(curve, np.array(curve.positives))) / (curve.positives or np.nan)
+    ranks, positives = curves.tp + curves.fp, curves.positives
+    point = curves.first_reaching(ranks, positives[:, None])[:, 0]
+    tp, rank = (counts[point - 1] * (point > curves.bounds[:-1]) for counts in (curves.tp, ranks))  # before the tie
+    return ratio(tp + ratio((curves.tp[point] - tp) * (positives - rank), ranks[point] - rank), positives)
 
 
 def eleven_points(curve: Curve) -> Floats:
-    """The best precision at a recall of at least 0, 0.1, … 1. Compared as integers: 3/10 reaches 0.3."""
-    if not curve.positives:
-        return np.full(11, np.nan)
-    starts = np.searchsorted(10 * curve.tp, np.arange(11) * curve.positives)
-    return np.maximum.accumulate(np.maximum.reduceat(curve.precision, starts)[::-1])[::-1]
+    """The best precision at a recall of at least 0, 0.1, … 1."""
+    return _eleven_points(Curves(curve.thresholds, curve.tp, curve.fp, np.array([0, len(curve.tp)]))).ravel()
 
 
-CURVE_FIGURES: dict[str, Callable[[Curve], float]] = {
+def _eleven_points(curves: Curves) -> Floats:
+    """A row for each curve. Recall is compared as integers, so that 3/10 reaches 0.3."""
+    positives = curves.positives[:, None]
+    starts = curves.first_reaching(curves.tp, -(-np.arange(11) * positives // 10))
+    best = np.maximum.reduceat(ratio(curves.tp, curves.tp + curves.fp), starts.ravel()).reshape(starts.shape)
+    return np.where(positives, np.maximum.accumulate(best[:, ::-1], axis=1)[:, ::-1], np.nan)
+
+
+CURVE_FIGURES: dict[str, Callable[[Curves], Floats]] = {
     "roc_auc": roc_auc,
     "average_precision": average_precision,
     "bep": bep,
-    "eleven_point": lambda curve: float(eleven_points(curve).sum()) / 11,
+    "eleven_point": lambda curves: _eleven_points(curves).sum(axis=1) / 11,
 }
 
 
@@ -148,7 +157,7 @@ def pr_path(curve: Curve) -> Path:
     between = np.interp(GRID * curve.positives, np.r_[0, curve.tp], np.r_[0, ranks])
     drawn = np.sort(np.r_[ranks, between[between > 0], curve.positives])
     drawn = drawn[run_starts(drawn)]
-    tp = _tp_among_top(curve, drawn)
+    tp = np.interp(drawn, np.r_[0, ranks], np.r_[0, curve.tp])
     precision = tp / drawn
     # Precision is level across the first tie, so the line starts there and not at a made-up (0, 1).
     points = np.r_[0, np.searchsorted(ranks, drawn)]
@@ -163,7 +172,3 @@ def mean_path(curves: Sequence[Curve], path_of: Callable[[Curve], Path]) -> Path
         total += np.interp(x, path.x, path.y)
     y = total / len(curves)
     return Path(np.r_[0, x], np.r_[0, y]) if path_of is roc_path else Path(x, y)
-
-
-def _tp_among_top(curve: Curve, ranks: Floats) -> Floats:
-    return np.interp(ranks, np.concatenate([[0], curve.tp + curve.fp]), np.concatenate([[0], curve.tp]))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -80,7 +81,7 @@ class Units:
     def of(cls, sample: Sample, random: np.random.Generator) -> "Units":
         starts = np.flatnonzero(run_starts(sample.documents))
         documents, copies = _kinds(sample, starts)
-        most = int(np.clip(2_000_000 // (sample.classes * max(len(sample.systems), 2)), 100, 1000))
+        most = min(max(2_000_000 // (sample.classes * max(len(sample.systems), 2)), 100), 1000)
         unit = np.arange(len(documents))
         if len(documents) > most:
             documents, copies = np.repeat(documents, copies), np.ones(most, dtype=np.int64)
@@ -101,9 +102,9 @@ def bootstrap(sample: Sample) -> Iterator[list[Tally]]:
     """Each system's counts on the same resampled documents, a batch of resamples at a time."""
     random = np.random.default_rng(SEED)
     units = Units.of(sample, random)
-    draws = units.copies.sum()
+    draws = int(units.copies.sum())
     # With few documents, their own noise dwarfs that of few resamples.
-    for size in units.batches(int(np.clip(min(400_000 // sample.classes, max(5 * draws, 200)), 100, 1000))):
+    for size in units.batches(min(max(400_000 // sample.classes, 100), max(5 * draws, 200), 1000)):
         drawn = random.multinomial(draws, units.copies / draws, size)
         # Units differ in size, so each resample is scaled back to the number of rows.
         weights = drawn * ratio(sample.gold.documents, drawn @ units.sizes)[:, None]
@@ -164,8 +165,7 @@ def _kinds(sample: Sample, starts: Ints) -> tuple[Ints, Ints]:
     def fingerprints(labellings: Sequence[Labels]) -> NDArray[np.uint64]:
         prints = np.zeros(sample.gold.documents, dtype=np.uint64)
         for place, labels in enumerate(labellings):
-            salts = pd.util.hash_array(np.arange(sample.classes) * len(labellings) + place + 1)
-            np.add.at(prints, labels.rows, salts[labels.codes])
+            np.add.at(prints, labels.rows, _salts(sample.classes, len(labellings))[:, place].take(labels.codes))
         return prints
 
     leading = every = fingerprints([sample.gold, *(runs[0] for runs in sample.systems)])
@@ -178,3 +178,8 @@ def _kinds(sample: Sample, starts: Ints) -> tuple[Ints, Ints]:
     examples[kind] = np.arange(len(starts))
     order = np.lexsort([distinct, leading[starts[examples]]])
     return examples[order], np.bincount(kind)[order]
+
+
+@lru_cache(maxsize=4)
+def _salts(classes: int, labellings: int) -> NDArray[np.uint64]:
+    return pd.util.hash_array(np.arange(classes * labellings) + 1).reshape(classes, labellings)

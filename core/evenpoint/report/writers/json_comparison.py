@@ -19,6 +19,7 @@ from evenpoint.analysis.study import PRESETS, ThresholdStudy, studies_to_report
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
+from evenpoint.base import progress
 from evenpoint.data.settings import Settings
 from evenpoint.report.sections.slices import slices_json
 from evenpoint.report.sections.weak_slices import explanations_json
@@ -68,14 +69,14 @@ def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]
 
 def _compute_together(result: Result) -> None:
     """Each is kept for when it is asked for. In turn, those that use one core would leave the others idle."""
-    if ranking := result.ranking:
+    if result.ranking:
         figures: list[Callable[[Result], object]] = [
             lambda result: result.average("micro", "roc_auc"),
             calibration,
             top_k_accuracy,
             overall_intervals,
         ]
-        ranking.map(lambda figure: figure(result), figures)
+        progress.in_parallel(lambda figure: figure(result), figures)
 
 
 def _with_uncertainty(model: Answer, result: Result) -> Answer:

@@ -1,0 +1,131 @@
+"""Sweeping down the scores to make curves: each class's own, and one over all classes pooled."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from evenpoint.base import progress
+from evenpoint.base.arrays import Floats, Ints, joined, ranges, ratio, run_starts
+from evenpoint.data.labels import NO_LABEL, Labels
+from evenpoint.data.scores import ABSENT, Scores
+from evenpoint.metrics.curves import Curves
+
+_FEWEST_PACKED = 4096  # scores; fewer are sorted sooner by `argsort`
+_LOOKED_UP_AT_ONCE = 8192
+
+
+def sweep_classes(gold: Labels, scores: Scores, codes: Sequence[int], weights: Floats) -> tuple[Curves, Floats]:
+    """These classes' curves; and at each point, the `weights` of the gold classes of the documents that it adds.
+
+    Hand and Till's AUC needs those, and would otherwise sort the scores again.
+    """
+    columns = [scores.column(code) for code in codes]
+    values, classes = [column.ranking for column in columns], []
+    for code, column in zip(codes, columns, strict=True):
+        classes.append((gold.single if gold.at_most_one else np.where(gold.has(code), code, NO_LABEL))[column.index])
+    sizes = np.array(list(map(len, values)))
+    order, ranked = _best_first(joined(values))
+    if len(codes) > 1:
+        by_class = np.argsort(np.arange(len(codes), dtype=np.uint16).repeat(sizes)[order], kind="stable")
+        order, ranked = order[by_class], ranked[by_class]
+    ranked_gold, bounds = joined(classes).take(order), np.concatenate([[0], sizes.cumsum()])
+    del order
+    positives = np.flatnonzero(ranked_gold == (np.repeat(codes, sizes) if len(codes) > 1 else codes[0]))
+
+    # A point lies before and after each run of equal scores that has a positive, and after each class's last score.
+    is_edge = np.ones(len(ranked) + 1, dtype=bool)
+    np.not_equal(ranked[1:], ranked[:-1], out=is_edge[1:-1])
+    is_edge[bounds] = True
+    edges = np.flatnonzero(is_edge)
+    after = edges.searchsorted(positives, "right")
+    cuts = np.sort(np.concatenate([edges[after - 1], edges[after], bounds]))
+    cuts = cuts[run_starts(cuts)]
+    starts, found = cuts.searchsorted(bounds), positives.searchsorted(cuts)
+    lengths = starts[1:] - starts[:-1]
+    tp, reached = (counts[1:] - counts[starts[:-1]].repeat(lengths) for counts in (found, cuts))
+    thresholds = ranked[cuts[1:] - 1] + np.repeat([column.offset for column in columns], lengths)
+    added = np.add.reduceat(weights.take(ranked_gold), cuts[:-1])
+
+    if (lacking := sizes < max(gold.documents, 1)).any():  # the documents without a score make a last point
+        at, support = starts[1:][lacking], np.array([len(gold.members(code)) for code in codes])
+        lasts = (thresholds, ABSENT), (tp, support[lacking]), (reached, gold.documents), (added, 0)
+        thresholds, tp, reached, added = (np.insert(points, at, last) for points, last in lasts)
+        starts[1:] += lacking.cumsum()
+    return Curves(thresholds, tp, reached - tp, starts), added
+
+
+def auc_against_each_class(curves: Curves, added: Floats, classes: int) -> Floats:
+    """For each curve, the mean of its AUCs against each other class. Their mean is Hand and Till's AUC.
+
+    That is its AUC against the rest, once each document weighs one over its class's size, as in `added`.
+    """
+    recall = ratio(curves.tp, curves.each(curves.positives))
+    gained = curves.increments(recall)
+    added = added.copy()
+    added[curves.lasts] += classes - curves.sum(added)  # the documents without a score
+    return ratio(curves.sum((added - gained) * (recall - gained / 2)), classes - 1)
+
+
+def _best_first(values: Floats) -> tuple[Ints, Floats]:
+    """The order of the values, highest first, and the values in it.
+
+    Sorting values is three times as fast as sorting indices, so each index rides in its value's last bits.
+    """
+    if len(values) < _FEWEST_PACKED:
+        order = values.argsort()[::-1]
+        return order, values[order]
+    tail = (1 << (len(values) - 1).bit_length()) - 1
+    packed = np.negative(values, dtype=np.float64)
+    keys = packed.view(np.int64)
+    keys &= ~tail
+    keys |= np.arange(len(values), dtype=np.int32)
+    packed.sort()
+    order = keys & tail
+    ranked = values.take(order)
+    if len(risen := np.flatnonzero(ranked[1:] > ranked[:-1])):  # those bits were needed to tell some values apart
+        keys &= ~tail
+        alike = np.unique(packed[risen])
+        starts, ends = packed.searchsorted(alike), packed.searchsorted(alike, "right")
+        places = ranges(starts, ends - starts)
+        sources = places[np.argsort(-ranked[places])]
+        order[places], ranked[places] = order[sources], ranked[sources]
+    return order, ranked
+
+
+def sweep_pooled(parts: Sequence[Sequence[Floats]], positives: Floats, documents: int) -> Curves:
+    """`parts` hold every given score, in any order. `positives` are the positives' scores, `ABSENT` where not given.
+
+    The parts are sorted one by one, on threads, and the positives looked up in each, so that there is never a second
+    copy of all scores.
+    """
+    positives = np.sort(positives)
+    first = np.flatnonzero(run_starts(positives))
+    # Ascending: all documents; then for each positive's score, those that reach it and those that pass it.
+    levels = np.full(2 * len(first) + 1, ABSENT)
+    levels[1::2] = positives[first]
+    levels[2::2] = np.nextafter(levels[1::2], np.inf)
+    thresholds, reached = np.full(len(levels), np.inf), np.zeros(len(levels), dtype=np.int64)
+    adding = threading.Lock()
+
+    def add(part: Sequence[Floats]) -> None:
+        ordered = np.concatenate([*part, [np.inf]])  # the last stands for "none higher"
+        ordered.sort()
+        for start in range(0, len(levels), _LOOKED_UP_AT_ONCE):
+            some = slice(start, start + _LOOKED_UP_AT_ONCE)
+            low, high = ordered.searchsorted(levels[some][[0, -1]])  # a short stretch is searched faster
+            below = ordered[low:high].searchsorted(levels[some]) + low
+            with adding:
+                np.minimum(thresholds[some], ordered[below], out=thresholds[some])
+                reached[some] += len(ordered) - 1 - below
+
+    progress.in_parallel(add, parts)
+    if reached[0] < documents:
+        unscored = slice(1 + (ABSENT in positives[:1]))
+        thresholds[unscored], reached[unscored] = ABSENT, documents
+    tp = np.repeat(np.concatenate([len(positives) - first, [0]]), 2)[:-1]
+
+    keep = run_starts(reached)
+    keep[1:] &= reached[1:] > 0
+    kept = np.flatnonzero(keep)[::-1]
+    return Curves(thresholds[kept], tp[kept], (reached - tp)[kept], np.array([0, len(kept)]))
