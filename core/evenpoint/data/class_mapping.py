@@ -17,9 +17,8 @@ from evenpoint.data.scores import ScoreColumn, Scores
 def map_classes(evaluation: Evaluation, corpus: Corpus, mapping: Mapping[str, str]) -> Evaluation:
     """The models' predictions under the classes' new names, for a `corpus` that has those already."""
     names = [mapping.get(name, name) for name in evaluation.classes]
-    classes = tuple(
-        dict.fromkeys((*corpus.classes, *(names if evaluation.models or evaluation.second_opinion else ())))
-    )
+    predicted = names if evaluation.models or evaluation.second_opinion else []
+    classes = tuple(dict.fromkeys((*corpus.classes, *predicted)))
     if classes == evaluation.classes == tuple(names):
         return replace(evaluation, corpus=corpus)
     code_of = {name: code for code, name in enumerate(classes)}
@@ -66,7 +65,5 @@ def _merge_scores(scores: Scores, codes: Ints, exclusive: bool) -> Scores:
             values[rows] = np.where(np.isnan(values[rows]), column.values, merge(values[rows], column.values))
         return ScoreColumn.from_dense(values)
 
-    return Scores(
-        scores.documents,
-        {code: merged(each) if len(each) > 1 else each[0] for code, each in sorted(parts.items()) if code >= 0},
-    )
+    columns = {code: merged(each) if len(each) > 1 else each[0] for code, each in sorted(parts.items()) if code >= 0}
+    return Scores(scores.documents, columns)

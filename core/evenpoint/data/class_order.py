@@ -33,28 +33,23 @@ def scale_of(classes: Sequence[str], listed: Sequence[str] = (), predicted: Sequ
     numbers = {name: _number(part[2]) for name, part in parts.items() if part and (part[1], part[3]) in wordings}
     if any(name not in numbers for name in classes) or len({numbers[name] for name in classes}) < len(classes):
         cause = _("The classes {names} are not numbered, so their order is not known.")
-        raise Refusal(
-            cause.format(names=join_names(list(classes))), _("List them from lowest to highest with --classes.")
-        )
+        remedy = _("List them from lowest to highest with --classes.")
+        raise Refusal(cause.format(names=join_names(list(classes))), remedy)
     steps = {number: name for name, number in reversed(numbers.items())}  # a gold class before its look-alike
     return tuple(steps[number] for number in sorted(steps))
 
 
 def order_classes(evaluation: Evaluation, listed: tuple[str, ...], is_scale: bool) -> Evaluation:
     """The `listed` classes first. On a scale, the corpus's classes are all its steps, so that a code is a step."""
-    corpus = evaluation.corpus
+    corpus, classes = evaluation.corpus, evaluation.corpus.classes
     if is_scale and corpus.multi_label:
-        raise Refusal(
-            _("Ordered classes need one label a document, and {corpus} has several.").format(corpus=corpus.name)
-        )
+        message = _("Ordered classes need one label a document, and {corpus} has several.")
+        raise Refusal(message.format(corpus=corpus.name))
     if is_scale:
-        classes = scale_of(corpus.classes, listed, evaluation.classes[len(corpus.classes) :])
+        classes = scale_of(classes, listed, evaluation.classes[len(classes) :])
     elif listed:
-        known = set(corpus.classes)
-        classes = tuple(
-            dict.fromkeys([*filter(known.__contains__, _as_spelled(listed, corpus.classes)), *corpus.classes])
-        )
-    if not (is_scale or listed) or classes == corpus.classes:
+        classes = tuple(dict.fromkeys([*filter(set(classes).__contains__, _as_spelled(listed, classes)), *classes]))
+    if classes == corpus.classes:
         return evaluation
     code_of = {name: code for code, name in enumerate(classes)}
     gold = corpus.gold.recoded(np.array([code_of[name] for name in corpus.classes]))

@@ -72,17 +72,15 @@ class Corpus:
     def count_unlabelled(self) -> "Corpus":
         """With a finding that says how many documents have no label now."""
         rows = np.flatnonzero(self.kept & ~self.labelled)
+        if len(rows) == len(self) and any(each.code == "no-labels" for each in self.findings):
+            return self
         text = ngettext(
             "{count:,} document has no gold label and is left out.",
             "{count:,} documents have no gold label and are left out.",
             len(rows),
-        )
-        found = Finding(
-            "unlabelled", text.format(count=len(rows)), documents=Selection(_("Unlabelled documents"), lambda: rows)
-        )
+        ).format(count=len(rows))
+        found = Finding("unlabelled", text, documents=Selection(_("Unlabelled documents"), rows.copy))
         others = tuple(each for each in self.findings if each.code not in ("unlabelled", "no-labels"))
-        if len(rows) == len(self) and any(each.code == "no-labels" for each in self.findings):
-            return self
         return replace(self, findings=(*others, found) if len(rows) else others)
 
     @property

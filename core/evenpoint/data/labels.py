@@ -1,9 +1,11 @@
 """Which classes each document has. Single- and multi-label tasks share this one shape."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from evenpoint.base.arrays import Bools, Ints, pair_keys, ranges, run_starts
@@ -34,6 +36,15 @@ class Labels:
         keys = keys[run_starts(keys)]
         return cls(documents, (keys >> 32).astype(np.int32), keys.astype(np.int32))
 
+    @classmethod
+    def from_names(cls, documents: Sequence[Iterable[str]], classes: Sequence[str]) -> "Labels":
+        code = {name: index for index, name in enumerate(classes)}
+        pairs = [(row, code[name]) for row, names in enumerate(documents) for name in names]
+        return cls.from_pairs(len(documents), *np.array(pairs, dtype=int).reshape(-1, 2).T)
+
+    def __or__(self, other: "Labels") -> "Labels":
+        return Labels.from_pairs(self.documents, np.append(self.rows, other.rows), np.append(self.codes, other.codes))
+
     @cached_property
     def per_document(self) -> Ints:
         if self.at_most_one:
@@ -62,6 +73,17 @@ class Labels:
         """The codes of one document."""
         start, end = np.searchsorted(self.rows, np.array([row, row + 1], dtype=self.rows.dtype))
         return self.codes[start:end]
+
+    def names(self, row: int, classes: Sequence[str]) -> tuple[str, ...]:
+        return tuple(classes[code] for code in self.of(row).tolist())
+
+    def as_column(self, classes: Sequence[str], as_lists: bool) -> pa.Array:
+        """Each document's list of names; or else its one name, null where it has none."""
+        names = pa.array(classes, pa.string())
+        if not as_lists:
+            return names.take(pa.array(self.single, mask=self.single == NO_LABEL))
+        offsets = np.append(0, np.cumsum(self.per_document)).astype(np.int32)
+        return pa.ListArray.from_arrays(offsets, names.take(self.codes))
 
     def members(self, code: int) -> Ints:
         """The documents of one class, ascending."""

@@ -9,10 +9,8 @@ MODELS = ("svm", "logistic-regression", "naive-bayes")
 
 
 def sample_inputs() -> Inputs:
-    corpus, *predictions = (
-        InputFile(evenpoint_resources.path("sample", f"{name}.csv")) for name in ("corpus", *MODELS)
-    )
-    return Inputs(corpus, tuple(predictions))
+    files = [InputFile(evenpoint_resources.path("sample", f"{name}.csv")) for name in ("corpus", *MODELS)]
+    return Inputs(files[0], tuple(files[1:]))
 
 
 def is_sample(path: Path) -> bool:

@@ -46,6 +46,12 @@ class Texts(ABC):
     def batches(self) -> Iterator[pa.Array]:
         """All documents in order, as Arrow strings without nulls, a bounded number at a time."""
 
+    def at(self, row: int) -> str:
+        return self.take(np.array([row]))[0]
+
+    def whole(self) -> pa.ChunkedArray:
+        return pa.chunked_array(list(self.batches()))
+
     def findings(self) -> tuple[Finding, ...]:
         """What only reading all the texts shows."""
         return ()
@@ -59,7 +65,7 @@ class Texts(ABC):
         for batch in self.batches():
             step(_("Checking the texts"), done / max(len(self), 1))
             rows = slice(done, done + len(batch))
-            collapsed = _collapsed(batch)
+            collapsed = collapse_spaces(batch).cast(pa.large_binary())
             lengths[rows] = pc.utf8_length(batch)
             # 64 bits of SipHash: among a million texts, any two collide once in 37 million corpora.
             hashes[rows] = pd.util.hash_array(collapsed.to_numpy(zero_copy_only=False), categorize=False)
@@ -110,7 +116,6 @@ def kept_with_texts(compute: Callable[[Texts], T]) -> Callable[[Texts], T]:
     return recall
 
 
-def _collapsed(texts: pa.Array) -> pa.Array:
-    """Each text's words with one space between them, as bytes."""
-    words = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts))
-    return pc.binary_join(words, pa.scalar(" ", texts.type)).cast(pa.large_binary())
+def collapse_spaces(texts: pa.Array) -> pa.Array:
+    """Each text's words with one space between them."""
+    return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts)), pa.scalar(" ", texts.type))

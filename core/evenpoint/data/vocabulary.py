@@ -71,9 +71,5 @@ class Vocabulary:
             "{count:,} spelling that differs only in case, spaces or width was read as its class: {examples}.",
             "{count:,} spellings that differ only in case, spaces or width were read as their class: {examples}.",
             len(examples),
-        )
-        return (
-            (Finding("labels-merged", text.format(count=len(examples), examples=join_names(examples, 3)), "info"),)
-            if merged
-            else ()
-        )
+        ).format(count=len(examples), examples=join_names(examples, 3))
+        return (Finding("labels-merged", text, "info"),) if merged else ()
