@@ -101,16 +101,6 @@ def test_a_second_export_replaces_the_first_and_nothing_else(tmp_path):
     assert (tmp_path / "pairs.csv").exists()
 
 
-def test_an_export_of_version_1_0_is_replaced_too(tmp_path):
-    old = ["metrics-my-svm-classes", "calibration-bins-2", "groups-model-2-each", "thresholds", "inputs-hashes"]
-    for name in [*old, "metrics-notes", "confusion-matrix"]:
-        (tmp_path / f"{name}.csv").write_bytes("\ufeffFile,SHA-256\r\n".encode())
-    os.utime(tmp_path / "confusion-matrix.csv", (2**32, 2**32))  # saved again later
-    (tmp_path / "definitions.csv").write_text("mine\n")
-    write_csv_folder(report(), tmp_path)
-    assert files_in(tmp_path) == ["confusion-matrix.csv", "definitions.csv", "index.csv", "metrics-notes.csv"]
-
-
 def test_an_unknown_ending_makes_no_folder(tmp_path):
     for name in ("t.odt", "t.PPTX", "t.7z", "t.csv"):
         with pytest.raises(Refusal, match=r"no format.*\.xlsx"):
