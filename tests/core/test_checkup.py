@@ -11,7 +11,7 @@ from evenpoint.analysis import checkup
 from evenpoint.analysis.weak_slices import binomial_tail, find_slices
 from evenpoint.review.estimate import outlook_in_words, revise_chances, worth_checking
 from evenpoint.text.differences import mark_differences
-from evenpoint.text.similar import most_similar
+from evenpoint.text.features import most_similar
 from evenpoint.text.telling import Background, spans_for
 from topical import topical_texts
 
@@ -52,8 +52,8 @@ def test_the_words_for_a_class_are_marked_in_the_text_as_written():
 
 def test_similar_documents_come_closest_first():
     texts = corpus_of("aaaaa", ["my card is lost", "lost card", "my card is lost again", "other words", "other"]).texts
-    assert most_similar(texts, 0, np.ones(5, dtype=bool))[0].tolist() == [2, 1]
-    assert most_similar(texts, 0, np.arange(5) != 2)[0].tolist() == [1]
+    assert most_similar(texts, 0, np.ones(5, dtype=bool)).tolist() == [2, 1]
+    assert most_similar(texts, 0, np.arange(5) != 2).tolist() == [1]
 
 
 def test_differences_are_marked():

@@ -105,7 +105,7 @@ def test_decisions_follow_a_merge_in_the_log_and_never_bring_a_class_back():
 def test_decisions_follow_classes_that_the_source_renames_or_merges(after, wanted):
     edits = decided(corpus_of("aabbcc", "uvwxyz"), (0, "c"), (2, "a")).edits
     again = Corrections.of(corpus_of(after, "uvwxyz"[: len(after)]), edits)
-    assert ("".join(labels(again.corpus)), len(again.unmatched)) == (wanted, int(len(after) < 6))
+    assert ("".join(labels(again.corpus)), len(again.replay.unmatched)) == (wanted, int(len(after) < 6))
 
 
 def test_a_decision_survives_a_new_split():
@@ -154,4 +154,4 @@ def test_a_decision_applies_only_to_the_very_document(before, after, rows):
     decision = decided(corpus_of(*before), (0, "b")).history[0][1]
     again = Corrections.of(corpus_of(*after), [decision])
     assert list(again.changed) == rows
-    assert again.unmatched == (() if rows else (decision,))
+    assert again.replay.unmatched == ([] if rows else [decision])

@@ -107,7 +107,8 @@ def test_the_random_sample_counts_on_past_a_blank_answer(tmp_path):
         given = row[3].value
         row[4].value = None if number in (13, 90) else {"a": "b", "b": "a"}[given] if number % 20 == 0 else given
     workbook.save(path)
-    rate = error_rate(corrections.then(dict(read_returned_workbook(path, corrections).fresh).values()))
+    returned = dict(read_returned_workbook(path, corrections).fresh)
+    rate = error_rate(corrections.then(returned.values()), spot_check(corrections.original))
     assert (rate.checked, rate.wrong, rate.skipped) == (198, 10, 2)
 
 
@@ -118,7 +119,7 @@ def test_errors_found_elsewhere_weigh_no_more_for_the_blanks_around_them():
             corrections = decided(corrections, row, "c")
         elif place >= 100:
             corrections = corrections.then([corrections.draft(row, corrections.labels(row), "me", "random")])
-    assert error_rate(corrections).share == 0.1
+    assert error_rate(corrections, spot_check(corrections.original)).share == 0.1
 
 
 def test_a_blind_queue_stays_blind_and_other_files_are_refused(tmp_path):

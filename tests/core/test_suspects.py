@@ -118,12 +118,12 @@ def test_the_error_rate_rests_on_the_random_sample_alone():
 
     for row in [rows[3], *rows[100:150]]:
         corrections = decide(row, ["c"], "suspects")
-    assert error_rate(corrections) is None
+    assert error_rate(corrections, spot_check(corrections.original)) is None
     for row in rows[:3] + rows[4:20]:
         corrections = decide(
             row, None if row == rows[5] else ["c"] if row == rows[9] else corrections.labels(row), "random"
         )
-    rate = error_rate(corrections)
+    rate = error_rate(corrections, spot_check(corrections.original))
     assert (rate.checked, rate.wrong, rate.skipped) == (19, 2, 1)
     assert rate.interval == pytest.approx(proportion_confint(2, 19, method="wilson"))
 

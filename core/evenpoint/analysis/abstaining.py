@@ -15,7 +15,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.finding import Finding
-from evenpoint.data.labels import Labels
+from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.metrics import selective
 from evenpoint.metrics.calibration import best_scores
 from evenpoint.metrics.selective import CoverageCurve
@@ -53,18 +53,13 @@ class Abstaining:
 
     def figures(self, result: Result) -> dict[str, Any]:
         """For the JSON."""
-        figures: dict[str, Any] = {
-            "top_k_accuracy": {str(k): value for k, value in top_k_accuracy(result).items()} or None
-        }
+        top_k = {str(k): value for k, value in top_k_accuracy(result).items()}
+        figures: dict[str, Any] = {"top_k_accuracy": top_k or None}
         if (threshold := self.thresholds.get(result.name)) is not None:
             curve = self.confidence[result.name].curve
             answered, right = curve.at(threshold)
-            accuracy = float(ratio(right, answered))
-            figures["abstaining"] = {
-                "threshold": threshold,
-                "coverage": answered / curve.documents,
-                "accuracy": accuracy,
-            }
+            coverage, accuracy = answered / curve.documents, float(ratio(right, answered))
+            figures["abstaining"] = {"threshold": threshold, "coverage": coverage, "accuracy": accuracy}
         return figures
 
 
@@ -99,15 +94,13 @@ def abstain(
         if fallback is None or model.name not in confidence or model.predicted is None:
             return model
         unsure = confidence[model.name].scores < thresholds[model.name]
-        sure, rows = model.predicted.where(~unsure[model.predicted.rows]), np.flatnonzero(unsure)
-        codes = np.append(sure.codes, np.full(len(rows), evaluation.classes.index(fallback)))
-        return replace(model, predicted=Labels.from_pairs(len(unsure), np.append(sure.rows, rows), codes))
+        instead = Labels.from_codes(np.where(unsure, evaluation.classes.index(fallback), NO_LABEL))
+        return replace(model, predicted=model.predicted.where(~unsure[model.predicted.rows]) | instead)
 
     findings = tuple(_findings(thresholds, None if below is not None else accuracy, tuned_on is untuned, fallback))
     if fallback is not None or findings:
-        evaluation = replace(
-            evaluation, models=tuple(map(fall_back, evaluation.models)), findings=evaluation.findings + findings
-        )
+        models = tuple(map(fall_back, evaluation.models))
+        evaluation = replace(evaluation, models=models, findings=evaluation.findings + findings)
     return Abstaining(confidence, thresholds, evaluation)
 
 

@@ -53,9 +53,8 @@ class Analysis:
         self.untuned, self.tuned_on = scoped.judged, scoped.tuned_on  # with the models' own predictions
         self._rankings = self.cache(rankings, self.untuned)
         aim = tuning.aim_of(settings) if settings.rule else Aim()
-        self.choices, tuned = self.cache(
-            tuning.tune, self.untuned, self.tuned_on, settings.rule, aim, settings.thresholds
-        )
+        wanted = settings.rule, aim, settings.thresholds
+        self.choices, tuned = self.cache(tuning.tune, self.untuned, self.tuned_on, *wanted)
         unsure = settings.abstain_below, settings.min_accuracy, settings.fallback
         self.abstaining = self.cache(abstain, tuned, self.untuned, self.tuned_on, *unsure)
         self.evaluation = self.abstaining.evaluation
@@ -63,17 +62,14 @@ class Analysis:
         self.by = settings.by and grouping_named(self.evaluation, settings.by)
         self._positions: dict[str, Ints] = positions_by_group(self.evaluation, self.by) if self.by else {}
         two_classes = self.evaluation.positive is not None
-        self.metric = Metric.named(
-            settings.metric or ("quadratic_kappa" if settings.ordered else "macro_f1"), two_classes
-        )
+        usual = "quadratic_kappa" if settings.ordered else "macro_f1"
+        self.metric = Metric.named(settings.metric or usual, two_classes)
         self.rules = [Rule.parse(text, two_classes) for text in settings.require]
         self._check_requirements()
         if unknown := [name for name in settings.exclude if name not in self.evaluation.classes]:
-            raise Refusal(
-                _("{corpus} has no class “{name}” to exclude. Its classes are {classes}.").format(
-                    corpus=loaded.corpus.name, name=unknown[0], classes=join_names(self.evaluation.classes, 8)
-                )
-            )
+            message = _("{corpus} has no class “{name}” to exclude. Its classes are {classes}.")
+            classes = join_names(self.evaluation.classes, 8)
+            raise Refusal(message.format(corpus=loaded.corpus.name, name=unknown[0], classes=classes))
 
     def within(self, scope: Scope) -> Scoped:
         """Hiding a model matters here only if some model lacks predictions."""
@@ -104,11 +100,8 @@ class Analysis:
     def in_detail(self) -> "Analysis":
         """For what is reported model by model: the same, with no single runs of a system but those asked for."""
         runs, asked = Counter(self.systems[result.name] for result in self.results), self.settings.detail
-        results = tuple(
-            result
-            for result in self.results
-            if runs[system := self.systems[result.name]] == 1 or result.name in asked or system in asked
-        )
+        shown = {name for name, system in self.systems.items() if runs[system] == 1 or name in asked or system in asked}
+        results = tuple(result for result in self.results if result.name in shown)
         if results == self.results:
             return self
         detailed = Analysis(self.loaded, self.settings, self.cache)
@@ -117,10 +110,9 @@ class Analysis:
 
     def side_by_side(self, leading: Result) -> list[Result]:
         """One model for each system: the `leading` one for its own, and otherwise the typical run."""
-        assert self.comparison
-        return [
-            leading if leading in each.members else self.comparison.typical(each) for each in self.comparison.systems
-        ]
+        comparison = self.comparison
+        assert comparison
+        return [leading if leading in each.members else comparison.typical(each) for each in comparison.systems]
 
     @property
     def group_names(self) -> list[str]:

@@ -38,13 +38,9 @@ def unread_answers(result: Result) -> Finding | None:
     if not multi_label:
         sentences.append(_(_OUTCOMES[answers.rule if counts["several"] else "one"]))
     if counts["several"] and not multi_label:
-        others = [
-            _(_RULES[rule]).format(accuracy=accuracy)
-            for rule, accuracy in accuracy_by_rule(result).items()
-            if rule != answers.rule
-        ]
+        accuracies = accuracy_by_rule(result).items()
+        others = [_(_RULES[rule]).format(accuracy=accuracy) for rule, accuracy in accuracies if rule != answers.rule]
         sentences.append(_("Accuracy would be {one}, and {other}.").format(one=others[0], other=others[1]))
-    documents = selections.of_result(
-        result, _("Answers that were not read as one class"), lambda: answers.unread_rows(multi_label)
-    )
+    title = _("Answers that were not read as one class")
+    documents = selections.of_result(result, title, lambda: answers.unread_rows(multi_label))
     return Finding("unread-answers", join_sentences(sentences), "warning", documents, result.name)

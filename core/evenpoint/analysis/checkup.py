@@ -89,14 +89,10 @@ class Checkup:
     @cached_property
     def class_words(self) -> dict[int, list[str]]:
         """By code, of the classes that have any."""
-        gold = self.corpus.gold
-        largest = np.sort(
-            np.argsort(-gold.per_class(len(self.corpus.classes)), kind="stable")[:MOST_CLASSES_WITH_WORDS]
-        )
-        words = {}
-        for code in largest.tolist():
+        largest, words = np.argsort(-self.corpus.class_sizes, kind="stable")[:MOST_CLASSES_WITH_WORDS], {}
+        for code in sorted(largest.tolist()):
             step()
-            words[code] = self._background.telling_words(gold.members(code), 8)
+            words[code] = self._background.telling_words(self.corpus.gold.members(code), 8)
         return {code: found for code, found in words.items() if found}
 
     @cached_property
@@ -104,22 +100,20 @@ class Checkup:
         """Of the built-in model, on every labelled document."""
         if self._opinion is None:
             return None
-        return Evaluation(self.corpus, np.arange(len(self.corpus)), self._classes, (self._opinion,)).where(
-            self.corpus.labelled
-        )
+        whole = Evaluation(self.corpus, np.arange(len(self.corpus)), self._classes, (self._opinion,))
+        return whole.where(self.corpus.labelled)
 
     @cached_property
     def overlaps(self) -> list[ClassOverlap]:
         """The worst first."""
         if (evaluation := self.evaluation) is None or (predicted := evaluation.models[0].predicted) is None:
             return []
-        classes = len(self.corpus.classes)
+        sizes = self.corpus.class_sizes
         places, gold, taken = entries(evaluation.gold, predicted, len(self._classes))
-        errors = (gold != taken) & (np.maximum(gold, taken) < classes)
+        errors = (gold != taken) & (np.maximum(gold, taken) < len(sizes))
         rows = evaluation.rows[places[errors]]
         keys = pair_keys(np.minimum(gold, taken), np.maximum(gold, taken))[errors]
         pairs, counts = np.unique(keys, return_counts=True)
-        sizes = self.corpus.gold.per_class(classes)
         shares = counts / (sizes[pairs >> 32] + sizes[pairs & 0xFFFFFFFF])
         worst = np.flatnonzero((counts >= FEWEST_MIXED) & (shares >= LEAST_OVERLAP))
         worst = worst[np.argsort(-shares[worst], kind="stable")[:MOST_OVERLAPS]]
@@ -130,16 +124,14 @@ class Checkup:
         """The values of the user's columns where doubted labels pile up. Their `places` are rows of the corpus."""
         if (evaluation := self.evaluation) is None or not self.corpus.columns:
             return []
-        model, gold = evaluation.models[0], evaluation.gold
+        model, gold, rows = evaluation.models[0], evaluation.gold, evaluation.rows
         assert model.scores is not None and model.predicted is not None
         doubted = np.zeros(len(evaluation), dtype=bool)
         for code, column in model.scores.columns.items():
             chances, given = column.dense(len(evaluation)), gold.has(code)
             doubted |= np.where(given, chances < DISBELIEVED, evaluation.multi_label & (chances > 1 - DISBELIEVED))
         found = find_slices(evaluation, doubted & ~model.predicted.equals(gold), model.predicted, in_texts=False)
-        return [
-            replace(each, places=evaluation.rows[each.places], failed=evaluation.rows[each.failed]) for each in found
-        ]
+        return [replace(each, places=rows[each.places], failed=rows[each.failed]) for each in found]
 
     def in_words(self, pile: WeakSlice) -> str:
         assert self.evaluation is not None

@@ -288,9 +288,8 @@ def _auc_influence(result: Result, metric: Metric) -> Floats:
     assert result.model.scores
     weights: Ints = (np.arange(len(result.classes)) == result.evaluation.positive).astype(int)
     if metric.average:
-        weights = class_weights(
-            result.support, metric.average, result.included & ~np.isnan(result.per_class("roc_auc"))
-        )
+        defined = ~np.isnan(result.per_class("roc_auc"))
+        weights = class_weights(result.support, metric.average, result.included & defined)
     total = np.zeros(len(result.evaluation))
     for code in np.flatnonzero(weights).tolist():
         progress.step()

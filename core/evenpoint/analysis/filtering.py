@@ -11,22 +11,22 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evenpoint.analysis.selections import in_any_class
 from evenpoint.base import progress
 from evenpoint.base.arrays import Bools, Floats
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import N_, _, join_names
+from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import LEVEL_SEPARATOR, folded, in_natural_order
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.filters import GOLD, ID, LENGTH, OPERATORS, PREDICTED, SCORE, SPLIT, TEXT, Condition
 from evenpoint.data.labels import Labels
 from evenpoint.data.splits import find_split
+from evenpoint.data.texts import Texts
 from evenpoint.metrics.calibration import best_scores
 from evenpoint.readers.columns.names import find_column
 
 Holds = Literal["words", "classes", "numbers", "cells"]
 MOST_OFFERED = 500  # values of a column
-_TITLES = {TEXT: N_("Text"), GOLD: N_("Gold"), PREDICTED: N_("Predicted"), SCORE: N_("Score")}
-_TITLES |= {LENGTH: N_("Length"), SPLIT: N_("Split"), ID: N_("Id")}
 _ALLOWED: dict[Holds, tuple[str, ...]] = {
     "words": ("~", "!~", "=", "!="),
     "classes": ("=", "!=", "~", "!~"),
@@ -52,25 +52,24 @@ class Field:
 
 def fields_of(evaluation: Evaluation) -> dict[str, Field]:
     """By name. A column of the user's wins over a built-in name. `predicted:svm` is that model's; else the first's."""
-    corpus, fields = evaluation.corpus, {}
+    corpus, fields, several = evaluation.corpus, {}, len(evaluation.models) > 1
     if corpus.texts is not None:
-        fields[TEXT] = Field(_(_TITLES[TEXT]), "words")
-    fields[GOLD] = Field(_(_TITLES[GOLD]), "classes")
-    several = len(evaluation.models) > 1
-    for name, holds, has in ((PREDICTED, "classes", "predicted"), (SCORE, "numbers", "scores")):
-        for place, model in enumerate(each for each in evaluation.models if getattr(each, has)):
-            title = (
-                _("{field} ({model})").format(field=_(_TITLES[name]), model=model.name) if several else _(_TITLES[name])
-            )
-            field = Field(title, holds, True, model)  # type: ignore[arg-type]
-            fields |= ({} if place else {name: field}) | ({f"{name}:{model.name}": field} if several else {})
+        fields[TEXT] = Field(_("Text"), "words")
+    fields[GOLD] = Field(_("Gold"), "classes")
+    for name, title, holds, models in (
+        (PREDICTED, _("Predicted"), "classes", [model for model in evaluation.models if model.predicted]),
+        (SCORE, _("Score"), "numbers", [model for model in evaluation.models if model.scores]),
+    ):
+        for model in models:
+            whose = _("{field} ({model})").format(field=title, model=model.name) if several else title
+            fields.setdefault(name, field := Field(whose, holds, True, model))  # type: ignore[arg-type]
+            fields |= {f"{name}:{model.name}": field} if several else {}
     if corpus.texts is not None:
-        fields[LENGTH] = Field(_(_TITLES[LENGTH]), "numbers")
-    fields |= {
-        name: Field(_(_TITLES[name]), "cells")
-        for name, has in ((SPLIT, corpus.splits), (ID, corpus.ids))
-        if has is not None
-    }
+        fields[LENGTH] = Field(_("Length"), "numbers")
+    if corpus.splits is not None:
+        fields[SPLIT] = Field(_("Split"), "cells")
+    if corpus.ids is not None:
+        fields[ID] = Field(_("Id"), "cells")
     fields |= {name: Field(name, "cells") for name in corpus.columns}
     return fields | {name: Field(name, "cells", True) for name in evaluation.columns if name not in corpus.columns}
 
@@ -96,10 +95,8 @@ def conditions_in_words(evaluation: Evaluation, where: Sequence[str]) -> list[st
     def in_words(condition: Condition) -> str:
         field = fields.get(find_column(condition.column, fields) or "")
         value = condition.value if field and field.holds == "numbers" else f"“{condition.value}”"
-        title = field.title if field else condition.column
-        return _("{field} {operator} {value}").format(
-            field=title, operator=_(OPERATORS[condition.operator]), value=value
-        )
+        title, relation = field.title if field else condition.column, _(OPERATORS[condition.operator])
+        return _("{field} {operator} {value}").format(field=title, operator=relation, value=value)
 
     return [in_words(Condition.parse(text, fields)) for text in where]
 
@@ -145,18 +142,21 @@ def _meets(evaluation: Evaluation, name: str, field: Field, relation: str, value
         values = _scores(evaluation, model) if model else corpus.texts.profile.lengths  # type: ignore[union-attr]
         return np.asarray(_COMPARISONS[relation](values, number))
     assert corpus.texts is not None
-
-    def search(texts: pa.Array) -> Bools:
-        return (
-            _contain(texts, value) if relation == "~" else np.asarray(pc.equal(pc.utf8_trim_whitespace(texts), value))
-        )
-
-    return np.concatenate(progress.in_parallel(search, corpus.texts.batches(), _("Searching")))
+    return search_texts(corpus.texts, value, whole=relation == "=")
 
 
-def _contain(texts: pa.Array, words: str) -> Bools:
-    # Ignoring case takes a regular expression, which Chinese words can do without.
-    return np.asarray(pc.match_substring(texts, words, ignore_case=words.lower() != words.upper()))
+def search_texts(texts: Texts, words: str, whole: bool = False) -> Bools:
+    """Which texts contain these words, or are nothing but them."""
+
+    def search(batch: pa.Array) -> Bools:
+        return np.asarray(pc.equal(pc.utf8_trim_whitespace(batch), words)) if whole else contain(batch, words)
+
+    return np.concatenate(progress.in_parallel(search, texts.batches(), _("Searching")))
+
+
+def contain(cells: pa.Array, words: str) -> Bools:
+    """In any letter case. That takes a regular expression, which Chinese words can do without."""
+    return np.asarray(pc.match_substring(cells, words, ignore_case=words.lower() != words.upper()).fill_null(False))
 
 
 def _cells(evaluation: Evaluation, name: str) -> "pd.Series[str]":
@@ -168,7 +168,7 @@ def _cells(evaluation: Evaluation, name: str) -> "pd.Series[str]":
 def _compare_cells(cells: "pd.Series[str]", relation: str, value: str) -> Bools:
     """As numbers where the value is one, and else as text, which also orders dates such as 2026-03-01."""
     if relation == "~":
-        return _contain(pa.array(cells), value)
+        return contain(pa.array(cells), value)
     if (number := _number(value)) is not None and (relation != "=" or not value.isdecimal()):
         return np.asarray(_COMPARISONS[relation](pd.to_numeric(cells, errors="coerce").astype(float), number))
     if relation == "=":
@@ -181,7 +181,7 @@ def _in_classes(evaluation: Evaluation, labels: Labels, relation: str, value: st
     """A parent stands for its children, and an empty value for no label."""
     classes, wanted = evaluation.classes, folded(value)
     if relation == "~":
-        named = _contain(pa.array(classes, pa.string()), value)
+        named = contain(pa.array(classes, pa.string()), value)
     elif not wanted:
         return labels.per_document == 0
     elif value in classes:
@@ -191,7 +191,7 @@ def _in_classes(evaluation: Evaluation, labels: Labels, relation: str, value: st
         if not named.any():
             message = _("“{name}” is not a class. The classes are {classes}.")
             raise Refusal(message.format(name=value, classes=join_names(classes, 8)))
-    return labels.where(named[labels.codes]).per_document > 0
+    return in_any_class(labels, named)
 
 
 def _scores(evaluation: Evaluation, model: Model) -> Floats:

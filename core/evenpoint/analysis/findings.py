@@ -9,8 +9,8 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.answers import unread_answers
 from evenpoint.analysis.checkup import check_up
 from evenpoint.analysis.dataset import Dataset
-from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.selections import in_any_class
 from evenpoint.analysis.verdict import decision_findings
 from evenpoint.base.arrays import Bools
 from evenpoint.base.i18n import _, join_names, ngettext
@@ -99,15 +99,8 @@ def _of_checkup(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _of_model(result: Result) -> Iterator[Finding]:
-    checks = (
-        unread_answers,
-        _inverted_scores,
-        _near_majority,
-        _micro_against_macro,
-        _never_predicted,
-        _unknown_label,
-        _partial_scores,
-    )
+    of_labels = (_near_majority, _micro_against_macro, _never_predicted, _unknown_label)
+    checks = (unread_answers, _inverted_scores, *of_labels, _partial_scores)
     return (finding for check in checks if (finding := check(result)))
 
 
@@ -137,13 +130,9 @@ def _micro_against_macro(result: Result) -> Finding | None:
         code, blame = "large-classes-fail", -result.support * (1 - result.per_class("f1"))
         text = _("{model} fails on large classes: micro F1 is {micro:.3f}, macro F1 {macro:.3f}. Costliest: {names}.")
     worst = np.flatnonzero(weak)[np.argsort(blame[weak], kind="stable")[:3]]
-    names = join_names([result.classes[code] for code in worst])
-    among = np.isin(np.arange(len(weak)), worst)
-    documents = selections.errors(
-        result,
-        lambda: selections.in_any_class(result.evaluation.gold, among),
-        _("Errors in {names}").format(names=names),
-    )
+    names, among = join_names([result.classes[code] for code in worst]), np.isin(np.arange(len(weak)), worst)
+    title = _("Errors in {names}").format(names=names)
+    documents = selections.errors(result, lambda: in_any_class(result.evaluation.gold, among), title)
     text = text.format(model=result.name, micro=micro, macro=macro, names=names)
     return Finding(code, text, "warning", documents, result.name)
 
@@ -154,9 +143,8 @@ def _never_predicted(result: Result) -> Finding | None:
     text = ngettext(
         "{model} never predicts the class {names}.", "{model} never predicts {count:,} classes: {names}.", never.sum()
     ).format(model=result.name, count=never.sum(), names=_names(result, never))
-    documents = selections.of_result(
-        result, _("In classes that are never predicted"), lambda: selections.in_any_class(result.evaluation.gold, never)
-    )
+    title = _("In classes that are never predicted")
+    documents = selections.of_result(result, title, lambda: in_any_class(result.evaluation.gold, never))
     return Finding("never-predicted", text, "warning", documents, result.name)
 
 
@@ -172,15 +160,13 @@ def _unknown_label(result: Result) -> Finding | None:
         "{count:,} predictions of {model} are no class of the corpus, and count as wrong: {names}.",
         count,
     ).format(model=result.name, count=count, names=_names(result, unknown))
-    documents = selections.of_result(
-        result, _("Predicted as no class of the corpus"), lambda: selections.in_any_class(predicted, unknown)
-    )
+    title = _("Predicted as no class of the corpus")
+    documents = selections.of_result(result, title, lambda: in_any_class(predicted, unknown))
     return Finding("unknown-label", text, "warning", documents, result.name)
 
 
 def _inverted_scores(result: Result) -> Finding | None:
-    auc = result.value(Metric.named("roc_auc", two_classes=result.evaluation.positive is not None))
-    if not auc < INVERTED_AUC:
+    if not (auc := result.value(result.own("roc_auc"))) < INVERTED_AUC:
         return None
     text = _(
         "{model} has an AUC of {auc:.3f}, worse than guessing. Its scores may run the wrong way, "

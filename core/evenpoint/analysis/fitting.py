@@ -31,22 +31,21 @@ def fit_settings(loaded: Evaluation, settings: Settings, cache: Cache) -> tuple[
 def rename_classes(settings: Settings, names: Mapping[str, str]) -> Settings:
     """The settings with these classes under their new names."""
 
-    def renamed(where: tuple[str, ...]) -> tuple[str, ...]:
-        conditions = map(Condition.parse, where)
-        return tuple(
-            str(replace(each, value=names.get(each.value, each.value)))
-            if each.column.partition(":")[0] in (GOLD, PREDICTED)
-            else text
-            for text, each in zip(where, conditions, strict=True)
-        )
+    def renamed(name: str) -> str:
+        return names.get(name, name)
+
+    def reworded(text: str) -> str:
+        condition = Condition.parse(text)
+        of_classes = condition.column.partition(":")[0] in (GOLD, PREDICTED)
+        return str(replace(condition, value=renamed(condition.value))) if of_classes else text
 
     return replace(
         settings,
-        where=renamed(settings.where),
-        slices=tuple((name, renamed(where)) for name, where in settings.slices),
-        fallback=settings.fallback and names.get(settings.fallback, settings.fallback),
-        exclude=tuple(names.get(name, name) for name in settings.exclude),
-        class_order=tuple(dict.fromkeys(names.get(name, name) for name in settings.class_order)),
-        thresholds=tuple((model, names.get(name, name), value) for model, name, value in settings.thresholds),
-        threshold_class=settings.threshold_class and names.get(settings.threshold_class, settings.threshold_class),
+        where=tuple(map(reworded, settings.where)),
+        slices=tuple((name, tuple(map(reworded, where))) for name, where in settings.slices),
+        fallback=settings.fallback and renamed(settings.fallback),
+        exclude=tuple(map(renamed, settings.exclude)),
+        class_order=tuple(dict.fromkeys(map(renamed, settings.class_order))),
+        thresholds=tuple((model, renamed(name), value) for model, name, value in settings.thresholds),
+        threshold_class=settings.threshold_class and renamed(settings.threshold_class),
     )

@@ -7,6 +7,7 @@ import numpy as np
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.metric import Metric
 from evenpoint.base.i18n import _
+from evenpoint.data.evaluation import Evaluation
 from evenpoint.metrics.balance import Balance
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
@@ -41,6 +42,8 @@ class Advice:
 def advice(analysis: Analysis) -> list[Advice]:
     evaluation = analysis.evaluation
     balance = Balance(evaluation.gold.per_class(len(evaluation.classes)), len(evaluation))
+    small, large = _on_small_classes(evaluation, balance), _on_large_classes(evaluation, balance)
+    accuracy, suits_accuracy = _on_accuracy(evaluation, balance), balance.balanced and not evaluation.multi_label
     systems = analysis.comparison.systems if analysis.comparison else []
     own = "macro" if evaluation.positive is None else None  # the positive class's, where there is one
 
@@ -65,25 +68,10 @@ def advice(analysis: Analysis) -> list[Advice]:
             (option("precision", own), option("f_beta", own, 0.5)),
         ),
         Advice(
-            "small-classes-matter",
-            _("Small classes matter"),
-            _on_small_classes(analysis, balance),
-            (option("f1", "macro"),),
-            not balance.balanced,
+            "small-classes-matter", _("Small classes matter"), small, (option("f1", "macro"),), not balance.balanced
         ),
-        Advice(
-            "documents-alike",
-            _("Every document counts alike"),
-            _on_large_classes(analysis, balance),
-            (option("f1", "micro"),),
-        ),
-        Advice(
-            "classes-balanced",
-            _("The classes are balanced"),
-            _on_accuracy(analysis, balance),
-            (option("accuracy"),),
-            balance.balanced and not evaluation.multi_label,
-        ),
+        Advice("documents-alike", _("Every document counts alike"), large, (option("f1", "micro"),)),
+        Advice("classes-balanced", _("The classes are balanced"), accuracy, (option("accuracy"),), suits_accuracy),
     ]
     if analysis.settings.ordered:
         reason = _("On a scale, a near miss is better than a far one. Accuracy and F1 count both alike.")
@@ -103,12 +91,8 @@ def offered_metrics(analysis: Analysis) -> list[Metric]:
     has_labels = any(model.predicted for model in evaluation.models)
     figures = [*rates * has_labels, *list(CURVE_FIGURES) * any(model.scores for model in evaluation.models)]
     averages: list[str | None] = [*[None] * (evaluation.positive is not None), "macro", *AVERAGES]
-    metrics = [
-        Metric(figure, how)
-        for how in averages
-        for figure in figures
-        if figure != "f1_of_averages" or how in ("macro", "weighted")
-    ]
+    metrics = [Metric(figure, how) for how in averages for figure in figures]
+    metrics = [each for each in metrics if each.figure != "f1_of_averages" or each.average in ("macro", "weighted")]
     overall = [Metric(name) for name in OVERALL_FIGURES if any(FIGURES[name].applies(r.task) for r in analysis.results)]
     return list(dict.fromkeys([*overall * has_labels, *metrics, analysis.metric]))
 
@@ -119,46 +103,36 @@ def offered_limits(analysis: Analysis) -> list[tuple[str, str]]:
     of_classes = ["recall", "precision", "f1"] * any(result.model.predicted for result in results)
     of_classes += ["roc_auc", "average_precision"] * any(result.ranking for result in results)
     offered = [(False, analysis.metric), *((True, Metric(figure)) for figure in of_classes)]
-    offered += [
-        *((False, metric) for metric in offered_metrics(analysis)),
-        *((rule.each, rule.metric) for rule in analysis.rules),
-    ]
-    return [
-        (
-            "each_" * each + metric.name,
-            (_("{figure} of each class") if each else "{figure}").format(figure=metric.title(beta)),
-        )
-        for each, metric in dict.fromkeys(offered)
-    ]
+    offered += [(False, metric) for metric in offered_metrics(analysis)]
+    offered += [(rule.each, rule.metric) for rule in analysis.rules]
+    titles = {False: "{figure}", True: _("{figure} of each class")}
+    limits = {"each_" * each + metric.name: titles[each].format(figure=metric.title(beta)) for each, metric in offered}
+    return list(limits.items())
 
 
-def _on_small_classes(analysis: Analysis, balance: Balance) -> str:
+def _on_small_classes(evaluation: Evaluation, balance: Balance) -> str:
     smallest = int(np.argmin(np.where(balance.counts > 0, balance.counts, np.inf)))
     text = _(
         "A macro average gives every class the same say: “{smallest}” ({few:,}) as much as “{largest}” ({many:,})."
     )
-    classes = analysis.evaluation.classes
-    largest = len(classes) - 1 - int(balance.counts[::-1].argmax())  # another class, even if all are the same size
-    return text.format(
-        smallest=classes[smallest], few=balance.counts[smallest], largest=classes[largest], many=balance.counts[largest]
-    )
+    classes, counts = evaluation.classes, balance.counts
+    largest = len(classes) - 1 - int(counts[::-1].argmax())  # another class, even if all are the same size
+    return text.format(smallest=classes[smallest], few=counts[smallest], largest=classes[largest], many=counts[largest])
 
 
-def _on_large_classes(analysis: Analysis, balance: Balance) -> str:
+def _on_large_classes(evaluation: Evaluation, balance: Balance) -> str:
     text = _(
         "A micro average pools all decisions, so large classes decide: “{largest}” has {share:.0%} of the documents."
     )
-    return text.format(largest=analysis.evaluation.classes[balance.counts.argmax()], share=balance.majority_accuracy)
+    return text.format(largest=evaluation.classes[balance.counts.argmax()], share=balance.majority_accuracy)
 
 
-def _on_accuracy(analysis: Analysis, balance: Balance) -> str:
-    if analysis.evaluation.multi_label:
+def _on_accuracy(evaluation: Evaluation, balance: Balance) -> str:
+    if evaluation.multi_label:
         return _("Accuracy does not suit several labels a document: it counts only exact matches.")
-    text = (
-        _("Accuracy is fair on this balanced corpus: always answering the largest class gets only {share:.0%}.")
-        if balance.balanced
-        else _(
-            "Accuracy flatters on this unbalanced corpus: always answering the largest class already gets {share:.0%}."
-        )
+    text = _(
+        "Accuracy flatters on this unbalanced corpus: always answering the largest class already gets {share:.0%}."
     )
+    if balance.balanced:
+        text = _("Accuracy is fair on this balanced corpus: always answering the largest class gets only {share:.0%}.")
     return text.format(share=balance.majority_accuracy)

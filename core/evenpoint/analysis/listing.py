@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evenpoint.analysis.filtering import contain, search_texts
 from evenpoint.base import progress
 from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.i18n import _
@@ -106,26 +107,27 @@ class Listing:
         return self.corpus.ids_of(self.rows[index : index + 1])[0]
 
     def text(self, index: int) -> str:
-        return "" if self.corpus.texts is None else self.corpus.texts.take(self.rows[index : index + 1])[0]
+        return "" if self.corpus.texts is None else self.corpus.texts.at(self.rows[index])
 
     def gold(self, index: int) -> str:
         return _labels_of(self.corpus, int(self.rows[index]))
 
     def predicted(self, index: int, model: Model | None = None) -> str:
-        model, place = model or self.model, int(self.places[index])
-        if model is None or model.predicted is None or place == NOT_EVALUATED:
-            return ""
-        return _named(self.evaluation.classes, model.predicted.of(place))
+        names = self._predicted(index, model or self.model)
+        return "" if names is None else _join(names)
 
     def predicted_classes(self, index: int) -> tuple[str, ...]:
-        if self.model is None or self.model.predicted is None or self.places[index] == NOT_EVALUATED:
-            return ()
-        return tuple(self.evaluation.classes[code] for code in self.model.predicted.of(int(self.places[index])))
+        return self._predicted(index, self.model) or ()
 
-    def answer(self, index: int, model: Model | None = None) -> str:
+    def _predicted(self, index: int, model: Model | None) -> tuple[str, ...] | None:
+        if model is None or model.predicted is None or (place := int(self.places[index])) == NOT_EVALUATED:
+            return None
+        return model.predicted.names(place, self.evaluation.classes)
+
+    def answer(self, index: int) -> str:
         """What a language model wrote."""
-        model, place = model or self.model, int(self.places[index])
-        return model.answers.text(place) if model and model.answers and place != NOT_EVALUATED else ""
+        answers, place = self.model and self.model.answers, int(self.places[index])
+        return answers.text(place) if answers and place != NOT_EVALUATED else ""
 
     def is_dropped(self, index: int) -> bool:
         return self.are_dropped(self.rows[index : index + 1])
@@ -148,18 +150,14 @@ class Listing:
 
     def matching(self, query: str) -> "Listing":
         """The documents whose text, id or other columns contain this, in any letter case."""
-        found = np.zeros(len(self.corpus), dtype=bool)
+        found = np.zeros(len(self), dtype=bool)
         if self.corpus.ids is not None:
-            found |= _contain(pa.array(self.corpus.ids), query)
-        done = 0
-        for batch in () if self.corpus.texts is None else self.corpus.texts.batches():
-            progress.step(_("Searching"), done / len(found))
-            found[done : done + len(batch)] |= _contain(batch, query)
-            done += len(batch)
-        found = found[self.rows]
+            found |= contain(pa.array(self.corpus.ids), query)[self.rows]
+        if self.corpus.texts is not None:
+            found |= search_texts(self.corpus.texts, query)[self.rows]
         for column, at in map(self._column, self.columns):
             progress.step()
-            found |= np.append(_contain(pa.array(column), query), False)[at]
+            found |= np.append(contain(pa.array(column), query), False)[at]
         return self._take(np.flatnonzero(found))
 
     def sorted_by(self, field: str, descending: bool) -> "Listing":
@@ -229,9 +227,8 @@ def has_own_models(evaluation: Evaluation) -> bool:
 def find_words(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
     """Where a search finds these in a text."""
     pattern = "|".join(re.escape(word) for word in words if word)
-    return (
-        [found.span() for found in islice(re.finditer(pattern, text, re.IGNORECASE), _MOST_MARKED)] if pattern else []
-    )
+    matches = re.finditer(pattern, text, re.IGNORECASE) if pattern else iter(())
+    return [found.span() for found in islice(matches, _MOST_MARKED)]
 
 
 def excerpt_around(text: str, words: Sequence[str]) -> str:
@@ -257,16 +254,12 @@ def _as_sort_keys(cells: pa.Array) -> pa.Array:
 
 
 def _labels_of(corpus: Corpus, row: int) -> str:
-    return _named(corpus.classes, corpus.gold.of(row)) if corpus.kept[row] else _("(dropped)")
+    return _join(corpus.gold.names(row, corpus.classes)) if corpus.kept[row] else _("(dropped)")
 
 
 def _one_each(labels: Labels, places: Ints) -> Ints:
     return np.where(places == NOT_EVALUATED, NO_LABEL, labels.single[places])
 
 
-def _named(classes: Sequence[str], codes: Ints) -> str:
-    return " | ".join(classes[code] for code in codes) or _("(no label)")
-
-
-def _contain(texts: pa.Array, query: str) -> Bools:
-    return np.asarray(pc.fill_null(pc.match_substring(texts, query, ignore_case=True), False))
+def _join(names: Sequence[str]) -> str:
+    return " | ".join(names) or _("(no label)")

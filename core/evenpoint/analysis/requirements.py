@@ -91,11 +91,9 @@ class Outcome:
         if not rule.each:
             figures = system.value(metric), interval_of(system, metric), system.run_error(metric).margin
             return cls(system, rule, None, *(np.array([each]) for each in figures))
-        codes, values = _judged_classes(system), np.array([run.per_class(metric.figure) for run in system.runs])
-        by_class = system.per_class(metric.figure), class_interval_of(system, metric.figure)
-        return cls(
-            system, rule, codes, *(each[codes] for each in (*by_class, RunError.of(values, system.sizes).margin))
-        )
+        codes, margins = _judged_classes(system), RunError.of(_by_run(system, metric.figure), system.sizes).margin
+        values, intervals = system.per_class(metric.figure), class_interval_of(system, metric.figure)
+        return cls(system, rule, codes, values[codes], intervals[codes], margins[codes])
 
     @property
     def passes(self) -> Bools:
@@ -151,13 +149,11 @@ class Regression:
         codes = _judged_classes(system)
         (ours, classes), (theirs, _classes) = _hits(system), _hits(baseline)
         gains, p_values = ours - theirs, np.ones(len(system.classes))
-        recalls = [np.array([run.per_class("recall") for run in each.runs]) for each in (system, baseline)]
+        recalls = [(_by_run(each, "recall"), each.sizes) for each in (system, baseline)]
         for code, members in enumerate(positions_by_code(classes)):
             if gains[members].sum() < 0:
                 found = mcnemar_test(gains[members])
-                one, other = (
-                    RunError.of(of[:, code], each.sizes) for of, each in zip(recalls, (system, baseline), strict=True)
-                )
+                one, other = (RunError.of(recall[:, code], sizes) for recall, sizes in recalls)
                 p_values[code] = (one + other).raise_p(found.p, gains[members].mean(), found.error) / 2
         return cls(system, baseline, codes, holm(p_values[codes]))
 
@@ -184,6 +180,10 @@ def judge(systems: Sequence[System], rules: Sequence[Rule], baseline: str | None
 
 def _judged_classes(system: System) -> Ints:
     return np.flatnonzero((system.support > 0) & system.members[0].included)
+
+
+def _by_run(system: System, figure: str) -> Floats:
+    return np.array([run.per_class(figure) for run in system.runs])
 
 
 def _hits(system: System) -> tuple[Floats, Ints]:

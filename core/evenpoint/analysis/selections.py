@@ -80,9 +80,8 @@ def in_cells(result: Result, title: str, wanted: Callable[[Ints, Ints], Bools]) 
 
 
 def in_cell(result: Result, gold: int, predicted: int) -> Selection:
-    title = _("Gold {gold}, predicted {predicted}").format(
-        gold=label_name(result.classes, gold), predicted=label_name(result.classes, predicted)
-    )
+    row, column = label_name(result.classes, gold), label_name(result.classes, predicted)
+    title = _("Gold {gold}, predicted {predicted}").format(gold=row, predicted=column)
     return in_cells(result, title, lambda golds, predictions: (golds == gold) & (predictions == predicted))
 
 

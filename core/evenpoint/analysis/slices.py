@@ -44,10 +44,9 @@ class SliceResult:
     @property
     def interval(self) -> tuple[float, float]:
         """Of the difference, from the two sides' own intervals (Newcombe's square-and-add method)."""
-        (low, high), (rest_low, rest_high) = (
-            np.abs(np.array(interval_of(side, self.metric)) - side.value(self.metric))
-            for side in (self.inside, self.rest)
-        )
+        sides = (self.inside, self.rest)
+        reaches = [np.abs(np.array(interval_of(side, self.metric)) - side.value(self.metric)) for side in sides]
+        (low, high), (rest_low, rest_high) = reaches
         return self.difference - float(np.hypot(low, rest_high)), self.difference + float(np.hypot(high, rest_low))
 
 
@@ -55,17 +54,7 @@ def compare_slices(
     result: Result, parts: list[tuple[Evaluation, Evaluation]], wanted: Metric
 ) -> list[SliceResult | None]:
     """None for a slice that has no documents, or all of them."""
-    groups = Groups.of(
-        result,
-        {
-            f"{at} {side}": part
-            for at, pair in enumerate(parts)
-            if all(map(len, pair))
-            for side, part in enumerate(pair)
-        },
-    )
-    metric, results = groups.comparable(wanted), groups.results
-    return [
-        SliceResult(results[f"{at} 0"], results[f"{at} 1"], metric) if f"{at} 0" in results else None
-        for at in range(len(parts))
-    ]
+    pairs = [(result.within(one), result.within(rest)) if len(one) and len(rest) else None for one, rest in parts]
+    sides = (side for pair in pairs for side in pair or ())
+    metric = Groups(result, {str(number): side for number, side in enumerate(sides)}).comparable(wanted)
+    return [pair and SliceResult(*pair, metric) for pair in pairs]

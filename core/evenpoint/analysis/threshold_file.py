@@ -24,11 +24,8 @@ def read_thresholds(path: Path, evaluation: Evaluation) -> tuple[tuple[str, str,
     owners = cells.strings(table.columns[of_models]).to_pylist() if of_models else [""] * len(table)
     names, values = cells.strings(table.columns[of_classes]).to_pylist(), cells.numbers(table, of_values).tolist()
     scored = {model.name: model.scores.columns for model in evaluation.models if model.scores}
-    positive = evaluation.positive
-    classes = {
-        model: {evaluation.classes[code] for code in codes if positive in (None, code)}
-        for model, codes in scored.items()
-    }
+    settable = {code: name for code, name in enumerate(evaluation.classes) if evaluation.positive in (None, code)}
+    classes = {model: {settable[code] for code in codes if code in settable} for model, codes in scored.items()}
     stand_in = next(iter(scored)) if len(scored) == len(set(owners)) == 1 else None
     found: dict[tuple[str, str], float] = {}
     for row, (owner, name, value) in enumerate(zip(owners, names, values, strict=True)):

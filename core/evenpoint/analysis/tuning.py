@@ -79,9 +79,8 @@ def tune(
     choices = {model.name: choose(model, tuning, rule, aim, thresholds) for model in tuning.models}
     if not any(choice.thresholds for choice in choices.values()):
         return choices, judged
-    return choices, replace(
-        judged, models=tuple(_applied(each, choices[each.name].thresholds, judged) for each in judged.models)
-    )
+    models = tuple(_applied(model, choices[model.name].thresholds, judged) for model in judged.models)
+    return choices, replace(judged, models=models)
 
 
 def choose(model: Model, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds) -> Choice:
@@ -120,9 +119,7 @@ def _applied(model: Model, thresholds: Mapping[int, float], evaluation: Evaluati
         predicted = Labels.from_codes(np.where(predicted.per_document > 0, evaluation.positive, otherwise))
         return replace(model, predicted=predicted, thresholds=thresholds)
     if model.predicted:
-        kept = model.predicted.where(~np.isin(model.predicted.codes, list(thresholds)))
-        rows, codes = np.r_[kept.rows, predicted.rows], np.r_[kept.codes, predicted.codes]
-        predicted = Labels.from_pairs(len(evaluation), rows, codes)
+        predicted |= model.predicted.where(~np.isin(model.predicted.codes, list(thresholds)))
     return replace(model, predicted=predicted, thresholds={**model.thresholds, **thresholds})
 
 
@@ -160,18 +157,16 @@ def tuning_findings(choices: Mapping[str, Choice], evaluation: Evaluation, setti
 
 def _unmet(model: str, choice: Choice, evaluation: Evaluation, settings: Settings) -> Iterator[Finding]:
     if choice.unmet:
-        text = (
-            _("No threshold gives {model} a recall of {target:g} for {classes}. The predictions there are unchanged.")
-            if settings.rule == "min_recall"
-            else _(
+        text = _(
+            "No threshold gives {model} a recall of {target:g} for {classes}. The predictions there are unchanged."
+        )
+        if settings.rule != "min_recall":
+            text = _(
                 "No threshold gives {model} a precision of {target:g} for {classes}. "
                 "The predictions there are unchanged."
             )
-        )
-        classes = [
-            _("{name} (at best {most:.3f})").format(name=evaluation.classes[code], most=most)
-            for code, most in choice.unmet.items()
-        ]
+        at_best = _("{name} (at best {most:.3f})")
+        classes = [at_best.format(name=evaluation.classes[code], most=most) for code, most in choice.unmet.items()]
         text = text.format(model=model, target=settings.target, classes=join_names(classes))
         yield Finding("target-not-met", text, "serious", model=model)
     if choice.unseen:

@@ -87,9 +87,8 @@ def f1_disagreement(systems: Sequence[System]) -> Iterator[Finding]:
     judged = [system for system in systems if not np.isnan(system.value(Metric("f1", "macro")))]
     if len(judged) < 2:
         return
-    means, harmonic = (
-        np.array([each.value(Metric(f1, "macro")) for each in judged]) for f1 in ("f1", "f1_of_averages")
-    )
+    means = np.array([system.value(Metric("f1", "macro")) for system in judged])
+    harmonic = np.array([system.value(Metric("f1_of_averages", "macro")) for system in judged])
     if not ((means >= means.max() - SAME) & (harmonic >= harmonic.max() - SAME)).any():
         one, other = int(means.argmax()), int(harmonic.argmax())
         text = _(

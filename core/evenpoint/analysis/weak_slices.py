@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from evenpoint.analysis.filtering import fields_of, meeting
 from evenpoint.analysis.memoising import memoised
@@ -66,7 +65,7 @@ def find_slices(evaluation: Evaluation, failed: Bools, classes: Labels, in_texts
     if in_texts and texts is not None:
         kinds += [*_of_texts(evaluation, tested)]
         # Each word is searched for again as the filter does it, which should not read a folder every time.
-        held = TextColumn(pa.chunked_array(list(texts.batches())))
+        held = TextColumn(texts.whole())
         evaluation = replace(evaluation, corpus=replace(evaluation.corpus, texts=held))
         held.profile = texts.profile
 
@@ -115,9 +114,8 @@ def _discovery_level(p: Floats, share: float) -> float:
 def _values(evaluation: Evaluation, tested: Ints) -> _Candidates:
     corpus, conditions, slices = evaluation.corpus, list[Condition](), [np.empty(0, dtype=np.int64)]
     columns = {name: cells.iloc[tested] for name, cells in evaluation.columns.items()}
-    for name, cells in (
-        columns | {name: c.iloc[evaluation.rows[tested]] for name, c in corpus.columns.items()}
-    ).items():
+    columns |= {name: cells.iloc[evaluation.rows[tested]] for name, cells in corpus.columns.items()}
+    for name, cells in columns.items():
         codes, values = pd.factorize(cells.fillna("").str.strip())
         if 1 < len(values) <= MOST_VALUES:
             slices.append(codes + len(conditions))

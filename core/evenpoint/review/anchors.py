@@ -42,7 +42,7 @@ class Anchors:
         return digest.hexdigest()[:16]
 
     def text(self, row: int) -> str | None:
-        return None if self.corpus.texts is None else self.corpus.texts.take(np.array([row]))[0]
+        return None if self.corpus.texts is None else self.corpus.texts.at(row)
 
     def describe(self, row: int) -> Anchor:
         corpus, text = self.corpus, self.text(row)

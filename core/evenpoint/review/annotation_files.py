@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from evenpoint.base.arrays import Ints, pair_keys, run_starts
-from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.annotation_options import AnnotationOptions
 from evenpoint.data.edits import Names
@@ -22,14 +22,20 @@ from evenpoint.data.texts import TextColumn
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining.loading import check_named
 from evenpoint.metrics.agreement import Votes
-from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import short_name
 from evenpoint.readers.columns.names import find_column, plain
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.registry import read_table
-from evenpoint.review.annotation_documents import Documents, Sheet, match_documents
-from evenpoint.review.annotation_labels import read_labels, scale_steps
-from evenpoint.review.annotation_layout import NO_VOTE, Layout, label_column, one_annotator, row_per_document
+from evenpoint.review.annotation_documents import MatchedDocuments, find_row, match_documents
+from evenpoint.review.annotation_labels import GivenLabels, read_labels, scale_steps
+from evenpoint.review.annotation_layout import (
+    NO_VOTE,
+    VoteTable,
+    ask_for,
+    label_column,
+    one_annotator,
+    row_per_document,
+)
 from evenpoint.review.annotation_rows import annotator_column, row_per_annotation, unsigned_rows
 from evenpoint.review.annotations import Annotations, AnswerKey
 
@@ -46,28 +52,24 @@ def read_annotations(files: Sequence[InputFile], options: AnnotationOptions = _U
 def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annotations:
     """The same, for tables that are already read."""
     check_named(tables)
-    layouts = [_layout_of(table, len(tables) == 1, options.ordered) for table in tables]
-    sheets = list(map(Sheet, layouts, _names(tables)))
+    sheets = [_layout_of(table, len(tables) == 1, options.ordered) for table in tables]
+    sources = {table.path: table.table.source for table in tables}
     documents = match_documents(sheets, options.join)
     vocabulary = Vocabulary(options.exact_labels)
-    columns = [(sheet.file, name) for sheet in sheets for name in sheet.layout.labels]
+    columns = [(sheet.file, name) for sheet in sheets for name in sheet.labels]
     given = read_labels(columns, vocabulary, options.exact_labels)
-    names, votes, contradictions = _votes(sheets, documents, given.codes, len(given.answers))
+    names, votes, contradictions = _votes(sheets, _names(tables), documents, given)
     if not votes.compared:
         cause = _("No document in {files} was labelled by two annotators, so there is nothing to compare.")
-        raise Refusal(
-            cause.format(files=join_names(list(dict.fromkeys(str(table.path) for table in tables)))),
-            _("If another column tells the documents apart, name it with --id."),
-            Question("id", tables[0].path, tuple(tables[0].table.columns)),
-        )
+        remedy = _("If another column tells the documents apart, name it with --id.")
+        raise ask_for("id", tables[0], cause, remedy, files=join_names(list(map(str, sources))))
     if options.ordered:
         votes = replace(votes, steps=scale_steps(given.answers, tables[0]))
     findings = [*contradictions, *vocabulary.merges(), *given.findings]
-    findings += {finding.text: finding for layout in layouts for finding in layout.findings}.values()
-    sources = {table.path: table.table.source for table in tables}
+    findings += {finding.text: finding for sheet in sheets for finding in sheet.findings}.values()
     known = AnswerKey(given.answers, np.full(documents.count, NO_LABEL))
     if options.truth:
-        truth = _truth_sheet(options.truth, layouts[0])
+        truth = _truth_sheet(options.truth, sheets[0])
         known, unmatched = _known_answers(truth, documents, given.answers, deepcopy(vocabulary), options.exact_labels)
         findings += unmatched
         sources.setdefault(truth.file.path, truth.file.table.source)
@@ -82,7 +84,7 @@ def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annot
         tuple(findings),
         tuple(tables[0].table.columns) if len(tables) == 1 and not tables[0].table.roles else (),
         tuple(sources.values()),
-        layouts[0].row_roles,
+        sheets[0].row_roles,
     )
 
 
@@ -118,16 +120,15 @@ def _read_sheets(file: InputFile) -> tuple[list[RoleTable], Finding | None]:
         return [found[name] for name in kept], Finding("sheets-left-out", text, "info") if others else None
 
 
-def _layout_of(file: RoleTable, alone: bool, ordered: bool) -> Layout:
+def _layout_of(file: RoleTable, alone: bool, ordered: bool) -> VoteTable:
     """The reading's `predicted` names the annotators' columns, or the one that says whose each row is."""
-    asked = tuple(
-        dict.fromkeys(filter(None, (find_column(name, file.table.columns) for name in file.reading.predicted)))
-    )
+    found = (find_column(name, file.table.columns) for name in file.reading.predicted)
+    asked = tuple(dict.fromkeys(filter(None, found)))
     who = annotator_column(file)
     if len(asked) == 1 and (alone or file.reading.gold):
         who = asked[0]
     elif asked:
-        return Layout(file, asked)
+        return VoteTable(file, asked)
     if who and (layout := row_per_annotation(file, who, alone)):
         return layout
     if not alone and (layout := one_annotator(file)):
@@ -147,59 +148,51 @@ def _names(files: list[RoleTable]) -> list[str]:
     return [f"{name} ({number})" for number, name in enumerate(own, 1)]
 
 
-def _people(sheets: list[Sheet]) -> tuple[Ints, list[str]]:
+def _people(sheets: list[VoteTable], sheet_names: list[str]) -> tuple[Ints, list[str]]:
     """Whose each cell is, through all the columns of labels."""
     signed = [sheet.people for sheet in sheets if sheet.people is not None]
     # Everyone who works alone in an annotation tool is its user 1.
     by_column = len(signed) < 2 or pd.concat(signed).nunique() > 1
     codes, names = [], dict[str, int]()
-    for sheet in sheets:
-        for column in sheet.layout.labels:
+    for sheet, sheet_name in zip(sheets, sheet_names, strict=True):
+        for column in sheet.labels:
             if sheet.people is not None and by_column:
                 own, different = pd.factorize(sheet.people)
                 codes.append(np.array([names.setdefault(name, len(names)) for name in different])[own])
             else:
-                name = column if len(sheet.layout.labels) > 1 else sheet.name
+                name = column if len(sheet.labels) > 1 else sheet_name
                 codes.append(np.full(len(sheet), names.setdefault(name, len(names))))
     return np.concatenate(codes), list(names)
 
 
 def _votes(
-    sheets: list[Sheet], documents: Documents, given: list[Ints], classes: int
+    sheets: list[VoteTable], sheet_names: list[str], documents: MatchedDocuments, given: GivenLabels
 ) -> tuple[tuple[str, ...], Votes, list[Finding]]:
     """The annotators and their votes. Where someone gave one document two labels, neither counts."""
-    columns = [
-        (sheet, rows) for sheet, rows in zip(sheets, documents.of_rows, strict=True) for _ in sheet.layout.labels
-    ]
-    starts = np.cumsum([0, *map(len, given)])
-    cast = np.flatnonzero((codes := np.concatenate(given)) != NO_LABEL)
-    rows, codes = np.concatenate([rows for _sheet, rows in columns])[cast], codes[cast]
-    if any(sheet.layout.anonymous for sheet in sheets):
+    by_column, classes = [sheet for sheet in sheets for _column in sheet.labels], len(given.answers)
+    rows = np.concatenate([own for sheet, own in zip(sheets, documents.of_rows, strict=True) for _ in sheet.labels])
+    cast = np.flatnonzero((codes := np.concatenate(given.codes)) != NO_LABEL)
+    rows, codes = rows[cast], codes[cast]
+    if any(sheet.anonymous for sheet in sheets):
         order = np.argsort(rows, kind="stable")
         return (), Votes(documents.count, classes, rows[order], np.zeros_like(order), codes[order]), []
-
-    def place(vote: int) -> str:
-        column = int(np.searchsorted(starts, cast[vote], side="right")) - 1
-        return columns[column][0].file.table.place(int(cast[vote] - starts[column]))
-
-    people, names = _people(sheets)
+    people, names = _people(sheets, sheet_names)
     people = people[cast]
-    if "" in names and len(nobody := np.flatnonzero(people == names.index(""))):
-        cause = _("{place}: the column “{column}” is empty.")
-        column = next(sheet.layout.annotator for sheet in sheets if sheet.layout.annotator)
-        raise Refusal(cause.format(place=place(nobody[0]), column=column))
+    if "" in names and len(nobody := cast[people == names.index("")]):
+        sheet, row = find_row(by_column, nobody[0])
+        raise sheet.empty_cell(row, sheet.annotator)
     order = np.argsort(keys := pair_keys(rows, people), kind="stable")
     first = run_starts(keys[order])
     findings = []
     if len(clashes := order[~first & run_starts(codes[order])]):
         contradicted = np.isin(keys[order], keys[clashes]) & first
         count, example = int(contradicted.sum()), int(clashes.min())
+        sheet, row = find_row(by_column, cast[example])
         cause = _("{place}: {annotator} has already given this document another label.")
-        cause = cause.format(place=place(example), annotator=names[people[example]])
+        cause = cause.format(place=sheet.file.table.place(row), annotator=names[people[example]])
         if count * 10 > first.sum():  # no slips, but rows that are misread
             remedy = _("Keep one of the rows, or name the column of ids with --id and that of labels with --gold.")
-            file = sheets[0].file
-            raise Refusal(cause, remedy, Question("id", file.path, tuple(file.table.columns)))
+            raise ask_for("id", sheets[0].file, "{clash}", remedy, clash=cause)
         text = _("{cause} Labels that contradict each other are not counted ({count:,} in all).")
         findings.append(Finding("contradicting-labels", text.format(cause=cause, count=count)))
         first &= ~contradicted
@@ -209,26 +202,21 @@ def _votes(
     return tuple(names[code] for code in present.tolist()), votes, findings
 
 
-def _truth_sheet(truth: InputFile, annotated: Layout) -> Sheet:
+def _truth_sheet(truth: InputFile, annotated: VoteTable) -> VoteTable:
     """Its documents are named as in the annotations, if it has that column."""
     file = _read(truth)
-    if shared := find_column(annotated.file.roles.id, file.table.columns):
-        named = replace(file.reading, id=file.reading.id or shared)
-        file = RoleTable(file.table, named) if not shared.startswith("#") else file
+    if (shared := find_column(annotated.file.roles.id, file.table.columns)) and not shared.startswith("#"):
+        file = RoleTable(file.table, replace(file.reading, id=file.reading.id or shared))
     if not (label := file.roles.gold or label_column(file) or find_column(annotated.labels[0], file.table.columns)):
         cause = _("{file} has no column that is recognised as the labels. It has {columns}.")
-        raise Refusal(
-            cause.format(file=file.path, columns=cells.quoted(file.table.columns)),
-            _("Call the column of known answers “label”."),
-            Question("gold", file.path, tuple(file.table.columns)),
-        )
-    return Sheet(Layout(file, (label,)), "")
+        raise ask_for("gold", file, cause, _("Call the column of known answers “label”."))
+    return VoteTable(file, (label,))
 
 
 def _known_answers(
-    truth: Sheet, documents: Documents, answers: tuple[Names, ...], vocabulary: Vocabulary, exact: bool
+    truth: VoteTable, documents: MatchedDocuments, answers: tuple[Names, ...], vocabulary: Vocabulary, exact: bool
 ) -> tuple[AnswerKey, list[Finding]]:
-    given = read_labels([(truth.file, truth.layout.labels[0])], vocabulary, exact)
+    given = read_labels([(truth.file, truth.labels[0])], vocabulary, exact)
     codes = {answer: code for code, answer in enumerate(answers)}
     recoded = np.array([*(codes.setdefault(answer, len(codes)) for answer in given.answers), NO_LABEL])[given.codes[0]]
     rows, labelled = documents.find(truth), recoded != NO_LABEL

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,14 +16,15 @@ from evenpoint.base import limits
 from evenpoint.base.arrays import Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names
-from evenpoint.base.spelling import folded
+from evenpoint.base.spelling import folded, tidied
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
+from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import is_unnamed, plain
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_scores
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import Role
 from evenpoint.review.annotation_labels import is_not_rated
 
 PERSON = r"annotator|rater|coder|labell?er|worker|judge|reviewer|expert|标注|標註|评分者|专家"
@@ -36,14 +39,47 @@ _LEAST_ROWS = 10  # in fewer, columns add up or pair off by chance
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """A table, and the columns in it that hold the annotations."""
+class VoteTable:
+    """The rows of one file or sheet, and the columns in it that hold the annotations."""
 
     file: RoleTable
     labels: tuple[str, ...]  # where there are several, each is an annotator's
     annotator: str | None = None  # the column that says whose each row is
     anonymous: bool = False  # a row per annotation, and nothing says whose
     findings: tuple[Finding, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.file)
+
+    @cached_property
+    def people(self) -> "pd.Series[str] | None":
+        """Whose each row is, where a column says so."""
+        if not self.annotator:
+            return None
+        different, codes = cells.distinct(self.file.table.columns[self.annotator])
+        spellings = Vocabulary()
+        person = spellings.learn([tidied(cell) for cell in different.to_pylist()], np.bincount(codes).tolist())[codes]
+        return pd.Series(pa.array([*spellings.names, ""]).take(person % (len(spellings.names) + 1)), dtype="str")
+
+    @cached_property
+    def ids(self) -> "pd.Series[str] | None":
+        file = self.file
+        if file.ids is None or not file.table.ordered:  # in class folders an id holds the label
+            return None
+        ids = pd.Series(file.ids, dtype="str")
+        if len(empty := np.flatnonzero(ids == "")):
+            raise self.empty_cell(int(empty[0]), file.roles.id)
+        if file.splits is not None and ids.groupby(file.splits.codes).nunique().sum() > ids.nunique():
+            return pd.Series(file.splits, dtype="str").fillna("") + "/" + ids  # unique only within a split
+        return ids
+
+    @cached_property
+    def texts(self) -> "pd.Series[str] | None":
+        return pd.Series(self.file.texts.whole(), dtype="str") if self.file.texts else None
+
+    def empty_cell(self, row: int, column: str | None) -> Refusal:
+        cause = _("{place}: the column “{column}” is empty.")
+        return Refusal(cause.format(place=self.file.table.place(row), column=column))
 
     @property
     def row_roles(self) -> tuple[str, ...]:
@@ -71,19 +107,23 @@ def label_column(file: RoleTable) -> str | None:
     return roles.label or roles.gold or next(iter(roles.predicted), None) or (rest[0] if len(rest) == 1 else None)
 
 
+def ask_for(option: str, file: RoleTable, cause: str, remedy: str, **facts: str) -> Refusal:
+    """A refusal that one of the file's columns would settle. `cause` may mention the `file` and its `columns`."""
+    columns = tuple(file.table.columns)
+    cause = cause.format(file=file.path, columns=cells.quoted(columns), **facts)
+    return Refusal(cause, remedy, Question(option, file.path, columns))
+
+
 def ask_for_columns(file: RoleTable) -> Refusal:
     cause = _("{file}: it is not clear which columns hold the annotators' labels. It has {columns}.")
     remedy = _(
         "With a column per annotator, name each with --annotator. With a row per annotation, name the column of "
         "annotators with --annotator, that of documents with --id and that of labels with --gold."
     )
-    columns = tuple(file.table.columns)
-    return Refusal(
-        cause.format(file=file.path, columns=cells.quoted(columns)), remedy, Question("predicted", file.path, columns)
-    )
+    return ask_for("predicted", file, cause, remedy)
 
 
-def one_annotator(file: RoleTable) -> Layout | None:
+def one_annotator(file: RoleTable) -> VoteTable | None:
     """One of several files. A column of labels that was handed out with it must not pass for the annotator's own."""
     if not (label := label_column(file)):
         return None
@@ -96,10 +136,10 @@ def one_annotator(file: RoleTable) -> Layout | None:
             _("Name it with --gold, or name each annotator's column with --annotator."),
             Question("predicted", file.path, (label, *rivals)),
         )
-    return Layout(file, (label,))
+    return VoteTable(file, (label,))
 
 
-def row_per_document(file: RoleTable, ordered: bool) -> Layout:
+def row_per_document(file: RoleTable, ordered: bool) -> VoteTable:
     """Columns of annotators, else of votes that nobody signed."""
     if counts := _vote_counts(file):
         with suppress(Refusal):  # the counts may only sum up the annotators' columns
@@ -108,7 +148,7 @@ def row_per_document(file: RoleTable, ordered: bool) -> Layout:
     return _listed_votes(file) or _signed_pairs(file) or _side_by_side(file, ordered)
 
 
-def _side_by_side(file: RoleTable, ordered: bool) -> Layout:
+def _side_by_side(file: RoleTable, ordered: bool) -> VoteTable:
     """A column per annotator. They are known by holding the same labels."""
     columns = file.table.columns
     # Without a header, a column of labels may have been taken for the ids.
@@ -141,11 +181,10 @@ def _side_by_side(file: RoleTable, ordered: bool) -> Layout:
         fixed = {name: role for name, role in roles.items() if name and name not in chosen}
         file = RoleTable(replace(file.table, roles=fixed | {chosen[0]: "label"}), file.reading)
     if not (left_out := [name for name in free if name not in chosen and not is_unnamed(name)]):
-        return Layout(file, chosen)
-    text = _("In {file}, the annotators are {annotators}. These columns are not counted: {others}.").format(
-        file=file.path.name, annotators=join_names(chosen), others=join_names(left_out)
-    )
-    return Layout(file, chosen, findings=(Finding("columns-left-out", text, "info"),))
+        return VoteTable(file, chosen)
+    text = _("In {file}, the annotators are {annotators}. These columns are not counted: {others}.")
+    text = text.format(file=file.path.name, annotators=join_names(chosen), others=join_names(left_out))
+    return VoteTable(file, chosen, findings=(Finding("columns-left-out", text, "info"),))
 
 
 def _may_be_votes(name: str) -> bool:
@@ -182,7 +221,7 @@ def _is_keyed_by_two(file: RoleTable) -> bool:
     return any(len(np.unique(pair_keys(*two))) > 0.95 * len(file) for two in combinations(repeating, 2))
 
 
-def _counted_votes(file: RoleTable, counts: dict[str, Ints]) -> Layout:
+def _counted_votes(file: RoleTable, counts: dict[str, Ints]) -> VoteTable:
     per_cell = np.column_stack(list(counts.values())).ravel()
     limits.DOCUMENTS.check(int(per_cell.sum()), file.path)
     rows, codes = np.divmod(np.repeat(np.arange(len(per_cell)), per_cell), len(counts))
@@ -191,7 +230,7 @@ def _counted_votes(file: RoleTable, counts: dict[str, Ints]) -> Layout:
     return replace(_row_per_vote(file, rows, pa.array(list(counts)).take(codes)), findings=(finding,))
 
 
-def _listed_votes(file: RoleTable) -> Layout | None:
+def _listed_votes(file: RoleTable) -> VoteTable | None:
     """One column lists each document's votes."""
     lists = [name for name, column in file.table.columns.items() if cells.is_list(column)]
     if len(lists) != 1 or not re.search(f"{PERSON}|votes|annotations", plain(lists[0])):
@@ -200,7 +239,7 @@ def _listed_votes(file: RoleTable) -> Layout | None:
     return _row_per_vote(file, pc.list_parent_indices(votes).to_numpy(), pc.list_flatten(votes))
 
 
-def _signed_pairs(file: RoleTable) -> Layout | None:
+def _signed_pairs(file: RoleTable) -> VoteTable | None:
     """Such as `annotator_1, label_1, annotator_2, label_2`. Unlike labels, two names in one row are never the same."""
     by_stem: dict[str, dict[str, str]] = {}
     for name in filter(_may_be_votes, free_columns(file)):
@@ -222,11 +261,7 @@ def _signed_pairs(file: RoleTable) -> Layout | None:
     def stacked(names: dict[str, str]) -> pa.ChunkedArray:
         return pa.chunked_array([part for n in people for part in cells.trimmed(file.table.columns[names[n]]).chunks])
 
-    layout = _row_per_vote(file, np.tile(np.arange(len(file)), len(people)), stacked(given[0]))
-    table = replace(layout.file.table, columns={**layout.file.table.columns, "annotator": stacked(people)})
-    return Layout(
-        RoleTable(replace(table, roles={"id": "id", "text": "text"}), layout.file.reading), ("label",), "annotator"
-    )
+    return _row_per_vote(file, np.tile(np.arange(len(file)), len(people)), stacked(given[0]), stacked(people))
 
 
 def _vote_counts(file: RoleTable) -> dict[str, Ints]:
@@ -262,17 +297,14 @@ def _whole_numbers(file: RoleTable) -> dict[str, Ints]:
     return found
 
 
-def _row_per_vote(file: RoleTable, rows: Ints, labels: pa.Array) -> Layout:
+def _row_per_vote(file: RoleTable, rows: Ints, labels: cells.Column, people: cells.Column | None = None) -> VoteTable:
+    """Each vote is on one of the file's `rows`, and still knows its line."""
     columns = {"id": (pa.array(np.arange(1, len(file) + 1)).cast(pa.string()) if file.ids is None else file.ids)}
     if file.text_column:
         columns["text"] = cells.strings(file.table.columns[file.text_column])
-    roles: dict[str, Role] = {"id": "id", "text": "text", "label": "gold"}
-    table = replace(rows_of(replace(file.table, columns=columns), rows), roles=roles)
-    table = replace(table, columns={**table.columns, "label": labels})
-    return Layout(RoleTable(table, Reading(classes=file.reading.classes)), ("label",), anonymous=True)
-
-
-def rows_of(table: Table, rows: Ints) -> Table:
-    """Some rows of a table, which still know their lines."""
-    columns = {name: cells.unpacked(column).take(rows) for name, column in table.columns.items()}
-    return replace(table, columns=columns, lines=None if table.lines is None else table.lines[rows])
+    columns = {name: column.take(rows) for name, column in columns.items()} | {"label": labels}
+    columns |= {} if people is None else {"annotator": people}
+    lines = None if file.table.lines is None else file.table.lines[rows]
+    table = replace(file.table, columns=columns, lines=lines, roles={"id": "id", "text": "text", "label": "gold"})
+    votes = RoleTable(table, Reading(classes=file.reading.classes))
+    return VoteTable(votes, ("label",), None if people is None else "annotator", anonymous=people is None)

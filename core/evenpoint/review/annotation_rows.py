@@ -10,7 +10,6 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from evenpoint.base.arrays import Ints, pair_keys
 from evenpoint.base.i18n import _, join_names, ngettext
@@ -21,15 +20,7 @@ from evenpoint.readers.columns.gold import labels_from_flags
 from evenpoint.readers.columns.names import find_column, is_unnamed, plain, role_named
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_flags
-from evenpoint.review.annotation_layout import (
-    DOCUMENT,
-    NO_VOTE,
-    Layout,
-    ask_for_columns,
-    ignoring,
-    label_column,
-    rows_of,
-)
+from evenpoint.review.annotation_layout import DOCUMENT, NO_VOTE, VoteTable, ask_for_columns, ignoring, label_column
 
 # The likelier first: beside a worker, `user` or `author` wrote the text.
 _WHO = (
@@ -77,7 +68,7 @@ def annotator_column(file: RoleTable) -> str | None:
     return file.roles.annotator or next((name for who in _WHO for name in names if who.fullmatch(plain(name))), None)
 
 
-def row_per_annotation(file: RoleTable, who: str, alone: bool) -> Layout | None:
+def row_per_annotation(file: RoleTable, who: str, alone: bool) -> VoteTable | None:
     """None if no column tells documents apart that several annotators have seen."""
     file, findings = _without_rejected(RoleTable(file.table, replace(file.reading, predicted=())))
     table, columns = file.table, _Columns(file)
@@ -85,28 +76,30 @@ def row_per_annotation(file: RoleTable, who: str, alone: bool) -> Layout | None:
     document = find_column(file.reading.id, names) or _document_column(file, columns, names, who)
     if not document:
         label = None if alone else label_column(ignoring(file, [who]))
-        return Layout(file, (label,), who, findings=findings) if label else None
+        return VoteTable(file, (label,), who, findings=findings) if label else None
     names.remove(document)
     asked = find_column(file.reading.gold, names)
     labels = [asked] if asked else _label_columns(file, columns, names, who, document)
     if len(labels) > 1:
         table = replace(table, columns=_with_sets(file, labels))
     if len(labels) > 1 or not (table.roles or len(names) <= 1 + bool(file.text_column)):
-        findings += (_reading(file, who, document, labels),)
+        text = _("In {file}, the annotator is in {annotator}, the document in {document} and the label in {labels}.")
+        text = text.format(file=file.path.name, annotator=who, document=document, labels=join_names(labels, 3))
+        findings += (Finding("columns-read", text, "info"),)
     # The text is the same throughout a document, and not throughout the file, as a task's title is.
     unfit = [name for name in names if role_named(name) == "id" or columns.count(name) == 1 < columns.count(document)]
     unfit += [name for name in names if role_named(name) not in ("text", "split") and columns.varies(name, document)]
     by_text = document == file.text_column and not file.reading.id
     file = RoleTable(table, replace(file.reading, id=None if by_text else document, gold=labels[0]))
-    return Layout(ignoring(file, [*unfit, who]), (labels[0],), who, findings=findings)
+    return VoteTable(ignoring(file, [*unfit, who]), (labels[0],), who, findings=findings)
 
 
-def unsigned_rows(file: RoleTable) -> Layout | None:
+def unsigned_rows(file: RoleTable) -> VoteTable | None:
     """A row per annotation where nothing says whose it is: most ids recur."""
     label = label_column(file)
-    if label and file.roles.id and not is_unnamed(file.roles.id) and file.splits is None:
-        return Layout(file, (label,), anonymous=True) if _Columns(file).count(file.roles.id) < 0.6 * len(file) else None
-    return None
+    if not (label and file.roles.id) or is_unnamed(file.roles.id) or file.splits is not None:
+        return None
+    return VoteTable(file, (label,), anonymous=True) if _Columns(file).count(file.roles.id) < 0.6 * len(file) else None
 
 
 def _document_column(file: RoleTable, columns: _Columns, names: list[str], who: str) -> str | None:
@@ -129,10 +122,8 @@ def _label_columns(file: RoleTable, columns: _Columns, names: list[str], who: st
     """One, or a column of 0 and 1 for each class."""
     if file.table.roles.get(file.roles.gold or "") == "gold":
         return [file.roles.gold or ""]
-    names = [
-        name for name in names if not _BOOKKEEPING.match(name) and name not in (file.text_column, file.roles.split)
-    ]
-    names = [name for name in names if role_named(name) != "id"]
+    names = [name for name in names if name not in (file.text_column, file.roles.split)]
+    names = [name for name in names if not _BOOKKEEPING.match(name) and role_named(name) != "id"]
     varying = [name for name in names if columns.varies(name, document)]
     named = [name for name in names if _ANSWER.match(name) or role_named(name) in ("label", "gold", "predicted")]
     named.sort(key=lambda name: name != file.roles.label)
@@ -149,7 +140,7 @@ def _label_columns(file: RoleTable, columns: _Columns, names: list[str], who: st
     if len(likely) == 1:
         return likely
     flags = [
-        name for name in names if holds_flags(file.table.columns[name]) and (name in likely or name not in varying)
+        name for name in names if (name in likely or name not in varying) and holds_flags(file.table.columns[name])
     ]
     if not likely or not set(likely) <= set(flags):
         raise ask_for_columns(file)
@@ -158,11 +149,9 @@ def _label_columns(file: RoleTable, columns: _Columns, names: list[str], who: st
 
 def _with_sets(file: RoleTable, flags: list[str]) -> dict[str, cells.Column]:
     """The first of the columns of 0 and 1 gives way to lists of the classes marked, and the others go."""
-    marked = labels_from_flags(file, flags)
-    offsets = np.append(0, np.cumsum(marked.per_document)).astype(np.int32)
-    classes = pa.array([re.sub(r"^(?:Answer\.|OUTPUT:)", "", name) for name in flags])
+    classes = [re.sub(r"^(?:Answer\.|OUTPUT:)", "", name) for name in flags]
     kept = {name: column for name, column in file.table.columns.items() if name not in flags}
-    return kept | {flags[0]: pa.ListArray.from_arrays(offsets, classes.take(marked.codes))}
+    return kept | {flags[0]: labels_from_flags(file, flags).as_column(classes, as_lists=True)}
 
 
 def _without_rejected(file: RoleTable) -> tuple[RoleTable, tuple[Finding, ...]]:
@@ -179,10 +168,4 @@ def _without_rejected(file: RoleTable) -> tuple[RoleTable, tuple[Finding, ...]]:
         count,
     )
     finding = Finding("rejected-annotations", text.format(file=file.path.name, count=count), "info")
-    return RoleTable(rows_of(file.table, np.flatnonzero(~rejected)), file.reading), (finding,)
-
-
-def _reading(file: RoleTable, who: str, document: str, labels: list[str]) -> Finding:
-    text = _("In {file}, the annotator is in {annotator}, the document in {document} and the label in {labels}.")
-    text = text.format(file=file.path.name, annotator=who, document=document, labels=join_names(labels, 3))
-    return Finding("columns-read", text, "info")
+    return RoleTable(cells.filtered(file.table, ~rejected), file.reading), (finding,)

@@ -1,7 +1,7 @@
 """Several annotators' labels for the same documents, and the final corpus that they make."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -48,9 +48,7 @@ class AnswerKey:
     @cached_property
     def members(self) -> Labels:
         """The classes of each answer, and at the end none, for `NO_LABEL`."""
-        code = {name: index for index, name in enumerate(self.classes)}
-        pairs = np.array([(at, code[name]) for at, names in enumerate(self.answers) for name in names], dtype=int)
-        return Labels.from_pairs(len(self.answers) + 1, *pairs.reshape(-1, 2).T)
+        return Labels.from_names([*self.answers, ()], self.classes)
 
     @property
     def labels(self) -> Labels:
@@ -96,10 +94,7 @@ class Annotations:
     @cached_property
     def corpus(self) -> Corpus:
         """Each document with its commonest answer, or none. Decisions are anchored here, where no weight moves them."""
-        return self._corpus_of(self.majority)
-
-    def _corpus_of(self, key: AnswerKey) -> Corpus:
-        return Corpus(self.name, key.classes, key.labels, self.multi_label, self.ids, self.texts)
+        return Corpus(self.name, self.majority.classes, self.majority.labels, self.multi_label, self.ids, self.texts)
 
     def settled(self, corrections: Corrections | None) -> AnswerKey:
         """The labels decided in review. Keeping no label settles nothing, unless that is an answer here."""
@@ -139,26 +134,22 @@ class Annotations:
         for name, column in self._vote_columns().items() if with_votes else ():
             taken = name.lower() in ("id", "text", "label", *columns)
             columns[_("{column} (source)").format(column=name) if taken else name] = column
-        corpus = self._corpus_of(final)
         # With several labels a document, having none is an answer, so what has no answer must stay out.
         rows = np.flatnonzero((final.codes >= 0) | (not self.multi_label))
-        ids = pd.Series(np.arange(1, len(corpus) + 1), dtype="str") if self.ids is None else self.ids
+        ids = pd.Series(np.arange(1, len(final.codes) + 1), dtype="str") if self.ids is None else self.ids
         texts = self.texts if with_votes or self.ids is None else None
-        if texts and len(rows) < len(corpus):
-            texts = TextColumn(pa.array(texts.take(rows), pa.large_string()))
-        ids, *rest = (column.iloc[rows].reset_index(drop=True) for column in (ids, *columns.values()))
-        return replace(
-            corpus, gold=corpus.gold.take(rows), ids=ids, texts=texts, columns=dict(zip(columns, rest, strict=True))
-        )
+        if texts and len(rows) < len(ids):
+            texts = TextColumn(texts.whole().take(rows))
+        ids = ids.iloc[rows].reset_index(drop=True)
+        columns = {name: column.iloc[rows].reset_index(drop=True) for name, column in columns.items()}
+        return Corpus(self.name, final.classes, final.labels.take(rows), self.multi_label, ids, texts, columns=columns)
 
     def _vote_columns(self) -> dict[str, "pd.Series[str]"]:
         votes, labels = self.votes, pa.array(["|".join(answer) or "[]" for answer in self.answers] + [""])
         if 0 < len(self.annotators) <= MOST_VOTE_COLUMNS:
             grid = np.full((len(self.annotators), votes.documents), len(self.answers))
             grid[votes.annotators, votes.rows] = votes.codes
-            return {
-                name: pd.Series(labels.take(own), dtype="str") for name, own in zip(self.annotators, grid, strict=True)
-            }
+            return {name: pd.Series(labels.take(grid[at]), dtype="str") for at, name in enumerate(self.annotators)}
         cells = labels.take(votes.codes)
         if self.annotators:
             cells = pc.binary_join_element_wise(pa.array(self.annotators).take(votes.annotators), cells, ": ")

@@ -60,18 +60,16 @@ class Candidates:
 
 
 class ModelEvidence:
-    """One model's answers on a common footing, whether they are probabilities, margins or bare labels."""
+    """One model's predictions on a common footing, whether they are probabilities, margins or bare labels."""
 
     def __init__(self, model: Model, evaluation: Evaluation, favourites: int) -> None:
         self._most = favourites  # classes per document
-        self._scores, self._multi_label = model.scores, evaluation.multi_label
-        self._evaluation = evaluation
+        self._evaluation, self._scores, self._multi_label = evaluation, model.scores, evaluation.multi_label
         if model.scores is None:
             assert model.predicted is not None
-            self.answers = model.predicted
-            self._floor = 0.0
+            self.predicted, self._floor = model.predicted, 0.0
             return
-        self.answers = model.scores.top() if model.predicted is None else model.predicted
+        self.predicted = model.predicted or model.scores.top()
         self._probabilities = model.scores.are_probabilities
         self._low, self._high = _telling_range(model.scores)
         self._floor = float(self._log_scale(np.array([self._low]))[0])
@@ -81,34 +79,34 @@ class ModelEvidence:
     def survey(self, positions: Ints) -> tuple[Ints, Floats]:
         """Each of these documents' best classes, and the sum of its evidence."""
         step()
+        best = np.full((len(positions), self._most), NO_LABEL)
         if self._scores is None:
-            return np.full((len(positions), self._most), NO_LABEL), self.answers.per_document[positions].astype(float)
+            return best, self.predicted.per_document[positions].astype(float)
         if not self._dense:
             return self._sparse_survey[0][positions], self._sparse_survey[1][positions]
         codes, columns = np.array(list(self._scores.columns)), self._scores.columns.values()
         values = self._log_scale(np.array([column.at(positions) for column in columns])).T - self._floor
         places = np.argpartition(values, max(len(codes) - self._most, 0))[:, -self._most :]
-        best = np.full((len(positions), self._most), NO_LABEL)
         best[:, : places.shape[1]] = np.where(np.take_along_axis(values, places, 1) > 0, codes[places], NO_LABEL)
         return best, values.sum(axis=1)
 
     def favourites(self, positions: Ints, best: Ints) -> Iterator[tuple[Ints, Ints]]:
         step()
-        answers = self.answers.take(positions)
-        yield answers.rows, answers.codes
+        predicted = self.predicted.take(positions)
+        yield predicted.rows, predicted.codes
         rows = np.repeat(np.arange(len(positions)), self._most)
         yield rows, best.ravel()
         if not self._multi_label and (short := best.min(axis=1) < 0).any():
-            # Where it ranks too few classes, those that its answer usually stands for fill in.
-            usual = self._usual_gold[answers.single].ravel()
+            # Where it ranks too few classes, those that its prediction usually stands for fill in.
+            usual = self._usual_gold[predicted.single].ravel()
             yield rows, np.where(np.repeat(short, self._most), usual, NO_LABEL)
 
     @cached_property
     def _usual_gold(self) -> Ints:
-        """For each answer, and last for none, the gold classes that it goes with most often."""
+        """For each predicted class, and last for none, the gold classes that it goes with most often."""
         classes = len(self._evaluation.classes)
-        answers = self.answers.single.astype(np.int64) % (classes + 1)
-        keys, counts = np.unique(pair_keys(answers, self._evaluation.gold.single), return_counts=True)
+        predicted = self.predicted.single.astype(np.int64) % (classes + 1)
+        keys, counts = np.unique(pair_keys(predicted, self._evaluation.gold.single), return_counts=True)
         keys = keys[np.lexsort((-counts, keys >> 32))]
         place = np.arange(len(keys)) - np.searchsorted(keys >> 32, keys >> 32)
         usual = np.full((classes + 1, self._most), NO_LABEL, dtype=np.int32)
@@ -120,7 +118,7 @@ class ModelEvidence:
         """For each pair; and per document, the mean over its other classes."""
         step()
         if self._scores is None:
-            values = pairs.found_in(self.answers.take(positions)).astype(np.float64)
+            values = pairs.found_in(self.predicted.take(positions)).astype(np.float64)
         else:
             values = np.empty(len(pairs.codes))
             order = np.argsort(pairs.codes.astype(np.uint16), kind="stable")  # a radix sort
@@ -128,9 +126,8 @@ class ModelEvidence:
                 values[at] = self._scores.column(int(pairs.codes[at[0]])).at(positions[pairs.rows[at]])
             values = self._log_scale(values) - self._floor
         left = totals - np.bincount(pairs.rows, values, len(positions))
-        return values + self._floor, left / np.maximum(
-            len(self._evaluation.classes) - pairs.per_document, 1
-        ) + self._floor
+        others = np.maximum(len(self._evaluation.classes) - pairs.per_document, 1)
+        return values + self._floor, left / others + self._floor
 
     def _log_scale(self, scores: Floats) -> Floats:
         scores = np.clip(scores, self._low, self._high)
@@ -178,7 +175,7 @@ def candidates(evaluation: Evaluation, models: list[ModelEvidence], positions: I
     surveys = [(model, *model.survey(positions)) for model in models]
     offered = [pair for model, best, _totals in surveys for pair in model.favourites(positions, best)]
     favoured = Labels.from_pairs(documents, *(np.concatenate(part) for part in zip(*offered, strict=True)))
-    pairs = Labels.from_pairs(documents, np.append(favoured.rows, gold.rows), np.append(favoured.codes, gold.codes))
+    pairs = favoured | gold
     ends = np.cumsum(pairs.per_document)
     evidence = (model.evidence(positions, pairs, totals) for model, _best, totals in surveys)
     return Candidates(

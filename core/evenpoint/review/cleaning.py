@@ -54,13 +54,11 @@ class Cleaning:
         """With what each repair did, and why any of the `labels` were not taken over."""
         summaries, problems = [], []
         for path in self.labels:
-            answers = read_returned_workbook(path, corrections)
-            corrections = corrections.then(decision for _row, decision in answers.fresh)
+            returned = read_returned_workbook(path, corrections)
+            corrections = corrections.then(decision for _row, decision in returned.fresh)
             line = _("{file}, row {row}: “{answer}” was not taken over. {cause}")
-            problems += [
-                line.format(file=path.name, row=each.line, answer=each.answer, cause=each.cause)
-                for each in answers.problems
-            ]
+            for each in returned.problems:
+                problems.append(line.format(file=path.name, row=each.line, answer=each.answer, cause=each.cause))
         for name, make in self._repairs():
             if (repair := make(corrections)).edits:
                 corrections = corrections.then(repair.edits)

@@ -46,11 +46,6 @@ class Corrections:
         """The decisions with their rows, oldest first, in the classes' present names."""
         return self.replay.history
 
-    @property
-    def unmatched(self) -> tuple[Decision, ...]:
-        """The decisions on documents that this corpus does not have."""
-        return tuple(edit for edit in self.replay.unmatched if isinstance(edit, Decision))
-
     @cached_property
     def decided(self) -> dict[int, Decision]:
         """By row, the last word on it. A skip settles nothing and takes nothing back."""
@@ -88,9 +83,8 @@ class Corrections:
         if labels is None or not (names or self.original.multi_label):
             action, names = "skip", self.labels(row)
         examples = self.documents.examples_of(names) if action == "relabel" else ()
-        return Decision(
-            self.documents.describe(row), action, names, queue, note=note.strip(), author=author, examples=examples
-        )
+        document = self.documents.describe(row)
+        return Decision(document, action, names, queue, note=note.strip(), author=author, examples=examples)
 
     def next_place(self, queue: Queue) -> int | None:
         """The queue's first open document. Skipped ones come round again once no other is left, oldest first."""
@@ -98,10 +92,9 @@ class Corrections:
         fresh = ~np.isin(queue.rows, [row for row, _decision in history]) & ~self.replay.dropped[queue.rows]
         if fresh.any():
             return int(fresh.argmax())
-        settled = {row for row, decision in history if decision.action != "skip"}
-        last = {row: index for index, (row, _decision) in enumerate(history) if row not in settled}
-        skipped = np.array(sorted(last, key=last.__getitem__), dtype=int)
-        skipped = skipped[np.isin(skipped, queue.rows) & ~self.replay.dropped[skipped]]
+        last = {row: index for index, (row, _decision) in enumerate(history)}
+        seen = np.array(sorted(last, key=last.__getitem__), dtype=int)
+        skipped = seen[np.isin(seen, queue.rows) & ~self.are_decided(seen, queue.since) & ~self.replay.dropped[seen]]
         return int(np.argmax(queue.rows == skipped[0])) if len(skipped) else None
 
     def advice(self, queue: Queue, place: int) -> Advice:
@@ -117,8 +110,12 @@ class Corrections:
         """By place, whether its label has been checked, and whether it was wrong."""
         return np.isin(queue.rows, list(self.decided)), np.isin(queue.rows, list(self.changed))
 
+    def are_decided(self, rows: Ints, since: int) -> Bools:
+        """Leaving aside the first `since` decisions."""
+        return np.isin(rows, [row for row, each in self.history[since:] if each.action != "skip"])
+
     def count_decided(self, rows: Ints, since: int = 0) -> int:
-        return int(np.isin(rows, [row for row, each in self.history[since:] if each.action != "skip"]).sum())
+        return int(self.are_decided(rows, since).sum())
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -175,13 +172,9 @@ class Corrections:
         if corrected and len(self.relabelled):
             documents = Selection(_("Relabelled documents"), self.relabelled.copy)
             yield Finding("corrected-labels", self.caveat(), documents=documents)
-        if len(dropped := np.flatnonzero(self.replay.dropped)):
+        if count := len(dropped := np.flatnonzero(self.replay.dropped)):
             text = ngettext(
-                "{count:,} dropped document is left out.", "{count:,} dropped documents are left out.", len(dropped)
+                "{count:,} dropped document is left out.", "{count:,} dropped documents are left out.", count
             )
-            yield Finding(
-                "documents-dropped",
-                text.format(count=len(dropped)),
-                "info",
-                Selection(_("Dropped documents"), dropped.copy),
-            )
+            documents = Selection(_("Dropped documents"), dropped.copy)
+            yield Finding("documents-dropped", text.format(count=count), "info", documents)

@@ -4,7 +4,7 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
-from evenpoint.review.queue import Advice, Queue, join_labels, names_of
+from evenpoint.review.queue import Advice, Queue, join_labels
 from evenpoint.review.suspects import LabelQuality
 
 KEY = "decisive"
@@ -20,13 +20,13 @@ def decisive(analysis: Analysis, quality: LabelQuality) -> Queue:
     ranked = sorted(analysis.results, key=lambda result: -np.nan_to_num(result.value(metric), nan=-np.inf))
     if len(ranked) < 2:
         return Queue(KEY, np.empty(0, dtype=int), _("This queue needs the predictions of two models or more."))
-    answers = dict(zip((model.name for model in evaluation.models), quality.answers, strict=True))
+    predicted = dict(zip((model.name for model in evaluation.models), quality.predictions, strict=True))
     leader = ranked[0]
     rival = np.zeros(len(evaluation), dtype=int)  # its place in the ranking; 0 where all answer like the leader
     for place in range(len(ranked) - 1, 0, -1):
-        rival[~answers[leader.name].equals(answers[ranked[place].name])] = place
-    doubt, opinion = np.zeros(len(evaluation)), np.full(len(evaluation), -1)
-    doubt[quality.positions], opinion[quality.positions] = quality.doubt, np.arange(len(quality.positions))
+        rival[~predicted[leader.name].equals(predicted[ranked[place].name])] = place
+    doubt, judgement = np.zeros(len(evaluation)), np.full(len(evaluation), -1)
+    doubt[quality.positions], judgement[quality.positions] = quality.doubt, np.arange(len(quality.positions))
     positions = np.flatnonzero((rival > 0) & np.isin(evaluation.rows, analysis.evaluation.rows))
     positions = positions[np.lexsort((-doubt[positions], rival[positions]))]
     positions = positions[np.sort(np.unique(evaluation.rows[positions], return_index=True)[1])]  # once across runs
@@ -34,25 +34,19 @@ def decisive(analysis: Analysis, quality: LabelQuality) -> Queue:
     def advise(place: int) -> Advice:
         position = int(positions[place])
         names = leader.name, ranked[rival[position]].name
-        first, second = (tuple(evaluation.classes[code] for code in answers[name].of(position)) for name in names)
-        reason = _("{leader} predicts “{first}”, but {rival} predicts “{second}”.").format(
-            leader=names[0], first=join_labels(first), rival=names[1], second=join_labels(second)
-        )
-        if opinion[position] < 0:
+        first, second = (predicted[name].names(position, evaluation.classes) for name in names)
+        reason = _("{leader} predicts “{first}”, but {rival} predicts “{second}”.")
+        reason = reason.format(leader=names[0], first=join_labels(first), rival=names[1], second=join_labels(second))
+        if judgement[position] < 0:
             return Advice(None, reason)
-        gold = names_of(evaluation.corpus, int(evaluation.rows[position]))
-        pooled = quality.advice(int(opinion[position])).suggested
-        others = [answer for answer in (first, second) if answer != gold and (answer or evaluation.multi_label)]
+        gold = evaluation.gold.names(position, evaluation.classes)
+        pooled = quality.advice(int(judgement[position])).suggested
+        others = [labels for labels in (first, second) if labels != gold and (labels or evaluation.multi_label)]
         return Advice(pooled if pooled in others or not others else others[0], reason)
 
     about = _("{leader} leads {rival} on {metric}, {ahead:.3f} to {behind:.3f}. Here the models answer differently.")
-    about = about.format(
-        leader=leader.name,
-        rival=ranked[1].name,
-        metric=metric.title(analysis.settings.beta),
-        ahead=leader.value(metric),
-        behind=ranked[1].value(metric),
-    )
+    title, ahead, behind = metric.title(analysis.settings.beta), leader.value(metric), ranked[1].value(metric)
+    about = about.format(leader=leader.name, rival=ranked[1].name, metric=title, ahead=ahead, behind=behind)
     if not len(positions):
         about = _("The models give the same answers, so no label can change which one wins.")
     return Queue(KEY, evaluation.rows[positions], about, advise)

@@ -8,9 +8,8 @@ from evenpoint.text.logistic import newton_step, sigmoid
 
 WORTH_CHECKING = 0.2  # the chance of being wrong
 _ROUNDS = 25
-_PENALTY = np.diag(
-    [1.0, 16.0]
-)  # before any decision, the odds may be off by a factor of 3 and their spread by a quarter
+# Before any decision, the odds may be off by a factor of 3 and their spread by a quarter.
+_PENALTY = np.diag([1.0, 16.0])
 _CONTRARY = 0.05  # the share of decisions that go against any odds, so that a single one cannot count for much
 
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Names
 from evenpoint.data.settings import Settings
@@ -32,7 +30,12 @@ def find_hints(corpus: Corpus, row: int, suggested: Names | None, settings: Sett
     asked = settings.built_in or settings.explain
     if corpus.texts is None or cannot_learn(corpus) or not (asked or starts_by_itself(corpus)):
         return Hints()
-    from evenpoint.text.similar import most_similar  # SciPy is slow to load
+    from evenpoint.text.features import most_similar  # SciPy is slow to load
+    from evenpoint.text.telling import spans_for
+
+    def spans(codes: list[int], rivals: list[int]) -> Spans:
+        rival = rivals[0] if rivals and not corpus.multi_label else None
+        return tuple(span for code in codes for span in spans_for(corpus, row, code, rival))
 
     labels = names_of(corpus, row)
     suggested = labels if suggested is None else suggested
@@ -40,19 +43,9 @@ def find_hints(corpus: Corpus, row: int, suggested: Names | None, settings: Sett
         [corpus.classes.index(name) for name in ours if name not in theirs and name in corpus.classes][:3]
         for ours, theirs in ((labels, suggested), (suggested, labels))
     )
-    rows = most_similar(corpus.texts, row, corpus.labelled, MOST_SIMILAR)[0] if with_similar else np.empty(0, dtype=int)
-    similar = tuple(
-        (join_labels(names_of(corpus, other)), _shorten(text))
-        for other, text in zip(rows.tolist(), corpus.texts.take(rows), strict=True)
-    )
-    return Hints(_spans(corpus, row, given, offered), _spans(corpus, row, offered, given), similar)
-
-
-def _spans(corpus: Corpus, row: int, codes: list[int], rivals: list[int]) -> Spans:
-    from evenpoint.text.telling import spans_for
-
-    rival = rivals[0] if rivals and not corpus.multi_label else None
-    return tuple(span for code in codes for span in spans_for(corpus, row, code, rival))
+    rows = most_similar(corpus.texts, row, corpus.labelled)[:MOST_SIMILAR].tolist() if with_similar else []
+    similar = tuple((join_labels(names_of(corpus, other)), _shorten(corpus.texts.at(other))) for other in rows)
+    return Hints(spans(given, offered), spans(offered, given), similar)
 
 
 def _shorten(text: str) -> str:

@@ -11,7 +11,7 @@ from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.edits import Names
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.review.corrections import Corrections
-from evenpoint.review.queue import Advice, Queue, join_labels
+from evenpoint.review.queue import Advice, Queue, join_labels, name_with_chance
 
 KEY, LISTED = "unlabelled", "documents"
 MOST_LIKELY = 9  # a digit each
@@ -41,9 +41,8 @@ def _advise(analysis: Analysis, rows: Ints) -> Callable[[int], Advice]:
     evaluation, corpus = analysis.loaded, analysis.loaded.corpus
     commonest = np.argsort(-corpus.class_sizes, kind="stable")[:MOST_LIKELY]
     unadvised = Advice(likely=tuple(corpus.classes[code] for code in commonest))
-    models = [
-        model for model in evaluation.models if not (model.built_in or model.name in analysis.settings.hidden_models)
-    ]
+    hidden = analysis.settings.hidden_models
+    models = [model for model in evaluation.models if not (model.built_in or model.name in hidden)]
 
     def advise(place: int) -> Advice:
         row = int(rows[place])
@@ -57,19 +56,15 @@ def _advise(analysis: Analysis, rows: Ints) -> Callable[[int], Advice]:
 
 
 def _prediction(evaluation: Evaluation, model: Model, position: int) -> Advice:
-    codes = model.predicted.of(position).tolist() if model.predicted else []
-    name = _("Evenpoint's own model") if model.built_in else model.name
-    likely = codes
+    likely = codes = model.predicted.of(position).tolist() if model.predicted else []
     if model.scores and len(model.scores.columns) <= MOST_RANKED:
         scores = {code: float(column.at(np.array([position]))[0]) for code, column in model.scores.columns.items()}
         likely = [*codes, *(code for code in sorted(scores, key=lambda code: -scores[code]) if scores[code] > -np.inf)]
-        if len(codes) == 1 and scores.get(codes[0], 0) > 0 and model.scores.are_probabilities:
-            name = _("{model} ({chance:.0%})").format(model=name, chance=min(scores[codes[0]], 1))
     # What only a user's model says is no class to give.
     known = len(evaluation.classes if model.built_in else evaluation.corpus.classes)
     suggested, first = (
         tuple(evaluation.classes[code] for code in dict.fromkeys(each) if code < known) for each in (codes, likely)
     )
     sentence = ngettext("{models} predicts “{label}”.", "{models} predict “{label}”.", 1)
-    reason = sentence.format(models=name, label=join_labels(suggested)) if suggested else ""
-    return Advice(suggested or None, reason, first[:MOST_LIKELY])
+    reason = sentence.format(models=name_with_chance(model, position, codes), label=join_labels(suggested))
+    return Advice(suggested or None, reason if suggested else "", first[:MOST_LIKELY])

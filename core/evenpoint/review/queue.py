@@ -10,6 +10,7 @@ from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Names
+from evenpoint.data.evaluation import Model
 from evenpoint.data.labels import Labels
 
 
@@ -46,13 +47,22 @@ class Queue:
 
 
 def names_of(corpus: Corpus, row: int) -> Names:
-    return tuple(corpus.classes[code] for code in corpus.gold.of(row).tolist())
+    return corpus.gold.names(row, corpus.classes)
 
 
 def columns_of(corpus: Corpus, row: int) -> list[tuple[str, str]]:
     """What the user's other columns hold for a document, by their names."""
     cells = ((name, column.iat[row]) for name, column in corpus.columns.items())
     return [(name, value) for name, value in cells if isinstance(value, str) and value.strip()]
+
+
+def name_with_chance(model: Model, position: int, codes: list[int]) -> str:
+    """A model as advice names it: with its probability, where it predicts one class and gives that."""
+    name = _("Evenpoint's own model") if model.built_in else model.name
+    if len(codes) != 1 or model.scores is None or not model.scores.are_probabilities:
+        return name
+    chance = min(model.scores.column(codes[0]).at(np.array([position]))[0], 0.99 if model.built_in else 1)
+    return _("{model} ({chance:.0%})").format(model=name, chance=chance) if chance > 0 else name
 
 
 def set_numbers(labels: Labels) -> Ints:

@@ -108,11 +108,9 @@ class Replay:
         source, names = self._source, self.classes()
         code = {name: index for index, name in enumerate(names)}
         before = source.gold.recoded([code[self.mapping[name]] for name in source.classes])
-        pairs = [(at, code[name]) for at, labels in enumerate(self.label_sets) for name in labels]
-        label_sets = Labels.from_pairs(len(self.label_sets), *np.array(pairs, dtype=int).reshape(-1, 2).T)
         rows = np.flatnonzero(relabelled & ~self.dropped)
-        new, old = label_sets.take(self.assigned[rows]), before.where(~(relabelled | self.dropped)[before.rows])
-        gold = Labels.from_pairs(len(source), np.append(old.rows, rows[new.rows]), np.append(old.codes, new.codes))
+        new = Labels.from_names(self.label_sets, names).take(self.assigned[rows])
+        gold = before.where(~(relabelled | self.dropped)[before.rows]) | Labels(len(source), rows[new.rows], new.codes)
         unused = np.isin(names, list(self.mapping.values())) & (before.per_class(len(names)) == 0)
         stays = (gold.per_class(len(names)) > 0) | unused
         return replace(
@@ -126,12 +124,8 @@ class Replay:
 
     def _new_splits(self) -> "pd.Categorical[Any]":
         names = in_split_order([*self._source.split_names, *(name for _rows, name in self._splits)])
-        old = self._source.splits
-        splits = (
-            pd.Categorical.from_codes(np.full(len(self._source), -1), pd.Index(names))
-            if old is None
-            else old.set_categories(names).copy()
-        )
+        unsplit = pd.Categorical.from_codes(np.full(len(self._source), -1), pd.Index(names))
+        splits = unsplit if self._source.splits is None else self._source.splits.set_categories(names).copy()
         for rows, name in self._splits:
             splits[rows] = name
         return splits.remove_unused_categories()

@@ -74,6 +74,8 @@ class ReturnedWorkbook:
 
 @dataclass(frozen=True)
 class _Line:
+    """One filled-in row."""
+
     number: int
     document: str
     row: int | None  # in the corpus
@@ -84,7 +86,7 @@ class _Line:
 
 def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWorkbook:
     """A workbook that Evenpoint wrote, or any table of ids and labels."""
-    answers, classes = ReturnedWorkbook(), ClassNames(corrections.classes, corrections.original.multi_label)
+    returned, classes = ReturnedWorkbook(), ClassNames(corrections.classes, corrections.original.multi_label)
     decided = dict(corrections.decided)
     lines = _keyed_lines(path, corrections)
     for line in _plain_lines(path, corrections.original) if lines is None else lines:
@@ -99,18 +101,17 @@ def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWork
         else:
             theirs, ours = corrections.draft(row, labels, path.stem, line.queue, line.note), decided.get(row)
             if ours and labels is not None and set(ours.labels) != set(labels):
-                answers.conflicts.append((row, theirs))
-                cause = _("Conflict: {author} chose “{label}”.").format(
-                    author=ours.author, label=join_labels(ours.labels)
-                )
+                returned.conflicts.append((row, theirs))
+                cause = _("Conflict: {author} chose “{label}”.")
+                cause = cause.format(author=ours.author, label=join_labels(ours.labels))
             elif (ours or labels is None) and line.note in ("", corrections.note(row)):
-                answers.repeated += 1
+                returned.repeated += 1
             else:
-                answers.fresh.append((row, theirs))
+                returned.fresh.append((row, theirs))
                 decided |= {} if labels is None else {row: theirs}
         if cause:
-            answers.problems.append(Problem(line.number, line.document, line.answer, cause))
-    return answers
+            returned.problems.append(Problem(line.number, line.document, line.answer, cause))
+    return returned
 
 
 def _keyed_lines(path: Path, corrections: Corrections) -> list[_Line] | None:
@@ -120,18 +121,20 @@ def _keyed_lines(path: Path, corrections: Corrections) -> list[_Line] | None:
     found = [line for rows in sheets for line in _marked_cells(rows, path)]
     if not found:
         return None
-    keys: dict[int, Key] = {}
-    for at, (_number, key, answer, note) in enumerate(found):
-        with suppress(ValueError):
-            keys |= {at: from_json(Key, key)} if answer or note else {}
-    rows = dict(zip(keys, corrections.documents.locate([key.document for key in keys.values()]), strict=True))
+    lines = [(_parse_key(key), number, answer, note) for number, key, answer, note in found if answer or note]
+    rows = iter(corrections.documents.locate([key.document for key, *_cells in lines if key]))
     return [
-        _Line(number, keys[at].document.name, rows[at], answer, note, keys[at].queue)
-        if at in keys
+        _Line(number, key.document.name, next(rows), answer, note, key.queue)
+        if key
         else _Line(number, "", None, answer, note)
-        for at, (number, _key, answer, note) in enumerate(found)
-        if answer or note
+        for key, number, answer, note in lines
     ]
+
+
+def _parse_key(cell: str) -> Key | None:
+    with suppress(ValueError):
+        return from_json(Key, cell)
+    return None
 
 
 def _marked_cells(rows: list[list[str]], path: Path) -> Iterator[tuple[int, str, str, str]]:
@@ -158,7 +161,7 @@ def _plain_lines(path: Path, corpus: Corpus) -> Iterator[_Line]:
     noted = next((name for name in file.table.columns if plain(name) in _NOTES), None)
     notes = cells.strings(file.table.columns[noted]).to_pylist() if noted else [""] * len(file)
     for at, (name, row, note) in enumerate(zip(ids, rows.tolist(), notes, strict=True)):
-        answer = SEPARATOR.join(written.spellings[code] for code in written.labels.of(at).tolist()).strip()
+        answer = SEPARATOR.join(written.labels.names(at, written.spellings)).strip()
         if answer or note.strip():
             number = at + 1 if file.table.lines is None else int(file.table.lines[at])
             yield _Line(number, name, row if row >= 0 and _same_text(file, at, corpus, row) else None, answer, note)
@@ -179,5 +182,4 @@ def _same_text(file: RoleTable, at: int, corpus: Corpus, row: int) -> bool:
     """Where both have one, as far as it goes: an id alone may well be another file's."""
     if file.texts is None or corpus.texts is None:
         return True
-    theirs, ours = plain(file.texts.take(np.array([at]))[0][:300]), plain(corpus.texts.take(np.array([row]))[0][:300])
-    return ours.startswith(theirs[:100])
+    return plain(corpus.texts.at(row)[:300]).startswith(plain(file.texts.at(at)[:300])[:100])

@@ -144,22 +144,15 @@ class Scorecards:
         weak = _("{name} is wrong more often than the others are on the same documents.")
         habit = _("{habit} more often than the others do: on {count:,} of {documents:,} documents.")
         counts, out_of = self.confusions.counts, self.confusions.out_of
-        return [
-            *(Finding("weak-annotator", weak.format(name=self._name(at))) for at in self.weak),
-            *(
-                Finding(
-                    "annotator-confuses", habit.format(habit=self._habit(at), count=counts[at], documents=out_of[at])
-                )
-                for at in self.habits
-            ),
-        ]
+        habits = [habit.format(habit=self._habit(at), count=counts[at], documents=out_of[at]) for at in self.habits]
+        found = [Finding("weak-annotator", weak.format(name=self._name(at))) for at in self.weak]
+        return found + [Finding("annotator-confuses", text) for text in habits]
 
 
 def mistyped_labels(annotations: Annotations) -> list[Finding]:
     """Labels that were hardly ever given, and are one slip from a class."""
     votes, key = annotations.votes, annotations.majority
     given = key.members.take(votes.codes)
-    counts = given.per_class(len(key.classes))
 
     def finding(slip: int, meant: int) -> Finding:
         own = given.members(slip)
@@ -168,8 +161,7 @@ def mistyped_labels(annotations: Annotations) -> list[Finding]:
             "“{label}”, with {count:,} votes, may be a slip for “{meant}”.",
             len(own),
         ).format(label=key.classes[slip], count=len(own), meant=key.classes[meant])
-        return Finding(
-            "class-name-typo", text, documents=Selection(key.classes[slip], lambda: np.unique(votes.rows[own]))
-        )
+        documents = Selection(key.classes[slip], lambda: np.unique(votes.rows[own]))
+        return Finding("class-name-typo", text, documents=documents)
 
-    return [finding(*pair) for pair in find_typos(key.classes, counts)]
+    return [finding(*pair) for pair in find_typos(key.classes, given.per_class(len(key.classes)))]

@@ -12,12 +12,12 @@ from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names, join_sentences
 from evenpoint.base.progress import step
-from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import AssignSplit
 from evenpoint.data.labels import Labels
 from evenpoint.data.splits import SPLITS, split_title
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.repairs import Repair
+from evenpoint.text.near_duplicates import find_near_duplicates
 
 UNDEALT = -1
 
@@ -29,7 +29,8 @@ def make_splits(corrections: Corrections, shares: Sequence[float], seed: int = 0
     if len(wanted) < 2:
         raise Refusal(_("Give at least two splits a share above 0."))
     rows = np.flatnonzero(corpus.kept)
-    group, complete = _group_alike(corpus, rows)
+    found = None if corpus.texts is None else find_near_duplicates(corpus.texts)
+    group = np.unique(found.group[rows] if found else rows, return_inverse=True)[1]
     split = stratify(corpus.gold.take(rows), group, np.array([*wanted.values()], float), seed)
     members = {name: rows[split == index] for index, name in enumerate(wanted)}
     if empty := [split_title(name) for name, its in members.items() if not len(its)]:
@@ -38,18 +39,10 @@ def make_splits(corrections: Corrections, shares: Sequence[float], seed: int = 0
     note = _("Stratified, {shares}, seed {seed}").format(shares=":".join(f"{each:g}" for each in shares), seed=seed)
     edits = tuple(AssignSplit(corrections.documents.keys_of(its), name, note=note) for name, its in members.items())
     sizes = join_names([f"{split_title(name)} {len(its):,}" for name, its in members.items()])
-    caveat = "" if complete else _("So many texts are alike that some near-duplicates may be in different splits.")
-    return Repair(edits, join_sentences([_("Split into {sizes}.").format(sizes=sizes), caveat]), rows)
-
-
-def _group_alike(corpus: Corpus, rows: Ints) -> tuple[Ints, bool]:
-    """Each document's group of near-duplicates, and whether the search found them all."""
-    from evenpoint.text.near_duplicates import find_near_duplicates
-
-    if corpus.texts is None:
-        return np.arange(len(rows)), True
-    found = find_near_duplicates(corpus.texts)
-    return np.unique(found.group[rows], return_inverse=True)[1], found.complete
+    sentences = [_("Split into {sizes}.").format(sizes=sizes)]
+    if found and not found.complete:
+        sentences.append(_("So many texts are alike that some near-duplicates may be in different splits."))
+    return Repair(edits, join_sentences(sentences), rows)
 
 
 def stratify(labels: Labels, group: Ints, shares: Floats, seed: int) -> Ints:

@@ -49,11 +49,13 @@ class GroupErrors:
 
 def spot_check(corpus: Corpus) -> Queue:
     about = _("Documents drawn at random, with the predictions hidden. Stop when the estimate is close enough.")
-    return Queue(KEY, _drawn(corpus), about)
+    labelled = np.flatnonzero(corpus.labelled)
+    # The same at every start, so that the sample can be taken up again.
+    return Queue(KEY, np.random.default_rng(0).choice(labelled, min(len(labelled), LONGEST), replace=False), about)
 
 
-def error_rate(corrections: Corrections, sample: Queue | None = None) -> ErrorRate | None:
-    counted, wrong, skipped = _counted(corrections, _drawn(corrections.original) if sample is None else sample.rows)
+def error_rate(corrections: Corrections, sample: Queue) -> ErrorRate | None:
+    counted, wrong, skipped = _counted(corrections, sample.rows)
     if not len(counted):
         return None
     low, high = wilson(wrong.sum(), len(counted)).tolist()
@@ -91,9 +93,3 @@ def _counted(corrections: Corrections, rows: Ints) -> tuple[Ints, Bools, int]:
     answered, elsewhere, skipped = rows[own & decided], rows[~own & decided], int((~decided).sum())
     counted = np.append(answered, elsewhere[: round(len(elsewhere) * len(answered) / (len(answered) + skipped))])
     return counted, np.isin(counted, list(corrections.changed)), skipped
-
-
-def _drawn(corpus: Corpus) -> Ints:
-    """The same at every start, so that the sample can be taken up again."""
-    labelled = np.flatnonzero(corpus.labelled)
-    return np.random.default_rng(0).choice(labelled, min(len(labelled), LONGEST), replace=False)

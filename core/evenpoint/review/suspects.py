@@ -1,7 +1,5 @@
 """The labels most likely to be wrong, by the models' pooled opinion and by copies that are labelled otherwise."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from evenpoint.analysis.audit import audit
@@ -13,7 +11,7 @@ from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.labels import Labels
 from evenpoint.review.candidates import ModelEvidence, candidates
 from evenpoint.review.noise import MOST_RATE, ManyLabels, OneLabel
-from evenpoint.review.queue import Advice, Names, Queue, join_labels, names_of, set_numbers
+from evenpoint.review.queue import Advice, Names, Queue, join_labels, name_with_chance, names_of, set_numbers
 
 KEY = "suspects"
 FIT_ON = 20_000  # documents; more would only be slower
@@ -30,11 +28,11 @@ class LabelQuality:
         step(doing)
         large = len(evaluation) > LARGE
         evidences = in_parallel(lambda model: ModelEvidence(model, evaluation, 3 if large else 8), evaluation.models)
-        self.answers = [evidence.answers for evidence in evidences]
+        self.predictions = [evidence.predicted for evidence in evidences]
         disputed = np.zeros(len(evaluation), dtype=bool)
-        for answers in self.answers:
-            # Giving no answer casts no doubt.
-            disputed |= ~answers.equals(evaluation.gold) & (evaluation.multi_label | (answers.per_document > 0))
+        for predicted in self.predictions:
+            # Predicting nothing casts no doubt.
+            disputed |= ~predicted.equals(evaluation.gold) & (evaluation.multi_label | (predicted.per_document > 0))
         # Bare labels rank the disputes, but cannot tell how often the model is the one that is right.
         self.scored = any(model.scores is not None for model in evaluation.models)
         every = self.scored and not large and len(evaluation.classes) > 1
@@ -55,59 +53,40 @@ class LabelQuality:
 
     def advice(self, index: int) -> Advice:
         """For the document at `positions[index]`."""
-        suggested = self._names(self._suggested[index // CHUNK], index % CHUNK)
-        return Advice(suggested, self._votes(int(self.positions[index]), suggested))
-
-    def _names(self, labels: Labels, row: int) -> Names:
-        return tuple(self.evaluation.classes[code] for code in labels.of(row).tolist())
-
-    def _votes(self, position: int, suggested: Names) -> str:
-        gold = self._names(self.evaluation.gold, position)
+        position, classes = int(self.positions[index]), self.evaluation.classes
+        suggested = self._suggested[index // CHUNK].names(index % CHUNK, classes)
+        gold = self.evaluation.gold.names(position, classes)
         by_label: dict[Names, list[str]] = {suggested: []}
-        for model, answers in zip(self.evaluation.models, self.answers, strict=True):
-            name, codes = _("Evenpoint's own model") if model.built_in else model.name, answers.of(position)
-            if model.scores is not None and model.scores.are_probabilities and len(codes) == 1:
-                chance = float(model.scores.column(int(codes[0])).at(np.array([position]))[0])
-                if chance > 0:
-                    name = _("{model} ({chance:.0%})").format(
-                        model=name, chance=min(chance, 0.99 if model.built_in else 1)
-                    )
-            by_label.setdefault(self._names(answers, position), []).append(name)
+        for model, predicted in zip(self.evaluation.models, self.predictions, strict=True):
+            name = name_with_chance(model, position, predicted.of(position).tolist())
+            by_label.setdefault(predicted.names(position, classes), []).append(name)
         sentences = []
         if self.evaluation.multi_label:
-            by_label = {answer: models for answer, models in by_label.items() if models}
+            by_label = {labels: models for labels, models in by_label.items() if models}
             if missing := tuple(name for name in suggested if name not in gold):
                 sentences.append(_("Perhaps missing: “{label}”.").format(label=join_labels(missing)))
             if extra := tuple(name for name in gold if name not in suggested):
                 sentences.append(_("Perhaps wrong: “{label}”.").format(label=join_labels(extra)))
-        for answer, models in by_label.items():
-            count = len(models)
+        for labels, models in by_label.items():
             if not models:
                 sentence = _("If the label is wrong, “{label}” is the likeliest class.")
-            elif answer == gold:
-                sentence = ngettext("{models} agrees with the label.", "{models} agree with the label.", count)
-            elif answer:
-                sentence = ngettext("{models} predicts “{label}”.", "{models} predict “{label}”.", count)
+            elif labels == gold:
+                sentence = ngettext("{models} agrees with the label.", "{models} agree with the label.", len(models))
+            elif labels:
+                sentence = ngettext("{models} predicts “{label}”.", "{models} predict “{label}”.", len(models))
             else:
-                sentence = ngettext("{models} gives no label.", "{models} give no label.", count)
-            sentences.append(sentence.format(models=join_names(models), label=join_labels(answer)))
-        return join_sentences(sentences)
+                sentence = ngettext("{models} gives no label.", "{models} give no label.", len(models))
+            sentences.append(sentence.format(models=join_names(models), label=join_labels(labels)))
+        return Advice(suggested, join_sentences(sentences))
 
 
-@dataclass(frozen=True, eq=False)
-class _Outvoted:
-    """Copies of a text whose labels are no more common among its copies than some other labels."""
+def find_outvoted(corpus: Corpus) -> tuple[Ints, Ints, Floats]:
+    """Copies of a text whose labels are no more common among its copies than some other labels.
 
-    rows: Ints
-    rivals: Ints  # a copy with the commonest other labels
-    doubt: Floats
-
-
-def _outvoted(corpus: Corpus) -> _Outvoted:
-    found = audit(corpus)
-    if found is None or not len(found.conflicting):
-        return _Outvoted(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
-    rows = found.conflicting
+    For each, its row, the row of a copy with the commonest other labels, and the share of the copies against it.
+    """
+    if (found := audit(corpus)) is None or not len(rows := found.conflicting):
+        return np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0)
     text = np.cumsum(run_starts(found.text_group[rows])) - 1
     by_label = pair_keys(text, set_numbers(corpus.gold.take(rows)))
     member, group, size = np.unique(by_label, return_index=True, return_inverse=True, return_counts=True)[1:]
@@ -115,38 +94,34 @@ def _outvoted(corpus: Corpus) -> _Outvoted:
     top = np.flatnonzero(run_starts(text[member][ranked]))[text]
     rival = np.where(ranked[top] == group, ranked[top + 1], ranked[top])
     keep = size[group] <= size[rival]
-    return _Outvoted(rows[keep], rows[member[rival]][keep], (1 - size[group] / np.bincount(text)[text])[keep])
+    return rows[keep], rows[member[rival]][keep], (1 - size[group] / np.bincount(text)[text])[keep]
 
 
 def suspects(quality: LabelQuality) -> Queue:
     """It runs on past the likely ones, for those who want to; its `chances` say when to stop."""
-    evaluation = quality.evaluation
-    corpus = evaluation.corpus
-    copies = _outvoted(corpus)
+    evaluation, corpus = quality.evaluation, quality.evaluation.corpus
+    outvoted, rivals, against = find_outvoted(corpus)
     doubt, disputed = np.zeros(len(corpus)), np.zeros(len(corpus), dtype=bool)
-    opinion, copy = np.full(len(corpus), -1), np.full(len(corpus), -1)
+    judgement, rival = np.full(len(corpus), -1), np.full(len(corpus), -1)
     ascending = np.argsort(quality.doubt)  # a document that recurs across runs keeps its worst
     judged = evaluation.rows[quality.positions[ascending]]
-    doubt[judged], opinion[judged] = quality.doubt[ascending], ascending
+    doubt[judged], judgement[judged] = quality.doubt[ascending], ascending
     disputed[evaluation.rows[quality.positions[quality.disputed]]] = True
-    copy[copies.rows] = np.arange(len(copies.rows))
-    upheld = bool(evaluation.models) & ~disputed[copies.rows]
-    doubt[copies.rows] += (1 - doubt[copies.rows]) * copies.doubt * np.where(upheld, 0.5, 1)
-    rows = np.flatnonzero((opinion >= 0) | (copy >= 0))
+    rival[outvoted] = rivals
+    upheld = bool(evaluation.models) & ~disputed[outvoted]
+    doubt[outvoted] += (1 - doubt[outvoted]) * against * np.where(upheld, 0.5, 1)
+    rows = np.flatnonzero((judgement >= 0) | (rival >= 0))
     rows = rows[np.argsort(-doubt[rows], kind="stable")]
-    rows = rows[disputed[rows] | (copy[rows] >= 0) | (np.arange(1, len(rows) + 1) <= MOST_RATE * len(rows))]
+    rows = rows[disputed[rows] | (rival[rows] >= 0) | (np.arange(1, len(rows) + 1) <= MOST_RATE * len(rows))]
 
     def advise(place: int) -> Advice:
         row = rows[place]
-        advice = quality.advice(int(opinion[row])) if opinion[row] >= 0 else Advice()
-        if copy[row] < 0:
+        advice = quality.advice(int(judgement[row])) if judgement[row] >= 0 else Advice()
+        if (copy := int(rival[row])) < 0:
             return advice
-        rival = copies.rivals[copy[row : row + 1]]
-        labels = names_of(corpus, int(rival[0]))
-        reason = _("Document {id} has the same text and is labelled “{label}”.").format(
-            id=corpus.ids_of(rival)[0], label=join_labels(labels)
-        )
-        return Advice(labels, f"{reason} {advice.reason}".strip(), copy=int(rival[0]))
+        labels, reason = names_of(corpus, copy), _("Document {id} has the same text and is labelled “{label}”.")
+        reason = reason.format(id=corpus.ids_of(np.array([copy]))[0], label=join_labels(labels))
+        return Advice(labels, f"{reason} {advice.reason}".strip(), copy=copy)
 
     if len(rows):
         about = _("The labels most likely to be wrong come first.")

@@ -23,9 +23,8 @@ def mark_differences(one: str, other: str) -> tuple[str, str]:
         shown, parts = pieces[side][start : start + SHOWN], []
         for kind, *bounds in changes:
             text = "".join(shown[slice(*bounds[2 * side : 2 * side + 2])])
-            parts.append(
-                text if kind == "equal" or not text.strip() else text.replace(text.strip(), f"[{text.strip()}]")
-            )
+            words = text.strip()
+            parts.append(text.replace(words, f"[{words}]") if words and kind != "equal" else text)
         return "…" * (start > 0) + "".join(parts).replace("] [", " ") + "…" * (len(pieces[side]) > start + SHOWN)
 
     return excerpt(0), excerpt(1)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from evenpoint.base.arrays import Floats, Ints, pair_keys, ranges
+from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, ranges
 from evenpoint.base.progress import step
 from evenpoint.data.texts import Texts, kept_with_texts
 from evenpoint.text.characters import Characters, hash_runs
@@ -20,6 +20,7 @@ Matrix = NDArray[np.float32]
 
 NGRAMS = (3, 4)
 TERM_WEIGHT, NGRAM_WEIGHT = 0.8, 0.6  # the lengths of a vector's two parts, which make 1 together
+LEAST_COSINE = 0.1  # of texts that count as similar
 _ROWS_A_STEP = 2000
 
 
@@ -104,6 +105,16 @@ def extract_features(texts: Texts) -> Features:
     lengths = [_lengths(words[start : start + _ROWS_A_STEP] @ ngrams) for start in range(0, len(texts), _ROWS_A_STEP)]
     _scale_rows(words, np.concatenate(lengths) / NGRAM_WEIGHT)
     return Features(terms, words, ngrams)
+
+
+def most_similar(texts: Texts, row: int, among: Bools) -> Ints:
+    """The other rows that are like this one, the closest first, by the cosine of their vectors."""
+    features = extract_features(texts)
+    vector = features.take(np.array([row])).total(np.ones((1, 1), dtype=np.float32))
+    cosines = np.minimum(features.score(vector)[:, 0], 1)
+    cosines[row] = 0
+    rows = np.flatnonzero(among & (cosines >= LEAST_COSINE))
+    return rows[np.argsort(-cosines[rows], kind="stable")]
 
 
 def _count_ngrams(words: pa.Array) -> csr_array:

@@ -62,15 +62,10 @@ def _name_terms(texts: Texts, terms: Ints, strength: Floats, rows: Ints, most: i
     table, tokens = count_terms(texts), tokenise(texts)
     whole = ~tokens.unspaced[table.first[terms]] | (table.cohesion[terms] >= LEAST_COHESION)
     terms, strength = terms[whole], strength[whole]
-    lone = (table.second[terms] == NO_WORD) & (
-        np.asarray(pc.utf8_length(tokens.spellings.take(table.first[terms]))) == 1
-    )
-    names: list[str] = []
-    strength = strength * np.where(lone, LONE_CHARACTER, 1)
-    terms = terms[np.argsort(-strength, kind="stable")][
-        : min(np.count_nonzero(strength > LEAST_STRENGTH / 2), 8 * most)
-    ]
-    for term in terms.tolist():
+    lengths = np.asarray(pc.utf8_length(tokens.spellings.take(table.first[terms])))
+    strength = strength * np.where((table.second[terms] == NO_WORD) & (lengths == 1), LONE_CHARACTER, 1)
+    names, tried = list[str](), min(np.count_nonzero(strength > LEAST_STRENGTH / 2), 8 * most)
+    for term in terms[np.argsort(-strength, kind="stable")[:tried]].tolist():
         name = spell(texts, _complete(texts, table.words_of(term), rows))
         if _says_something(name) and not any(_overlap(name, other) for other in names):
             names.append(name)
@@ -99,7 +94,7 @@ def spans_for(corpus: Corpus, row: int, code: int, against: int | None = None) -
     strength = _keyness(inside, len(members), outside, len(others))
     best = np.argsort(-strength)[: min(MOST_MARKED, np.count_nonzero(strength > strength.max(initial=0) / 10))]
     phrases = [tokens.spellings.take(table.words_of(term)).to_pylist() for term in terms[best].tolist()]
-    return _find_phrases(corpus.texts.take(np.array([row]))[0][:LONGEST], phrases) if phrases else []
+    return _find_phrases(corpus.texts.at(row)[:LONGEST], phrases) if phrases else []
 
 
 def _keyness(inside: Ints, size: int, outside: Ints, others: int) -> Floats:
@@ -112,9 +107,8 @@ def _keyness(inside: Ints, size: int, outside: Ints, others: int) -> Floats:
         return np.asarray((counts * np.log(np.maximum(counts, 1) / trials)).sum(axis=0))
 
     outside = np.minimum(outside, others)
-    strength = 2 * (
-        likelihood(inside, size) + likelihood(outside, others) - likelihood(inside + outside, size + others)
-    )
+    together = likelihood(inside + outside, size + others)
+    strength = 2 * (likelihood(inside, size) + likelihood(outside, others) - together)
     tells = (inside >= FEWEST) & (inside / size >= LEAST_RATIO * outside / others) & (strength >= LEAST_STRENGTH)
     # Common words reach a high G² by their numbers alone, so it is discounted by how much the others use them.
     return np.where(tells, strength * (1 - outside / others * size / np.maximum(inside, 1)), 0)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -71,9 +70,8 @@ def prepare_copy(source: Corpus, edited: Corpus, reading: Reading, suffix: str |
 
 def _wrong_ending(source: Path, suffix: str) -> str:
     own = _("This copy of {file} must end in {ending}.") if suffix else _("This copy of {file} is a folder.")
-    return join_sentences(
-        [own.format(file=source.name, ending=suffix), _("A plain table's name must end in .xlsx, .csv or .jsonl.")]
-    )
+    plain = _("A plain table's name must end in .xlsx, .csv or .jsonl.")
+    return join_sentences([own.format(file=source.name, ending=suffix), plain])
 
 
 def _identity_losses(source: Corpus, edited: Corpus) -> Iterator[str]:
@@ -125,30 +123,20 @@ def write_table(table: Table, path: Path, sources: Iterable[Path] = ()) -> None:
 
 
 def _kept_batches(corpus: Corpus) -> Iterator[pa.Table]:
-    done = 0
-    for batch in _batches(corpus):
-        yield batch.filter(corpus.kept[done : (done := done + len(batch))])
-
-
-def _batches(corpus: Corpus) -> Iterator[pa.Table]:
-    names = pa.array(corpus.classes, pa.string())
-    if corpus.multi_label:
-        offsets = np.append(0, np.cumsum(corpus.gold.per_document)).astype(np.int32)
-        labels = pa.ListArray.from_arrays(offsets, names.take(corpus.gold.codes))
-    else:
-        labels = names.take(pa.array(corpus.gold.single, mask=~corpus.labelled))
-    columns = {"id": corpus.ids, "text": None, "label": labels, "split": corpus.splits}
+    labels = corpus.gold.as_column(corpus.classes, as_lists=corpus.multi_label)
+    columns = {"id": corpus.ids, "label": labels, "split": corpus.splits}
     for name, column in corpus.columns.items():
         columns[_("{column} (source)").format(column=name) if name.strip().lower() in _OWN_NAMES else name] = column
     given = {name: column for name, column in columns.items() if column is not None}
     rest = pa.table({name: column if name == "label" else _strings(column) for name, column in given.items()})
     if corpus.texts is None:
-        yield from (rest.slice(start, BATCH) for start in range(0, len(corpus), BATCH))
+        yield from (rest.slice(at, BATCH).filter(corpus.kept[at : at + BATCH]) for at in range(0, len(corpus), BATCH))
         return
     done = 0
     for texts in corpus.texts.batches():
         step(_("Writing {table}").format(table=corpus.name), done / len(corpus))
-        yield rest.slice(done, len(texts)).add_column(int("id" in given), "text", texts.cast(pa.large_string()))
+        batch = rest.slice(done, len(texts)).add_column(int("id" in given), "text", texts.cast(pa.large_string()))
+        yield batch.filter(corpus.kept[done : done + len(texts)])
         done += len(texts)
 
 

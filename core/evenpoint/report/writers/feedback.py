@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evenpoint.base.arrays import Ints
+from evenpoint.base.arrays import Ints, pair_keys
 from evenpoint.base.errors import Refusal
 from evenpoint.base.files import check_target, make_folder
 from evenpoint.base.i18n import _
@@ -48,9 +48,7 @@ def _differences(cards: Scorecards, places: Ints, basis: np.ndarray) -> Table:
     """Alike mistakes stand together, the commonest first."""
     annotations, final = cards.annotations, cards.final
     rows, given = annotations.votes.rows[places], annotations.votes.codes[places]
-    kind, counts = np.unique(final.codes[rows] * len(final.answers) + given, return_inverse=True, return_counts=True)[
-        1:
-    ]
+    _pairs, kind, counts = np.unique(pair_keys(final.codes[rows], given), return_inverse=True, return_counts=True)
     order = np.lexsort((kind, -counts[kind]))
     rows, given = rows[order], given[order]
     decided = cards.corrections.decided if cards.corrections else {}
@@ -63,9 +61,8 @@ def _differences(cards: Scorecards, places: Ints, basis: np.ndarray) -> Table:
         _("Decided by"): basis[rows].tolist(),
         **({_("Note"): notes} if any(notes) else {}),
     }
-    return Table(
-        "differences", _("Differing labels"), [Column(title, values, "text") for title, values in cells.items()]
-    )
+    columns = [Column(title, values, "text") for title, values in cells.items()]
+    return Table("differences", _("Differing labels"), columns)
 
 
 def _file_names(annotators: Sequence[str]) -> list[str]:

@@ -67,8 +67,7 @@ def deal_queue(
 
 
 def _open_places(queue: Queue, corrections: Corrections) -> Ints:
-    settled = [row for row, decision in corrections.history[queue.since :] if decision.action != "skip"]
-    return np.flatnonzero(~np.isin(queue.rows, settled))
+    return np.flatnonzero(~corrections.are_decided(queue.rows, queue.since))
 
 
 def _write(
@@ -111,9 +110,7 @@ def _write(
             lines = sum(width_of(part) // TEXT_WIDTH + 1 for part in text.split("\n"))
             sheet.set_row(line, 15 * min(max(lines, width_of(item.reason) // 36 + 1, 2), 20))
             for position, cell in enumerate(cells):
-                sheet.write_string(
-                    line, position, cell, workbook.formats[0] if columns[position][0] == KEY_TITLE else plain
-                )
+                sheet.write_string(line, position, cell, None if columns[position][0] == KEY_TITLE else plain)
             for position in (len(cells), len(cells) + 1):
                 sheet.write_blank(line, position, None, to_fill)
         if corrections.classes:

@@ -38,23 +38,16 @@ def escape_latex(text: str) -> str:
 
 
 def as_markdown(table: Table) -> str:
-    def line(cells: list[str]) -> str:
-        return "| " + " | ".join(cells) + " |"
-
     header, *rows = _marked_up(table, escape_markdown, "**{}**")
-    rule = "| " + " | ".join("---" if column.kind == "text" else "---:" for column in table.columns) + " |"
-    return "\n".join([line(header), rule, *map(line, rows)]) + "\n"
+    rule = ["---" if column.kind == "text" else "---:" for column in table.columns]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in (header, rule, *rows))
 
 
 def as_latex(table: Table) -> str:
     """For the booktabs package."""
-
-    def line(cells: list[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    header, *rows = _marked_up(table, escape_latex, r"\textbf{{{}}}")
+    header, *rows = (" & ".join(cells) + r" \\" for cells in _marked_up(table, escape_latex, r"\textbf{{{}}}"))
     alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
-    body = [r"\toprule", line(header), r"\midrule", *map(line, rows), r"\bottomrule"]
+    body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}"]) + "\n"
 
 
@@ -100,10 +93,8 @@ def _lines(block: Block) -> Iterator[str]:
 
 def _cells(table: Table, most: int, intervals: bool = True) -> list[list[str]]:
     def cell(column: Column, row: int) -> str:
-        interval = (
-            shown_interval(column.intervals[row], column.kind) if intervals and column.intervals is not None else ""
-        )
-        return f"{shown(column.values[row], column.kind)} {interval}".rstrip()
+        interval = column.intervals[row] if intervals and column.intervals is not None else None
+        return f"{shown(column.values[row], column.kind)} {shown_interval(interval, column.kind)}".rstrip()
 
     rows = [[cell(column, row) for column in table.columns] for row in range(min(len(table), most))]
     return [[column.title for column in table.columns], *rows]

@@ -29,10 +29,10 @@ def move_files(files: dict[str, bytes | str], edits: Edits) -> list[str]:
             files.pop(_path(_around(ids[row], edits.old_labels(row)), label, ids[row]), None)
     taken, renamed = {path.casefold() for path in files}, 0
     for row in moved:
-        split, labels = edits.new_splits[row], edits.new_labels(row) or [NO_CLASS]
-        place = around[split] = around.get(split) or _in_new_split(
-            around.get("train") or next(iter(around.values())), split
-        )
+        split, labels = edits.new_splits[row], edits.new_labels(row) or (NO_CLASS,)
+        if split not in around:
+            around[split] = _in_new_split(around.get("train") or next(iter(around.values())), split)
+        place = around[split]
         stem, ending = posixpath.splitext(name := posixpath.basename(ids[row]))
         tried = list[str]()
         while any(_path(place, label, name).casefold() in taken for label in labels):
@@ -46,12 +46,10 @@ def move_files(files: dict[str, bytes | str], edits: Edits) -> list[str]:
     odd = [name for name in new if _levels(name) != name.split(LEVEL_SEPARATOR)]
     losses = {
         _("A document's id is its path, so those that move to another folder get new ids."): moved,
-        _("Files that get a number added to their name, since it is taken: {count:,}.").format(count=renamed): renamed,
-        _("These classes' folders get full-width signs in place of forbidden ones: {names}.").format(
-            names=join_names(odd)
-        ): odd,
+        _("Files that get a number added to their name, since it is taken: {count:,}."): renamed,
+        _("These classes' folders get full-width signs in place of forbidden ones: {names}."): odd,
     }
-    return [loss for loss, applies in losses.items() if applies]
+    return [loss.format(count=renamed, names=join_names(odd)) for loss, applies in losses.items() if applies]
 
 
 def _examples(edits: Edits) -> list[int]:
@@ -60,7 +58,7 @@ def _examples(edits: Edits) -> list[int]:
     return sorted(order[np.unique(edits.old_splits[order], return_index=True)[1]].tolist())
 
 
-def _around(path: str, labels: list[str]) -> Around:
+def _around(path: str, labels: tuple[str, ...]) -> Around:
     folders = path.split("/")[:-1]
     for label in labels:
         depth = label.count(LEVEL_SEPARATOR) + 1

@@ -116,7 +116,7 @@ class ColumnEditor:
             return compose(list(names)) if number is None else self._usual(np.flatnonzero(sets == number), column)
 
         # All are looked up before the first is overwritten.
-        values = {row: value_of(tuple(edits.new_labels(row))) for row in edits.relabelled.tolist()}
+        values = {row: value_of(edits.new_labels(row)) for row in edits.relabelled.tolist()}
         self._set(edits.relabelled, column, values.__getitem__)
 
     def _write_twins(self, label_column: str) -> None:

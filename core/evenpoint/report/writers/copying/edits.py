@@ -11,6 +11,7 @@ import pandas as pd
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.spelling import folded
 from evenpoint.data.corpus import Corpus
+from evenpoint.data.edits import Names
 from evenpoint.data.labels import Labels
 from evenpoint.data.splits import split_of
 
@@ -45,9 +46,8 @@ class Edits:
         if bare.classes == source.classes:
             return {name: name for name in source.classes}
         by_members = {bare.gold.members(code).tobytes(): name for code, name in enumerate(bare.classes)}
-        return {
-            name: by_members.get(source.gold.members(code).tobytes(), name) for code, name in enumerate(source.classes)
-        }
+        members = {name: source.gold.members(code).tobytes() for code, name in enumerate(source.classes)}
+        return {name: by_members.get(rows, name) for name, rows in members.items()}
 
     @cached_property
     def renamed(self) -> dict[str, str]:
@@ -101,11 +101,11 @@ class Edits:
     def resplit(self) -> Ints:
         return np.flatnonzero((self.old_splits != self.new_splits) & ~self.dropped)
 
-    def old_labels(self, row: int) -> list[str]:
-        return [self.bare.classes[code] for code in self.bare.gold.of(row).tolist()]
+    def old_labels(self, row: int) -> Names:
+        return self.bare.gold.names(row, self.bare.classes)
 
-    def new_labels(self, row: int) -> list[str]:
-        return [self.spellings[code] for code in self.edited.gold.of(row).tolist()]
+    def new_labels(self, row: int) -> Names:
+        return self.edited.gold.names(row, self.spellings)
 
     def fit_the_file(self, compare_texts: bool) -> bool:
         """Whether the file still holds, row for row, the documents that were edited."""

@@ -36,9 +36,7 @@ def json_parts(text: Text, documents: int) -> list[Part]:
     values = list(root.values())
     lists = {key: part for key, part in root.items() if isinstance(part, list) and part and _is_nested(part[0])}
     if sum(map(len, lists.values())) == documents and "index" not in root:
-        return [
-            JsonList(text, part, lambda: root, root, key if len(lists) > 1 else None) for key, part in lists.items()
-        ]
+        return [JsonList(text, lists[key], lambda: root, root, key if len(lists) > 1 else None) for key in lists]
     if all(isinstance(column, list) and len(column) == documents for column in values):
         rows = [dict(zip(root, row, strict=True)) for row in zip(*values, strict=True)]
         return [JsonList(text, rows, lambda: {name: [row.get(name) for row in rows] for name in rows[0]})]
@@ -80,6 +78,7 @@ class JsonList(Part):
         self, text: Text, records: list[Any], whole: Callable[[], Any], owner: Any = None, name: str | None = None
     ) -> None:
         self._text, self._records, self._whole, self._owner, self.name = text, records, whole, owner, name
+        self.losses = text.losses
 
     def __len__(self) -> int:
         return len(self._records)
@@ -108,9 +107,6 @@ class JsonList(Part):
         source = self._text.text
         text = _dumper(source, indented=True)(self._whole()).replace("\n", self._text.line_end)
         return self._text.encode(text + source[len(source.rstrip()) :])
-
-    def losses(self) -> list[str]:
-        return self._text.losses
 
 
 def _dumper(source: str, indented: bool) -> Callable[[Any], str]:

@@ -10,6 +10,7 @@ from evenpoint.base.spelling import is_integer
 _BRACKETED = re.compile(r"""\s*([\[({])\s*(["']?).*([\])}])\s*""", re.DOTALL)
 _FLAGS = re.compile(r"\[(?:[01](?:\.0*)?[, ]*){3,}\]")
 _BETWEEN_ITEMS = {"": re.compile(r"(\s*,\s*|\s+)"), "'": re.compile(r"'(,?\s*)'"), '"': re.compile(r'"(,?\s*)"')}
+_QUOTING: dict[str, Callable[[str], str]] = {"": str, "'": repr, '"': json.JSONEncoder(ensure_ascii=False).encode}
 
 
 def typed_like(example: Any, name: str) -> Any:
@@ -29,10 +30,7 @@ def value_writer(example: Any, labels: int, separators: Sequence[str]) -> Callab
         several = labels > 1 or _FLAGS.fullmatch(example)
         between = gap[1] if several and (gap := _BETWEEN_ITEMS[quote].search(example.strip("[] "))) else ", "
         items = _item_writer(re.findall(r"[^\s,\[\]]+", example))
-        quoted: Callable[[str], str] = {"": str, "'": repr}.get(
-            quote, lambda name: json.dumps(name, ensure_ascii=False)
-        )
-        return lambda names: opening + between.join(map(quoted, items(names))) + closing
+        return lambda names: opening + between.join(map(_QUOTING[quote], items(names))) + closing
     marks = "|".join(map(re.escape, separators or "|"))
     between = found[0] if (found := re.search(rf" *(?:{marks})+ *", str(example))) else (separators or "|")[0]
     return lambda names: typed_like(example, between.join(names)) if names else None

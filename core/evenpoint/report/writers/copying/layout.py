@@ -73,7 +73,7 @@ class Layout:
     def plan_moves(self, edits: Edits, by_split: bool, by_class: bool) -> None:
         """Give a part to every split and class that needs one. This comes before any field is edited."""
 
-        def home(split: str, labels: list[str]) -> Home:
+        def home(split: str, labels: tuple[str, ...]) -> Home:
             return split if by_split else "", "".join(labels) if by_class else ""
 
         homes: dict[Home, Placed] = {}
@@ -101,9 +101,8 @@ class Layout:
 
     def files(self) -> dict[str, bytes]:
         parts = {each.file: each.part for each in self.every}
-        return {
-            name: gzip.compress(part.data(), 6) if name.endswith(".gz") else part.data() for name, part in parts.items()
-        }
+        files = {name: part.data() for name, part in parts.items()}
+        return {name: gzip.compress(data, 6) if name.endswith(".gz") else data for name, data in files.items()}
 
     def _new_home(self, example: Placed, like: Home, home: Home) -> Placed:
         (split, label), path = (name and safe_name(name) for name in home), PurePosixPath(example.file)

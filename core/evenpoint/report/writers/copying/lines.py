@@ -41,7 +41,7 @@ class Text:
             return (self._mark + text).encode(self.encoding, self._errors)
         except UnicodeEncodeError:
             loss = _("{file} becomes UTF-8, since {encoding} lacks some characters of the new labels.")
-            self.losses = [loss.format(file=self.name, encoding=self.encoding.upper())]
+            self.losses.append(loss.format(file=self.name, encoding=self.encoding.upper()))
             return text.encode("utf-8-sig", "replace")
 
 
@@ -52,7 +52,7 @@ class Lines(Part):
     """
 
     def __init__(self, text: Text, lines: Ints) -> None:
-        self._text, self._ended = text, text.text.endswith(("\n", "\r"))
+        self._text, self._ended, self.losses = text, text.text.endswith(("\n", "\r")), text.losses
         every = io.StringIO(text.text + text.line_end * (not self._ended), newline="").readlines()
         starts = [*(lines - 1).tolist(), len(every)]
         self._above = every[: starts[0]]
@@ -74,9 +74,6 @@ class Lines(Part):
     def data(self) -> bytes:
         text = "".join([*self._above, *self._records])
         return self._text.encode(text if self._ended else text.removesuffix(self._text.line_end))
-
-    def losses(self) -> list[str]:
-        return self._text.losses
 
     def _cut(self, record: str) -> tuple[str, str]:
         """The document, and all from its line end on."""
@@ -107,9 +104,8 @@ class Delimited(Lines):
         return dict(zip(self._names, cells, strict=False))
 
     def set(self, row: int, field: str, value: Any) -> None:
-        self._records[row] = self._with_cell(
-            self._records[row], self._names.index(field), "" if value is None else str(value)
-        )
+        cell = "" if value is None else str(value)
+        self._records[row] = self._with_cell(self._records[row], self._names.index(field), cell)
         self._short[row : row + 1] &= field != self._names[-1]
 
     def take(self, rows: Ints) -> list[str]:

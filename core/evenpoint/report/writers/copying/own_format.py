@@ -97,7 +97,7 @@ def copy_in_own_format(source: Corpus, edited: Corpus, path: Path, reading: Read
         for layout in layouts:
             layout.rearrange(edits)
             contents = {name: data for name, data in (contents | layout.files()).items() if name not in layout.emptied}
-        losses = [*editor.losses, *(loss for part in parts for loss in part.losses())]
+        losses = [*editor.losses, *(loss for part in parts for loss in part.losses)]
     else:
         losses = move_files(contents, edits)
     if edits.listed_names and not _update_class_list(contents, opened, edits):

@@ -24,7 +24,7 @@ class Parquet(Part):
         stored = parquet.ParquetFile(pa.BufferReader(file.data()))
         self._table, self._codec = stored.read(), stored.metadata.row_group(0).column(0).compression
         self._edits: defaultdict[str, dict[int, Any]] = defaultdict(dict)
-        self._losses: list[str] = []
+        self.losses = []
         self._about = json.loads((self._table.schema.metadata or {}).get(_DATASETS, "{}"))
         self._class_names: dict[str, list[str]] = {}  # by column of class numbers
         for column, feature in self._about.get("info", {}).get("features", {}).items():
@@ -68,9 +68,6 @@ class Parquet(Part):
         parquet.write_table(table, sink, compression=_CODECS.get(self._codec, self._codec))
         return bytes(sink.getvalue())
 
-    def losses(self) -> list[str]:
-        return self._losses
-
     def _edited(self) -> pa.Table:
         while self._edits:
             name, edits = self._edits.popitem()
@@ -80,7 +77,7 @@ class Parquet(Part):
                 new = pa.array(values, None if pa.types.is_null(old.type) else old.type)
             except (pa.ArrowInvalid, pa.ArrowTypeError):
                 new = pa.array(map(_as_text, values))
-                self._losses.append(_("The column “{column}” becomes text, to hold the new names.").format(column=name))
+                self.losses.append(_("The column “{column}” becomes text, to hold the new names.").format(column=name))
             self._table = self._table.set_column(self._table.column_names.index(name), name, new)
         return self._table
 

@@ -20,6 +20,7 @@ class Part(ABC):
 
     name: str | None = None  # of the sheet or list, where a file holds several
     takes_columns = True  # whether a field can be added
+    losses: list[str]  # what editing it and `data` could not keep, in sentences
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -53,10 +54,6 @@ class Part(ABC):
 
     def name_classes(self, classes: Sequence[str], renamed: dict[str, str]) -> None:  # noqa: B027
         """Bring up to date the names that the file itself gives its class numbers. `renamed` is from new to old."""
-
-    def losses(self) -> list[str]:
-        """What `data` could not keep, in sentences."""
-        return []
 
 
 def find_header(above: Sequence[Sequence[str]], columns: Collection[str], width: int) -> tuple[int | None, list[str]]:

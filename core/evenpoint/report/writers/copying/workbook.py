@@ -72,7 +72,7 @@ class Book:
             self.losses.append(_("These are not kept: {things}.").format(things=join_names(lost, len(lost))))
         if not self._rebuilt and b"xl/charts/" in self._source:
             self.losses.append(_("Charts are drawn anew, and may lose some of their formatting."))
-        if any(cell.data_type == "f" for sheet in self.book.worksheets for row in sheet.iter_rows() for cell in row):
+        if any(map(_formulas, self.book.worksheets)):
             self.losses.append(_("Formulas have no values until a spreadsheet program has opened the copy."))
         return saved.getvalue()
 
@@ -88,11 +88,11 @@ class Sheet(Part):
     """
 
     def __init__(self, book: Book, name: str, lines: Ints, columns: Collection[str], needed: Collection[str]) -> None:
-        self._book, self._sheet, self.name = book, book.book[name], name
-        self._lines, self._columns, self._needed = lines.tolist(), columns, needed
+        self._book, self._sheet, self.name, self.losses = book, book.book[name], name, book.losses
+        self._lines = lines.tolist()
         first, width = max(self._lines[0] - HEADER_REACH, 1), self._sheet.max_column
-        numbers = range(first, self._lines[0])
-        above = [[_as_header(self._sheet.cell(row, at + 1).value) for at in range(width)] for row in numbers]
+        rows = ([self._sheet.cell(row, at + 1).value for at in range(width)] for row in range(first, self._lines[0]))
+        above = [["" if value is None else str(value) for value in row] for row in rows]
         at, names = find_header(above, columns, width)
         self._header = None if at is None else first + at
         self._positions = {name: position for position, name in enumerate(names, 1)}
@@ -102,7 +102,7 @@ class Sheet(Part):
             for row in range(block.min_row, block.max_row + 1)
             if self._lines[0] <= block.min_row < block.max_row and block.min_row <= self._lines[-1]
         }
-        for cell in self._formulas():
+        for cell in _formulas(self._sheet):
             if names[cell.column - 1] in needed:
                 self._freeze(cell)
 
@@ -124,8 +124,8 @@ class Sheet(Part):
     def name_field(self, name: str, instead_of: str | None = None) -> None:
         if instead_of is None:
             rows = [*filter(None, [self._header]), *self._lines]
-            filled = (at for at in range(self._sheet.max_column, 0, -1) for row in rows if self._has_value(row, at))
-            position = next(filled) + 1
+            cells = (self._sheet.cell(row, at) for at in range(self._sheet.max_column, 0, -1) for row in rows)
+            position = next(cell.column for cell in cells if cell.value is not None) + 1
             for row in rows:
                 _copy_style(self._sheet.cell(row, position - 1), self._sheet.cell(row, position))
                 self._sheet.cell(row, position).number_format = "General"
@@ -173,22 +173,13 @@ class Sheet(Part):
     def data(self) -> bytes:
         return self._book.data()
 
-    def losses(self) -> list[str]:
-        return self._book.losses
-
-    def _has_value(self, row: int, position: int) -> bool:
-        return self._sheet.cell(row, position).value is not None
-
     def _change(self, row: int, position: int, value: Any) -> None:
         _put(cell := self._sheet.cell(row, position), value)
         cell.fill = MARK
 
-    def _formulas(self) -> list[Any]:
-        return [cell for row in self._sheet.iter_rows() for cell in row if cell.data_type == "f"]
-
     def _freeze(self, cell: Any) -> None:
         _put(cell, self._book.calculated[self.name][cell.coordinate].value)
-        self._book.losses.append(_("Some formulas on “{sheet}” become their present values.").format(sheet=self.name))
+        self.losses.append(_("Some formulas on “{sheet}” become their present values.").format(sheet=self.name))
 
     def _unmerge(self, row: int, position: int) -> None:
         if block := self._merged.get((row, position)):
@@ -196,22 +187,21 @@ class Sheet(Part):
             for each in range(block.min_row, block.max_row + 1):
                 _put(self._sheet.cell(each, position), self._sheet.cell(block.min_row, position).value)
                 del self._merged[each, position]
-            self._book.losses.append(_("Cells merged over several documents are split, each with the value."))
+            self.losses.append(_("Cells merged over several documents are split, each with the value."))
 
     def _loosen_rows(self) -> None:
         """Undo what ties a row to others, so that it can move."""
         while self._merged:
             self._unmerge(*next(iter(self._merged)))
-        for cell in self._formulas():
+        for cell in _formulas(self._sheet):
             rows = _ROW_OF_REFERENCE.findall(_FIXED_ELSEWHERE.sub("", str(cell.value)))
             if not isinstance(cell.value, str) or any(row != str(cell.row) for row in rows):
                 self._freeze(cell)
         pointer = re.compile(rf"{re.escape(self._sheet.title)}'?!\$?[A-Z]+\$?\d")
         others = (sheet for sheet in self._book.book.worksheets if sheet is not self._sheet)
-        cells = (cell for sheet in others for row in sheet.iter_rows() for cell in row if cell.data_type == "f")
-        if any(pointer.search(str(cell.value)) for cell in cells):
+        if any(pointer.search(str(cell.value)) for sheet in others for cell in _formulas(sheet)):
             loss = _("Formulas on other sheets still name the old row numbers of “{sheet}”.")
-            self._book.losses.append(loss.format(sheet=self.name))
+            self.losses.append(loss.format(sheet=self.name))
 
     def _move(self, first: int, last: int, by: int) -> None:
         if by and first <= last:
@@ -237,10 +227,8 @@ class Sheet(Part):
         for block in merged:
             if block.min_row not in dropped:
                 sheet.merge_cells(moved(block))
-        for area in (
-            sheet.auto_filter,
-            *(each for table in sheet.tables.values() for each in (table, table.autoFilter)),
-        ):
+        tables = list(sheet.tables.values())
+        for area in (sheet.auto_filter, *tables, *(table.autoFilter for table in tables)):
             if area is not None and area.ref:
                 area.ref = moved(area.ref)
         for rule in sheet.data_validations.dataValidation:
@@ -267,8 +255,8 @@ def _copy_style(source: Any, target: Any) -> None:
         setattr(target, style, copy(getattr(source, style)))
 
 
-def _as_header(value: Any) -> str:
-    return "" if value is None else str(value)
+def _formulas(sheet: Any) -> list[Any]:
+    return [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
 
 
 def _fragile_in(workbook: bytes) -> set[str]:
