@@ -7,18 +7,14 @@ from evenpoint.base.errors import Refusal
 
 if TYPE_CHECKING:
     from evenpoint.notebook.agreement import agreement
-    from evenpoint.notebook.calls import evaluate, suspects
-    from evenpoint.notebook.clean import clean
-    from evenpoint.notebook.dealing import deal
+    from evenpoint.notebook.calls import clean, deal, evaluate, suspects
 
 __all__ = ["Refusal", "agreement", "clean", "deal", "evaluate", "suspects"]
 __version__ = "1.1.0"
-# Each with its module in `notebook`.
-_CALLS = {"evaluate": "calls", "suspects": "calls", "agreement": "agreement", "clean": "clean", "deal": "dealing"}
 
 
 def __getattr__(name: str) -> Any:
     """The calls bring in pandas, which `evenpoint --help` should not wait for."""
-    if name not in _CALLS:
+    if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module(f"evenpoint.notebook.{_CALLS[name]}"), name)
+    return getattr(import_module("evenpoint.notebook." + ("agreement" if name == "agreement" else "calls")), name)

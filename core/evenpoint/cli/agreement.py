@@ -5,8 +5,7 @@ from pathlib import Path
 from evenpoint.base.i18n import N_
 from evenpoint.cli.options import OUTPUT, OUTPUT_OPTIONS, check_targets, heading, write_all
 from evenpoint.data.options import Kind, Option
-from evenpoint.project import annotators
-from evenpoint.project.options import Request
+from evenpoint.project.options import AGREEMENT_OPTIONS, Request
 from evenpoint.report.blocks import Paragraph
 from evenpoint.report.compose import Draft
 from evenpoint.report.sections.agreement import agreement_json, agreement_section
@@ -21,12 +20,12 @@ _EXPORTS = {
     "final": Option(OUTPUT, N_("the same, with the texts and each annotator's vote"), _FILE),
     "feedback": Option(OUTPUT, N_("a workbook for each annotator"), _FOLDER),
 }
-OPTIONS = annotators.OPTIONS | _EXPORTS | OUTPUT_OPTIONS
+OPTIONS = AGREEMENT_OPTIONS | _EXPORTS | OUTPUT_OPTIONS
 
 
 def run(files: list[Path], request: Request) -> tuple[str, int]:
     check_targets(request, files)
-    cards = annotators.open_annotations(files, request)
+    cards = request.open_annotations(files)
     annotations, corrections = cards.annotations, cards.corrections
     sources = [*files, *request.files, *(source.path for source in annotations.sources)]
     unsettled = _export(cards, request, sources)

@@ -25,18 +25,15 @@ OPTIONS = FILE_OPTIONS | options_of(Cleaning) | options_in(READING) | _TARGETS |
 def run(files: list[Path], request: Request) -> tuple[str, int]:
     """Without `--out` it only says what it would do."""
     target, changes = request.values.get("copy"), request.values.get("changes")
-    if changes and (
-        extension_of(changes) not in (".xlsx", ".csv") or (target and changes.resolve() == target.resolve())
-    ):
+    are_one = target and changes and changes.resolve() == target.resolve()
+    if are_one or (changes and extension_of(changes) not in (".xlsx", ".csv")):
         raise Refusal(_("--changes needs a name of its own that ends in .xlsx or .csv."))
     snapshot, sources = open_named(files, request)
     cleaning = request.set_on(Cleaning())
     sources += cleaning.labels
     for path in filter(None, (target, changes)):
         check_target(path, sources)
-    corrections = snapshot.corrections()
-    assert corrections
-    corrections, summaries, warnings = cleaning.apply(corrections)
+    corrections, summaries, warnings = cleaning.apply(snapshot.edited)
     warnings += [finding.text for finding in snapshot.findings]
     copy = target and prepare_copy(corrections.original, corrections.corpus, snapshot.reading, extension_of(target))
     warnings += copy.losses if copy else ()

@@ -36,9 +36,8 @@ def open_named(files: Sequence[Path], request: Request, for_suspects: bool = Fal
     if not (corpus or files):
         raise Refusal(_("Nothing to evaluate."), _("Name a prediction file, or use --corpus or --sample."))
     check_targets(request, files)
-    snapshot = request.open(
-        Inputs(corpus, inputs.predictions + tuple(map(InputFile, files))), for_suspects=for_suspects
-    )
+    inputs = Inputs(corpus, inputs.predictions + tuple(map(InputFile, files)))
+    snapshot = request.open(inputs, for_suspects=for_suspects)
     return snapshot, [*files, *snapshot.setup.paths]
 
 

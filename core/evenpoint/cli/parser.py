@@ -21,9 +21,8 @@ class Parser(argparse.ArgumentParser):
             prog, argparse.SUPPRESS, about, epilog, formatter_class=layout, add_help=False, exit_on_error=False
         )
         self._options = {**options, **_COMMON}
-        groups = {
-            title: self.add_argument_group(_(title)) for title in dict.fromkeys(o.group for o in self._options.values())
-        }
+        titles = dict.fromkeys(option.group for option in self._options.values())
+        groups = {title: self.add_argument_group(_(title)) for title in titles}
         self.add_argument("files", nargs="*", help=argparse.SUPPRESS)
         for name, option in self._options.items():
             help = _("{help}; may repeat").format(help=_(option.help)) if option.repeats else _(option.help)

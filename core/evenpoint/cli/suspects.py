@@ -36,6 +36,6 @@ def run(files: list[Path], request: Request) -> tuple[str, int]:
     title, author, conclusion = heading(request)
     title = title or _("Likely wrong labels in {corpus}").format(corpus=corpus.name)
     write_all(Report(title, author, Section("suspects", title, blocks), conclusion=conclusion), request, sources)
-    return as_json(suspects_json(queue, corpus, top, snapshot.findings)) if "json" in request.values else as_text(
-        blocks
-    ), 0
+    if "json" in request.values:
+        return as_json(suspects_json(queue, corpus, top, snapshot.findings)), 0
+    return as_text(blocks), 0

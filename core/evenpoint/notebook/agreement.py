@@ -9,8 +9,7 @@ import pandas as pd
 
 from evenpoint.data.annotation_options import AnnotationOptions
 from evenpoint.data.inputs import Reading
-from evenpoint.project.annotators import OPTIONS, open_annotations
-from evenpoint.project.options import Request
+from evenpoint.project.options import AGREEMENT_OPTIONS, Request
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.columnar import frame_table
 from evenpoint.readers.io.storage import empty
@@ -29,10 +28,10 @@ def agreement(*files: File | pd.DataFrame, **options: Any) -> "Agreement":
 
     `options` are those of `evenpoint agreement`, such as `truth`, `ordered` and `annotator`.
     """
-    request = Request(options, OPTIONS)
+    request = Request(options, AGREEMENT_OPTIONS)
     paths = [Path(each) for each in files if not isinstance(each, pd.DataFrame)]
     if len(paths) == len(files):
-        return Agreement(open_annotations(paths, request))
+        return Agreement(request.open_annotations(paths))
     if len(files) != 1 or not isinstance(files[0], pd.DataFrame):
         raise TypeError("give one file or more, or one data frame with everybody's labels")
     if not len(table := frame_table(files[0], "data")):
@@ -67,9 +66,7 @@ class Agreement:
             labels: list[Any] = [list(final.answers[code]) for code in final.codes[final.codes >= 0].tolist()]
         else:
             labels = list(pd.Categorical.from_codes(corpus.gold.single, pd.Index(corpus.classes)))
-        texts = (
-            {"text": [text for batch in corpus.texts.batches() for text in batch.to_pylist()]} if corpus.texts else {}
-        )
+        texts = {"text": corpus.texts.whole().to_pandas()} if corpus.texts else {}
         own = pd.DataFrame({"id": corpus.ids, **texts, "label": labels})
         frame = pd.concat([own, pd.DataFrame(dict(corpus.columns))], axis=1)
         return frame.assign(confidence=pd.to_numeric(frame["confidence"]))

@@ -6,9 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from evenpoint.analysis.result import Result
 from evenpoint.data.options import PAPER
@@ -82,18 +80,12 @@ class Results:
         corpus, rows = evaluation.corpus, evaluation.rows
         columns: dict[str, Any] = {"id": corpus.ids_of(rows)}
         if corpus.texts is not None:
-            columns["text"] = pa.chunked_array(list(corpus.texts.batches())).take(rows).to_pandas()
-        names = pa.array(evaluation.classes, pa.string())
+            columns["text"] = corpus.texts.whole().take(rows).to_pandas()
         labelled = [("gold", evaluation.gold), *((each.name, each.model.predicted) for each in self.analysis.results)]
         for name, labels in labelled:
-            if labels is None:
-                continue
-            name += " (model)" * (name in columns)
-            if labels.at_most_one and not corpus.multi_label:
-                columns[name] = names.take(pa.array(labels.single, mask=labels.single < 0)).to_pandas()
-            else:
-                ends = np.append(0, np.cumsum(labels.per_document))
-                columns[name] = pa.LargeListArray.from_arrays(ends, names.take(labels.codes)).to_pylist()
+            if labels is not None:
+                column = labels.as_column(evaluation.classes, as_lists := corpus.multi_label or not labels.at_most_one)
+                columns[name + " (model)" * (name in columns)] = column.to_pylist() if as_lists else column.to_pandas()
         return pd.DataFrame(columns)
 
     def averages(self, model: str | None = None) -> pd.DataFrame:

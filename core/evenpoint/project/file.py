@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -182,33 +181,24 @@ def _write_steps(database: sqlite3.Connection, steps: Sequence[Step]) -> None:
 
 def _read_setup(database: sqlite3.Connection, folder: Path) -> Setup:
     properties = dict(database.execute("SELECT name, value FROM properties"))
-    files: dict[str, list[InputFile]] = {"corpus": [], "predictions": [], "annotations": [], "truth": []}
-    hashes = {}
-    for role, stored, digest, reading in database.execute(
-        "SELECT role, path, sha256, reading FROM sources ORDER BY position"
-    ):
-        path = found_path(stored, folder)
-        files[role].append(InputFile(path, from_json(Reading, reading)))
-        if digest:
-            hashes[path] = digest
-    corpus, truth = (next(iter(files[role]), None) for role in ("corpus", "truth"))
+    rows = database.execute("SELECT role, path, sha256, reading FROM sources ORDER BY position").fetchall()
+    rows = [(role, found_path(stored, folder), digest, reading) for role, stored, digest, reading in rows]
     return Setup(
-        replace(from_json(Inputs, properties["joining"]), corpus=corpus, predictions=tuple(files["predictions"])),
+        from_json(Inputs, properties["joining"]),
         from_json(Settings, properties["settings"]),
-        tuple(files["annotations"]),
-        hashes,
-        properties["labels"] == "corrected",
-        replace(from_json(AnnotationOptions, properties.get("annotations", "{}")), truth=truth),
-    )
+        hashes={path: digest for _role, path, digest, _reading in rows if digest},
+        corrected=properties["labels"] == "corrected",
+        annotation_options=from_json(AnnotationOptions, properties.get("annotations", "{}")),
+    ).with_sources((role, InputFile(path, from_json(Reading, reading))) for role, path, _digest, reading in rows)
 
 
 def _write_setup(database: sqlite3.Connection, setup: Setup, folder: Path) -> None:
-    inputs = setup.inputs
+    bare = setup.with_sources([])
     properties = {
         "written_by": f"Evenpoint {__version__}",
-        "joining": to_json(replace(inputs, corpus=None, predictions=())),
+        "joining": to_json(bare.inputs),
         "settings": to_json(setup.settings),
-        "annotations": to_json(replace(setup.annotation_options, truth=None)),
+        "annotations": to_json(bare.annotation_options),
         "labels": "corrected" if setup.corrected else "original",
     }
     sources = [

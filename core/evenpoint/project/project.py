@@ -49,9 +49,8 @@ class Project:
         self._leave()
         self.file, self.snapshot = file, replace(snapshot, log=file.log if file else ())
         if file and file.read_only:
-            self._notify(
-                _("{file} is read-only. New decisions are kept on this computer until you choose Save as."), file
-            )
+            text = _("{file} is read-only. New decisions are kept on this computer until you choose Save as.")
+            self._notify(text, file)
         self.store()
 
     def change(self, **setup: Any) -> None:

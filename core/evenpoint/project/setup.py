@@ -1,7 +1,7 @@
 """What a piece of work consists of, besides its edits, and how its sources are found again."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -60,14 +60,9 @@ class Setup:
 
     def without(self, *paths: Path) -> "Setup":
         """Without these predictions or annotations."""
-        predictions, annotations = (
-            tuple(file for file in files if file.path not in paths)
-            for files in (self.inputs.predictions, self.annotations)
+        return self.with_sources(
+            (role, file) for role, file in self.sources if role == "corpus" or file.path not in paths
         )
-        options = self.annotation_options
-        options = replace(options, truth=None) if options.truth and options.truth.path in paths else options
-        inputs = replace(self.inputs, predictions=predictions)
-        return replace(self, inputs=inputs, annotations=annotations, annotation_options=options)
 
     def relocated(self, old: Path, new: Path) -> "Setup":
         """One source was found again. Other missing ones that moved along with it are found too."""
@@ -76,18 +71,19 @@ class Setup:
             guesses = (new.parent / relative_path(path, old.parent), new.parent / path.name)
             if found := next((guess for guess in guesses if guess.exists()), None):
                 moves.setdefault(path, normalised(found))
+        moved = [(role, replace(file, path=moves.get(file.path, file.path))) for role, file in self.sources]
+        hashes = {moves.get(path, path): digest for path, digest in self.hashes.items()}
+        return replace(self.with_sources(moved), hashes=hashes)
 
-        def moved(file: InputFile) -> InputFile:
-            return replace(file, path=moves.get(file.path, file.path))
-
-        corpus, predictions, truth = self.inputs.corpus, self.inputs.predictions, self.annotation_options.truth
-        return replace(
-            self,
-            inputs=replace(self.inputs, corpus=corpus and moved(corpus), predictions=tuple(map(moved, predictions))),
-            annotations=tuple(map(moved, self.annotations)),
-            annotation_options=replace(self.annotation_options, truth=truth and moved(truth)),
-            hashes={moves.get(path, path): digest for path, digest in self.hashes.items()},
-        )
+    def with_sources(self, sources: Iterable[tuple[str, InputFile]]) -> "Setup":
+        """These in place of its own, each with its role."""
+        files: dict[str, list[InputFile]] = {"corpus": [], "predictions": [], "annotations": [], "truth": []}
+        for role, file in sources:
+            files[role].append(file)
+        corpus, truth = (next(iter(files[role]), None) for role in ("corpus", "truth"))
+        inputs = replace(self.inputs, corpus=corpus, predictions=tuple(files["predictions"]))
+        options = replace(self.annotation_options, truth=truth)
+        return replace(self, inputs=inputs, annotations=tuple(files["annotations"]), annotation_options=options)
 
 
 def normalised(path: Path) -> Path:

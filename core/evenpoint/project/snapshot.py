@@ -64,9 +64,8 @@ class Snapshot:
     def reading(self) -> Reading:
         """Of the file that the corpus came from."""
         source = self.loaded.corpus.source if self.loaded is not None else None
-        return next(
-            (file.reading for file in self.setup.inputs.files if source and file.path == source.path), Reading()
-        )
+        readings = (file.reading for file in self.setup.inputs.files if source and file.path == source.path)
+        return next(readings, Reading())
 
     @property
     def steps(self) -> list[Step]:
@@ -78,12 +77,10 @@ class Snapshot:
 
     @cached_property
     def _corrections(self) -> dict[Subject, Corrections]:
-        return {
-            subject: self.cache(
-                Corrections, anchors, tuple(e for s in self.steps if s.subject == subject for e in s.edits)
-            )
-            for subject, anchors in self.anchors.items()
-        }
+        def edits_of(subject: Subject) -> tuple[Edit, ...]:
+            return tuple(edit for step in self.steps if step.subject == subject for edit in step.edits)
+
+        return {subject: self.cache(Corrections, each, edits_of(subject)) for subject, each in self.anchors.items()}
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -115,8 +112,7 @@ class Snapshot:
         return self.analyse(self.corrected)
 
     def analyse(self, corrected: bool) -> Analysis:
-        edits = self._corrections["corpus"].effective(corrected)
-        return Analysis(self._evaluation(edits, corrected), self._settings, self.cache)
+        return Analysis(self._evaluation(self.edited.effective(corrected), corrected), self._settings, self.cache)
 
     @property
     def wants_training(self) -> bool:
@@ -125,12 +121,16 @@ class Snapshot:
             return False
         if self.trained is None or (self._asks_for_model and not (self.trained.asked or self.trained.baseline)):
             return True
-        return self.trained.is_behind(self._corrections["corpus"].effective(True))
+        return self.trained.is_behind(self.edited.effective(True))
 
     def train(self, asked: bool = False, as_baseline: bool = True) -> Trained:
         """Long work. Unless it is asked for, a large corpus is left alone."""
-        corrections = self._corrections["corpus"]
-        return Trained.on(corrections.corpus, corrections.effective(True), asked or self._asks_for_model, as_baseline)
+        return Trained.on(self.edited.corpus, self.edited.effective(True), asked or self._asks_for_model, as_baseline)
+
+    @property
+    def edited(self) -> Corrections:
+        """The open corpus with its edits."""
+        return self._corrections["corpus"]
 
     @property
     def _asks_for_model(self) -> bool:
@@ -143,7 +143,7 @@ class Snapshot:
         except Refusal:
             if strictly:
                 raise
-            evaluation = self._evaluation(self._corrections["corpus"].effective(self.corrected), self.corrected)
+            evaluation = self._evaluation(self.edited.effective(self.corrected), self.corrected)
             settings, causes = fit_settings(evaluation, self._settings, self.cache)
             return self.with_setup(settings=settings).fitted(strictly=True)[0], causes
         return self, []
@@ -158,33 +158,20 @@ class Snapshot:
         """Deciding a document does not change it, so that the documents stay in their order while they are checked."""
         if QUEUES[key].subject == "annotations":
             return self.cache(QUEUES[key].make, self.annotations)
-        edits = bulk_edits(self._corrections["corpus"].edits)
+        evaluation = self._evaluation(bulk_edits(self.edited.edits), True, for_review=True)
         # A decision gives a class at the finest level.
         settings = replace(self._settings, level=None, exclude=()) if self._settings.level else self._settings
-        return self.cache(
-            _make_queue,
-            key,
-            self.anchors["corpus"].corpus,
-            self._evaluation(edits, True, for_review=True),
-            settings,
-            self.cache,
-        )
+        return self.cache(_make_queue, key, self.edited.original, evaluation, settings, self.cache)
 
     def open_suspects(self) -> Queue:
         """The likely wrong labels that nobody has decided yet."""
-        corrections = self._corrections["corpus"]
-        return self.queue(suspects.KEY).within(
-            ~np.isin(np.arange(len(corrections.original)), list(corrections.decided))
-        )
+        decided = np.isin(np.arange(len(self.edited.original)), list(self.edited.decided))
+        return self.queue(suspects.KEY).within(~decided)
 
     @property
     def _settings(self) -> Settings:
-        corrections = self._corrections["corpus"]
-        return (
-            rename_classes(self.setup.settings, corrections.replay.aliases)
-            if corrections.edits
-            else self.setup.settings
-        )
+        settings = self.setup.settings
+        return rename_classes(settings, self.edited.replay.aliases) if self.edited.edits else settings
 
     def _evaluation(self, edits: tuple[Edit, ...], corrected: bool, for_review: bool = False) -> Evaluation:
         evaluation, trained = self.loaded, self.trained

@@ -29,13 +29,8 @@ class Trained:
         if cannot_learn(corpus) or not (asked or starts_by_itself(corpus)):
             return cls(corpus, edits, asked)
         model = built_in_model(corpus, holdout=False)
-        return cls(
-            corpus,
-            edits,
-            asked,
-            model,
-            built_in_model(corpus, holdout=True) if as_baseline and has_holdout(corpus) else model,
-        )
+        baseline = built_in_model(corpus, holdout=True) if as_baseline and has_holdout(corpus) else model
+        return cls(corpus, edits, asked, model, baseline)
 
     def fits(self, edits: tuple[Edit, ...]) -> bool:
         """Single decisions leave it of use. Merged classes or a new split do not."""
@@ -61,20 +56,11 @@ def add_built_in(evaluation: Evaluation, trained: Trained, shown: Model | None) 
     classes = tuple(dict.fromkeys((*evaluation.classes, *trained.corpus.classes)))
     code_of = {name: code for code, name in enumerate(classes)}
     codes = np.array([code_of[name] for name in trained.corpus.classes], dtype=np.int32)
-
-    def recoded(model: Model) -> Model:
-        return map_model(model, codes, evaluation.multi_label)
-
-    models = evaluation.models
+    models, multi_label = evaluation.models, evaluation.multi_label
     if shown and evaluation.corpus.labelled.any():
         name = shown.name + "*" * any(model.name == shown.name for model in models)
-        own = replace(recoded(shown), name=name)
-        models += (
-            own if np.array_equal(evaluation.rows, np.arange(len(trained.corpus))) else own.take(evaluation.rows),
-        )
-    return replace(
-        evaluation,
-        classes=classes,
-        models=models,
-        second_opinion=trained.cross_validated and recoded(trained.cross_validated),
-    )
+        own = replace(map_model(shown, codes, multi_label), name=name)
+        every_row = np.array_equal(evaluation.rows, np.arange(len(trained.corpus)))
+        models += (own if every_row else own.take(evaluation.rows),)
+    opinion = trained.cross_validated and map_model(trained.cross_validated, codes, multi_label)
+    return replace(evaluation, classes=classes, models=models, second_opinion=opinion)
