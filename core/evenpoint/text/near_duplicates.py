@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, run_starts
 from evenpoint.base.i18n import _
@@ -130,7 +131,8 @@ def _shared_bins(sets: ShingleSets, rows: Ints) -> tuple[Ints, Ints]:
         if len(band) < 2:
             continue
         hashes = scramble(sets.hash_bins(band, int(SPARE_BINS * needed) + 1))
-        numbers = pd.factorize(hashes.ravel())[0].reshape(hashes.shape)
+        # Unlike pandas, Arrow lets the window run meanwhile.
+        numbers = pa.array(hashes.ravel()).dictionary_encode().indices.to_numpy().astype(int).reshape(hashes.shape)
         # As in any prefix filter, the rarest bins are enough, if all texts put them in one order.
         rarest = np.sort(pair_keys(np.bincount(numbers.ravel())[numbers], numbers))[:, :needed].ravel() & 0xFFFFFFFF
         shared = np.flatnonzero(np.bincount(rarest)[rarest] > 1)

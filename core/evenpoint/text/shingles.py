@@ -16,7 +16,7 @@ SHINGLE = 5  # characters
 
 _BITS = np.uint64(39)  # of a key, for the shingle's hash; the other 25 number the set
 _HASH = (np.uint64(1) << _BITS) - np.uint64(1)
-_CHUNK = 1_000_000  # shingles worked on at a time
+_CHUNK = 250_000  # shingles at a time; few enough that no single call holds up the window
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,8 @@ class ShingleSets:
 
     def hash_bins(self, sets: Ints, bins: int) -> Hashes:
         """Deals each set's shingles into bins. A bin's hash stands for its number and its contents."""
-        sums = np.tile(scramble(_key(np.arange(bins))), len(sets))
+        # `np.tile` would hold the interpreter throughout.
+        sums = (np.zeros((len(sets), 1), dtype=np.uint64) + scramble(_key(np.arange(bins)))).ravel()
         for part, hashes in self._chunks(sets):
             at = np.repeat(part * bins, self.sizes[sets[part]]) + (hashes * np.uint64(bins) >> _BITS).view(np.int64)
             np.add.at(sums, at, scramble(hashes))
@@ -63,7 +64,7 @@ class ShingleSets:
         for place, bits in self._parities:
             tested = np.flatnonzero(possible & (place[first] >= 0) & (place[second] >= 0))
             for part in np.array_split(tested, len(tested) * bits.shape[1] // _CHUNK + 1):
-                differing = np.bitwise_count(bits[place[first[part]]] ^ bits[place[second[part]]])
+                differing = np.bitwise_count(bits.take(place[first[part]], 0) ^ bits.take(place[second[part]], 0))
                 possible[part] = differing.sum(axis=1, dtype=np.int32) <= most[part]
         return possible
 
