@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Floats, Ints, run_starts
+from evenpoint.data.evaluation import model_title
 from evenpoint.data.run_names import system_names
 from evenpoint.metrics.runs import RunError, mean_of_runs
 from evenpoint.metrics.uncertainty import mean_and_deviation
@@ -22,6 +23,10 @@ class System:
 
     name: str
     members: tuple[Result, ...]
+
+    @property
+    def title(self) -> str:
+        return model_title(self.name)
 
     @property
     def colour(self) -> int:

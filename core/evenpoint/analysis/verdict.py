@@ -31,7 +31,7 @@ def verdict(comparison: Comparison) -> str:
             sentence = _("{best} scores {value} on {metric}.")
         value, two_classes = best.value(comparison.metric), comparison.evaluation.positive is not None
         digits = digits_for(value, [Rule.parse(text, two_classes) for text in best.members[0].settings.require])
-        return sentence.format(best=best.name, value=f"{value:.{digits}f}", metric=metric, baseline=baseline)
+        return sentence.format(best=best.title, value=f"{value:.{digits}f}", metric=metric, baseline=baseline)
     if comparison.test is None and tied:
         sentence = _("{best} is level with {tied} on {metric}; this ranking has no test.")
     elif comparison.test is None:
@@ -46,7 +46,7 @@ def verdict(comparison: Comparison) -> str:
         sentence = _("{best} is best on {metric} and cannot be told apart from {tied}; both beat {beaten}.")
     else:
         sentence = _("{best} is best on {metric} and cannot be told apart from {tied}; all of them beat {beaten}.")
-    return sentence.format(best=best.name, metric=metric, tied=_names(tied), beaten=_names(beaten))
+    return sentence.format(best=best.title, metric=metric, tied=_names(tied), beaten=_names(beaten))
 
 
 def grounds(comparison: Comparison) -> list[str]:
@@ -96,8 +96,8 @@ def f1_disagreement(systems: Sequence[System]) -> Iterator[Finding]:
             "({one_mean:.3f} against {other_mean:.3f}); the F1 of macro precision and macro recall favours {other} "
             "({other_harmonic:.3f} against {one_harmonic:.3f}). Say which one you report."
         ).format(
-            one=judged[one].name,
-            other=judged[other].name,
+            one=judged[one].title,
+            other=judged[other].title,
             one_mean=means[one],
             other_mean=means[other],
             one_harmonic=harmonic[one],
@@ -124,4 +124,4 @@ def _judged(comparison: Comparison) -> list[System]:
 
 
 def _names(results: Sequence[System]) -> str:
-    return join_names([result.name for result in results], 8)
+    return join_names([result.title for result in results], 8)

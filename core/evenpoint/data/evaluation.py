@@ -9,11 +9,19 @@ import numpy as np
 import pandas as pd
 
 from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.i18n import N_, _
 from evenpoint.data.answers import Answers
 from evenpoint.data.corpus import Corpus, Source
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import Scores
+
+BUILT_IN = N_("built-in")
+
+
+def model_title(name: str) -> str:
+    """What to call a model before the user. Saved work, JSON and options keep its name."""
+    return _(name) if name == BUILT_IN else name
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,10 @@ class Model:
     answers: Answers | None = None  # where the predictions were read from a language model's answers
     absent: Bools | None = None  # the documents that its file has no row for; None if there are none
     built_in: bool = False  # Evenpoint's own, not one of the user's
+
+    @property
+    def title(self) -> str:
+        return model_title(self.name)
 
     def take(self, rows: Ints) -> "Model":
         return replace(

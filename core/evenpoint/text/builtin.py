@@ -6,10 +6,9 @@ from evenpoint.base.arrays import Bools
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.evaluation import Model
+from evenpoint.data.evaluation import BUILT_IN, Model
 from evenpoint.data.scores import ScoreColumn, Scores
 
-NAME = "built-in"
 FEWEST_LABELLED = 10
 MOST_SCORES, MOST_DOCUMENTS = 100_000_000, 2_000_000  # a score for each document and class
 UNASKED_SCORES, UNASKED_DOCUMENTS, UNASKED_CHARACTERS = 20_000_000, 200_000, 50_000_000
@@ -51,7 +50,7 @@ def built_in_model(corpus: Corpus, holdout: bool) -> Model:
     chances = score_out_of_sample(corpus.texts, corpus.gold, len(corpus.classes), corpus.multi_label, teaching)
     scores = Scores(len(corpus), {code: ScoreColumn(column.astype(float)) for code, column in enumerate(chances.T)})
     predicted = scores.reaching(dict.fromkeys(scores.columns, 0.5)) if corpus.multi_label else scores.top()
-    return Model(NAME, predicted, scores, built_in=True)
+    return Model(BUILT_IN, predicted, scores, built_in=True)
 
 
 def _teaches(corpus: Corpus, documents: Bools) -> bool:
