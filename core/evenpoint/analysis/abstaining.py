@@ -125,7 +125,6 @@ def _findings(
 @memoised
 def top_k_accuracy(result: Result) -> dict[int, float]:
     """Empty unless there are scores, one label a document and over three classes."""
-    evaluation, scores = result.evaluation, result.model.scores
-    if scores is None or evaluation.multi_label or len(result.listed) <= 3:
+    if result.ranking is None or result.evaluation.multi_label or len(result.listed) <= 3:
         return {}
-    return selective.top_k_accuracy(evaluation.gold, scores, len(result.listed))
+    return selective.top_k_accuracy(result.ranking.gold_ranks, result.ranking.scores, len(result.listed))

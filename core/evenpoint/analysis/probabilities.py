@@ -22,11 +22,12 @@ def hand_till_auc(result: Result) -> float:
 @memoised
 def calibration(result: Result) -> Calibration | None:
     """Of the positive class, of every label of a multi-label task, or else of each document's best-scored class."""
-    evaluation, scores = result.evaluation, result.model.scores
-    if scores is None or not scores.columns or not scores.are_probabilities:
+    ranking = result.ranking
+    if ranking is None or not ranking.scores.columns or not ranking.scores.are_probabilities:
         return None
-    codes = _asked(result)
-    return of_top_class(evaluation.gold, scores) if codes is None else of_classes(evaluation.gold, scores, codes)
+    if (codes := _asked(result)) is None:
+        return of_top_class(ranking.gold_ranks, ranking.scores)
+    return of_classes(ranking.gold, ranking.scores, codes)
 
 
 def in_bin(result: Result, place: int) -> Bools:

@@ -1,5 +1,6 @@
 """A model's curves. They are the costly part, and no threshold or β changes them."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +11,13 @@ from evenpoint.base.i18n import _
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import Scores
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve, Curves
+from evenpoint.metrics.selective import GoldRanks
 from evenpoint.metrics.sweeps import auc_against_each_class, sweep_classes, sweep_pooled
 from evenpoint.metrics.uncertainty import delong_error
 
 SWEPT_TOGETHER = 1 << 15  # scores; classes with fewer are swept several at a time
-MOST_PARTS = 4  # more would save memory, but every part is searched for every positive
+POOLED_TOGETHER = 5_000_000  # scores
+MOST_PARTS = 8  # more would save memory, but every part is searched for every positive
 
 
 class Ranking:
@@ -47,6 +50,11 @@ class Ranking:
         if rows and all(each is rows[0] or np.array_equal(each, rows[0]) for each in rows):  # type: ignore[arg-type]
             return np.bincount(list(self.scores.columns), minlength=self.classes) > 0
         return np.ones(self.classes, dtype=bool)
+
+    @cached_property
+    def gold_ranks(self) -> GoldRanks:
+        """Meant for one label a document."""
+        return GoldRanks.of(self.gold, self.scores)
 
     def micro(self, included: Bools) -> tuple[Curve, dict[str, float]]:
         """One curve over all (document, class) pairs, with its figures."""
@@ -81,6 +89,6 @@ class Ranking:
         columns = {code: self.scores.column(code) for code in np.flatnonzero(known & included).tolist()}
         values = [column.values for column in columns.values()]
         positives = np.concatenate([[], *(column.at(self.gold.members(code)) for code, column in columns.items())])
-        parts = max(min(sum(map(len, values)) // 1_000_000, MOST_PARTS), 1)
+        parts = min(math.ceil(sum(map(len, values)) / POOLED_TOGETHER), MOST_PARTS) or 1
         pairs = self.gold.documents * len(columns)
         return sweep_pooled([values[start::parts] for start in range(parts)], positives, pairs)

@@ -35,6 +35,10 @@ class Result:
         return self.model.name
 
     @property
+    def title(self) -> str:
+        return self.model.title
+
+    @property
     def run_name(self) -> str:
         return f"{self.name} · {self.run}" if self.run else self.name
 

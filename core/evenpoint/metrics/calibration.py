@@ -8,6 +8,7 @@ from evenpoint.base import progress
 from evenpoint.base.arrays import Bools, Floats, Ints, ratio
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import ABSENT, Scores
+from evenpoint.metrics.selective import GoldRanks
 
 BINS = 10
 _SMALLEST = np.finfo(float).eps  # a probability of 0 would cost an infinite log loss
@@ -56,21 +57,16 @@ def of_classes(gold: Labels, scores: Scores, codes: list[int]) -> Calibration:
     return _calibration(binned, squares / pairs, surprise / pairs)
 
 
-def of_top_class(gold: Labels, scores: Scores) -> Calibration:
+def of_top_class(ranks: GoldRanks, scores: Scores) -> Calibration:
     """One class a document: how often is the best-scored class right? A tie counts its expected share."""
-    documents, best = gold.documents, best_scores(scores)
-    of_gold, tied, squares = np.full(documents, np.nan), np.zeros(documents, dtype=np.uint16), 0.0
-    for code, column in scores.columns.items():
-        progress.step()
-        rows, values, members = column.index, column.values, gold.members(code)
-        tied[rows] += values == best[rows]
-        squares += float(values @ values)
-        of_gold[members] = column.at(members)
-    scored = tied > 0
-    binned = _binned(best[scored].clip(0, 1), (of_gold == best)[scored] / tied[scored])
-    if any(column.rows is not None for column in scores.columns.values()) or np.isnan(of_gold).any():
+    best, columns = best_scores(scores), scores.columns.values()
+    scored, right = best != ABSENT, (ranks.above == 0) / np.maximum(ranks.level, 1)
+    binned = _binned(best[scored].clip(0, 1), right[scored])
+    if any(column.rows is not None for column in columns) or not ranks.level.all():
         return _calibration(binned, np.nan, np.nan)
-    return _calibration(binned, (squares - 2 * of_gold.sum()) / documents + 1, _surprise(of_gold) / documents)
+    squares = sum(float(column.values @ column.values) for column in columns)
+    brier = (squares - 2 * ranks.own.sum()) / scores.documents + 1
+    return _calibration(binned, brier, _surprise(ranks.own) / scores.documents)
 
 
 def best_scores(scores: Scores) -> Floats:

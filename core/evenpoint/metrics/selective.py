@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evenpoint.base import progress
 from evenpoint.base.arrays import Bools, Floats, Ints, ratio, run_starts
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import ABSENT, Scores
@@ -48,20 +49,36 @@ class CoverageCurve:
         return float(self.thresholds[enough[-1]]) if len(enough) else np.nan
 
 
-def top_k_accuracy(gold: Labels, scores: Scores, classes: int) -> dict[int, float]:
+@dataclass(frozen=True, eq=False)
+class GoldRanks:
+    """Where each document's one gold class stands among its scores."""
+
+    own: Floats  # the gold class's score, or `ABSENT`
+    above: Ints  # how many scores are higher than its own
+    level: Ints  # how many equal it, itself included
+
+    @classmethod
+    def of(cls, gold: Labels, scores: Scores) -> "GoldRanks":
+        own, (above, level) = np.full(gold.documents, ABSENT), np.zeros((2, gold.documents), dtype=np.uint16)
+        for code, column in scores.columns.items():
+            members = gold.members(code)
+            own[members] = column.at(members)
+        for column in scores.columns.values():
+            progress.step()
+            rows, values = column.index, column.values
+            above[rows] += values > own[rows]
+            level[rows] += values == own[rows]
+        return cls(own, above, level)
+
+
+def top_k_accuracy(ranks: GoldRanks, scores: Scores, classes: int) -> dict[int, float]:
     """The share whose gold class is among the k best scored. Ties share their credit, and absent scores tie last.
 
     Only for k below the number of classes, and up to as many scores as any document has.
     """
-    own = np.full(gold.documents, ABSENT)
-    for code, column in scores.columns.items():
-        own[gold.members(code)] = column.at(gold.members(code))
-    above, level, given = (np.zeros(gold.documents, dtype=np.uint16) for _count in range(3))
+    given = np.zeros(scores.documents, dtype=np.uint16)
     for column in scores.columns.values():
-        rows, values = column.index, column.values
-        above[rows] += values > own[rows]
-        level[rows] += values == own[rows]
-        given[rows] += 1
-    tied = np.maximum(np.where(own == ABSENT, classes - above, level), 1)
+        given[column.index] += 1
+    tied = np.maximum(np.where(ranks.level, ranks.level, classes - ranks.above), 1)
     wanted = [k for k in TOP_K if k < classes and k <= given.max(initial=0)]
-    return {k: float(np.clip((k - above.astype(np.int32)) / tied, 0, 1).mean()) for k in wanted}
+    return {k: float(((k - np.minimum(ranks.above, k)).clip(max=tied) / tied).mean()) for k in wanted}

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evenpoint.base import progress
 from evenpoint.base.arrays import Floats, Ints, joined, ranges, ratio, run_starts
@@ -29,7 +30,8 @@ def sweep_classes(gold: Labels, scores: Scores, codes: Sequence[int], weights: F
     if len(codes) > 1:
         by_class = np.argsort(np.arange(len(codes), dtype=np.uint16).repeat(sizes)[order], kind="stable")
         order, ranked = order[by_class], ranked[by_class]
-    ranked_gold, bounds = joined(classes).take(order), np.concatenate([[0], sizes.cumsum()])
+    narrow = np.min_scalar_type(-len(weights))  # so that more of them stay in the processor's cache
+    ranked_gold, bounds = joined(classes).astype(narrow).take(order, mode="clip"), np.concatenate([[0], sizes.cumsum()])
     del order
     positives = np.flatnonzero(ranked_gold == (np.repeat(codes, sizes) if len(codes) > 1 else codes[0]))
 
@@ -38,14 +40,15 @@ def sweep_classes(gold: Labels, scores: Scores, codes: Sequence[int], weights: F
     np.not_equal(ranked[1:], ranked[:-1], out=is_edge[1:-1])
     is_edge[bounds] = True
     edges = np.flatnonzero(is_edge)
-    after = edges.searchsorted(positives, "right")
-    cuts = np.sort(np.concatenate([edges[after - 1], edges[after], bounds]))
-    cuts = cuts[run_starts(cuts)]
+    after, is_cut = edges.searchsorted(positives, "right"), np.zeros(len(edges), dtype=bool)
+    is_cut[after - 1] = is_cut[after] = is_cut[edges.searchsorted(bounds)] = True
+    cuts = edges.compress(is_cut)
     starts, found = cuts.searchsorted(bounds), positives.searchsorted(cuts)
     lengths = starts[1:] - starts[:-1]
     tp, reached = (counts[1:] - counts[starts[:-1]].repeat(lengths) for counts in (found, cuts))
     thresholds = ranked[cuts[1:] - 1] + np.repeat([column.offset for column in columns], lengths)
-    added = np.add.reduceat(weights.take(ranked_gold), cuts[:-1])
+    del ranked, edges
+    added = np.add.reduceat(weights[ranked_gold], cuts[:-1])
 
     if (lacking := sizes < max(gold.documents, 1)).any():  # the documents without a score make a last point
         at, support = starts[1:][lacking], np.array([len(gold.members(code)) for code in codes])
@@ -76,21 +79,25 @@ def _best_first(values: Floats) -> tuple[Ints, Floats]:
         order = values.argsort()[::-1]
         return order, values[order]
     tail = (1 << (len(values) - 1).bit_length()) - 1
-    packed = np.negative(values, dtype=np.float64)
-    keys = packed.view(np.int64)
-    keys &= ~tail
-    keys |= np.arange(len(values), dtype=np.int32)
-    packed.sort()
-    order = keys & tail
-    ranked = values.take(order)
+    order = _heads(values, tail)
+    order |= np.arange(len(values), dtype=np.int32)
+    order.view(np.float64).sort()
+    order &= tail
+    ranked = values.take(order, mode="clip")  # which checks no bounds
     if len(risen := np.flatnonzero(ranked[1:] > ranked[:-1])):  # those bits were needed to tell some values apart
-        keys &= ~tail
-        alike = np.unique(packed[risen])
-        starts, ends = packed.searchsorted(alike), packed.searchsorted(alike, "right")
+        heads = _heads(ranked, tail).view(np.float64)
+        starts, ends = (heads.searchsorted(np.unique(heads[risen]), side) for side in ("left", "right"))
         places = ranges(starts, ends - starts)
         sources = places[np.argsort(-ranked[places])]
         order[places], ranked[places] = order[sources], ranked[sources]
     return order, ranked
+
+
+def _heads(values: Floats, tail: int) -> NDArray[np.int64]:
+    """The bits of the negated values, without those of the `tail`."""
+    heads = np.negative(values, dtype=np.float64).view(np.int64)
+    heads &= ~tail
+    return heads
 
 
 def sweep_pooled(parts: Sequence[Sequence[Floats]], positives: Floats, documents: int) -> Curves:

@@ -20,6 +20,7 @@ from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
 from evenpoint.base import progress
+from evenpoint.base.i18n import _
 from evenpoint.data.settings import Settings
 from evenpoint.report.sections.slices import slices_json
 from evenpoint.report.sections.weak_slices import explanations_json
@@ -69,14 +70,12 @@ def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]
 
 def _compute_together(result: Result) -> None:
     """Each is kept for when it is asked for. In turn, those that use one core would leave the others idle."""
+    lanes: list[Callable[[], object]] = [
+        lambda: (result.average("micro", "roc_auc"), result.per_class("roc_auc")),  # on threads of their own
+        lambda: (calibration(result), top_k_accuracy(result), overall_intervals(result), result.confusion),
+    ]
     if result.ranking:
-        figures: list[Callable[[Result], object]] = [
-            lambda result: result.average("micro", "roc_auc"),
-            calibration,
-            top_k_accuracy,
-            overall_intervals,
-        ]
-        progress.in_parallel(lambda figure: figure(result), figures)
+        progress.in_parallel(lambda lane: lane(), lanes, _("Ranking the scores"))
 
 
 def _with_uncertainty(model: Answer, result: Result) -> Answer:
