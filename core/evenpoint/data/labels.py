@@ -25,8 +25,7 @@ class Labels:
     def from_codes(cls, codes: ArrayLike) -> "Labels":
         """One code per document, `NO_LABEL` where it has none."""
         codes = np.asarray(codes, dtype=np.int32)
-        rows = np.flatnonzero(codes != NO_LABEL).astype(np.int32)
-        return cls(len(codes), rows, codes if len(rows) == len(codes) else codes[rows])
+        return cls(len(codes), np.arange(len(codes), dtype=np.int32), codes).where(codes != NO_LABEL)
 
     @classmethod
     def from_pairs(cls, documents: int, rows: ArrayLike, codes: ArrayLike) -> "Labels":
@@ -58,7 +57,7 @@ class Labels:
     @cached_property
     def single(self) -> Ints:
         """One code per document, `NO_LABEL` where it has none. Meant for single-label tasks."""
-        if self.at_most_one and len(self.codes) == self.documents:
+        if self._one_each:
             return self.codes
         codes = np.full(self.documents, NO_LABEL, dtype=np.int32)
         codes[self.rows] = self.codes
@@ -98,7 +97,7 @@ class Labels:
     def found_in(self, other: "Labels") -> Bools:
         """For each pair here, whether `other` has it too."""
         if other.at_most_one:
-            return other.single[self.rows] == self.codes
+            return (other.single if self._one_each else other.single[self.rows]) == self.codes
         mine, theirs = self._keys(), other._keys()
         return theirs[np.minimum(np.searchsorted(theirs, mine), len(theirs) - 1)] == mine
 
@@ -124,10 +123,14 @@ class Labels:
 
     def recoded(self, new_codes: ArrayLike) -> "Labels":
         """Each code replaced by `new_codes[code]`. Classes may merge, or vanish as `NO_LABEL`."""
-        codes = np.asarray(new_codes, dtype=np.int32)[self.codes]
+        codes = np.asarray(new_codes, dtype=np.int32).take(self.codes)
         if self.at_most_one:
             return Labels(self.documents, self.rows, codes).where(codes != NO_LABEL)
         return Labels.from_pairs(self.documents, self.rows, codes)
+
+    @property
+    def _one_each(self) -> bool:
+        return len(self.codes) == self.documents and self.at_most_one
 
     def _keys(self) -> Ints:
         return pair_keys(self.rows, self.codes)

@@ -24,7 +24,7 @@ class Counts:
 
     @classmethod
     def of(cls, gold: Labels, predicted: Labels, classes: int) -> "Counts":
-        tp = np.bincount(gold.codes[gold.found_in(predicted)], minlength=classes)
+        tp = np.bincount(gold.codes.compress(gold.found_in(predicted)), minlength=classes)
         return cls(tp, predicted.per_class(classes) - tp, gold.per_class(classes) - tp, gold.documents)
 
     @property
