@@ -2,11 +2,12 @@
 
 import math
 from functools import cached_property
+from itertools import accumulate, groupby
 
 import numpy as np
 
 from evenpoint.base import progress
-from evenpoint.base.arrays import Bools, Floats, run_starts
+from evenpoint.base.arrays import Bools, Floats
 from evenpoint.base.i18n import _
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import Scores
@@ -78,9 +79,10 @@ class Ranking:
             figures["auc_against_each"] = auc_against_each_class(curves, added, present)
             return curves, figures
 
-        sizes = np.array([len(self.scores.column(code).ranking) + 1 for code in range(self.classes)])
-        batches = np.split(np.arange(self.classes), np.flatnonzero(run_starts(sizes.cumsum() // SWEPT_TOGETHER))[1:])
-        return progress.in_parallel(sweep, [codes.tolist() for codes in batches], _("Ranking the scores"))
+        sizes = accumulate(len(self.scores.column(code).ranking) + 1 for code in range(self.classes))
+        batches = groupby(enumerate(sizes), lambda so_far: so_far[1] // SWEPT_TOGETHER)
+        codes = [[code for code, _size in batch] for _number, batch in batches]
+        return progress.in_parallel(sweep, codes, _("Ranking the scores"))
 
     def _pooled(self, included: Bools) -> Curves:
         # A label that is neither gold nor scored here is another model's invention, and adds no pairs.

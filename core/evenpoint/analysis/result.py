@@ -89,6 +89,8 @@ class Result:
     @cached_property
     def _runs(self) -> tuple["Result", ...]:
         positions = _positions_by_run(self.evaluation)
+        if not positions:
+            return ()
         alone = replace(self.evaluation, models=(self.model,), columns={}, run_column=None)
         return tuple(replace(self.within(alone.take(each)), run=run) for run, each in positions.items())
 
@@ -124,7 +126,7 @@ class Result:
             return self.ranking.micro(self.included)[1][figure]
         values = self.per_class(figure)
         weights = counting.class_weights(self.support, how, self.included & ~np.isnan(values))
-        return float((np.fmax(values, 0) * weights).sum()) / (int(weights.sum()) or np.nan)
+        return float(np.fmax(values, 0) @ weights) / (int(weights.sum()) or np.nan)
 
     def figure(self, figure: str, of: int | str) -> float:
         """Of a class, by its code, or of an average, by its name."""

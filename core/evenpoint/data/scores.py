@@ -39,7 +39,7 @@ class ScoreColumn:
     def ranking_at(self, rows: Ints) -> Floats:
         """What these documents are ranked by, `ABSENT` where they have no score."""
         if self.rows is None:
-            return self.ranking[rows]
+            return self.ranking.take(rows)
         if not len(self.rows):
             return np.full(len(rows), ABSENT)
         at = np.minimum(np.searchsorted(self.rows, rows), len(self.rows) - 1)

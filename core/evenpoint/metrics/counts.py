@@ -69,7 +69,8 @@ AVERAGED_RATES = ("precision", "recall", "f1", "f_beta", "f1_of_averages")
 
 
 def harmonic_mean(precision: Floats, recall: Floats) -> Floats:
-    return np.where(precision + recall == 0, 0.0, ratio(2 * precision * recall, precision + recall))
+    total = precision + recall
+    return 2 * precision * recall / (total + (total == 0))
 
 
 def class_weights(support: Ints, how: str, included: Bools) -> Ints:
@@ -99,7 +100,7 @@ def averaged(counts: Counts, how: str, rate: str, included: Bools, beta: float =
 def _observed_and_chance(counts: Counts) -> tuple[Floats, Floats]:
     """Agreement in a single-label task, both times the number of documents squared."""
     observed = counts.tp.sum(axis=-1) * float(counts.documents)
-    return observed, (counts.support.astype(float) * counts.predicted).sum(axis=-1)
+    return observed, np.vecdot(counts.support, counts.predicted, dtype=float)
 
 
 def kappa(counts: Counts) -> Floats:
@@ -110,7 +111,7 @@ def kappa(counts: Counts) -> Floats:
 def mcc(counts: Counts) -> Floats:
     def spread(totals: Ints) -> Floats:
         unanswered = counts.documents - totals.sum(axis=-1)  # no answer is one more category
-        return float(counts.documents) ** 2 - (totals.astype(float) ** 2).sum(axis=-1) - unanswered.astype(float) ** 2
+        return float(counts.documents) ** 2 - np.vecdot(totals, totals, dtype=float) - unanswered**2.0
 
     observed, chance = _observed_and_chance(counts)
     return ratio(observed - chance, np.sqrt(spread(counts.support) * spread(counts.predicted)))

@@ -60,7 +60,8 @@ class Sample:
         return by_class(self.gold), tables
 
     def tally(self, support: Floats, table: Floats) -> Tally:
-        tp, predicted, totals = map(np.ascontiguousarray, np.split(table, [self.classes, 2 * self.classes], axis=-1))
+        tp, predicted = table[..., : self.classes].copy(), table[..., self.classes : 2 * self.classes]
+        totals = table[..., 2 * self.classes :]
         return Tally(tp, predicted - tp, support - tp, self.gold.documents, totals)  # type: ignore[arg-type]
 
 

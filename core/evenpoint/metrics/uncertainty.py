@@ -50,10 +50,11 @@ def auc_interval(auc: Floats, error: Floats, positives: Ints, negatives: Ints) -
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
         odds_against = (1 - auc) / auc * np.exp(np.multiply.outer([Z, -Z], error / (auc * (1 - auc))))
         others, scale = (positives + negatives) / 2 - 1, Z**2 / 2 / positives / negatives
-        ends, spread = np.array([auc, auc]), 2 * auc * (1 - auc)
+        most, less, spread = scale * (1 + 2 * others), 3 * scale * others, 2 * auc * (1 - auc)
+        ends = np.array([auc, auc])
         # It is Wilson's interval for a number of trials that depends a little on the ends.
-        for _round in range(12):
-            weight = scale * (1 + others * (2 - 3 / (2 + ends * (1 - ends))))
+        for _round in range(10):  # enough for ten digits
+            weight = most - less / (2 + ends - ends * ends)
             ends = (auc + weight + _SIDES * np.sqrt(weight * (spread + weight))) / (1 + 2 * weight)
     low, high = 1 / (1 + odds_against)
     return _around(auc, np.fmin(low, ends[0]), np.fmax(high, ends[1]))

@@ -79,9 +79,9 @@ def _compute_together(result: Result) -> None:
 
 
 def _with_uncertainty(model: Answer, result: Result) -> Answer:
-    by_class = {figure: intervals.tolist() for figure, intervals in class_intervals(result).items()}
+    by_class = {figure: list(map(_interval, each.tolist())) for figure, each in class_intervals(result).items()}
     for code in result.listed.tolist():
-        intervals = {figure: _interval(each[code]) for figure, each in by_class.items()}
+        intervals = {figure: each[code] for figure, each in by_class.items()}
         model["classes"][result.classes[code]]["intervals"] = intervals
     return model | {
         "intervals": {name: _interval(interval) for name, interval in overall_intervals(result).items()},
