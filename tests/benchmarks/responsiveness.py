@@ -23,6 +23,7 @@ from evenpoint.report.compose import Draft, Focus
 from evenpoint.review.repairs import drop, relabel
 from evenpoint_gui.desktop.qt import application
 from evenpoint_gui.pdf.document import PdfReport
+from evenpoint_gui.review.repair_dialogs import SplitsDialog
 from evenpoint_gui.review.repairing import apply_repair, undo_last
 from evenpoint_gui.shell import app
 
@@ -148,7 +149,12 @@ def editing():
     for doing, make in repairs.items():
         with watched(doing):
             apply_repair(state, window, make)
-    for doing in reversed(repairs):
+    with watched("the dialog that makes splits"):
+        dialog = SplitsDialog(state, window)
+        dialog.open()
+    with watched("making splits"):
+        dialog.ok.click()
+    for doing in ("the splits", *reversed(repairs)):
         with watched(f"undoing {doing}"):
             undo_last(state, window)
     while state.snapshot.steps:
