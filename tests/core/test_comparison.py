@@ -204,7 +204,7 @@ def test_the_first_page_speaks_of_the_documents_judged_and_of_the_checks_made():
     evaluation = invented.evaluation(gold, invented.model("m", np.r_[1, gold[1:]])).take(np.arange(200))
     text = as_text(summary_section(Analysis(evaluation, Settings())).blocks)
     assert "Balanced: every class has the same number of documents, 100." in text
-    checked = text.partition("No problem found. Checked:")[2]
+    checked = text.partition("No other problem found. Checked:")[2]  # than its one confusion
     assert "never predicted" in checked
     assert "scores" not in checked
     assert "text" not in checked

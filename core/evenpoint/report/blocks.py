@@ -10,6 +10,8 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
+from evenpoint.analysis.result import Result
+from evenpoint.analysis.systems import System
 from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Source
@@ -83,6 +85,11 @@ class Column:
     bar: bool = False  # also draw the value, against the column's largest
     colours: Sequence[Colour] | None = None  # a dot before each value
     shaded: Bools | None = None  # the best cells
+    weakest: Bools | None = None  # the cells to look at first
+
+
+def models_column(models: Sequence[Result | System]) -> Column:
+    return Column(_("Model"), [each.title for each in models], "text", colours=[each.colour for each in models])
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,14 +172,12 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Markers:
-    """Points or a label in a plot."""
+    """Points in a plot."""
 
     x: Sequence[float] | Floats
     y: Sequence[float] | Floats
     colour: Colour = "accent"
-    shape: Literal["circle", "diamond", "square", "none"] = "circle"  # "none" for a label alone
-    label: str = ""  # beside the first point
-    label_at: tuple[float, float] | None = None  # or there, at the end of a thin line
+    shape: Literal["circle", "diamond", "square"] = "circle"
     name: str = ""  # in the legend
     draggable: bool = False
 
@@ -189,7 +194,6 @@ class Plot:
     markers: Sequence[Markers] = ()
     x_range: tuple[float, float] | None = (0, 1)  # None to fit the data
     y_range: tuple[float, float] | None = (0, 1)
-    tall: bool = False  # nearly square, where the plot is all that a tab shows
     twin: Sequence[Line] = ()  # the lines of a plot beside it: both leave room for either legend, so their axes align
     rule: float | None = None  # a vertical line at this x
     note: str = ""

@@ -45,6 +45,12 @@ class Focus:
     eleven_points: bool = False
 
 
+def _dataset(analysis: Analysis) -> Section:
+    """Without models, the first page has the balance already."""
+    section = dataset_section(analysis, with_findings=False)
+    return section if analysis.results else replace(section, blocks=section.blocks[2:])
+
+
 def _metrics(analysis: Analysis, focus: Focus) -> Iterator[Section]:
     for result in analysis.results:
         blocks = metrics_blocks(result, analysis.metric, analysis.class_code(focus.label))
@@ -69,7 +75,7 @@ def _curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
 
     def data() -> Iterator[Table]:
         for result in results:
-            yield from (replace(table, subject=result.name) for table in curves_data(result))
+            yield from (replace(table, subject=result.title) for table in curves_data(result))
 
     yield Section("curves", _("Curves"), blocks, data)
 
@@ -93,7 +99,7 @@ def _class_curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
 
 
 def _of_model(analysis: Analysis, result: Result, key: str, title: str, blocks: Sequence[Block]) -> Section:
-    return Section(key, title, blocks, subject=result.name if len(analysis.evaluation.models) > 1 else "")
+    return Section(key, title, blocks, subject=result.title if len(analysis.evaluation.models) > 1 else "")
 
 
 def _single(section_of: Callable[[Analysis], Section | None]) -> Callable[[Analysis, Focus], Iterable[Section]]:
@@ -116,7 +122,7 @@ PARTS = {
     "thresholds": Part(N_("Thresholds"), _single(thresholds_section)),
     "groups": Part(N_("Groups"), _single(groups_section), of_systems=True),
     "curves": Part(N_("Curves"), _curves),
-    "dataset": Part(N_("Dataset"), _single(lambda analysis: dataset_section(analysis, with_findings=False))),
+    "dataset": Part(N_("Dataset"), _single(_dataset)),
     "compare": Part(N_("Compare"), _single(compare_section), detail=True, of_systems=True),
     "metrics": Part(N_("Metrics"), _metrics, detail=True),
     "confusion": Part(N_("Confusion"), _confusion, detail=True),
@@ -200,7 +206,7 @@ def _models_in_brief(analysis: Analysis) -> Iterator[Block]:
     if analysis.comparison and analysis.in_detail is not analysis:
         yield from run_tables(analysis.comparison)
     for result in analysis.in_detail.results:
-        yield Heading("model", result.name)
+        yield Heading("model", result.title)
         if len(analysis.results) > 1:  # a lone model's are in the summary
             yield averages_table(result)
         yield from (classes_table(result), *unread_answers_tables(result))

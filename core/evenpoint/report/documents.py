@@ -57,7 +57,7 @@ def predictions_table(evaluation: Evaluation, models: Sequence[Model], listing: 
     cells.append((_("Gold"), _names(corpus.gold.take(rows), corpus.classes)))
     for model in models:
         if model.predicted:
-            title = _("Predicted") if len(models) == 1 else _("Predicted: {model}").format(model=model.name)
+            title = _("Predicted") if len(models) == 1 else _("Predicted: {model}").format(model=model.title)
             names = _names(model.predicted, evaluation.classes).take(places, allow_fill=True)
             cells.append((title, names))
     if corpus.texts is not None:

@@ -1,7 +1,6 @@
 """The arithmetic of drawing, so that the charts only paint."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,38 +55,6 @@ def round_ticks(low: float, high: float, most: int) -> dict[float, str]:
     decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
     ticks = (number * step for number in range(math.ceil(low / step), math.floor(high / step) + 1))
     return {tick: f"{tick:z,.{decimals}f}".replace("-", "−") for tick in ticks}
-
-
-class FreeRoom:
-    """Places labels in a unit square, clear of its lines and of each other."""
-
-    _HALF = np.array([0.15, 0.045])  # of a label's width and height
-
-    def __init__(self, lines: Sequence[Line]) -> None:
-        along = np.linspace(0, 1, 40)
-        taken = [np.empty((0, 2))]
-        for line in lines:  # evenly along each, so that upright stretches count too
-            points = np.c_[thinned(line, 0, 1, 50)]
-            travelled = np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()]
-            taken.append(np.column_stack([np.interp(along * travelled[-1], travelled, axis) for axis in points.T]))
-        self._taken = np.concatenate(taken)
-
-    def near(self, x: float, y: float) -> tuple[float, float]:
-        """The closest clear spot, or else the least crowded."""
-        spots = np.stack(np.meshgrid(np.linspace(0.16, 0.84, 18), np.linspace(0.05, 0.95, 31)), axis=-1).reshape(-1, 2)
-        return self._best(spots, x, y, self._HALF)
-
-    def beside_the_diagonal(self) -> tuple[float, float]:
-        """For a short label."""
-        along = np.linspace(0.12, 0.85, 20)
-        return self._best(np.c_[along + 0.08, along - 0.03], 0.3, 0.2, self._HALF * (0.4, 0.8))
-
-    def _best(self, spots: Floats, x: float, y: float, half: Floats) -> tuple[float, float]:
-        crossed = (np.abs(spots[:, None] - self._taken) < half).all(axis=2).sum(axis=1)
-        spot = spots[np.argmin(crossed + np.hypot(*(spots - (x, y)).T))]
-        covered = np.stack(np.meshgrid([-1, 0, 1], [-0.8, 0, 0.8]), axis=-1).reshape(-1, 2) * half
-        self._taken = np.concatenate([self._taken, np.repeat(spot + covered, 5, axis=0)])
-        return float(spot[0]), float(spot[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import EvaluatedSelection
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.uncertainty import wilson
-from evenpoint.report.blocks import Block, Column, Heading, Line, Markers, Paragraph, Plot, Row, Table
+from evenpoint.report.blocks import Block, Column, Heading, Line, Markers, Paragraph, Plot, Row, Table, models_column
 from evenpoint.report.numbers import shown
 
 USUAL_ACCURACIES = (0.9, 0.95, 0.98, 0.99)
@@ -82,15 +82,15 @@ class CoveragePage(list[Block]):
             text = _("{model} answers no document at this threshold.")
         shares = {"coverage": shown(coverage, "share"), "accuracy": shown(accuracy, "share")}
         return text.format(
-            model=self._result.name, rest=self._curve.documents - answered, name=self._fallback, **shares
+            model=self._result.title, rest=self._curve.documents - answered, name=self._fallback, **shares
         )
 
     def _counts_table(self, threshold: float, answered: int, right: int) -> Table:
         sizes = np.array([answered, self._curve.documents - answered])
         rights = np.array([right, int(np.count_nonzero(self._confidence.right)) - right])
         columns = [
-            Column(_("Documents"), [_("Answered"), _("Unsure")], "text"),
-            Column(_("Count"), sizes, "count"),
+            Column(_("Outcome"), [_("Answered"), _("Unsure")], "text"),
+            Column(_("Documents"), sizes, "count"),
             Column(_("Errors"), sizes - rights, "count"),
             Column(_("Accuracy"), ratio(rights, sizes), intervals=wilson(rights, sizes)),
         ]
@@ -121,7 +121,7 @@ def top_k_tables(results: Sequence[Result]) -> Iterator[Table]:
     """One table, if any of these models has the figures."""
     figures = {result: found for result in results if (found := top_k_accuracy(result))}
     if figures:
-        names = Column(_("Model"), [each.name for each in figures], "text", colours=[each.colour for each in figures])
+        names = models_column(list(figures))
         columns = [
             Column(_("Top {k}").format(k=k), np.array([each.get(k, np.nan) for each in figures.values()]))
             for k in max(figures.values(), key=len)
@@ -134,5 +134,5 @@ def abstaining_blocks(analysis: Analysis) -> Iterator[Block]:
     for result in analysis.results:
         if result.name in analysis.abstaining.thresholds:
             key = f"unsure-{result.colour + 1}"
-            yield Heading(key, _("When {model} is unsure").format(model=result.name))
+            yield Heading(key, _("When {model} is unsure").format(model=result.title))
             yield from CoveragePage(analysis, result, key, with_top_k=False)

@@ -21,7 +21,7 @@ from evenpoint.review.scorecards import Scorecards, mistyped_labels
 RELIABLE, TENTATIVE = 0.8, 0.667
 MOST_DISPUTES = 15
 IN_A_MATRIX = range(5, 21)  # annotators. Fewer make a short list, and in a crowd most pairs share next to nothing
-PAIRS_ON_PAPER = 45
+PAIRS_ON_PAPER = 21
 
 
 def _overview(cards: Scorecards) -> list[Block]:

@@ -49,7 +49,7 @@ def readings(analysis: Analysis) -> list[str]:
         labels = dict.fromkeys(name for model in (first, *others) for name in model.label_columns)
         scores = dict.fromkeys(name for model in (first, *others) for name in model.score_columns)
         reading = reading_in_words(evaluation, replace(first, label_columns=tuple(labels), score_columns=tuple(scores)))
-        files.setdefault(reading, {})[first.source.path.name if first.source else first.name] = None
+        files.setdefault(reading, {})[first.source.path.name if first.source else first.title] = None
     if not files and evaluation.corpus.source:
         files[reading_in_words(evaluation)] = {evaluation.corpus.source.path.name: None}
     return [f"{join_names(list(names), 3)} · {reading}" for reading, names in files.items()]
@@ -93,7 +93,7 @@ def inputs_section(analysis: Analysis | None, others: Sequence[Section] = ()) ->
     """Also of the files behind the `others`."""
     files = [(section.title, source, "") for section in others for source in section.sources]
     if analysis:
-        models = [(each.name, each.model.source, " · ".join(_model_in_words(each.model))) for each in analysis.results]
+        models = [(each.title, each.model.source, " · ".join(_model_in_words(each.model))) for each in analysis.results]
         used = [(_("Corpus"), analysis.dataset.corpus.source, _gold_in_words(analysis.evaluation)), *models]
         files = [*((role, source, join) for role, source, join in used if source), *files]
     distinct = list({source.path: source for _role, source, _join in files}.values())

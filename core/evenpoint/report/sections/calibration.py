@@ -9,7 +9,7 @@ from evenpoint.analysis.selections import of_result
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.calibration import BINS, Calibration
-from evenpoint.report.blocks import Block, Column, Line, Markers, Paragraph, Plot, Row, Section, Table
+from evenpoint.report.blocks import Block, Column, Line, Markers, Paragraph, Plot, Row, Section, Table, models_column
 
 Calibrated = dict[Result, Calibration]
 WELL_CALIBRATED = 0.03
@@ -29,13 +29,12 @@ def calibration_blocks(analysis: Analysis, result: Result) -> list[Block]:
     if not (models := _calibrated(analysis)):
         text = _("Calibration needs probabilities: scores from 0 to 1. No model here has them.")
         return [Paragraph("needs", text, "empty")]
-    if result not in models:
-        text = _("{model} gives no probabilities, so only the other models are shown.").format(model=result.name)
-        return [Paragraph("calibration-sentence", text, "lead"), Row([_diagram(models), _scores(models)])]
+    shown = result if result in models else next(iter(models))
+    text = _("{model} gives no probabilities, so only the other models are shown.").format(model=result.title)
     return [
-        Paragraph("calibration-sentence", _sentence(result, models[result]), "lead"),
-        Row([_diagram(models), _scores(models)]),
-        _bins(result, models[result], "bins"),
+        Paragraph("calibration-sentence", _sentence(shown, models[shown]), "lead"),
+        *[Paragraph("others", text, "aside")] * (shown is not result),
+        Row([_diagram(models), Row([_scores(models), _bins(shown, models[shown], "bins")], stacked=True)]),
     ]
 
 
@@ -62,7 +61,7 @@ def _sentence(result: Result, figures: Calibration) -> str:
             if of_top_class
             else _("The probabilities of {model} are too low: {error:.3f} off on average.")
         )
-    return text.format(model=result.name, error=error)
+    return text.format(model=result.title, error=error)
 
 
 def _diagram(models: Calibrated) -> Plot:
@@ -86,9 +85,9 @@ def _line(result: Result, figures: Calibration) -> Line:
 
     def describe(point: int) -> str:
         text = _("{model}: of {count:,} probabilities near {given:.2f}, {true:.1%} came true.")
-        return text.format(model=result.name, count=counts[point], given=x[point], true=y[point])
+        return text.format(model=result.title, count=counts[point], given=x[point], true=y[point])
 
-    return Line(result.name, x, y, result.colour, describe=describe)
+    return Line(result.title, x, y, result.colour, describe=describe)
 
 
 def _scores(models: Calibrated) -> Table:
@@ -98,7 +97,7 @@ def _scores(models: Calibrated) -> Table:
 
     each = list(models.values())
     columns = [
-        Column(_("Model"), [result.name for result in models], "text", colours=[result.colour for result in models]),
+        models_column(list(models)),
         column("ECE", [figures.expected_error for figures in each], _("Expected calibration error")),
         column(_("Brier score"), [figures.brier for figures in each], _("The mean squared error of the probabilities")),
         column(_("Log loss"), [figures.log_loss for figures in each], _("The mean of −ln(probability of the truth)")),
@@ -122,4 +121,4 @@ def _bins(result: Result, figures: Calibration, key: str) -> Table:
     def documents(row: int, column: int) -> Selection:
         return of_result(result, _("Probability {range}").format(range=names[row]), lambda: in_bin(result, row))
 
-    return Table(key, _("Bins of {model}").format(model=result.name), columns, documents=documents)
+    return Table(key, _("Bins of {model}").format(model=result.title), columns, documents=documents)

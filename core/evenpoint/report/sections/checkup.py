@@ -15,7 +15,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Selection
 from evenpoint.data.splits import split_title
-from evenpoint.report.blocks import Column, Table
+from evenpoint.report.blocks import Column, Table, models_column
 from evenpoint.review.queue import Queue, join_labels, names_of
 from evenpoint.review.suspects import LabelQuality, suspects
 from evenpoint.text.differences import mark_differences
@@ -145,7 +145,7 @@ def _without_leaks(analysis: Analysis) -> Table:
     pairs = [(result, rest) for result in analysis.results if (rest := _rest(analysis, result))]
     whole, without = (np.array([pair[side].value(metric) for pair in pairs]) for side in (0, 1))
     columns = [
-        Column(_("Model"), [pair[0].name for pair in pairs], "text", colours=[pair[0].colour for pair in pairs]),
+        models_column([pair[0] for pair in pairs]),
         Column(_("With them"), whole),
         Column(_("Without them"), without),
         Column(_("Change"), without - whole, "change"),

@@ -8,6 +8,7 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import RANKED_BY, TESTS, Comparison, Pair, Test
+from evenpoint.analysis.guide import advice
 from evenpoint.analysis.intervals import interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.probabilities import hand_till_auc
@@ -16,10 +17,10 @@ from evenpoint.analysis.selections import errors
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.verdict import f1_disagreement, grounds, in_sentence, verdict
 from evenpoint.base.i18n import N_, _, join_sentences
+from evenpoint.data.evaluation import model_title
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Colour, Column, Findings, Heading, IntervalPlot, Paragraph, Section, Table
 from evenpoint.report.numbers import UNDEFINED, shown
-from evenpoint.report.sections.guide import guide_table
 from evenpoint.report.sections.pair import (
     curves_title,
     enclosure,
@@ -42,7 +43,7 @@ _TESTS: dict[Test, tuple[str, str]] = {
 def compare_section(analysis: Analysis) -> Section | None:
     if (comparison := analysis.comparison) is None:
         return None
-    blocks = [*ranking_blocks(comparison), guide_table(analysis)]
+    blocks = [*ranking_blocks(comparison), _guide(analysis)]
     if not comparison.pairs:
         return Section("compare", _("Compare"), blocks)
     if analysis.settings.pair or len(comparison.systems) == len(comparison.results):  # single runs only on request
@@ -106,12 +107,27 @@ def ranking_plot(comparison: Comparison) -> IntervalPlot:
         "ranking",
         _("Models by {metric}").format(metric=in_sentence(comparison.metric, baseline)),
         column.title,
-        [result.name for result in ranked],
+        [result.title for result in ranked],
         values,
         column.intervals,
         [result.colour for result in ranked],
         (baseline.name, floor) if near else None,
         join_sentences(notes),
+    )
+
+
+def _guide(analysis: Analysis) -> Table:
+    """Which metric should I use? With the model that each answer would pick."""
+    rows = [(each, option) for each in advice(analysis) for option in each.options if option.leader is not None]
+    columns = [
+        Column(_("If"), [each.situation for each, _option in rows], "text", explain=lambda row: rows[row][0].reason),
+        Column(_("Use"), [option.title for _each, option in rows], "text"),
+        Column(_("Best"), [model_title(option.leader or "") for _each, option in rows], "text"),
+        Column(_("Value"), [option.value for _each, option in rows]),
+    ]
+    telling = dict.fromkeys(each for each, option in rows if each.suggested or option.metric.figure == "accuracy")
+    return Table(
+        "guide", _("Which metric should I use?"), columns, note=join_sentences(each.reason for each in telling)
     )
 
 
@@ -127,7 +143,7 @@ def _models(comparison: Comparison) -> Table:
     ]
     metrics += [Metric("f1", "micro")] * evaluation.multi_label + [baseline.own(figure) for figure in RANKED_BY]
     colours: list[Colour] = [*(result.colour for result in ranked), "muted"]
-    columns = [Column(_("Model"), [*(system.name for system in ranked), baseline.name], "text", colours=colours)]
+    columns = [Column(_("Model"), [*(system.title for system in ranked), baseline.name], "text", colours=colours)]
     for metric in dict.fromkeys(metrics):
         column = figure_column(ranked, metric)
         assert column.intervals is not None and column.explain
@@ -138,7 +154,8 @@ def _models(comparison: Comparison) -> Table:
     hand_till = [system.mean(hand_till_auc) for system in ranked]
     if evaluation.positive is None and not np.isnan(hand_till).all():
         hint = _("The mean AUC over all pairs of classes, which the classes' sizes do not affect.")
-        columns.append(Column(_("Hand-Till AUC"), np.r_[hand_till, 0.5], hint=hint))
+        best = np.r_[Metric("roc_auc").best_of(np.array(hand_till)), False]
+        columns.append(Column(_("Hand-Till AUC"), np.r_[hand_till, 0.5], hint=hint, shaded=best))
 
     def documents(row: int, column: int) -> Selection | None:
         typical = comparison.typical(ranked[row]) if row < len(ranked) else None
@@ -163,7 +180,7 @@ def run_tables(comparison: Comparison) -> list[Table]:
     figure, codes = "f1" if systems[0].members[0].counts else "roc_auc", np.flatnonzero(systems[0].support)
     columns = [
         Column(_("Class"), [systems[0].classes[code] for code in codes.tolist()], "text"),
-        *(Column(system.name, system.per_class(figure)[codes]) for system in systems),
+        *(Column(system.title, system.per_class(figure)[codes]) for system in systems),
     ]
     title = _("{figure} of each class, averaged over the runs").format(figure=figure_title(figure))
     return [Table("class-means", title, columns, paper_rows=100), _runs(comparison)]
@@ -175,7 +192,7 @@ def _runs(comparison: Comparison) -> Table:
     figures = [figure_column([run for _system, run in runs], metric, with_intervals=False) for metric in metrics]
     columns = [
         Column(_("Run"), [run.run_name for _system, run in runs], "text"),
-        Column(_("System"), [each.name for each, _run in runs], "text", colours=[each.colour for each, _run in runs]),
+        Column(_("System"), [each.title for each, _run in runs], "text", colours=[each.colour for each, _run in runs]),
         *(column for column in figures if not np.isnan(column.values).all()),
     ]
 
@@ -252,7 +269,7 @@ def _better(comparison: Comparison, pair: Pair) -> str:
     if comparison.test is None:
         return _("not tested")
     one, other = comparison.sides(pair)
-    return one.name if comparison.beats(one, other) else _("cannot tell")
+    return one.title if comparison.beats(one, other) else _("cannot tell")
 
 
 def _curves(comparison: Comparison) -> Iterator[Table]:
@@ -266,7 +283,7 @@ def _curves(comparison: Comparison) -> Iterator[Table]:
     for figure in RANKED_BY:
         leaders = [pair.curve_leader(figure, code) for pair in pairs]
         title = _("Higher {figure}").format(figure=figure_title(figure))
-        columns.append(Column(title, [leader.name if leader else _("level") for leader in leaders], "text"))
+        columns.append(Column(title, [leader.title if leader else _("level") for leader in leaders], "text"))
     note = _(
         "A curve encloses another if it is nowhere below it, which holds for both kinds of curve or for neither. "
         "Where they cross, the better model depends on the threshold: compare the areas, then the BEP."
@@ -276,8 +293,8 @@ def _curves(comparison: Comparison) -> Iterator[Table]:
 
 def _uncorrected(comparison: Comparison) -> Table:
     columns = [
-        Column(_("First model"), [comparison.sides(pair)[0].name for pair in comparison.pairs], "text"),
-        Column(_("Second model"), [comparison.sides(pair)[1].name for pair in comparison.pairs], "text"),
+        Column(_("First model"), [comparison.sides(pair)[0].title for pair in comparison.pairs], "text"),
+        Column(_("Second model"), [comparison.sides(pair)[1].title for pair in comparison.pairs], "text"),
         *(Column(_(_TESTS[test][0]), comparison.p_values(test), "p") for test in TESTS),
     ]
     return Table("uncorrected", _("Tests before Holm's correction"), columns)

@@ -20,7 +20,6 @@ from evenpoint.metrics.seriation import seriate
 from evenpoint.report.blocks import Block, Column, HeatMap, Paragraph, Row, Table
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.checkup import join_words
-from evenpoint.report.sections.weak_slices import not_searched
 
 MOST_PAIRS = 1000  # on screen; the spreadsheets have all
 MOST_IN_A_GRID = 1000  # classes; beyond, only the list of filled cells is exported
@@ -36,7 +35,7 @@ def confusion_blocks(
     """`narrow` fits the pairs and their words beside the matrix, with both classes in one column."""
     if (confusion := result.confusion) is None:
         text = _("{model} gives scores but no labels. Choose a threshold to get a confusion matrix.")
-        return [Paragraph("needs", text.format(model=result.name), "empty")]
+        return [Paragraph("needs", text.format(model=result.title), "empty")]
     heat, pairs = _heat_map(result, confusion, scale, gold_in_rows), pairs_table(result, confusion, MOST_PAIRS)
     levels = [_errors_by_parent(result, confusion)] if depth(result.classes) > 1 else []
     if len(heat.row_names) > BESIDE_THE_PAIRS:
@@ -94,8 +93,6 @@ def pairs_table(result: Result, confusion: Confusion, most: int | None) -> Table
         if any(found):
             hint = _("What sets these documents apart from the rest of their gold class, the strongest first.")
             columns.append(Column(_("Telling words"), found + [""] * (len(cells) - len(found)), "text", hint=hint))
-    elif result.evaluation.corpus.texts is not None:
-        note = note or not_searched()
     return Table(
         "pairs" if most else "all-pairs",
         _("Most confused pairs") if most else _("All confused pairs"),
@@ -154,7 +151,7 @@ def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: 
     row_totals, column_totals = [gold_totals[codes], predicted_totals[codes]][order]
     return HeatMap(
         "matrix",
-        _("Confusion matrix of {model}").format(model=result.name),
+        _("Confusion matrix of {model}").format(model=result.title),
         row_title,
         column_title,
         names,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evenpoint.analysis.metric import figure_title
+from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.base.i18n import _, join_names
@@ -19,9 +19,8 @@ from evenpoint.metrics.curves import (
     pr_path,
     roc_path,
 )
-from evenpoint.report.blocks import Block, Colour, Column, Line, Markers, Paragraph, Plot, Row, Table
+from evenpoint.report.blocks import Block, Column, Line, Markers, Paragraph, Plot, Row, Table, models_column
 from evenpoint.report.explanations import AVERAGE_NAMES, meaning
-from evenpoint.report.geometry import FreeRoom
 from evenpoint.report.numbers import shown
 
 CurveChoice = int | str  # a class's code, "micro" or "macro"
@@ -37,11 +36,11 @@ class _Drawing:
 def curves_blocks(
     results: Sequence[Result], scope: CurveChoice, leading: Result, with_eleven: bool = False
 ) -> list[Block]:
-    """The `leading` model's area is shaded and its figures are written into the plots."""
+    """The `leading` model's area is shaded."""
     blocks: list[Block] = [curves_row(results, scope, leading, with_eleven)]
     if any(result.ranking for result in results):
         blocks.append(_figures_table(results, scope))
-    if bare := [result.name for result in results if result.ranking is None]:
+    if bare := [result.title for result in results if result.ranking is None]:
         text = _("A curve needs scores. {models}: labels only, marked as one point.").format(models=join_names(bare))
         blocks.insert(0, Paragraph("labels-only", text, "aside"))
     if isinstance(scope, int) and not leading.support[scope]:
@@ -57,7 +56,12 @@ def curves_row(results: Sequence[Result], scope: CurveChoice, leading: Result, w
             _draw_curves(pr, roc, result, scope, result is leading, with_eleven)
         else:
             _draw_point(pr, roc, result, scope)
-    _annotate(pr, roc, leading, scope)
+    pr.lines.append(Line(_("P = R, with each BEP as a dot"), _UNIT, _UNIT, "muted", "dashed"))
+    if (chance := _chance(leading, scope)) > 0:
+        pr.lines.append(
+            Line(_("chance {value}").format(value=shown(chance)), _UNIT, np.full(2, chance), "muted", "dotted")
+        )
+    roc.lines.append(Line(_("chance"), _UNIT, _UNIT, "muted", "dashed"))
     name = scope_name(leading, scope)
     plots = [
         ("pr", _("P-R curve: {name}"), _("Recall"), _("Precision"), pr, roc),
@@ -65,7 +69,7 @@ def curves_row(results: Sequence[Result], scope: CurveChoice, leading: Result, w
     ]
     return Row(
         [
-            Plot(key, title.format(name=name), x, y, drawn.lines, drawn.markers, tall=True, twin=other.lines)
+            Plot(key, title.format(name=name), x, y, drawn.lines, drawn.markers, twin=other.lines)
             for key, title, x, y, drawn, other in plots
         ]
     )
@@ -111,16 +115,16 @@ def _line(result: Result, scope: CurveChoice, path_of: Callable[[Curve], Path], 
 
     def describe(vertex: int) -> str:
         if path.points is not None:
-            return f"{result.name}\n{describe_point(curves[0], path.points[vertex])}"
+            return f"{result.title}\n{describe_point(curves[0], path.points[vertex])}"
         text = (
             _("Mean precision {y:.3f} at recall {x:.3f}")
             if path_of is pr_path
             else _("Mean TPR {y:.3f} at FPR {x:.3f}")
         )
         where = text.format(x=path.x[vertex], y=path.y[vertex])
-        return "\n".join([result.name, where, _("Each class has its own threshold here.")])
+        return "\n".join([result.title, where, _("Each class has its own threshold here.")])
 
-    name = f"{result.name} · {figure_title(area)} {shown(result.figure(area, scope))}"
+    name = f"{result.title} · {figure_title(area)} {shown(result.figure(area, scope))}"
     return Line(name, path.x, path.y, result.colour, shaded=shaded, describe=describe)
 
 
@@ -148,45 +152,15 @@ def _draw_curves(
         if with_eleven:
             heights = np.mean([eleven_points(curve) for curve in _curves(result, scope, pr_path)], axis=0)
             pr.markers.append(Markers(RECALL_LEVELS, heights, result.colour, "square"))
-        if not shaded:
-            bep = result.figure("bep", scope)
-            pr.markers.append(Markers([bep], [bep], result.colour))
-
-
-def _annotate(pr: _Drawing, roc: _Drawing, leading: Result, scope: CurveChoice) -> None:
-    """The guide lines, and the leading model's figures wherever no line runs."""
-    chance, diagonal = _chance(leading, scope), Line("", _UNIT, _UNIT, "muted", "dashed")
-    pr.lines += [diagonal, *([Line("", _UNIT, np.full(2, chance), "muted", "dotted")] if chance > 0 else [])]
-    roc.lines.append(diagonal)
-    rooms = {drawing: FreeRoom(drawing.lines) for drawing in (pr, roc)}
-
-    def label(drawing: _Drawing, text: str, x: float, y: float, colour: Colour = "accent") -> None:
-        x, y = rooms[drawing].near(x, y)
-        drawing.markers.append(Markers([x], [y], colour, "none", text))
-
-    if chance > 0:
-        label(pr, _("chance {value}").format(value=shown(chance)), 0.2 if chance > 0.5 else 0.7, chance + 0.01, "muted")
-    auc, area, bep = (leading.figure(figure, scope) for figure in ("roc_auc", "average_precision", "bep"))
-    # Among several curves, a figure in the plot would not say whose it is. The legend and the table do.
-    alone = sum(bool(line.name) for line in pr.lines) == 1
-    if np.isfinite(bep) and not alone:
-        pr.markers.append(Markers([bep], [bep], leading.colour))
-    elif np.isfinite(bep):
-        text = (_("Mean BEP {value}") if scope == "macro" else _("BEP {value}")).format(value=shown(bep))
-        pr.markers.append(Markers([bep], [bep], leading.colour, label=text, label_at=rooms[pr].near(bep - 0.1, bep)))
-        label(pr, f"AP {shown(area)}", 0.16, 0.7 * area)
-    if np.isfinite(auc) and alone:
-        label(roc, f"AUC {shown(auc)}", 0.8, 0.15)
-    x, y = rooms[pr].beside_the_diagonal()
-    pr.markers.append(Markers([x], [y], "muted", "none", "P = R"))
-    roc.markers.append(Markers([0.42], [0.31], "muted", "none", _("chance")))
+        bep = result.figure("bep", scope)
+        pr.markers.insert(len(pr.markers) if shaded else 0, Markers([bep], [bep], result.colour))  # the last is on top
 
 
 def _draw_point(pr: _Drawing, roc: _Drawing, result: Result, scope: CurveChoice) -> None:
     precision, recall, fpr = (result.figure(rate, scope) for rate in ("precision", "recall", "fpr"))
     for drawing, x, y in ((pr, recall, precision), (roc, fpr, recall)):
         if np.isfinite([x, y]).all():
-            drawing.markers.append(Markers([x], [y], result.colour, "diamond", name=result.name))
+            drawing.markers.append(Markers([x], [y], result.colour, "diamond", name=result.title))
 
 
 def _chance(result: Result, scope: CurveChoice) -> float:
@@ -199,10 +173,11 @@ def _chance(result: Result, scope: CurveChoice) -> float:
 
 
 def _figures_table(results: Sequence[Result], scope: CurveChoice) -> Table:
-    names = Column(_("Model"), [each.name for each in results], "text", colours=[each.colour for each in results])
+    names = models_column(results)
+    figures = {figure: np.array([each.figure(figure, scope) for each in results]) for figure in CURVE_FIGURES}
     columns = [
-        Column(figure_title(figure), np.array([each.figure(figure, scope) for each in results]), hint=meaning(figure))
-        for figure in CURVE_FIGURES
+        Column(figure_title(figure), values, hint=meaning(figure), shaded=Metric(figure).best_of(values))
+        for figure, values in figures.items()
     ]
     note = _("These are means of the classes' figures, so the mean BEP need not lie on the mean curve.")
     title = _("Curve figures: {name}").format(name=scope_name(results[0], scope))

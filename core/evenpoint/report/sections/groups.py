@@ -7,19 +7,31 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Comparison
-from evenpoint.analysis.groups import Groups, grouping_title, is_banded
+from evenpoint.analysis.groups import SPLIT, Groups, grouping_title, is_banded
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.analysis.result import Result
-from evenpoint.analysis.selections import label_name, of_result
+from evenpoint.analysis.selections import label_names, of_result
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
+from evenpoint.data.splits import split_title
 from evenpoint.metrics.counts import harmonic_mean
 from evenpoint.metrics.uncertainty import mean_and_deviation
-from evenpoint.report.blocks import Block, Column, Heading, HeatMap, IntervalPlot, Paragraph, Section, Table, flattened
+from evenpoint.report.blocks import (
+    Block,
+    Column,
+    Heading,
+    HeatMap,
+    IntervalPlot,
+    Paragraph,
+    Section,
+    Table,
+    about,
+    flattened,
+)
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.compare import figure_column, interval_note
 from evenpoint.report.sections.confusion import confusion_blocks
@@ -38,13 +50,13 @@ def groups_section(analysis: Analysis, with_weak_slices: bool = True) -> Section
         return Section("groups", _("Groups"), blocks) if blocks else None
     several = len(analysis.results) > 1
     blocks += [_side_by_side(analysis)] if several else []
-    for number, name in enumerate((result.name for result in analysis.in_detail.results), 1):
-        key, groups = f"model-{number}", analysis.groups[name]
+    for number, result in enumerate(analysis.in_detail.results, 1):
+        key, name, groups = f"model-{number}", result.title, analysis.groups[result.name]
         blocks += [Heading(key, name)] * several
         for block in filter(_fits_on_paper, groups_blocks(analysis, groups, key=key)):
             blocks.append(replace(block, subject=name) if isinstance(block, Table) and several else block)
     title = _("Groups: {column}").format(column=grouping_title(analysis.evaluation, analysis.by))
-    return Section("groups", title, blocks, lambda: [_cells(groups) for groups in analysis.groups.values()])
+    return Section("groups", title, blocks, lambda: [_cells(analysis, groups) for groups in analysis.groups.values()])
 
 
 def groups_in_brief(analysis: Analysis) -> Iterator[Block]:
@@ -53,9 +65,13 @@ def groups_in_brief(analysis: Analysis) -> Iterator[Block]:
         yield Heading("groups", section.title)
         for block in section.blocks:
             if isinstance(block, Table) and block.subject:
-                yield replace(block, title=_("{section}: {model}").format(section=block.title, model=block.subject))
+                yield replace(block, title=about(block.title, block.subject))
             elif not isinstance(block, Heading):
                 yield block
+
+
+def group_title(analysis: Analysis, name: str) -> str:
+    return split_title(name) if analysis.by == SPLIT else name
 
 
 def groups_blocks(
@@ -83,12 +99,14 @@ def groups_blocks(
     name = shown_group if shown_group is not None and shown_group in names else weakest
     note = _("The groups differ in their classes, so they are ranked by {metric} and not by {wanted}.")
     note = note.format(metric=in_sentence(metric, pooled), wanted=in_sentence(wanted, pooled))
+    titles = [group_title(analysis, each) for each in names]
+    sentence = _sentence(group_title(analysis, weakest), groups.results[weakest], groups, metric)
     return [
-        Paragraph(f"{key}-sentence", _sentence(weakest, groups, metric), "lead"),
-        _plot(names, headline, pooled, metric, key, in_order),
+        Paragraph(f"{key}-sentence", sentence, "lead"),
+        _plot(titles, headline, pooled, metric, key, in_order),
         _summary(groups, columns, totals, key),
-        replace(_each(names, results, columns, key), note=note if metric != wanted else ""),
-        *_matrix(name, groups.results[name], key),
+        replace(_each(titles, results, columns, key), note=note if metric != wanted else ""),
+        *_matrix(group_title(analysis, name), groups.results[name], key),
     ]
 
 
@@ -102,9 +120,9 @@ def _side_by_side(analysis: Analysis) -> Table:
         return np.array([System(system.name, tuple(part[name] for part in parts)).value(metric) for name in names])
 
     columns = [
-        Column(_("Group"), names, "text"),
+        Column(_("Group"), [group_title(analysis, name) for name in names], "text"),
         Column(_("Documents"), np.array([len(first.results[name].evaluation) for name in names]), "count"),
-        *(Column(system.name, means(system)) for system in analysis.comparison.ranked),
+        *(Column(system.title, means(system)) for system in analysis.comparison.ranked),
     ]
     title = _("{metric} by group").format(metric=metric.title(analysis.settings.beta))
     return Table("by-group", title, columns, paper_rows=100)
@@ -114,7 +132,7 @@ def _fits_on_paper(block: Block) -> bool:
     return not isinstance(block, HeatMap) or len(block.row_names) <= MOST_CLASSES_ON_PAPER
 
 
-def _sentence(weakest: str, groups: Groups, metric: Metric) -> str:
+def _sentence(title: str, weakest: Result, groups: Groups, metric: Metric) -> str:
     values, pooled = groups.values(metric), groups.pooled
     mean, deviation = mean_and_deviation(values)
     text = _(
@@ -122,13 +140,9 @@ def _sentence(weakest: str, groups: Groups, metric: Metric) -> str:
     )
     if np.isnan(deviation):
         text = _("There is nothing to compare: {metric} is defined for one group at most.")
-    figures = {
-        "value": shown(groups.results[weakest].value(metric)),
-        "mean": shown(mean),
-        "deviation": shown(deviation),
-    }
+    figures = {"value": shown(weakest.value(metric)), "mean": shown(mean), "deviation": shown(deviation)}
     count = int((~np.isnan(values)).sum())
-    return text.format(model=pooled.name, group=weakest, metric=in_sentence(metric, pooled), count=count, **figures)
+    return text.format(model=pooled.title, group=title, metric=in_sentence(metric, pooled), count=count, **figures)
 
 
 def _plot(names: list[str], column: Column, pooled: Result, metric: Metric, key: str, in_order: bool) -> IntervalPlot:
@@ -180,19 +194,18 @@ def _matrix(name: str, result: Result, key: str) -> Iterator[HeatMap]:
             yield replace(block, key=f"{key}-matrix", title=_("Confusion matrix of {group}").format(group=name))
 
 
-def _cells(groups: Groups) -> Table:
+def _cells(analysis: Analysis, groups: Groups) -> Table:
     """Every group's matrix, a row per filled cell."""
     classes = groups.pooled.classes
-    labels = np.array([label_name(classes, code) for code in range(len(classes) + 1)], dtype=object)
-    matrices = {name: result.confusion for name, result in groups.results.items() if result.confusion}
+    matrices = {group_title(analysis, name): each.confusion for name, each in groups.results.items() if each.confusion}
 
     def joined(part: str) -> Ints:
         return np.concatenate([np.empty(0, dtype=np.int64), *(getattr(matrix, part) for matrix in matrices.values())])
 
     columns = [
         Column(_("Group"), [name for name, matrix in matrices.items() for _cell in matrix.counts], "text"),
-        Column(_("Gold"), labels[joined("gold")], "text"),
-        Column(_("Predicted"), labels[joined("predicted")], "text"),
+        Column(_("Gold"), label_names(classes, joined("gold")), "text"),
+        Column(_("Predicted"), label_names(classes, joined("predicted")), "text"),
         Column(_("Count"), joined("counts"), "count"),
     ]
-    return Table("matrices", _("Each group's confusion matrix"), columns, subject=groups.pooled.name)
+    return Table("matrices", _("Each group's confusion matrix"), columns, subject=groups.pooled.title)

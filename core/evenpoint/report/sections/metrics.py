@@ -1,8 +1,9 @@
 """One model's headline figures, averages and classes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from evenpoint.report.explanations import AVERAGE_MEANINGS, AVERAGE_NAMES, expla
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.answers import unread_answers_tables
 from evenpoint.report.sections.requirements import precise, requirements_blocks, with_telling_digits
-from evenpoint.report.sections.weak_spots import nothing_found, weak_spots
+from evenpoint.report.sections.weak_spots import nothing_found, weak_spots, weakest_classes
 
 _CELLS = {
     "tp": N_("True positives (a): of this class, and predicted so."),
@@ -42,7 +43,11 @@ def metrics_blocks(result: Result, headline: Metric, code: int) -> list[Block]:
     if result.counts is None:
         text = _("These scores give no predicted labels yet. Choose a threshold to get precision, recall and F.")
         return [Paragraph("no-labels", text), tiles, classes, averages]
-    detail = Row([_two_by_two(result, code), _overlap(result, code)], stacked=True)
+    of_class = partial(selections.part_of_class, result, code)
+    cells = {cell: int(getattr(result.counts, cell)[code]) for cell in _CELLS}
+    note = _("Precision is the overlap's share of the predicted set, and recall its share of the gold set.")
+    overlap = Overlap("overlap", _("Gold and predicted sets"), **cells, documents=of_class, note=note)
+    detail = Row([two_by_two("two-by-two", result.classes[code], cells, of_class, "gold"), overlap], stacked=True)
     return [
         tiles,
         Row([classes, detail], (2, 1)),
@@ -54,13 +59,14 @@ def metrics_blocks(result: Result, headline: Metric, code: int) -> list[Block]:
 
 def metrics_page(analysis: Analysis, result: Result, code: int) -> list[Block]:
     """The Metrics tab: pass or fail, a sentence, the findings, and then the figures."""
-    found, blocks = findings(analysis, only=result), requirements_blocks(analysis, result)
+    found = [each for each in findings(analysis, only=result) if each.code != "texts-not-searched"]  # Dataset says so
+    blocks = requirements_blocks(analysis, result)
     if result.right is not None:
         text = _("{model} gets {right:,} of {documents:,} documents right.")
         if len(result.runs) > 1:
             text = _("{model} gets {right:,} of {documents:,} answers right, over {runs:,} runs.")
         right = text.format(
-            model=result.name, right=result.right.sum(), documents=len(result.right), runs=len(result.runs)
+            model=result.title, right=result.right.sum(), documents=len(result.right), runs=len(result.runs)
         )
         weak = weak_spots(System(result.name, (result,)), analysis.rules, found)
         blocks.append(Paragraph("sentence", join_sentences([right, weak]), "plain" if blocks else "lead"))
@@ -73,14 +79,12 @@ def metrics_page(analysis: Analysis, result: Result, code: int) -> list[Block]:
             "mean": shown(precise(system.value(metric), analysis.rules)),
             "deviation": shown(system.deviation(metric)),
         }
-        text = text.format(runs=len(system.runs), system=system.name, metric=in_sentence(metric, result), **facts)
+        text = text.format(runs=len(system.runs), system=system.title, metric=in_sentence(metric, result), **facts)
         blocks.append(Paragraph("system", text, "aside"))
     figures = metrics_blocks(result, analysis.metric, code)
-    if found:
-        return with_telling_digits([*blocks, Findings("findings", _("Findings"), found), *figures], analysis.rules)
-    return with_telling_digits(
-        [*blocks, *figures, Paragraph("fine", nothing_found(analysis, result), "aside")], analysis.rules
-    )
+    fine = Paragraph("fine", nothing_found(analysis, result), "aside")
+    blocks += [Findings("findings", _("Findings"), found), *figures] if found else [*figures, fine]
+    return with_telling_digits(blocks, analysis.rules)
 
 
 def headline_metrics(result: Result, headline: Metric) -> list[Metric]:
@@ -195,6 +199,7 @@ def _by_class(result: Result, key: str, title: str, figures: Sequence[str], code
             intervals=class_intervals(result)[figure][codes] if figure in CLASS_FIGURES and not among_rates else None,
             hint=meaning(figure),
             explain=lambda row: explain_class(result, figure, codes[row]),
+            weakest=np.isin(codes, weakest_classes(System(result.name, (result,)))) if figure == "f1" else None,
         )
 
     def documents(row: int, position: int) -> Selection:
@@ -206,31 +211,16 @@ def _by_class(result: Result, key: str, title: str, figures: Sequence[str], code
     return Table(key, title, [names, *map(column, figures)], documents=documents, current=current)
 
 
-def _two_by_two(result: Result, code: int) -> Table:
-    cells = (("tp", "fp"), ("fn", "tn"))
+def two_by_two(
+    key: str, title: str, counts: Mapping[str, Any], documents: Callable[[str], Selection], both: str
+) -> Table:
+    """The a/b/c/d table. `documents` is asked for a cell by its name, such as "tp", and for `both` at a row's head."""
+    cells = ((both, "tp", "fp"), (both, "fn", "tn"))
 
     def column(title: str, position: int) -> Column:
         parts = [row[position] for row in cells]
-        values = np.array([getattr(result.counts, part)[code] for part in parts])
-        return Column(title, values, "count", explain=lambda row: _(_CELLS[parts[row]]))
-
-    def documents(row: int, position: int) -> Selection | None:
-        return selections.part_of_class(result, code, cells[row][position - 1]) if position else None
+        return Column(title, [counts[part] for part in parts], "count", explain=lambda row: _(_CELLS[parts[row]]))
 
     names = Column(_("Predicted"), [_("yes (a, b)"), _("no (c, d)")], "text")
-    columns = [names, column(_("Gold: yes"), 0), column(_("Gold: no"), 1)]
-    return Table("two-by-two", result.classes[code], columns, documents=documents)
-
-
-def _overlap(result: Result, code: int) -> Overlap:
-    tp, fp, fn, tn = (int(getattr(result.counts, cell)[code]) for cell in _CELLS)
-    return Overlap(
-        "overlap",
-        _("Gold and predicted sets"),
-        tp,
-        fp,
-        fn,
-        tn,
-        partial(selections.part_of_class, result, code),
-        _("Precision is the overlap's share of the predicted set, and recall its share of the gold set."),
-    )
+    columns = [names, column(_("Gold: yes"), 1), column(_("Gold: no"), 2)]
+    return Table(key, title, columns, documents=lambda row, position: documents(cells[row][position]))

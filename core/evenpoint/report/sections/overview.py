@@ -17,6 +17,7 @@ from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.report.blocks import Block, Column, HeatMap, Section, Table, flattened
 from evenpoint.report.documents import predictions_table
+from evenpoint.report.excerpts import for_paper
 from evenpoint.report.sections.abstaining import top_k_tables
 from evenpoint.report.sections.compare import ranking_blocks
 from evenpoint.report.sections.confusion import confusion_blocks
@@ -37,7 +38,7 @@ def overview_section(analysis: Analysis) -> Section | None:
     blocks += _confusions([comparison.typical(each) for each in systems])
     if best.confusion and len(cells := best.confusion.worst_first()[:EXAMPLES]):
         blocks += _examples(best, best.confusion.gold[cells], best.confusion.predicted[cells])
-    blocks += [each for each in flattened(confusion_blocks(best)) if isinstance(each, HeatMap)]
+    blocks += [for_paper(each)[-1] for each in flattened(confusion_blocks(best)) if isinstance(each, HeatMap)]
     blocks += top_k_tables(analysis.in_detail.results)
 
     def data() -> Iterator[Table]:
@@ -68,7 +69,7 @@ def _classes_on_paper(comparison: Comparison, systems: Sequence[System]) -> Tabl
     order = _("The classes on which {model} is weakest come first.")
     if len(codes) > CLASSES:  # or the page would hold nothing but classes of a few documents
         shortfall, order = shortfall * sizes, _("The classes in which {model} loses most documents come first.")
-    note = join_sentences([order.format(model=systems[0].name), *notes])
+    note = join_sentences([order.format(model=systems[0].title), *notes])
     return replace(in_order(table, np.lexsort((-shortfall, sizes == 0))), note=note, paper_rows=CLASSES)
 
 
@@ -79,7 +80,7 @@ def _classes(systems: Sequence[System], figures: Sequence[str]) -> Table:
         Column(_("Documents"), systems[0].support[codes], "count"),
     ]
     for figure in figures:
-        titles = [each.name if len(figures) == 1 else f"{figure_title(figure)}: {each.name}" for each in systems]
+        titles = [each.title if len(figures) == 1 else f"{figure_title(figure)}: {each.title}" for each in systems]
         columns += _side_by_side(titles, np.array([each.per_class(figure)[codes] for each in systems]), np.fmax)
     title = _("{figure} of each class").format(figure=figure_title(figures[0])) if len(figures) == 1 else _("Classes")
     return Table("classes", title, columns)
@@ -95,7 +96,7 @@ def _side_by_side(titles: Sequence[str], values: Floats, better: np.ufunc) -> li
 
 def _confusions(results: Sequence[Result]) -> list[Table]:
     """Chosen over all the models: one model's own worst cells would flatter the others."""
-    matrices = {each.name: each.confusion for each in results if each.confusion}
+    matrices = {each.title: each.confusion for each in results if each.confusion}
     candidates = {(each.gold[at], each.predicted[at]) for each in matrices.values() for at in each.worst_first()[:100]}
     totals = Counter({cell: sum(each.count(*cell) for each in matrices.values()) for cell in sorted(candidates)})
     if not totals:
@@ -128,5 +129,5 @@ def _examples(best: Result, gold: Ints, predicted: Ints) -> list[Table]:
         Column(f"{_('Gold')} → {_('Predicted')}", [f"{a} → {b}" for a, b in pairs], "text"),
         Column(_("Text"), [text if len(text) <= EXCERPT else f"{text[:EXCERPT]}…" for text in texts], "text"),
     ]
-    title = _("Examples of the errors of {model}").format(model=best.name)
+    title = _("Examples of the errors of {model}").format(model=best.title)
     return [Table("examples", title, columns, _("Drawn at random from the commonest errors."))]

@@ -8,7 +8,7 @@ import numpy as np
 from evenpoint.analysis.comparison import RANKED_BY, Comparison, Pair
 from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.result import Result
-from evenpoint.analysis.selections import in_cell, label_name, of_result
+from evenpoint.analysis.selections import in_cell, label_names, of_result
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.arrays import Bools, Floats, Ints
@@ -23,7 +23,7 @@ MOST_BARS = 12
 def pair_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
     blocks: list[Block] = [Paragraph("pair-verdict", _sentence(comparison, pair), "lead")]
     if not comparison.is_whole(pair):
-        text = _("Below are the single runs {one} and {other}.").format(one=pair.a.name, other=pair.b.name)
+        text = _("Below are the single runs {one} and {other}.").format(one=pair.a.title, other=pair.b.title)
         blocks.append(Paragraph("pair-runs", text, "aside"))
     if (figure := _class_figure(pair)) is None:
         text = _("One of these models has only labels and the other only scores. Choose a threshold to compare them.")
@@ -42,19 +42,16 @@ def every_pair_by_class(comparison: Comparison) -> Iterator[Table]:
             yield replace(_by_class(pair, figure), key=f"{key}-classes", subject=subject)
         if pair.only_right:
             gold, predicted, change = pair.confusion_difference()
-            names = np.array(
-                [label_name(pair.a.classes, code) for code in range(len(pair.a.classes) + 1)], dtype=object
-            )
             columns = [
-                Column(_("Gold"), names[gold], "text"),
-                Column(_("Predicted"), names[predicted], "text"),
+                Column(_("Gold"), label_names(pair.a.classes, gold), "text"),
+                Column(_("Predicted"), label_names(pair.a.classes, predicted), "text"),
                 Column(_minus(pair), change, "count"),
             ]
             yield Table(f"{key}-confusion", _("Difference of the confusion matrices"), columns, subject=subject)
 
 
 def pair_name(one: Result | System, other: Result | System) -> str:
-    return _("{one} vs {other}").format(one=one.name, other=other.name)
+    return _("{one} vs {other}").format(one=one.title, other=other.title)
 
 
 def only_right(pair: Pair, whose: str) -> Selection:
@@ -68,13 +65,13 @@ def only_right(pair: Pair, whose: str) -> Selection:
     right, wrong = (pair.b, pair.a) if whose == "b" else (pair.a, pair.b)
     title = _("Just one of {right} and {wrong} is right") if whose == "either" else _("{right} is right, {wrong} wrong")
     # The wrong model's predictions are shown: the right one's are the gold labels.
-    return of_result(wrong, title.format(right=right.name, wrong=wrong.name), which)
+    return of_result(wrong, title.format(right=right.title, wrong=wrong.title), which)
 
 
 def enclosure(pair: Pair, code: int | None) -> str:
     above = pair.ever_above(code)
     if encloser := pair.encloser(code):
-        return _("{model} encloses").format(model=encloser.name)
+        return _("{model} encloses").format(model=encloser.title)
     return UNDEFINED if above is None else _("they cross") if any(above) else _("the same")
 
 
@@ -89,7 +86,7 @@ def _curves(pair: Pair) -> Iterator[Table]:
         of = "micro" if code is None else code
         columns = [
             Column(_("Figure"), list(map(figure_title, RANKED_BY)), "text"),
-            *(Column(each.name, [each.figure(figure, of) for figure in RANKED_BY]) for each in (pair.a, pair.b)),
+            *(Column(each.title, [each.figure(figure, of) for figure in RANKED_BY]) for each in (pair.a, pair.b)),
         ]
         title = _("{curves}: {relation}").format(curves=curves_title(pair), relation=enclosure(pair, code))
         yield Table("pair-curves", title, columns)
@@ -100,7 +97,7 @@ def _sentence(comparison: Comparison, pair: Pair) -> str:
         pair = Pair(pair.b, pair.a)
     one, other = comparison.sides(pair)
     if one is other:
-        return _("Both are runs of {system}, so they differ only by chance.").format(system=one.name)
+        return _("Both are runs of {system}, so they differ only by chance.").format(system=one.title)
     difference, test = comparison.difference(pair), comparison.test
     p = comparison.corrected(test)[comparison.place_of(pair)] if test else np.nan
     if np.isnan(difference):
@@ -115,7 +112,7 @@ def _sentence(comparison: Comparison, pair: Pair) -> str:
     lead = f"{shown(abs(difference))} {shown_interval(interval)}".strip()
     metric = in_sentence(comparison.metric, pair.a)
     p_text = f"p {shown(p, 'p')}" if p < 0.001 else f"p = {shown(p, 'p')}"
-    return text.format(one=one.name, other=other.name, metric=metric, lead=lead, p=p_text)
+    return text.format(one=one.title, other=other.title, metric=metric, lead=lead, p=p_text)
 
 
 def _class_figure(pair: Pair) -> str | None:
@@ -135,8 +132,8 @@ def _agreement(pair: Pair) -> Table:
     a, b = pair.a.right, pair.b.right
     assert a is not None and b is not None and pair.only_right_counts
     parts = [
-        (_("Only {model} is right").format(model=pair.a.name), only_right(pair, "a")),
-        (_("Only {model} is right").format(model=pair.b.name), only_right(pair, "b")),
+        (_("Only {model} is right").format(model=pair.a.title), only_right(pair, "a")),
+        (_("Only {model} is right").format(model=pair.b.title), only_right(pair, "b")),
         (_("Both are right"), of_result(pair.a, _("Both are right"), lambda: a & b)),
         (_("Both are wrong"), of_result(pair.a, _("Both are wrong"), lambda: ~(a | b))),
     ]
@@ -152,12 +149,12 @@ def _agreement(pair: Pair) -> Table:
 def _gains(pair: Pair, figure: str) -> Bars:
     codes, changes = _changes(pair, figure)
     note = _("{one} gains on {gained:,} of {classes:,} classes and loses on {lost:,}.").format(
-        one=pair.a.name, gained=(changes > 0).sum(), lost=(changes < 0).sum(), classes=len(codes)
+        one=pair.a.title, gained=(changes > 0).sum(), lost=(changes < 0).sum(), classes=len(codes)
     )
     largest = np.sort(np.argsort(-np.abs(changes), kind="stable")[:MOST_BARS])
     codes, changes = codes[largest], changes[largest]
     series = [
-        BarSeries(result.name, np.where(sign * changes > 0, changes, 0), result.colour)
+        BarSeries(result.title, np.where(sign * changes > 0, changes, 0), result.colour)
         for result, sign in ((pair.a, 1), (pair.b, -1))
     ]
     title = _("Largest changes in {figure}: {difference}").format(figure=figure_title(figure), difference=_minus(pair))
@@ -170,7 +167,7 @@ def _by_class(pair: Pair, figure: str) -> Table:
     columns = [
         Column(_("Class"), [pair.a.classes[code] for code in codes], "text"),
         Column(_("Documents"), pair.a.support[codes], "count"),
-        *(Column(result.name, result.per_class(figure)[codes]) for result in (pair.a, pair.b)),
+        *(Column(result.title, result.per_class(figure)[codes]) for result in (pair.a, pair.b)),
         Column(_("Difference"), changes, "change", hint=_minus(pair)),
     ]
     if pair.a.ranking and pair.b.ranking:
@@ -186,14 +183,14 @@ def _disputed(pair: Pair, code: int) -> Selection | None:
     if one is None or other is None:
         return None
     name = pair.a.classes[code]
-    title = _("Just one of {one} and {other} predicts {name}").format(one=pair.a.name, other=pair.b.name, name=name)
+    title = _("Just one of {one} and {other} predicts {name}").format(one=pair.a.title, other=pair.b.title, name=name)
     return of_result(pair.a, title, lambda: one.has(code) != other.has(code), name)
 
 
 def _matrix(pair: Pair) -> HeatMap:
     gold, predicted, change = pair.confusion_difference()
     codes = np.unique(np.r_[np.flatnonzero(pair.a.support), gold, predicted])
-    names = [label_name(pair.a.classes, code) for code in codes.tolist()]
+    names = label_names(pair.a.classes, codes)
 
     def counts(row: int, column: int) -> list[int]:
         matrices = (pair.a.confusion, pair.b.confusion)
@@ -203,14 +200,14 @@ def _matrix(pair: Pair) -> HeatMap:
         first, second = counts(row, column)
         text = _("Gold {gold}, predicted {predicted}: {first:,} by {one}, {second:,} by {other}")
         return text.format(
-            gold=names[row], predicted=names[column], first=first, second=second, one=pair.a.name, other=pair.b.name
+            gold=names[row], predicted=names[column], first=first, second=second, one=pair.a.title, other=pair.b.title
         )
 
     def documents(row: int, column: int) -> Selection:
         first, second = counts(row, column)
         more, fewer = (pair.a, pair.b) if first >= second else (pair.b, pair.a)
         one, other = (in_cell(result, int(codes[row]), int(codes[column])) for result in (more, fewer))
-        title = _("{cell}, by {one} and not by {other}").format(cell=one.title, one=more.name, other=fewer.name)
+        title = _("{cell}, by {one} and not by {other}").format(cell=one.title, one=more.title, other=fewer.title)
         return Selection(title, lambda: np.setdiff1d(one.find(), other.find()), more.name)
 
     title = _("Difference of the confusion matrices: {difference}").format(difference=_minus(pair))
@@ -227,11 +224,11 @@ def _matrix(pair: Pair) -> HeatMap:
         change,
         diverging=True,
         errors=True,
-        note=note.format(one=pair.a.name),
+        note=note.format(one=pair.a.title),
         describe=describe,
         documents=documents,
     )
 
 
 def _minus(pair: Pair) -> str:
-    return f"{pair.a.name} − {pair.b.name}"
+    return f"{pair.a.title} − {pair.b.title}"

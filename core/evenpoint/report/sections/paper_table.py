@@ -10,6 +10,7 @@ from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.report.blocks import Column, Table
 from evenpoint.report.numbers import shown
+from evenpoint.report.sections.groups import group_title
 from evenpoint.report.sections.metrics import metric_title
 from evenpoint.report.sections.requirements import precise
 
@@ -25,7 +26,8 @@ def paper_table(analysis: Analysis) -> Table:
     if analysis.groups:
         parts = [groups.results for groups in analysis.groups.values()]
         compared = [
-            (name, Comparison([part[name] for part in parts], metric, insist=True)) for name in analysis.group_names
+            (group_title(analysis, name), Comparison([part[name] for part in parts], metric, insist=True))
+            for name in analysis.group_names
         ]
         compared.append((_("All"), whole))
         title = _("Systems by group, on {metric}").format(metric=in_sentence(metric, first))
@@ -35,7 +37,7 @@ def paper_table(analysis: Analysis) -> Table:
             for each in _metrics(whole)
         ]
         title = _("Systems by metric")
-    titles, names = [name for name, _comparison in compared], [system.name for system in whole.systems]
+    titles, names = [name for name, _comparison in compared], [system.title for system in whole.systems]
     cells, best = (np.array(each) for each in zip(*(_cells(analysis, each) for _name, each in compared), strict=True))
     corner = _("System")
     if len(titles) > max(MOST_COLUMNS, len(names)):

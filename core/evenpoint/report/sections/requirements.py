@@ -25,8 +25,8 @@ def requirements_blocks(analysis: Analysis, only: Result | None = None) -> list[
     outcomes = [each for each in analysis.outcomes if only is None or only in each.system.members]
     if not outcomes:
         return []
-    failed = list(dict.fromkeys(each.system.name for each in outcomes if not each.met))
-    passed = list(dict.fromkeys(each.system.name for each in outcomes if each.system.name not in failed))
+    failed = list(dict.fromkeys(each.system.title for each in outcomes if not each.met))
+    passed = list(dict.fromkeys(each.system.title for each in outcomes if each.system.title not in failed))
     fail = ngettext("Fail: {models} misses a requirement.", "Fail: {models} miss a requirement.", len(failed))
     good = ngettext("Pass: {models} meets every requirement.", "Pass: {models} meet every requirement.", len(passed))
     verdict = [text.format(models=join_names(names, 8)) for text, names in ((fail, failed), (good, passed)) if names]
@@ -45,7 +45,7 @@ def requirements_table(analysis: Analysis) -> Iterator[Table]:
         else:
             figures = each.system.per_class("recall")[each.codes], np.c_[nothing, nothing], nothing, each.p_values
         results = [_("pass") if passes else _("fail") for passes in each.passes]
-        rows += [(each.system.name, _in_words(each), *row) for row in zip(names, results, *figures, strict=True)]
+        rows += [(each.system.title, _in_words(each), *row) for row in zip(names, results, *figures, strict=True)]
     if rows:
         *texts, values, intervals, more, p_values = zip(*rows, strict=True)
         titles = _("Model"), _("Requirement"), _("Class"), _("Outcome")
@@ -97,7 +97,7 @@ def rule_in_words(rule: Rule, result: Result) -> str:
 
 def _in_words(outcome: Outcome | Regression) -> str:
     if isinstance(outcome, Regression):
-        return _("no class's recall below that of {model}").format(model=outcome.baseline.name)
+        return _("no class's recall below that of {model}").format(model=outcome.baseline.title)
     return rule_in_words(outcome.rule, outcome.system.members[0])
 
 
@@ -107,7 +107,7 @@ def precise(value: float, rules: Sequence[Rule]) -> float:
 
 def _finding(outcome: Outcome | Regression, rules: Sequence[Rule]) -> Finding:
     text = _("{model} passes “{rule}”.") if outcome.met else _("{model} fails “{rule}”.")
-    sentences = [text.format(model=outcome.system.name, rule=_in_words(outcome))]
+    sentences = [text.format(model=outcome.system.title, rule=_in_words(outcome))]
     doubt = _doubt(outcome) if isinstance(outcome, Outcome) else ""
     sentences += [_figures(outcome, rules) if isinstance(outcome, Outcome) else _losses(outcome), doubt]
     severity: Severity = "serious" if not outcome.met else "warning" if doubt else "info"

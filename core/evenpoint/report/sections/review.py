@@ -14,7 +14,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Drop, Relabel, Subject
 from evenpoint.data.finding import Finding
 from evenpoint.project.snapshot import Snapshot
-from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles
+from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles, models_column
 from evenpoint.report.changes import changes_table
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.scorecards import sample_errors_table
@@ -153,7 +153,7 @@ def _before_and_after(before: Analysis, after: Analysis) -> Table:
     lines = [(metric, *pair) for metric in metrics for pair in pairs]
     old, new = np.array([[result.value(metric) for result in pair] for metric, *pair in lines]).T
     columns = [
-        Column(_("Model"), [line[1].name for line in lines], "text", colours=[line[1].colour for line in lines]),
+        models_column([line[1] for line in lines]),
         Column(_("Figure"), [line[0].title(before.settings.beta) for line in lines], "text"),
         Column(_("Original labels"), old),
         Column(_("Corrected labels"), new),
@@ -178,6 +178,5 @@ def progress_in_words(corrections: Corrections, queue: Queue) -> tuple[str, str]
         done = corrections.count_decided(queue.rows, queue.since)
         return _("{done:,} of {count:,} checked").format(done=done, count=len(queue)), queue.about
     rate = error_rate(corrections, queue)
-    return _("{done:,} checked").format(done=rate.checked if rate else 0), estimate_in_words(
-        rate
-    ) if rate else queue.about
+    about = estimate_in_words(rate) if rate else queue.about
+    return _("{done:,} checked").format(done=rate.checked if rate else 0), about

@@ -14,25 +14,21 @@ from evenpoint.review.spot_check import GroupErrors
 
 MOST_CONFUSIONS = 3  # for one annotator, besides those beyond chance
 LARGEST_TEAM = 12  # in a longer list, those to look at come first
-ON_PAPER = 60
+ON_PAPER = 25
 
 
 def scorecards_table(cards: Scorecards, order: Ints | None = None) -> Table:
     annotations, consensus = cards.annotations, cards.annotations.consensus
     people = np.arange(len(annotations.annotators))
     marked = np.isin(people, [*cards.weak, *cards.confusions.annotators[cards.habits]])
+    is_ranked = order is None and len(people) > LARGEST_TEAM
     if order is None:
-        order = people if len(people) <= LARGEST_TEAM else np.lexsort((consensus.intervals[:, 1], ~marked))
+        order = np.lexsort((consensus.intervals[:, 1], ~marked)) if is_ranked else people
     estimated = _(
         "How often this annotator's labels are right, judged by the others' on the documents that they share."
     )
     columns = [
-        Column(
-            _("Annotator"),
-            [annotations.annotators[at] for at in order],
-            "text",
-            colours=_dots(marked[order]),
-        ),
+        Column(_("Annotator"), [annotations.annotators[at] for at in order], "text", colours=_dots(marked[order])),
         Column(_("Labels"), cards.labels[order], "count"),
     ]
     if consensus.weighted:
@@ -65,7 +61,7 @@ def scorecards_table(cards: Scorecards, order: Ints | None = None) -> Table:
         "scorecards",
         _("Scorecards"),
         columns,
-        note=_key(marked),
+        note=join_sentences([_key(marked), _("Those most surely inaccurate come first.") * is_ranked]),
         documents=lambda row, _column: cards.documents(int(order[row])),
         paper_rows=ON_PAPER,
     )

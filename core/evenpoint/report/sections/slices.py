@@ -61,7 +61,7 @@ def _table(analysis: Analysis, result: Result) -> Table:
 
     note = "" if all(found) else _("A dash: the slice holds none of the evaluated documents, or all of them.")
     return Table(
-        f"slices-{result.colour + 1}", _("Your slices: {model}").format(model=result.name), columns, note, documents
+        f"slices-{result.colour + 1}", _("Your slices: {model}").format(model=result.title), columns, note, documents
     )
 
 
@@ -77,8 +77,5 @@ def slices_json(analysis: Analysis, result: Result) -> dict[str, Any]:
         return {"name": name, "where": where, **(figures or {})}
 
     slices = analysis.settings.slices
-    return (
-        {"slices": [entry(*named, each) for named, each in zip(slices, slice_results(analysis, result), strict=True)]}
-        if slices
-        else {}
-    )
+    results = zip(slices, slice_results(analysis, result), strict=True) if slices else ()
+    return {"slices": [entry(*named, each) for named, each in results]} if slices else {}

@@ -17,7 +17,7 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.sample import is_sample
 from evenpoint.data.splits import split_title
 from evenpoint.metrics.balance import Balance
-from evenpoint.report.blocks import Block, Column, Findings, Heading, Paragraph, Section, Table
+from evenpoint.report.blocks import Block, Findings, Heading, Paragraph, Section, Table, models_column
 from evenpoint.report.sections.appendix import readings
 from evenpoint.report.sections.audit import faults_in_words
 from evenpoint.report.sections.compare import figure_column, ranking_plot, run_columns
@@ -51,27 +51,24 @@ def summary_section(analysis: Analysis) -> Section:
         else:
             blocks.append(headline_tiles(analysis.results[0], comparison.metric))
             blocks.append(averages_table(analysis.results[0]))
-        if comparison.best and (weak := weak_spots(comparison.best, analysis.rules, found)):
-            whose = _("A closer look at {model}.").format(model=comparison.best.name) if comparison.pairs else ""
-            blocks.append(Paragraph("weak-spots", join_sentences([whose, weak])))
+        if len(comparison.systems) > 1 and len(comparison.systems) + len(found) + len(analysis.outcomes) <= ROOM:
+            blocks.append(ranking_plot(comparison))
     else:
         balance = balance_in_words(dataset.corpus, dataset.balance)
         blocks += [Paragraph("balance", balance, "lead"), balance_tiles(dataset.corpus, dataset.balance)]
-    if (
-        comparison
-        and len(comparison.systems) > 1
-        and len(comparison.systems) + len(found) + len(analysis.outcomes) <= ROOM
-    ):
-        blocks.append(ranking_plot(comparison))
     blocks.append(Heading("findings-title", _("Findings")))
-    only_a_corpus = all(result.model.built_in for result in analysis.results)
-    if faults := faults_in_words(analysis) if only_a_corpus else "":
-        blocks.append(Paragraph("faults", faults))
+    weak = ""
+    if comparison and comparison.best and (weak := weak_spots(comparison.best, analysis.rules, found)):
+        whose = _("A closer look at {model}.").format(model=comparison.best.title) if comparison.pairs else ""
+        blocks.append(Paragraph("weak-spots", join_sentences([whose, weak])))
+    faults = faults_in_words(analysis) if all(result.model.built_in for result in analysis.results) else ""
     if found:
         blocks.append(Findings("findings", _("Findings"), found))
     else:
-        blocks.append(Paragraph("fine", nothing_found(analysis, besides=bool(faults))))
-    if steps := join_sentences(_next_steps(analysis, found)):
+        blocks.append(
+            Paragraph("fine", join_sentences([faults, nothing_found(analysis, besides=bool(faults or weak))]))
+        )
+    if steps := join_sentences([*_next_steps(analysis, found), faults if found else ""]):
         blocks += [Heading("next-title", _("What to do next")), Paragraph("next", steps)]
     blocks = with_telling_digits(blocks, analysis.rules)
     return Section("summary", _("Summary"), blocks, lambda: requirements_table(analysis))
@@ -95,7 +92,7 @@ def _next_steps(analysis: Analysis, found: list[Finding]) -> Iterator[str]:
         text = _("To tell {models} apart, judge them on more documents; until then, take whichever is easier to use.")
         if comparison.has_runs:
             text = _("To tell {models} apart, add runs or documents; until then, take whichever is easier to use.")
-        yield text.format(models=join_names([system.name for system in (comparison.best, *comparison.tied)]))
+        yield text.format(models=join_names([system.title for system in (comparison.best, *comparison.tied)]))
     if comparison.best and (worst := worst_confusion(comparison.best)):
         text = _(
             "Read the “{gold}” documents taken for “{predicted}”: labels may be wrong, or the classes may overlap."
@@ -119,7 +116,7 @@ def _what_was_evaluated(analysis: Analysis) -> str:
     )
     sentences = [text.format(corpus=corpus_name(corpus), documents=documents, classes=classes)]
     if analysis.comparison:
-        names = [system.name for system in analysis.comparison.systems]
+        names = [system.title for system in analysis.comparison.systems]
         text = ngettext(
             "{models} was judged on {documents:,} documents.",
             "{models} were judged on the same {documents:,} documents.",
@@ -155,5 +152,6 @@ def _headline_table(comparison: Comparison) -> Table:
         )
     if comparison.has_runs:
         columns[1:1] = run_columns(comparison, systems)
-    names = Column(_("Model"), [each.name for each in systems], "text", colours=[each.colour for each in systems])
-    return Table("headline", _("Headline figures"), [names, *columns], _("In brackets: 95% intervals."))
+    return Table(
+        "headline", _("Headline figures"), [models_column(systems), *columns], _("In brackets: 95% intervals.")
+    )

@@ -1,5 +1,6 @@
 """One class at one threshold: its curves, its table and its scores."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from evenpoint.metrics.curves import Path, pr_path, roc_path
 from evenpoint.metrics.thresholds import FLOORS, Aim, cost, counts_if, most_reachable, precision_if
 from evenpoint.report.blocks import Block, Colour, Column, Findings, Kind, Line, Markers, Paragraph, Plot, Row, Table
 from evenpoint.report.numbers import shown
+from evenpoint.report.sections.metrics import two_by_two
 
 _TRADED = ("precision", "recall", "f_beta")
 _PARTS = {
@@ -80,7 +82,10 @@ class StudyPage:
         spread = Plot(
             f"{key}-scores", title, score, share, self._score_lines, x_range=span, y_range=None, rule=threshold
         )
-        tables = Row([self._table(counts, threshold, key), self._rate_table(counts, key)], stacked=True)
+        title = _("“{name}” against the rest").format(name=self.study.name)
+        cells = {cell: int(getattr(counts, cell)) for cell in ("tp", "fp", "fn", "tn")}
+        table = two_by_two(f"{key}-table", title, cells, partial(self.documents, threshold=threshold), "errors")
+        tables = Row([table, self._rate_table(counts, key)], stacked=True)
         return [
             Paragraph(f"{key}-sentence", self._sentence(counts, threshold), "lead"),
             Row([pr, roc, tables], (10, 10, 11)),
@@ -132,23 +137,11 @@ class StudyPage:
         )
         return text.format(
             threshold=self.study.ranked.written(threshold),
-            model=self.study.result.name,
+            model=self.study.result.title,
             name=self.study.name,
             tp=counts.tp,
             positives=counts.support,
             fp=counts.fp,
-        )
-
-    def _table(self, counts: Counts, threshold: float, key: str) -> Table:
-        columns = [
-            Column(_("Predicted"), [_("Yes"), _("No")], "text"),
-            Column(_("Gold: yes"), np.r_[counts.tp, counts.fn], "count", explain=("TP", "FN").__getitem__),
-            Column(_("Gold: no"), np.r_[counts.fp, counts.tn], "count", explain=("FP", "TN").__getitem__),
-        ]
-        parts = (("errors", "tp", "fp"), ("errors", "fn", "tn"))
-        title = _("“{name}” against the rest").format(name=self.study.name)
-        return Table(
-            f"{key}-table", title, columns, documents=lambda row, at: self.documents(parts[row][at], threshold)
         )
 
     def _rate_table(self, counts: Counts, key: str) -> Table:

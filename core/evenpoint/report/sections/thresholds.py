@@ -25,11 +25,11 @@ def thresholds_section(analysis: Analysis) -> Section | None:
     for result in analysis.results:
         if analysis.choices[result.name].any:
             key = f"model-{result.colour + 1}"
-            blocks += [Heading(key, _("Thresholds of {model}").format(model=result.name))]
+            blocks += [Heading(key, _("Thresholds of {model}").format(model=result.title))]
             blocks += applied_blocks(analysis, result, key)
     for number, study in enumerate(studies_to_report(analysis), 1):
         key, page = f"study-{number}", StudyPage(study, analysis.settings.prevalence)
-        title = _("{model}: “{name}” against the rest").format(model=study.result.name, name=study.name)
+        title = _("{model}: “{name}” against the rest").format(model=study.result.title, name=study.name)
         blocks += [Heading(key, title), *page.blocks(study.starting_threshold, key)]
         blocks.append(page.presets(preset_aim(analysis.settings), key))
     blocks += abstaining_blocks(analysis)
@@ -71,6 +71,12 @@ def _tiles(result: Result, before: Result) -> Iterator[Tile]:
     beta = result.settings.beta
     if result.evaluation.positive is None:
         metrics = [Metric(rate, how) for how in ("micro", "macro") for rate in ("precision", "recall", "f_beta")]
+        if (
+            result.model.predicted
+            and result.model.predicted.at_most_one
+            and result.value(metrics[0]) == result.value(metrics[1])
+        ):
+            del metrics[:2]  # with one label each, the three micro averages are one figure
     else:
         metrics = [Metric(figure) for figure in ("precision", "recall", "f_beta", "accuracy")]
     for metric in metrics:
@@ -100,8 +106,13 @@ def _classes(analysis: Analysis, result: Result, before: Result, key: str) -> Ta
     if result.model is not before.model and before.counts:
         change = result.per_class("f_beta") - before.per_class("f_beta")
         columns.append(Column(_("Change in {figure}").format(figure=f_title), change[codes], "change"))
+    note = "" if reasons or result.model.thresholds else _("No threshold is set yet.")
+    if note:
+        del columns[1:4:2]  # they would say the same of every class
+
+    of_predicted = _("Threshold"), figure_title("precision")
 
     def documents(row: int, column: int) -> Selection:
-        return part_of_class(result, int(codes[row]), "predicted" if column in (3, 4) else "gold")
+        return part_of_class(result, int(codes[row]), "predicted" if columns[column].title in of_predicted else "gold")
 
-    return Table(f"{key}-classes", _("Each class's threshold"), columns, documents=documents, paper_rows=200)
+    return Table(f"{key}-classes", _("Each class's threshold"), columns, note, documents, paper_rows=200)

@@ -30,7 +30,7 @@ def weak_slices_blocks(result: Result, key: str = "weak-slices") -> list[Block]:
         return [Paragraph(key, not_searched(), "aside")]
     if not (slices := weak_slices(result)):
         text = _("No weak slice was found for {model}: no word, length or column value has more errors than chance.")
-        return [Paragraph(key, text.format(model=result.name))]
+        return [Paragraph(key, text.format(model=result.title))]
     names = conditions_in_words(result.evaluation, [each.where for each in slices])
     sizes, failures, expected = np.array([(len(each.places), len(each.failed), each.expected) for each in slices]).T
     hint = _("The model's accuracy on all the documents of the same classes.")
@@ -48,7 +48,7 @@ def weak_slices_blocks(result: Result, key: str = "weak-slices") -> list[Block]:
         return of_result(result, names[row], lambda: slices[row].places)
 
     note = _("Found among all words, lengths and column values. At most about one such find in twenty is chance.")
-    return [Table(key, _("Where {model} is weak").format(model=result.name), columns, note, documents)]
+    return [Table(key, _("Where {model} is weak").format(model=result.title), columns, note, documents)]
 
 
 def weak_slices_tables(analysis: Analysis) -> list[Block]:
@@ -60,7 +60,7 @@ def weak_slices_tables(analysis: Analysis) -> list[Block]:
 
 def not_searched() -> str:
     return _(
-        "This corpus is large, so its texts were not searched. "
+        "This corpus is large, so its texts were not searched for near-duplicates or telling words. "
         "Tick “Check with the built-in model” on the Dataset tab, or add --explain."
     )
 

@@ -21,12 +21,7 @@ MOST_NAMED = 3
 def weak_spots(system: System, rules: Sequence[Rule], found: Sequence[Finding]) -> str:
     """Its weakest classes, unless they are among what was `found`, and its worst confusion. Empty without errors."""
     f1, sentences = system.per_class("f1"), []
-    judged = np.flatnonzero((system.support > 0) & system.members[0].included)
-    weakest = [
-        code
-        for code in judged[np.argsort(f1[judged], kind="stable")][: min(MOST_NAMED, len(judged) // 2)]
-        if f1[code] < 1
-    ]
+    weakest = weakest_classes(system)
     runs = [member.name for member in system.members]
     if weakest and not any(finding.code == "small-classes-fail" and finding.model in runs for finding in found):
         named = [f"{system.classes[code]} ({shown(precise(f1[code], rules))})" for code in weakest]
@@ -48,6 +43,12 @@ def weak_spots(system: System, rules: Sequence[Rule], found: Sequence[Finding]) 
             )
         )
     return join_sentences(sentences)
+
+
+def weakest_classes(system: System) -> list[int]:
+    f1, judged = system.per_class("f1"), np.flatnonzero((system.support > 0) & system.members[0].included)
+    weakest = judged[np.argsort(f1[judged], kind="stable")][: min(MOST_NAMED, len(judged) // 2)]
+    return [code for code in weakest.tolist() if f1[code] < 1]
 
 
 def worst_confusion(system: System) -> tuple[int, int, float] | None:
