@@ -1,8 +1,9 @@
 import pytest
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QPointF, QSettings, QStandardPaths
 from PySide6.QtWidgets import QApplication
 
 from evenpoint_gui.desktop.qt import application
+from evenpoint_gui.review import annotators, recovery, work_files
 from evenpoint_gui.shell.menus import Menus
 from evenpoint_gui.shell.window import Window
 from evenpoint_gui.widgets import theme
@@ -57,3 +58,15 @@ def sample(window, settle):
     window.open_sample()
     settle()
     return window
+
+
+@pytest.fixture
+def position_of():
+    """Where a plot's canvas shows a point."""
+    return lambda plot, x, y: plot.canvas.mapFromScene(plot.canvas.getViewBox().mapViewToScene(QPointF(x, y)))
+
+
+@pytest.fixture
+def answer_questions(monkeypatch):
+    """Call it with what is to stand in for `choose`."""
+    return lambda choose: [monkeypatch.setattr(each, "choose", choose) for each in (annotators, recovery, work_files)]

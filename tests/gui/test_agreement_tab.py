@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from evenpoint import agreement
-from evenpoint_gui.review import recovery
 from evenpoint_gui.review.annotation_dialogs import ColumnsDialog, OrderDialog
 
 
@@ -77,8 +76,8 @@ def test_the_roles_of_a_row_per_annotation_and_check_questions(window, user):
     assert len(window.review.card.queue) == 20
 
 
-def test_files_are_matched_on_text_and_a_scale_is_put_in_order(window, user, monkeypatch):
-    monkeypatch.setattr(recovery, "choose", lambda *_args, **choices: next(iter(choices)))
+def test_files_are_matched_on_text_and_a_scale_is_put_in_order(window, user, answer_questions):
+    answer_questions(lambda *_args, **choices: next(iter(choices)))
     first = user.writes("a.csv", "id,text,label", "1,one,bad", "2,two,good", "3,three,so-so")
     second = user.writes("b.csv", "id,text,label", "1,three,good", "2,one,bad", "3,two,good")
     user.picks(window.controls.annotators.open.trigger, first, second)

@@ -23,7 +23,7 @@ ONE, ENDS = np.array([1]), np.array([0.0, 1])
         Bars("bars", ODD, [ODD], [BarSeries(ODD, ONE), BarSeries(ODD, ONE)]),
         HeatMap("matrix", ODD, ODD, ODD, [ODD, "b"], [ODD, "b"], ONE, ONE, ONE),
         IntervalPlot("intervals", ODD, ODD, [ODD], ONE / 2, ENDS[None], [0], (ODD, 0.2)),
-        Plot("plot", ODD, ODD, ODD, [Line(ODD, ENDS, ENDS)], [Markers([0.5], [0.5], label=ODD)]),
+        Plot("plot", ODD, ODD, ODD, [Line(ODD, ENDS, ENDS)], [Markers([0.5], [0.5], name=ODD)]),
     ],
     ids=lambda chart: chart.key,
 )
@@ -53,7 +53,7 @@ def test_a_chart_is_saved_at_the_size_asked_for_with_letters_of_that_size_and_no
     for field, value in ((dialog.across, 12.7), (dialog.down, 5.1), (dialog.letters, 11)):
         field.setValue(value)
     dialog.titled.click()
-    dialog.save.click()
+    dialog.ok.click()
     with pypdfium2.PdfDocument((tmp_path / "chart.pdf").read_bytes()) as pdf:
         assert pdf[0].get_size() == pytest.approx((360, 145), abs=1)
         text = pdf[0].get_textpage()

@@ -44,7 +44,7 @@ def test_a_queue_is_dealt_to_the_people_named(window, exports, settle, qtbot, tm
     assert not dialog.overlap.isVisible()
     qtbot.keyClicks(dialog.names, "A, B")
     qtbot.keyClick(dialog.overlap, Qt.Key.Key_Up)
-    qtbot.mouseClick(dialog.save, Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(dialog.ok, Qt.MouseButton.LeftButton)
     settle()
     sizes = {path.name: openpyxl.load_workbook(path).active.max_row - 1 for path in (tmp_path / "out").iterdir()}
     assert sizes == {"A.xlsx": 3, "B.xlsx": 2}

@@ -104,11 +104,11 @@ def test_an_answer_in_the_guide_sets_the_headline_metric(sample, show, click):
     assert "macro F2" in block(tab, "verdict").text
 
 
-def test_dragging_moves_the_other_marker_the_table_and_the_documents(qtbot, window, screening):
+def test_dragging_moves_the_other_marker_the_table_and_the_documents(qtbot, window, screening, position_of):
     chart = screening.page.views["threshold-roc"].chart
     viewport = chart.canvas.viewport()
-    qtbot.mousePress(viewport, LEFT, pos=chart.position_of(0.5, 0.9).toPoint())
-    qtbot.mouseMove(viewport, target := chart.position_of(0, 0.3).toPoint())
+    qtbot.mousePress(viewport, LEFT, pos=position_of(chart, 0.5, 0.9))
+    qtbot.mouseMove(viewport, target := position_of(chart, 0, 0.3))
     qtbot.mouseRelease(viewport, LEFT, pos=target)
     assert (screening.threshold.text(), two_by_two(screening)) == ("0.85", (3, 0, 7, 14))
     (marker,) = block(screening, "threshold-pr").markers

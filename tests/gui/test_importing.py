@@ -22,6 +22,7 @@ class User:
 
     def opens(self, *files, **options):
         self.dialog = ImportDialog(inputs_of(self.folder, *files, **options), None, self.worker)
+        self.dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)  # it is looked at afterwards
         self.qtbot.addWidget(self.dialog)
         self.dialog.show()
         self.waits()
@@ -53,7 +54,7 @@ class User:
         self.picks(self.dialog.file.preview.choices[column], title)
 
     def accepts(self):
-        self.clicks(self.dialog.open_button)
+        self.clicks(self.dialog.ok)
         assert self.dialog.result() == QDialog.DialogCode.Accepted
         return load(self.dialog.inputs)
 
@@ -88,7 +89,7 @@ def test_it_shows_how_clear_files_were_understood_without_reading_on_the_gui_thr
 
 def test_missing_predictions_are_a_plain_choice(user):
     dialog = user.opens(ANSWERS.removesuffix("d4,finance\n"), corpus=GOLD)
-    assert "joined on id · 3 of 4" in user.reads() and not dialog.open_button.isEnabled()
+    assert "joined on id · 3 of 4" in user.reads() and not dialog.ok.isEnabled()
     user.answers("Leave out")
     assert dialog.joining.missing.currentText() == "Leave out"
     assert "3 documents" in user.reads() and user.accepts().missing == "skip"
@@ -122,7 +123,7 @@ def test_a_role_can_be_taken_away(user):
 def test_naming_the_columns_of_a_matrix(user):
     user.opens(("m.txt", "0.9 0.1\n0.2 0.8\n0.7 0.3\n0.4 0.6\n"), corpus=GOLD)
     user.gives("#2", "finance")
-    assert not user.dialog.open_button.isEnabled()
+    assert not user.dialog.ok.isEnabled()
     user.clicks(user.dialog.file.in_order)
     user.gives("#1", "sport")
     assert scores(user.accepts())["finance"] == [0.1, 0.8, 0.3, 0.6]
@@ -228,7 +229,7 @@ def test_files_change_places_and_come_and_go(user, tmp_path, monkeypatch):
     dialog = user.opens(ANSWERS)
     monkeypatch.setattr(dialog_module, "ask_for_files", lambda parent, title: [write(tmp_path, "news.csv", GOLD)])
     user.clicks(dialog.add)
-    assert dialog.inputs.corpus.path.name == "news.csv" and dialog.open_button.isEnabled()
+    assert dialog.inputs.corpus.path.name == "news.csv" and dialog.ok.isEnabled()
     dialog.files.setCurrentRow(1)
     user.clicks(dialog.file.kind.buttons[0])
     assert dialog.inputs.corpus.path.name == "p.csv"

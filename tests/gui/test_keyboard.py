@@ -38,7 +38,7 @@ def test_escape_cancels_long_work_before_it_closes_anything(sample, qtbot):
     pane.set_open(True)
     pane.table.setFocus()
     sample.state.worker.submit("open", endless, print)
-    qtbot.waitUntil(sample.status.cancel.isVisible)
+    qtbot.waitUntil(sample.status.progress.cancel.isVisible)
     qtbot.keyClick(pane.table, Qt.Key.Key_Escape)
     qtbot.waitUntil(stopped.is_set)
     assert pane.is_open

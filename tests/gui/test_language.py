@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from PySide6.QtCore import QLocale, QSettings, Qt
 from PySide6.QtWidgets import QDialogButtonBox
@@ -5,6 +6,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 from evenpoint_gui.shell import app
 from evenpoint_gui.shell.help import PAGES, page_path
 from evenpoint_gui.shell.menus import Menus
+from topical import topical_texts
 
 
 @pytest.fixture
@@ -61,6 +63,24 @@ def test_the_tab_and_the_model_stay_over_a_switch(session, qtbot):
     settle(qtbot, session.window)
     workspace = session.window.workspace
     assert (workspace.front, workspace.confusion.state.model) == ("confusion", "naive-bayes")
+
+
+def test_the_built_in_model_and_the_splits_are_shown_in_chinese_under_their_own_names(session, qtbot, tmp_path):
+    texts, truth = topical_texts(90)
+    pd.DataFrame({"text": texts, "label": truth, "split": ["train", "train", "test"] * 30}).to_csv(
+        path := tmp_path / "corpus.csv", index=False
+    )
+    session.window.findChild(Menus).languages["zh"].trigger()
+    window, state = session.window, session.window.state
+    window.open_paths([path])
+    qtbot.waitUntil(lambda: bool(state.analysis and state.analysis.results), timeout=60_000)
+    state.change(split="all", by="split")
+    window.show_tab("groups")
+    settle(qtbot, window)
+    assert window.workspace.sidebar.models.item(0).text() == "内置模型"
+    sentence, plot = window.workspace.tabs["groups"].page.blocks[:2]
+    assert "内置模型" in sentence.text and not any(name.isascii() for name in plot.names)
+    assert (list(state.analysis.groups), sorted(state.analysis.group_names)) == (["built-in"], ["test", "train"])
 
 
 def test_qts_own_buttons_follow_the_switch(session):

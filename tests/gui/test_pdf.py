@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pypdfium2
 import pytest
+from PySide6.QtGui import QFont, QRawFont
 
 import evenpoint
 from evenpoint.base.errors import Refusal
@@ -41,12 +42,26 @@ def test_the_report_runs_from_summary_to_inputs_with_true_page_numbers(qapp, tmp
     pages = pages_of(path)
     for words in ("A <b>title</b>", "An author", "Verdict", "Macro F1", "Findings", f"Page 1 of {len(pages)}"):
         assert words in pages[0]
-    contents = dict(line.rsplit(" ", 1) for line in pages[1].splitlines()[1 : 1 + len(report.sections)])
+    listed = pages[0].partition("Contents")[2].splitlines()[1 : 1 + len(report.sections)]
+    contents = dict(line.rsplit(" ", 1) for line in listed)
     assert list(contents) == [section.heading for section in report.sections]
     for title, number in contents.items():
         assert title in pages[int(number) - 1].splitlines()
     assert "<i>one" in "".join(pages)
     assert evenpoint.__version__ in pages[-1]
+
+
+@pytest.mark.parametrize("classes", [8, 14, 20])
+def test_no_page_is_left_half_empty_before_a_matrix(qapp, classes):
+    document = PdfReport(report_on([f"class number {number}" for number in range(classes)], None))
+    filled = [page[-1][0] + page[-1][1].height for page in document.pages[:-1]]
+    assert min(filled) > 0.55 * document.size.height()
+
+
+def test_english_takes_no_quotation_marks_from_a_chinese_font(qapp, monkeypatch):
+    monkeypatch.setattr(theme, "_LATIN", ("Not installed", theme.BUNDLED_CHINESE))
+    has = QRawFont.fromFont(QFont(theme._latin_family.__wrapped__())).supportsCharacter
+    assert (has(ord("“")), has(ord("…")), has(ord("中"))) == (True, True, False)
 
 
 def test_charts_are_vectors_and_chinese_is_selectable(qapp, tmp_path):

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from evenpoint.analysis import selections
 from evenpoint.data.finding import Selection
-from evenpoint_gui.review import recovery
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 CORPUS = """id,text,label,batch,remark
@@ -24,8 +23,8 @@ def wait(settle):
 
 
 @pytest.fixture
-def opened(window, wait, tmp_path, monkeypatch):
-    monkeypatch.setattr(recovery, "choose", lambda *_args, **_options: "keep")  # on closing
+def opened(window, wait, tmp_path, answer_questions):
+    answer_questions(lambda *_args, **_options: "keep")  # on closing
 
     def open_files(*contents):
         paths = [tmp_path / f"{name}.csv" for name in ("corpus", "svm")[: len(contents)]]

@@ -40,7 +40,7 @@ def files(tmp_path):
 
 
 @pytest.fixture(autouse=True)
-def user(monkeypatch):
+def user(monkeypatch, answer_questions):
     """Answers the modal questions: set `.answers` and `.path`, and read `.asked`."""
 
     class User:
@@ -52,7 +52,7 @@ def user(monkeypatch):
         return user.answers.pop(0) if user.answers else "keep" if "keep" in options else list(options)[-1]
 
     user = User()
-    monkeypatch.setattr(recovery, "choose", choose)
+    answer_questions(choose)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_args: (str(user.path or ""), ""))
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_args: ([str(user.path)], ""))
     return user
@@ -287,7 +287,7 @@ def test_a_damaged_file_leaves_the_open_work(reviewing, press, tmp_path):
 def test_a_workbook_round_trip_shows_conflicts(reviewing, press, wait, user, tmp_path):
     user.path = tmp_path / "helper.xlsx"
     reviewing.controls.exports.queue()
-    reviewing.findChild(DealDialog).save.click()
+    reviewing.findChild(DealDialog).ok.click()
     wait()
     assert "was written" in messages(reviewing)
     workbook = openpyxl.load_workbook(user.path)

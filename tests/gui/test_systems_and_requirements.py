@@ -41,10 +41,6 @@ def dialog_of(window):
     return next(each for each in window.findChildren(QDialog) if each.isVisible())
 
 
-def ok(dialog):
-    return dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok)
-
-
 def text_of(window, key):
     return window.workspace.tabs["compare"].page._shown[key].text
 
@@ -60,7 +56,7 @@ def test_runs_are_listed_under_their_system_and_can_be_renamed_and_moved(seeds, 
         models.setCurrentRow(row)
         action.trigger()
         dialog_of(seeds).setTextValue(answer)
-        click(ok(dialog_of(seeds)))
+        click(dialog_of(seeds).findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok))
     systems = seeds.state.analysis.comparison.systems
     assert {each.name: len(each.runs) for each in systems} == {"BERT": 2, "good_seed2": 1, "poor": 3}
     assert systems[0].members[0].name == "first"
@@ -74,15 +70,15 @@ def test_requirements_are_stated_judged_and_removed(seeds, qtbot, click):
     click(tab.requirements)
     dialog = dialog_of(seeds)
     qtbot.keyClicks(dialog.rows[0].limit, "80")
-    click(ok(dialog))
+    click(dialog.ok)
     assert "end in %" in dialog.problem.text()
     qtbot.keyClicks(dialog.rows[0].limit, "%")
-    click(ok(dialog))
+    click(dialog.ok)
     assert text_of(seeds, "acceptance") == "Fail: poor misses a requirement. Pass: good meets every requirement."
     click(tab.requirements)
     assert dialog_of(seeds).rows[0].rule == "macro_f1>=0.8"
     click(dialog_of(seeds).rows[0].remove)
-    click(ok(dialog_of(seeds)))
+    click(dialog_of(seeds).ok)
     assert "acceptance" not in tab.page.views
 
 
@@ -96,7 +92,7 @@ def test_classes_are_put_on_a_scale(seeds, click):
     click(dialog.classes.down)
     click(dialog.classes.down)
     dialog.scale.click()
-    click(ok(dialog))
+    click(dialog.ok)
     assert seeds.state.analysis.evaluation.classes == tuple(WORDS)
     assert "low < mid < high" in seeds.workspace.sidebar.facts.text()
     assert text_of(seeds, "verdict") == "good is best on quadratic kappa and beats poor."

@@ -57,8 +57,8 @@ def test_a_large_corpus_gives_the_words_behind_its_errors_once_asked(open_table,
     texts, truth = topical_texts(300)
     texts[:40] = [f"{text[:-5]} waco" for text in texts[:40]]
     open_table(text=texts, label=NAMES[truth], prediction=NAMES[(truth + (np.arange(300) < 40)) % 3])
-    assert "not searched" in views("confusion", ConfusionTab)["pairs"].table.block.note
-    views("dataset", DatasetTab)
+    assert views("confusion", ConfusionTab)["pairs"].table.block.columns[-1].title == "Count"
+    assert "not searched" in views("dataset", DatasetTab)["audit"].text()
     box = window.findChild(DatasetTab).explain
     qtbot.mouseClick(box, Qt.MouseButton.LeftButton, pos=box.rect().center())
     page = views("confusion", ConfusionTab)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pypdfium2
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QListView, QMessageBox, QPushButton
 
@@ -22,6 +22,10 @@ from evenpoint_gui.widgets import theme
 LEFT = Qt.MouseButton.LeftButton
 # Asymmetric on purpose: gold a is taken for b three times, and b for a never.
 ROWS = [("a", "a", 0.9), ("a", "b", 0.4), ("a", "b", 0.3), ("a", "b", 0.2), ("b", "b", 0.35), ("b", "b", 0.1)]
+
+
+def cell_rect(matrix, row, column):
+    return matrix._layout(QRectF(matrix.rect())).cell(row, column)
 
 
 @pytest.fixture
@@ -114,7 +118,7 @@ def test_the_matrix_is_drawn_the_way_its_axes_say_and_a_cell_lists_its_documents
     tab = go_to("confusion")
     click(tab.gold_in_rows.buttons[not gold_in_rows])
     chart = tab.page.views["matrix"].chart
-    full, empty = (chart.cell_rect(*at) for at in [(0, 1), (1, 0)][:: 1 if gold_in_rows else -1])
+    full, empty = (cell_rect(chart, *at) for at in [(0, 1), (1, 0)][:: 1 if gold_in_rows else -1])
     picture = chart.grab().toImage()
     shades = [picture.pixelColor((each.topLeft() + QPointF(8, 8)).toPoint()) for each in (full, empty)]
     assert shades[0].name() == theme.LIGHT.bad
@@ -185,17 +189,17 @@ def test_documents_copy_like_any_table(window, drop, files, click, settle, entry
     assert first_row in QGuiApplication.clipboard().text()
 
 
-def test_hovering_over_a_curve_gives_the_threshold_and_counts(window, drop, files, go_to, click):
+def test_hovering_over_a_curve_gives_the_threshold_and_counts(window, drop, files, go_to, click, position_of):
     drop(*files)
     tab = go_to("curves")
     roc = tab.page.views["roc"].chart
-    said = roc.hover(roc.position_of(0, 0.5))
+    said = roc.hover(QPointF(position_of(roc, 0, 0.5)))
     assert "Score ≥ 0.4" in said
     assert "TP 2 · FP 0 · FN 2 · TN 2" in said
     click(tab.eleven, QPoint(8, tab.eleven.height() // 2))
     markers = tab.page.views["pr"].chart.block.markers
     assert 11 in [len(each.x) for each in markers]
-    assert "BEP 0.750" in [each.label for each in markers]
+    assert ([0.75], [0.75]) in [(list(each.x), list(each.y)) for each in markers]  # the break-even point
 
 
 def test_unticking_a_model_hides_it_and_the_others_keep_their_colours(sample, go_to, qtbot, settle):
@@ -250,8 +254,8 @@ def test_cancel_stops_the_work_and_calls_nothing_back(window, qtbot, click):
             stopped.set()
 
     window.state.worker.submit("open", endless, results.append)
-    qtbot.waitUntil(window.status.cancel.isVisible)
-    click(window.status.cancel)
+    qtbot.waitUntil(window.status.progress.cancel.isVisible)
+    click(window.status.progress.cancel)
     assert stopped.wait(10)
     assert results == []
 
@@ -269,13 +273,13 @@ def test_export_with_a_preview(window, drop, files, click, qtbot, monkeypatch, t
     drop(*files)
     click(window.workspace.sidebar.export)
     dialog = window.findChild(ExportDialog)
-    assert len(dialog.pages.document.pages) > 2
+    assert dialog.pages.count() > 2
     dialog.title.setText("评测报告")
     dialog.parts["dataset"].click()
     qtbot.keyClicks(dialog.kind, {"pdf": "P", "xlsx": "E", "csv": "F"}[kind])
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), ""))
     with qtbot.waitSignal(dialog.saved, timeout=30_000):
-        click(dialog.save)
+        click(dialog.ok)
     if kind == "pdf":
         with pypdfium2.PdfDocument(tmp_path / "out.pdf") as pdf:
             words = "".join(page.get_textpage().get_text_range() for page in pdf)
@@ -294,7 +298,7 @@ def test_every_chart_copies_and_saves(sample, go_to, monkeypatch, tmp_path, suff
         copy, save = go_to(key).page.views[view].actions()
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, view=view: (str(tmp_path / (view + suffix)), ""))
         save.trigger()
-        go_to(key).page.views[view].findChild(ChartDialog).save.click()
+        go_to(key).page.views[view].findChild(ChartDialog).ok.click()
         assert (tmp_path / (view + suffix)).read_bytes().startswith(start)
     copy.trigger()
     assert QGuiApplication.clipboard().image().width() > 1000
@@ -312,12 +316,12 @@ def test_the_dark_theme_redraws_the_charts(sample, go_to):
 
 def test_documents_name_their_model_and_do_not_outlast_a_cancelled_request(sample, go_to, click):
     chart, pane = go_to("confusion").page.views["matrix"].chart, sample.workspace.documents
-    click(chart, chart.cell_rect(0, 0).center().toPoint())
+    click(chart, cell_rect(chart, 0, 0).center().toPoint())
     sample.state.focus(model="naive-bayes")
     go_to("confusion")
     assert pane.table.model().headerData(2, Qt.Orientation.Horizontal) == "By svm"
     sample.state.select(None)
-    sample.status.cancel.click()
+    sample.status.progress.cancel.click()
     assert (pane.rows.rowCount(), pane.count.text()) == (0, "")
 
 
@@ -367,6 +371,6 @@ def test_saved_work_whose_files_now_raise_a_question_opens_once_it_is_answered(w
     settle()
     dialog = window.findChild(ImportDialog)
     click(dialog.answers[0])
-    click(dialog.open_button)
+    click(dialog.ok)
     assert (len(window.state.original.corpus), len(window.state.analysis.results)) == (7, 1)
     assert window.state.settings.beta == 2

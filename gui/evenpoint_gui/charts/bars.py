@@ -37,9 +37,8 @@ class BarsView(ChartView[Bars]):
         paint_legend(painter, self.theme, rect, self._legend)
         width = rect.width() / self._columns
         for column in range(self._columns):
-            self._draw_column(
-                painter, QRectF(rect.left() + column * width, rect.top(), width, rect.height()), column * self._rows
-            )
+            place = QRectF(rect.left() + column * width, rect.top(), width, rect.height())
+            self._draw_column(painter, place, column * self._rows)
 
     def _draw_column(self, painter: QPainter, rect: QRectF, first: int) -> None:
         block, theme, stacks = self.block, self.theme, self._stacks
@@ -77,7 +76,7 @@ class BarsView(ChartView[Bars]):
         return "\n".join([block.names[index], *lines]), documents or None
 
     def _layout(self, rect: QRectF) -> tuple[QRectF, float]:
-        names = min(self._name_width, rect.width() * 0.42) + 10
+        names = min(self._name_width, rect.width() * 0.5) + 10
         area = rect.adjusted(names, legend_height(self.theme, self._legend, rect.width()) + 4, -self._value_width, 0)
         pitch = min(area.height() / max(self._rows, 1), 34)
         area.setHeight(pitch * self._rows)

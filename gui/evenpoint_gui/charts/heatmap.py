@@ -40,9 +40,6 @@ class HeatMapView(HeatMapDrawing):
         top = view.top() + (view.height() - height) * around.y()
         self._move_to(QRect(round(left), round(top), width, height))
 
-    def cell_rect(self, row: int, column: int) -> QRectF:
-        return self._layout(QRectF(self.rect())).cell(row - self.view.top(), column - self.view.left())
-
     def at(self, point: QPointF) -> tuple[str, Selection | None]:
         if (cell := self._cell_at(point)) is None:
             return "", None

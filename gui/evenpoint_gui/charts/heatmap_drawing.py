@@ -1,6 +1,8 @@
 """A matrix that reads at 2 classes and at 20,000: names, figures and totals appear as there is room for them."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +15,7 @@ from evenpoint.report.blocks import HeatMap
 from evenpoint.report.geometry import SHADES, Shading, raster
 from evenpoint.report.numbers import shown
 from evenpoint_gui.charts.base import ChartView
-from evenpoint_gui.widgets.painting import CENTRE, LEFT, RIGHT, rule, widest, write
+from evenpoint_gui.widgets.painting import CENTRE, LEFT, RIGHT, longest, rule, widest, write
 from evenpoint_gui.widgets.theme import mixed
 
 TITLE_ROOM, KEY_ROOM, TOTALS_ROOM = 18, 22, 18
@@ -57,7 +59,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
         if block is not self.block and not np.array_equal(block.rows, self.block.rows):
             self._chosen = None
         self._shading = Shading.of(block)
-        self._row_width = widest(self.theme, block.row_names, self.text_size)
+        self._longest = longest(block.row_names)
         self._column_width = widest(self.theme, block.column_names, self.text_size)
         super().show_block(block)
 
@@ -83,8 +85,14 @@ class HeatMapDrawing(ChartView[HeatMap]):
         block, rows, columns = self.block, max(self.view.height(), 1), max(self.view.width(), 1)
         totals = 0 if block.row_totals is None else 14 + 7 * max(len(shown(block.row_totals.max(), "count")), 4)
         below = KEY_ROOM + TOTALS_ROOM * (block.column_totals is not None)
-        shrunk = self._size((rect.height() - below - 60) / rows) / self.text_size
-        names = min(self._row_width * shrunk, rect.width() * (0.27 if columns < 50 else 0.19)) + 8
+        shrunk = self._size((rect.height() - below - 2 * TITLE_ROOM) / rows) / self.text_size
+        names = (
+            min(
+                widest(self.theme, self._longest, round(shrunk * self.text_size)),
+                rect.width() * (0.27 if columns < 50 else 0.19),
+            )
+            + 8
+        )
         slanted = self._column_width * shrunk * 0.72 + 14
         across = rect.width() - TITLE_ROOM - names - totals
         if self._column_width + 6 <= min(across / columns, self._largest_cell) or columns <= 3:
@@ -114,10 +122,8 @@ class HeatMapDrawing(ChartView[HeatMap]):
             seen = np.flatnonzero(
                 (rows >= view.top()) & (rows <= view.bottom()) & (columns >= view.left()) & (columns <= view.right())
             )
-            rows = rows[seen] - view.top()
-            columns = columns[seen] - view.left()
-            shade = shade[seen]
-            values = values[seen]
+            rows, columns = rows[seen] - view.top(), columns[seen] - view.left()
+            shade, values = shade[seen], values[seen]
         if len(shade) > (20_000 if self.theme.paper else 900) or min(layout.cell_width, layout.cell_height) < 2:
             pixels = int(layout.area.height() / 2) or 1, int(layout.area.width() / 2) or 1
             pixmap = raster(rows, columns, shade, (view.height(), view.width()), pixels)
@@ -126,8 +132,8 @@ class HeatMapDrawing(ChartView[HeatMap]):
             image.setColorTable([colour.rgb() for colour in self._colours])
             painter.drawImage(layout.area, image.convertToFormat(QImage.Format.Format_RGB32))
             return
-        longest = len(self._figure(max(self._shading.largest)))
-        size = min(int(layout.cell_height * 0.72), int((layout.cell_width - 2) / (0.56 * longest)), self.text_size + 3)
+        digits = len(self._figure(max(self._shading.largest)))
+        size = min(int(layout.cell_height * 0.72), int((layout.cell_width - 2) / (0.56 * digits)), self.text_size + 3)
         for row, column, tone, value in zip(
             rows.tolist(), columns.tolist(), shade.tolist(), values.tolist(), strict=True
         ):
@@ -166,7 +172,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
         digits = 0.6 * size * len(str(self._whole.height())) + 6 if layout.heads == "numbered" else 0
         for row in _spaced(self.view.top(), self.view.height(), layout.cell_height, size + 1):
             line = layout.cell(row - self.view.top(), 0)
-            name = QRectF(area.left() - layout.names, line.top(), layout.names - 6, line.height())
+            name = QRectF(area.left() - layout.names + 4, line.top(), layout.names - 10, line.height())
             write(painter, theme, name.adjusted(0, 0, -digits, 0), block.row_names[row], RIGHT, size)
             if digits:
                 write(painter, theme, name, str(row + 1), RIGHT, size, "muted")
@@ -176,12 +182,11 @@ class HeatMapDrawing(ChartView[HeatMap]):
         if block.row_totals is not None and layout.heads != "slanted":
             write(painter, theme, QRectF(area.right() + 6, area.top() - 20, 60, 20), _("Total"), LEFT, size, "muted")
         title = QPointF(area.left() - layout.names - TITLE_ROOM / 2, area.center().y())
-        self._turned(painter, title, -90, block.row_title, 300, CENTRE, self.text_size, "muted", bold=True)
+        with _turned(painter, title, -90):
+            write(painter, theme, QRectF(-150, -8, 300, 16), block.row_title, CENTRE, self.text_size, "muted", True)
 
     def _draw_columns(self, painter: QPainter, layout: _Layout) -> None:
-        block = self.block
-        theme = self.theme
-        area = layout.area
+        block, theme, area = self.block, self.theme, layout.area
         size = self._size(min(layout.cell_width, layout.cell_height))
         for column in _spaced(self.view.left(), self.view.width(), layout.cell_width, size):
             cell, name = layout.cell(0, column - self.view.left()), block.column_names[column]
@@ -190,11 +195,13 @@ class HeatMapDrawing(ChartView[HeatMap]):
             if layout.heads == "level":
                 write(painter, theme, head.adjusted(2, 0, -2, 0), name, CENTRE, self.text_size)
             elif layout.heads == "slanted":
-                self._turned(painter, foot, -45, name, layout.heads_room * 1.4, LEFT, size, "text")
+                with _turned(painter, foot, -45):
+                    write(painter, theme, QRectF(0, -8, layout.heads_room * 1.4, 16), name, LEFT, size)
             elif layout.cell_width > 0.6 * size * len(str(column + 1)) + 3 and layout.heads_room == 20:
                 write(painter, theme, head, str(column + 1), CENTRE, size, "muted")
             else:
-                self._turned(painter, foot, -90, str(column + 1), 60, LEFT, size, "muted")
+                with _turned(painter, foot, -90):
+                    write(painter, theme, QRectF(0, -8, 60, 16), str(column + 1), LEFT, size, "muted")
         title = QRectF(area.center().x() - 150, area.top() - layout.heads_room - TITLE_ROOM, 300, TITLE_ROOM)
         write(painter, theme, title, block.column_title, CENTRE, self.text_size, "muted", bold=True)
         if block.column_totals is not None:
@@ -218,7 +225,8 @@ class HeatMapDrawing(ChartView[HeatMap]):
                 place = QRectF(middle - 50, area.bottom(), 100, TOTALS_ROOM)
                 write(painter, self.theme, place, shown(total, "count"), CENTRE, size, "muted")
             else:
-                self._turned(painter, QPointF(middle, area.bottom() + 3), 90, str(total), 60, LEFT, size, "muted")
+                with _turned(painter, QPointF(middle, area.bottom() + 3), 90):
+                    write(painter, self.theme, QRectF(0, -8, 60, 16), str(total), LEFT, size, "muted")
 
     def _draw_key(self, painter: QPainter, layout: _Layout) -> None:
         block, size = self.block, self.text_size - 1
@@ -235,32 +243,14 @@ class HeatMapDrawing(ChartView[HeatMap]):
         write(painter, self.theme, QRectF(left - 126, top, 120, 12), low, RIGHT, size, "muted")
         write(painter, self.theme, QRectF(left + 6 * len(tones) + 6, top, 120, 12), high, LEFT, size, "muted")
 
-    def _turned(
-        self,
-        painter: QPainter,
-        at: QPointF,
-        angle: int,
-        text: str,
-        room: float,
-        align: Qt.AlignmentFlag,
-        size: int,
-        colour: str,
-        bold: bool = False,
-    ) -> None:
-        painter.save()
-        painter.translate(at)
-        painter.rotate(angle)
-        write(
-            painter,
-            self.theme,
-            QRectF(-room / 2 if align == CENTRE else 0, -8, room, 16),
-            text,
-            align,
-            size,
-            colour,
-            bold,
-        )
-        painter.restore()
+
+@contextmanager
+def _turned(painter: QPainter, origin: QPointF, angle: int) -> Iterator[None]:
+    painter.save()
+    painter.translate(origin)
+    painter.rotate(angle)
+    yield
+    painter.restore()
 
 
 def _spaced(first: int, count: int, pitch: float, needed: float) -> range:

@@ -31,7 +31,7 @@ class OverlapView(ChartView[Overlap]):
         painter.setBrush(theme.colour("window"))
         painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
         for circle, colour, style in (
-            (gold, "warm", Qt.PenStyle.SolidLine),
+            (gold, "good", Qt.PenStyle.SolidLine),
             (predicted, "accent", Qt.PenStyle.DashLine),
         ):
             painter.setPen(QPen(theme.colour(colour), 1.5, style))
@@ -39,22 +39,15 @@ class OverlapView(ChartView[Overlap]):
             painter.drawPath(circle)
 
         top = QRectF(rect.left() + 10, rect.top() + 3, rect.width() - 20, LINE)
-        write(painter, theme, top, _("Gold {count:,}").format(count=block.tp + block.fn), LEFT, size, "warm", True)
+        write(painter, theme, top, _("Gold {count:,}").format(count=block.tp + block.fn), LEFT, size, "good", True)
         write(
             painter, theme, top, _("Predicted {count:,}").format(count=block.tp + block.fp), RIGHT, size, "accent", True
         )
         names = {"tp": "a · TP", "fp": "b · FP", "fn": "c · FN"}
         for part, place in self._label_places(rect).items():
-            write(
-                painter,
-                theme,
-                place.translated(0, -8),
-                shown(getattr(block, part), "count"),
-                CENTRE,
-                size + 1,
-                bold=True,
-            )
-            write(painter, theme, place.translated(0, 8), names[part], CENTRE, size - 1, "muted")
+            count = shown(getattr(block, part), "count")
+            write(painter, theme, place.translated(0, -8), count, CENTRE, size + 1, bold=True)
+            write(painter, theme, place.translated(0, 8), names[part], CENTRE, size - 1)
         bottom = top.translated(0, rect.height() - LINE - 5)
         write(painter, theme, bottom, f"d · TN {shown(block.tn, 'count')}", RIGHT, size - 1, "muted")
 

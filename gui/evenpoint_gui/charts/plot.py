@@ -59,10 +59,11 @@ class PlotView(ChartView[Plot]):
             axis.enableAutoSIPrefix(False)
             axis.label.setFont(theme.font(self.text_size))
             axis.setCacheMode(self._cache_mode)
+            axis.setZValue(-200)  # its grid lies under the curves
         self._plot.getAxis("left").setWidth(42 if theme.paper else 50)
         self._plot.getAxis("bottom").setHeight(32 if theme.paper else 38)
         self._curves: list[tuple[Line, pg.PlotCurveItem]] = []
-        self._markers: list[tuple[Markers, list[QGraphicsItem]]] = []
+        self._markers: list[tuple[Markers, pg.ScatterPlotItem]] = []
         self._rule = pg.InfiniteLine(pen=pg.mkPen(theme.colour("text"), width=1.2))
         self._rule.setZValue(4)
         self._plot.addItem(self._rule, ignoreBounds=True)
@@ -128,10 +129,6 @@ class PlotView(ChartView[Plot]):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_canvas()
-
-    def position_of(self, x: float, y: float) -> QPointF:
-        """On the canvas."""
-        return QPointF(self.canvas.mapFromScene(self._box.mapViewToScene(QPointF(x, y))))
 
     def hover(self, position: QPointF | None) -> str:
         """Ring the nearest point, and say what it is."""
@@ -207,45 +204,24 @@ class PlotView(ChartView[Plot]):
     def _show_markers(self, block: Plot) -> None:
         """Markers that only moved keep their items, so that dragging stays smooth."""
         wanted = [markers for markers in block.markers if len(markers.x)]
-        if list(map(_look, wanted)) != [_look(markers) for markers, _items in self._markers]:
-            for item in (item for _markers, items in self._markers for item in items):
+        if list(map(_look, wanted)) != [_look(markers) for markers, _item in self._markers]:
+            for _markers, item in self._markers:
                 self._plot.removeItem(item)
-            self._markers = [(markers, self._items(markers)) for markers in wanted]
-            for item in (item for _markers, items in self._markers for item in items):
-                item.setZValue(5)
-                self._plot.addItem(item, ignoreBounds=True)
-        for markers, (first, items) in zip(wanted, self._markers, strict=True):
-            if markers.draggable and not markers.label:
-                items[0].setPos(markers.x[0] - first.x[0], markers.y[0] - first.y[0])
+            self._markers = [(markers, self._new_markers(markers)) for markers in wanted]
+        for markers, (first, item) in zip(wanted, self._markers, strict=True):
+            if markers.draggable:
+                item.setPos(markers.x[0] - first.x[0], markers.y[0] - first.y[0])
         self._rule.setVisible(block.rule is not None and bool(np.isfinite(block.rule)))
         self._rule.setValue(block.rule if self._rule.isVisible() else 0)
 
-    def _items(self, markers: Markers) -> list[QGraphicsItem]:
-        theme, items = self.theme, []
-        x, y = np.asarray(markers.x, dtype=float), np.asarray(markers.y, dtype=float)
-        if markers.shape != "none":
-            size = 15 if markers.draggable else 7 if len(x) > 1 else 9 if theme.paper else 11
-            outline, symbol = pg.mkPen(theme.colour("card"), width=1.2), _SYMBOLS[markers.shape]
-            items.append(
-                pg.ScatterPlotItem(x, y, size=size, symbol=symbol, brush=theme.colour(markers.colour), pen=outline)
-            )
-        if markers.label and np.isfinite([x[0], y[0]]).all():
-            at, guide = markers.label_at or (x[0], y[0]), markers.colour == "muted"
-            # Beside a point, towards the middle of the plot, so that it is never cut off.
-            anchor = (1.08 if x[0] > 0.3 else -0.08, -0.15 if y[0] > 0.2 else 1.15)
-            anchor = (0.5, 0.5) if markers.shape == "none" or markers.label_at else anchor
-            behind = None if markers.shape == "none" else theme.colour("card", 1 if markers.label_at else 0.8)
-            ink = theme.colour("muted" if guide else "text")
-            text = pg.TextItem(one_line(markers.label), ink, anchor=anchor, fill=behind)
-            text.textItem.document().setDocumentMargin(2)
-            text.setFont(theme.font(self.text_size - guide, bold=not guide))
-            text.setPos(*at)
-            if markers.label_at:
-                items.insert(
-                    0, pg.PlotCurveItem([x[0], at[0]], [y[0], at[1]], pen=theme.colour("text"), antialias=True)
-                )
-            items.append(text)
-        return items
+    def _new_markers(self, markers: Markers) -> pg.ScatterPlotItem:
+        theme, x, y = self.theme, np.asarray(markers.x, dtype=float), np.asarray(markers.y, dtype=float)
+        size = 15 if markers.draggable else 7 if len(x) > 1 else 9 if theme.paper else 11
+        outline, symbol = pg.mkPen(theme.colour("card"), width=1.2), _SYMBOLS[markers.shape]
+        item = pg.ScatterPlotItem(x, y, size=size, symbol=symbol, brush=theme.colour(markers.colour), pen=outline)
+        item.setZValue(5)
+        self._plot.addItem(item, ignoreBounds=True)
+        return item
 
     def _place_canvas(self) -> None:
         legend = _legend_room(self.block, self.theme, self.width())
@@ -294,9 +270,9 @@ class _Canvas(pg.PlotWidget):
 
 def _look(markers: Markers) -> object:
     """All that needs new items when it changes."""
-    moves = markers.draggable and not markers.label and np.isfinite(np.r_[markers.x, markers.y]).all()
+    moves = markers.draggable and np.isfinite(np.r_[markers.x, markers.y]).all()
     place = None if moves else (tuple(markers.x), tuple(markers.y))
-    return markers.colour, markers.shape, markers.label, markers.label_at, place
+    return markers.colour, markers.shape, place
 
 
 def _drawn_alike(one: Line, other: Line) -> bool:
@@ -305,10 +281,7 @@ def _drawn_alike(one: Line, other: Line) -> bool:
 
 
 def plot_height(plot: Plot, theme: Theme, width: float) -> float:
-    axes = min(max(width * 0.62, 190), 260 if theme.paper else 270)
-    if plot.tall and not theme.paper:
-        axes = min(width * 0.8, 440)
-    return axes + _legend_room(plot, theme, width)
+    return min(max(width * 0.62, 190), 260 if theme.paper else 270) + _legend_room(plot, theme, width)
 
 
 def _legend_room(plot: Plot, theme: Theme, width: float) -> float:

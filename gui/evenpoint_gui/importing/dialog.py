@@ -5,15 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QDialog,
-    QFrame,
-    QLineEdit,
-    QListWidgetItem,
-    QProgressBar,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QProgressBar, QPushButton, QWidget
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, ngettext
@@ -33,21 +25,12 @@ from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.importing.file_pane import FilePane
 from evenpoint_gui.importing.join_pane import JoinPane
 from evenpoint_gui.session.worker import Worker
-from evenpoint_gui.widgets.controls import (
-    STRETCH,
-    ElidedLabel,
-    button,
-    column,
-    label,
-    name_list,
-    row,
-    set_properties,
-    tooltip,
-)
-from evenpoint_gui.widgets.dialogs import ask_for_files
+from evenpoint_gui.widgets.controls import ElidedLabel, button, label, name_list, set_look, tooltip
+from evenpoint_gui.widgets.dialogs import Dialog, ask_for_files
+from evenpoint_gui.widgets.layouts import STRETCH, column, empty_layout, frame, row
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     """Shows how the files are read and asks what is unclear. When it is accepted, `inputs` load without a question."""
 
     def __init__(
@@ -58,38 +41,29 @@ class ImportDialog(QDialog):
         parent: QWidget | None = None,
         read: ReadFiles | None = None,
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(_("How the files are read"))
+        super().__init__(parent, _("How the files are read"))
         self.inputs, self._worker, self._read = inputs, worker, read or ReadFiles()
         self._found = Inspection({}, refusal)
         self.cause, self.hint = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.cause.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.answers: list[QPushButton] = []
         self._answer_row = row()
-        self._banner = set_properties(QFrame(), objectName="card")
         words = column(self.cause, self.hint, spacing=2)
-        self._banner.setLayout(banner := row(words, self._answer_row, spacing=16, margins=(14, 10, 14, 10)))
-        banner.setStretch(0, 1)
+        self._banner = frame(row(words, self._answer_row, spacing=16, margins=(14, 10, 14, 10), grows=words), "card")
 
         self.files = name_list(_("Files"))
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = button(_("Add files…"), self._add, "link")
         self.remove = button(_("Remove"), lambda: self._change(without_file(self.inputs, self._file.path)), "link")
-        listing = set_properties(QFrame(), objectName="card")
+        listing = frame(column(self.files, row(self.add, STRETCH, self.remove), margins=(6, 6, 6, 6)), "card")
         listing.setFixedWidth(220)
-        listing.setLayout(column(self.files, row(self.add, STRETCH, self.remove), margins=(6, 6, 6, 6)))
         self.file, self.joining = FilePane(worker), JoinPane()
         self.joining.setFixedWidth(236)
         self.status, self._bar = ElidedLabel("muted"), QProgressBar(maximum=0, textVisible=False)
         self._bar.setFixedWidth(120)
-        self.open_button = button(_("Open"), self.accept, "primary")
-        self.open_button.setDefault(True)
-        footer = row(self.status, self._bar, button(_("Cancel"), self.reject), self.open_button)
-        footer.setStretch(0, 1)
-        body = row(listing, self.file, self.joining, spacing=16)
-        body.setStretch(1, 1)
-        self.setLayout(whole := column(self._banner, body, footer, spacing=14, margins=(16, 16, 16, 14)))
-        whole.setStretch(1, 1)
+        footer = row(self.status, self._bar, self.make_buttons(_("Open")), grows=self.status)
+        body = row(listing, self.file, self.joining, spacing=16, grows=self.file)
+        self.arrange(self._banner, body, footer, grows=body)
         self.resize((self.screen().availableSize() - QSize(40, 70)).boundedTo(QSize(1200, 660)))
 
         self.files.currentRowChanged.connect(self._show_file)
@@ -122,7 +96,7 @@ class ImportDialog(QDialog):
         if moved:
             self._list_files(chosen)
         self._bar.show()
-        self.open_button.setEnabled(False)
+        self.ok.setEnabled(False)
         self._worker.submit(
             "import",
             partial(inspect, inputs, self._read),
@@ -141,7 +115,7 @@ class ImportDialog(QDialog):
         is_new = not self._found.files or found.question != self._found.question
         self._found = found
         self._bar.hide()
-        self.open_button.setEnabled(found.refusal is None)
+        self.ok.setEnabled(found.refusal is None)
         self._show_banner()
         self._list_files(((is_new and found.file_asked_about(self.inputs)) or self._file).path)
         self.joining.show_choices(self.inputs, found)
@@ -151,11 +125,8 @@ class ImportDialog(QDialog):
         self.cause.setText(found.headline)
         self.hint.setText(hint_for(found.question) or found.summary)
         self.hint.setVisible(bool(self.hint.text()))
-        self._banner.setProperty("emphasised", found.refusal is not None)
-        self._banner.style().polish(self._banner)
-        for old in self.answers:
-            old.hide()
-            old.deleteLater()
+        set_look(self._banner, "emphasised", found.refusal is not None)
+        empty_layout(self._answer_row)
         elided, middle = self.fontMetrics().elidedText, Qt.TextElideMode.ElideMiddle
         self.answers = [
             button(elided(title, middle, 190).replace("&", "&&"), partial(self._change, inputs))
@@ -195,11 +166,8 @@ def _joined(view: FileView) -> str:
 
 
 def _entry(file: InputFile, is_corpus: bool, view: FileView | None) -> QWidget:
-    name, state = ElidedLabel("title"), ElidedLabel("aside")
-    name.setText(file.path.name)
-    state.setText("…" if view is None else _joined(view) or _("Not read"))
-    entry = QWidget()
-    entry.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     kind = label(_("CORPUS") if is_corpus else _("PREDICTIONS"), "caption")
-    entry.setLayout(column(kind, name, state, spacing=1, margins=(4, 1, 4, 1)))
+    state = ElidedLabel("aside", "…" if view is None else _joined(view) or _("Not read"))
+    entry = frame(column(kind, ElidedLabel("title", file.path.name), state, spacing=1, margins=(4, 1, 4, 1)))
+    entry.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     return entry

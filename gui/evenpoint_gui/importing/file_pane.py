@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
@@ -13,11 +13,12 @@ from evenpoint.joining.inspection import FileView, Inspection, with_column_class
 from evenpoint.readers.columns.label_column import SEPARATORS
 from evenpoint.readers.formats.class_list import class_names_in
 from evenpoint.readers.io.encoding import ENCODINGS, title_of
-from evenpoint_gui.importing.fields import titled
+from evenpoint_gui.importing.join_pane import automatic_option
 from evenpoint_gui.importing.preview import Preview
 from evenpoint_gui.session.worker import Worker
-from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, row, set_properties, tell, tooltip
-from evenpoint_gui.widgets.dialogs import ask_for_files
+from evenpoint_gui.widgets.controls import Choice, Segments, as_named, button, set_properties, title_above, tooltip
+from evenpoint_gui.widgets.dialogs import ask_for_files, tell
+from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 
 WHOLE = "\x1f"  # a separator that no label holds
 
@@ -47,20 +48,18 @@ class FilePane(QWidget):
         self.from_file = button(_("From a file…"), self._choose_class_list, "link")
 
         self._fields: dict[QWidget, QWidget] = {
-            self.encoding: titled(_("Encoding"), self.encoding),
-            self.sheet: titled(_("Sheet"), self.sheet),
-            self.header: titled(_("The first row is"), self.header),
-            self.cell_separator: titled(_("Between cells"), self.cell_separator),
-            self.separator: titled(_("Label separator"), self.separator),
-            self.answer_field: titled(_("Field of the answers"), self.answer_field),
+            self.encoding: title_above(_("Encoding"), self.encoding),
+            self.sheet: title_above(_("Sheet"), self.sheet),
+            self.header: title_above(_("The first row is"), self.header),
+            self.cell_separator: title_above(_("Between cells"), self.cell_separator),
+            self.separator: title_above(_("Label separator"), self.separator),
+            self.answer_field: title_above(_("Field of the answers"), self.answer_field),
         }
-        card = set_properties(QFrame(), objectName="card")
-        card.setLayout(column(self.preview, margins=(4, 4, 4, 4)))
-        names = titled(_("Class names, in order"), self.classes, row(self.classes, self.in_order, self.from_file))
+        card = frame(column(self.preview, margins=(4, 4, 4, 4)), "card")
+        names = title_above(_("Class names, in order"), self.classes, self.in_order, self.from_file)
         fields = list(self._fields.values())
-        options = row(titled(_("This file holds"), self.kind), *fields[:4], STRETCH, spacing=12)
-        labels = row(*fields[4:], names, spacing=12)
-        labels.setStretchFactor(names, 1)
+        options = row(title_above(_("This file holds"), self.kind), *fields[:4], STRETCH, spacing=12)
+        labels = row(*fields[4:], names, spacing=12, grows=names)
         self.setLayout(column(options, card, labels, spacing=10))
 
         self.kind.chosen.connect(self.kind_chosen)
@@ -84,27 +83,18 @@ class FilePane(QWidget):
         source = view.source
         detected = source.encoding if source else None
         encodings = ENCODINGS | {name: title_of(name) for name in [reading.encoding] if name}
-        automatic = (
-            _("{choice} (automatic)").format(choice=title_of(detected))
-            if detected and not reading.encoding
-            else _("Automatic")
-        )
-        self.encoding.set_options([(None, automatic), *encodings.items()])
-        self.encoding.set_value(reading.encoding)
+        automatic = automatic_option(title_of(detected) if detected and not reading.encoding else None)
+        self.encoding.show_options([automatic, *encodings.items()], reading.encoding)
         sheet = source.sheet if source else None
-        self.sheet.set_options([*([] if sheet else [(None, _("Automatic"))]), *((name, name) for name in sheets)])
-        self.sheet.set_value(sheet)
+        self.sheet.show_options([*([] if sheet else [(None, _("Automatic"))]), *as_named(sheets)], sheet)
         self.header.set_value(view.has_header)
         marks = dict.fromkeys([*SEPARATORS, "/", "+", " ", *filter(None, [reading.label_separator])])
         titles = {" ": _("Space"), WHOLE: _("None")}
-        self.separator.set_options(
-            [(None, _("Automatic")), *((mark, titles.get(mark, mark)) for mark in {WHOLE: None} | marks)]
-        )
-        self.separator.set_value(reading.label_separator)
+        separators = [(mark, titles.get(mark, mark)) for mark in {WHOLE: None} | marks]
+        self.separator.show_options([(None, _("Automatic")), *separators], reading.label_separator)
         self.cell_separator.setText(reading.separator or "")
         fields = [*found.choices("answer_field"), *filter(None, [reading.answer_field])]
-        self.answer_field.set_options([(None, _("Automatic")), *((name, name) for name in dict.fromkeys(fields))])
-        self.answer_field.set_value(reading.answer_field)
+        self.answer_field.show_options([(None, _("Automatic")), *as_named(fields)], reading.answer_field)
         for control, shown in (
             (self.cell_separator, view.has_separator or not (source or sheets)),
             (self.answer_field, bool(fields)),

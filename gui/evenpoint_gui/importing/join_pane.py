@@ -13,11 +13,15 @@ from evenpoint.data.splits import split_title
 from evenpoint.joining.inspection import Inspection, with_mapping
 from evenpoint.joining.questions import JOIN_TITLES, MISSING_TITLES
 from evenpoint.report.sections.answers import abridged
-from evenpoint_gui.importing.fields import titled
-from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, label, row, set_properties, tooltip
+from evenpoint_gui.widgets.controls import Choice, ElidedLabel, as_named, label, set_properties, title_above, tooltip
+from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 
 _RULES = {"one": N_("Counts as wrong"), "first": N_("The first counts"), "last": N_("The last counts")}
 _LONGEST_BESIDE = 14  # characters of a label on one line with its drop-down
+
+
+def automatic_option(chosen: str | None) -> tuple[None, str]:
+    return None, _("{choice} (automatic)").format(choice=chosen) if chosen else _("Automatic")
 
 
 class JoinPane(QScrollArea):
@@ -40,43 +44,30 @@ class JoinPane(QScrollArea):
         )
         self.strays: dict[str, Choice] = {}
         self._fields = {
-            self.join: titled(_("Join predictions to documents"), self.join),
-            self.missing: titled(_("Documents without a prediction"), self.missing),
-            self.splits: titled(_("Split"), self.splits),
-            self.positive: titled(_("Positive class"), self.positive),
-            self.by: titled(_("Column of runs or folds"), self.by),
-            self.answers: titled(_("An answer that names several classes"), self.answers),
+            self.join: title_above(_("Join predictions to documents"), self.join),
+            self.missing: title_above(_("Documents without a prediction"), self.missing),
+            self.splits: title_above(_("Split"), self.splits),
+            self.positive: title_above(_("Positive class"), self.positive),
+            self.by: title_above(_("Column of runs or folds"), self.by),
+            self.answers: title_above(_("An answer that names several classes"), self.answers),
         }
         self._lines = column(label(_("Predictions that are no class"), "aside", wrap=True), spacing=5)
-        self._mapping = QWidget()
-        self._mapping.setLayout(self._lines)
-        inside = set_properties(QWidget(), objectName="page")
-        inside.setLayout(
-            column(*self._fields.values(), self.exact, self._mapping, STRETCH, spacing=10, margins=(0, 0, 4, 0))
-        )
-        self.setWidget(inside)
+        self._mapping = frame(self._lines)
+        parts = *self._fields.values(), self.exact, self._mapping, STRETCH
+        self.setWidget(frame(column(*parts, spacing=10, margins=(0, 0, 4, 0)), "page"))
         for option in ("join", "missing", "positive", "splits", "by", "answers"):
             getattr(self, option).chosen.connect(partial(self._change, option))
         self.exact.clicked.connect(lambda ticked: self._change("exact_labels", ticked))
 
     def show_choices(self, inputs: Inputs, found: Inspection) -> None:
         self.inputs = inputs
-        automatic = (
-            _("{choice} (automatic)").format(choice=found.positive)
-            if found.positive and not inputs.positive
-            else _("Automatic")
-        )
-        owners = dict.fromkeys([*(found.choices("positive") or found.two_classes), *filter(None, [inputs.positive])])
+        owners = as_named([*(found.choices("positive") or found.two_classes), *filter(None, [inputs.positive])])
         splits = dict.fromkeys([*((name,) for name in found.splits), *filter(None, [inputs.splits])])
-        groups = dict.fromkeys([*found.free_columns, *filter(None, [inputs.by])])
-        self.positive.set_options([(None, automatic), *((name, name) for name in owners)])
-        self.splits.set_options(
-            [
-                ((), _("All that have predictions") if inputs.predictions else _("All")),
-                *((names, " + ".join(map(split_title, names))) for names in splits),
-            ]
-        )
-        self.by.set_options([(None, _("None")), *((name, name) for name in groups)])
+        groups = as_named([*found.free_columns, *filter(None, [inputs.by])])
+        self.positive.set_options([automatic_option(None if inputs.positive else found.positive), *owners])
+        every = _("All that have predictions") if inputs.predictions else _("All")
+        self.splits.set_options([((), every), *((names, " + ".join(map(split_title, names))) for names in splits)])
+        self.by.set_options([(None, _("None")), *groups])
         joined = len(inputs.files) > 1
         for option, shown in {
             "join": joined or inputs.join,
@@ -93,13 +84,12 @@ class JoinPane(QScrollArea):
 
     def _show_strays(self, found: Inspection) -> None:
         """A label keeps its place, and the focus, while it and the others are mapped."""
-        options = [(None, _("Keep")), ("", _("No prediction")), *((name, name) for name in found.classes)]
+        options = [(None, _("Keep")), ("", _("No prediction")), *as_named(found.classes)]
         for name in self.strays.keys() - found.strays.keys():
             cast(QWidget, self.strays.pop(name).parent()).deleteLater()
         for name, count in found.strays.items():
             choice = self.strays.get(name) or self._add_stray(name, count)
-            choice.set_options(options)
-            choice.set_value(dict(self.inputs.mapping).get(name))
+            choice.show_options(options, dict(self.inputs.mapping).get(name))
         self._mapping.setVisible(bool(self.strays))
 
     def _add_stray(self, name: str, count: int) -> Choice:
@@ -110,9 +100,7 @@ class JoinPane(QScrollArea):
             title = set_properties(label(abridged(name), wrap=True), toolTip=tooltip(name), minimumWidth=1)
             line.setLayout(column(title, row(counted, STRETCH, choice), spacing=2, margins=(0, 4, 0, 4)))
         else:
-            (title := ElidedLabel()).setText(name)
-            line.setLayout(layout := row(title, counted, choice, spacing=5))
-            layout.setStretch(0, 1)
+            line.setLayout(row(title := ElidedLabel(text=name), counted, choice, spacing=5, grows=title))
         self._lines.addWidget(line)
         self.strays[name] = choice
         return choice

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from evenpoint.base.i18n import N_, _
 from evenpoint.joining.inspection import SCORES, TEXTS, FileView, column_title
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import Choice, row, tooltip
+from evenpoint_gui.widgets.controls import Choice, tooltip
+from evenpoint_gui.widgets.layouts import frame, row, widen_column
 
 ROLES = {
     None: N_("Not used"),
@@ -51,7 +52,6 @@ class Preview(QTableWidget):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setTabKeyNavigation(False)
-        self.setCornerWidget(QWidget())
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(24)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -70,8 +70,9 @@ class Preview(QTableWidget):
             (role, _(title)) for role, title in ROLES.items() if predicts or role not in ("predicted", "score")
         ]
         for at, (name, choice) in enumerate(self.choices.items()):
-            choice.set_options(scores if name in view.matrix else roles)
-            choice.set_value(matrix.get(name, "") if name in view.matrix else view.roles.get(name))
+            choice.show_options(
+                *(scores, matrix.get(name, "")) if name in view.matrix else (roles, view.roles.get(name))
+            )
             choice.setEnabled(name not in (TEXTS, SCORES))
             colour = theme.current().colour("text" if name in view.roles else "faint")
             for line in range(1, self.rowCount()):
@@ -89,15 +90,21 @@ class Preview(QTableWidget):
             choice = self.choices[name] = _ColumnChoice(width=4)
             choice.setAccessibleName(column_title(name))
             choice.chosen.connect(partial((self.class_chosen if name in view.matrix else self.role_chosen).emit, name))
-            holder = QWidget()
-            holder.setLayout(row(choice, margins=(4, 0, 4, 0)))
-            self.setCellWidget(0, at, holder)
+            self.setCellWidget(0, at, frame(row(choice, margins=(4, 0, 4, 0))))
             for line, cell in enumerate(cells, 1):
                 item = QTableWidgetItem(" " + " ".join(cell.split()))
                 item.setToolTip(tooltip(cell) if len(cell) > 16 else "")
                 self.setItem(line, at, item)
             widest = max(self.fontMetrics().horizontalAdvance(cell[:60]) for cell in [column_title(name), *cells])
             self.setColumnWidth(at, min(max(widest + 24, _NARROWEST + 10 * bool(view.matrix)), _WIDEST))
-        last = [view.roles.get(name) == "text" or name == SCORES for name in view.cells][-1:]
-        self.horizontalHeader().setStretchLastSection(any(last))
         self.horizontalScrollBar().setValue(0)
+        self._widen_text()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._widen_text()
+
+    def _widen_text(self) -> None:
+        widest = max(range(self.columnCount()), key=self.columnWidth, default=0)
+        if self.columnWidth(widest) >= _WIDEST:
+            widen_column(self, widest, _WIDEST)

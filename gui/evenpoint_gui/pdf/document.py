@@ -38,24 +38,23 @@ class PdfReport:
         self.size = QSizeF(self._paper.sizePixels(DPI))
         self._text = QRectF(QPointF(), self.size).adjusted(SIDE, TOP, -SIDE, -BOTTOM)
         self._starts: dict[Section, int] = {}  # page numbers, known by the time that the contents are painted
-        first = self._paged([*self._title(), *flow(_with_conclusion(report), self._text.width())])
-        self._leave_room_for_a_conclusion(first[-1])
+        summary = [*self._title(), *flow(_with_conclusion(report), self._text.width())]
+        summary += self._room_for_a_conclusion(self._paged(summary)[-1])
         sections = [section for section in report.sections if section.on_paper]
-        self.pages: list[Page] = first + self._chapters(sections, len(first))
+        self.pages: list[Page] = self._lay_out(summary, sections)
         rows = iter(SHORTER_TABLES)
         while report.most_pages and len(self.pages) > report.most_pages and len(sections) > 1:
             if most := next(rows, None):
                 sections = [replace(each, blocks=[shortened(one, most) for one in each.blocks]) for each in sections]
             else:
                 del sections[-2]  # the input files stay
-            self.pages = first + self._chapters(sections, len(first))
+            self.pages = self._lay_out(summary, sections)
         self.sections = sections  # those that it holds
 
     def paint(self, painter: QPainter, index: int) -> None:
         painter.setRenderHints(PAPER_HINTS)
         for top, piece in self.pages[index]:
-            if piece.paint:
-                piece.paint(painter, QRectF(SIDE, TOP + top, self._text.width(), piece.height))
+            piece.paint(painter, QRectF(SIDE, TOP + top, self._text.width(), piece.height))
         footer = QRectF(SIDE, self._text.bottom() + 20, self._text.width(), 16)
         # A rule made of text. Chrome and Edge take a page whose text spans less than 80% of its width for vertical
         # writing, and would then search and copy a table letter by letter.
@@ -79,29 +78,26 @@ class PdfReport:
                     self.paint(painter, index)
             draft.write_bytes(buffer.data().data())
 
-    def _chapters(self, sections: list[Section], pages_before: int) -> list[Page]:
-        if not sections:
-            return []
+    def _lay_out(self, summary: list[Piece], sections: list[Section]) -> list[Page]:
         titles = {section: self._section_title(section.heading) for section in sections}
         keys = {section.key for section in sections}
         absent = list(dict.fromkeys(each.title for each in self.report.sections if each.key not in keys))
-        pieces = list(self._contents(sections, absent)) if absent or len(titles) >= LEAST_SECTIONS_FOR_CONTENTS else []
+        pieces = [*summary, *self._contents(sections, absent)]
         for done, (section, title) in enumerate(titles.items()):
             progress.step(_("Laying out the pages"), done / len(titles))
             pieces += [gap(16), *title, *flow(section.blocks, self._text.width())]
         pages = self._paged(pieces)
-        numbers = {piece: number for number, page in enumerate(pages, pages_before + 1) for _top, piece in page}
+        numbers = {piece: number for number, page in enumerate(pages, 1) for _top, piece in page}
         self._starts = {section: numbers[title[0]] for section, title in titles.items()}
         return pages
 
-    def _leave_room_for_a_conclusion(self, page: Page) -> None:
+    def _room_for_a_conclusion(self, page: Page) -> list[Piece]:
         """Lines to write on, where the author gave none and the page has room."""
-        top, title = page[-1][0] + page[-1][1].height + 18, text(_("Conclusion"), self._text.width(), 14, bold=True)
-        lines = min(int((self._text.height() - top - title.height) // WRITING_LINE), 4)
-        if lines > 1 and self.report.most_pages and not self.report.conclusion:
-            page.append((top, title))
-            line = Piece(1, partial(_underline, 0.5, colour="edge"))
-            page += [(top + title.height + WRITING_LINE * number, line) for number in range(1, lines + 1)]
+        title = [gap(6), text(_("Conclusion"), self._text.width(), 14, bold=True)]
+        left = self._text.height() - page[-1][0] - page[-1][1].height - 50
+        lines = min(int(left // WRITING_LINE), 4) if self.report.most_pages and not self.report.conclusion else 0
+        line = [gap(WRITING_LINE - 1), Piece(1, partial(_underline, 0.5, colour="edge"))]
+        return [*title, *line * lines, gap(10)] if lines > 1 else []
 
     def _title(self) -> Iterator[Piece]:
         width = self._text.width()
@@ -120,8 +116,9 @@ class PdfReport:
             write(painter, PAPER, rect, str(self._starts[section]), RIGHT, 11)
             rule(painter, PAPER.colour("line"), rect.bottomLeft(), rect.bottomRight(), 0.5)
 
-        yield from self._section_title(_("Contents"))
-        yield from (Piece(19, partial(entry, section)) for section in sections)
+        if len(sections) >= LEAST_SECTIONS_FOR_CONTENTS:
+            yield from kept([gap(10), text(_("Contents"), self._text.width(), 14, bold=True), gap(4)])
+            yield from kept([Piece(19, partial(entry, section)) for section in sections])
         if absent:
             note = _("More on request, in the export dialog or with --sections: {sections}.")
             yield from (gap(4), text(note.format(sections=join_names(absent, 20)), self._text.width(), 9, "muted"))
@@ -131,13 +128,17 @@ class PdfReport:
         pages: list[Page] = [[]]
         used, room = 0.0, self._text.height()
         for group in _groups(pieces):
-            if used + sum(piece.height for piece in group) > room >= sum(piece.height for piece in group):
+            height = sum(piece.height for piece in group)
+            excess, pliant = used + height - room, max(group, key=lambda piece: piece.give, default=None)
+            if pliant and 0 < excess < pliant.give - 1:
+                group[group.index(pliant)] = replace(pliant, height=pliant.height - excess - 1)
+            elif excess > 0 and height <= room:
                 used = room
             for piece in group:
-                if piece.paint and pages[-1] and used + piece.height > room:
+                if not piece.is_gap and pages[-1] and used + piece.height > room:
                     pages.append([(0, piece.repeated)] if piece.repeated else [])
                     used = piece.repeated.height if piece.repeated else 0
-                if piece.paint:
+                if not piece.is_gap:
                     pages[-1].append((used, piece))
                 used += piece.height
         return pages

@@ -29,6 +29,7 @@ from evenpoint_gui.widgets.theme import PAPER
 
 BETWEEN = 14
 TALLEST_CHART = 780
+LEAST_MATRIX_ROW = 13
 TALLEST_ROW = 480  # blocks side by side cannot break across pages
 _STYLES = {"lead": (14, "text"), "plain": (12, "text"), "aside": (10, "muted"), "empty": (12, "muted")}
 _SHAPES = {"serious": "diamond", "warning": "square", "info": "circle"}  # so that they differ in greyscale too
@@ -58,8 +59,7 @@ def _pieces(block: Block, width: float) -> Iterable[Piece]:
         case Row():
             return _row(block, width)
         case _:
-            first, *excerpts = (_chart(chart, width) for chart in for_paper(block))
-            return [first, *(piece for excerpt in excerpts for piece in (gap(BETWEEN), excerpt))]
+            return [piece for chart in for_paper(block) for piece in (gap(BETWEEN), *_chart(chart, width))][1:]
 
 
 def _finding(finding: Finding, width: float) -> Piece:
@@ -70,10 +70,13 @@ def _finding(finding: Finding, width: float) -> Piece:
     return beside([Piece(16, bullet), text(finding.text[:2000], width - 16, 11)], [16, width - 16], 0)
 
 
-def _chart(chart: Chart, width: float) -> Piece:
-    drawing = Piece(min(height_on_paper(chart, width), TALLEST_CHART), partial(draw_on_paper, chart))
-    note = [gap(3), text(chart.note, width, 9, "muted")] if chart.note else []
-    return stack([text(chart.title, width, 11, bold=True), gap(3), drawing, *note])
+def _chart(chart: Chart, width: float) -> list[Piece]:
+    height = min(height_on_paper(chart, width), TALLEST_CHART)
+    least = 130 + LEAST_MATRIX_ROW * len(chart.row_names) if isinstance(chart, HeatMap) else 0.85 * height
+    pieces = [text(chart.title, width, 11, bold=True), gap(3)]
+    pieces.append(Piece(height, partial(draw_on_paper, chart), give=max(height - least, 0)))
+    pieces += [gap(3), text(chart.note, width, 9, "muted")] if chart.note else []
+    return [*kept(pieces[:-1]), pieces[-1]]
 
 
 def _row(row: Row, width: float) -> Iterable[Piece]:

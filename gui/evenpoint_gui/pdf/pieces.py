@@ -22,13 +22,15 @@ class Piece:
     """Something of known height that a page cannot break."""
 
     height: float
-    paint: Paint | None = None  # None for a gap, which the top of a page drops
+    paint: Paint
     keep_with_next: bool = False
     repeated: "Piece | None" = None  # goes above it at the top of a page: a table's header
+    give: float = 0  # how much shorter it may be drawn, rather than leave the rest of a page empty
+    is_gap: bool = False  # which the top of a page drops
 
 
 def gap(height: float, keep_with_next: bool = False) -> Piece:
-    return Piece(height, None, keep_with_next)
+    return Piece(height, lambda painter, rect: None, keep_with_next, is_gap=True)
 
 
 def kept(pieces: Sequence[Piece]) -> list[Piece]:
@@ -69,8 +71,7 @@ def stack(pieces: Sequence[Piece]) -> Piece:
     def paint(painter: QPainter, rect: QRectF) -> None:
         top = rect.top()
         for piece in pieces:
-            if piece.paint:
-                piece.paint(painter, QRectF(rect.left(), top, rect.width(), piece.height))
+            piece.paint(painter, QRectF(rect.left(), top, rect.width(), piece.height))
             top += piece.height
 
     return Piece(sum(piece.height for piece in pieces), paint)
@@ -80,8 +81,7 @@ def beside(pieces: Sequence[Piece], widths: Sequence[float], between: float) -> 
     def paint(painter: QPainter, rect: QRectF) -> None:
         left = rect.left()
         for piece, width in zip(pieces, widths, strict=False):
-            if piece.paint:
-                piece.paint(painter, QRectF(left, rect.top(), width, piece.height))
+            piece.paint(painter, QRectF(left, rect.top(), width, rect.height()))
             left += width + between
 
     return Piece(max(piece.height for piece in pieces), paint)

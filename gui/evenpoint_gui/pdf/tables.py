@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -14,7 +13,7 @@ from evenpoint_gui.widgets.painting import DOT_ROOM, cell_width, has_intervals, 
 from evenpoint_gui.widgets.theme import PAPER
 
 SIZE = 10
-PADDING = 4
+PADDING = 6
 LEAST_TEXT_WIDTH, LEAST_PROSE_WIDTH = 110, 320  # the second for texts of several lines
 LONGEST_CELL = 600  # characters; a row must fit on a page
 KEPT_WHOLE = 180  # the height of rows that no page break divides
@@ -75,6 +74,9 @@ def _parts(columns: Sequence[Column], needed: dict[Column, float], width: float)
 def _widths(columns: Sequence[Column], needed: dict[Column, float], width: float) -> list[float]:
     """Texts get what they need as far as there is room, the shortest first; what is left is shared out."""
     widths = {column: _least(column, needed) for column in columns}
+    needed = {
+        each: max(needed[each], widest(PAPER, [each.title], SIZE, bold=True) + 2 * PADDING + 1) for each in columns
+    }
     wanting = sorted((column for column in columns if needed[column] > widths[column]), key=needed.__getitem__)
     for served, column in enumerate(wanting):
         widths[column] += min(needed[column] - widths[column], (width - sum(widths.values())) / (len(wanting) - served))
@@ -93,43 +95,32 @@ def _header(columns: Sequence[Column], widths: Sequence[float]) -> Piece:
 
     def paint(painter: QPainter, rect: QRectF) -> None:
         painter.fillRect(rect, PAPER.colour("line").lighter(104))
-        if line.paint:
-            line.paint(painter, rect.adjusted(PADDING, 3, 0, 0))
+        line.paint(painter, rect.adjusted(PADDING, 3, 0, 0))
         rule(painter, PAPER.colour("muted"), rect.bottomLeft(), rect.bottomRight(), 0.6)
 
     return Piece(line.height + 6, paint, keep_with_next=True)
 
 
 def _row(columns: Sequence[Column], widths: Sequence[float], row: int, least: float) -> Piece:
-    wrapped = {}
-    for column, width in zip(columns, widths, strict=True):
-        room = width - 2 * PADDING - DOT_ROOM * (column.colours is not None)
-        if (
-            column.kind == "text"
-            and PAPER.metrics(SIZE).horizontalAdvance(words := column.values[row][:LONGEST_CELL]) > room
-        ):
-            wrapped[column] = text(words.replace("_", "_\u200b"), room, SIZE)  # a long class name breaks there
-    height = max([least, *(piece.height + 4 for piece in wrapped.values())])
-    return Piece(height, partial(_paint_row, columns, widths, row, wrapped))
+    inner = [width - 2 * PADDING for width in widths]
+    line = beside([_cell(column, row, room) for column, room in zip(columns, inner, strict=True)], inner, 2 * PADDING)
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        line.paint(painter, rect.adjusted(PADDING, 0, 0, 0))
+        rule(painter, PAPER.colour("edge"), rect.bottomLeft(), rect.bottomRight(), 0.4)
+
+    return Piece(max(least, line.height + 4), paint)
 
 
-def _paint_row(
-    columns: Sequence[Column],
-    widths: Sequence[float],
-    row: int,
-    wrapped: dict[Column, Piece],
-    painter: QPainter,
-    rect: QRectF,
-) -> None:
-    left = rect.left()
-    for column, width in zip(columns, widths, strict=True):
-        cell = QRectF(left + PADDING, rect.top(), width - 2 * PADDING, rect.height())
-        if (piece := wrapped.get(column)) and piece.paint:
-            if column.colours is not None:
-                mark(painter, QPointF(cell.left() + 4, cell.center().y()), PAPER.colour(column.colours[row]))
-            indent = DOT_ROOM * (column.colours is not None)
-            piece.paint(painter, cell.adjusted(indent, (rect.height() - piece.height) / 2, 0, 0))
-        else:
-            paint_cell(painter, PAPER, cell, column, row, SIZE)
-        left += width
-    rule(painter, PAPER.colour("edge"), rect.bottomLeft(), rect.bottomRight(), 0.4)
+def _cell(column: Column, row: int, width: float) -> Piece:
+    indent, words = DOT_ROOM * (column.colours is not None), str(column.values[row])[:LONGEST_CELL]
+    if column.kind != "text" or PAPER.metrics(SIZE).horizontalAdvance(words) <= width - indent:
+        return Piece(0, lambda painter, rect: paint_cell(painter, PAPER, rect, column, row, SIZE))
+    wrapped = text(words.replace("_", "_\u200b"), width - indent, SIZE)  # a long class name breaks there
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        if column.colours is not None:
+            mark(painter, QPointF(rect.left() + 4, rect.center().y()), PAPER.colour(column.colours[row]))
+        wrapped.paint(painter, rect.adjusted(indent, (rect.height() - wrapped.height) / 2, 0, 0))
+
+    return Piece(wrapped.height, paint)

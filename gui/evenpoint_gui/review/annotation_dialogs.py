@@ -4,27 +4,18 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QLayout, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFormLayout, QListWidgetItem, QStackedWidget, QWidget
 
 from evenpoint.base.i18n import _
-from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, label, name_list, row
+from evenpoint_gui.widgets.controls import Choice, Segments, label, name_list
 from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 from evenpoint_gui.widgets.ordering import OrderList
 
 Answered = Callable[[dict[str, Any]], object]  # is given the fields of `Reading` to change
 
 
-class _Question(Dialog):
-    def __init__(self, parent: QWidget, title: str, question: str, *body: QWidget | QLayout) -> None:
-        super().__init__(parent, title)
-        self.ok = button(_("OK"), self.accept, "primary")
-        self.ok.setDefault(True)
-        buttons = row(STRETCH, self.ok, button(_("Cancel"), self.reject))
-        self.setLayout(column(label(question, wrap=True), *body, buttons, spacing=10, margins=(16, 14, 16, 14)))
-        self.resize(440, 380)
-
-
-class ColumnsDialog(_Question):
+class ColumnsDialog(Dialog):
     """Asks which columns hold the annotations.
 
     Either the annotators' columns are ticked, or the three columns of a row per annotation are named.
@@ -41,23 +32,24 @@ class ColumnsDialog(_Question):
         least: int = 2,
     ) -> None:
         """`roles` are the present columns of annotators, documents and labels. `least` columns must be ticked."""
+        super().__init__(parent, _("Choose columns"))
         self.shape = Segments([(0, _("A column per annotator")), (1, _("A row per annotation"))])
         self.list = name_list(_("Tick each column that holds an annotator's labels."))
         for each in columns:
             item = QListWidgetItem(each, self.list)
             item.setCheckState(Qt.CheckState.Checked if each in ticked else Qt.CheckState.Unchecked)
         self.roles = [Choice([(None, ""), *zip(columns, columns, strict=True)]) for _role in range(3)]
-        self._pages, by_column, by_row, form = QStackedWidget(), QWidget(), QWidget(), QFormLayout()
-        by_column.setLayout(column(label(self.list.accessibleName(), "muted", wrap=True), self.list))
-        by_row.setLayout(form)
+        self._pages, form = QStackedWidget(), QFormLayout()
+        form.setContentsMargins(0, 0, 0, 0)
         for title, choice in zip((_("Annotator"), _("Document"), _("Label")), self.roles, strict=True):
             form.addRow(title, choice)
         for choice, present in zip(self.roles, roles, strict=False):
             choice.set_value(present)
-        self._pages.addWidget(by_column)
-        self._pages.addWidget(by_row)
+        self._pages.addWidget(frame(column(label(self.list.accessibleName(), "muted", wrap=True), self.list)))
+        self._pages.addWidget(frame(form))
         question = _("How does {file} hold the annotators' labels?").format(file=name)
-        super().__init__(parent, _("Choose columns"), question, row(self.shape, STRETCH), self._pages)
+        self.arrange(label(question, wrap=True), row(self.shape, STRETCH), self._pages, self.make_buttons())
+        self.resize(440, 380)
         self._columns, self._least = columns, least
         self.shape.set_value(int(bool(roles)))
         for changed in (self.shape.chosen, self.list.itemChanged, *(choice.chosen for choice in self.roles)):
@@ -81,11 +73,13 @@ class ColumnsDialog(_Question):
         self.ok.setEnabled(bool(self._answer()))
 
 
-class OrderDialog(_Question):
+class OrderDialog(Dialog):
     """The classes of a scale, to be dragged or moved into their order."""
 
     def __init__(self, parent: QWidget, classes: Sequence[str], answered: Answered) -> None:
+        super().__init__(parent, _("Order of the scale"))
         question = _("Put the classes in order, from the lowest at the top to the highest.")
         self.order = OrderList(question, classes)
-        super().__init__(parent, _("Order of the scale"), question, self.order)
+        self.arrange(label(question, wrap=True), self.order, self.make_buttons())
+        self.resize(440, 380)
         self.accepted.connect(lambda: answered({"classes": self.order.names}))

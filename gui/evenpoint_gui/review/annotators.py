@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, ngettext
@@ -17,11 +17,19 @@ from evenpoint.report.sections.scorecards import unsettled_in_words
 from evenpoint.report.writers.corpus_copy import write_corpus
 from evenpoint.report.writers.feedback import write_feedback
 from evenpoint.review.scorecards import Scorecards
-from evenpoint_gui.review import recovery
 from evenpoint_gui.review.annotation_dialogs import ColumnsDialog, OrderDialog
+from evenpoint_gui.review.exports import corpus_kinds
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import make_action, tell, tooltip
-from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, ask_where_to_save
+from evenpoint_gui.widgets.controls import make_action
+from evenpoint_gui.widgets.dialogs import (
+    ask_for_files,
+    ask_for_folder,
+    ask_where_to_save,
+    ask_which,
+    choose,
+    inform,
+    tell,
+)
 
 Files = Sequence[InputFile]
 
@@ -101,12 +109,10 @@ class AnnotatorActions(QObject):
         elif question.option == "join":
             text = _("If each file numbers its own rows, the documents can be matched on their text.")
             choices = {"text": _("Match on text"), "id": _("Trust the ids"), "stay": _("Cancel")}
-            if (join := recovery.choose(self._window, f"{refusal.cause}\n\n{text}", **choices)) != "stay":
+            if (join := choose(self._window, f"{refusal.cause}\n\n{text}", **choices)) != "stay":
                 self.read(files, replace(options, join="text" if join == "text" else "id"))
         elif question.option in ("encoding", "sheet", "id", "gold"):
-            cause = tooltip(refusal.cause)
-            choice, given = QInputDialog.getItem(self._window, "Evenpoint", cause, question.choices, editable=False)
-            if given:
+            if (choice := ask_which(self._window, refusal.cause, question.choices)) is not None:
                 answered({question.option: choice}, question.path)
         else:
             tell(self._window, refusal.cause)
@@ -123,10 +129,11 @@ class AnnotatorActions(QObject):
         self.read(list(map(changed, files)), replace(options, truth=truth))
 
     def _export_final(self) -> None:
-        kinds = {".xlsx": _("Excel workbook"), ".jsonl": "JSON Lines", ".csv": "CSV"}
         if not (cards := self.scorecards()):
             return
-        if path := ask_where_to_save(self._window, _("{name}-final").format(name=cards.annotations.name), kinds):
+        if path := ask_where_to_save(
+            self._window, _("{name}-final").format(name=cards.annotations.name), corpus_kinds()
+        ):
 
             def write(sources: list[Path]) -> str:
                 write_corpus(cards.annotations.gold(cards.corrections), path, sources)
@@ -150,5 +157,4 @@ class AnnotatorActions(QObject):
 
     def _export(self, target: Path, write: Callable[[list[Path]], str]) -> None:
         """`write` returns what to tell the user."""
-        done = partial(tell, self._window, icon=QMessageBox.Icon.Information)
-        self._state.worker.submit(("write", target), partial(write, self._state.sources), done)
+        self._state.worker.submit(("write", target), partial(write, self._state.sources), partial(inform, self._window))

@@ -19,7 +19,8 @@ from evenpoint_gui.review.context import LabelledLines
 from evenpoint_gui.review.hinting import HintFetcher
 from evenpoint_gui.review.picker import Picker
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
+from evenpoint_gui.widgets.controls import ElidedLabel, button, label
+from evenpoint_gui.widgets.layouts import column, frame, row
 from evenpoint_gui.widgets.marking import FOR_LABEL, FOR_SUGGESTION, Marks, insert_marked, mark_colour
 
 LONGEST_TEXT = 50_000  # characters shown; laying out more would hold the window up
@@ -79,12 +80,10 @@ class ReviewCard(QWidget):
     def _arrange(self) -> None:
         self._proposal_card = _card(self.proposal_title, self.proposal, self.reason, spacing=3)
         self._proposal_card.setProperty("emphasised", True)
-        side = QWidget()
-        side.setFixedWidth(320)
         self._label_card = _card(self.label_title, self.label, spacing=3)
-        side.setLayout(column(self._label_card, self._proposal_card, spacing=10))
-        side.layout().addWidget(classes := _card(self.picker, self.picker.list, spacing=6, margin=8))  # type: ignore[union-attr]
-        classes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        classes = _card(self.picker, self.picker.list, spacing=6, margin=8)
+        side = frame(column(self._label_card, self._proposal_card, classes, spacing=10, grows=classes))
+        side.setFixedWidth(320)
         self.picker.list.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.picker.list.setMinimumHeight(50)
         self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -96,9 +95,7 @@ class ReviewCard(QWidget):
         keys: tuple[QPushButton, ...] = (self.undo, self.skip, self.keep, self.accept)
         for key in keys:
             key.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            key.setMinimumHeight(34)
-        bottom = row(self.status, STRETCH, *keys)
-        bottom.setStretch(0, 100)
+        bottom = row(self.status, *keys, grows=self.status)
         self.setLayout(column(top, bottom, spacing=10, margins=(16, 6, 16, 12)))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
@@ -143,9 +140,7 @@ class ReviewCard(QWidget):
     def advance(self) -> None:
         """To the queue's first open document."""
         corrections, queue = self._corrections, self.queue
-        place = None
-        if corrections and queue is not None:
-            place = corrections.next_place(queue)
+        place = corrections.next_place(queue) if corrections and queue is not None else None
         self._show(None if queue is None or place is None else int(queue.rows[place]))
 
     def _show(self, at: int | None, note: str | None = None) -> None:
@@ -241,10 +236,11 @@ class ReviewCard(QWidget):
 
     def _set_text(self, text: str, marks: Marks | None = None) -> None:
         self._shown_text = text
-        self.text.setStyleSheet(f"QTextEdit {{ border: none; font-size: {24 if len(text) <= SHORT_TEXT else 17}px; }}")
+        size = 24 if len(text) <= SHORT_TEXT else 17
+        self.text.setStyleSheet(f"QTextEdit {{ font-size: {size}px; }}")
         self.text.clear()
-        airy = QTextBlockFormat()
-        airy.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        airy = QTextBlockFormat()  # in pixels, since fonts differ widely in their own spacing
+        airy.setLineHeight(1.55 * size, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)
         cursor = QTextCursor(self.text.document())
         cursor.setBlockFormat(airy)
         insert_marked(cursor, text, marks or {}, QTextCharFormat())
@@ -328,10 +324,7 @@ class ReviewCard(QWidget):
 
 
 def _card(*items: QWidget, spacing: int, margin: int = 12) -> QFrame:
-    card = QFrame()
-    card.setObjectName("card")
-    card.setLayout(column(*items, spacing=spacing, margins=(margin, min(margin, 12), margin, min(margin, 12))))
-    return card
+    return frame(column(*items, spacing=spacing, margins=(margin, min(margin, 12), margin, min(margin, 12))), "card")
 
 
 def _mark(name: QLabel, colour: str | None) -> None:

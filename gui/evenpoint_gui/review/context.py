@@ -7,7 +7,8 @@ from PySide6.QtGui import QTextCursor, QTextLength, QTextTableFormat
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit
 
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import column, label, set_properties
+from evenpoint_gui.widgets.controls import label, set_properties
+from evenpoint_gui.widgets.layouts import column
 from evenpoint_gui.widgets.marking import text_format
 from evenpoint_gui.widgets.painting import widest
 
@@ -24,12 +25,10 @@ class LabelledLines(QFrame):
         self.lines: Sequence[tuple[str, str]] = ()
         self._view = QTextEdit(readOnly=True, undoRedoEnabled=False)
         self._view.setAccessibleName(title)
-        self._view.setStyleSheet("QTextEdit { border: none; }")
         self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._view.document().setDocumentMargin(0)
-        self.setLayout(layout := column(label(title, "caption"), self._view, spacing=4, margins=(16, 10, 8, 8)))
-        layout.setStretch(1, 1)
+        self.setLayout(column(label(title, "caption"), self._view, spacing=4, margins=(16, 10, 8, 8), grows=self._view))
 
     def clear_lines(self) -> None:
         """It keeps its place, for lines that are on their way."""

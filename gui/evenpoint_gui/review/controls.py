@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QFrame, QInputDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QInputDialog, QMenu, QWidget
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
@@ -17,8 +17,9 @@ from evenpoint_gui.review.repair_dialogs import ClassesDialog, SplitsDialog
 from evenpoint_gui.review.repairing import undo_last
 from evenpoint_gui.review.work_files import WorkFiles
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import ElidedLabel, Segments, button, column, make_action, row, tell
-from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.controls import ElidedLabel, Segments, button, make_action
+from evenpoint_gui.widgets.dialogs import Dialog, inform
+from evenpoint_gui.widgets.layouts import column, frame, row
 
 
 class ReviewControls(QObject):
@@ -34,8 +35,7 @@ class ReviewControls(QObject):
         self.classes = make_action(self, _("C&lasses…"), lambda: ClassesDialog(state, window).open())
         self.splits = make_action(self, _("Make &splits…"), lambda: SplitsDialog(state, window).open())
         self.edit_actions = [self.classes, self.splits, make_action(self, _("Your &name…"), self.ask_for_name)]
-        self.corpus_buttons = QWidget()
-        self.corpus_buttons.setLayout(
+        self.corpus_buttons = frame(
             row(button(_("Classes…"), self.classes.trigger), button(_("Make splits…"), self.splits.trigger))
         )
         self.annotators = AnnotatorActions(state, window)
@@ -56,11 +56,12 @@ class ReviewControls(QObject):
         self.switch.setParent(self._window)
         self.switch.chosen.connect(state.use_corrected)
         self.switch.chosen.connect(lambda: state.select(None))  # they were counted under the other labels
-        self._caveat = ElidedLabel("aside")
-        self.banner = QFrame(self._window)
-        self.banner.setObjectName("banner")
-        self.banner.setLayout(row(self._caveat, margins=(16, 4, 16, 4)))
+        self._caveat, self._caveat_wanted = ElidedLabel("aside"), False
+        self.banner = frame(row(self._caveat, margins=(16, 4, 16, 4)), "banner")
+        self._show_corrected("")
         state.edited.connect(self._update)
+        state.edited.connect(self._count_corrected)
+        state.worker.cancelled.connect(self._count_corrected)
         self._update()
 
     def relabel(self, rows: Sequence[int] | Ints) -> QDialog | None:
@@ -90,9 +91,8 @@ class ReviewControls(QObject):
 
     def show_caveat(self, wanted: bool) -> None:
         """It shows only while the figures use corrected labels."""
-        corrections = self.state.snapshot.corrections() if self.state.snapshot.setup.corrected else None
-        self.banner.setVisible(bool(wanted and self._has_corrected_figures() and corrections))
-        self._caveat.setText(corrections.caveat() if corrections else "")
+        self._caveat_wanted = wanted
+        self.banner.setVisible(wanted and self.state.snapshot.setup.corrected and bool(self._caveat.text()))
 
     def ask_for_name(self) -> None:
         title, prompt = _("Your name"), _("The name that your decisions are recorded under:")
@@ -102,7 +102,7 @@ class ReviewControls(QObject):
 
     def _recover(self) -> None:
         if not self._files.offer_recovery():
-            tell(self._window, _("There is no unsaved work."), QMessageBox.Icon.Information)
+            inform(self._window, _("There is no unsaved work."))
 
     def _update(self) -> None:
         state, corrections = self.state, self.state.snapshot.corrections()
@@ -114,8 +114,20 @@ class ReviewControls(QObject):
             action.setEnabled(bool(state.snapshot.steps))
         self._queue.setEnabled(bool(self.exports.current[1]))
         self.switch.set_value(state.snapshot.setup.corrected)
-        self.switch.setVisible(self._has_corrected_figures())
 
-    def _has_corrected_figures(self) -> bool:
-        loaded, corrections = self.state.original, self.state.snapshot.corrections()
-        return bool(loaded and loaded.models and corrections and corrections.edits and len(corrections.relabelled))
+    def _count_corrected(self) -> None:
+        """On the worker, since that replays every edit."""
+        state, corrections = self.state, self.state.snapshot.corrections()
+        if state.original and state.original.models and corrections and corrections.edits:
+            state.worker.submit(
+                "caveat", lambda: corrections.caveat() * bool(len(corrections.relabelled)), self._show_corrected
+            )
+        else:
+            state.worker.withdraw("caveat")
+            self._show_corrected("")
+
+    def _show_corrected(self, caveat: str) -> None:
+        """Without one, no figure rests on a corrected label."""
+        self._caveat.setText(caveat)
+        self.switch.setVisible(bool(caveat))
+        self.show_caveat(self._caveat_wanted)

@@ -5,8 +5,9 @@ import re
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from evenpoint.base.i18n import _
-from evenpoint_gui.widgets.controls import STRETCH, button, column, label, row, set_properties
+from evenpoint_gui.widgets.controls import label, set_properties
 from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.layouts import STRETCH
 
 
 class DealDialog(Dialog):
@@ -17,21 +18,15 @@ class DealDialog(Dialog):
         self.count = QSpinBox(minimum=1, maximum=available, value=min(available, usual))
         self.names = set_properties(QLineEdit(), placeholderText=_("Names with commas; empty for one workbook"))
         self.overlap = QSpinBox(maximum=self.count.value())
-        self.save = button(_("Save…"), self.accept, "primary")
-        self.save.setDefault(True)
         note = _(
-            "What everybody gets shows how well they agree: open the returned workbooks on the Agreement tab. "
-            "They then hold no present labels and no suggestions."
+            "Documents that everybody gets show how well people agree: open the returned workbooks on the Agreement "
+            "tab. With any such documents, the workbooks hide the present labels and the suggestions."
         )
         self._form, self._note = QFormLayout(), label(note, "aside", wrap=True)
-        for title, field in {
-            _("Documents"): self.count,
-            _("People"): self.names,
-            _("For everybody"): self.overlap,
-        }.items():
-            self._form.addRow(title, field)
-        buttons = row(STRETCH, button(_("Cancel"), self.reject), self.save)
-        self.setLayout(column(self._form, self._note, STRETCH, buttons, spacing=10, margins=(16, 14, 16, 12)))
+        self._form.addRow(_("Documents"), self.count)
+        self._form.addRow(_("People"), self.names)
+        self._form.addRow(_("For everybody"), self.overlap)
+        self.arrange(self._form, self._note, STRETCH, self.make_buttons(_("Save…")))
         self.resize(470, 240)
         self.count.valueChanged.connect(self.overlap.setMaximum)
         self.names.textChanged.connect(self._show_what_applies)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from evenpoint.analysis.listing import Listing
 from evenpoint.base.i18n import _
@@ -20,10 +20,15 @@ from evenpoint.review.returned_workbook import ReturnedWorkbook, read_returned_w
 from evenpoint_gui.review.dealing import DealDialog
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
-from evenpoint_gui.widgets.controls import STRETCH, button, column, row, tell
-from evenpoint_gui.widgets.dialogs import Dialog, ask_for_files, ask_where_to_save, confirmed
+from evenpoint_gui.widgets.controls import button
+from evenpoint_gui.widgets.dialogs import Dialog, ask_for_files, ask_where_to_save, confirmed, inform
+from evenpoint_gui.widgets.layouts import STRETCH, column, row
 
 LARGEST_BATCH = 50_000
+
+
+def corpus_kinds() -> dict[str, str]:
+    return {".xlsx": _("Excel workbook"), ".jsonl": "JSON Lines", ".csv": "CSV"}
 
 
 class ReviewExports:
@@ -50,8 +55,7 @@ class ReviewExports:
     def plain_corpus(self) -> None:
         if corrections := self._state.snapshot.corrections():
             name = _("{name}-corrected").format(name=corrections.original.name)
-            kinds = {".xlsx": _("Excel workbook"), ".jsonl": "JSON Lines", ".csv": "CSV"}
-            self._export(name, kinds, lambda path, sources: write_corpus(corrections.corpus, path, sources))
+            self._export(name, corpus_kinds(), lambda path, sources: write_corpus(corrections.corpus, path, sources))
 
     def documents(self, listing: Listing) -> None:
         """Any list, with the predictions of the models that are shown."""
@@ -72,7 +76,7 @@ class ReviewExports:
             return
         left = min(len(queue) - corrections.count_decided(queue.rows, queue.since), LARGEST_BATCH)
         if not left:
-            tell(self._window, _("Nothing is left to check in this queue."), QMessageBox.Icon.Information)
+            inform(self._window, _("Nothing is left to check in this queue."))
             return
         dialog = DealDialog(self._window, left, usual_batch(queue, corrections))
         name = _("{name}-to-check").format(name=corrections.original.name)
@@ -115,14 +119,10 @@ class ReviewExports:
         self._export(name, kinds, lambda path, sources: write_table(table(), path, sources))
 
     def _export(self, name: str, kinds: dict[str, str], write: Callable[[Path, list[Path]], object]) -> None:
-        state = self._state
         if path := ask_where_to_save(self._window, name, kinds):
             text = _("{file} was written.").format(file=path)
-            state.worker.submit(
-                ("write", path),
-                partial(write, path, state.sources),
-                lambda _result: tell(self._window, text, QMessageBox.Icon.Information),
-            )
+            work = partial(write, path, self._state.sources)
+            self._state.worker.submit(("write", path), work, lambda _written: inform(self._window, text))
 
     def _show_answers(self, path: Path, subject: Subject, answers: ReturnedWorkbook) -> None:
         state, problems = self._state, answers.problems
@@ -130,7 +130,7 @@ class ReviewExports:
             file=path.name, fresh=len(answers.fresh), repeated=answers.repeated, left=len(problems)
         )
         if not problems:
-            tell(self._window, summary, QMessageBox.Icon.Information)
+            inform(self._window, summary)
             return
         columns = [
             Column(_("Document"), [problem.document for problem in problems], "text"),

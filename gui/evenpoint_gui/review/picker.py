@@ -6,7 +6,7 @@ No deciding key is a letter, so that typing is always a search, and an input met
 import unicodedata
 from functools import partial
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QRectF, QStringListModel, Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem
 from shiboken6 import isValid
@@ -17,6 +17,7 @@ from evenpoint.review.class_names import ClassNames, Pinyin, pinyin_of
 from evenpoint.review.corrections import Corrections
 from evenpoint_gui.session.worker import Worker
 from evenpoint_gui.widgets import theme
+from evenpoint_gui.widgets.controls import Index
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
@@ -28,9 +29,7 @@ class _WithDigits(QStyledItemDelegate):
         super().__init__(picker)
         self._picker = picker
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         if digit := next((digit for digit, name in self._picker.keys.items() if name == index.data()), None):
             colours, cap = theme.current(), QRectF(option.rect.right() - 23.5, option.rect.center().y() - 7.5, 18, 17)

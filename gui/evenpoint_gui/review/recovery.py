@@ -3,31 +3,16 @@
 from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QWidget
 
 from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.project.file import ProjectFile
 from evenpoint.project.project import discard, drafts_in, find_unfinished
 from evenpoint.project.setup import Setup
-from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, confirmed
+from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, choose, confirmed
 
 _OPEN_WORK = "desk/open"  # saved files that a window has open; one that no window holds was cut off by a crash
-
-
-def choose(parent: QWidget, text: str, **options: str) -> str:
-    """The key of the button pressed. The first is the default, and Escape means the last."""
-    box = QMessageBox(QMessageBox.Icon.Question, "Evenpoint", text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    role = QMessageBox.ButtonRole
-    roles = [role.AcceptRole, *[role.ActionRole] * (len(options) - 2), role.RejectRole]
-    buttons = [box.addButton(title, each) for title, each in zip(options.values(), roles, strict=True)]
-    box.setDefaultButton(buttons[0])
-    box.setEscapeButton(buttons[-1])
-    box.exec()
-    keys = dict(zip(buttons, options, strict=True))
-    box.deleteLater()
-    return keys.get(box.clickedButton(), keys[buttons[-1]])  # type: ignore[call-overload]
 
 
 def mark_open(path: Path | None, is_open: bool) -> None:

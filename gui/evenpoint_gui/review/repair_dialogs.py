@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QStringListModel, Qt
+from PySide6.QtCore import QAbstractTableModel, QStringListModel, Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QCompleter,
-    QLayout,
     QLineEdit,
     QSpinBox,
     QStyledItemDelegate,
@@ -20,7 +19,6 @@ from PySide6.QtWidgets import (
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_sentences, ngettext
-from evenpoint.data.splits import SPLITS
 from evenpoint.report.blocks import Block, Paragraph
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.cleaning import splits_table
@@ -33,29 +31,24 @@ from evenpoint_gui.review.repairing import apply_repair
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import STRETCH, Segments, button, column, label, row, set_properties, tooltip
+from evenpoint_gui.widgets.controls import TOP, Index, Segments, label, set_properties, title_beside, tooltip
 from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.layouts import STRETCH, row
 from evenpoint_gui.widgets.painting import LEFT, RIGHT
 
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
 Make = Callable[[Corrections], Repair]
 NAME, DOCUMENTS, NEW_NAME, DEFINITION = range(4)
 
 
 class _RepairDialog(Dialog):
-    def __init__(self, state: State, window: QWidget, title: str) -> None:
+    def __init__(self, state: State, window: QWidget, title: str, verb: str = "") -> None:
         super().__init__(window, title)
         corrections = state.snapshot.corrections()
         assert corrections
         self._state, self._window, self._corrections = state, window, corrections
-        self.ok = button(title, self._confirm, "primary")
+        self._buttons = self.make_buttons(verb or title, self._confirm)
+        self.ok.setDefault(False)  # Enter ends typing
         self.finished.connect(lambda: state.worker.withdraw("preview"))
-
-    def _arrange(self, *parts: QWidget | QLayout, grows: QWidget) -> None:
-        buttons = row(STRETCH, button(_("Cancel"), self.reject), self.ok)
-        self.setLayout(layout := column(*parts, buttons, spacing=10, margins=(16, 14, 16, 12)))
-        layout.setStretchFactor(grows, 1)
 
     def _chosen(self) -> Make:
         """The repair as the controls now have it. It must touch no widget."""
@@ -75,7 +68,7 @@ class RelabelDialog(_RepairDialog):
         self.how = Segments([("add", _("Add")), ("remove", _("Remove")), ("only", _("Replace all"))])
         question = ngettext("The class for {count:,} document:", "The class for {count:,} documents:", len(rows))
         title = label(question.format(count=len(rows)), "heading")
-        self._arrange(title, self.how, self.picker, self.picker.list, grows=self.picker.list)
+        self.arrange(title, self.how, self.picker, self.picker.list, self._buttons, grows=self.picker.list)
         if not self._corrections.original.multi_label:
             self.how.set_value("only")
             self.how.hide()
@@ -171,15 +164,14 @@ class ClassesDialog(_RepairDialog):
     """Renames, merges, defines and adds classes, as one step."""
 
     def __init__(self, state: State, window: QWidget) -> None:
-        super().__init__(state, window, _("Classes"))
-        self.ok.setText(_("Apply"))
+        super().__init__(state, window, _("Classes"), _("Apply"))
         self.rows, self.table, self.summary = _ClassRows(self), QTableView(wordWrap=False), label(wrap=True)
         self.table.setAccessibleName(_("Classes"))
         self.table.setModel(self.rows)
         self.table.setItemDelegate(_Typing(self._corrections.classes, self))
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.AllEditTriggers)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.table.setStyleSheet("QTableView::item { padding: 0 4px; }")
+        self.table.setStyleSheet("QTableView { outline: none; } QTableView::item { padding: 0 4px; }")
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(28)
         self.table.horizontalHeader().setStretchLastSection(True)
@@ -188,7 +180,7 @@ class ClassesDialog(_RepairDialog):
         hint = _(
             "Click a cell and type. Classes that get the same name are merged. A definition shows while labelling."
         )
-        self._arrange(label(hint, "muted", wrap=True), self.table, self.summary, grows=self.table)
+        self.arrange(label(hint, "muted", wrap=True), self.table, self.summary, self._buttons, grows=self.table)
         self.ok.setEnabled(False)
         self.rows.dataChanged.connect(self._preview)
         state.worker.submit("preview", self._list_classes, self.rows.fill)
@@ -228,21 +220,20 @@ class SplitsDialog(_RepairDialog):
         super().__init__(state, window, _("Make splits"))
         self.shares = [set_properties(QSpinBox(maximum=100, value=value), singleStep=5) for value in (80, 10, 10)]
         self.seed, self.page = QSpinBox(maximum=1_000_000), Page(state)
-        titles = dict(zip(SPLITS, (_("Training"), _("Development"), _("Test")), strict=True))
-        controls = row(spacing=6)
-        for title, box in zip((*titles.values(), _("Seed")), (*self.shares, self.seed), strict=True):
-            box.setAccessibleName(title)
+        boxes = dict(
+            zip((_("Training"), _("Development"), _("Test"), _("Seed")), (*self.shares, self.seed), strict=True)
+        )
+        controls = row(*(title_beside(title, box) for title, box in boxes.items()), STRETCH, spacing=18)
+        for box in boxes.values():
             box.valueChanged.connect(self._preview)
-            controls.addWidget(label(title, "muted"))
-            controls.addWidget(box)
-            controls.addSpacing(14)
-        controls.addStretch(1)
         hints = [_("Each class is shared out in these proportions. Duplicates and near-duplicates stay together.")]
         if self._corrections.corpus.split_names:
             hints.append(_("The present splits are replaced."))
         if state.original and state.original.models:
             hints.append(_("Train the models again afterwards: they may have learnt the new test documents."))
-        self._arrange(label(join_sentences(hints), "muted", wrap=True), controls, self.page, grows=self.page)
+        self.arrange(
+            label(join_sentences(hints), "muted", wrap=True), controls, self.page, self._buttons, grows=self.page
+        )
         self.page.widget().layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
         self._preview()
         self.resize(640, 600)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
@@ -16,8 +16,7 @@ from evenpoint.project.file import peek
 from evenpoint.project.setup import Setup, normalised
 from evenpoint_gui.review import recovery
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import tell, tooltip
-from evenpoint_gui.widgets.dialogs import ask_where_to_save, confirmed
+from evenpoint_gui.widgets.dialogs import ask_where_to_save, ask_which, choose, confirmed, inform, tell
 
 
 class WorkFiles(QObject):
@@ -35,7 +34,7 @@ class WorkFiles(QObject):
         state.edited.connect(self._mark_open)
         state.opened.connect(lambda: QTimer.singleShot(0, self, self._offer_earlier_work))
         state.not_recorded.connect(self._offer_another_file)
-        state.noticed.connect(lambda text: tell(window, text, QMessageBox.Icon.Information))
+        state.noticed.connect(partial(inform, window))
 
     def open(self, path: Path) -> None:
         if self._project.file and self._project.file.path == normalised(path):
@@ -69,9 +68,7 @@ class WorkFiles(QObject):
         """False if the user would rather stay."""
         if self._state.snapshot.steps and not self._project.saved_as:
             text = _("Save your decisions to a file? Otherwise they are kept and offered again at the next start.")
-            answer = recovery.choose(
-                self._window, text, save=_("Save…"), keep=_("Keep for next time"), stay=_("Cancel")
-            )
+            answer = choose(self._window, text, save=_("Save…"), keep=_("Keep for next time"), stay=_("Cancel"))
             if answer == "stay" or (answer == "save" and not self.save_as()):
                 return False
         self._state.close()
@@ -87,21 +84,17 @@ class WorkFiles(QObject):
                 file.path for file in setup.inputs.predictions
             ]
             offer = _("Open the work without {files}?").format(files=join_names([each.name for each in culprits]))
-            if (
-                question
-                and question.path in [file.path for file in setup.annotations]
-                and question.option == "encoding"
-            ):
-                choice, given = QInputDialog.getItem(
-                    self._window, "Evenpoint", tooltip(cause), question.choices, 0, False
-                )
-                files = (
-                    InputFile(f.path, replace(f.reading, encoding=choice)) if f.path == question.path else f
-                    for f in setup.annotations
-                )
-                if given:
+            about_annotations = question and question.path in [file.path for file in setup.annotations]
+            if question and about_annotations and question.option == "encoding":
+                if choice := ask_which(self._window, cause, question.choices):
+                    files = (
+                        InputFile(file.path, replace(file.reading, encoding=choice))
+                        if file.path == question.path
+                        else file
+                        for file in setup.annotations
+                    )
                     self.resume(path, replace(setup, annotations=tuple(files)), tab)
-            elif question and question.path not in [file.path for file in setup.annotations]:
+            elif question and not about_annotations:
                 self.wants_answer.emit(
                     setup.inputs, refusal, lambda inputs: self.resume(path, replace(setup, inputs=inputs), tab)
                 )
@@ -141,5 +134,5 @@ class WorkFiles(QObject):
 
     def _offer_another_file(self, refusal: Refusal) -> None:
         text = _("This decision was not recorded. Save the work somewhere else and try again.")
-        if recovery.choose(self._window, f"{refusal.cause}\n\n{text}", save=_("Save as…"), stay=_("Cancel")) == "save":
+        if choose(self._window, f"{refusal.cause}\n\n{text}", save=_("Save as…"), stay=_("Cancel")) == "save":
             self.save_as()

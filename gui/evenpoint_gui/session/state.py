@@ -92,6 +92,11 @@ class State(QObject):
         return self.snapshot.setup.paths
 
     @property
+    def awaits_model(self) -> bool:
+        """Whether the built-in model is being trained to stand in for predictions."""
+        return self.background.busy and not (self.analysis and self.analysis.loaded.models)
+
+    @property
     def chosen_name(self) -> str:
         return str(QSettings().value("desk/author") or "")
 

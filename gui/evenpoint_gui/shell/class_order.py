@@ -8,8 +8,9 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.i18n import _
 from evenpoint.data.class_order import SORTINGS, suggested_order
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import STRETCH, button, column, label, row
+from evenpoint_gui.widgets.controls import button, label
 from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.layouts import STRETCH, row
 from evenpoint_gui.widgets.ordering import OrderList
 
 
@@ -24,16 +25,13 @@ class ClassOrderDialog(Dialog):
         self.sort = {key: button(title, partial(self._sort, key), "link") for key, title in titles.items()}
         self.scale = QCheckBox(_("They are steps on a scale, the lowest first"))
         self.scale.setChecked(analysis.settings.ordered)
-        self.buttons = self.make_ok_and_cancel(self._apply)
         about = label(_("As with one to five stars: a near miss then counts less than a far one."), "aside", wrap=True)
-        parts = [label(_("Every table and chart keeps this order. Drag a class to move it."), wrap=True)]
+        about_order = label(_("Every table and chart keeps this order. Drag a class to move it."), wrap=True)
         scale = [] if analysis.evaluation.multi_label else [self.scale, about]
         sorting = row(*self.sort.values(), STRETCH)
-        self.setLayout(
-            column(*parts, sorting, self.classes, *scale, self.buttons, spacing=10, margins=(16, 14, 16, 12))
-        )
+        self.arrange(about_order, sorting, self.classes, *scale, self.make_buttons(run=self._apply))
         self.finished.connect(lambda: state.worker.withdraw("order"))
-        self.resize(420, 420)
+        self.resize(440, 520)
 
     def _sort(self, key: str) -> None:
         self._state.worker.submit("order", partial(SORTINGS[key], self._corpus), self._show)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from evenpoint import __version__
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
-from evenpoint_gui.widgets.controls import tell
+from evenpoint_gui.widgets.dialogs import tell
 
 
 def log_path() -> Path:

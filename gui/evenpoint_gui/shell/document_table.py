@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -16,14 +16,13 @@ from evenpoint.base.i18n import _
 from evenpoint.report.documents import TITLES
 from evenpoint.report.numbers import shown
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import set_properties, tooltip
+from evenpoint_gui.widgets.controls import TOP, Index, set_properties, tooltip
+from evenpoint_gui.widgets.layouts import widen_column
 from evenpoint_gui.widgets.marking import FOUND, mark_colour
 from evenpoint_gui.widgets.painting import LEFT, RIGHT, widest
 
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
 PADDING = 8
-LEAST_TEXT_WIDTH = 260
+LEAST_TEXT_WIDTH = 200
 
 
 class DocumentRows(QAbstractTableModel):
@@ -39,7 +38,10 @@ class DocumentRows(QAbstractTableModel):
 
     def show(self, listing: Listing | None, words: Sequence[str] = ()) -> None:
         self.beginResetModel()
-        self.listing, self.fields, self.words = listing, [] if listing is None else listing.all_fields, words
+        # A remedy's preview is about the corpus, and needs the room for its texts.
+        spare = ("predicted", "score") if listing and listing.after else ()
+        self.listing, self.words = listing, words
+        self.fields = [] if listing is None else [field for field in listing.all_fields if field not in spare]
         self._count = len(listing or ())
         self._cell.cache_clear()
         self.endResetModel()
@@ -74,7 +76,7 @@ class DocumentRows(QAbstractTableModel):
         """A list stays with the model that it was clicked for, which need not be the one now in focus."""
         listing = self.listing
         if field == "predicted" and listing is not None and listing.model and len(listing.evaluation.models) > 1:
-            return _("By {model}").format(model=listing.model.name)
+            return _("By {model}").format(model=listing.model.title)
         if field.startswith(COLUMN):
             return field.removeprefix(COLUMN)
         return {AFTER: _("After"), "split": _("Split")}.get(field) or _(TITLES[field])
@@ -157,19 +159,14 @@ class DocumentTable(QTableView):
     def show_listing(self, listing: Listing, words: Sequence[str]) -> None:
         before, current, fields = self.rows.listing, self.currentIndex().row(), self.rows.fields
         stays = before is not None and 0 <= current < len(listing) and before.rows[current] == listing.rows[current]
-        scrolled, (sorted_by, _descending), header = (
-            self.verticalScrollBar().value(),
-            self.sorting,
-            self.horizontalHeader(),
-        )
+        scrolled, sorted_by, header = self.verticalScrollBar().value(), self.sorting[0], self.horizontalHeader()
         selected = self.selectionModel().selection()
         spans = [(span.top(), span.bottom()) for span in selected.toList()]
         self.rows.show(listing, words)
         if before is None or before.corpus.source != listing.corpus.source or fields != self.rows.fields:
-            header.blockSignals(True)
             position = self.rows.fields.index(sorted_by) if sorted_by in self.rows.fields else -1
-            header.setSortIndicator(position, header.sortIndicatorOrder())
-            header.blockSignals(False)
+            with QSignalBlocker(header):
+                header.setSortIndicator(position, header.sortIndicatorOrder())
             self._size_columns(listing)
         self.setCurrentIndex(self.rows.index(current if stays else 0, 0))
         if before is not None and len(spans) and np.array_equal(before.rows, listing.rows):
@@ -195,6 +192,4 @@ class DocumentTable(QTableView):
 
     def _fit_text(self) -> None:
         if "text" in self.rows.fields:
-            position = self.rows.fields.index("text")
-            others = self.horizontalHeader().length() - self.columnWidth(position)
-            self.setColumnWidth(position, max(self.viewport().width() - others, LEAST_TEXT_WIDTH))
+            widen_column(self, self.rows.fields.index("text"), LEAST_TEXT_WIDTH)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QIcon, QKeyEvent, QKeySequence, QTextCursor
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit, QSplitter
 
 import evenpoint_resources
 from evenpoint.analysis.listing import Listing, find_words, has_own_models
@@ -29,7 +29,16 @@ from evenpoint_gui.review.repair_dialogs import RelabelDialog
 from evenpoint_gui.review.repairing import apply_repair
 from evenpoint_gui.session.state import State
 from evenpoint_gui.shell.document_table import DocumentTable
-from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, make_action, row, set_properties
+from evenpoint_gui.widgets.controls import (
+    ElidedLabel,
+    after_a_pause,
+    button,
+    label,
+    make_action,
+    menu_button,
+    set_properties,
+)
+from evenpoint_gui.widgets.layouts import column, frame, row
 from evenpoint_gui.widgets.marking import FOR_LABEL, FOR_SUGGESTION, FOUND, insert_marked, text_format
 
 HEADER_HEIGHT = 38
@@ -56,9 +65,7 @@ class DocumentsPane(QFrame):
         self.restore = button(_("Restore"), self._restore)
         self.review = button(pgettext("verb", "Review"), partial(self._line_up, self._review))
         self._menu = QMenu(self)
-        self.export = button(
-            _("Export…"), lambda: self._menu.popup(self.export.mapToGlobal(self.export.rect().bottomLeft()))
-        )
+        self.export = menu_button(_("Export"), self._menu)
         self._buttons = (self.relabel, self.drop, self.restore, self.review, self.export)
         self.search = set_properties(
             QLineEdit(placeholderText=_("Search this list"), clearButtonEnabled=True), maximumWidth=180
@@ -71,9 +78,7 @@ class DocumentsPane(QFrame):
         self._arrange()
         self._add_actions()
 
-        self._typing = QTimer(self, singleShot=True, interval=250)
-        self._typing.timeout.connect(self._search)
-        self.search.textChanged.connect(lambda: self._typing.start())
+        after_a_pause(self, 250, self._search, self.search.textChanged)
         self.search.returnPressed.connect(self.table.setFocus)
         self.table.horizontalHeader().sortIndicatorChanged.connect(self.refresh)
         self.table.selectionModel().currentRowChanged.connect(self._read)
@@ -85,22 +90,15 @@ class DocumentsPane(QFrame):
         self.set_open(False)
 
     def _arrange(self) -> None:
-        header = QWidget()
+        heading = self.toggle, self.title, self.count, self._all, *self._buttons, self.search
+        header = frame(row(*heading, margins=(10, 0, 12, 0), grows=self.title))
         header.setFixedHeight(HEADER_HEIGHT)
-        heading = row(
-            self.toggle, self.title, self.count, self._all, *self._buttons, self.search, margins=(10, 0, 12, 0)
-        )
-        heading.setStretch(1, 1)
-        header.setLayout(heading)
-        self._remedy_bar = set_properties(QFrame(), objectName="banner")
-        self._remedy_bar.setLayout(bar := row(self.remedy, self.apply, margins=(16, 3, 12, 4)))
-        bar.setStretch(0, 1)
+        self._remedy_bar = frame(row(self.remedy, self.apply, margins=(16, 3, 12, 4), grows=self.remedy), "banner")
         self._body = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._body.addWidget(self.table)
         self._body.addWidget(self.reader)
-        self._body.setSizes([740, 300])
-        self.setLayout(layout := column(header, self._remedy_bar, self._body, spacing=0))
-        layout.setStretch(2, 1)
+        self._body.setSizes([780, 280])
+        self.setLayout(column(header, self._remedy_bar, self._body, spacing=0, grows=self._body))
 
     def _add_actions(self) -> None:
         def action(title: str, run: Callable[[], object], keys: QKeySequence.StandardKey | str = "") -> QAction:
@@ -174,9 +172,8 @@ class DocumentsPane(QFrame):
             self.set_open(False)
 
     def _on_selection(self) -> None:
-        self.search.blockSignals(True)  # an old search would hide most of what was clicked
-        self.search.clear()
-        self.search.blockSignals(False)
+        with QSignalBlocker(self.search):  # an old search would hide most of what was clicked
+            self.search.clear()
         self.table.clearSelection()
         self.set_open(self.is_open or self._state.selection is not None)
 
@@ -243,7 +240,7 @@ class DocumentsPane(QFrame):
             (_("Id"), listing.id(index), ""),
             (_("Gold"), listing.gold(index), FOR_LABEL),
             *(
-                (model.name, listing.predicted(index, model), FOR_SUGGESTION if model is listing.model else "")
+                (model.title, listing.predicted(index, model), FOR_SUGGESTION if model is listing.model else "")
                 for model in listing.evaluation.models
             ),
             *((name, listing.column(index, name)[:1000], "") for name in listing.columns),

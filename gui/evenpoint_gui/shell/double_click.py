@@ -2,20 +2,19 @@
 
 import sys
 
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint_gui.desktop import file_type
-from evenpoint_gui.review.recovery import choose
-from evenpoint_gui.widgets.controls import tell
+from evenpoint_gui.widgets.dialogs import choose, inform, tell
 
 
 def register(parent: QWidget) -> None:
     """From the Help menu."""
     if _try_to_register(parent):
         text = _("A double-click on an .evenpoint file now opens it. If you move the program, choose this again.")
-        tell(parent, _with_menu(text, _("Evenpoint is now in the applications menu.")), QMessageBox.Icon.Information)
+        inform(parent, _with_menu(text, _("Evenpoint is now in the applications menu.")))
 
 
 def offer_once(parent: QWidget) -> None:

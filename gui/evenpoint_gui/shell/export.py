@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSettings, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtCore import QSettings, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QPixmapCache
 from PySide6.QtWidgets import (
     QCheckBox,
     QGridLayout,
@@ -30,11 +30,9 @@ from evenpoint_gui.desktop.qt import missing_font_notice
 from evenpoint_gui.pdf.document import PdfReport
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
-from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import STRETCH, Choice, Segments, button, column, label, row, set_properties, tell
-from evenpoint_gui.widgets.dialogs import Dialog, ask_where_to_save
-
-GAP = 14
+from evenpoint_gui.widgets.controls import Choice, Segments, after_a_pause, label, set_properties, title_above
+from evenpoint_gui.widgets.dialogs import Dialog, ask_where_to_save, tell
+from evenpoint_gui.widgets.layouts import STRETCH, column, empty_layout, frame, row
 
 
 class ExportDialog(Dialog):
@@ -46,20 +44,14 @@ class ExportDialog(Dialog):
         super().__init__(parent, _("Export"))
         self._draft, self._state = draft, state
         self.kind = Choice([(key, _(each.title)) for key, each in WRITERS.items() if each.whole or draft.paper_table])
-        self.kind.setAccessibleName(_("Format"))
-        self.title = set_properties(QLineEdit(draft.title, cursorPosition=0), accessibleName=_("Title"))
-        self.author = set_properties(QLineEdit(str(QSettings().value("author", ""))), accessibleName=_("Author"))
+        self.title = QLineEdit(draft.title, cursorPosition=0)
+        self.author = QLineEdit(str(QSettings().value("author", "")))
         self.paper = Segments([("a4", "A4"), ("letter", "Letter")])
-        self.conclusion = set_properties(QPlainTextEdit(tabChangesFocus=True), accessibleName=_("Conclusion"))
-        self.conclusion.setFixedHeight(64)
+        self.conclusion = set_properties(QPlainTextEdit(tabChangesFocus=True), maximumHeight=64)
         self.conclusion.setProperty("role", "field")
         self.parts = {key: QCheckBox(title) for key, (title, _sections) in draft.parts.items()}
         self._chosen: dict[str, bool] = {}  # the parts that the user has ticked or unticked
         self._about = label(role="aside", wrap=True)
-        self.save = button(_("Save…"), self._save, "primary")
-        self.save.setDefault(True)
-        options = QWidget()
-        options.setFixedWidth(300)
         fields = {_("Format"): self.kind, _("Title"): self.title, _("Author"): self.author}
         fields |= {_("Conclusion"): self.conclusion, _("Paper"): self.paper, _("Sections"): QWidget()}
         boxes = QGridLayout(fields[_("Sections")])
@@ -68,30 +60,24 @@ class ExportDialog(Dialog):
         for index, (key, box) in enumerate(self.parts.items()):
             boxes.addWidget(box, *reversed(divmod(index, (len(self.parts) + 1) // 2)))
             box.clicked.connect(lambda ticked, key=key: self._choose(key, ticked))
-        self._fields = [QWidget() for _field in fields]
-        for holder, (title, field) in zip(self._fields, fields.items(), strict=True):
-            holder.setLayout(column(label(title, "aside"), field, spacing=2))
-        buttons = row(STRETCH, button(_("Cancel"), self.reject), self.save)
-        options.setLayout(column(*self._fields, STRETCH, self._about, buttons))
+        self._fields = [title_above(title, field) for title, field in fields.items()]
+        options = frame(column(*self._fields, STRETCH, self._about, self.make_buttons(_("Save…"), self._save)))
+        options.setFixedWidth(300)
 
-        self.pages = _Pages()
+        self.pages = column(spacing=14, margins=(14, 14, 14, 14))
         self._scroller = set_properties(QScrollArea(widgetResizable=True), accessibleName=_("Preview"))
         self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self._scroller.setWidget(self.pages)
-        self.table, self._table_page, tables = Choice(), Page(state), QWidget()
+        self._scroller.setWidget(frame(column(self.pages, STRETCH), "desk"))
+        self.table, self._table_page = Choice(), Page(state)
         self.table.setAccessibleName(_("Table"))
-        tables.setLayout(column(row(self.table, margins=(16, 0, 16, 0)), self._table_page))
         self._previews = QStackedWidget()
         self._previews.addWidget(self._scroller)
-        self._previews.addWidget(tables)
-        self.setLayout(row(options, self._previews, spacing=16, margins=(16, 14, 12, 12)))
+        self._previews.addWidget(frame(column(row(self.table, margins=(16, 0, 16, 0)), self._table_page)))
+        self.arrange(row(options, self._previews, spacing=16))
         self.resize(QSize(1090, 760).boundedTo(parent.size() - QSize(40, 30)))
 
-        self._soon = QTimer(self, singleShot=True, interval=200)
-        self._soon.timeout.connect(self._preview)
         typed = (field.textChanged for field in (self.title, self.author, self.conclusion))
-        for signal in (self.kind.chosen, self.paper.chosen, *typed):
-            signal.connect(lambda: self._soon.start())
+        self._soon = after_a_pause(self, 200, self._preview, self.kind.chosen, self.paper.chosen, *typed)
         self.table.chosen.connect(self._preview_table)
         self.finished.connect(lambda: state.worker.withdraw("export"))
         self._preview()
@@ -109,14 +95,16 @@ class ExportDialog(Dialog):
     def _preview(self) -> None:
         report, on_paper, whole = self._report(), self.kind.value == ".pdf", WRITERS[self.kind.value].whole
         self._previews.setCurrentIndex(0 if on_paper else 1)
-        for holder, applies in zip(
-            self._fields, (True, whole, whole, whole, on_paper, whole and self.parts), strict=True
-        ):
-            holder.setVisible(bool(applies))
+        applying = True, whole, whole, whole, on_paper, whole and bool(self.parts)
+        for field, applies in zip(self._fields, applying, strict=True):
+            field.setVisible(applies)
         self.table.setVisible(whole)
         shown = {section.key for section in report.sections}
         if on_paper:
-            self.pages.show_document(document := PdfReport(report))
+            document = PdfReport(report)
+            empty_layout(self.pages)
+            for index in range(len(document.pages)):
+                self.pages.addWidget(_Page(document, index))
             self._about.setText(missing_font_notice() or _("Pages: {count:,}").format(count=len(document.pages)))
             shown = {section.key for section in document.sections}
         elif report.paper_table and not whole:
@@ -133,7 +121,7 @@ class ExportDialog(Dialog):
 
     def _preview_table(self) -> None:
         self._table_page.clear()
-        self._table_page.show_blocks([self.table.value])
+        self._table_page.show_blocks([replace(self.table.value, note="")])  # a sheet has none
 
     def _save(self) -> None:
         self._soon.stop()
@@ -184,48 +172,27 @@ class ExportDialog(Dialog):
         self.accept()
 
 
-class _Pages(QWidget):
-    """The PDF's pages under each other. Only those in view are painted."""
+class _Page(QWidget):
+    """A page of the PDF. It is drawn only once it comes into view, and then kept for a while."""
 
-    def __init__(self) -> None:
+    def __init__(self, document: PdfReport, index: int) -> None:
         super().__init__()
-        self.document: PdfReport | None = None
-        self._painted: dict[int, QPixmap] = {}
+        self._document, self._index, self._kept = document, index, QPixmapCache.Key()
 
-    def show_document(self, document: PdfReport) -> None:
-        self.document = document
-        self._start_over()
+    def hasHeightForWidth(self) -> bool:
+        return True
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._start_over()
+    def heightForWidth(self, width: int) -> int:
+        return round(width * self._document.size.height() / self._document.size.width())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not (document := self.document):
-            return
-        seen = [index for index in range(len(document.pages)) if self._place(document, index).intersects(event.rect())]
-        nearby = {index: page for index, page in self._painted.items() if any(abs(index - each) < 3 for each in seen)}
-        self._painted = nearby | {index: self._paint(document, index) for index in seen if index not in nearby}
+        size = self.size() * self.devicePixelRatioF()
+        if not QPixmapCache.find(self._kept, picture := QPixmap()) or picture.size() != size:
+            picture = QPixmap(size)
+            picture.fill(Qt.GlobalColor.white)
+            with QPainter(picture) as painter:
+                painter.scale(scale := picture.width() / self._document.size.width(), scale)
+                self._document.paint(painter, self._index)
+            self._kept = QPixmapCache.insert(picture)
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), theme.current().colour("line"))
-            for index in seen:
-                painter.drawPixmap(self._place(document, index).topLeft(), self._painted[index])
-
-    def _start_over(self) -> None:
-        self._painted = {}
-        if self.document:
-            self.setMinimumHeight(int(self._place(self.document, len(self.document.pages)).top()))
-        self.update()
-
-    def _place(self, document: PdfReport, index: int) -> QRectF:
-        size = (document.size * ((self.width() - 2 * GAP) / document.size.width())).toSize()
-        return QRectF(GAP, GAP + index * (size.height() + GAP), size.width(), size.height())
-
-    def _paint(self, document: PdfReport, index: int) -> QPixmap:
-        size, ratio = self._place(document, index).size(), self.devicePixelRatioF()
-        page = QPixmap((size * ratio).toSize())
-        page.fill(Qt.GlobalColor.white)
-        with QPainter(page) as painter:
-            painter.scale(page.width() / document.size.width(), page.width() / document.size.width())
-            document.paint(painter, index)
-        page.setDevicePixelRatio(ratio)
-        return page
+            painter.drawPixmap(self.rect(), picture)

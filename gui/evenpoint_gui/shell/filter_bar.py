@@ -3,14 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QInputDialog, QLineEdit, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QInputDialog, QLineEdit, QMenu, QSizePolicy, QWidget
 
 from evenpoint.analysis.filtering import conditions_in_words, offered_fields, offered_values
 from evenpoint.base.i18n import _, join_names
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.filters import OPERATORS, TEXT, Condition
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import STRETCH, Choice, button, label, row, set_properties, tooltip
+from evenpoint_gui.widgets.controls import Choice, button, label, menu_button, set_look, set_properties, tooltip
+from evenpoint_gui.widgets.layouts import STRETCH, empty_layout, frame, row
 
 WIDEST_CHIP = 230  # pixels of text
 
@@ -28,29 +29,24 @@ class FilterBar(QFrame):
         self.words.setFixedWidth(200)
         self.words.returnPressed.connect(self._add_words)
         self.add = button(_("+ Condition"), self._ask, "link")
-        self.chips, self._chip_room = row(spacing=6), QWidget()
-        self._chip_room.setLayout(row(self.chips, STRETCH))
+        self.chips = row(spacing=6)
+        self._chip_room = frame(row(self.chips, STRETCH))
         self._chip_room.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.count = label(role="title")
         self.keep = button(_("Keep as a slice…"), self._keep, "link")
         self.clear = button(_("Clear"), lambda: state.change(where=()), "link")
-        self.slices, self._menu = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), QMenu(self)
-        self.slices.setText(_("Slices…"))
-        self.slices.setProperty("role", "link")
-        self.slices.setMenu(self._menu)
+        self._menu = QMenu(self)
+        self.slices = menu_button(_("Slices"), self._menu, "link")
         self._menu.aboutToShow.connect(self._list_slices)
         parts = self.words, self.add, self._chip_room, self.count, self.keep, self.slices, self.clear
-        self.setLayout(layout := row(*parts, spacing=6, margins=(14, 4, 10, 4)))
-        layout.setStretchFactor(self._chip_room, 1)
+        self.setLayout(row(*parts, spacing=6, margins=(14, 3, 10, 3), grows=self._chip_room))
         state.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         if (analysis := self._state.analysis) is None:
             return
         where, slices = analysis.settings.where, analysis.settings.slices
-        while (item := self.chips.takeAt(0)) and (chip := item.widget()):
-            chip.hide()
-            chip.deleteLater()
+        empty_layout(self.chips)
         for condition, words in zip(where, conditions_in_words(analysis.loaded, where), strict=True):
             short = self.fontMetrics().elidedText(" ".join(words.split()), Qt.TextElideMode.ElideMiddle, WIDEST_CHIP)
             chip = button(f"{short.replace('&', '&&')}  ×", partial(self._remove, condition), "chip")
@@ -64,8 +60,7 @@ class FilterBar(QFrame):
             control.setVisible(bool(where))
         self.keep.setVisible(bool(where) and where not in dict(slices).values())
         self.slices.setVisible(bool(slices))
-        self.setProperty("active", bool(where))
-        self.style().polish(self)
+        set_look(self, "active", bool(where))
 
     def _narrow(self, condition: Condition) -> None:
         self._state.change(where=tuple(dict.fromkeys((*self._state.settings.where, str(condition)))))
@@ -136,8 +131,7 @@ class ConditionPopup(QFrame):
         self._offer(self.field.value)
 
     def _offer(self, name: str) -> None:
-        self.operator.set_options([(sign, _(OPERATORS[sign])) for sign in self._fields[name].operators])
-        self.operator.setCurrentIndex(0)
+        self.operator.show_options([(sign, _(OPERATORS[sign])) for sign in self._fields[name].operators], None)
         self.value.clear()
         self._state.worker.submit("values", partial(offered_values, self._evaluation, name), self.value.addItems)
 

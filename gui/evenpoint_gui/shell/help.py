@@ -1,35 +1,26 @@
 """The Help menu, and the manual in a window of its own, offline."""
 
+import re
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlockFormat, QTextCursor, QTextFrameFormat, QTextTable
-from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QTextBrowser, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser, QWidget
 
 import evenpoint_resources
 from evenpoint import __version__
-from evenpoint.base.i18n import N_, _, language
+from evenpoint.base.i18n import _, language
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import name_list, row, set_properties, tell
-from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.controls import name_list, set_properties
+from evenpoint_gui.widgets.dialogs import Dialog, inform
+from evenpoint_gui.widgets.layouts import row
 
-PAGES = {
-    "tour": N_("A ten-minute tour"),
-    "inputs": N_("Input files"),
-    "corpora": N_("Corpora"),
-    "tools": N_("Other tools' files"),
-    "metrics": N_("Metric definitions"),
-    "comparing": N_("Comparing and thresholds"),
-    "systems": N_("Systems and seeds"),
-    "acceptance": N_("Acceptance"),
-    "slices": N_("Filters, slices and unsure models"),
-    "texts": N_("Reading the texts"),
-    "review": N_("Review and repair"),
-    "annotators": N_("Annotators"),
-    "exports": N_("Exports"),
-    "command-line": N_("Command line and Python"),
-}
+PAGES = (
+    *("tour", "inputs", "corpora", "tools"),
+    *("metrics", "comparing", "systems", "acceptance", "slices", "texts"),
+    *("review", "annotators", "exports", "command-line"),
+)
 PICTURE_WIDTH = 720
 
 
@@ -37,28 +28,32 @@ def page_path(name: str) -> Path:
     return evenpoint_resources.manual() / ("" if language() == "en" else language()) / f"{name}.md"
 
 
+def _title_of(page: str) -> str:
+    """Its heading, up to any colon."""
+    return re.split("[:：\n]", page_path(page).read_text(encoding="utf-8"))[0].removeprefix("# ")
+
+
 class Manual(Dialog):
     """The manual's pages, beside a list of them."""
 
     def __init__(self, page: str, parent: QWidget) -> None:
         super().__init__(parent, _("Manual"))
-        self.contents, self.text = set_properties(name_list(_("Contents")), maximumWidth=210), _Browser()
-        self.contents.addItems([_(title) for title in PAGES.values()])
+        self.contents, self.text = set_properties(name_list(_("Contents")), maximumWidth=220), _Browser()
+        self.contents.addItems(list(map(_title_of, PAGES)))
         self.contents.currentRowChanged.connect(self._open)
         self.text.sourceChanged.connect(self._follow)
-        self.contents.setCurrentRow(list(PAGES).index(page))
-        self.setLayout(row(self.contents, self.text, spacing=10, margins=(10, 10, 10, 10)))
-        self.resize(1020, min(760, parent.height() - 30))
+        self.contents.setCurrentRow(PAGES.index(page))
+        self.arrange(row(self.contents, self.text, spacing=10))
+        self.resize(1040, min(760, parent.height() - 30))
 
     def _open(self, index: int) -> None:
         if index >= 0:
-            self.text.setSource(QUrl.fromLocalFile(page_path(list(PAGES)[index])))
+            self.text.setSource(QUrl.fromLocalFile(page_path(PAGES[index])))
 
     def _follow(self, url: QUrl) -> None:
         name = Path(url.path()).stem
-        self.contents.blockSignals(True)
-        self.contents.setCurrentRow(list(PAGES).index(name) if name in PAGES else -1)
-        self.contents.blockSignals(False)
+        with QSignalBlocker(self.contents):
+            self.contents.setCurrentRow(PAGES.index(name) if name in PAGES else -1)
 
 
 class _Browser(QTextBrowser):
@@ -117,11 +112,11 @@ def show_licences(parent: QWidget) -> None:
     from evenpoint_resources.licences import notices
 
     dialog = Dialog(parent, _("Third-party licences"))
-    dialog.setLayout(row(set_properties(QPlainTextEdit(notices(), readOnly=True), accessibleName=dialog.windowTitle())))
+    dialog.arrange(set_properties(QPlainTextEdit(notices(), readOnly=True), accessibleName=dialog.windowTitle()))
     dialog.resize(760, 600)
     dialog.show()
 
 
 def show_about(parent: QWidget) -> None:
     text = _("Evenpoint {version}\n\nHow good is your text classifier, and your corpus? It works offline.")
-    tell(parent, text.format(version=__version__), QMessageBox.Icon.Information)
+    inform(parent, text.format(version=__version__))

@@ -47,7 +47,6 @@ class Menus(QObject):
     ) -> QAction:
         menu.addAction(added := make_action(menu, title, run, keys))
         if needs_work:
-            added.setEnabled(False)
             self._need_work.append(added)
         return added
 
@@ -80,20 +79,10 @@ class Menus(QObject):
     def _fill_edit(self) -> None:
         self.edit.addAction(self.window.controls.undo)
         self.edit.addSeparator()
-        self.add(
-            self.edit,
-            _("&Copy") + "\t" + QKeySequence(Keys.Copy).toString(QKeySequence.SequenceFormat.NativeText),
-            _copy,
-            needs_work=True,
-        )
-        self.add(
-            self.edit,
-            _("&Find in documents"),
-            self.window.workspace.documents.search.setFocus,
-            Keys.Find,
-            needs_work=True,
-        )
-        self.add(self.edit, _("Fi&lter"), self.window.workspace.filter.add.click, "Ctrl+L", needs_work=True)
+        workspace, add = self.window.workspace, partial(self.add, self.edit, needs_work=True)
+        add(_("&Copy") + "\t" + QKeySequence(Keys.Copy).toString(QKeySequence.SequenceFormat.NativeText), _copy)
+        add(_("&Find in documents"), workspace.documents.search.setFocus, Keys.Find)
+        add(_("Fi&lter"), workspace.filter.add.click, "Ctrl+L")
         self.edit.addSeparator()
         self.edit.addActions(self.window.controls.edit_actions)
 

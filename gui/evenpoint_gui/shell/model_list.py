@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.naming import with_model_renamed, with_runs_moved
 from evenpoint.base.i18n import _, ngettext
+from evenpoint.data.evaluation import model_title
 from evenpoint.data.run_names import runs_by_system
 from evenpoint.data.settings import Settings
 from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import tooltip
-from evenpoint_gui.widgets.painting import mark
+from evenpoint_gui.widgets.controls import make_action, set_properties, tooltip
+from evenpoint_gui.widgets.painting import dot_icon
 
 MODELS = Qt.ItemDataRole.UserRole  # the names of those that a row stands for
 SYSTEM = Qt.ItemDataRole.UserRole + 1  # its name, on the row that heads a system's runs
@@ -28,7 +28,7 @@ class ModelList(QListWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.setAccessibleName(_("Models"))
+        set_properties(self, accessibleName=_("Models"), objectName="names")
         self.ensurePolished()  # rows laid out before the style sheet applies would overlap
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -48,7 +48,7 @@ class ModelList(QListWidget):
             title = ngettext("{system} · {count} run", "{system} · {count} runs", len(runs))
             if runs != [system]:
                 rows.append((title.format(system=system, count=len(runs)), runs, system, colour))
-            rows += [(name, [name], None, colour if runs == [system] else None) for name in runs]
+            rows += [(model_title(name), [name], None, colour if runs == [system] else None) for name in runs]
         self.blockSignals(True)
         if [item.text() for item in self._items()] != [row[0] for row in rows]:
             self.clear()
@@ -56,13 +56,11 @@ class ModelList(QListWidget):
         for item, (title, names, system_name, dot) in zip(self._items(), rows, strict=True):
             item.setData(MODELS, names)
             item.setData(SYSTEM, system_name)
-            item.setIcon(_dot(dot))
+            item.setIcon(dot_icon(dot))
             ticks = {Qt.CheckState.Unchecked if name in hidden else Qt.CheckState.Checked for name in names}
             item.setCheckState(ticks.pop() if len(ticks) == 1 else Qt.CheckState.PartiallyChecked)
             model = models[names[0]]
-            about = (
-                names if system_name else [str(model.source.path if model.source else ""), join_in_words(model.join)]
-            )
+            about = [str(model.source.path), join_in_words(model.join)] if model.source and not system_name else names
             about = [_("Evenpoint's own text model, as a baseline")] if model.built_in else about
             item.setToolTip(tooltip("\n".join([title, *about])))
         self.blockSignals(False)
@@ -78,9 +76,8 @@ class ModelList(QListWidget):
             if self._state.analysis and self.currentItem():
                 act(self._state.analysis, self.currentItem())
 
-        action = QAction(title, self, shortcut=QKeySequence(keys))
+        action = make_action(self, title, on_current, keys)
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(on_current)
         self.addAction(action)
         return action
 
@@ -153,16 +150,3 @@ class ModelList(QListWidget):
         ):
             kept = tuple(file for file in inputs.predictions if file.path not in paths)
             self._state.open(replace(inputs, predictions=kept))
-
-
-def _dot(colour: int | None) -> QIcon:
-    """Without a colour it is blank, and indents a run under its system."""
-    pixmap = QPixmap(48, 48)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    if colour is not None:
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            mark(painter, QPointF(24, 24), theme.current().colour(colour), radius=15)
-    icon = QIcon(pixmap)
-    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt tints it
-    return icon

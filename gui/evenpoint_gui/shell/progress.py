@@ -1,11 +1,11 @@
 """The progress of a worker, in the status bar."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint_gui.session.worker import Worker
-from evenpoint_gui.widgets.controls import button, label, row, set_properties
+from evenpoint_gui.widgets.controls import after_a_pause, button, label, set_properties
+from evenpoint_gui.widgets.layouts import row
 
 PATIENCE = 250  # milliseconds; quicker work shows no progress, which would only flicker
 
@@ -18,8 +18,7 @@ class Progress(QWidget):
         self._doing, self.cancel = label(role="aside"), button(_("Cancel"), worker.cancel, "link")
         self._bar = set_properties(QProgressBar(textVisible=False), maximumWidth=120, accessibleName=_("Progress"))
         self.setLayout(row(self._doing, self._bar, self.cancel))
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
-        self._patience.timeout.connect(self.show)
+        self._patience = after_a_pause(self, PATIENCE, self.show)
         worker.busy_changed.connect(self._on_busy)
         worker.progressed.connect(self._on_progress)
 

@@ -1,7 +1,7 @@
 """What is open: the corpus, which part of it is evaluated, and the models."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QMenu, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
 
 from evenpoint.analysis.levels import depth
 from evenpoint.base.i18n import _, ngettext
@@ -13,15 +13,16 @@ from evenpoint_gui.session.state import State
 from evenpoint_gui.shell.class_order import ClassOrderDialog
 from evenpoint_gui.shell.model_list import ModelList
 from evenpoint_gui.widgets.controls import (
-    STRETCH,
     Choice,
     ElidedLabel,
     button,
-    column,
     label,
-    row,
+    menu_button,
+    menu_of,
     set_properties,
+    title_above,
 )
+from evenpoint_gui.widgets.layouts import STRETCH, column, row
 
 MOST_ORDERED = 1000  # classes that anyone would arrange by hand
 
@@ -42,30 +43,24 @@ class Sidebar(QFrame):
         self.split, self.level = Choice(width=8), Choice(width=8)
         self.split.chosen.connect(lambda split: state.change(split=split))
         self.level.chosen.connect(self._on_level)
-        self._split, self._level = _titled(_("Evaluate"), self.split), _titled(_("Level"), self.level)
+        self._split, self._level = title_above(_("Evaluate"), self.split), title_above(_("Level"), self.level)
 
         self.models, self.order = ModelList(state), button(_("Order of the classes…"), self._ask_for_order, "link")
-        self.edit = button(_("Edit"), self._offer_actions, "link")
+        self.edit = menu_button(_("Edit"), menu_of(self, self.models.actions()), "link")
 
         self.reading = button(_("How files are read…"), self.reading_requested.emit, "link")
         self.add = button(_("+ Add predictions"), self.add_requested.emit, "link")
         self.built_in = button(_("+ Add the built-in model"), lambda: state.change(built_in=True), "link")
         self.export = button(_("Export…"), self.export_requested.emit, "primary")
-        corpus = column(
-            label(_("CORPUS"), "caption"),
-            self.name,
-            self.facts,
-            self._split,
-            self._level,
-            spacing=5,
-            margins=(6, 0, 4, 12),
-        )
+        about = label(_("CORPUS"), "caption"), self.name, self.facts, self._split, self._level
+        corpus = column(*about, spacing=6, margins=(6, 0, 4, 12))
         models = row(label(_("MODELS"), "caption"), STRETCH, self.edit, margins=(6, 0, 0, 0))
         parts = corpus, models, self.models, self.add, self.built_in, STRETCH, self.order, self.reading, self.export
         layout = column(*parts, spacing=5, margins=(10, 14, 10, 10))
         layout.setStretchFactor(self.models, 100)  # it takes what its rows need before the gap gets any
         self.setLayout(layout)
         state.changed.connect(self.refresh)
+        state.background.busy_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         if (analysis := self._state.analysis) is None:
@@ -95,19 +90,15 @@ class Sidebar(QFrame):
         splits = loaded.split_names
         by_default = [(None, _("Held-out documents"))] if loaded.models and "train" in splits else []
         every = ALL_SPLITS if by_default else None
-        self.split.set_options([*by_default, (every, _("All splits")), *((name, split_title(name)) for name in splits)])
-        self.split.set_value(settings.split)
+        named = [(name, split_title(name)) for name in splits]
+        self.split.show_options([*by_default, (every, _("All splits")), *named], settings.split)
         self._split.setVisible(len(splits) > 1)
-        levels = range(1, depth(loaded.classes))
-        self.level.set_options(
-            [(None, _("Leaves")), *((level, _("Level {level}").format(level=level)) for level in levels)]
-        )
-        self.level.set_value(settings.level)
+        levels = [(level, _("Level {level}").format(level=level)) for level in range(1, depth(loaded.classes))]
+        self.level.show_options([(None, _("Leaves")), *levels], settings.level)
         self._level.setVisible(bool(levels))
         self.models.show_models(analysis)
-        self.built_in.setVisible(
-            corpus.texts is not None and not (settings.built_in or any(m.built_in for m in loaded.models))
-        )
+        has_built_in = settings.built_in or self._state.awaits_model or any(model.built_in for model in loaded.models)
+        self.built_in.setVisible(corpus.texts is not None and not has_built_in)
         self.edit.setVisible(bool(loaded.models))
         self.order.setVisible(1 < len(corpus.classes) <= MOST_ORDERED)
 
@@ -115,19 +106,6 @@ class Sidebar(QFrame):
         if self._state.analysis:
             ClassOrderDialog(self._state, self._state.analysis, self).open()
 
-    def _offer_actions(self) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self.models.actions())
-        menu.popup(self.edit.mapToGlobal(self.edit.rect().bottomLeft()))
-
     def _on_level(self, level: int | None) -> None:
         if level != self._state.settings.level:  # thresholds set by hand stay, for the way back
             self._state.change(level=level, exclude=(), threshold_class=None)
-
-
-def _titled(title: str, control: QWidget) -> QWidget:
-    control.setAccessibleName(title)
-    group = QWidget()
-    group.setLayout(column(label(title, "aside"), control, spacing=2, margins=(0, 4, 0, 0)))
-    return group

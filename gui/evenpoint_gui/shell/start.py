@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QFrame, QLabel, QWidget
 from evenpoint.base.i18n import _, pgettext
 from evenpoint.data.inputs import Inputs
 from evenpoint_gui.shell.recent import described, recent
-from evenpoint_gui.widgets.controls import STRETCH, button, column, label, row, set_properties, tooltip
+from evenpoint_gui.widgets.controls import button, label, set_look, set_properties, tooltip
+from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 
 
 class StartPage(QFrame):
@@ -43,20 +44,17 @@ class StartPage(QFrame):
         words = [label(_("Drop a corpus and prediction files here"), "lead"), label(formats, "muted", wrap=True)]
         for each in words:
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.drop = set_properties(QFrame(), objectName="drop")
-        self.drop.setLayout(column(*words, openers, spacing=14, margins=(30, 44, 30, 44)))
+        self.drop = frame(column(*words, openers, spacing=14, margins=(30, 44, 30, 44)), "drop")
         trial = row(STRETCH, label(_("No files at hand?"), "muted"), self.sample, STRETCH, spacing=10)
-        middle = QWidget()
-        middle.setFixedWidth(720)
-        middle.setLayout(
+        middle = frame(
             column(row(STRETCH, logo, name, STRETCH, spacing=14), self.drop, trial, self._recent(), spacing=22)
         )
+        middle.setFixedWidth(720)
         self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH))
         self.setFocusProxy(self.sample)
 
     def show_dragging(self, dragging: bool) -> None:
-        self.drop.setProperty("active", dragging)
-        self.drop.style().polish(self.drop)
+        set_look(self.drop, "active", dragging)
 
     def _recent(self) -> QWidget:
         links = []
@@ -64,7 +62,5 @@ class StartPage(QFrame):
             text = self.fontMetrics().elidedText(described(inputs), Qt.TextElideMode.ElideMiddle, 580)
             links.append(button(text.replace("&", "&&"), partial(self.recent_requested.emit, inputs), "link"))
             links[-1].setToolTip(tooltip("\n".join(str(file.path) for file in inputs.files)))
-        listed = QWidget()
         caption = [row(label(_("RECENT"), "caption"), margins=(7, 0, 0, 4))] if links else []
-        listed.setLayout(column(*caption, *links, spacing=0))
-        return listed
+        return frame(column(*caption, *links, spacing=0))

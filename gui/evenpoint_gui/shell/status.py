@@ -17,18 +17,17 @@ class StatusBar(QStatusBar):
         self.join = ElidedLabel("aside")
         self.training = Progress(state.background)
         self.progress = Progress(state.worker)
-        self.cancel = self.progress.cancel
-        self.cancel.setShortcut("Esc")
+        self.progress.cancel.setShortcut("Esc")
         self.setContentsMargins(14, 0, 8, 0)
         self.addWidget(self.join, 1)
         for progress in (self.training, self.progress):
             self.addPermanentWidget(progress)
             progress.hide()
-        for signal in (state.changed, state.focus_changed):
+        for signal in (state.opened, state.changed, state.focus_changed):
             signal.connect(self._show_join)
 
     def _show_join(self) -> None:
         analysis = self._state.analysis
         result = analysis and analysis.result(self._state.model)
         reading = reading_in_words(analysis.evaluation, result.model if result else None) if analysis else ""
-        self.join.setText(f"{result.name} · {reading}" if result else reading)
+        self.join.setText(f"{result.title} · {reading}" if result else reading)

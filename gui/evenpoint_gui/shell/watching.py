@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame
 from evenpoint.base.files import Stamp, stamp
 from evenpoint.base.i18n import _, join_names
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import ElidedLabel, button, row, set_properties
+from evenpoint_gui.widgets.controls import ElidedLabel, button, set_properties
+from evenpoint_gui.widgets.layouts import row
 
 
 class ReloadBanner(QFrame):
@@ -23,9 +24,8 @@ class ReloadBanner(QFrame):
         self._state, self._text = state, ElidedLabel()
         self._stamps: dict[Path, Stamp | None] = {}
         self.reload = button(_("Reload"), lambda: state.open(state.inputs), "primary")
-        layout = row(self._text, self.reload, button(_("Ignore"), self._take_stock), margins=(16, 5, 12, 5))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        ignore = button(_("Ignore"), self._take_stock)
+        self.setLayout(row(self._text, self.reload, ignore, margins=(16, 5, 12, 5), grows=self._text))
         self.hide()
         self._timer = QTimer(self, interval=1500)
         self._timer.timeout.connect(self.check)

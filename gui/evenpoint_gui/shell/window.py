@@ -29,8 +29,7 @@ from evenpoint_gui.shell.status import StatusBar
 from evenpoint_gui.shell.workspace import Workspace
 from evenpoint_gui.tabs.agreement import AgreementTab
 from evenpoint_gui.tabs.review import ReviewTab
-from evenpoint_gui.widgets.controls import tell
-from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder
+from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, inform, tell
 
 TITLE_BAR = QSize(0, 32)
 
@@ -228,11 +227,10 @@ class Window(QMainWindow):
 
     def _on_settings_dropped(self, causes: list[str]) -> None:
         text = _("What no longer fits these files has been reset. All other settings are as they were.")
-        tell(self, "\n\n".join([text, *causes]), QMessageBox.Icon.Information)
+        inform(self, "\n\n".join([text, *causes]))
 
     def _ask_how_to_read(self, inputs: Inputs, refusal: Refusal | None, then: Callable[[Inputs], object]) -> None:
         dialog = ImportDialog(inputs, refusal, self.state.worker, self, self.state.files)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(lambda: then(dialog.inputs))
         dialog.open()
 

@@ -1,7 +1,7 @@
 """The open work: the sidebar, the tabs and the Documents pane."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint.report.compose import Focus
@@ -19,7 +19,8 @@ from evenpoint_gui.tabs.groups import GroupsTab
 from evenpoint_gui.tabs.metrics import MetricsTab
 from evenpoint_gui.tabs.thresholds import ThresholdsTab
 from evenpoint_gui.views.page import Page
-from evenpoint_gui.widgets.controls import STRETCH, column, row, set_properties
+from evenpoint_gui.widgets.controls import set_properties
+from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 
 DOCUMENTS_HEIGHT = 210
 
@@ -47,16 +48,14 @@ class Workspace(QWidget):
 
         self.documents = DocumentsPane(state)
         self.corner = row()  # beside the tabs, for what concerns them all
-        tab_row = set_properties(QFrame(), objectName="tabrow")
-        tab_row.setLayout(row(self.bar, STRETCH, self.corner, margins=(8, 0, 12, 1)))
+        tab_row = frame(row(self.bar, STRETCH, self.corner, margins=(8, 0, 12, 1)), "tabrow")
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(self._stack)
         self._splitter.addWidget(self.documents)
         self._splitter.setStretchFactor(0, 1)
         self.notices = column(self.banner, spacing=0)
         self.filter = FilterBar(state)
-        main = column(self.filter, tab_row, self.notices, self._splitter, spacing=0)
-        main.setStretch(3, 1)
+        main = column(self.filter, tab_row, self.notices, self._splitter, spacing=0, grows=self._splitter)
         self.setLayout(row(self.sidebar, main, spacing=0))
         self._had_models = False
         self.documents.opened.connect(self._make_room)

@@ -1,23 +1,16 @@
 """The Agreement tab: how far several annotators agree, how each did, and the way from there to a final corpus."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QToolButton
-
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
-from evenpoint.report.blocks import Block, Paragraph
+from evenpoint.report.blocks import Paragraph
 from evenpoint.report.sections.agreement import VIEWS
 from evenpoint.review.annotations import KEY as DISAGREEMENTS
 from evenpoint_gui.review.controls import ReviewControls
 from evenpoint_gui.tabs.base import Tab
-from evenpoint_gui.views.page import LEAST_TABLE_HEIGHT
-from evenpoint_gui.widgets.controls import Segments, button
-
-ABOVE_SCORECARDS = 275  # pixels that the sentences, the figures and the notes take
+from evenpoint_gui.widgets.controls import Segments, button, menu_button, menu_of
 
 
 class AgreementTab(Tab):
@@ -33,11 +26,12 @@ class AgreementTab(Tab):
         self._empty = self.add_control("", button(_("Open annotations…"), actions.open.trigger))
         self._filled = [
             self.add_control("", self.view),
-            self.add_control("", _menu_button(_("Annotations"), reading), at_right=True),
-            self.add_control("", _menu_button(_("Export"), [actions.final, actions.feedback]), at_right=True),
+            self.add_control("", menu_button(_("Annotations"), menu_of(self, reading)), at_right=True),
+            self.add_control(
+                "", menu_button(_("Export"), menu_of(self, [actions.final, actions.feedback])), at_right=True
+            ),
             self.add_control("", self.settle, at_right=True),
         ]
-        self.controls.setSpacing(8)
         self.view.chosen.connect(self.refresh)
         self.state.edited.connect(self.refresh)
 
@@ -63,13 +57,6 @@ class AgreementTab(Tab):
         self.settle.setEnabled(bool(cards.annotations.disputed.any()))
         self.state.worker.submit("tab", partial(VIEWS[self.view.value][1], cards), self._build)
 
-    def _show(self, blocks: Sequence[Block]) -> None:
-        """A long list of scorecards scrolls within the room that is left, so that the page need not."""
-        super()._show(blocks)
-        if card := self.page.views.get("scorecards"):
-            card.table.most_height = max(self.page.height() - ABOVE_SCORECARDS, LEAST_TABLE_HEIGHT)
-            card.table.show_block(card.table.block)
-
     def pick(self, selection: Selection) -> None:
         """A count leads to its documents, on the Review tab."""
         if annotations := self.state.snapshot.annotations:
@@ -81,12 +68,3 @@ class AgreementTab(Tab):
 
     def _settle(self) -> None:
         self.state.wants_queue.emit("annotations", DISAGREEMENTS)
-
-
-def _menu_button(title: str, actions: Sequence[QAction]) -> QToolButton:
-    tool = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-    tool.setText(f"{title} ▾")
-    tool.setAccessibleName(title)
-    tool.setMenu(menu := QMenu(tool))
-    menu.addActions(list(actions))
-    return tool

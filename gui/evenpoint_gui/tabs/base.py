@@ -7,12 +7,14 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.result import Result
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Paragraph
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
-from evenpoint_gui.widgets.controls import STRETCH, column, label, row
+from evenpoint_gui.widgets.controls import title_beside
+from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 
 Blocks = Callable[[], Sequence[Block]]
 
@@ -24,9 +26,9 @@ class Tab(QWidget):
         super().__init__()
         self.state = state
         self.page = Page(state)
-        self.toolbar = QWidget()
-        self.controls = row(STRETCH, spacing=18, margins=(16, 10, 16, 4))
-        self.toolbar.setLayout(self.controls)
+        self._left, self._right = row(spacing=16), row()
+        self.bars = column(row(self._left, STRETCH, self._right), margins=(16, 10, 16, 6))
+        self.toolbar = frame(self.bars)
         self.setLayout(column(self.toolbar, self.page, spacing=0))
         self.toolbar.hide()
         self._stale = True
@@ -34,16 +36,13 @@ class Tab(QWidget):
         state.changed.connect(self.refresh)
         state.focus_changed.connect(self.refresh)
         state.worker.cancelled.connect(self._on_cancel)
+        state.background.cancelled.connect(self.refresh)
         self.page.picked.connect(self.pick)
 
     def add_control(self, title: str, control: QWidget, at_right: bool = False) -> QWidget:
         """Returns the control with its title, to show or hide as one."""
-        group = QWidget()
-        group.setLayout(row(*([label(title, "muted")] if title else []), control, spacing=6))
-        if title:
-            control.setAccessibleName(title)
-        stretch = next(index for index in range(self.controls.count()) if not self.controls.itemAt(index).widget())  # type: ignore[union-attr]
-        self.controls.insertWidget(-1 if at_right else stretch, group)
+        group = title_beside(title, control) if title else control
+        (self._right if at_right else self._left).addWidget(group)
         self.toolbar.show()
         return group
 
@@ -93,9 +92,22 @@ def needs(text: str) -> Blocks:
     return lambda: [Paragraph("needs", text, "empty")]
 
 
-def needs_predictions(analysis: Analysis) -> Blocks:
-    if analysis.loaded.models:
-        return needs(_("Tick a model in the list on the left to see this."))
-    add = _("Add a prediction file to see this: drop it on the window, or choose “Add predictions”.")
-    name = _("If the corpus file has predictions or scores, point out their columns under “How files are read”.")
-    return needs(f"{add}\n{name}" if analysis.loaded.corpus.columns else add)
+class ModelTab(Tab):
+    """A tab about the model in focus. Without one, it says how to get one."""
+
+    def prepare(self, analysis: Analysis) -> Blocks:
+        result = analysis.result(self.state.model)
+        self.toolbar.setVisible(result is not None)
+        return self.prepare_for(analysis, result) if result else needs(self._how_to_get_a_model(analysis))
+
+    def prepare_for(self, analysis: Analysis, result: Result) -> Blocks:
+        raise NotImplementedError
+
+    def _how_to_get_a_model(self, analysis: Analysis) -> str:
+        if self.state.awaits_model:
+            return _("The built-in model is being trained. Its figures will show here.")
+        if analysis.loaded.models:
+            return _("Tick a model in the list on the left to see this.")
+        add = _("Add a prediction file to see this: drop it on the window, or choose “Add predictions”.")
+        name = _("If the corpus file has predictions or scores, point out their columns under “How files are read”.")
+        return f"{add}\n{name}" if analysis.loaded.corpus.columns else add

@@ -4,8 +4,8 @@ from functools import partial
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Pair
-from evenpoint.analysis.groups import grouping_title, groupings
 from evenpoint.analysis.guide import offered_metrics
+from evenpoint.analysis.result import Result
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Paragraph, Report, Section
 from evenpoint.report.sections.compare import ranking_blocks
@@ -14,31 +14,30 @@ from evenpoint.report.sections.paper_table import paper_table
 from evenpoint.report.sections.requirements import requirements_blocks, with_telling_digits
 from evenpoint.report.writers.registry import WRITERS, write_report
 from evenpoint_gui.session.state import State
-from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
-from evenpoint_gui.tabs.guide import GuideDialog
-from evenpoint_gui.tabs.requirements import requirements_link
+from evenpoint_gui.tabs.base import Blocks, ModelTab, needs
+from evenpoint_gui.tabs.controls import add_metric_links
+from evenpoint_gui.tabs.groups import grouping_options
 from evenpoint_gui.widgets.controls import Choice, Segments, button
 from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 
-class CompareTab(Tab):
+class CompareTab(ModelTab):
     """The ranking of all systems, two in detail, or the table for a paper."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.judged_on, self.first, self.second = Choice(width=15), Choice(), Choice()
-        self.guide = button(_("Which metric should I use?"), lambda: GuideDialog(state, self).open(), "link")
-        self.requirements, self.columns = requirements_link(state, self), Choice()
+        self.columns = Choice()
+        self.requirements, self.guide = add_metric_links(self)
         self.save = button(_("Save the table…"), self._save_table)
         self.view = Segments([("all", _("All models")), ("pair", _("Two in detail")), ("paper", _("For a paper"))])
+        self.add_control("", self.view)
         self.add_control(_("Metric"), self.judged_on)
         self._by_view = {
-            "all": [self.add_control("", self.guide), self.add_control("", self.requirements)],
+            "all": [self.requirements, self.guide],
             "pair": [self.add_control(_("Model"), self.first), self.add_control(_("against"), self.second)],
             "paper": [self.add_control(_("Columns"), self.columns), self.add_control("", self.save)],
         }
-        self.add_control("", self.view, at_right=True)
-        self._show_controls("all")
         self.judged_on.chosen.connect(lambda name: state.change(metric=name))
         self.first.chosen.connect(lambda name: state.change(pair=(name, self.second.value)))
         self.second.chosen.connect(lambda name: state.change(pair=(self.first.value, name)))
@@ -46,22 +45,18 @@ class CompareTab(Tab):
         self.view.chosen.connect(self.page.clear)
         self.view.chosen.connect(self.refresh)
 
-    def prepare(self, analysis: Analysis) -> Blocks:
+    def prepare_for(self, analysis: Analysis, result: Result) -> Blocks:
         comparison, view = analysis.comparison, self.view.value
-        self.toolbar.setVisible(comparison is not None)
-        if comparison is None:
-            return needs_predictions(analysis)
-        self.judged_on.set_options(
-            [(each.name, each.title(analysis.settings.beta)) for each in offered_metrics(analysis)]
-        )
-        self.judged_on.set_value(analysis.metric.name)
+        assert comparison
+        metrics = [(each.name, each.title(analysis.settings.beta)) for each in offered_metrics(analysis)]
+        self.judged_on.show_options(metrics, analysis.metric.name)
         alone = len(analysis.results) == 1
-        self._show_controls(None if alone and view == "pair" else view)
+        for name, controls in self._by_view.items():
+            for control in controls:
+                control.setVisible(name == view and not (alone and view == "pair"))
         another = _("Add a second prediction file, or tick another model, to compare the two.")
         if view == "paper":
-            groups = [(name, grouping_title(analysis.evaluation, name)) for name in groupings(analysis.evaluation)]
-            self.columns.set_options([(None, _("Metrics")), *groups])
-            self.columns.set_value(analysis.by)
+            self.columns.show_options([(None, _("Metrics")), *grouping_options(analysis)], analysis.by)
             return lambda: [paper_table(analysis)]
         if view == "all":
             hint = [Paragraph("another", another, "aside")] * alone
@@ -74,15 +69,9 @@ class CompareTab(Tab):
         self.state.worker.submit("pair", pair, partial(self._show_pair, analysis))
         return lambda: with_telling_digits(pair_blocks(comparison, pair()), analysis.rules)
 
-    def _show_controls(self, shown: str | None) -> None:
-        for view, controls in self._by_view.items():
-            for control in controls:
-                control.setVisible(view == shown)
-
     def _show_pair(self, analysis: Analysis, pair: Pair) -> None:
         for choice, shown in ((self.first, pair.a), (self.second, pair.b)):
-            choice.set_options([(result.name, result.name) for result in analysis.results])
-            choice.set_value(shown.name)
+            choice.show_options([(result.name, result.title) for result in analysis.results], shown.name)
 
     def _save_table(self) -> None:
         kinds = {ending: _(WRITERS[ending].title) for ending in (".tex", ".md")}

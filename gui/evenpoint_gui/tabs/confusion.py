@@ -1,14 +1,17 @@
 """Which classes a model takes for which."""
 
+from functools import partial
+
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.result import Result
 from evenpoint.base.i18n import _
 from evenpoint.report.sections.confusion import can_group, confusion_blocks, grouped_classes
 from evenpoint_gui.session.state import State
-from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
+from evenpoint_gui.tabs.base import Blocks, ModelTab
 from evenpoint_gui.widgets.controls import Segments, button
 
 
-class ConfusionTab(Tab):
+class ConfusionTab(ModelTab):
     """The matrix of the model in focus, and the pairs that it mixes up most."""
 
     def __init__(self, state: State) -> None:
@@ -20,17 +23,11 @@ class ConfusionTab(Tab):
             self.add_control(title, control)
         self.group = button(_("Group confused classes"), self._group_classes)
         self.group.setToolTip(_("Put classes that are taken for each other side by side, in every tab."))
-        self._group_control = self.add_control("", self.group, at_right=True)
+        self.add_control("", self.group, at_right=True)
 
-    def prepare(self, analysis: Analysis) -> Blocks:
-        result, scale, gold_in_rows = analysis.result(self.state.model), self.scale.value, self.gold_in_rows.value
-        self.toolbar.setVisible(result is not None)
-        self._group_control.setVisible(result is not None and can_group(result))
-        return (
-            (lambda: confusion_blocks(result, scale, gold_in_rows, narrow=True))
-            if result
-            else needs_predictions(analysis)
-        )
+    def prepare_for(self, analysis: Analysis, result: Result) -> Blocks:
+        self.group.setVisible(can_group(result))
+        return partial(confusion_blocks, result, self.scale.value, self.gold_in_rows.value, narrow=True)
 
     def _group_classes(self) -> None:
         if (analysis := self.state.analysis) and (result := analysis.result(self.state.model)):

@@ -20,10 +20,10 @@ class DatasetTab(Tab):
             _("Adds overlapping classes and wrong labels in every split, and searches even a large corpus.")
         )
         self.explain.clicked.connect(lambda ticked: state.change(explain=ticked))
-        self._explain_control = self.add_control("", self.explain)
+        self.add_control("", self.explain)
 
     def prepare(self, analysis: Analysis) -> Blocks:
         evaluation, asked = analysis.evaluation, analysis.settings.explain
         self.explain.setChecked(asked)
-        self._explain_control.setVisible(asked or not (evaluation.second_opinion or cannot_learn(evaluation.corpus)))
+        self.explain.setVisible(asked or not (evaluation.second_opinion or cannot_learn(evaluation.corpus)))
         return lambda: dataset_section(analysis).blocks

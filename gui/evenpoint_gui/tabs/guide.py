@@ -2,14 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QDialogButtonBox, QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from evenpoint.analysis.guide import Advice, Option, advice
 from evenpoint.base.i18n import _
+from evenpoint.data.evaluation import model_title
 from evenpoint.report.numbers import shown
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
+from evenpoint_gui.widgets.controls import ElidedLabel, button, label
 from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 
 WIDTH = 820
 OPTION_WIDTH = 150
@@ -24,15 +26,11 @@ class GuideDialog(Dialog):
         self.setFixedWidth(WIDTH)
         self.options: dict[str, QPushButton] = {}  # by title
         self._answers = column(spacing=6)
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(self.reject)
+        opening = label(_("It depends on what a mistake costs you. Your choice becomes the headline metric."))
+        self.arrange(opening, self._answers, row(STRETCH, button(_("Close"), self.reject)))
         if state.analysis:
-            opening = _("It depends on what a mistake costs you. Your choice becomes the headline metric.")
             state.worker.submit("guide", partial(advice, state.analysis), self._show)
             self.finished.connect(lambda: state.worker.withdraw("guide"))
-        else:
-            opening = _("Open a corpus first: the advice depends on its classes.")
-        self.setLayout(column(label(opening, wrap=True), self._answers, close, spacing=10, margins=(16, 14, 16, 12)))
 
     def _show(self, answers: list[Advice]) -> None:
         for answer in answers:
@@ -47,12 +45,8 @@ class GuideDialog(Dialog):
             label(answer.situation, "title"), *[label(_("· suits this corpus"), "aside")] * answer.suggested, STRETCH
         )
         words = column(title, label(answer.reason, "muted", wrap=True), spacing=2)
-        layout = row(words, *map(self._option, answer.options), spacing=10, margins=(12, 7, 12, 7))
-        layout.setStretch(0, 1)
-        card = QFrame()
-        card.setObjectName("card")
-        card.setLayout(layout)
-        return card
+        options = map(self._option, answer.options)
+        return frame(row(words, *options, spacing=10, margins=(12, 7, 12, 7), grows=words), "card")
 
     def _option(self, option: Option) -> QWidget:
         analysis = self._state.analysis
@@ -60,10 +54,9 @@ class GuideDialog(Dialog):
         self.options[option.title] = button(option.title, partial(self._choose, option), "primary" if in_use else "")
         leader = ElidedLabel("aside")
         if option.leader is not None:
-            leader.setText(_("{value} by {model}").format(value=shown(option.value), model=option.leader))
-        widget = QWidget()
+            leader.setText(_("{value} by {model}").format(value=shown(option.value), model=model_title(option.leader)))
+        widget = frame(column(self.options[option.title], leader, spacing=2))
         widget.setFixedWidth(OPTION_WIDTH)
-        widget.setLayout(column(self.options[option.title], leader, spacing=2))
         return widget
 
     def _choose(self, option: Option) -> None:

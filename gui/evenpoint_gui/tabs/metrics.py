@@ -2,20 +2,21 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.result import Result
 from evenpoint.base.i18n import _
 from evenpoint.report.sections.metrics import metrics_page
 from evenpoint_gui.session.state import State
-from evenpoint_gui.tabs.base import Blocks, Tab, needs_predictions
-from evenpoint_gui.tabs.guide import GuideDialog
-from evenpoint_gui.tabs.requirements import requirements_link
+from evenpoint_gui.tabs.base import Blocks, ModelTab
+from evenpoint_gui.tabs.controls import add_metric_links
 from evenpoint_gui.widgets.controls import button, set_properties, tooltip
 from evenpoint_gui.widgets.ticking import ask_to_tick
 
 
-class MetricsTab(Tab):
+class MetricsTab(ModelTab):
     """The findings and figures of the model in focus."""
 
     def __init__(self, state: State) -> None:
@@ -28,19 +29,12 @@ class MetricsTab(Tab):
         self.exclude = button("", self._choose_excluded)
         self.add_control("β", self.beta)
         self.add_control(_("Averages over"), self.exclude)
-        self.guide = button(_("Which metric should I use?"), lambda: GuideDialog(state, self).open(), "link")
-        self.requirements = requirements_link(state, self)
-        self.add_control("", self.requirements, at_right=True)
-        self.add_control("", self.guide, at_right=True)
+        self.requirements, self.guide = add_metric_links(self)
 
-    def prepare(self, analysis: Analysis) -> Blocks:
-        result, left_out = analysis.result(self.state.model), len(analysis.settings.exclude)
-        self.toolbar.setVisible(result is not None)
-        if result is None:
-            return needs_predictions(analysis)
-        self.beta.blockSignals(True)
-        self.beta.setValue(self.state.settings.beta)
-        self.beta.blockSignals(False)
+    def prepare_for(self, analysis: Analysis, result: Result) -> Blocks:
+        left_out = len(analysis.settings.exclude)
+        with QSignalBlocker(self.beta):
+            self.beta.setValue(self.state.settings.beta)
         self.exclude.setText(_("All but {count:,}…").format(count=left_out) if left_out else _("All classes…"))
         return partial(metrics_page, analysis, result, analysis.class_code(self.state.label))
 

@@ -1,15 +1,17 @@
 """Stating what the models must reach."""
 
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.guide import offered_limits
 from evenpoint.analysis.requirements import Rule
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
+from evenpoint.data.evaluation import model_title
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import STRETCH, Choice, button, column, label, row
+from evenpoint_gui.widgets.controls import Choice, button, label
 from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.layouts import STRETCH, column, row
 
 
 class RuleRow(QWidget):
@@ -49,16 +51,17 @@ class RequirementsDialog(Dialog):
             self._add()
         self.add = button(_("+ Add a requirement"), self._add, "link")
         systems = dict.fromkeys(analysis.systems[result.name] for result in analysis.results)
-        self.baseline = Choice([(None, _("(not required)")), *((name, name) for name in systems)], width=18)
+        self.baseline = Choice(
+            [(None, _("(not required)")), *((name, model_title(name)) for name in systems)], width=18
+        )
         self.baseline.setAccessibleName(title := _("No class's recall is worse than in"))
         self.baseline.set_value(analysis.systems.get(name := analysis.settings.no_worse_than or "", name))
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
-        self.buttons = self.make_ok_and_cancel(self._apply)
         opening = label(_("Each model passes or fails on its unrounded figures. Saved work keeps these."), wrap=True)
         regression = [row(label(title), self.baseline, STRETCH)] * (len(systems) > 1)
-        parts = opening, self._rows, row(self.add, STRETCH), *regression, self.problem, STRETCH, self.buttons
-        self.setLayout(column(*parts, spacing=10, margins=(16, 14, 16, 12)))
+        parts = opening, self._rows, row(self.add, STRETCH), *regression, self.problem, STRETCH
+        self.arrange(*parts, self.make_buttons(run=self._apply))
         self.rows[-1].limit.setFocus()
 
     def _add(self, rule: Rule | None = None) -> None:
@@ -76,11 +79,3 @@ class RequirementsDialog(Dialog):
             return
         self._state.change(require=rules, no_worse_than=self.baseline.value)
         self.accept()
-
-
-def requirements_link(state: State, parent: QWidget) -> QPushButton:
-    def ask() -> None:
-        if state.analysis:
-            RequirementsDialog(state, state.analysis, parent).open()
-
-    return button(_("Requirements…"), ask, "link")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QTabBar, QToolButton
+from PySide6.QtWidgets import QApplication, QTabBar
 
 from evenpoint.base.i18n import _, pgettext
 from evenpoint.data.edits import Subject
@@ -15,7 +15,8 @@ from evenpoint.review.queues import QUEUES
 from evenpoint_gui.review.card import ReviewCard
 from evenpoint_gui.review.controls import ReviewControls
 from evenpoint_gui.tabs.base import Tab
-from evenpoint_gui.widgets.controls import Choice, ElidedLabel, Segments, button, label, row
+from evenpoint_gui.widgets.controls import Choice, ElidedLabel, Segments, button, label, menu_button
+from evenpoint_gui.widgets.layouts import row
 
 _ASKED = "asked"
 
@@ -33,16 +34,12 @@ class ReviewTab(Tab):
         self.progress, self.about = label("", "title"), ElidedLabel("muted")
         self._name = button("", controls.ask_for_name, "link")
         self._name.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the Edit menu has it too
-        share = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        share.setText(_("Export and import…"))
-        share.setMenu(controls.export_menu)
+        self.add_control("", self.view)
         self.add_control(_("Queue"), self.queues)
         self.add_control("", self.progress)
-        self.add_control("", self.view, at_right=True)
-        self.add_control("", share, at_right=True)
+        self.add_control("", menu_button(_("Export and import"), controls.export_menu), at_right=True)
         self.card = ReviewCard(self.state)
-        self.card.layout().insertLayout(0, about := row(self.about, self._name))  # type: ignore[union-attr]
-        about.setStretch(0, 1)
+        self.card.layout().insertLayout(0, row(self.about, self._name, grows=self.about))  # type: ignore[union-attr]
         self.layout().addWidget(self.card)  # type: ignore[union-attr]
         self.card.hide()
 

@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QLayout, QLineEdit, QToolTip, QWidget
+from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
 
 from evenpoint.base.i18n import N_, _
 from evenpoint.metrics.thresholds import FLOORS, Aim
-from evenpoint_gui.widgets.controls import Choice, label, row, tooltip
+from evenpoint_gui.widgets.controls import Choice, label, tooltip
+from evenpoint_gui.widgets.layouts import row
 
 _RULES = {
     "fixed": N_("One value for all"),
@@ -111,8 +112,3 @@ class RulePicker(QWidget):
     def _on_rule(self, rule: str | None) -> None:
         self.show_rule(rule)
         self.changed.emit()
-
-
-def titled(title: str, control: QWidget) -> QLayout:
-    control.setAccessibleName(title)
-    return row(label(title, "muted"), control, spacing=6)

@@ -3,16 +3,13 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import cast
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import aim_of, with_thresholds_by_hand
-from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.data.splits import split_title
@@ -22,18 +19,28 @@ from evenpoint.report.sections.threshold_study import Trial, try_threshold
 from evenpoint.report.sections.thresholds import applied_blocks, exported_thresholds
 from evenpoint.report.writers.csv import write_csv
 from evenpoint_gui.session.state import State
-from evenpoint_gui.tabs.base import Blocks, Tab, needs, needs_predictions
+from evenpoint_gui.tabs.base import Blocks, ModelTab, needs
 from evenpoint_gui.tabs.controls import ClassChoice
-from evenpoint_gui.tabs.threshold_controls import NumberField, RulePicker, titled
+from evenpoint_gui.tabs.threshold_controls import NumberField, RulePicker
 from evenpoint_gui.tabs.unsure import UnsureBar
-from evenpoint_gui.widgets.controls import STRETCH, Choice, ElidedLabel, Segments, button, label, row, tell, tooltip
+from evenpoint_gui.widgets.controls import (
+    Choice,
+    ElidedLabel,
+    Segments,
+    after_a_pause,
+    button,
+    label,
+    title_beside,
+    tooltip,
+)
 from evenpoint_gui.widgets.dialogs import ask_for_files, ask_where_to_save, confirmed
+from evenpoint_gui.widgets.layouts import STRETCH, frame, row
 
 Subject = tuple[str, str, float | None]  # a model, a class, and the threshold in force
 LIST_EVERY = 150  # milliseconds, while the threshold moves
 
 
-class ThresholdsTab(Tab):
+class ThresholdsTab(ModelTab):
     """Tries and sets thresholds. Three views, each with a bar of its own controls."""
 
     def __init__(self, state: State) -> None:
@@ -43,13 +50,13 @@ class ThresholdsTab(Tab):
         self.add_control("", self.view)
         self._label_control = self.add_control(_("Class"), self.label)
         self._bars = {"one": self._bar_for_one(), "all": self._bar_for_all(), "unsure": self.unsure}
-        cast(QBoxLayout, self.layout()).insertWidget(1, self.unsure)
+        for bar in self._bars.values():
+            self.bars.addWidget(bar)
         self._trial: Trial | CoveragePage | None = None  # on screen
         self._tried: tuple[Subject, float] | None = None  # the threshold last tried for one class
         self._part = "errors"  # which documents follow the threshold
         self._listed: Selection | None = None
-        self._lister = QTimer(self, singleShot=True, interval=LIST_EVERY)
-        self._lister.timeout.connect(self._list_documents)
+        self._lister = after_a_pause(self, LIST_EVERY, self._list_documents)
         self.view.chosen.connect(self.page.clear)
         self.view.chosen.connect(self.refresh)
         self.unsure.threshold.entered.connect(lambda: self._move(self.unsure.threshold.value))
@@ -65,13 +72,10 @@ class ThresholdsTab(Tab):
         self.threshold.entered.connect(lambda: self._move(self.threshold.value))
         self.preset.changed.connect(self.refresh)
         self.share.entered.connect(self._on_share)
-        what_if = row(titled(_("What if positives were"), self.share), label("%", "muted"), spacing=4)
-        hint = ElidedLabel("aside")
-        hint.setText(_("Drag a dot to try another."))
-        trying = titled(_("Threshold"), self.threshold), titled(_("Preset"), self.preset), self.apply
-        bar = self._bar(*trying, hint, what_if)
-        cast(QBoxLayout, bar.layout()).setStretchFactor(hint, 1)
-        return bar
+        what_if = title_beside(_("What if positives were"), self.share, label("%", "muted"))
+        hint = ElidedLabel("aside", _("Drag a dot to try another."))
+        trying = title_beside(_("Threshold"), self.threshold), title_beside(_("Preset"), self.preset), self.apply
+        return frame(row(*trying, hint, what_if, spacing=14, grows=hint))
 
     def _bar_for_all(self) -> QWidget:
         self.rule, self.tune_on = RulePicker(_("Thresholds"), _("The model's own"), with_fixed=True), Choice(width=16)
@@ -80,28 +84,19 @@ class ThresholdsTab(Tab):
         self.load = button(_("Import…"), self._import)
         self.rule.changed.connect(self._on_rule)
         self.tune_on.chosen.connect(lambda split: self.state.change(tune_on=split))
-        controls = titled(_("Thresholds"), self.rule), titled(_("Chosen on"), self.tune_on)
-        return self._bar(*controls, STRETCH, row(self.load, self.export, self.reset))
+        self._tune_control = title_beside(_("Chosen on"), self.tune_on)
+        controls = title_beside(_("Thresholds"), self.rule), self._tune_control
+        return frame(row(*controls, STRETCH, row(self.load, self.export, self.reset), spacing=14))
 
-    def _bar(self, *items: QWidget | QLayout | None) -> QWidget:
-        bar = QWidget()
-        bar.setLayout(row(*items, spacing=14, margins=(16, 4, 16, 4)))
-        bar.hide()
-        cast(QBoxLayout, self.layout()).insertWidget(1, bar)
-        return bar
-
-    def prepare(self, analysis: Analysis) -> Blocks:
-        result, view, evaluation = analysis.result(self.state.model), self.view.value, analysis.evaluation
+    def prepare_for(self, analysis: Analysis, result: Result) -> Blocks:
+        view, evaluation = self.view.value, analysis.evaluation
         code = self.label.sync(analysis) if evaluation.positive is None else evaluation.positive
-        has_scores = bool(result and result.model.scores)
-        self.toolbar.setVisible(result is not None)
+        has_scores = bool(result.model.scores)
         self._label_control.setVisible(view == "one" and has_scores and evaluation.positive is None)
         for name, bar in self._bars.items():
             bar.setVisible(name == view and has_scores and (name != "unsure" or not evaluation.multi_label))
-        if result is None:
-            return needs_predictions(analysis)
         if not has_scores:
-            return needs(_("A threshold needs scores, and {model} gives only labels.").format(model=result.name))
+            return needs(_("A threshold needs scores, and {model} gives only labels.").format(model=result.title))
         if view == "all":
             self._show_settings(analysis)
             return lambda: applied_blocks(analysis, result)
@@ -173,9 +168,8 @@ class ThresholdsTab(Tab):
         settings, splits = analysis.settings, analysis.loaded.split_names
         self.rule.show_rule(settings.rule, aim_of(settings))
         others = [(name, split_title(name)) for name in splits if len(splits) > 1 and name != "test"]
-        self.tune_on.set_options([(None, _("These documents")), *others])
-        self.tune_on.set_value(settings.tune_on)
-        self.tune_on.setEnabled(bool(others))
+        self.tune_on.show_options([(None, _("These documents")), *others], settings.tune_on)
+        self._tune_control.setVisible(bool(others))
         self.export.setEnabled(any(result.model.thresholds for result in analysis.results))
         self.reset.setEnabled(bool(settings.rule or settings.thresholds or settings.tune_on))
 
@@ -199,10 +193,8 @@ class ThresholdsTab(Tab):
         if (analysis := self.state.analysis) and (
             path := ask_where_to_save(self, "thresholds", {".csv": _("CSV table")})
         ):
-            try:
-                write_csv(exported_thresholds(analysis), path, self.state.sources)
-            except Refusal as refusal:
-                tell(self, refusal.cause)
+            write = partial(write_csv, exported_thresholds(analysis), path, self.state.sources)
+            self.state.worker.submit(("write", path), write, lambda _written: None)
 
 
 def _subject(result: Result, code: int) -> Subject:

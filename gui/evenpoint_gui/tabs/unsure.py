@@ -10,8 +10,9 @@ from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Block
 from evenpoint.report.sections.abstaining import CoveragePage
 from evenpoint_gui.session.state import State
-from evenpoint_gui.tabs.threshold_controls import NumberField, titled
-from evenpoint_gui.widgets.controls import STRETCH, Choice, button, label, row, tooltip
+from evenpoint_gui.tabs.threshold_controls import NumberField
+from evenpoint_gui.widgets.controls import Choice, as_named, button, label, title_beside, tooltip
+from evenpoint_gui.widgets.layouts import STRETCH, row
 
 
 class UnsureBar(QWidget):
@@ -31,21 +32,14 @@ class UnsureBar(QWidget):
         self.reset = button(_("Reset"), lambda: state.change(abstain_below=None, min_accuracy=None, fallback=None))
         self.accuracy.entered.connect(self._aim)
         self.fallback.chosen.connect(self._fall_back)
-        wanted = row(titled(_("or for an accuracy of"), self.accuracy), label("%", "muted"), spacing=4)
-        parts = (
-            titled(_("Abstain below"), self.threshold),
-            self.apply,
-            wanted,
-            titled(_("The rest go to"), self.fallback),
-        )
-        self.setLayout(row(*parts, STRETCH, self.reset, spacing=14, margins=(16, 4, 16, 4)))
-        self.hide()
+        below, rest = title_beside(_("Abstain below"), self.threshold), title_beside(_("The rest go to"), self.fallback)
+        wanted = title_beside(_("or for an accuracy of"), self.accuracy, label("%", "muted"))
+        self.setLayout(row(below, self.apply, wanted, rest, STRETCH, self.reset, spacing=14))
 
     def show_settings(self, analysis: Analysis) -> None:
         settings = analysis.settings
         self.accuracy.show_value(settings.min_accuracy and 100 * settings.min_accuracy)
-        self.fallback.set_options([(None, _("People")), *((name, name) for name in analysis.evaluation.classes)])
-        self.fallback.set_value(settings.fallback)
+        self.fallback.show_options([(None, _("People")), *as_named(analysis.evaluation.classes)], settings.fallback)
         self.reset.setEnabled(bool(analysis.abstaining.thresholds))
 
     def try_threshold(self, page: CoveragePage, threshold: float) -> Sequence[Block]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
@@ -20,8 +20,9 @@ from evenpoint_gui.charts.figures import Figure, view_of
 from evenpoint_gui.views.chart_dialog import ChartDialog
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import ElidedLabel, column, label, make_action, row, set_properties, tell, tooltip
-from evenpoint_gui.widgets.dialogs import ask_where_to_save
+from evenpoint_gui.widgets.controls import ElidedLabel, label, make_action, menu_of, set_properties, tooltip
+from evenpoint_gui.widgets.dialogs import ask_where_to_save, tell
+from evenpoint_gui.widgets.layouts import column, row
 
 Sources = Callable[[], list[Path]]
 Exported = TypeVar("Exported", bound=Table | Chart)
@@ -38,10 +39,10 @@ class Card(QFrame):
         self._sources, self._body = sources, body
         self.conditions: Callable[[], str] = str  # of the filter that is on, in words
         self._title, self._note = ElidedLabel("title"), label(role="aside", wrap=True)
-        self.header = row(self._title, spacing=0)
-        self.header.setStretch(0, 1)
+        self.header = row(self._title, spacing=0, grows=self._title)
         layout = column(self.header, body, self._note, spacing=4, margins=(12, 8, 12, 10))
         layout.setStretch(1, 1)
+        layout.addStretch()  # under a short table, so that its note stays with it
         self.setLayout(layout)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
@@ -59,13 +60,11 @@ class Card(QFrame):
 
     def offer(self, actions: dict[str, Callable[[], object]]) -> None:
         """In a menu, and on a right click. The first is what Copy does."""
-        menu = QMenu(self)
-        menu.addActions([make_action(self, title, run) for title, run in actions.items()])
-        self.addActions(menu.actions())
+        self.addActions([make_action(self, title, run) for title, run in actions.items()])
         self.actions()[0].setShortcut(QKeySequence.StandardKey.Copy)
         self.actions()[0].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         more = self.add_tool("•••", _("Copy or save"))
-        more.setMenu(menu)
+        more.setMenu(menu_of(self, self.actions()))
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
     def stating_filter(self, block: Exported) -> Exported:
@@ -118,11 +117,8 @@ class TableCard(Card):
         QGuiApplication.clipboard().setMimeData(forms)
 
     def _save(self) -> None:
-        self.save(
-            self.table.block.key,
-            {".csv": _("CSV table")},
-            partial(write_csv, self.stating_filter(self.table.as_sorted())),
-        )
+        table = self.stating_filter(self.table.as_sorted())
+        self.save(table.key, {".csv": _("CSV table")}, partial(write_csv, table))
 
 
 class ChartCard(Card):
@@ -132,7 +128,8 @@ class ChartCard(Card):
 
     def __init__(self, block: Chart, sources: Sources) -> None:
         self.chart = view_of(block, theme.current())
-        self._scroller = QScrollArea(widgetResizable=True) if isinstance(block, Bars) else None
+        self.scrolls = isinstance(block, Bars)
+        self._scroller = QScrollArea(widgetResizable=True) if self.scrolls else None
         if self._scroller:
             self._scroller.setWidget(self.chart)
             self._scroller.viewport().setAutoFillBackground(False)

@@ -1,14 +1,15 @@
 """Saving a chart for a paper: its size, the size of its letters, and whether it has a title."""
 
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLabel, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Chart
 from evenpoint_gui.charts.figures import Figure
-from evenpoint_gui.widgets.controls import STRETCH, button, column, row, set_properties
+from evenpoint_gui.widgets.controls import after_a_pause, set_properties
 from evenpoint_gui.widgets.dialogs import Dialog
+from evenpoint_gui.widgets.layouts import STRETCH, column, row
 
 PREVIEW = 520, 420
 
@@ -23,26 +24,16 @@ class ChartDialog(Dialog):
         self.across, self.down = (_number(value, 3, 60, _(" cm")) for value in usual.centimetres)
         self.letters = _number(usual.points, 5, 24, _(" pt"))
         self.titled = set_properties(QCheckBox(_("With its title")), checked=stored.value("chart/title", True, bool))
-        self.save = button(_("Save…"), self.accept, "primary")
-        self.save.setDefault(True)
         form = QFormLayout()
         for title, field in {_("Width"): self.across, _("Height"): self.down, _("Font size"): self.letters}.items():
             form.addRow(title, field)
         self._preview = set_properties(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), accessibleName=_("Preview"))
         self._preview.setFixedSize(*PREVIEW)
-        options = column(form, self.titled, STRETCH, row(STRETCH, button(_("Cancel"), self.reject), self.save))
-        self.setLayout(row(options, self._preview, spacing=16, margins=(16, 14, 14, 12)))
-        soon = QTimer(self, singleShot=True, interval=150)
-        soon.timeout.connect(self._show_preview)
-        for signal in (
-            self.across.valueChanged,
-            self.down.valueChanged,
-            self.letters.valueChanged,
-            self.titled.toggled,
-        ):
-            signal.connect(lambda: soon.start())
+        options = column(form, self.titled, STRETCH, self.make_buttons(_("Save…")))
+        self.arrange(row(options, self._preview, spacing=16))
+        changes = (field.valueChanged for field in (self.across, self.down, self.letters))
+        after_a_pause(self, 150, self._show_preview, *changes, self.titled.toggled).start()
         self.accepted.connect(self._remember)
-        soon.start(0)
 
     @property
     def figure(self) -> Figure:

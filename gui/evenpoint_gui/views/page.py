@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QWidget
 
 from evenpoint.analysis.filtering import conditions_in_words
@@ -14,7 +15,7 @@ from evenpoint.report.blocks import Block, Findings, Heading, HeatMap, Paragraph
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.cards import Card, ChartCard, TableCard
 from evenpoint_gui.views.prose import FindingsView, TextView, TilesView
-from evenpoint_gui.widgets.controls import column, row, set_properties
+from evenpoint_gui.widgets.layouts import column, frame, row
 
 GAP = 10
 LEAST_TABLE_HEIGHT = 190
@@ -31,9 +32,8 @@ class Page(QScrollArea):
         self._state = state
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._content = set_properties(QWidget(), objectName="page")
         self._column = column(spacing=GAP, margins=(14, 8, 16, 12))
-        self._content.setLayout(self._column)
+        self._content = frame(self._column, "page")
         self.setWidget(self._content)
         self.obeys_filter = True
         self.blocks: Sequence[Block] = ()
@@ -65,6 +65,11 @@ class Page(QScrollArea):
         for unused in self._built.values():
             unused.deleteLater()
         self.blocks, self._shown, self._built = blocks, dict(wanted), {}
+        self._fit_lone_table()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_lone_table()
 
     def clear(self) -> None:
         self.show_blocks(())
@@ -73,6 +78,15 @@ class Page(QScrollArea):
         blocks = self.blocks
         self.clear()
         self.show_blocks(blocks)
+
+    def _fit_lone_table(self) -> None:
+        """It scrolls within the room that is left, so that the page need not."""
+        match [view for view in self.views.values() if isinstance(view, Card)]:
+            case [TableCard(table=table) as card]:
+                card.layout().activate()  # type: ignore[union-attr]
+                width = self.viewport().width()
+                needed = max(self._column.heightForWidth(width), self._column.minimumSize().height())
+                table.limit_height(max(table.minimumHeight() + self.viewport().height() - needed, LEAST_TABLE_HEIGHT))
 
     def _new_view(self, block: Any) -> QWidget:
         view: Any
@@ -102,11 +116,8 @@ class Page(QScrollArea):
 
     def _conditions(self) -> str:
         analysis = self._state.analysis
-        return (
-            join_names(conditions_in_words(analysis.loaded, analysis.settings.where))
-            if analysis and self.obeys_filter
-            else ""
-        )
+        where = conditions_in_words(analysis.loaded, analysis.settings.where) if analysis and self.obeys_filter else []
+        return join_names(where)
 
     def _sources(self) -> list[Path]:
         return self._state.sources
@@ -126,21 +137,21 @@ class Page(QScrollArea):
                     self.setTabOrder(previous, child)
                     previous = child
 
-    def _place(self, block: Block, layout: QBoxLayout, stretch: int) -> None:
+    def _place(self, block: Block, layout: QBoxLayout, stretch: int, beside_a_chart: bool = False) -> None:
         if not isinstance(block, Row):
             layout.addWidget(self.views[block.key], stretch)
             self.views[block.key].show()
             return
         inner = column(spacing=GAP) if block.stacked else row(spacing=GAP)
         layout.addLayout(inner, stretch)
+        beside_a_chart |= any(
+            isinstance(view := self.views[each.key], ChartCard) and not view.scrolls for each in flattened([block])
+        )
         for index, each in enumerate(block.blocks):
-            if isinstance(each, Table) and _grows(block):  # beside a chart, the chart sets the height
-                self.views[each.key].table.most_height = LEAST_TABLE_HEIGHT
-            self._place(
-                each,
-                inner,
-                index == len(block.blocks) - 1 if block.stacked else block.widths[index] if block.widths else 1,
-            )
+            if isinstance(each, Table) and beside_a_chart:  # which sets the height
+                self.views[each.key].table.limit_height(LEAST_TABLE_HEIGHT)
+            stretch = each is block.blocks[-1] if block.stacked else block.widths[index] if block.widths else 1
+            self._place(each, inner, stretch, beside_a_chart)
 
 
 def _grows(block: Block) -> bool:

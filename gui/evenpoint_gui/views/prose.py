@@ -1,16 +1,16 @@
 """The blocks that are mostly words: headings, paragraphs, findings and headline figures."""
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QSizePolicy, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.report.blocks import Findings, Heading, Paragraph, Tile, Tiles
 from evenpoint.report.numbers import shown, shown_interval
-from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import ElidedLabel, button, column, label, row, set_properties, tooltip
-from evenpoint_gui.widgets.painting import SEVERITY_COLOURS, mark
+from evenpoint_gui.widgets.controls import ElidedLabel, button, label, set_look, set_properties, tooltip
+from evenpoint_gui.widgets.layouts import column, empty_layout, frame, row
+from evenpoint_gui.widgets.painting import SEVERITY_COLOURS, dot_icon
 
 FINDINGS_AT_FIRST = 3
 LEAST_TILE_WIDTH = 118
@@ -26,9 +26,7 @@ class TextView(QLabel):
 
     def show_block(self, block: Heading | Paragraph) -> None:
         role = "heading" if isinstance(block, Heading) else block.style
-        if role != self.property("role"):
-            self.setProperty("role", role)
-            self.style().polish(self)
+        set_look(self, "role", role)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter if role == "empty" else Qt.AlignmentFlag.AlignLeft)
         self.setText(block.text)
 
@@ -49,7 +47,7 @@ class FindingsView(QFrame):
     def show_block(self, block: Findings) -> None:
         self._block = block
         self.setAccessibleName(block.title)
-        _empty(self._lines)
+        empty_layout(self._lines)
         hidden = 0 if self._all or len(block.items) <= FINDINGS_AT_FIRST + 1 else len(block.items) - FINDINGS_AT_FIRST
         for finding in block.items[: len(block.items) - hidden]:
             self._lines.addWidget(self._line(finding))
@@ -65,25 +63,10 @@ class FindingsView(QFrame):
         text = label(finding.text, wrap=True)
         text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         text.setMinimumHeight(22)
-        layout = row(_Dot(SEVERITY_COLOURS[finding.severity]), text)
-        layout.setStretch(1, 1)
+        layout = row(QLabel(pixmap=dot_icon(SEVERITY_COLOURS[finding.severity]).pixmap(13, 13)), text, grows=text)
         if documents := finding.documents:
             layout.addWidget(button(_("Show documents"), lambda: self.picked.emit(documents), "link"))
-        line = QWidget()
-        line.setLayout(layout)
-        return line
-
-
-class _Dot(QWidget):
-    def __init__(self, colour: str) -> None:
-        super().__init__()
-        self._colour = colour
-        self.setFixedSize(10, 10)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            mark(painter, QPointF(5, 5), theme.current().colour(self._colour))
+        return frame(layout)
 
 
 class TilesView(QWidget):
@@ -102,7 +85,7 @@ class TilesView(QWidget):
 
     def show_block(self, block: Tiles) -> None:
         if len(block.items) != len(self.tiles):
-            _empty(self._grid)
+            empty_layout(self._grid)
             self.tiles, self._across = [_TileView() for _tile in block.items], 0
             self._arrange()
         for view, tile in zip(self.tiles, block.items, strict=True):
@@ -140,13 +123,4 @@ class _TileView(QFrame):
                 view.setToolTip("")
         self.setToolTip(tooltip(tile.hint))
         self.setAccessibleName(" ".join(texts))
-        if tile.emphasised != bool(self.property("emphasised")):
-            self.setProperty("emphasised", tile.emphasised)
-            self.style().polish(self)
-
-
-def _empty(layout: QLayout) -> None:
-    while (item := layout.takeAt(0)) is not None:
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+        set_look(self, "emphasised", tile.emphasised)

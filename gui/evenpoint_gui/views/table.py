@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -20,11 +20,9 @@ from evenpoint.report.blocks import Table
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint.report.tables import in_order, sorted_rows
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import set_properties, tooltip
+from evenpoint_gui.widgets.controls import TOP, Index, set_properties, tooltip
 from evenpoint_gui.widgets.painting import LEFT, RIGHT, cell_width, has_intervals, paint_cell, rule
 
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
 PADDING = 8
 HEADER = 28
 MOST_HEIGHT = 460
@@ -118,7 +116,7 @@ class TableView(QTableView):
     def __init__(self, block: Table) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         set_properties(self, tabKeyNavigation=False)
-        self.most_height = MOST_HEIGHT  # that it asks for; it uses more where there is room
+        self._most_height = MOST_HEIGHT  # that it asks for; it uses more where there is room
         self._model = _Model(block, self)
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self._model))
@@ -156,6 +154,10 @@ class TableView(QTableView):
             self.scrollTo(self._model.index(place, max(self.columnAt(0), 0)))
         self.viewport().update()
 
+    def limit_height(self, most: int) -> None:
+        self._most_height = most
+        self._fit()
+
     def as_sorted(self) -> Table:
         return in_order(self.block, self._model.order)
 
@@ -187,7 +189,8 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(36 if short > 0 or has_intervals(self.block) else 27)
         scrolls = self.horizontalHeader().length() > room
         height = HEADER + len(self.block) * self.verticalHeader().defaultSectionSize() + 12 * scrolls + 1
-        self.setMinimumHeight(min(height, self.most_height))
+        self.setMinimumHeight(min(height, self._most_height))
+        self.setMaximumHeight(height)
 
     def _pick(self, index: QModelIndex) -> None:
         documents = self.block.documents

@@ -1,33 +1,42 @@
 """Small controls that look and behave the same everywhere. Their looks are in `style.qss`, by role."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QStringListModel, Qt, Signal
+from PySide6.QtCore import (
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QStringListModel,
+    Qt,
+    QTimer,
+    Signal,
+    SignalInstance,
+)
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QButtonGroup,
     QComboBox,
-    QHBoxLayout,
+    QFrame,
     QLabel,
-    QLayout,
     QListView,
     QListWidget,
-    QMessageBox,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionComboBox,
     QStylePainter,
-    QVBoxLayout,
     QWidget,
 )
 
+from evenpoint_gui.widgets.layouts import column, frame, row
+
 Q = TypeVar("Q", bound=QObject)
-STRETCH = None
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()  # the parent of every row in a flat model
 
 
 def set_properties(widget: Q, **properties: object) -> Q:
@@ -63,6 +72,18 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
     return widget
 
 
+def menu_button(text: str, menu: QMenu, role: str = "") -> QPushButton:
+    widget = button(text, lambda: None, role)
+    widget.setMenu(menu)
+    return widget
+
+
+def menu_of(parent: QWidget, actions: Sequence[QAction]) -> QMenu:
+    menu = QMenu(parent)
+    menu.addActions(list(actions))
+    return menu
+
+
 def make_action(
     parent: QObject, title: str, run: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
 ) -> QAction:
@@ -73,7 +94,7 @@ def make_action(
 
 
 def name_list(name: str) -> QListWidget:
-    widget = set_properties(QListWidget(), accessibleName=name)
+    widget = set_properties(QListWidget(), accessibleName=name, objectName="names")
     widget.ensurePolished()  # rows laid out before the style sheet applies would overlap
     return widget
 
@@ -83,43 +104,38 @@ def tooltip(text: str) -> str:
     return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
 
 
-def tell(parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> QMessageBox:
-    """A message that waits for OK without holding the event loop."""
-    box = QMessageBox(icon, "Evenpoint", text, QMessageBox.StandardButton.Ok, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
-    return box
+def title_above(title: str, control: QWidget, *beside: QWidget) -> QFrame:
+    control.setAccessibleName(title)
+    return frame(column(label(title, "aside"), row(control, *beside), spacing=2))
 
 
-def row(*items: QWidget | QLayout | None, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
-    return _filled(QHBoxLayout(), items, spacing, margins)
+def title_beside(title: str, control: QWidget, *after: QWidget) -> QFrame:
+    control.setAccessibleName(title)
+    return frame(row(label(title, "muted"), control, *after, spacing=6))
 
 
-def column(*items: QWidget | QLayout | None, spacing: int = 8, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
-    return _filled(QVBoxLayout(), items, spacing, margins)
+def set_look(widget: QWidget, name: str, value: object) -> None:
+    """Set a property on which the style sheet depends."""
+    if value != widget.property(name):
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
 
 
-def _filled(
-    layout: QBoxLayout, items: Sequence[QWidget | QLayout | None], spacing: int, margins: Sequence[int]
-) -> QBoxLayout:
-    layout.setSpacing(spacing)
-    layout.setContentsMargins(*margins)
-    for item in items:
-        if item is STRETCH:
-            layout.addStretch(1)
-        elif isinstance(item, QLayout):
-            layout.addLayout(item)
-        else:
-            layout.addWidget(item)
-    return layout
+def after_a_pause(parent: QObject, milliseconds: int, run: Callable[[], object], *signals: SignalInstance) -> QTimer:
+    """Runs once the signals have stopped coming."""
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(run)
+    for signal in signals:
+        signal.connect(lambda: timer.start())
+    return timer
 
 
 class ElidedLabel(QLabel):
     """One line that gives way to its neighbours, with the whole text on hover."""
 
-    def __init__(self, role: str = "") -> None:
+    def __init__(self, role: str = "", text: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setText(text)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -130,6 +146,11 @@ class ElidedLabel(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def as_named(names: Iterable[str]) -> list[tuple[str, str]]:
+    """Options that are their own titles, each once."""
+    return [(name, name) for name in dict.fromkeys(names)]
 
 
 class Choice(QComboBox):
@@ -153,6 +174,10 @@ class Choice(QComboBox):
     @property
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def show_options(self, options: Sequence[tuple[Any, str]], value: Any) -> None:
+        self.set_options(options)
+        self.set_value(value)
 
     def set_options(self, options: Sequence[tuple[Any, str]]) -> None:
         """The present value stays chosen if it is among them."""

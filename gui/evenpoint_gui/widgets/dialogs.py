@@ -1,12 +1,14 @@
 """What all dialogs share, and asking for files, which starts in the folder last used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QLayout, QMessageBox, QWidget
 
 from evenpoint.base.i18n import _
+from evenpoint_gui.widgets.controls import button, tooltip
+from evenpoint_gui.widgets.layouts import STRETCH, Part, column, row
 
 
 class Dialog(QDialog):
@@ -17,11 +19,14 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def make_ok_and_cancel(self, ok: Callable[[], object]) -> QDialogButtonBox:
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(ok)
-        buttons.rejected.connect(self.reject)
-        return buttons
+    def make_buttons(self, title: str = "", run: Callable[[], object] | None = None) -> QLayout:
+        """The default button, kept as `ok`, and Cancel."""
+        self.ok = button(title or _("OK"), run or self.accept, "primary")
+        self.ok.setDefault(True)
+        return row(STRETCH, self.ok, button(_("Cancel"), self.reject))
+
+    def arrange(self, *parts: Part, grows: Part = None) -> None:
+        self.setLayout(column(*parts, spacing=10, margins=(16, 14, 16, 14), grows=grows))
 
 
 def ask_for_files(parent: QWidget, title: str) -> list[Path]:
@@ -51,12 +56,52 @@ def ask_where_to_save(parent: QWidget, name: str, kinds: dict[str, str]) -> Path
     return _remembered(path)
 
 
+def tell(parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> QMessageBox:
+    """A message that waits for OK without holding the event loop."""
+    box = _message(parent, text, icon, QMessageBox.StandardButton.Ok)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    return box
+
+
+def inform(parent: QWidget, text: str) -> None:
+    tell(parent, text, QMessageBox.Icon.Information)
+
+
 def confirmed(parent: QWidget, question: str) -> bool:
-    box = QMessageBox(QMessageBox.Icon.Question, "Evenpoint", question, parent=parent)
+    yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
+    box = _message(parent, question, QMessageBox.Icon.Question, yes | no)
+    box.setDefaultButton(no)
+    return box.exec() == yes
+
+
+def choose(parent: QWidget, text: str, **options: str) -> str:
+    """The key of the button pressed. The first is the default, and Escape means the last."""
+    box, role = (
+        _message(parent, text, QMessageBox.Icon.Question, QMessageBox.StandardButton.NoButton),
+        QMessageBox.ButtonRole,
+    )
+    roles = [role.AcceptRole, *[role.ActionRole] * (len(options) - 2), role.RejectRole]
+    buttons = [box.addButton(title, each) for title, each in zip(options.values(), roles, strict=True)]
+    box.setDefaultButton(buttons[0])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    keys = dict(zip(buttons, options, strict=True))
+    box.deleteLater()
+    return keys.get(box.clickedButton(), keys[buttons[-1]])  # type: ignore[call-overload]
+
+
+def ask_which(parent: QWidget, question: str, choices: Sequence[str]) -> str | None:
+    choice, given = QInputDialog.getItem(parent, "Evenpoint", tooltip(question), choices, editable=False)
+    return choice if given else None
+
+
+def _message(
+    parent: QWidget | None, text: str, icon: QMessageBox.Icon, buttons: QMessageBox.StandardButton
+) -> QMessageBox:
+    box = QMessageBox(icon, "Evenpoint", text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-    box.setDefaultButton(QMessageBox.StandardButton.No)
-    return box.exec() == QMessageBox.StandardButton.Yes
+    return box
 
 
 def _translate_next_dialog() -> None:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from evenpoint.base.i18n import _
-from evenpoint_gui.widgets.controls import STRETCH, button, column, name_list, row
+from evenpoint_gui.widgets.controls import button, name_list
+from evenpoint_gui.widgets.layouts import STRETCH, column, row
 
 
 class OrderList(QWidget):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 
 from evenpoint.report.blocks import Colour, Column, Table
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint.report.writers.text import one_line
-from evenpoint_gui.widgets.theme import Theme
+from evenpoint_gui.widgets.theme import Theme, current
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -39,12 +39,14 @@ def write(
     painter.drawText(rect, int(align) | Qt.TextFlag.TextDontClip, text)
 
 
+def longest(texts: Sequence[str]) -> list[str]:
+    """The few that could be the widest, so that measuring 20,000 names costs little. Chinese is wider."""
+    return sorted(sorted(texts, key=len)[-200:], key=lambda text: len(text.encode(errors="replace")))[-12:]
+
+
 def widest(theme: Theme, texts: Sequence[str], size: int = 12, bold: bool = False) -> float:
-    """Only the longest few are measured, so that 20,000 names cost little."""
-    longest = sorted(texts, key=len)[-200:]
-    longest = sorted(longest, key=lambda text: len(text.encode(errors="replace")))[-12:]  # Chinese is wider
     metrics = theme.metrics(size, bold)
-    return max((metrics.horizontalAdvance(text[:400]) for text in longest), default=0)
+    return max((metrics.horizontalAdvance(text[:400]) for text in longest(texts)), default=0)
 
 
 def rule(painter: QPainter, colour: QColor, start: QPointF, end: QPointF, width: float = 1) -> None:
@@ -62,6 +64,19 @@ def mark(painter: QPainter, centre: QPointF, colour: QColor, shape: str = "circl
         painter.drawPolygon(QPolygonF([centre + QPointF(x, y) * radius for x, y in corners]))
     else:
         painter.drawRect(QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius))
+
+
+def dot_icon(colour: Colour | str | None) -> QIcon:
+    """Without a colour it is blank, and only indents."""
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    if colour is not None:
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            mark(painter, QPointF(24, 24), current().colour(colour), radius=15)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt tints it
+    return icon
 
 
 def has_intervals(table: Table) -> bool:
@@ -88,8 +103,8 @@ def paint_cell(painter: QPainter, theme: Theme, rect: QRectF, column: Column, ro
     if column.colours is not None:
         mark(painter, QPointF(rect.left() + 4, rect.center().y()), theme.colour(column.colours[row]))
         rect = rect.adjusted(DOT_ROOM, 0, 0, 0)
-    if column.bar and (largest := np.fmax.reduce(np.abs(column.values))) > 0 and not np.isnan(value):
-        length = (BAR_ROOM - 8) * abs(value) / largest
+    if column.bar and value > 0:
+        length = max(BAR_ROOM - 8, rect.width() - BAR_ROOM) * value / np.nanmax(column.values)
         painter.fillRect(QRectF(rect.left(), rect.center().y() - 3, max(length, 1), 6), theme.colour("pale"))
     interval = shown_interval(column.intervals[row], column.kind) if column.intervals is not None else ""
     if interval:
@@ -100,7 +115,8 @@ def paint_cell(painter: QPainter, theme: Theme, rect: QRectF, column: Column, ro
         write(painter, theme, rect.translated(0, -size * 0.55), text[:cut], align, size - 1)
         write(painter, theme, rect.translated(0, size * 0.55), text[cut:], align, size - 1)
     else:
-        write(painter, theme, rect, text, align, size, bold=best)
+        weak = column.weakest is not None and bool(column.weakest[row])
+        write(painter, theme, rect, text, align, size, "bad" if weak else "text", best or weak)
 
 
 def _line_break(theme: Theme, text: str, width: float, size: int) -> int:

@@ -2,16 +2,16 @@
 
 from dataclasses import asdict, dataclass, replace
 from functools import cache
+from itertools import islice
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPalette, QRawFont
 from PySide6.QtWidgets import QApplication
 
 import evenpoint_resources
 from evenpoint.report.blocks import Colour
 
-# One of these must be there, or English gets the wide quotes and mid-line ellipses of a Chinese font.
-_LATIN = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "Arial", "Nimbus Sans", "DejaVu Sans")
+_LATIN = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "Arial", "Tahoma", "Nimbus Sans", "DejaVu Sans")
 _SYSTEM_CHINESE = ("Microsoft YaHei UI", "PingFang SC")
 # Text set in this font copies out of a PDF correctly. With Noto Sans CJK, 225 common characters come out as radicals.
 BUNDLED_CHINESE = "WenQuanYi Micro Hei"
@@ -36,7 +36,6 @@ class Theme:
     warm: str
     bad: str
     models: tuple[str, ...]  # after Okabe and Ito, which colour-blind readers can tell apart
-    families: tuple[str, ...] = (*_LATIN, *_SYSTEM_CHINESE, BUNDLED_CHINESE)
     paper: bool = False
 
     def colour(self, which: Colour | str, opacity: float = 1) -> QColor:
@@ -45,7 +44,7 @@ class Theme:
         return colour
 
     def font(self, pixels: int = 13, bold: bool = False) -> QFont:
-        return _font(self.families, pixels, bold, self.paper)
+        return _font(pixels, bold, self.paper)
 
     def metrics(self, pixels: int = 13, bold: bool = False) -> QFontMetricsF:
         return QFontMetricsF(self.font(pixels, bold))
@@ -107,7 +106,7 @@ DARK = Theme(
         "#d0d0d0",
     ),
 )
-PAPER = replace(LIGHT, window="#ffffff", families=(*_LATIN, BUNDLED_CHINESE, *_SYSTEM_CHINESE), paper=True)
+PAPER = replace(LIGHT, window="#ffffff", paper=True)
 
 _current = LIGHT
 
@@ -146,9 +145,22 @@ def mixed(start: QColor, end: QColor, share: float) -> QColor:
 
 
 @cache
-def _font(families: tuple[str, ...], pixels: int, bold: bool, paper: bool) -> QFont:
+def _latin_family() -> list[str]:
+    """An installed font that is not Chinese, or English would get wide quotation marks and mid-line ellipses."""
+
+    def suits(name: str) -> bool:
+        has = QRawFont.fromFont(QFont(name)).supportsCharacter
+        return not QFontDatabase.isFixedPitch(name) and all(has(ord(each)) for each in "a“…") and not has(ord("中"))
+
+    others = sorted(QFontDatabase.families(), key=lambda name: "Sans" not in name)
+    return list(islice(filter(suits, [*filter(QFontDatabase.hasFamily, _LATIN), *others]), 1))
+
+
+@cache
+def _font(pixels: int, bold: bool, paper: bool) -> QFont:
     """Sized in pixels, so that no screen's resolution changes a layout."""
-    font = QFont(list(families))
+    chinese = (BUNDLED_CHINESE, *_SYSTEM_CHINESE) if paper else (*_SYSTEM_CHINESE, BUNDLED_CHINESE)
+    font = QFont([*_latin_family(), *chinese])
     font.setPixelSize(pixels)
     font.setBold(bold)
     if paper:

@@ -3,14 +3,11 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, Qt
 from PySide6.QtWidgets import QListView, QWidget
 
-from evenpoint_gui.widgets.controls import column, label, set_properties
+from evenpoint_gui.widgets.controls import TOP, Index, label, set_properties
 from evenpoint_gui.widgets.dialogs import Dialog
-
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
 
 
 class _Names(QAbstractListModel):
@@ -47,10 +44,9 @@ def ask_to_tick(
     """`done` gets the names left unticked."""
     dialog = Dialog(parent, title)
     model = _Names(names, unticked, dialog)
-    view = set_properties(QListView(uniformItemSizes=True, spacing=2), accessibleName=title)
+    view = set_properties(QListView(uniformItemSizes=True), accessibleName=title, objectName="names")
     view.setModel(model)
-    buttons = dialog.make_ok_and_cancel(dialog.accept)
     dialog.accepted.connect(lambda: done(tuple(name for name in names if name in model.unticked)))
-    dialog.setLayout(column(label(explanation, wrap=True), view, buttons, spacing=10, margins=(16, 16, 16, 16)))
+    dialog.arrange(label(explanation, wrap=True), view, dialog.make_buttons())
     dialog.resize(380, 440)
     dialog.open()
