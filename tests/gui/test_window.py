@@ -189,6 +189,15 @@ def test_documents_copy_like_any_table(window, drop, files, click, settle, entry
     assert first_row in QGuiApplication.clipboard().text()
 
 
+def test_no_view_of_any_tab_needs_more_than_a_small_screen(sample, go_to, click):
+    for key in sample.workspace.tabs:
+        views = getattr(go_to(key), "view", None)
+        for each in views.buttons if views and views.isVisible() else ():
+            click(each)
+        assert sample.size().toTuple() == (1280, 720)
+        assert sample.minimumSizeHint().width() < 1200
+
+
 def test_hovering_over_a_curve_gives_the_threshold_and_counts(window, drop, files, go_to, click, position_of):
     drop(*files)
     tab = go_to("curves")

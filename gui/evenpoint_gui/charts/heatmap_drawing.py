@@ -86,13 +86,8 @@ class HeatMapDrawing(ChartView[HeatMap]):
         totals = 0 if block.row_totals is None else 14 + 7 * max(len(shown(block.row_totals.max(), "count")), 4)
         below = KEY_ROOM + TOTALS_ROOM * (block.column_totals is not None)
         shrunk = self._size((rect.height() - below - 2 * TITLE_ROOM) / rows) / self.text_size
-        names = (
-            min(
-                widest(self.theme, self._longest, round(shrunk * self.text_size)),
-                rect.width() * (0.27 if columns < 50 else 0.19),
-            )
-            + 8
-        )
+        widest_name = widest(self.theme, self._longest, round(shrunk * self.text_size))
+        names = min(widest_name, rect.width() * (0.27 if columns < 50 else 0.19)) + 13
         slanted = self._column_width * shrunk * 0.72 + 14
         across = rect.width() - TITLE_ROOM - names - totals
         if self._column_width + 6 <= min(across / columns, self._largest_cell) or columns <= 3:

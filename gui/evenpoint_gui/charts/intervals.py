@@ -34,7 +34,7 @@ class IntervalView(ChartView[IntervalPlot]):
         def x_of(value: float) -> float:
             return area.left() + area.width() * (value - low) / (high - low)
 
-        for tick, label in round_ticks(low, high, max(int(area.width() / 55), 2)).items():
+        for tick, label in round_ticks(low, high, min(max(int(area.width() / 55), 2), 14)).items():
             x = x_of(tick)
             rule(painter, theme.colour("line"), QPointF(x, area.top()), QPointF(x, area.bottom()))
             write(painter, theme, QRectF(x - 30, area.bottom() + 2, 60, 16), label, CENTRE, size, "muted")

@@ -82,10 +82,13 @@ class PdfReport:
         titles = {section: self._section_title(section.heading) for section in sections}
         keys = {section.key for section in sections}
         absent = list(dict.fromkeys(each.title for each in self.report.sections if each.key not in keys))
-        pieces = [*summary, *self._contents(sections, absent)]
+        pieces = [*summary, *(self._contents(sections) if len(sections) >= LEAST_SECTIONS_FOR_CONTENTS else ())]
         for done, (section, title) in enumerate(titles.items()):
             progress.step(_("Laying out the pages"), done / len(titles))
             pieces += [gap(16), *title, *flow(section.blocks, self._text.width())]
+        if absent:
+            note = _("More on request, in the export dialog or with --sections: {sections}.")
+            pieces.append(text(note.format(sections=join_names(absent, 20)), self._text.width(), 9, "muted"))
         pages = self._paged(pieces)
         numbers = {piece: number for number, page in enumerate(pages, 1) for _top, piece in page}
         self._starts = {section: numbers[title[0]] for section, title in titles.items()}
@@ -110,19 +113,14 @@ class PdfReport:
             [text(title, self._text.width(), 17, bold=True), gap(2), Piece(1, partial(_underline, 0.7)), gap(10)]
         )
 
-    def _contents(self, sections: list[Section], absent: list[str]) -> Iterator[Piece]:
+    def _contents(self, sections: list[Section]) -> list[Piece]:
         def entry(section: Section, painter: QPainter, rect: QRectF) -> None:
             write(painter, PAPER, rect.adjusted(0, 0, -40, 0), section.heading, LEFT, 11)
             write(painter, PAPER, rect, str(self._starts[section]), RIGHT, 11)
             rule(painter, PAPER.colour("line"), rect.bottomLeft(), rect.bottomRight(), 0.5)
 
-        if len(sections) >= LEAST_SECTIONS_FOR_CONTENTS:
-            yield from kept([gap(10), text(_("Contents"), self._text.width(), 14, bold=True), gap(4)])
-            yield from kept([Piece(19, partial(entry, section)) for section in sections])
-        if absent:
-            note = _("More on request, in the export dialog or with --sections: {sections}.")
-            yield from (gap(4), text(note.format(sections=join_names(absent, 20)), self._text.width(), 9, "muted"))
-        yield gap(10)
+        heading = gap(10), text(_("Contents"), self._text.width(), 14, bold=True), gap(4)
+        return [*kept([*heading, *(Piece(19, partial(entry, section)) for section in sections)]), gap(10)]
 
     def _paged(self, pieces: Sequence[Piece]) -> list[Page]:
         pages: list[Page] = [[]]

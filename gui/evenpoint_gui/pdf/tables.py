@@ -1,5 +1,6 @@
 """A table on paper. It continues across pages under its header, and if it is too wide, in further tables."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from evenpoint_gui.widgets.painting import DOT_ROOM, cell_width, has_intervals, 
 from evenpoint_gui.widgets.theme import PAPER
 
 SIZE = 10
-PADDING = 6
+PADDING = 5
 LEAST_TEXT_WIDTH, LEAST_PROSE_WIDTH = 110, 320  # the second for texts of several lines
 LONGEST_CELL = 600  # characters; a row must fit on a page
 KEPT_WHOLE = 180  # the height of rows that no page break divides
@@ -26,10 +27,12 @@ def least_width(table: Table) -> float:
 
 def table_pieces(table: Table, width: float) -> Iterator[Piece]:
     rows = min(len(table), table.paper_rows)
-    needed = {column: _needed(column, rows) for column in table.columns}
+    first, *others = table.columns
+    filled = [first, *(each for each in others if each.kind != "text" or any(each.values[:rows]))]
+    needed = {column: _needed(column, rows) for column in filled}
     cut = _("The first {shown:,} of {rows:,} rows. The CSV export has them all.").format(shown=rows, rows=len(table))
     note = join_sentences([table.note, cut if rows < len(table) else ""])
-    parts = _parts(table.columns, needed, width)
+    parts = _parts(filled, needed, width)
     for number, columns in enumerate(parts):
         widths = _widths(columns, needed, width)
         if number:
@@ -116,7 +119,9 @@ def _cell(column: Column, row: int, width: float) -> Piece:
     indent, words = DOT_ROOM * (column.colours is not None), str(column.values[row])[:LONGEST_CELL]
     if column.kind != "text" or PAPER.metrics(SIZE).horizontalAdvance(words) <= width - indent:
         return Piece(0, lambda painter, rect: paint_cell(painter, PAPER, rect, column, row, SIZE))
-    wrapped = text(words.replace("_", "_\u200b"), width - indent, SIZE)  # a long class name breaks there
+    wrapped = text(
+        re.sub(r"[_.](?=[^\W\d])", "\\g<0>\u200b", words), width - indent, SIZE
+    )  # a long class name breaks there
 
     def paint(painter: QPainter, rect: QRectF) -> None:
         if column.colours is not None:

@@ -30,7 +30,6 @@ class Tab(QWidget):
         self.bars = column(row(self._left, STRETCH, self._right), margins=(16, 10, 16, 6))
         self.toolbar = frame(self.bars)
         self.setLayout(column(self.toolbar, self.page, spacing=0))
-        self.toolbar.hide()
         self._stale = True
         state.opened.connect(self.page.clear)
         state.changed.connect(self.refresh)
@@ -43,7 +42,6 @@ class Tab(QWidget):
         """Returns the control with its title, to show or hide as one."""
         group = title_beside(title, control) if title else control
         (self._right if at_right else self._left).addWidget(group)
-        self.toolbar.show()
         return group
 
     def finish(self) -> None:
@@ -94,6 +92,10 @@ def needs(text: str) -> Blocks:
 
 class ModelTab(Tab):
     """A tab about the model in focus. Without one, it says how to get one."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.toolbar.hide()  # until it has chosen among its controls, since all at once would widen the window
 
     def prepare(self, analysis: Analysis) -> Blocks:
         result = analysis.result(self.state.model)

@@ -45,6 +45,7 @@ def ask_to_tick(
     dialog = Dialog(parent, title)
     model = _Names(names, unticked, dialog)
     view = set_properties(QListView(uniformItemSizes=True), accessibleName=title, objectName="names")
+    view.ensurePolished()  # or its rows get no padding
     view.setModel(model)
     dialog.accepted.connect(lambda: done(tuple(name for name in names if name in model.unticked)))
     dialog.arrange(label(explanation, wrap=True), view, dialog.make_buttons())

@@ -6,6 +6,7 @@ import numpy as np
 
 from evenpoint.analysis.abstaining import top_k_accuracy
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Ints, ratio
 from evenpoint.base.i18n import _, join_names
@@ -121,12 +122,9 @@ def top_k_tables(results: Sequence[Result]) -> Iterator[Table]:
     """One table, if any of these models has the figures."""
     figures = {result: found for result in results if (found := top_k_accuracy(result))}
     if figures:
-        names = models_column(list(figures))
-        columns = [
-            Column(_("Top {k}").format(k=k), np.array([each.get(k, np.nan) for each in figures.values()]))
-            for k in max(figures.values(), key=len)
-        ]
-        yield Table("top-k", _("Gold class among the k highest scores"), [names, *columns])
+        by_k = {k: np.array([each.get(k, np.nan) for each in figures.values()]) for k in max(figures.values(), key=len)}
+        columns = [Column(_("Top {k}").format(k=k), by_k[k], shaded=Metric("accuracy").best_of(by_k[k])) for k in by_k]
+        yield Table("top-k", _("Gold class among the k highest scores"), [models_column(list(figures)), *columns])
 
 
 def abstaining_blocks(analysis: Analysis) -> Iterator[Block]:

@@ -34,9 +34,9 @@ def _overview(cards: Scorecards) -> list[Block]:
         Paragraph("verdict", lead, "lead"),
         *([Paragraph("besides", join_sentences(rest))] if rest else []),
         *([Findings("findings", _("Findings"), warnings)] if warnings else []),
+        Paragraph("reading", join_sentences([read_from, *(note.text for note in notes)]), "aside"),
         _headline(annotations),
         *([scorecards_table(cards)] if annotations.annotators else []),
-        Paragraph("reading", join_sentences([read_from, *(note.text for note in notes)]), "aside"),
     ]
 
 

@@ -11,6 +11,7 @@ from evenpoint.base.i18n import N_, _, join_names
 from evenpoint.data.corpus import Source
 from evenpoint.data.evaluation import Evaluation, Join, Model
 from evenpoint.readers.columns.names import UNNAMED, is_unnamed
+from evenpoint.readers.io.encoding import title_of
 from evenpoint.readers.io.hashing import sha256
 from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table
 from evenpoint.report.explanations import definitions
@@ -117,7 +118,7 @@ def inputs_section(analysis: Analysis | None, others: Sequence[Section] = ()) ->
 
 
 def _read_as(source: Source) -> str:
-    return ", ".join(filter(None, (source.format, source.sheet, source.encoding)))
+    return ", ".join(filter(None, (source.format, source.sheet, source.encoding and title_of(source.encoding))))
 
 
 def _hash(source: Source) -> str:

@@ -178,9 +178,6 @@ def _split_and_likeness(corpus: Corpus, pairs: Pairs, leaked: Bools, most: int |
 def _side_by_side(checkup: Checkup) -> Table:
     corpus, (pairs, leaked) = checkup.corpus, _all_pairs(checkup)
     rows, partners = pairs.rows[:MOST_PAIRS], pairs.partners[:MOST_PAIRS]
-    note = _("[Brackets] mark the difference.")
-    if len(leaked) > MOST_PAIRS:
-        note = _("[Brackets] mark the difference. These are {shown:,} of {pairs:,} pairs.")
     assert corpus.texts is not None
     marked = list(map(mark_differences, corpus.texts.take(rows), corpus.texts.take(partners)))
 
@@ -197,7 +194,7 @@ def _side_by_side(checkup: Checkup) -> Table:
         "near-duplicates",
         _("Near-duplicates side by side"),
         columns,
-        note.format(shown=MOST_PAIRS, pairs=len(leaked)),
+        _("[Brackets] mark the difference. Pairs in the whole corpus: {pairs:,}.").format(pairs=len(leaked)),
         lambda row, _column: selections.of_corpus(_("Near-duplicates"), np.array([rows[row], partners[row]])),
         paper_rows=15,
     )

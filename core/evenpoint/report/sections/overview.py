@@ -35,11 +35,11 @@ def overview_section(analysis: Analysis) -> Section | None:
     best, systems = comparison.typical(comparison.ranked[0]), comparison.ranked[:MOST_SYSTEMS]
     blocks: list[Block] = [_classes_on_paper(comparison, systems)]
     blocks += [each for each in flattened(ranking_blocks(comparison)) if each.key == "differences"]
+    blocks += top_k_tables(analysis.in_detail.results)
     blocks += _confusions([comparison.typical(each) for each in systems])
     if best.confusion and len(cells := best.confusion.worst_first()[:EXAMPLES]):
         blocks += _examples(best, best.confusion.gold[cells], best.confusion.predicted[cells])
     blocks += [for_paper(each)[-1] for each in flattened(confusion_blocks(best)) if isinstance(each, HeatMap)]
-    blocks += top_k_tables(analysis.in_detail.results)
 
     def data() -> Iterator[Table]:
         everyone = comparison.systems
