@@ -47,6 +47,7 @@ LAYOUTS = {
     "classes named like splits": {"train/1": ("", "train"), "bus/1": ("", "bus"), "test/1": ("", "test")},
     "unlabelled test": {"train/a/1": ("train", "a"), "train/b/1": ("train", "b"), "test/2": ("test", "")},
     "another split": {"train/a/1": ("train", "a"), "test/a/2": ("test", "a"), "extra/a/3": ("extra", "a")},
+    "folds are no classes": {"a/fold1/1": ("", "a"), "a/fold2/2": ("", "a"), "b/fold1/3": ("", "b")},
     "two levels": {"p/a/1": ("", "p>a"), "p/b/1": ("", "p>b"), "p/2": ("", "p"), "q/1": ("", "q")},
     "one parent in a split": {
         "train/p/a/1": ("train", "p>a"),
@@ -76,13 +77,13 @@ def test_notes_and_hidden_files_are_no_documents_but_an_empty_file_is(tmp_path):
     assert finding.text.endswith(": stray.txt.")
 
 
-def test_splits_without_classes_are_refused(tmp_path):
-    with pytest.raises(Refusal, match="no folder for each class"):
-        read(make(tmp_path, ["train/1", "train/2", "test/3"]))
+def test_splits_without_class_folders_go_by_the_names_of_their_files(tmp_path):
+    table = read(make(tmp_path, ["train/pos1", "train/neg2", "test/pos3", "test/neg4"]))
+    assert set(places(table).values()) == {(split, name) for split in ("train", "test") for name in ("pos", "neg")}
 
 
 def test_folders_of_tables_are_not_classes(tmp_path):
-    with pytest.raises(Refusal, match=r"data and runs\. Open one of these"):
+    with pytest.raises(Refusal, match=r"data/gold\.csv and runs/svm\.csv\. Open one of"):
         read(make(tmp_path, ["data/gold.csv", "runs/svm.csv"]))
 
 

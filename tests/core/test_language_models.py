@@ -149,6 +149,24 @@ def test_batch_output_with_failed_requests(tmp_path):
     assert loaded(tmp_path, batch, corpus=corpus, missing="skip").rows.tolist() == [0, 2, 3]
 
 
+def test_answers_in_several_blocks(tmp_path):
+    def message(text, **more):
+        return {"type": "message", "content": [{"type": "output_text", "text": text}], **more}
+
+    pieces = [{"type": "text", "text": text} for text in ("Not sport. ", "Answer: mon", "ey")]
+    call = [{"type": "text", "text": "money?"}, {"type": "tool_use", "name": "say", "input": {"topic": "sport"}}]
+    reasoning = {"type": "reasoning", "content": [{"type": "reasoning_text", "text": "sport"}]}
+    output = [reasoning, message("money?", phase="commentary"), message("school")]
+    batch = lines(
+        {"custom_id": "a", "result": {"type": "succeeded", "message": {"type": "message", "content": pieces}}},
+        {"custom_id": "b", "result": {"type": "succeeded", "message": {"type": "message", "content": call}}},
+        {"custom_id": "c", "response": {"body": {"error": None, "text": {"format": {}}, "output": output}}},
+        {"custom_id": "d", "result": {"type": "errored", "error": {"error": {"message": "sport"}}}},
+    )
+    result = loaded(tmp_path, batch, corpus="id,label\na,money\nb,sport\nc,school\nd,money\n")
+    assert predicted(result) == ["money", "sport", "school", ""]
+
+
 def test_a_batch_joins_by_row_only_where_its_ids_number_the_rows(tmp_path):
     batch = lines(*(chat(f"request-{at}", TOPICS[at % 3]) for at in (10, *range(1, 10))))
     labels = [TOPICS[at % 3] for at in range(1, 11)]

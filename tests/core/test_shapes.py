@@ -83,6 +83,51 @@ SHAPES = {
             for _n, c, t in ROWS
         )
     },
+    "chats with a system's turn": {
+        "a.json": json.dumps(
+            [{"id": n, "conversations": [{"value": said} for said in ("Classify", t, c)]} for n, c, t in ROWS]
+        )
+    },
+    "JSON records by class": {"a.json": json.dumps({c: [{"text": row[2]} for row in of_class(c)] for c in CLASSES})},
+    "JSON about the corpus": {
+        "a.json": json.dumps(
+            {"id": 1, "intents": [{"name": "a"}], "all": [{"text": t, "intent": c} for _n, c, t in ROWS]}
+        )
+    },
+    "JSON with commas": {"a.json": "".join(json.dumps({"text": t, "label": c}) + ",\n" for _n, c, t in ROWS)},
+    "printed by Python": {"a.txt": "\n".join(repr({"text": t, "label": c}) for _n, c, t in ROWS)},
+    "texts in pieces": {
+        f"{c}/train_{c}.json": json.dumps(
+            {c: [{"data": [{"text": t[:4]}, {"text": t[4:], "entity": "e"}]} for _n, _c, t in of_class(c)]}, indent=1
+        )
+        for c in CLASSES
+    },
+    "a JSON object for each document": {f"{c}/{n}.json": json.dumps({"text": t, "pics": []}) for n, c, t in ROWS},
+    "XML": {"a.xml": "<all>" + lines("<doc><ID>{n}</ID><body>{text}</body><label>{label}</label></doc>") + "</all>"},
+    "XML in groups": {
+        "a.xml": "".join(
+            f'<category name="{c}">{lines("<s>{text}</s>", of_class(c))}</category>' for c in CLASSES
+        ).join(("<?xml version='1.0'?><all>", "</all>"))
+    },
+    "XML without a root": {"a.txt": lines('<review id="{n}" label="{label}">\n\n{text}\n</review>')},
+    "a label on the next line": {"a.txt": lines("{text}\n{label}\n")},
+    "id, label and text between spaces": {"a.txt": lines("{n} {label} {text}")},
+    "fastText with commas": {"a.txt": lines("__label__{label} , {text}")},
+    "a header among the rows": {"a.tsv": lines("{label}\t{text}") + "label\ttext\n" + lines("{label}\t{text}")},
+    "a long unknown header": {"a.tsv": "Sentence as it was posted by its writer\tKlasse\n" + lines("{text}\t{label}")},
+    "a header of numbers": {"a.tsv": "0\t1\n" + lines("{text}\t{label}")},
+    "a time beside the text": {"a.tsv": lines("{label}\tMon Apr 06 22:{n}:45 PDT 2009\t{text}")},
+    "a remark beside the text": {"a.tsv": "post\tlabel\tcomment\n" + lines("{text}\t{label}\t")},
+    "splits with their columns swapped": {
+        "myTrainData.tsv": lines("{text}\t{label}"),
+        "myTestData.tsv": lines("{label}\t{text}"),
+    },
+    "long and short files in mixed formats": {
+        "sport/a.txt": lines("{text}", of_class("sport") * 30),
+        "sport/b.txt": lines("{text}", of_class("sport")[:2]),
+        "money/a.tsv": "text\n" + lines("{text}", of_class("money")),
+        "school/a.jsonl": "\n".join(json.dumps({"content": row[2]}) for row in of_class("school")),
+    },
     "JSON in dialogues": {"a.json": json.dumps([{"turns": [{"text": t, "label": c}]} for _n, c, t in ROWS])},
 }
 
@@ -127,7 +172,9 @@ def test_unread_tables_are_named_and_subfolders_are_offered(tmp_path):
     for task in ("raw", "clean"):
         for name, content in files.items():
             write(tmp_path, f"two/{task}/{name}", content)
-    assert "clean and raw" in str(refusal(tmp_path, corpus=tmp_path / "two"))
+    offered = refusal(tmp_path, corpus=tmp_path / "two").question.choices
+    assert offered[:2] == ("clean/train.txt,clean/dev.txt", "raw/train.txt,raw/dev.txt")
+    assert len(loaded(tmp_path, corpus=tmp_path / "two", only=offered[0]).corpus) == 24
     assert len(loaded(tmp_path, corpus=tmp_path / "two/raw").corpus) == 24
 
 
@@ -310,3 +357,59 @@ def test_an_empty_column_of_labels_waits_to_be_filled(tmp_path):
     content = "text,label\n" + "".join(f"line {n},\n" for n in range(60))
     corpus = load(inputs_of(tmp_path, corpus=content)).corpus
     assert (len(corpus), corpus.classes) == (60, ())
+
+
+def test_xml_keeps_the_bare_marks_in_its_texts(tmp_path):
+    content = '<review label="a">\nR&D <3 &amp; <br> more\n</review>\n<review label="b">fine</review>\n'
+    assert documents(opened(tmp_path, {"a.txt": content}).corpus) == [("a", "R&D <3 & <br> more"), ("b", "fine")]
+    assert "not valid XML" in str(refusal(tmp_path, corpus=("a.xml", content.removesuffix("</review>\n"))))
+
+
+def test_surplus_fields_that_are_labels_are_no_part_of_the_text(tmp_path):
+    content = lines("{text}\t{label}") * 2 + lines("{text}\tsport\tmoney", ROWS[:4])
+    assert documents(opened(tmp_path, {"a.txt": content}).corpus)[47:49] == [ROWS[-1][1:], ("money|sport", TEXTS[0])]
+
+
+def test_a_pair_without_a_header_may_repeat_its_first_sentence(tmp_path):
+    corpus = opened(tmp_path, {"a.tsv": pairs("")}).corpus
+    assert documents(corpus) == [(label, f"{first} ‖ {second}") for first, second, label in PAIRS]
+
+
+def test_a_second_judgement_is_asked_about_and_other_columns_are_named(tmp_path):
+    rows = "".join(f"{t}\t{c}\t{n % 2 == 0}\t{'xyz'[n % 3]}\t{t[::-1]}\n" for n, c, t in ROWS)
+    content = "text\tsentiment\tsarcasm\tdialect\treply\n" + rows
+    assert refusal(tmp_path, corpus=content).question.choices == ("sentiment", "sarcasm")
+    unused = findings(loaded(tmp_path, corpus=content, gold="sarcasm"))["left-out"]
+    assert "“sentiment”, “dialect” and “reply”" in unused.text
+
+
+def test_the_files_of_a_folder_can_be_chosen(tmp_path):
+    for name in ("Fake.tsv", "True.tsv", "old/all.tsv"):
+        write(tmp_path, f"c/{name}", "text\tcategory\n" + lines("{text}\t{label}"))
+    assert refusal(tmp_path, corpus=tmp_path / "c").question.choices == ("Fake.tsv", "True.tsv")
+    assert len(loaded(tmp_path, corpus=tmp_path / "c", only="*.tsv").corpus) == 72
+    assert loaded(tmp_path, corpus=tmp_path / "c", only="Fake.tsv, T*", gold="file").classes == ("Fake", "True")
+    assert "“b.tsv”" in str(refusal(tmp_path, corpus=tmp_path / "c", only="old,b.tsv"))
+
+
+def test_texts_that_lack_a_label_in_the_other_file_are_reported(tmp_path):
+    files = {
+        "data.tsv": "id\ttext\n" + lines("{n}\t{text}"),
+        "gold.tsv": "id\tlabel\n" + lines("{n}\t{label}", ROWS[:1:-1]),
+    }
+    result = opened(tmp_path, files)
+    assert documents(result.corpus) == [row[1:] for row in ROWS[:1:-1]]
+    assert "(22 rows)" in findings(result)["left-out"].text
+
+
+def test_labels_that_may_be_a_header_or_a_stand_in_are_reported(tmp_path):
+    files = {"train.tsv": "A long title, for the texts.\tKlasse\n" + lines("{text}\t{label}") * 3}
+    assert "--header yes" in findings(opened(tmp_path / "a", files))["label-guessed"].text
+    files = {"train.tsv": lines("{text}\t{code}") * 2, "test.tsv": lines("{text}\t0")}
+    assert "withheld" in findings(opened(tmp_path / "b", files))["label-guessed"].text
+
+
+def test_lines_of_a_gold_label_and_a_prediction_are_no_sets(tmp_path):
+    content = ("p.txt", lines("{code} 0"))
+    assert refusal(tmp_path, content).question.option in ("gold", "predicted")
+    assert set(predicted(loaded(tmp_path, content, gold="#1", predicted=("#2",)))) == {"0"}

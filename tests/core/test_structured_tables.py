@@ -157,6 +157,7 @@ def test_json_keeps_long_ids_and_survives_half_an_emoji(tmp_path):
         ("[]", "no documents"),
         ('[{"label": "a", "score_a": 0.5}, {"label": "b", "score_a": NaN}]', "not a number"),
         ('[{"label": "a", "scores": {"a": 0.5}}, {"label": "b", "scores": {"a": "high"}}]', "high"),
+        ('[{"gold": "a", "out": {"label": "a", "score": 0.5}}, {"out": {"label": "a", "score": "high"}}]', "high"),
     ],
     ids=lambda value: value[:20],
 )

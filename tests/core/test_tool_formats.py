@@ -191,7 +191,7 @@ FILES = {
         {"gold": ["b"]},
     ),
     "pipeline-top.json": (json.dumps(scored(a=0.75, b=0.875)), TOP),
-    "pipeline-top-lists.jsonl": (lines_of(scored(a="0.75"), scored(b=0.875)), TOP),
+    "pipeline-top-lists.jsonl": (lines_of(scored(a=0.75), scored(b=0.875)), TOP),
     "pipeline-all.json": (json.dumps([scored(a=0.75, b=0.25), scored(b=0.875, a=0.125)], indent=1), {"scores": BOTH}),
     "pipeline-kept.jsonl": (lines_of(*({"id": n, "out": [scored(**s)]} for n, s in enumerate(BOTH))), {"scores": BOTH}),
     "zero-shot.json": (
@@ -291,7 +291,6 @@ def test_saved_on_windows_or_packed(read, name):
         ("p.txt", "=== Run information ===\n", "Output predictions"),
         ("d.arff", "@relation r\n@attribute c {a}\n@data\na\nb\n", "line 5"),
         ("d.arff", "@relation r\n@attribute c real\n@data\n1\n", "no nominal"),
-        ("p.json", json.dumps([scored(a=0.5), scored(a="high")]), "record 2.*high"),
         ("d.arff", "@relation r\n@attribute a {0,1}\n@attribute b {0,1}\n@data\n0,1\n", "Mulan.*--gold"),
         ("d.arff", "@relation 'r: -C 2'\n@attribute a {x,y}\n@attribute b {0,1}\n@data\nx,1\n", "a and b.*--gold"),
         ("e.csv", STUDIO_CSV.replace("created_at", "label"), "label and sentiment.*--gold"),

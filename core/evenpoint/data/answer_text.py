@@ -8,56 +8,69 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
+
+
+class _Pattern:
+    """A regular expression that is compiled when first used. These are slow to compile, and most commands need none."""
+
+    def __init__(self, pattern: str, flags: int = 0) -> None:
+        self._source = pattern, flags
+
+    def __getattr__(self, method: str) -> Any:
+        setattr(self, method, bound := getattr(re.compile(*self._source), method))
+        return bound
+
 
 # Scripts without spaces around a word: Thai to Myanmar, Khmer, kana, Chinese, and Korean with its particles.
 _UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W_{_UNSPACED}]"
-_IS_LETTER, _UNSPACED_LETTERS = re.compile(_LETTER), re.compile(f"[{_UNSPACED}]")
+_IS_LETTER, _UNSPACED_LETTERS = _Pattern(_LETTER), _Pattern(f"[{_UNSPACED}]")
 _QUOTES = "\"'`*_“”‘’「」『』《》【】<>[]()（）{}$"
 _AROUND = f"{_QUOTES}&~.,;:!?。，；：！？、… \t\r\n\u3000\u00a0"
 _SPACE = rf"[\s{re.escape(_QUOTES)}]*+"
 _BRACKETS = (r"\(\)", r"\[\]", r"\（\）", r"\【\】")
 _GAP = r"[\s_/>-]"
-_GAPS = re.compile(f"{_GAP}+")
+_GAPS = _Pattern(f"{_GAP}+")
 
 _THOUGHT = r"think(?:ing)?|thought|reasoning"
-_REASONING = re.compile(rf"\A.*</(?:{_THOUGHT})>|<(?:{_THOUGHT})>.*", re.DOTALL | re.IGNORECASE)
-_WRAPPING = re.compile(r"```(?:[a-z]+(?=[ \t\r]*[\n{]))?|<\|[^<>|]*\|>|</?s>|<(?:pad|eo[saeh]|end_of_turn)>")
-_MARKER = re.compile(
+_REASONING = _Pattern(rf"\A.*</(?:{_THOUGHT})>|<(?:{_THOUGHT})>.*", re.DOTALL | re.IGNORECASE)
+_WRAPPING = _Pattern(r"```(?:[a-z]+(?=[ \t\r]*[\n{]))?|<\|[^<>|]*\|>|</?s>|<(?:pad|eo[saeh]|end_of_turn)>")
+_MARKER = _Pattern(
     r"(?<![a-z])(?:(?:answer|label)[*_ ]*[:：]|final answer(?: is\b)?|the (?:correct )?answer is\b)"
     r"|(?:答案|类别|類別|标签|分类结果)[*_ ]*[:：]|答案[是为]|[\[【]\w{0,4}(?:答案|类别)[\]】]"
     r"|^[^\w\n]{0,9}(?:category|class|classification|sentiment|intent|topic|prediction|分类|情感|意图|结论)[*_ ]*[:：]",
     re.IGNORECASE | re.MULTILINE,
 )
-_ANY_MARKER = re.compile("[:：]|nswer|NSWER|答案|类别")  # a quick look, before the slow one
-_ENCLOSED = re.compile(r"\\boxed\{(?:\\[a-z]+\{)?([^{}]*)|<(?:answer|label)>([^<]*)", re.IGNORECASE)
-_EXPLANATION = re.compile(
+_ANY_MARKER = _Pattern("[:：]|nswer|NSWER|答案|类别")  # a quick look, before the slow one
+_ENCLOSED = _Pattern(r"\\boxed\{(?:\\[a-z]+\{)?([^{}]*)|<(?:answer|label)>([^<]*)", re.IGNORECASE)
+_EXPLANATION = _Pattern(
     r"(?<![a-z])(?:explanation|reason(?:ing)?|rationale|justification|理由|原因|解释|解析)[*_ ]*[:：]", re.IGNORECASE
 )
 
 _STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
-_FIELD = re.compile(rf"[{{,]\s*({_STRING})\s*:\s*({_STRING}|\[[^\[\]{{}}]*+\]|[\w.+-]+)", re.DOTALL)
+_FIELD = _Pattern(rf"[{{,]\s*({_STRING})\s*:\s*({_STRING}|\[[^\[\]{{}}]*+\]|[\w.+-]+)", re.DOTALL)
 
 _BETWEEN = (
     r"a|an|the|any|as|to|of|in|into|under|about|on|with|be|being|really|very|quite|exactly|directly|clearly|primarily"
     r"|mainly|particularly|necessarily|strictly|specifically|explicitly|entirely|overtly|related|relate|regarding"
     r"|considered|classified|categori[sz]ed|belong|fall|fit|seem|appear|contain|category|class|topic"
 )
-_DENIAL = re.compile(
+_DENIAL = _Pattern(
     r"(?:(?:\b(?:not|no|non|never|neither|nor|cannot|rather than|instead of|unrelated|nothing to do)|n['’]t)"
     rf"(?:[\s-]+(?:{_BETWEEN})\b)*[\s-]{_SPACE}"
     rf"|(?:不|非|没有|沒有|无关|無關)(?:是|属于|屬於|算|太|很|涉及|关于|關於|一[个篇条种]|应|能|归[为入于]|那么)*{_SPACE})\Z",
     re.IGNORECASE,
 )
-_DENIED_AFTER = re.compile(rf"{_SPACE}(?:无关|無關)")
-_ALTERNATIVE = re.compile(rf"{_SPACE}(?:,?\s*n?or(?:\s+(?:{_BETWEEN})\b)*|或者?|、){_SPACE}", re.IGNORECASE)
-_REST_OF_LIST = re.compile(rf"(?:{_SPACE},{_SPACE}[\w/-]+(?: [\w/-]+)?){{1,50}}?{_SPACE},? n?or\b")
-_BEFORE_CHOICE = re.compile(
+_DENIED_AFTER = _Pattern(rf"{_SPACE}(?:无关|無關)")
+_ALTERNATIVE = _Pattern(rf"{_SPACE}(?:,?\s*n?or(?:\s+(?:{_BETWEEN})\b)*|或者?|、){_SPACE}", re.IGNORECASE)
+_REST_OF_LIST = _Pattern(rf"(?:{_SPACE},{_SPACE}[\w/-]+(?: [\w/-]+)?){{1,50}}?{_SPACE},? n?or\b")
+_BEFORE_CHOICE = _Pattern(
     rf"(?:^|\b(?:option|choice|answer|class|category|label|is|be|or|and|choose|as)|[:,{_UNSPACED}]){_SPACE}\Z",
     re.IGNORECASE | re.MULTILINE,
 )
-_ANY_DENIAL = re.compile("no|ne|n['’]t|rather|instead|unrelated|[不非没沒无無]")  # a quick look, before the slow one
-_ARTICLE = re.compile(r"[AI](?: (?!is\b|or\b|and\b|because\b)[a-z]|['’][a-z])")
+_ANY_DENIAL = _Pattern("no|ne|n['’]t|rather|instead|unrelated|[不非没沒无無]")  # a quick look, before the slow one
+_ARTICLE = _Pattern(r"[AI](?: (?!is\b|or\b|and\b|because\b)[a-z]|['’][a-z])")
 _LOOK_BACK = 60  # characters in which a denial is looked for
 
 
@@ -65,7 +78,7 @@ def without_reasoning(answer: str) -> str:
     """Also without code fences and a tokeniser's special tokens."""
     if "<" in answer:
         answer = _REASONING.sub("", answer)
-    return _WRAPPING.sub(" ", answer)
+    return str(_WRAPPING.sub(" ", answer))
 
 
 def fields_in(answer: str) -> dict[str, str]:
@@ -90,8 +103,8 @@ def final_part(answer: str) -> str:
         return "".join(enclosed[-1])
     if not _ANY_MARKER.search(answer):
         return answer
-    final = _MARKER.split(answer)[-1]
-    stated = _EXPLANATION.split(final, maxsplit=1)[0]
+    final: str = _MARKER.split(answer)[-1]
+    stated: str = _EXPLANATION.split(final, maxsplit=1)[0]
     return stated if bare(stated) else final
 
 
@@ -109,8 +122,8 @@ def as_label(answer: str) -> str:
 
 def word_count(text: str) -> float:
     """Two characters of Chinese make about a word."""
-    spaced, characters = _UNSPACED_LETTERS.subn(" ", text)
-    return sum(any(map(str.isalnum, word)) for word in spaced.split()) + characters / 2
+    spaced, characters = (text, 0) if text.isascii() else _UNSPACED_LETTERS.subn(" ", text)
+    return sum(any(map(str.isalnum, word)) for word in spaced.split()) + int(characters) / 2
 
 
 def reads_as_sentence(text: str) -> bool:

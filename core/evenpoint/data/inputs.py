@@ -33,6 +33,9 @@ class Reading:
 
     encoding: str | None = option(None, READING, N_("such as utf-8 or gbk"), NAME)
     sheet: str | None = option(None, READING, N_("the sheet of a workbook"), NAME)
+    only: str | None = option(
+        None, READING, N_("the files to read of a folder or ZIP, such as train.csv,test.csv or *.tsv"), TEXT
+    )
     id: str | None = option(None, READING, N_("the column of ids"), COLUMN)
     text: str | None = option(None, READING, N_("the column of texts"), COLUMN)
     gold: str | None = option(None, READING, N_("the column of gold labels"), COLUMN)

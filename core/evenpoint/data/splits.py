@@ -20,9 +20,11 @@ _WORDS = {
     "test": r"test(?:ing)?|tst",
 }
 _CHINESE = {"train": "训练|訓練", "dev": "验证|开发|驗證|開發", "test": "测试|測試"}
+_HUMP = r"(?-i:(?<=[a-z])(?=[A-Z]))"  # as in `labeledTrainData`
 _PATTERNS = {
     split: re.compile(
-        rf"(?<![a-z])(?:{_WORDS[split]})(?:set|data|corpus)?(?![a-z])|(?:{_CHINESE[split]})(?:集|语料|数据|样本|\d*(?=$|[._-]))",
+        rf"(?:(?<![a-z])|{_HUMP})(?:{_WORDS[split]})(?:set|data|corpus)?(?:(?![a-z])|{_HUMP})"
+        rf"|(?:{_CHINESE[split]})(?:集|语料|数据|样本|\d*(?=$|[._-]))",
         re.IGNORECASE,
     )
     for split in SPLITS
@@ -31,10 +33,10 @@ _PATTERNS = {
 
 def split_of(name: str, beside: Collection[str] = ()) -> str | None:
     """The split that a folder, a file's stem or a cell names, if it names just one. `beside` are its siblings."""
-    plain = unicodedata.normalize("NFKC", name).strip().lower()
+    plain = (name := unicodedata.normalize("NFKC", name).strip()).lower()
     if plain == "answer":  # Fudan's test half
         return "test" if any(split_of(other) == "train" for other in beside) else None
-    found = [split for split, pattern in _PATTERNS.items() if pattern.search(plain)]
+    found = [split for split, pattern in _PATTERNS.items() if pattern.search(name)]
     if "eval" in plain and any(split_of(other) == "dev" and "eval" not in other.lower() for other in beside):
         return None  # a split of its own
     return found[0] if len(found) == 1 else None

@@ -26,6 +26,8 @@ from evenpoint.joining.checks import (
     check_corpus,
     check_gold,
     copy_of_gold,
+    could_belong_to_corpus,
+    doubtful_labels,
     empty_predictions,
     empty_refusal,
     no_labels_refusal,
@@ -40,7 +42,7 @@ from evenpoint.joining.runs import find_own_runs, first_run
 from evenpoint.joining.score_reading import build_model, positive_class
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import corpus_of, has_labels, short_name
-from evenpoint.readers.columns.names import is_unnamed, plain
+from evenpoint.readers.columns.names import find_column, is_unnamed, plain
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_classes
 
@@ -105,7 +107,8 @@ class Assembly:
                 text = _("{file} gives some documents several labels, so the task counts as multi-label.")
                 self._findings.append(Finding("several-predicted", text.format(file=file.path.name)))
         repeated = () if self._distinct_ids or task.inputs.by else repeated_ids(corpus)
-        found = (*corpus.findings, *task.vocabulary.merges(), *self._unused_in_corpus(task), *repeated)
+        doubts = doubtful_labels(task.file, corpus, task.gold_columns)
+        found = (*corpus.findings, *doubts, *task.vocabulary.merges(), *self._unused_in_corpus(task), *repeated)
         return replace(corpus, findings=found).count_unlabelled()
 
     def _place(self, model: Model, raw: RawModel, file: RoleTable, corpus: Corpus, positions: Ints) -> Model:
@@ -198,18 +201,20 @@ class Assembly:
             raise reader.ask_for_predictions(tuple(file.table.columns))
         unused = unused_columns(file, {*found.roles, *(task.gold_columns if own else ())}, reader.holds_other_classes)
         if own:
-            return (*unused, *repeated_runs(file, match))
+            return (*unused, *repeated_runs(file, match)) if found.models else ()
         differs = check_gold(task.corpus, matcher, match, found.gold, task.vocabulary.names)
         of_table = (replace(finding, documents=None) for finding in file.table.findings)
         return (*differs, *unused, *repeated_runs(file, match), *of_table)
 
     def _unused_in_corpus(self, task: Task) -> list[Finding]:
         """One that holds predictions too has been looked at with them."""
-        file = self.corpus_file
-        if file in self.files:
+        file, gold = self.corpus_file, task.gold_columns
+        if file in self.files and self.predictions[file].models:
             return []
-        reader = PredictionReader(task, file, self._own, like_the_first=False)
-        return [*unused_columns(file, task.gold_columns, reader.holds_other_classes), *repeated_runs(file, self._own)]
+        of_models = PredictionReader(task, file, self._own, like_the_first=False).holds_other_classes
+        used = {*gold, *filter(None, [find_column(task.inputs.by, file.table.columns), self._own.run_column])}
+        unused = unused_columns(file, used, lambda name: could_belong_to_corpus(file, gold, name) or of_models(name))
+        return [*unused, *repeated_runs(file, self._own)]
 
     def _could_predict(self, task: Task) -> bool:
         file = self.corpus_file

@@ -20,9 +20,9 @@ from evenpoint.joining.cross_checks import differing
 from evenpoint.joining.keys import UNKNOWN
 from evenpoint.joining.matching import Match, Matcher
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import is_unnamed, role_named, subject_of
+from evenpoint.readers.columns.names import is_known, is_metadata, is_unnamed
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.columns.roles import holds_scores
+from evenpoint.readers.columns.roles import are_aliases, are_codes, are_prose, holds_classes, holds_scores
 
 ENOUGH_LABELS = 50  # documents; fewer may all differ by chance
 ENOUGH_LINES = 20  # the same, where not even a header says that they are labels
@@ -185,6 +185,8 @@ def no_labels_refusal(file: RoleTable, predicts: bool) -> Refusal:
     taken = file.roles.taken if predicts else ()
     cause = _("{file} has no gold labels that are recognised as such.").format(file=file.path)
     remedy = _("Name a labelled corpus with --corpus.")
+    if not predicts:
+        remedy = _("Name a labelled corpus with --corpus, or open this one without predictions and label it.")
     if columns := tuple(name for name in file.table.columns if name not in taken and _could_be_labels(file, name)):
         remedy = _("Name their column with --gold ({columns}), or a labelled corpus with --corpus.")
     return Refusal(cause, remedy.format(columns=cells.quoted(columns)), Question("gold", file.path, columns))
@@ -225,28 +227,47 @@ def empty_refusal(file: RoleTable, columns: Sequence[str], others: bool) -> Refu
     return Refusal(cause, remedy, Question("ignored", file.path, tuple(columns[:1])))
 
 
-def unused_columns(file: RoleTable, used: Collection[str], holds_classes: Callable[[str], bool]) -> list[Finding]:
-    """Names the columns of classes or scores that no figure comes from, unless the user has set them aside."""
+def unused_columns(file: RoleTable, used: Collection[str], matters: Callable[[str], bool]) -> list[Finding]:
+    """Names the columns that no figure comes from though one could, unless the user has set them aside."""
     roles = file.roles
     skipped = {*used, *file.reading.ignored, roles.id, *file.text_columns, roles.split}
     names = [
         name
         for name, column in file.table.columns.items()
         if name not in skipped
-        if (_is_named_for_a_model(name) and holds_scores(column)) or name in roles.predicted or holds_classes(name)
+        if (is_known(name) and holds_scores(column)) or name in roles.predicted or matters(name)
     ]
     text = ngettext(
-        "The column {columns} of {file} holds classes or scores, but is not used.",
-        "The columns {columns} of {file} hold classes or scores, but are not used.",
+        "The column {columns} of {file} holds classes, scores or texts, but is not used.",
+        "The columns {columns} of {file} hold classes, scores or texts, but are not used.",
         len(names),
     ).format(columns=join_names([f"“{cells.shortened(name)}”" for name in names]), file=file.path.name)
     return [Finding("left-out", text, "info")] if names else []
 
 
-def _is_named_for_a_model(name: str) -> bool:
-    return role_named(name) in ("score", "predicted") or bool(
-        subject_of(name, "score") or subject_of(name, "predicted")
-    )
+def could_belong_to_corpus(file: RoleTable, gold_columns: Collection[str], name: str) -> bool:
+    """Whether a column holds texts, or classes that are not just the gold labels under other names."""
+    column = file.table.columns[name]
+    if is_metadata(name) or cells.is_float(column) or not holds_classes(column):
+        return not is_metadata(name) and are_prose(given := cells.sample(column)) and not are_codes(given)
+    return not any(are_aliases(file.table, [name, gold]) for gold in gold_columns)
+
+
+def doubtful_labels(file: RoleTable, corpus: Corpus, gold_columns: Collection[str]) -> Iterator[Finding]:
+    """A header that was taken for a document, and a label that only fills the place of withheld ones."""
+    gold, counts = corpus.gold, corpus.gold.per_class(len(corpus.classes))
+    if len(corpus) < ENOUGH_LABELS or corpus.multi_label or len(counts) < 2:
+        return
+    unheaded = file.reading.header is None and any(map(is_unnamed, gold_columns))
+    starts = [row for row, _source in file.table.parts] or [0]
+    for row, code in ((start, code) for start in starts if unheaded for code in gold.of(start)):
+        if counts[code] <= len(starts) < np.median(counts):
+            text = _("{place}: hardly any other row has the label “{label}”. If this is a header, use --header yes.")
+            yield Finding("label-guessed", text.format(place=file.table.place(row), label=corpus.classes[code]))
+    tested = gold.codes[np.asarray(corpus.splits == "test")[gold.rows]] if "test" in corpus.split_names else gold.codes
+    if len(tested) >= ENOUGH_TO_DOUBT and (tested == tested[0]).all():
+        text = _("Every test document has the label “{label}”. It may only stand in for labels that are withheld.")
+        yield Finding("label-guessed", text.format(label=corpus.classes[tested[0]]))
 
 
 def copy_of_gold(corpus: Corpus, match: Match, predicted: Labels, model: str) -> Iterator[Finding]:

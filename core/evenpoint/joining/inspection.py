@@ -43,6 +43,7 @@ class FileView:
     has_lines: bool = False  # so that the first could be a header or not
     has_header: bool = True
     sheets: tuple[str, ...] = ()
+    has_files: bool = False  # to choose among, as a folder does
     has_separator: bool = False  # between the cells of a line
     matrix: tuple[str, ...] = ()  # columns of scores that only a class list can name
     join: Join | None = None
@@ -174,6 +175,7 @@ def _view(file: RoleTable, inputs: Inputs, assembly: Assembly | None, evaluation
         has_header=not all(map(is_unnamed, table.columns.keys() - {SPLIT})),
         has_separator=table.lines is not None and not fixed and not table.source.sheet,
         sheets=table.sheets,
+        has_files=file.path.is_dir() or file.path.suffix.lower() == ".zip",
         matrix=file.roles.score if is_matrix(file) else (),
         join=_join(file, assembly, evaluation),
     )
@@ -339,8 +341,6 @@ def with_column_class(reading: Reading, view: FileView, column: str, name: str) 
 
 def with_layout(reading: Reading, **changes: Any) -> Reading:
     """Another encoding, sheet or header gives other columns, so the roles that were set by hand lapse."""
-    kept = {
-        name: getattr(reading, name)
-        for name in ("encoding", "sheet", "header", "separator", "label_separator", "classes")
-    }
+    names = ("encoding", "sheet", "only", "header", "separator", "label_separator", "classes")
+    kept = {name: getattr(reading, name) for name in names}
     return Reading(**kept | changes)

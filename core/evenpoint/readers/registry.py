@@ -1,6 +1,7 @@
 """The table of formats, and the one way from a path to a `Table`."""
 
 import gc
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -30,10 +31,11 @@ from evenpoint.readers.formats import (
     reuters,
     weka,
     workbook,
+    xml_records,
 )
 from evenpoint.readers.formats.class_list import names_among, names_in
 from evenpoint.readers.formats.delimited import read_delimited
-from evenpoint.readers.formats.file_names import TABLES, data_files
+from evenpoint.readers.formats.file_names import TABLES, chosen_files, data_files
 from evenpoint.readers.formats.split_tables import read_tables, table_files
 from evenpoint.readers.io.file_texts import left_out
 from evenpoint.readers.io.storage import File, Folder, empty, open_path
@@ -43,13 +45,13 @@ Content = TypeVar("Content")
 Formats = tuple[tuple[Callable[[Content], object], Callable[[Content, Reading], Table]], ...]  # recognise, and read
 
 # Files that people bring and Evenpoint does not read, by their first bytes.
+_NO_TABLE = N_("{file} is not a table that Evenpoint reads. Save it as an .xlsx or CSV file.")
 _UNPACK = N_("{file} is an archive of a kind that Evenpoint does not read. Unpack it, and open what it holds.")
 _OTHER_KINDS = {
-    b"PK\x03\x04": N_("{file} is not a table that Evenpoint reads. Save it as an .xlsx or CSV file."),
-    b"%PDF-": N_("{file} is a PDF document, not a table."),
-    b"\x80\x04\x95": N_("{file} is a Python pickle, which is never opened. Save it as a CSV file."),
-    b"\x80\x05\x95": N_("{file} is a Python pickle, which is never opened. Save it as a CSV file."),
-    **dict.fromkeys((b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x1f\x8b\x08"), _UNPACK),
+    rb"PK\x03\x04|<\?xml.{,2000}microsoft-com:office:spreadsheet": _NO_TABLE,
+    rb"Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh91AY|\x1f\x8b\x08|.{257}ustar *\x00": _UNPACK,
+    rb"%PDF-": N_("{file} is a PDF document, not a table."),
+    rb"\x80[\x04\x05]\x95": N_("{file} is a Python pickle, which is never opened. Save it as a CSV file."),
 }
 
 
@@ -77,20 +79,13 @@ def _first_that_reads(formats: Formats[Content], content: Content, reading: Read
 
 
 def _read_file(file: File, reading: Reading) -> Table:
+    if file.suffix in (".rda", ".rdata", ".rds", ".sav", ".dta", ".mat"):  # R's are packed, but no archives
+        raise Refusal(_(_NO_TABLE).format(file=file.path))
+    for start, message in _OTHER_KINDS.items():
+        if re.match(start, file.start, re.DOTALL) and not workbook.is_workbook(file):
+            raise Refusal(_(message).format(file=file.path))
     table = _first_that_reads(_FILE_FORMATS, file, reading)
     return records.with_scores_spread(read_delimited(file, reading)) if table is None else table
-
-
-def _other_kind(file: File) -> str | None:
-    if file.suffix in (".rda", ".rdata", ".rds", ".sav", ".dta", ".mat", ".xml"):  # R's are packed, but no archives
-        return _OTHER_KINDS[b"PK\x03\x04"]
-    if file.start[257:262] == b"ustar" and b"\0" in file.start:
-        return _UNPACK
-    return next((message for start, message in _OTHER_KINDS.items() if file.start.startswith(start)), None)
-
-
-def _refuse_kind(file: File, reading: Reading) -> Table:
-    raise Refusal(_(_other_kind(file) or _UNPACK).format(file=file.path))
 
 
 def _read_json(file: File, reading: Reading) -> Table:
@@ -107,6 +102,8 @@ def _read_json(file: File, reading: Reading) -> Table:
 
 
 def _read_folder(folder: Folder, reading: Reading) -> Table:
+    if reading.only and len(folder.names) > 1:
+        folder.names = chosen_files(folder, reading.only)
     # A few tables among many documents may hold their labels.
     tables = [name for name in folder.names if name.lower().endswith(TABLES)]
     for name in tables if len(tables) <= 3 and len(folder.names) > 4 * len(tables) + 4 else ():
@@ -133,7 +130,7 @@ def _read_folder(folder: Folder, reading: Reading) -> Table:
 # In the order in which they are tried.
 _FOLDER_FORMATS: Formats[Folder] = (
     (reuters.recognises_sgml, reuters.read_sgml),
-    (reuters.cats_in, reuters.read_cats_folder),
+    (reuters.cats_in, reuters.read_cats),
     (ohsumed.recognises, ohsumed.read),
     (doccano.recognises_folder, doccano.read_files),
     (folders.recognises, folders.read),
@@ -141,11 +138,11 @@ _FOLDER_FORMATS: Formats[Folder] = (
 _FILE_FORMATS: Formats[File] = (
     (workbook.is_workbook, workbook.read_workbook),
     (columnar.is_parquet, columnar.read_parquet),
-    (_other_kind, _refuse_kind),
     (npy.recognises, npy.read),
     (reuters.recognises_sgml, reuters.read_sgml),
     (reuters.recognises_cats, reuters.read_cats),
     (ohsumed.recognises, ohsumed.read),
+    (xml_records.recognises, xml_records.read),
     (arff.recognises, arff.read),
     (weka.recognises, weka.read),
     (label_studio.recognises_csv, label_studio.read_csv),

@@ -85,6 +85,14 @@ def trimmed(column: Column) -> pa.ChunkedArray:
     return pc.utf8_trim_whitespace(strings(column).cast(pa.large_string()))
 
 
+def unquoted(column: Column) -> Column:
+    """Cells that are quoted from end to end lose their quotes."""
+    if is_float(column):
+        return column
+    inner = pc.replace_substring(pc.utf8_slice_codeunits(column, 1, -1), '""', '"')
+    return pc.if_else(pc.match_substring_regex(column, r'^"(?:[^"]|"")*"$'), inner, column)
+
+
 def sample(column: Column, size: int = 200) -> list[str]:
     """Some cells from all over a column."""
     if len(column) > size:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,17 +12,27 @@ import pyarrow.compute as pc
 from evenpoint.base import limits
 from evenpoint.base.arrays import Bools
 from evenpoint.base.errors import Question, Refusal
-from evenpoint.base.i18n import _, join_names
+from evenpoint.base.i18n import _, join_names, join_sentences
 from evenpoint.base.spelling import folded, index_in, tidied
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Finding
 from evenpoint.data.labels import Labels
+from evenpoint.data.splits import split_of
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
-from evenpoint.readers.columns.names import VOTES, are_halves, hints_at_labels, is_metadata, is_unnamed, subject_of
+from evenpoint.readers.columns.names import (
+    RATING,
+    VOTES,
+    are_halves,
+    hints_at_labels,
+    is_metadata,
+    is_unnamed,
+    role_of,
+    subject_of,
+)
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes
+from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes, holds_flags
 
 _PLACEHOLDER = re.compile(r"-1|[-?_]+|none|null|nan|n/?a|unk(nown)?|hidden|x|未知")  # for a label that is withheld
 
@@ -50,9 +61,6 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
     limits.CLASSES.check(len(written.spellings), file.path)
     gold = written.coded(vocabulary)
     if not vocabulary.names and not file.texts:
-        if len(file) >= 20 and not any(map(holds_classes, file.table.columns.values())) and not column:
-            cause = _("{file} has neither texts nor labels in {columns}. Save it as a table with a column for each.")
-            raise Refusal(cause.format(file=file.path, columns=cells.quoted(file.table.columns)))
         cause = _("{file} has no column that is recognised as the labels. It has {columns}.")
         raise _ask_for_gold(file, _("No document in {file} has a label.") if column else cause)
     # A column of 0 and 1 for each class is single-label where every document has just one.
@@ -80,6 +88,8 @@ def _doubts(file: RoleTable, column: str | None, labelled: bool) -> tuple[Findin
         text = _("{file} has texts and no labels. If one of its columns does hold them, name it (--gold).")
     elif not labelled:
         text = _("{file} has texts and no labels.")
+    elif not column and len(indicator_columns(file)) > 1 and file.texts:
+        text = _("Each column of 0 and 1 in {file} was taken for a class. If one holds the labels, name it (--gold).")
     elif column and column not in file.roles.taken and not hints_at_labels(column):
         text = _("The column “{column}” of {file} was taken for the labels, as the only one that holds classes.")
     else:
@@ -125,7 +135,8 @@ def _label_candidates(file: RoleTable) -> list[str]:
 
 def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     """Where no name settles it, the one column of classes. A name that hints at labels settles a tie."""
-    if named and (file.reading.gold or file.roles.predicted or not _may_be_a_subject(file, named)):
+    settled = file.reading.gold or file.roles.gold or file.roles.predicted or named in file.table.roles
+    if named and (settled or role_of(named) in (None, ("label", 0))):
         return named
     indicators = indicator_columns(file).values()
     found = _label_candidates(file)
@@ -134,7 +145,7 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     labels = [name for name in found if name in indicators and "label" in name.lower()]
     labels = labels if len(labels) == 1 or (len(labels) == 2 and are_halves(*labels)) else []
     if named:
-        found = [named, *found]
+        found = [named, *(name for name in found if _rivals(file, name, named))]
     elif hinted := [name for name in others if hints_at_labels(name)] or labels:
         found = hinted
     elif len(indicators) > 2 * len(others) or file.roles.predicted or file.roles.score:
@@ -144,20 +155,19 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     return next(iter(found), None)
 
 
-def _may_be_a_subject(file: RoleTable, name: str) -> bool:
-    """In corpora of stance or abuse, `target` and `topic` say what a text is about, and another column judges it."""
-    vague = folded(name) in ("target", "topic") and name not in file.table.roles
-    return vague and not all(map(cells.is_number, cells.sample(file.table.columns[name], 40)))
+def _rivals(file: RoleTable, name: str, named: str) -> bool:
+    """`category` may be a product's beside its rating, and `target` or `topic` what any other column judges."""
+    columns = file.table.columns
+    subject = folded(named) in ("target", "topic") and not all(map(cells.is_number, cells.sample(columns[named], 40)))
+    judges = hints_at_labels(name) or RATING.search(name) or holds_flags(columns[name])
+    mostly_given = sum(map(bool, cells.sample(columns[name], 40))) * 2 > min(len(file), 40)
+    return subject or bool(judges and mostly_given and not VOTES.search(name) and not split_of(name))
 
 
 def short_name(file: RoleTable) -> str:
     """The name of a file without its endings, or of a folder."""
-    if file.table.source.name:
-        return file.table.source.name
-    path = file.path.absolute()
-    if path.is_dir():
-        return path.resolve().name
-    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+    path = file.path.resolve() if file.path.is_dir() else file.path
+    return file.table.source.name or (path.name if path.is_dir() else Path(re.sub(r"(?i)\.gz$", "", path.name)).stem)
 
 
 def gold_column(file: RoleTable) -> str | None:
@@ -247,4 +257,7 @@ def _ask_for_gold(file: RoleTable, cause: str, columns: tuple[str, ...] = ()) ->
         for name in columns
     ]
     cause = cause.format(file=file.path, columns=join_names(shown, 12))
-    return Refusal(cause, _("Name the column of gold labels with --gold."), Question("gold", file.path, columns))
+    remedies = [_("Name the column of gold labels with --gold.")]
+    if len(set(indicator_columns(file).values()) & set(columns)) > 2:
+        remedies.append(_("If each column of 0 and 1 is a class, set the others aside with --ignore."))
+    return Refusal(cause, join_sentences(remedies), Question("gold", file.path, columns))

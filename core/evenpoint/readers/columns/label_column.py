@@ -5,9 +5,9 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -23,6 +23,7 @@ from evenpoint.base.spelling import folded, index_in, tidied
 from evenpoint.data.labels import Labels
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.io.decoded import check_decoded
 from evenpoint.readers.table import Table
 
@@ -63,12 +64,17 @@ class LabelColumn:
         separators = (separator,) if separator else tuple({*usual, *self._separators(known)})
         if not separators:
             return self
-        pattern = re.compile("|".join(map(re.escape, separators)))
-        parted = self._split_cells(lambda cell: [part.strip() for part in pattern.split(cell)])
-        return replace(parted, separators=separators)
+        step()
+        parts = pc.split_pattern_regex(column_of(self.spellings), "|".join(map(re.escape, separators)))
+        filled = ~cells.is_blank(parts.flatten())
+        different, codes = cells.distinct(cells.trimmed(parts.flatten().filter(filled)))
+        owners = np.asarray(pc.list_parent_indices(parts))[filled]
+        inner = Labels.from_pairs(len(parts), owners, codes).take(self.labels.codes)
+        labels = Labels.from_pairs(self.labels.documents, self.labels.rows[inner.rows], inner.codes)
+        return LabelColumn(different.to_pylist(), labels, separators, self.whole)
 
     def _separators(self, known: Iterable[str]) -> list[str]:
-        present = [mark for mark in SEPARATORS if any(mark in cell for cell in self.spellings)]
+        present = [mark for mark in f"{SEPARATORS}\t" if any(mark in cell for cell in self.spellings)]
         names = {*self.spellings, *known} if present else set()
 
         def parts_a_cell(mark: str) -> bool:
@@ -97,20 +103,6 @@ class LabelColumn:
         joined = sum(first.strip() in cells and second.strip() in cells for first, second in cuts)
         return joined >= (1 if mark in SEPARATORS else 3 + len(cells) // 10)
 
-    def _split_cells(self, parts_of: Callable[[str], list[str]]) -> "LabelColumn":
-        codes: dict[str, int] = {}
-        owners, parts = [], []
-        for at, cell in enumerate(self.spellings):
-            if at % 2000 == 0:
-                step()
-            for part in parts_of(cell):
-                if part.strip():
-                    owners.append(at)
-                    parts.append(codes.setdefault(part, len(codes)))
-        inner = Labels.from_pairs(len(self.spellings), owners, parts).take(self.labels.codes)
-        labels = Labels.from_pairs(self.labels.documents, self.labels.rows[inner.rows], inner.codes)
-        return LabelColumn(list(codes), labels, whole=self.whole)
-
 
 def _parts(cell: str, mark: str) -> list[str]:
     return [part.strip() for part in cell.split(mark) if part.strip()]
@@ -122,15 +114,7 @@ def read_label_column(table: Table, name: str) -> LabelColumn:
     check_decoded(table, name)
     column = cells.unpacked(table.columns[name])
     if cells.is_list(column):
-        column = cells.chunked(column).combine_chunks()
-        different, codes = cells.distinct(pc.list_flatten(column))
-        rows = np.repeat(np.arange(len(column)), pc.list_value_length(column).fill_null(0).to_numpy())
-        if _is_multi_hot(different.to_pylist(), np.bincount(rows, minlength=len(column))):
-            hot = np.array([tidied(cell) == "1" for cell in different.to_pylist()])[codes]
-            width = len(rows) // len(column)
-            different, codes, rows = pa.array(map(str, range(width))), np.flatnonzero(hot) % width, rows[hot]
-        labels = Labels.from_pairs(len(column), rows, codes)
-        written = LabelColumn(different.to_pylist(), labels, whole=True, sequences=len(rows) > 1.5 * len(labels.rows))
+        written = _from_lists(cells.chunked(column).combine_chunks())
     else:
         if cells.is_float(column):  # a data frame's empty cell
             column = pc.if_else(pc.is_nan(column), None, column)
@@ -144,39 +128,34 @@ def read_label_column(table: Table, name: str) -> LabelColumn:
             cause = _("{place}: the column “{column}” holds “{value}”, which is too long for a label.")
             place = table.place(int(written.labels.members(code)[0]))
             raise Refusal(cause.format(place=place, column=name, value=cells.shortened(spelling)))
-    return _with_lists_apart(written)
+    lists = None if cells.is_list(column) else _parse_lists(written.spellings)
+    return written if lists is None else _from_lists(column_of(lists).take(written.labels.codes))
 
 
-def _with_lists_apart(written: LabelColumn) -> LabelColumn:
+def _from_lists(lists: pa.Array) -> LabelColumn:
+    """Lists of 0 and 1 that have one length mark classes: as sets, `[0, 1]` and `[1, 0]` would say the same."""
+    different, codes = cells.distinct(pc.list_flatten(lists))
+    lengths, items = pc.list_value_length(lists).fill_null(0).to_numpy(), different.to_pylist()
+    rows = np.repeat(np.arange(len(lists)), lengths)
+    flags = [tidied(item.rstrip(".")) for item in items] if len(items) <= 4 else []
+    if flags and set(flags) <= {"0", "1"} and lengths[lengths > 0].min() == (width := lengths.max()) > 1:
+        hot = (np.array(flags) == "1")[codes]
+        items, codes, rows = list(map(str, range(width))), np.flatnonzero(hot) % width, rows[hot]
+    labels = Labels.from_pairs(len(lists), rows, codes)
+    return LabelColumn(items, labels, whole=True, sequences=len(rows) > 1.5 * len(labels.rows))
+
+
+def _parse_lists(given: list[str]) -> list[list[str]] | None:
     """Cells such as `["a", "b"]`, `['a' 'b']` and `[0, 1, 0]`. A label such as `[other]` or `(1)` is no list."""
-    bracketed = [cell for cell in written.spellings if cell.lstrip().startswith(("[", "('", '("', "{'", '{"'))]
-    lists = {cell: items for cell in bracketed if (items := _parse_list(cell)) is not None}
-    bare = {cell: _BARE_LIST.fullmatch(cell) for cell in written.spellings if cell.strip()} if bracketed else {}
+    bracketed = [cell for cell in given if cell.lstrip().startswith(("[", "('", '("', "{'", '{"'))]
+    lists = {cell: _parse_list(cell) for cell in given if bracketed and _LIST.fullmatch(cell)}
+    bare = {cell: _BARE_LIST.fullmatch(cell) for cell in given if bracketed and cell.strip()}
     if all(bare.values()) and any("," in cell and cell not in lists for cell in bare):  # as Java prints a list
         lists = {cell: lists.get(cell) or _parts(match[1], ",") for cell, match in bare.items() if match}
-    if not lists:
-        return written
-    every_item = {item for items in lists.values() for item in items}
-    if _is_multi_hot(every_item, np.array([len(items) for items in lists.values()])):
-        lists = {cell: [str(at) for at, item in enumerate(row) if "1" in item] for cell, row in lists.items()}
-
-    def parts(cell: str) -> list[str]:
-        items = lists[cell] if cell in lists else _parse_list(cell)
-        return [cell] if items is None else items
-
-    sequences = sum(map(len, lists.values())) > 1.5 * sum(len(set(items)) for items in lists.values())
-    return replace(written._split_cells(parts), whole=True, sequences=sequences)
+    return [lists.get(cell, [cell] * bool(cell.strip())) for cell in given] if lists.keys() & bracketed else None
 
 
-def _is_multi_hot(items: Collection[str], lengths: Ints) -> bool:
-    """Lists of 0 and 1 that have one length. As sets of labels, `[0, 1]` and `[1, 0]` would say the same."""
-    flags = len(items) <= 4 and {tidied(item.rstrip(".")) for item in items} <= {"0", "1"}
-    return flags and lengths.min() == lengths.max() > 1
-
-
-def _parse_list(cell: str) -> list[str] | None:
-    if not _LIST.fullmatch(cell):
-        return None
+def _parse_list(cell: str) -> list[str]:
     items = (_WRAPPER.sub("", item) for item in _ITEMS.findall(cell))
     return [_unescaped(item) if item[0] in "'\"" else item for item in items]
 
@@ -184,8 +163,7 @@ def _parse_list(cell: str) -> list[str] | None:
 def _unescaped(literal: str) -> str:
     if "\\" in literal:
         with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
-            text = json.loads(literal) if literal[0] == '"' else ast.literal_eval(literal)
-            return str(text.encode(errors="replace").decode())
+            return str(json.loads(literal) if literal[0] == '"' else ast.literal_eval(literal))
     return literal[1:-1]
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from evenpoint.readers.table import Role
 
@@ -71,13 +71,16 @@ _METADATA = re.compile(
     r"|来源|日期|时间|年份|批次|语言|作者|用户|备注|长度"
 )
 VOTES = re.compile(r"(?i)ann?otator|rater|coder|标注[员者人]")  # the 0 and 1 in `rater2` mark no class
+RATING = re.compile(r"(?i)rating|(?<![a-z])stars?(?![a-z])|评分|星级")
 ENDS_IN_ID = re.compile(r"(?:[\W_]id|Id|ID|编号)$")
 _HALF = re.compile(r"first|second|left|right|pair|[ab一二\d]")
 _PAIR = re.compile(r"hypothesis premise|claim evidence|(context|passage) (question|query)|question sentence|假设 前提")
 _COPY = re.compile(r" \(\d+\)$")
 
 
-def _affixes(word: str) -> list[re.Pattern[str]]:
+@cache
+def _affixes(role: Role) -> list[re.Pattern[str]]:
+    word = {"score": _SCORE_WORD, "predicted": _PREDICTED_WORD, "gold": r"true|gold|labels?|真实|标签"}[role]
     forms = (
         rf"(?:{word})\s*[(（\[](?:(?:y|class|label)\s*=\s*)?(.+)[)）\]]",
         rf"\.?(?:{word}){_WORD_GAP}(.+)",
@@ -85,13 +88,6 @@ def _affixes(word: str) -> list[re.Pattern[str]]:
         rf"(?:{word})(\d+)",
     )
     return [re.compile(form, re.IGNORECASE) for form in forms]
-
-
-_AFFIXES = {
-    "score": _affixes(_SCORE_WORD),
-    "predicted": _affixes(_PREDICTED_WORD),
-    "gold": _affixes(r"true|gold|label|真实|标签"),
-}
 
 
 def plain(name: str) -> str:
@@ -117,7 +113,7 @@ def subject_of(name: str, role: Role) -> str | None:
     """The class or model in a name such as `score_sport`, `P(sport)` or `pred_bert`."""
     if role_of(name) or len(name) > 200:
         return None
-    return next((match[1].strip() for affix in _AFFIXES[role] if (match := affix.fullmatch(name))), None)
+    return next((match[1].strip() for affix in _affixes(role) if (match := affix.fullmatch(name))), None)
 
 
 def hints_at_labels(name: str) -> bool:

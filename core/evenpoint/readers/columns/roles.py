@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,16 @@ from evenpoint.base.spelling import folded
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import ENDS_IN_ID, SPLIT, find_column, is_known, is_unnamed, role_of, subject_of
+from evenpoint.readers.columns.names import (
+    ENDS_IN_ID,
+    SPLIT,
+    find_column,
+    is_known,
+    is_metadata,
+    is_unnamed,
+    role_of,
+    subject_of,
+)
 from evenpoint.readers.table import Role, Table
 
 _NO_MODELS = {"id", "ids", "idx", "index", "time", "date", "correct", "ok", "raw", "text", "name", "reason", "rank"}
@@ -20,6 +30,7 @@ _INDEX_SET = re.compile(r"[0-9]+(, ?[0-9]+)*")
 _BELOW_ONE = re.compile(r"\s*(?:-|0?[.,])")
 _WIDE = 50  # columns; so many are scores or features
 _ID = re.compile(r"(?=.*\d)[\w./\\#:+-]+|\S+/\S+", re.ASCII)
+_CODE = re.compile(rf"(?a:{_ID.pattern})|[\W\deE]*|\[?\{{.*|.{{,20}}\d\d?:\d\d?:\d.{{,15}}")
 
 
 @dataclass(frozen=True)
@@ -106,16 +117,15 @@ def _likely_id(table: Table, names: list[str]) -> str | None:
 
 
 def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
-    """The column with the longest cells, if they read as documents. Terms do if the table has nothing else."""
-    sizes, free = {}, table.columns.keys() - roles.taken - set(reading.ignored)
-    for name, column in table.columns.items():
-        if name not in free or cells.is_list(column) or cells.is_float(column):
-            continue
-        given = cells.sample(column, 40)
-        terms = {cell for cell in given if not _ID.fullmatch(cell) and not cells.is_number(cell)}
-        if are_prose(given) or (len(free) == 1 and len(terms) > 35):
-            sizes[name] = sum(map(len, given))
-    return max(sizes, key=lambda name: (name in ("Q", "q"), sizes[name]), default=None)  # not its answer
+    """The column with the longest cells, if they read as documents. Terms do if no other column has any."""
+    free = table.columns.keys() - roles.taken - set(reading.ignored)
+    columns = {name: column for name, column in table.columns.items() if name in free and not cells.is_float(column)}
+    given = {name: some for name in columns if not are_codes(some := cells.sample(columns[name], 40), 0.5)}
+    terms = [name for name, some in given.items() if len(set(some)) > 35 and not is_metadata(name)]
+    found = [name for name, some in given.items() if are_prose(some)] or terms[: len(terms) == 1]
+    # A question comes before its answer, and a text before a list of those around it.
+    merits = {name: (name in ("Q", "q"), not cells.is_list(columns[name]), len("".join(given[name]))) for name in found}
+    return max(merits, key=merits.__getitem__, default=None)
 
 
 def _chosen_roles(table: Table, reading: Reading) -> Roles:
@@ -144,26 +154,15 @@ def _roles_by_name(table: Table, free: list[str]) -> Roles:
         found = [(rank, name) for rank, name in ranked.get(role, []) if name not in scored]
         return [name for rank, name in found if rank == min(found)[0]]
 
-    def first(role: Role) -> str | None:
-        return next(iter(best(role)), None)
-
     gold, labels = best("gold"), best("label")
     models = [name for name in free if name not in table.roles and _names_a_model(name, table.columns[name])]
     vague = {name for role in ("gold", "predicted") for rank, name in ranked.get(role, []) if rank > 0}
     predicted = [name for name in best("predicted") if name not in vague or not models]
     doubted = gold and gold[0] in vague and labels and role_of(labels[0]) == ("label", 0)
     rivals = gold + labels if doubted else gold or labels
-    return Roles(
-        first("id"),
-        None if table.texts else first("text"),
-        first("split"),
-        first("annotator"),
-        first("gold"),
-        first("label"),
-        tuple(name for name in free if name in predicted or name in models),
-        tuple(best("score")),
-        tuple(rivals) if len(rivals) > 1 else (),
-    )
+    found: dict[str, Any] = {role: next(iter(best(role)), None) for role in ranked if role != "text" or not table.texts}
+    found.update(predicted=tuple(name for name in free if name in predicted + models), score=tuple(best("score")))
+    return Roles(**found, rivals=tuple(rivals) if len(rivals) > 1 else ())
 
 
 def _cells_fit(column: cells.Column, role: Role, rank: int) -> bool:
@@ -172,19 +171,14 @@ def _cells_fit(column: cells.Column, role: Role, rank: int) -> bool:
         return True
     given = cells.sample(column)
     if role == "id":
-        if cells.is_list(column) or _are_class_scores(given):
-            return False
-        return rank < 3 or len(set(given)) * 2 > len(given)
+        # A class may be called `id`, as Indonesian is. Ids such as 1.1 and 1.2 do not go below 1.
+        scores = cells.are_scores(given) and any(_BELOW_ONE.match(cell) and cells.is_fraction(cell) for cell in given)
+        return not cells.is_list(column) and not scores and (rank < 3 or _variety(given) > 0.5)
     if role == "split" and rank > 0:
         return all(split_of(cell) for cell in set(given) if cell.strip()) and any(given)
-    if role == "text" and rank > 0 and (holds_flags(column) or (len(given) >= 20 and _are_keys(given))):
-        return False
+    if role == "text" and rank > 0:  # a `comment` that is mostly empty is a remark
+        return not (holds_flags(column) or cells.are_scores(given) or (len(given) >= 20 and are_codes(given, 0.6)))
     return not cells.are_scores(given)
-
-
-def _are_class_scores(given: list[str]) -> bool:
-    """A class may be called `id`, as Indonesian is. Ids such as 1.1 and 1.2 do not go below 1."""
-    return cells.are_scores(given) and any(_BELOW_ONE.match(cell) and cells.is_fraction(cell) for cell in given)
 
 
 def _names_a_model(name: str, column: cells.Column) -> bool:
@@ -199,8 +193,9 @@ def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Ro
     numeric = [name for name in free if all(map(cells.is_number, given[name]))]
     scores = [name for name in free if holds_scores(table.columns[name]) and not _are_index_sets(given[name])]
     if len(free) == 1 and not asked.taken:
-        texts = len(table) >= 10 and not cells.is_list(table.columns[free[0]]) and are_prose(given[free[0]])
-        return Roles(text=free[0]) if texts else Roles(label=free[0])  # or scores, if the corpus has no such classes
+        lines = [] if cells.is_list(table.columns[free[0]]) or len(table) < 10 else given[free[0]]
+        worded = are_prose(lines) or (len(lines) >= 100 and _variety(lines) > 0.9 and not are_codes(lines, 0.5))
+        return Roles(text=free[0]) if worded else Roles(label=free[0])  # or scores, if the corpus has no such classes
     one_each = len(free) == len(reading.classes) and all(holds_flags(table.columns[name]) for name in free)
     typed = all(cells.is_float(table.columns[name]) for name in free)
     score_then_label = len(free) == 2 and len(scores) == 1
@@ -210,38 +205,37 @@ def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Ro
         scores = [name for name in numeric if name in scores or free.index(name) > free.index(scores[0])] or scores
         scores = free if len(free) == len(reading.classes) and numeric == free else scores
     elif scores and all(are_texts(given[name]) or _are_keys(given[name]) for name in free if name not in scores):
-        texts = any(name not in numeric and are_texts(given[name]) for name in free)
-        scores = [] if texts else scores  # codes such as 1.1, or the labels 0,1
+        worded = any(name not in numeric and are_texts(given[name]) for name in free)
+        scores = [] if worded else scores  # codes such as 1.1, or the labels 0,1
     rest = [name for name in free if name not in scores]
     lone_id = len(rest) == 1 and bool(scores) and _are_keys(given[rest[0]])
-    label = None if lone_id or asked.gold or asked.predicted else _likely_label(rest, given)
-    rest = [name for name in rest if name != label]
-    id_column = next((name for name in rest if are_ids(given[name]) and _variety(given[name]) > 0.9), None)
-    rest = [name for name in rest if name != id_column]
-    # Beside the label, a second column of few and short values could be the label just as well.
-    repeating = [name for name in rest if _variety(given[name]) < 0.7 and not are_texts(given[name])]
-    text = max((name for name in rest if name not in repeating), key=lambda n: len("".join(given[n])), default=None)
-    half = max(map(len, given.values()), default=0) / 2
-    rivals = [name for name in repeating if len(set(given[name])) > 1 and len(given[name]) > half]
-    if label and rivals and are_aliases(table, [label, *rivals]):
-        label, rivals = min([label, *rivals], key=lambda name: name in numeric), []
-    return Roles(id_column, text, label=label, score=tuple(scores), rivals=(label, *rivals) if label and rivals else ())
+    labels = [] if lone_id or asked.gold or asked.predicted else _likely_labels({name: given[name] for name in rest})
+    if len(labels) > 1 and are_aliases(table, labels):  # of a code and its name, the name
+        labels = [min(labels, key=lambda name: name in numeric)]
+    rest = [name for name in rest if name not in labels[:1]]
+    id_column = next((name for name in rest if _are_keys(given[name], 0.9)), None)
+    texts = [name for name in rest if name != id_column and (_variety(given[name]) >= 0.7 or are_texts(given[name]))]
+    text = max(texts, key=lambda name: len("".join(given[name])), default=None)
+    rivals = tuple(labels) if len(labels) > 1 else ()
+    return Roles(id_column, text, label=next(iter(labels), None), score=tuple(scores), rivals=rivals)
 
 
-def _likely_label(names: list[str], given: dict[str, list[str]]) -> str | None:
-    """The column that repeats most. A few rows show too little of that, and then it is the shortest."""
-    most = max((len(given[name]) for name in names), default=0)
+def _likely_labels(given: dict[str, list[str]]) -> list[str]:
+    """The column that repeats most, and others of few and short values. Among a few rows it is the shortest."""
+    names, most = list(given), max(map(len, given.values()), default=0)
+    # A remark is mostly empty, and a column with one value tells no classes apart.
+    usable = [name for name in names if len(set(given[name])) > 1 and len(given[name]) > most / 2]
     if most >= 20:
         names = [name for name in names if _variety(given[name]) < 0.9 or not are_prose(given[name])]
-        if all(_are_keys(given[name]) for name in names):
-            return None  # ids and texts, to be labelled
-        # A remark is mostly empty, and a column with one value tells no classes apart.
-        names = [name for name in names if 1 < len(set(given[name])) < most / 2 < len(given[name])] or names
-    if len(names) > 1 and _are_keys(given[names[0]]):
+        names = [name for name in names if not _are_keys(given[name])]
+        names = [name for name in names if name in usable and _variety(given[name]) < 0.5] or names
+    elif len(names) > 1 and _are_keys(given[names[0]]):
         names = [name for name in names[1:] if _variety(given[name]) < 1 or not are_texts(given[name])] or names
     if most < 10:
         names = [name for name in names if not are_texts(given[name])] or names
-    return min(names, key=lambda name: (_variety(given[name]), len("".join(given[name]).encode())), default=None)
+    best = sorted(names, key=lambda name: (_variety(given[name]), len("".join(given[name]).encode())))[:1]
+    others = [name for name in usable if _variety(given[name]) < 0.7 and not are_texts(given[name])]
+    return list(dict.fromkeys(best and best + others))
 
 
 def are_aliases(table: Table, names: list[str]) -> bool:
@@ -260,18 +254,19 @@ def _are_index_sets(given: list[str]) -> bool:
     return many_whole and all(map(_INDEX_SET.fullmatch, given)) and max(given) >= "2"
 
 
-def _are_keys(given: list[str]) -> bool:
-    return _variety(given) == 1 and are_ids(given)
+def are_codes(given: list[str], share: float = 0.97) -> bool:
+    """Ids, numbers, times, addresses, vectors or nothing: no words."""
+    return sum(bool(_CODE.fullmatch(cell)) for cell in given) >= share * len(given)
+
+
+def _are_keys(given: list[str], variety: float = 1) -> bool:
+    return _variety(given) >= variety and all(map(_ID.fullmatch, given))
 
 
 def are_prose(given: list[str]) -> bool:
     """Too long and too different to be labels."""
     prose = [cell for cell in set(given) if len(cell.encode()) > 20 and (" " in cell or not cell.isascii())]
     return len(prose) * 2 > len(given)
-
-
-def are_ids(given: list[str]) -> bool:
-    return bool(given) and all(map(_ID.fullmatch, given))
 
 
 def are_texts(given: list[str]) -> bool:

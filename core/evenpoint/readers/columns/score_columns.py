@@ -14,6 +14,7 @@ from evenpoint.readers.columns.label_column import coded_classes
 from evenpoint.readers.columns.names import is_known, is_unnamed, plain, role_named, subject_of, without_copy_mark
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_flags, holds_scores
+from evenpoint.readers.table import Role
 
 _GAPS = re.compile(r"[\s_.:：\-]+")
 _SUMMARIES = {"max", "min", "mean", "avg", "sum", "total", "diff", "gap", "delta", "entropy", "top", "top1", "top2"}
@@ -62,7 +63,8 @@ def score_columns(
     found: dict[str, ScoreColumns] = {}
     for form, columns in sorted(forms.items(), key=lambda item: (-len(item[1]), item[0] == _BARE)):
         model = found.setdefault(_model_in(form), ScoreColumns())
-        hard = _is_predicted(form) and all(holds_flags(table.columns[name]) for name in columns.values())
+        predicts = {"predicted", "score"}.intersection(_words(form).values()) == {"predicted"}
+        hard = predicts and all(holds_flags(table.columns[name]) for name in columns.values())
         if hard and not model.flags:
             model.flags = columns
         elif not hard and not model.by_class:
@@ -106,20 +108,13 @@ def _class_candidates(name: str) -> Iterator[tuple[str, Form]]:
         yield name[: gap.start()], ("", name[gap.start() :].lower())
 
 
-def _words(form: Form) -> list[str]:
-    return [word for word in re.split(r"[\W_]+", " ".join(form)) if word]
+def _words(form: Form) -> dict[str, Role | None]:
+    """Each with the role that it names."""
+    return {word: role_named(word) for word in re.split(r"[\W_]+", " ".join(form)) if word}
 
 
 def _model_in(form: Form) -> str:
-    return "_".join(word for word in _words(form) if not role_named(word) and word not in ("pr", "of", "is"))
-
-
-def _has_role_word(form: Form, role: str) -> bool:
-    return any(role_named(word) == role for word in _words(form))
-
-
-def _is_predicted(form: Form) -> bool:
-    return _has_role_word(form, "predicted") and not _has_role_word(form, "score")
+    return "_".join(word for word, role in _words(form).items() if not role and word not in ("pr", "of", "is"))
 
 
 def _group_by_form(
@@ -137,8 +132,8 @@ def _group_by_form(
     plainly = any(not _model_in(form) for form in forms)
 
     def counts(form: Form, columns: dict[str, str]) -> bool:
-        worded = _has_role_word(form, "score") or _has_role_word(form, "predicted")
-        if _has_role_word(form, "gold") or not (worded or any(_holds_numbers(file, name) for name in columns.values())):
+        worded = "score" in (roles := _words(form).values()) or "predicted" in roles
+        if "gold" in roles or not (worded or any(_holds_numbers(file, name) for name in columns.values())):
             return False
         if not _model_in(form) or _model_in(form) in models:
             return worded or form == _BARE or len(columns) > 1
@@ -171,15 +166,12 @@ def _other_classes(
         for label, name in alike.items()
         if label.lower() not in _SUMMARIES and not (is_known(name) if form == _BARE else role_named(name))
     }
-    for more in (others, alike):
-        if more and _sum_to_one(file, [*columns.values(), *more.values()]):
+    # The probabilities of all the classes sum to 1.
+    for more in (others, alike, {}, *({label: name} for label, name in others.items() if form == _BARE)):
+        if _sum_to_one(file, [*columns.values(), *more.values()]):
             return more
-    if _sum_to_one(file, columns.values()):
-        return {}
     if form != _BARE or all(index_in(label) is not None for label in others):
         return others
-    if one := next((label for label, name in others.items() if _sum_to_one(file, [*columns.values(), name])), None):
-        return {one: others[one]}
     if labelled or len(columns) < 2 or file.reading.classes or file.reading.score:
         return {}
     # The top score is about to become the prediction, so a column too many or too few would change it.

@@ -36,17 +36,14 @@ def class_names_in(path: Path, encoding: str | None = None) -> tuple[str, ...]:
     names = class_names(file, chosen=True) if isinstance(file, File) else {}
     if not names:
         raise Refusal(_("{file} is not a list of class names.").format(file=path))
-    if names.keys() == set(map(str, range(len(names)))):
-        return tuple(names[str(index)] for index in range(len(names)))
-    return tuple(f"{code}={name}" for code, name in names.items())
+    in_order = tuple(names.get(str(index), "") for index in range(len(names)))
+    return in_order if all(in_order) else tuple(f"{code}={name}" for code, name in names.items())
 
 
 def names_in(folder: Path, but: Path | None = None, encoding: str | None = "latin-1") -> dict[str, str]:
     """The default encoding reads any bytes, for callers that only compare lists."""
-    lists = []
-    with suppress(OSError):  # a file can be readable in a folder that cannot be listed
-        lists = [path for path in sorted(folder.iterdir()) if is_class_list(path.name) and path.is_file()]
-    files = (open_path(path, encoding) for path in lists if path != but)
+    lists = sorted(path for path in folder.glob("*") if is_class_list(path.name) and path.is_file() and path != but)
+    files = (open_path(path, encoding) for path in lists)
     return next(filter(None, (class_names(file) for file in files if isinstance(file, File))), {})
 
 

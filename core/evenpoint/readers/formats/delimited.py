@@ -26,10 +26,10 @@ from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import find_column, role_of, subject_of
-from evenpoint.readers.formats.dialect import WHOLE_LINES, Dialect, chosen_separator, dialect_of
-from evenpoint.readers.formats.grid import SAMPLE_ROWS, tidied
-from evenpoint.readers.formats.lines import with_label_apart
+from evenpoint.readers.columns.names import find_column, role_of, subject_of, unnamed
+from evenpoint.readers.formats.dialect import WHOLE_LINES, Dialect, dialect_of
+from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, tidied
+from evenpoint.readers.formats.lines import with_fields_apart
 from evenpoint.readers.io.encoding import ENCODINGS
 from evenpoint.readers.io.storage import File, damaged
 from evenpoint.readers.table import Table
@@ -41,12 +41,8 @@ _LONGEST_CELL = 64 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-class _Uneven(Exception):
-    """Tab-separated lines differ in their number of fields, so quotes count."""
-
-
-class _OpenQuote(Refusal):
-    """A quotation mark opens a cell and does not close it."""
+class _Irregular(Refusal):
+    """A row has another number of fields, or a quotation mark opens a cell and does not close it."""
 
 
 @dataclass(frozen=True)
@@ -69,15 +65,30 @@ def read_delimited(file: File, reading: Reading) -> Table:
     marks = "\t,;|" + " " * bool(_PLAIN_NUMBER.fullmatch(file.head[:1000].partition("\n")[0]))
     limits.COLUMNS.check(max(map("".join(lines[:1]).count, marks)) + 1, file.path)
     dialect = dialect_of(lines, file.suffix, reading)
-    if dialect.delimiter == "\t" and not dialect.bare:
-        try:
-            return _Reader(file, dialect, reading, quoted=False).table()
-        except _Uneven:
-            with suppress(_OpenQuote):
-                return _Reader(file, dialect, reading, quoted=True).table()
-            dialect = replace(dialect, bare=True)  # so its quotes are ordinary letters after all
-    table = _Reader(file, dialect, reading, quoted=dialect.has_quotes).table()
-    return with_label_apart(table, chosen_separator(reading)) if dialect.delimiter == WHOLE_LINES else table
+    if dialect.delimiter == WHOLE_LINES:
+        table = _Reader(file, dialect, reading, quoted=False).table()
+        return with_fields_apart(table, reading) or table
+
+    def around_texts() -> Table | None:
+        """For what was written without quotes, so that its texts hold the separator."""
+        whole = Dialect(WHOLE_LINES, Heading([unnamed(0)], 0), [], 0, padded=False)
+        table = with_fields_apart(_Reader(file, whole, reading, quoted=False).table(), reading)
+        fits = table and (len(table.columns) == len(dialect.heading.names) or dialect.even_share < 0.9)
+        return table if fits else None
+
+    if dialect.even_share < 0.9 and not dialect.heading.known and (apart := around_texts()):
+        return apart
+    if dialect.delimiter == "\t":  # lines that all have as many tabs are each a row, whatever their quotes
+        with suppress(_Irregular):
+            return _Reader(file, dialect, reading, quoted=False, even=True).table()
+    try:
+        return _Reader(file, dialect, reading, dialect.has_quotes).table()
+    except _Irregular:
+        if dialect.delimiter == "\t":
+            return around_texts() or _Reader(file, dialect, reading, quoted=False).table()
+        if apart := around_texts():
+            return apart
+        raise
 
 
 def _first_lines(file: File) -> list[str]:
@@ -92,9 +103,11 @@ def _first_lines(file: File) -> list[str]:
 class _Reader:
     """One pass over a file in one dialect."""
 
-    def __init__(self, file: File, dialect: Dialect, reading: Reading, quoted: bool) -> None:
-        self.file, self.dialect, self.quoted = file, dialect, quoted
+    def __init__(self, file: File, dialect: Dialect, reading: Reading, quoted: bool, even: bool = False) -> None:
+        """`even` gives up at a row of another length, instead of filling it up."""
+        self.file, self.dialect, self.quoted, self.even = file, dialect, quoted, even
         self.names = dialect.heading.names
+        self.unclosed = b""  # from the row of a quote that is still open
         # Parsers take a delimiter of one byte, so a longer one is replaced.
         self.delimiter = dialect.delimiter if len(dialect.delimiter.encode()) == 1 else WHOLE_LINES
         worded = {find_column(name, self.names) for name in reading.named_columns if name not in reading.score}
@@ -120,13 +133,14 @@ class _Reader:
             return Table(source, {})
         expected = int(1.1 * self.file.size * (self.file.start.count(b"\n") + 1) / max(len(self.file.start), 1))
         columns = [_GrowingColumn(expected) for _name in self.names]
-        lines, short, line, rows = [np.empty(0, dtype=np.int32)], [], self.dialect.skipped + 1, 0
-        scored = 0
+        lines, short, line = [np.empty(0, dtype=np.int32)], [], self.dialect.skipped + 1
+        rows = scored = 0
         for block in self._blocks():
             if block.long:
                 cause = _("{file}, line {line}: this row has {found} fields, but the table has {width} columns.")
                 cause = cause.format(file=path, line=line + block.long[0], found=block.long[1], width=len(self.names))
-                raise Refusal(cause, _("Mend that row, or put quotation marks around a cell that holds the separator."))
+                remedy = _("Mend that row, or put quotation marks around a cell that holds the separator.")
+                raise _Irregular(cause, remedy)
             for column, piece in zip(columns, block.columns, strict=True):
                 column.append(piece)
             lines.append((block.lines + line).astype(np.int32))
@@ -135,23 +149,22 @@ class _Reader:
             limits.DOCUMENTS.check(rows, path)
             scored += sum(len(piece) - piece.null_count for piece in block.columns if cells.is_float(piece))
             limits.SCORES.check(scored, path)
+        if self.unclosed:
+            cause = _("{file}, line {line}: a quotation mark opens a cell and does not close it.")
+            raise _Irregular(cause.format(file=path, line=line))
         whole = {name: column.finish() for name, column in zip(self.names, columns, strict=True)}
         table = tidied(Table(source, whole, lines=np.concatenate(lines)))
         short = np.intersect1d(short, table.lines).astype(int).tolist() if short and table.lines is not None else []
         if short[-1:] == [line - 1] and not deque(self.file.blocks(), 1)[0].rstrip(b"\0").endswith((b"\n", b"\r")):
             cause = _("{file}, line {line}: the file ends in the middle of a row.")
             raise Refusal(cause.format(file=path, line=line - 1))
-        return replace(table, findings=table.findings + self._short_rows(short))
-
-    def _short_rows(self, short: list[int]) -> tuple[Finding, ...]:
         text = ngettext(
             "In {file}, line {line} has fewer fields than the table has columns. The rest were read as empty.",
             "In {file}, {count:,} rows from line {line} on have fewer fields than the table has columns. "
             "The rest were read as empty.",
             len(short),
-        )
-        text = text.format(file=self.file.name, count=len(short), line=min(short, default=0))
-        return (Finding("short-rows", text),) if short else ()
+        ).format(file=self.file.name, count=len(short), line=min(short, default=0))
+        return replace(table, findings=(*table.findings, Finding("short-rows", text))) if short else table
 
     def _blocks(self) -> Iterator[_Block]:
         workers = min(os.cpu_count() or 1, 4)
@@ -166,22 +179,15 @@ class _Reader:
     def _whole_rows(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         """Blocks that do not end inside a quoted cell. A quote that never closes properly would swallow rows."""
         closed = _closed_quotes(self.delimiter, self.dialect.padded)
-        pending, passed = b"", 0
         for data in blocks:
-            data, end = pending + data, len(pending) + len(data)
+            data, end = self.unclosed + data, len(self.unclosed) + len(data)
             while self.quoted and b'"' in data and (match := closed.match(data, 0, end)) and match.end() < end:
                 end = data.rfind(b"\n", 0, match.end()) + 1
-            pending, passed = data[end:], passed + end
+            self.unclosed = data[end:]
             if end:
                 yield data[:end]
-            if len(pending) > _LONGEST_CELL:
+            if len(self.unclosed) > _LONGEST_CELL:
                 break
-        if pending:
-            line = self.dialect.skipped + 1
-            for data in _skip_lines(self.file.line_blocks(), self.dialect.skipped):
-                line, passed = line + data.count(b"\n", 0, max(passed, 0)), passed - len(data)
-            cause = _("{file}, line {line}: a quotation mark opens a cell and does not close it.")
-            raise _OpenQuote(cause.format(file=self.file.path, line=line))
 
     def _parse(self, data: bytes) -> _Block:
         if self.delimiter != self.dialect.delimiter:
@@ -198,16 +204,12 @@ class _Reader:
             if self.dialect.padded:
                 columns = [column if cells.is_float(column) else pc.utf8_ltrim(column, " ") for column in columns]
             if b'"' in data and not self.quoted:
-                columns = [_unquoted(column) for column in columns]
+                columns = [cells.unquoted(column) for column in columns]
             elif b'"' in data and data.count(b"\n") > length:
                 texts = [column for column in columns if column.type == pa.string()]
                 breaks = np.sum([np.asarray(pc.count_substring(column, "\n")) for column in texts], axis=0)
                 lines, length = lines + np.cumsum(breaks) - breaks, data.count(b"\n")
             return _Block(columns, lines, length)
-        if not self.quoted and self.dialect.delimiter == "\t" and not self.dialect.bare:
-            if any(line.strip() and line.count(b"\t") != len(self.names) - 1 for line in data.split(b"\n")):
-                raise _Uneven
-            return self._parse(re.sub(rb"(?m)^[ \t]+$", b"", data))
         return self._parse_slowly(data)
 
     def _arrow(self, data: bytes, types: dict[str, pa.DataType]) -> pa.Table:
@@ -227,9 +229,9 @@ class _Reader:
         try:
             for row in reader:
                 if "".join(row[width:]).strip():
-                    if not (mended := self.dialect.mended(row)):
-                        return _Block([], np.arange(0), 0, long=(line, len(row)))
-                    row[:] = mended
+                    return _Block([], np.arange(0), 0, long=(line, len(row)))
+                if self.even and len(row) != width and "".join(row).strip():
+                    raise _Irregular("")
                 if len(row) < width and "".join(row).strip():
                     short.append(line)
                 rows.append(row[:width] + [""] * (width - len(row)))
@@ -238,6 +240,7 @@ class _Reader:
         except csv.Error as error:
             raise damaged(self.file.path) from error
         columns = [pa.array(column, pa.string()) for column in zip(*rows, strict=True)]
+        columns = columns if self.quoted else list(map(cells.unquoted, columns))
         return _Block(columns, np.array(lines), line, tuple(short))
 
 
@@ -293,11 +296,3 @@ def _closed_quotes(delimiter: str, padded: bool) -> re.Pattern[bytes]:
     opening = rf"(?:(?<![^{edge}])|(?<=[{edge}] ))" if padded else rf"(?<![^{edge}])"
     quoted = rf'"[^"]*+(?:""[^"]*+)*+"(?= *[{edge}])|"[^"{edge}]*+"(?!")'
     return re.compile(rf'(?:[^"]++|{opening}(?:{quoted})|(?!{opening})")*+'.encode())
-
-
-def _unquoted(column: cells.Column) -> cells.Column:
-    """Cells that are quoted from end to end lose their quotes."""
-    if column.type != pa.string():
-        return column
-    inner = pc.replace_substring(pc.utf8_slice_codeunits(column, 1, -1), '""', '"')
-    return pc.if_else(pc.match_substring_regex(column, r'^"(?:[^"]|"")*"$'), inner, column)

@@ -6,12 +6,11 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import role_named
-from evenpoint.readers.columns.roles import are_ids, are_prose, are_texts
+from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, heading_of
 
 WHOLE_LINES = "\x1f"  # stands in for the delimiter of a file that has none
@@ -33,37 +32,16 @@ class Dialect:
     rows: list[list[str]]  # the first rows of data
     skipped: int  # the lines above them
     padded: bool  # spaces follow the delimiters
-    bare: bool = False  # the last column's texts hold the delimiter without quotes around them
 
     @property
     def has_quotes(self) -> bool:
         """Whether a cell may be quoted, as in CSV."""
-        return self.delimiter in _QUOTING and not self.bare
+        return self.delimiter in _QUOTING
 
     @cached_property
-    def _columns(self) -> list[list[str]]:
-        whole = [row for row in self.rows if len(row) == len(self.heading.names)]
-        return [[row[at] for row in whole] for at in range(len(self.heading.names))]
-
-    @cached_property
-    def text_position(self) -> int | None:
-        """Of the one column of texts, if there are other columns."""
-        names = self.heading.names
-        named = [at for at, name in enumerate(names) if role_named(name) == "text"]
-        different = [list(set(column)) for column in self._columns]
-        found = named or [at for at, column in enumerate(different) if len(column) >= 10 and are_prose(column)]
-        return found[0] if len(found) == 1 and len(names) > 1 else None
-
-    def mended(self, row: list[str]) -> list[str] | None:
-        """A row with too many fields, if the surplus can only be delimiters in its text."""
-        if (start := self.text_position) is None:
-            return None
-        end = start + len(row) - len(self._columns) + 1
-        after = list(zip(row[end:], self._columns[start + 1 :], strict=True))
-        fits = all(cell in column or (cells.is_number(cell) and cells.are_scores(column)) for cell, column in after)
-        if not fits or any(cell in column for cell in row[start + 1 : end] for _cell, column in after):
-            return None
-        return [*row[:start], self.delimiter.join(row[start:end]), *row[end:]]
+    def even_share(self) -> float:
+        """Of the first rows, those that have a cell for each column."""
+        return sum(len(row) == len(self.heading.names) for row in self.rows) / max(len(self.rows), 1)
 
 
 def chosen_separator(reading: Reading) -> str | None:
@@ -74,10 +52,8 @@ def chosen_separator(reading: Reading) -> str | None:
 def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     """From the first lines. Where no delimiter parts them evenly, each is one cell."""
     if separator := chosen_separator(reading):
-        cut = _dialect_with([line.strip() for line in lines] if separator == " " else lines, separator, suffix, reading)
-        if _even_share(cut) < 1 and (bare := _with_unquoted_texts(lines, separator, reading)) and separator != " ":
-            return bare
-        fits = _even_share(cut) == 1 if separator == " " else _even_share(cut) > 0.9 or cut.heading.known
+        cut = _dialect_with(lines, separator, suffix, reading)
+        fits = cut.even_share == 1 if separator == " " else cut.even_share > 0.9 or cut.heading.known
         return cut if fits else _dialect_with(lines, WHOLE_LINES, suffix, reading)
     if lines and (stated := _STATED.fullmatch(lines[0])) and stated[1] != '"':
         return _dialect_with(["", *lines[1:]], stated[1], suffix, reading)
@@ -85,40 +61,20 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     marks = ("\t", *_unusual_separator(lines), ";", ",", "|")
     cuts = [_dialect_with(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
     cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
-    for cut in cuts:
-        if _even_share(cut) == 1:
-            cuts = cuts if cut.has_quotes else [cut]  # `|,|` is neither a bar nor a comma
-            break
-        if bare := _with_unquoted_texts(lines, cut.delimiter, reading):
-            return bare
+    if (even := next((cut for cut in cuts if cut.even_share == 1), None)) and not even.has_quotes:
+        return even  # `|,|` is neither a bar nor a comma
     named = max([*cuts, whole], key=lambda cut: cut.heading.known)
     if named.heading.known and (named is not whole or not any(_is_regular(cut, suffix, reading) for cut in cuts[:1])):
         return named
     if regular := [cut for cut in cuts if _is_regular(cut, suffix, reading)]:
         return regular[0]
-    by_spaces = _dialect_with([line.strip() for line in lines], " ", suffix, reading)
+    by_spaces = _dialect_with(lines, " ", suffix, reading)
     width, rows = len(by_spaces.heading.names), by_spaces.rows
     numbers = all(len(row) == width and all(map(cells.is_number, row)) for row in rows)
     matrix = numbers and (any(map(cells.are_scores, rows)) or len(reading.classes) == width)
+    matrix |= by_spaces.even_share == 1 and len(rows) > 9 and any(len(set(row)) < len(row) for row in rows)  # no sets
     spaced = width > 1 and (matrix or by_spaces.heading.known * 2 > width) and by_spaces.skipped < 2
     return by_spaces if spaced else whole
-
-
-def _with_unquoted_texts(lines: list[str], delimiter: str, reading: Reading) -> Dialect | None:
-    """Ids or labels and then a text, joined without regard to the delimiters in the text."""
-    rows = [line.split(delimiter) for line in lines if line.strip()]
-    columns = list(zip(*rows[1:], strict=False))[:-1]
-    keys = list(takewhile(lambda column: len(set(column)) * 2 < len(column) or are_ids(list(column)), columns))
-    rows = [line.split(delimiter, len(keys)) for line in lines]
-    texts = [row[-1] for row in rows if len(row) > len(keys)]
-    quoted = sum(text.startswith('"') for text in texts) * 20 > len(texts)
-    ends = [text.rpartition(delimiter)[2] for text in texts]  # few different ones would be labels after the text
-    if not keys or quoted or len(texts) < 10 or not are_prose(texts) or len(set(ends)) * 2 < len(ends):
-        return None
-    heading = heading_of(rows, reading, usually_named=False)
-    cut = Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], heading.start, False, True)
-    fits = cut.text_position == len(keys) == len(heading.names) - 1 and delimiter not in heading.names[-1]
-    return cut if fits and not are_texts(list(keys[0])) else None
 
 
 def _unusual_separator(lines: list[str]) -> list[str]:
@@ -134,12 +90,13 @@ def _unusual_separator(lines: list[str]) -> list[str]:
 
 
 def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
+    lines = [line.strip() for line in lines] if delimiter == " " else lines
     if delimiter == "\t" and lines and "\t" not in lines[0] and all(map(role_named, words := lines[0].split())):
         lines = ["\t".join(words), *lines[1:]]  # a header typed with spaces
     tabs = [line.count("\t") for line in lines if line.strip()]
     even_tabs = delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1
     if even_tabs or delimiter not in _QUOTING:
-        rows = [[unquoted(cell) for cell in line.split(delimiter)] for line in lines[:SAMPLE_ROWS]]
+        rows = [[cell.strip('"') for cell in line.split(delimiter)] for line in lines[:SAMPLE_ROWS]]
         ends = list(range(1, len(rows) + 1))
     else:
         reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
@@ -155,30 +112,22 @@ def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Readin
     return Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], skipped, padded)
 
 
-def unquoted(cell: str) -> str:
-    inner = cell[1:-1]
-    whole = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
-    return inner.replace('""', '"') if whole else cell
-
-
-def _even_share(cut: Dialect) -> float:
-    return sum(len(row) == len(cut.heading.names) for row in cut.rows) / max(len(cut.rows), 1)
-
-
 def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
     """Whether a mark parts the cells of a file whose header says nothing. It may also be part of the labels."""
-    share = _even_share(cut)
+    share, rows = cut.even_share, cut.rows
     if cut.delimiter == "\t" or not cut.has_quotes:
         return share > 0.5
-    if cut.delimiter == "|" and share == 1 and any(are_texts(list(column)) for column in zip(*cut.rows, strict=True)):
-        return not _share_words(cut.rows) and reading.label_separator != "|"
-    if cut.delimiter in ("|", reading.label_separator) or all(map(_opens_a_bracket, cut.rows)) or _are_decimals(cut):
+    in_brackets = all(len(row) < 2 or re.search(r"[(\[][^)\]]*$", row[0]) for row in rows)  # as in `Cause(e1,e2)`
+    if cut.delimiter == reading.label_separator or in_brackets or _are_decimals(cut):
         return False
-    if share == 1 and any(map(cells.are_scores, cut.rows)):
-        return True
+    # In lists of labels, the first and the second place have the same words.
+    firsts, seconds = ({row[at].strip() for row in rows if len(row) > at} for at in (0, 1))
+    lists = any(cell and not cells.is_number(cell) for cell in firsts & seconds)
+    if cut.delimiter == "|":
+        return share == 1 and not lists and any(are_texts(list(column)) for column in zip(*rows, strict=True))
     if suffix == ".csv":
-        return share > 0.9 or (share > 0.5 and not _share_words(cut.rows))
-    return share == 1 and not cut.skipped and not _share_words(cut.rows)
+        return share > (0.9 if lists else 0.5)
+    return share == 1 and (any(map(cells.are_scores, rows)) or not (cut.skipped or lists))
 
 
 def _are_decimals(cut: Dialect) -> bool:
@@ -188,14 +137,3 @@ def _are_decimals(cut: Dialect) -> bool:
         return False
     wholes = {row[0] for row in cut.rows}
     return len(wholes) < len(cut.rows) and not wholes.issuperset(row[-1] for row in cut.rows)
-
-
-def _opens_a_bracket(row: list[str]) -> bool:
-    """As the first half of `Cause(e1,e2)` does."""
-    return len(row) < 2 or sum(map(row[0].count, "([")) > sum(map(row[0].count, ")]"))
-
-
-def _share_words(rows: list[list[str]]) -> bool:
-    """As the first and the second place do in lists of labels."""
-    firsts, seconds = ({row[at].strip() for row in rows if len(row) > at} for at in (0, 1))
-    return any(cell and not cells.is_number(cell) for cell in firsts & seconds)

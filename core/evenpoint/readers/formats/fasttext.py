@@ -22,8 +22,8 @@ _SCORED = rf"{_LABEL}[ \t]+{NUMBER}(?:[ \t]+{_LABEL}[ \t]+{NUMBER})*"
 
 def recognises(file: File) -> bool:
     # A table or JSON file can hold such labels too, but not as a word of its first line.
-    lines = file.first_lines(1)
-    return bool(lines and re.search(rf"(?:^|[ \t]){_LABEL}", lines[0]) and not lines[0].startswith(('{"', '["', "[{")))
+    first = "".join(file.first_lines(1))
+    return bool(re.search(rf"(?:^|[ \t]){PREFIX}[^\s,]+,?(?!\S)", first)) and not first.startswith(('{"', '["', "[{"))
 
 
 def read(file: File, reading: Reading) -> Table:
@@ -33,38 +33,26 @@ def read(file: File, reading: Reading) -> Table:
     blank = np.asarray(pc.binary_length(lines)) == 0
     numbers = np.arange(1, len(lines) + 1)
     source = file.source(_("fastText predictions"))
-    filled = np.count_nonzero(~blank)
-    if np.count_nonzero(scored := matching(lines, _SCORED)) > filled / 2 or _starts_ranked(file):
+    scored, first = matching(lines, _SCORED), int(blank.argmin())
+    if scored.sum() * 2 > np.count_nonzero(~blank) or (scored[first] and lines[first].as_py().count(PREFIX) > 1):
         check_lines(scored | blank, lines, numbers, source)
         words = map_in_pieces(pc.ascii_split_whitespace, lines.filter(scored))
         rows, words = np.flatnonzero(scored)[np.asarray(pc.list_parent_indices(words))[::2]], words.flatten()
         scores = np.asarray(map_in_pieces(lambda piece: piece.cast(pa.float64()), words[1::2]))
-        table = ranked_table(source, len(lines), rows, map_in_pieces(_bare, words[::2]), scores)
+        table = ranked_table(source, len(lines), rows, pc.utf8_slice_codeunits(words[::2], len(PREFIX)), scores)
         return replace(table, lines=numbers)
     if (matching(lines, _LABELS) | blank).all():
         # A blank line is a document for which no label reached the threshold.
         return Table(source, {"label": map_in_pieces(_labels, lines)}, {"label": "label"}, lines=numbers)
     lines = lines.filter(~blank)
-    columns = {"label": map_in_pieces(_labels, lines), "text": map_in_pieces(_texts, lines)}
+    texts = map_in_pieces(lambda piece: pc.replace_substring_regex(piece, rf"(?:^|[ \t]+){_LABEL}(?: ,\B)?", ""), lines)
+    columns = {"label": map_in_pieces(_labels, lines), "text": pc.ascii_trim_whitespace(texts)}
     source, roles = file.source(_("fastText corpus")), dict[str, Role](label="label", text="text")
     return Table(source, columns, roles, lines=numbers[~blank], line_count=len(blank))
-
-
-def _starts_ranked(file: File) -> bool:
-    first = file.first_lines(1)[0]
-    return first.count(PREFIX) > 1 and bool(re.fullmatch(_SCORED, first))
 
 
 def _labels(lines: pa.Array) -> pa.Array:
     split = pc.ascii_split_whitespace(lines)
     rows, words = np.asarray(pc.list_parent_indices(split)), split.flatten()
     is_label = np.asarray(pc.starts_with(words, PREFIX))
-    return label_lists(rows[is_label], _bare(words.filter(is_label)), len(lines))
-
-
-def _texts(lines: pa.Array) -> pa.Array:
-    return pc.ascii_trim_whitespace(pc.replace_substring_regex(lines, rf"(?:^|[ \t]+){_LABEL}", ""))
-
-
-def _bare(labels: pa.Array) -> pa.Array:
-    return pc.utf8_slice_codeunits(labels, len(PREFIX))
+    return label_lists(rows[is_label], pc.utf8_slice_codeunits(words.filter(is_label), len(PREFIX)), len(lines))

@@ -1,15 +1,19 @@
 """What the names of a folder's files say: which hold data, and which class each stands for."""
 
+import fnmatch
 import posixpath
 import re
+from collections.abc import Callable
 
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _
 from evenpoint.data.splits import UNLABELLED, without_split
 from evenpoint.readers.formats.class_list import class_names, is_class_list
 from evenpoint.readers.io.storage import Folder
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (*WORKBOOKS, ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".arff", ".svm", ".npy")
-_ENDINGS = (*TABLES, ".txt", ".json", ".utf8", ".dat")
+_ENDINGS = (*TABLES, ".txt", ".json", ".xml", ".utf8", ".dat")
 _GAPS = " /._-"
 _NOTE = re.compile(r"(?i)(.*read.?me.*|licen[cs]e.*|copying|notes?|changelog|citation|.*说明)(\.[a-z]+)?")
 _NO_DATA = re.compile(
@@ -33,7 +37,28 @@ def data_files(folder: Folder) -> list[str]:
             return not class_names(folder.file(path))
         return not _NOTE.fullmatch(name) and not _NO_DATA.fullmatch(name)
 
-    return list(filter(holds_data, folder.names))
+    return filter_names(holds_data, folder.names)
+
+
+def filter_names(wanted: Callable[[str], object], names: list[str]) -> list[str]:
+    """Most of a large folder's names differ only in their digits, so one of each form stands for the rest."""
+    forms = "\0".join(names).translate(str.maketrans("123456789", "0" * 9)).split("\0")
+    kept = {form for form, name in dict(zip(forms, names, strict=False)).items() if wanted(name)}
+    return [name for form, name in zip(forms, names, strict=False) if form in kept]
+
+
+def chosen_files(folder: Folder, listed: str) -> list[str]:
+    """Those that the user lists by name, pattern or folder, and the class lists beside them."""
+    chosen = set[str]()
+    for item in filter(None, (item.strip(" /") for item in re.split("[,，]", listed.replace("\\", "/")))):
+        exact = [name for name in folder.names if name == item or name.startswith(f"{item}/")]
+        if not (found := exact or fnmatch.filter(folder.names, item) or fnmatch.filter(folder.names, f"*/{item}")):
+            cause = _("{folder} has no file “{name}”.").format(folder=folder.path, name=item)
+            raise Refusal(cause, question=Question("only", folder.path))
+        chosen.update(found)
+    places = {"", *map(posixpath.dirname, chosen)}
+    lists = [name for name in folder.names if posixpath.dirname(name) in places and is_note(name)]
+    return sorted(chosen.union(lists).difference(set(data_files(folder)) - chosen))
 
 
 def suffix_of(path: str) -> str:
@@ -49,8 +74,13 @@ def stem_of(path: str) -> str:
 
 
 def classes_by_name(paths: list[str]) -> dict[str, str]:
-    """Path → the part in which it differs from the others, splits aside. Empty unless that makes several classes."""
-    whole = [without_split(f"{posixpath.dirname(path)}/{stem_of(path)}").strip(_GAPS) for path in paths]
+    """Path → how its folder, or else its name, differs from the others', splits aside. Empty for under two classes."""
+    folders = [without_split(posixpath.dirname(path)).strip(_GAPS) for path in paths]
+    whole = (
+        folders
+        if all(folders) and len(set(folders)) > 1
+        else [without_split(stem_of(path)).strip(_GAPS) for path in paths]
+    )
     words = [re.split(f"(?=[{_GAPS}])", name) for name in whole]
     for end in (0, -1):
         while all(len(some) > 1 and some[end] == words[0][end] for some in words):

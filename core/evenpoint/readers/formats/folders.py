@@ -1,12 +1,15 @@
 """A folder per class and a file per document, perhaps under a folder per split."""
 
+import json
 import os
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import filterfalse, groupby
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +27,8 @@ from evenpoint.readers.columns.names import role_named
 from evenpoint.readers.formats.class_list import names_among, names_in
 from evenpoint.readers.formats.file_names import data_files, is_note, stem_of
 from evenpoint.readers.formats.parsing import label_lists
-from evenpoint.readers.formats.split_tables import table_files
+from evenpoint.readers.formats.records import record_table
+from evenpoint.readers.formats.split_tables import SHARD, table_files
 from evenpoint.readers.io.encoding import DAMAGE
 from evenpoint.readers.io.file_texts import FileTexts, left_out
 from evenpoint.readers.io.storage import Folder, decode_names
@@ -33,6 +37,7 @@ from evenpoint.readers.table import Role, Table
 Parts = tuple[str, ...]  # a folder's path from the opened one
 Place = tuple[str, Parts]  # the split and the levels of the class of the files right in a folder
 
+_ROLES: dict[str, Role] = {"id": "id", "label": "gold", "split": "split"}
 _TEXTS_AND_LABELS = ({"text", "label"}, {"text", "gold"})
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")  # how Python spells a byte of a name that is not UTF-8
 
@@ -47,8 +52,9 @@ def read(folder: Folder, reading: Reading) -> Table:
     for path, group in groupby(folder.names, lambda name: name.rpartition("/")[0]):
         files.setdefault(tuple(path.split("/")) if path else (), []).extend(group)
     places = _places(files)
+    places = {path: (split, tuple(filterfalse(SHARD.fullmatch, levels))) for path, (split, levels) in places.items()}
     if not any(levels for _split, levels in places.values()):
-        raise Refusal(_("{file} has splits but no folder for each class in them.").format(file=folder.path))
+        return read_flat(folder)
     if len(places) == 2 and {role_named(path[-1].removesuffix("s")) for path in places} in _TEXTS_AND_LABELS:
         cause = _("{file} has each document's label in a file of its own. Put a table of file names and labels in it.")
         raise Refusal(cause.format(file=folder.path))
@@ -67,18 +73,29 @@ def read(folder: Folder, reading: Reading) -> Table:
     texts = FileTexts(folder, names)
     kept, document_of = np.unique(_first_copies(names, splits, texts.hashes), return_inverse=True)
 
-    gold = labels.take(place_of)
-    columns = {"id": ids.take(kept), "label": gold if len(kept) == len(names) else _label_sets(gold, document_of)}
-    roles: dict[str, Role] = {"id": "id", "label": "gold"}
+    gold, order = labels.take(place_of), np.argsort(document_of, kind="stable")
+    gold = gold if len(kept) == len(names) else label_lists(document_of[order], gold.take(order), len(kept))
+    columns = {"id": ids.take(kept), "label": gold}
     if any(splits.dictionary.to_pylist()):
-        columns["split"], roles["split"] = splits.take(kept), "split"
+        columns["split"] = splits.take(kept)
     strays = readable_names([name for name in beside if not is_note(name)], folder).to_pylist()
     texts.names = [names[row] for row in kept.tolist()]
     # A list among the class folders or beside the opened folder counts if it is about these folders.
     listed = names_among(folder, beside) or names_in(folder.path.absolute().parent, None, folder.chosen_encoding)
     listed = listed if {*listed, *listed.values(), ""}.issuperset(labels.to_pylist()) else {}
     source, findings = texts.source(_("Class folders")), left_out(strays) + _copies_finding(document_of)
-    return Table(source, columns, roles, texts=texts, class_names=listed, ordered=False, findings=findings)
+    roles = {name: _ROLES[name] for name in columns}
+    table = Table(source, columns, roles, texts=texts, class_names=listed, ordered=False, findings=findings)
+    if all(name.endswith(".json") for name in names):  # then a document is a record, and its text one of the fields
+        fields = record_table(source, [_fields_in(text.as_py()) for some in texts.batches() for text in some]).columns
+        return replace(table, columns={**fields, **columns}, texts=None)
+    return table
+
+
+def _fields_in(text: str) -> dict[str, Any]:
+    with suppress(ValueError, AttributeError, RecursionError):
+        return {key: value for key, value in json.loads(text).items() if not isinstance(value, list | dict)}
+    return {"text": text}
 
 
 def with_listed_documents(folder: Folder, table: Table) -> Table | None:
@@ -105,8 +122,10 @@ def read_flat(folder: Folder) -> Table:
     labelled = len(counts) > 1 and min(counts.values()) > 1 and all(counts) and not any(map(split_of, counts))
     words = words if labelled else [""] * len(names)
     columns = {"id": readable_names(names, folder), "label": readable_names(words, folder)}
+    if all(splits := [split_of(posixpath.dirname(name)) for name in names]):
+        columns["split"] = pa.array(splits)
     source = (texts := FileTexts(folder, names)).source(_("A file for each document"))
-    return Table(source, columns, {"id": "id", "label": "gold"}, texts=texts, ordered=False)
+    return Table(source, columns, {name: _ROLES[name] for name in columns}, texts=texts, ordered=False)
 
 
 def _places(folders: Collection[Parts]) -> dict[Parts, Place]:
@@ -179,11 +198,6 @@ def _copies_finding(document_of: Ints) -> tuple[Finding, ...]:
     ).format(count=len(rows))
     documents = Selection(_("Documents under several classes"), lambda: rows)
     return (Finding("copies-merged", text, "info", documents),) if len(rows) else ()
-
-
-def _label_sets(labels: pa.Array, document_of: Ints) -> pa.Array:
-    order = np.argsort(document_of, kind="stable")
-    return label_lists(document_of[order], labels.take(order), int(document_of.max()) + 1)
 
 
 def readable_names(names: list[str], folder: Folder) -> pa.Array:

@@ -17,7 +17,16 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.cells import Column
-from evenpoint.readers.columns.names import column_names, is_known, is_unnamed, plain, role_named, role_of
+from evenpoint.readers.columns.names import (
+    column_names,
+    hints_at_labels,
+    is_known,
+    is_unnamed,
+    plain,
+    role_named,
+    role_of,
+)
+from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.table import Table
 
 Row = Sequence[str]
@@ -27,6 +36,9 @@ _TITLE_ROWS, _FOOTER_ROWS = 30, 5
 _LONGEST_NAME = 150  # characters; a row with a longer cell is a document, though it may hold a word such as "&gt"
 _PLAIN_HEADERS = {("gold", 0), ("label", 0), ("predicted", 0)}
 _NAMELESS_SERIES = ["", "0"]  # the header that pandas writes above an index and one column
+_USUAL_NAMES = pa.array(["id", "label", "labels", "title", "text", "text_a", "sentence", "content", "标签", "文本"])
+_ORANGE_FLAGS = re.compile(r"(?=.*\bclass\b)(?:\s|class|meta|ignore|weight|\S+=\S*)++")
+_SENTENCE = re.compile(r"[，。！？]|[.!?]$")
 _DIGITS = re.compile(r"[0-9]+")
 _FENCE = "```"  # around a table that was copied from a chat or a README
 _NOTE = re.compile(r"\S+ \S+ \S+|[:：。]|^[#*]")
@@ -47,7 +59,8 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
     filled = [at for at, row in enumerate(rows) if _filled(row)]
     if not filled:
         return Heading([], len(rows))
-    if reading.header is not False and len(rows) > 3 and _are_orange_flags(rows[2]):
+    flags = " ".join(rows[2]) if len(rows) > 3 and len(rows[2]) > 1 else ""  # Orange's third row, under its types
+    if reading.header is not False and _ORANGE_FLAGS.fullmatch(flags):
         return Heading(column_names(rows[0]), 3, known=len(rows[0]))
     if reading.header is not False and (named := _find_known_header(rows, filled, reading)):
         return named
@@ -57,7 +70,8 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
         return Heading(column_names(["", "label"]), first + 1, known=1)
     full = next(at for at in filled if _filled(rows[at]) >= min(width, 2))
     # Above two columns, a title must stand apart or be a comment: it could be a label without its text.
-    if width > 2 or usually_named or full - 1 not in filled or all(map(_is_comment, rows[first:full])):
+    comments = all(row[0].startswith(("# ", _FENCE)) for row in rows[first:full] if row)
+    if width > 2 or usually_named or full - 1 not in filled or comments:
         first = full
     body = [rows[at] for at in filled if at > first]
     header = reading.header
@@ -70,18 +84,8 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
     return Heading(column_names([""] * width), 0 if width == 1 else first)
 
 
-def _are_orange_flags(row: Row) -> bool:
-    """Under the names, Orange writes a row of types and then such a row."""
-    words = {word for cell in row for word in cell.split() if "=" not in word}
-    return len(row) > 1 and "class" in words and words <= {"class", "meta", "ignore", "weight"}
-
-
 def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
-
-
-def _is_comment(row: Row) -> bool:
-    return _filled(row) == 1 and row[0].startswith(("# ", _FENCE))
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -130,90 +134,74 @@ def _names_a_column(cell: str, row: Row) -> bool:
 
 
 def _looks_like_header(first: Row, body: Sequence[Row], otherwise: bool) -> bool:
+    """Whether a row's cells are of another kind than those below them."""
     columns = [[row[at].strip() for row in body if at < len(row) and row[at].strip()] for at in range(len(first))]
     pairs = [(cell.strip(), column) for cell, column in zip(first, columns, strict=True) if cell.strip() and column]
-    if len(first) == 1:
-        return bool(pairs) and not cells.is_number(pairs[0][0]) and cells.are_scores(pairs[0][1])
-    if len(pairs) > 1 and [cell for cell, _column in pairs] == [str(at) for at in range(len(pairs))]:
-        return all(cells.are_scores(column) for _cell, column in pairs)  # pandas numbers the columns of a matrix
-    if any(not cells.is_number(cell) and all(map(cells.is_number, column)) for cell, column in pairs):
-        return True
-    if any(cells.is_number(cell) or len(cell.encode()) > 30 for cell, _column in pairs):
-        return False
-    if any(_is_numbered_like(cell, column) for cell, column in pairs):
-        return False
+    if len(pairs) > 1 and [cell for cell, _column in pairs] == [str(at) for at in range(len(pairs))]:  # by pandas
+        return all(cells.are_scores(column) for _cell, column in pairs) or any(map(are_texts, columns))
+    alike = False
+    for cell, column in pairs:
+        enough = len(first) > 1 or len(column) >= 20 or cells.are_scores(column)
+        numbers = all(map(cells.is_number, column)) or (len(first) == 1 and cells.are_scores(column))
+        if enough and numbers and not cells.is_number(cell):
+            return True
+        shapes = {_DIGITS.sub("0", each) for each in (cell, *column)}  # the id `d1` is like `d2` and `d3`
+        numbered = len(shapes) == 1 and len(set(column)) == len(column)
+        alike |= cells.is_number(cell) or len(cell.encode()) > 60 or bool(_SENTENCE.search(cell)) or numbered
     # Every class comes again and again, but not the first row's. A column may be called after one of its classes.
     again = sum(cell in column for cell, column in pairs)
     new = sum(len(column) >= 20 and min(Counter(column).values()) > 2 and cell not in column for cell, column in pairs)
-    return new > again or (otherwise and not again)
-
-
-def _is_numbered_like(cell: str, column: list[str]) -> bool:
-    """As the id `d1` is above `d2` and `d3`."""
-    shapes = {_DIGITS.sub("0", each) for each in (cell, *column)}
-    return len(shapes) == 1 and len(set(column)) == len(column)
+    otherwise &= not again and all(len(cell.encode()) <= 30 for cell, _column in pairs)
+    return not alike and (new > again or otherwise) and (len(first) > 1 or hints_at_labels(first[0]))
 
 
 def tidied(table: Table) -> Table:
     """Without empty rows, repeats of the header, totals and notes at the end, and empty columns that have no name."""
-    columns = {name: column for name, column in table.columns.items() if not is_unnamed(name) or not _is_empty(column)}
-    table = replace(table, columns=columns)
+    spare = (name for name in filter(is_unnamed, table.columns) if cells.is_blank(table.columns[name][:1]).all())
+    empty = {name for name in spare if cells.is_blank(table.columns[name]).all()}
+    table = replace(table, columns=(columns := {n: column for n, column in table.columns.items() if n not in empty}))
     if len(columns) < 2:
         return table  # of one label a line, an empty line may be a document
     header = {name: "" if is_unnamed(name) else name for name in columns}
     gaps = _rows_of(columns, dict.fromkeys(columns, "")) | _rows_of(columns, header)
-    fenced = cells.strings(next(iter(columns.values())).slice(max(len(table) - 1, 0))).to_pylist() == [_FENCE]
-    if (any(header.values()) or fenced) and (footer := _footer(columns, gaps)):
-        gaps[footer] = True
+    if not any(header.values()) and len(columns) < 20:  # a header may have been shuffled into the rows
+        worded = (cells.strings(column) for column in columns.values() if not cells.is_float(column))
+        gaps |= sum(np.asarray(pc.is_in(column, _USUAL_NAMES)) for column in worded) > 1
+    fenced = cells.strings(next(iter(columns.values()))[-1:]).to_pylist() == [_FENCE]
+    if (any(header.values()) or fenced) and (start := _footer_start(columns, gaps)):
+        gaps[start:] = True
         text = _("{place}: this is a note or a total under the table, so it was not read as a document.")
-        finding = Finding("footer-rows", text.format(place=table.place(footer[0])), "info")
+        finding = Finding("footer-rows", text.format(place=table.place(start)), "info")
         table = replace(table, findings=(*table.findings, finding))
     return cells.filtered(table, ~gaps) if gaps.any() else table
 
 
-def _footer(columns: Mapping[str, Column], gaps: Bools) -> list[int]:
-    """The last rows, if they hold totals, or notes that an empty row sets apart."""
-    last = np.flatnonzero(~gaps)[1:][-_FOOTER_ROWS:].tolist()
-    footer: list[int] = []
-    kinds = []
-    for row in reversed(last):
-        kinds.append(_footer_kind(columns, row))
-        if not kinds[-1]:
+def _footer_start(columns: Mapping[str, Column], gaps: Bools) -> int | None:
+    """The first of the last rows that hold totals, or notes that an empty row sets apart."""
+    start, notes, first = None, False, next(iter(columns))
+    for row in np.flatnonzero(~gaps)[:0:-1][:_FOOTER_ROWS].tolist():
+        given = ((name, cells.strings(column.slice(row, 1))[0].as_py().strip()) for name, column in columns.items())
+        (name, words), *rest = list(islice(filter(itemgetter(1), given), 20))
+        numbers = all(cells.is_number(cell) for _name, cell in rest)
+        total = (plain(words) in _TOTALS or words == _FENCE) and numbers
+        sentence = not rest and _NOTE.search(words) and role_named(name) != "text"
+        # Such as "Accuracy" and a figure under each model, with no id or text.
+        figures = numbers and any(cells.is_fraction(cell) for _name, cell in rest) and not cells.is_number(words)
+        if not (total or (sentence if name == first else figures)) or (_rows_of(columns, {name: words}).sum() > 1):
             break
-        if gaps[row - 1] or "note" not in kinds:
-            footer = [other for other in last if other >= row]
-    return footer
-
-
-def _footer_kind(columns: Mapping[str, Column], row: int) -> str | None:
-    """Both start with words that their column has nowhere else: a name before numbers, or a sentence alone."""
-    given = ((column, cells.strings(column.slice(row, 1))[0].as_py().strip()) for column in columns.values())
-    (column, words), *rest = list(islice(filter(itemgetter(1), given), 20)) or [(None, "")]
-    numbers = all(cells.is_number(cell) for _column, cell in rest)
-    if column is next(iter(columns.values())):
-        is_note = not rest and _NOTE.search(words) and role_named(next(iter(columns))) != "text"
-    else:  # such as "Accuracy" and a figure under each model, with no id or text
-        is_note = numbers and any(cells.is_fraction(cell) for _column, cell in rest) and not cells.is_number(words)
-    kind = "total" if (plain(words) in _TOTALS or words == _FENCE) and numbers else "note" if is_note else None
-    if kind is None:
-        return None
-    return kind if pc.sum(pc.equal(pc.utf8_trim_whitespace(cells.strings(column)), words)).as_py() == 1 else None
-
-
-def _is_empty(column: Column) -> bool:
-    return bool(cells.is_blank(column.slice(0, 1)).all() and cells.is_blank(column).all())
+        notes |= not total
+        start = row if gaps[row - 1] or not notes else start
+    return start
 
 
 def _rows_of(columns: Mapping[str, Column], wanted: Mapping[str, str]) -> Bools:
     """The rows that have just these cells."""
     found = np.ones(len(next(iter(columns.values()))), dtype=bool)
-    for name, column in sorted(columns.items(), key=lambda item: item[1].type != pa.float64()):
-        if not wanted[name]:
-            found &= cells.is_blank(column)
-        elif cells.is_float(column):
-            found[:] = False
+    for name in sorted(wanted, key=lambda name: columns[name].type != pa.float64()):
+        if not wanted[name] or cells.is_float(columns[name]):
+            found &= not wanted[name] and cells.is_blank(columns[name])
         else:
-            found &= np.asarray(pc.equal(pc.utf8_trim(cells.strings(column), " \ufeff"), wanted[name]))
+            found &= np.asarray(pc.equal(pc.utf8_trim(cells.strings(columns[name]), " \ufeff"), wanted[name]))
         if not found.any():
             break
     return found

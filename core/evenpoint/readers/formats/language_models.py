@@ -1,5 +1,6 @@
 """What language models' tools write: chat-completion batches, LLaMA-Factory and lm-evaluation-harness."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -18,8 +19,7 @@ from evenpoint.readers.formats.records import Records
 from evenpoint.readers.table import Role, Table
 
 # Where an answer may be: in OpenAI's three kinds of response, which most other services copy, and in Anthropic's.
-_TO_MESSAGE = ("response", "result", "body", "choices", "output", "message")
-_TO_ANSWER = (*_TO_MESSAGE, "content", "text", "tool_calls", "function", "arguments")
+_TO_ANSWER = ("response", "result", "body", "choices", "output", "message", "tool_calls", "function", "content", "text")
 _HARNESS = ("doc_id", "doc", "target", "arguments", "filtered_resps")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
 
@@ -59,13 +59,19 @@ def read_batch(records: Records, reading: Reading) -> Table:
 
 
 def _answer_in(value: Any) -> str:
+    """What was passed to a tool, or else the text. A message may come in several blocks, which have a type."""
     if isinstance(value, list):
-        return next(filter(None, map(_answer_in, value)), "")
+        blocks = [item for item in value if _has(item, ["type"])]
+        calls = [block for block in blocks if block["type"] in ("tool_use", "function_call", "function")]
+        return "".join(map(_answer_in, calls[:1] or blocks or value[:1]))
     if not isinstance(value, dict):
         return value if isinstance(value, str) else ""
-    if value.get("error") or value.get("status_code", 200) != 200 or value.get("type") == "reasoning":
+    aside = value.get("type") in ("reasoning", "server_tool_use") or value.get("phase") == "commentary"
+    if aside or value.get("error") or value.get("status_code", 200) != 200:
         return ""
-    return _answer_in([value.get(key) for key in _TO_ANSWER])
+    if value.get("type") == "tool_use":
+        return json.dumps(value.get("input"), ensure_ascii=False)
+    return next(filter(None, (_answer_in(value.get(key)) for key in (*_TO_ANSWER, "arguments"))), "")
 
 
 def recognises_llama_factory(records: Records) -> bool:

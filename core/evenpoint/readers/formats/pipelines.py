@@ -1,24 +1,15 @@
 """What Python libraries return, saved as JSON: Hugging Face pipelines and spaCy's `cats`."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
-from evenpoint.base.arrays import Floats, Ints
-from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
-from evenpoint.readers.columns.cells import shortened
-from evenpoint.readers.columns.names import role_of, unnamed
-from evenpoint.readers.columns.values import column_of
-from evenpoint.readers.formats.parsing import enumerate_records, irregular_record, label_lists, ranked_table
-from evenpoint.readers.formats.records import Records
-from evenpoint.readers.table import NamedScores, Table
+from evenpoint.readers.formats.parsing import enumerate_records, irregular_record
+from evenpoint.readers.formats.records import Records, record_table
+from evenpoint.readers.table import Table
 
 Record = dict[str, Any]
 Answer = tuple[list[tuple[Any, Any]], Record]  # (label, score) pairs, and the record's other fields
@@ -31,8 +22,13 @@ def recognises_hugging_face(records: Records) -> bool:
 
 def read_hugging_face(records: Records, reading: Reading) -> Table:
     source = records.file.source(_("Hugging Face pipeline output"))
-    fields, rows, labels, values = _parse(records, _pipeline_answer, source)
-    return _with_fields(ranked_table(source, len(fields), rows, labels, values), fields)
+    answers = _parse(records, _pipeline_answer, source)
+    if any(len(scores) > 1 for scores, _fields in answers):
+        return record_table(source, [{"scores": scores} | _without(fields, "scores") for scores, fields in answers])
+    # The best alone is a prediction with its confidence, which in a two-class task gives the other's score too.
+    best = [(next(iter(scores.items()), (None, None)), fields) for scores, fields in answers]
+    rows = [fields | {"prediction": label, "score": score} for (label, score), fields in best]
+    return replace(record_table(source, rows), roles={"prediction": "predicted", "score": "score"})
 
 
 def recognises_spacy(records: Records) -> bool:
@@ -41,22 +37,17 @@ def recognises_spacy(records: Records) -> bool:
 
 def read_spacy(records: Records, reading: Reading) -> Table:
     source = records.file.source(_("spaCy cats"))
-    fields, rows, labels, values = _parse(records, _spacy_answer, source)
-    coded = labels.dictionary_encode()
-    names = tuple(coded.dictionary.to_pylist())
-    if not np.isin(values[~np.isnan(values)], (0, 1)).all():
-        if len(names) > 1:
-            return _with_fields(ranked_table(source, len(fields), rows, labels, values), fields)
-        # A lone category's score is no confidence in a prediction.
-        scores = NamedScores(names, rows, np.asarray(coded.indices), values)
-        return _with_fields(Table(source, {unnamed(0): column_of([""] * len(fields))}, scores=scores), fields)
+    answers = _parse(records, _spacy_answer, source)
+    if any(score not in (0, 1, None) for scores, _fields in answers for score in scores.values()):
+        return record_table(source, [{"scores": scores} | _without(fields, "scores") for scores, fields in answers])
     # Only 0 and 1: labels to train on, not scores. A lone category's 0 is a class too.
-    if len(names) == 1:
-        labels, chosen = pa.array([f"not {names[0]}", names[0]]).take((values == 1).astype(int)), ~np.isnan(values)
-    else:
-        chosen = values == 1
-    cats = label_lists(rows[chosen], labels.filter(chosen), len(fields))
-    return _with_fields(Table(source, {"cats": cats}, {"cats": "label"}), fields)
+    lone = len({name for scores, _fields in answers for name in scores}) == 1
+    forms = {1: "{}", 0: "not {}"} if lone else {1: "{}"}
+    rows = [
+        fields | {"cats": [forms[score].format(name) for name, score in scores.items() if score in forms]}
+        for scores, fields in answers
+    ]
+    return replace(record_table(source, rows), roles={"cats": "label"})
 
 
 def _pipeline_answer(item: Any) -> Answer | None:
@@ -94,41 +85,12 @@ def _without(record: Record, *keys: str) -> Record:
     return {key: value for key, value in record.items() if key not in keys}
 
 
-def _parse(
-    records: Records, answer_in: Callable[[Any], Answer | None], source: Source
-) -> tuple[list[Record], Ints, pa.Array, Floats]:
-    """Each record's other fields, and each scored label's row, label and score."""
-    fields, rows, labels, values = [], [], [], []
+def _parse(records: Records, answer_in: Callable[[Any], Answer | None], source: Source) -> list[tuple[Record, Record]]:
+    """Each record's scores by label, and its other fields."""
+    answers = []
     for number, item in enumerate_records(records.items, source.path):
-        if (answer := answer_in(item)) is None:
+        answer = answer_in(item)
+        if answer is None or len(scores := {str(label): score for label, score in answer[0]}) < len(answer[0]):
             raise irregular_record(source, number)
-        fields.append(answer[1])
-        for label, score in answer[0]:
-            if not isinstance(label, str | int):
-                raise irregular_record(source, number)
-            rows.append(number)
-            labels.append(label)
-            values.append(_score(score, number, source))
-    return fields, np.array(rows, dtype=np.int64), column_of(labels), np.array(values, dtype=np.float64)
-
-
-def _score(value: Any, record: int, source: Source) -> float:
-    """NaN where there is none."""
-    if value is None:
-        return np.nan
-    try:
-        if math.isfinite(score := float(value)):
-            return score
-    except (TypeError, ValueError, OverflowError):
-        pass
-    cause = _("{file}, record {record:,}: the score “{value}” is not a number.")
-    raise Refusal(cause.format(file=source.path, record=record + 1, value=shortened(repr(value).strip("'"))))
-
-
-def _with_fields(table: Table, fields: list[Record]) -> Table:
-    """The fields that say which document it is, or what its label is."""
-    keys = dict.fromkeys(key for record in fields for key in record)
-    wanted = [key for key in keys if key not in table.columns and (role_of(key) or len(keys) < 20)]
-    columns = (column_of([record.get(key) for record in fields]) for key in wanted)
-    others = dict(zip(column_of(wanted).to_pylist(), columns, strict=True))
-    return replace(table, columns=others | dict(table.columns))
+        answers.append((scores, answer[1]))
+    return answers

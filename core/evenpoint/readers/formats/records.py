@@ -1,7 +1,9 @@
 """JSON and JSON Lines: a record per document."""
 
+import ast
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,17 +14,19 @@ from evenpoint.base import limits
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
+from evenpoint.data.corpus import Source
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import SPLIT, role_named, role_of, unnamed
 from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.columns.values import are_all, are_vectors, column_of, tabulate
-from evenpoint.readers.formats.parsing import matrix_table
+from evenpoint.readers.formats.grid import tidied
+from evenpoint.readers.formats.parsing import enumerate_records, matrix_table
 from evenpoint.readers.io.storage import File, empty
 from evenpoint.readers.table import Table
 
 _SPACE = re.compile(r"\s*")
-_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{]|\[\s*\n)')
+_START = re.compile(r'\s*(?:\{\s*["}]|\{\'\w+\':|\[\s*[\[{]|\[\s*\n)')
 _EXAMPLES = re.compile(r"(?i)patterns|examples|utterances|samples|questions")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -46,6 +50,10 @@ def parse_records(file: File) -> Records:
     except RecursionError as error:
         raise limits.JSON_DEPTH.refusal(file.path) from error
     except json.JSONDecodeError as error:
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):  # as Python prints a dict, one a line
+            if file.head.lstrip().startswith("{'"):
+                lines = enumerate_records(text.strip().split("\n"), file.path)
+                return Records(file, [ast.literal_eval(line) for _number, line in lines])
         cause = _("{file}, line {line}: this is not valid JSON, or it is cut short.")
         raise Refusal(cause.format(file=file.path, line=min(error.lineno, text.count("\n")))) from error
     if not items:
@@ -79,6 +87,7 @@ def _decode_records(text: str, file: File) -> list[Any]:
         at = skip_space(at + 1)
     while at < len(text):
         at = decode(at, values, 0)
+        at = skip_space(at + text.startswith(",", at))
     return values if len(values) != 1 else values[0] if isinstance(values[0], list) else _records_in_object(values[0])
 
 
@@ -97,27 +106,34 @@ def _records_in_object(value: Any) -> list[Any]:
     parts = list(value.values())
     if isinstance(value.get("columns"), list) and are_all(value.get("data"), list):  # pandas, orient="split"
         return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
-    lists = {key: part for key, part in value.items() if are_all(part, dict)}
-    named = any(role_of(key) for key in value)
+    named = any(map(role_of, value))
     groups = {key: part for key, part in value.items() if isinstance(part, list) and part}
+    lists = {key: part for key, part in groups.items() if are_all(part, dict) and key != "annotations"}
     if groups and all(map(split_of, groups)) and (lists or len(groups) == len(value)):
         return [{SPLIT: key, **_as_record(item)} for key, items in groups.items() for item in items]
-    if not named and len(groups) == len(value) > 1 and _are_documents([item for part in parts for item in part]):
-        return [{"text": text, "label": key} for key, texts in groups.items() for text in texts]
-    if len(lists) == 1 and not any(role_of(key) for key in value.keys() - lists.keys()) and "annotations" not in lists:
-        return next(iter(lists.values()))
+    if not named and len(groups) == len(value) > 1:
+        if _are_documents([item for part in parts for item in part]):
+            return [{"text": text, "label": key} for key, texts in groups.items() for text in texts]
+        if len(lists) == len(value) and len({frozenset(items[0]) for items in parts}) == 1:
+            own = any(role_named(key) in ("gold", "label") for key in parts[0][0])
+            return [{"group" if own else "label": key} | item for key, items in lists.items() for item in items]
+    longest, described = max(lists.values(), key=len, default=[]), any(map(role_of, value.keys() - lists.keys()))
+    if len(longest) >= (20 if described else 1) and "annotations" not in value:
+        return longest  # the rest is about the corpus
     if len(value) == 1 and not named and isinstance(parts[0], dict):  # as Rasa's `rasa_nlu_data`
-        return max((inner for inner in parts[0].values() if are_all(inner, dict)), key=len, default=[value])
-    if named and are_all(parts, list) and len(set(map(len, parts))) == 1:  # a list per column
-        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+        return _records_in_object(parts[0])
+    columns = {key: part for key, part in groups.items() if len(part) == max(map(len, groups.values()))}
+    if any(map(role_of, columns)) and len(columns) > (len(value) > 1) and "text" not in value.keys() - columns.keys():
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if named and are_all(parts, dict) and all(part.keys() == parts[0].keys() for part in parts):  # pandas' default
         return [{name: part[key] for name, part in value.items()} for key in parts[0]]
-    if named or "annotations" in lists or len(value) == 1:
+    if named or "annotations" in groups or len(value) == 1:
         return [value]
     if are_all(parts, dict):
         numbered = list(value) == list(map(str, range(len(value))))  # a data frame's index is no id
         return parts if numbered else [{"id": key, **part} for key, part in value.items()]
-    return [{"id": key, "label": part} for key, part in value.items()]
+    names = ("text" if _are_documents(list(value)) else "id", "text" if _are_documents(parts) else "label")
+    return [dict(zip(names, pair, strict=True)) for pair in value.items()]
 
 
 def _as_record(item: Any) -> dict[str, Any]:
@@ -136,9 +152,13 @@ def _are_documents(values: list[Any]) -> bool:
 def _inner_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Where records are only groups, such as dialogues or an intent's examples: the documents in them."""
     first = items[0]
-    if list(first) == ["messages"] and all(are_all(item.get("messages"), dict) for item in items):  # to fine-tune on
-        said = ({str(turn.get("role")): turn.get("content") for turn in item["messages"]} for item in items)
-        return [{"text": turns.get("user"), "label": turns.get("assistant")} for turns in said]
+    key = next((key for key in first if role_named(key) != "id"), "")
+    alone = len(first.keys() - {"id"}) == 1 and all(are_all(item.get(key), dict) for item in items)
+    if alone and key in ("messages", "conversations"):  # to fine-tune on
+        turns = ([turn.get("content", turn.get("value")) for turn in item[key]] for item in items)
+        return [dict(zip(("label", "text"), reversed(said), strict=False)) for said in turns]
+    if alone and key == "data" and first[key][0].keys() <= {"text", "entity", "slot_name"}:  # Snips cuts up its texts
+        return [{"text": "".join(str(piece.get("text", "")) for piece in item[key])} for item in items]
     roles = {role_named(key) for key, value in first.items() if not isinstance(value, list)}
     if roles & {"text", "predicted", "score"} or any(
         isinstance(value, str) and len(value) > 80 for value in first.values()
@@ -162,7 +182,7 @@ def read_records(records: Records) -> Table:
     source, items = records.file.source("JSON"), records.items
     rows = are_all(items, list) and len(set(map(len, items))) == 1 and 1 < len(items[0]) < 10
     if rows and any(_are_documents(list(column)) for column in zip(*items, strict=True)):  # not lists of labels
-        items = list(map(_as_record, items))
+        return tidied(record_table(source, list(map(_as_record, items))))
     if not any(isinstance(item, dict) for item in items):
         if are_vectors(items) and any(isinstance(value, float) for item in items for value in item):
             return matrix_table(source, np.array(items, dtype=np.float64))
@@ -173,6 +193,11 @@ def read_records(records: Records) -> Table:
         raise Refusal(cause.format(file=source.path, number=number))
     while inner := _inner_records(items):
         items = inner
+    return record_table(source, items)
+
+
+def record_table(source: Source, items: list[dict[str, Any]]) -> Table:
+    """A column for each key that some record has."""
     keys = dict.fromkeys(key for item in items for key in item)
     limits.COLUMNS.check(len(keys), source.path)
     limits.SCORES.check(len(keys) * len(items), source.path)

@@ -31,14 +31,11 @@ def read_sgml(content: File | Folder, reading: Reading) -> Table:
                 cause = _("{file} is damaged or cut short, after {count:,} stories of the collection.")
                 raise Refusal(cause.format(file=file.path, count=len(rows)))
             topics = re.findall("<D>([^<]*)</D>", _element(story, "TOPICS"))
-            rows.append((attributes["NEWID"], _mod_apte(attributes), topics, _text(_element(story, "TEXT"))))
+            lewis = attributes.get("LEWISSPLIT", "")
+            mod_apte = lewis.lower() if attributes.get("TOPICS") == "YES" and lewis in ("TRAIN", "TEST") else "unused"
+            rows.append((attributes["NEWID"], mod_apte, topics, _text(_element(story, "TEXT"))))
     columns = {name: column_of([row[at] for row in rows]) for at, name in enumerate(_ROLES)}
     return Table(content.source(_("Reuters SGML")), columns, _ROLES)
-
-
-def _mod_apte(attributes: dict[str, str]) -> str:
-    lewis = attributes.get("LEWISSPLIT", "")
-    return lewis.lower() if attributes.get("TOPICS") == "YES" and lewis in ("TRAIN", "TEST") else "unused"
 
 
 def _element(markup: str, tag: str) -> str:
@@ -51,7 +48,8 @@ def _text(markup: str) -> str:
     return html.unescape("\n".join(parts) or markup).strip()
 
 
-def read_cats_folder(folder: Folder, reading: Reading) -> Table:
+def read_cats(content: File | Folder, reading: Reading) -> Table:
+    folder = content if isinstance(content, Folder) else Folder(content.path.parent, reading.encoding)
     cats = cats_in(folder) or _CATS
     prefix, present = cats[: -len(_CATS)], set(folder.names)
     entries = [(number, line.split()) for number, line in enumerate(folder.file(cats).text().split("\n"), 1)]
@@ -73,10 +71,6 @@ def read_cats_folder(folder: Folder, reading: Reading) -> Table:
 def recognises_cats(file: File) -> bool:
     listed = file.first_lines(1) if file.name.lower() == _CATS and file.path.is_file() else []
     return any(re.match(r"(training|test)/\d+\s", line) and (file.path.parent / "test").is_dir() for line in listed)
-
-
-def read_cats(file: File, reading: Reading) -> Table:
-    return read_cats_folder(Folder(file.path.parent, reading.encoding), reading)
 
 
 def cats_in(folder: Folder) -> str | None:

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenpoint.base import limits
-from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, join_names
+from evenpoint.base.errors import Question, Refusal
+from evenpoint.base.i18n import _, join_names, join_sentences
 from evenpoint.data.corpus import Source
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
@@ -25,17 +25,17 @@ from evenpoint.readers.columns.gold import has_labels, label_columns
 from evenpoint.readers.columns.names import SPLIT, column_names, is_unnamed, unnamed
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.dialect import WHOLE_LINES
-from evenpoint.readers.formats.file_names import TABLES, classes_by_name, data_files, stem_of, suffix_of
+from evenpoint.readers.formats.file_names import TABLES, classes_by_name, data_files, filter_names, stem_of, suffix_of
 from evenpoint.readers.io.storage import File, Folder
 from evenpoint.readers.table import Table
 
 Part = tuple[str, Table]  # a file's path in the folder, or a sheet's name, and what it holds
 
 _MOST_FILES = 500
-_MANY_LINES, _VERY_MANY_LINES = 5, 200
-_UNREAD = (".xml", ".zip", ".rar", ".7z", ".tgz", ".tar", ".tar.gz")
-_NUMBER = re.compile(r"\d+")
-_SHARD = re.compile(r"(?i)\d+-of-\d+(-[0-9a-f]+)?|(part|shard|chunk|fold)[-_]?\d+")
+_SOME_LINES, _MANY_LINES, _VERY_MANY_LINES = 5, 20, 200
+_LARGE = 20_000  # bytes of JSON or XML, which may be on one line
+_UNREAD = (".zip", ".rar", ".7z", ".tgz", ".tar", ".tar.gz")
+SHARD = re.compile(r"(?i)\d+-of-\d+(-[0-9a-f]+)?|(part|shard|chunk|fold)[-_]?\d+")
 _TEXTS = re.compile(r"(?i)(?<![a-z])(texts?|words|sentences?|docs?|data|x|src|in)(?![a-z])|文本")
 _TRAIN_AND_DEV = re.compile(r"(?i)train[-_+]?(val|dev)[a-z]*(?![-_+]?[a-z])")
 _RESULTS = re.compile(r"(?i)pred|result|submi|output|预测|结果")
@@ -43,27 +43,31 @@ _RESULTS = re.compile(r"(?i)pred|result|submi|output|预测|结果")
 
 def table_files(folder: Folder) -> list[str]:
     """The files that hold many documents each. None, if the folder has a file for each document."""
-    names = [name for name in data_files(folder) if not name.lower().endswith(_UNREAD)]
-    if len(names) > _MOST_FILES:
-        may_be_table = cache(lambda form: suffix_of(form) in TABLES or _split_in(stem_of(form)))
-        names = [name for name in names if may_be_table(_NUMBER.sub("0", name))]  # most differ only in a number
+    if len(names := data_files(folder)) > _MOST_FILES:
+        names = filter_names(lambda name: suffix_of(name) in TABLES or _split_in(stem_of(name)), names)
         return names if len(set(map(_split_in, names))) > 1 and len(names) < 10 else []
-    outer = _outermost(names)
-    tables = [name for name in names if _holds_rows(folder, name, name in outer)]
-    splits = {_split_in(name) for name in tables} - {None}
-    return tables if len(tables) * 2 >= len(names) + (len(tables) < 2) or len(splits) > 1 else names[: len(names) == 1]
+    names = [name for name in names if not name.lower().endswith(_UNREAD)]
+    outer, beside = _outermost(names), Counter(map(posixpath.dirname, names))
+    tables = [name for name in names if _holds_rows(folder, name, name in outer, beside[posixpath.dirname(name)])]
+    if len(tables) * 2 < len(names) + (len(tables) < 2) and len({_split_in(name) for name in tables} - {None}) < 2:
+        return names[: len(names) == 1]
+    # Among long lists, a short file of the same kind is a list too. At the top it may be a note.
+    kinds = set(map(suffix_of, tables)) - {""}
+    return [name for name in names if name in tables or (name not in outer and suffix_of(name) in kinds)]
 
 
-def _holds_rows(folder: Folder, name: str, at_top: bool) -> bool:
-    """Long documents have many lines too, so a numbered file or one in a class folder needs very many."""
-    named = _split_in(stem_of(name)) is not None
+def _holds_rows(folder: Folder, name: str, at_top: bool, files_beside: int) -> bool:
+    """Long documents have many lines too, so a numbered file or one of many in a class folder needs very many."""
+    named, numbered = _split_in(stem_of(name)) is not None, any(map(str.isdigit, stem_of(name)))
     if suffix_of(name) in TABLES or (at_top and (named or suffix_of(name) == ".json")):
         return True
     file = folder.file(name)
     if b"\0\0" in file.start:  # a saved model or the like
         return False
+    few = files_beside <= 20 if at_top else files_beside <= 3 and not numbered
+    least = _SOME_LINES if named or (at_top and not numbered) else _MANY_LINES if few else _VERY_MANY_LINES
     lines = file.start.count(b"\n") * max(file.size / max(len(file.start), 1), 1)
-    return lines >= (_MANY_LINES if named or (at_top and not re.search(r"\d", stem_of(name))) else _VERY_MANY_LINES)
+    return lines >= least or (suffix_of(name) in (".json", ".xml") and file.size > _LARGE)
 
 
 def _split_in(name: str) -> str | None:
@@ -78,20 +82,25 @@ def _place(name: str) -> str:
     return posixpath.dirname(folder) if split_of(posixpath.basename(folder)) else folder
 
 
-def _family(name: str) -> str:
-    """What the files of one corpus have in common: `usual.txt` for `usual_train.txt` and `usual_test.txt`."""
-    # An `eval` file stands in for the development split only where there is no other.
-    rest = _SHARD.sub("", without_split(stem_of(name))) + "eval" * (stem_of(name).lower().startswith("eval"))
-    return re.sub(r"(?i)label(?:s|l?ed)?|gold|[\W_]+", "", rest) + suffix_of(name)
+def _families(names: list[str]) -> dict[str, list[str]]:
+    """By what the files of one corpus have in common: `usual.txt` for `usual_train.txt` and `usual_test.txt`."""
+    families: dict[str, list[str]] = {}
+    for name in names:
+        # An `eval` file stands in for the development split only where there is no other.
+        rest = SHARD.sub("", without_split(stem_of(name))) + "eval" * (stem_of(name).lower().startswith("eval"))
+        rest += "" if _place(name) == _place(names[0]) else _place(name)
+        families.setdefault(re.sub(r"(?i)label(?:s|l?ed)?|gold|[\W_]+", "", rest) + suffix_of(name), []).append(name)
+    return families
 
 
 def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading], Table], reading: Reading) -> Table:
     """One corpus from those of a folder's tables that belong together. Its `parts` say which they are."""
-    names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
-    outer = _outermost(names)
-    names = outer if len(outer) > 1 else names  # one table may be a note about those below it
-    by_split = [name for name in names if _split_in(name)]
-    names = sorted(by_split, key=lambda name: SPLITS.index(_split_in(name) or "")) or names
+    if not reading.only:
+        names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
+        names = outer if len(outer := _outermost(names)) > 1 else names  # one table may be a note about those below it
+        names = list(filter(_split_in, names)) or names
+    names = sorted(names, key=lambda name: SPLITS.index(_split_in(name) or "train"))
+    by_split = any(map(_split_in, names))
     if len(names) == 1 and not by_split:
         table = read(folder.file(names[0]), reading)
         return replace(table, parts=table.parts or ((0, table.source),))
@@ -101,27 +110,39 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
         return RoleTable(read(folder.file(name), replace(reading, separator=separator)), reading)
 
     usual = Counter(map(suffix_of, names)).most_common(1)[0][0]
-    classes = classes_by_name([name for name in names if suffix_of(name) == usual])
+    any_kind = reading.only or not _outermost(names)
+    classes = classes_by_name([name for name in names if any_kind or suffix_of(name) == usual])
     findings: tuple[Finding, ...] = ()
     tested = {label for name, label in classes.items() if label and _split_in(name) in ("dev", "test")}
     trained = {label for name, label in classes.items() if _split_in(name) == "train"}
     # `out_of_domain_dev` beside `in_domain_train` is no class.
     if classes and (not trained or tested <= trained) and _are_texts_alone(list(map(opened, classes))):
         texts = {name: opened(name, WHOLE_LINES) if has_labels(opened(name)) else opened(name) for name in classes}
-        parts = [(name, _labelled(file, classes[name])) for name, file in texts.items()]
+        parts = [(name, _labelled(file, "label", classes[name])) for name, file in texts.items()]
         text = _("The classes are the names of the files, and each line or row is a document: {files}.")
         findings = (Finding("file-per-class", text.format(files=join_names(list(classes))), "info"),)
     else:
-        if not (outer := _outermost(names)):
-            cause = _("{folder} has tables in several folders: {folders}. Open one of these.")
-            raise Refusal(cause.format(folder=folder.path, folders=join_names(sorted(set(map(_place, names))))))
-        files = _with_texts_joined(outer, opened)
+        files = _with_texts_joined(names if reading.only else _outermost(names), opened)
         labelled = {name: file for name, file in files.items() if file is not None and has_labels(file)}
-        by_class = len(labelled) == len(files) and not by_split and _have_other_classes(list(labelled.values()))
-        chosen = list(files) if by_class else _one_corpus(folder, list(files), set(labelled))
+        by_class = len(labelled) == len(files) and not by_split and _have_other_classes([*labelled.values()])
+        chosen = list(files) if reading.only or by_class else _one_corpus(list(files), set(labelled))
+        if not chosen:
+            raise _ask_for_files(folder, list(files) or names)
         parts = [(name, (files[name] or opened(name)).table) for name in chosen]
+        if reading.only and len({classes.get(name) for name in chosen}) > 1:  # which may be the classes after all
+            parts = [(name, _labelled(RoleTable(table, reading), "file", classes[name])) for name, table in parts]
     table = stacked(Source(folder.path, parts[0][1].source.format, parts[0][1].source.encoding), parts, reading)
     return replace(table, findings=table.findings + findings)
+
+
+def _ask_for_files(folder: Folder, names: list[str]) -> Refusal:
+    """Offers the files whose names go together, the most complete set first."""
+    families = sorted(_families(names).values(), key=len, reverse=True)
+    choices = tuple(",".join(name.replace(",", "?") for name in family) for family in families)
+    cause = _("{folder} holds tables that are not the splits of one corpus: {files}.")
+    remedy = _('Open one of its files, or list those that belong together: --only "{files}". A * stands for any name.')
+    cause = cause.format(folder=folder.path, files=join_names(names, 8))
+    return Refusal(cause, remedy.format(files=",".join(families[0][:4])), Question("only", folder.path, choices))
 
 
 def _are_texts_alone(files: list[RoleTable]) -> bool:
@@ -129,6 +150,7 @@ def _are_texts_alone(files: list[RoleTable]) -> bool:
 
     def holds_lines(file: RoleTable) -> bool:
         lines = cells.sample(file.table.columns[unnamed(0)]) if list(file.table.columns) == [unnamed(0)] else []
+        lines = [] if all(map(cells.is_number, lines)) else lines
         return len(set(lines)) * 2 > len(lines) > 2 or len("".join(lines).encode()) > 30 * len(lines)
 
     doubtful = [file for file in files if has_labels(file) and ("label" in file.path.name or not holds_lines(file))]
@@ -140,7 +162,7 @@ def _have_other_classes(files: list[RoleTable]) -> bool:
     if len({tuple(file.table.columns) for file in files}) > 1 or not all(file.text_column for file in files):
         return False
     labels = [label for file in files for label in file.labels_as_written if label.strip()]
-    return len(set(labels)) == len(labels) >= len(files)
+    return len(set(labels)) == len(labels) >= len(files) > 0
 
 
 def _outermost(names: list[str]) -> list[str]:
@@ -149,14 +171,12 @@ def _outermost(names: list[str]) -> list[str]:
     return [name for name in names if _place(name) == top]
 
 
-def _one_corpus(folder: Folder, names: list[str], labelled: set[str]) -> list[str]:
+def _one_corpus(names: list[str], labelled: set[str]) -> list[str]:
     """Of `train`, `train_small` and `test`, the two with one name. Other files only stand in for a missing split."""
     splits = list(map(_split_in, names))
     if len(set(splits)) == len(names):
         return names
-    families: dict[str, list[str]] = {}
-    for name in names:
-        families.setdefault(_family(name), []).append(name)
+    families = _families(names)
     merits = {
         key: (not labelled.isdisjoint(files), len(set(map(_split_in, files))), key[:1] in ("", "."))
         for key, files in families.items()
@@ -165,11 +185,10 @@ def _one_corpus(folder: Folder, names: list[str], labelled: set[str]) -> list[st
     stems = [sorted(map(stem_of, files)) for files in best]
     if len(best) > 1 and all(some == stems[0] for some in stems) and (len(stems[0]) > 1 or not any(splits)):
         return best[0]  # the whole corpus in several formats
-    whole = [_split_in(name) for name in best[0] if not _SHARD.search(name)]
+    whole = [_split_in(name) for name in best[0] if not SHARD.search(name)]
     copies = len({(posixpath.dirname(name), stem_of(name)) for name in names}) < len(names) and any(splits)
     if len(best) > 1 or len(set(whole)) < len(whole) or copies:
-        cause = _("{folder} holds tables that are not the splits of one corpus: {files}. Open one of its files.")
-        raise Refusal(cause.format(folder=folder.path, files=join_names(names, 8)))
+        return []
     chosen = []
     for split in dict.fromkeys(splits):
         files = [name for name in names if _split_in(name) == split]
@@ -199,9 +218,13 @@ def _side_by_side(texts: RoleTable, labels: RoleTable) -> Table:
     if len(texts) != len(labels):
         texts, labels = texts.without_last_blank_lines(), labels.without_last_blank_lines()
     order = pc.index_in(labels.ids, texts.ids.combine_chunks()) if texts.ids and labels.ids else None
-    if len(texts) != len(labels) or (order and order.null_count):
-        cause = _("{texts} ({count:,} rows) and {labels} ({other:,} rows) do not list the same documents.")
-        raise Refusal(cause.format(texts=texts.path, count=len(texts), labels=labels.path, other=len(labels)))
+    differ = _("{texts} ({count:,} rows) and {labels} ({other:,} rows) do not list the same documents.")
+    differ = differ.format(texts=texts.path, count=len(texts), labels=labels.path, other=len(labels))
+    if order.null_count * 2 > len(order) if order else len(texts) != len(labels):
+        raise Refusal(differ, _("List the files to read with --only."), Question("only", labels.path))
+    if order and (order.null_count or len(texts) > len(labels)):
+        found = Finding("left-out", join_sentences([differ, _("Those that have labels were read.")]))
+        labels = replace(labels, table=replace(labels.table, findings=(*labels.table.findings, found)))
     left, right = _with_role_names(texts), _with_role_names(labels)
     left = {name: column.take(order) for name, column in left.items()} if order else left
     right.pop(labels.roles.id if texts.ids and labels.roles.id in left else "", None)
@@ -209,10 +232,10 @@ def _side_by_side(texts: RoleTable, labels: RoleTable) -> Table:
     return replace(labels.table, columns=columns, companions=(texts.path,))
 
 
-def _labelled(file: RoleTable, label: str) -> Table:
+def _labelled(file: RoleTable, name: str, label: str) -> Table:
     table = file.table
     columns = _with_role_names(file) if len(table.columns) > 1 else {"text": next(iter(table.columns.values()))}
-    table = replace(table, columns=columns | {"label": pa.repeat(label, len(table))})
+    table = replace(table, columns=columns | {name: pa.repeat(label, len(table))})
     return cells.filtered(table, ~cells.is_blank(columns["text"])) if len(columns) == 1 else table
 
 
@@ -235,20 +258,19 @@ def stacked(source: Source, parts: Sequence[Part], reading: Reading) -> Table:
     first = RoleTable(tables[0], reading)
     names = _role_columns(first)
     pieces = []
-    for table in tables:
+    for (name, table), split in zip(parts, splits, strict=True):
         # A table of the first one's shape is read like it: a few rows say less about a column than many do.
-        file = first if table.columns.keys() == first.table.columns.keys() else RoleTable(table, reading)
-        renamed = {name: names.setdefault(role, name) for role, name in _role_columns(file).items()}
-        dropped = file.roles.split if any(splits) else None
-        others = {name: column for name, column in table.columns.items() if name not in renamed and name != dropped}
-        others = {name: column for name, column in others.items() if name not in names.values()}
-        pieces.append(others | {new: table.columns[old] for old, new in renamed.items()})
+        file = RoleTable(table, reading)
+        if table.columns.keys() == first.table.columns.keys():
+            file = file if len(table) >= 20 and names.get("label", "") in (file.text_column, file.roles.id) else first
+        renamed = {column: names.setdefault(role, column) for role, column in _role_columns(file).items()}
+        dropped = {*names.values(), file.roles.split if any(splits) else None} - renamed.keys()
+        piece = {renamed.get(key, key): column for key, column in table.columns.items() if key not in dropped}
+        pieces.append(piece | ({SPLIT: pa.repeat(split or stem_of(name), len(table))} if any(splits) else {}))
     lengths = [len(table) for table in tables]
     limits.DOCUMENTS.check(sum(lengths), source.path)
-    order = dict.fromkeys([*(name for name in tables[0].columns if name in pieces[0]), *(n for p in pieces for n in p)])
-    columns = {name: _end_to_end([piece.get(name) for piece in pieces], lengths) for name in order}
-    if any(splits):
-        columns[SPLIT] = pa.array(splits).take(np.repeat(np.arange(len(parts)), lengths))
+    order = sorted(dict.fromkeys(key for piece in pieces for key in piece), key=SPLIT.__eq__)
+    columns = {key: _end_to_end([piece.get(key) for piece in pieces], lengths) for key in order}
     lines = [np.arange(1, len(table) + 1) if table.lines is None else table.lines for table in tables]
     return replace(
         tables[0],

@@ -3,7 +3,6 @@
 import hashlib
 from pathlib import Path
 
-from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
 from evenpoint.readers.io.storage import Folder, refusing_unreadable
 
@@ -15,13 +14,8 @@ def sha256(source: Path) -> str:
     with refusing_unreadable(source):
         if not source.is_dir():
             return _of_file(source)
-        digest = hashlib.sha256()
-        names = Folder(source).names
-        for done, name in enumerate(names):
-            digest.update(f"{_of_file(source / name)}  {name}\n".encode(errors="surrogatepass"))
-            if done % 500 == 0:
-                step(_("Checking {file}").format(file=source.name), done / len(names))
-        return digest.hexdigest()
+        lines = "".join(f"{_of_file(source / name)}  {name}\n" for name in Folder(source).names)
+        return hashlib.sha256(lines.encode(errors="surrogatepass")).hexdigest()
 
 
 def _of_file(path: Path) -> str:

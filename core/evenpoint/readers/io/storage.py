@@ -31,6 +31,7 @@ from evenpoint.readers.io.encoding import EXAMINED, Encoding, TextSource, decode
 BLOCK = 2 << 20
 _HEAD = 1 << 16
 _JSON_START = re.compile(r'\s*[\[{]\s*[\[{"\d]')
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
 
@@ -141,7 +142,7 @@ class File:
         """Where the start suggests too many bytes or records, they are counted first, which takes no memory."""
         if len(self.start) == EXAMINED:
             packed = self.name != self.path.name
-            times = 2 * self.size / len(zlib.compress(self.start) if packed else self.start)
+            times = 2 * self.size / len(zlib.compress(self.start)) if packed else 1.2 * self.size / len(self.start)
             if packed and times * len(self.start) > limits.BYTES.most:
                 deque(self.blocks(), 0)
             if times * next(running_counts([self.start], json)) > limits.DOCUMENTS.most:
@@ -187,9 +188,10 @@ class Folder:
             if self._archive:
                 return self._archive.read(self._members[name])
             # A Path or a file object costs more than reading a short document.
-            descriptor = os.open(f"{self.path}/{name}", os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            descriptor = os.open(f"{self.path}/{name}", _READ_BYTES)
             try:
-                return b"".join(iter(partial(os.read, descriptor, _HEAD), b""))
+                data = os.read(descriptor, _HEAD)  # a file that gives less than was asked for is at its end
+                return data if len(data) < _HEAD else data + b"".join(iter(partial(os.read, descriptor, BLOCK), b""))
             finally:
                 os.close(descriptor)
         except Exception:

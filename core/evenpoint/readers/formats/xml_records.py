@@ -1,0 +1,66 @@
+"""XML with an element for each document, also as shared tasks write it: without a root, or with a bare & or <."""
+
+import html
+import re
+from collections import Counter
+from contextlib import suppress
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
+from evenpoint.data.inputs import Reading
+from evenpoint.readers.formats.parsing import enumerate_records
+from evenpoint.readers.formats.records import record_table
+from evenpoint.readers.io.storage import File
+from evenpoint.readers.table import Table
+
+_FIRST_LINE = re.compile(r"\s*(?:<\?xml|<([\w-]+)[^<>]*>(?=[ \t]*\n(?s:.*)</\1>|.*</\1>[ \t]*\n))")
+_PARAGRAPHS = ("p", "para", "paragraph", "line")
+
+
+def recognises(file: File) -> bool:
+    return file.suffix == ".xml" or bool(_FIRST_LINE.match(file.head))
+
+
+def read(file: File, reading: Reading) -> Table:
+    """A document is the innermost element that repeats and holds the longest texts."""
+    root = _parse(file)
+    parents = {child: parent for parent in root.iter() for child in parent}
+    counts, sizes = Counter(element.tag for element in root.iter()), Counter[str]()
+    for element in root.iter():
+        sizes[element.tag] += max(map(len, [(element.text or "").strip(), *element.attrib.values()]))
+    first = next(root.iter(sizes.most_common(1)[0][0]))
+    while first in parents and (counts[first.tag] <= counts[parents[first].tag] or first.tag.lower() in _PARAGRAPHS):
+        first = parents[first]
+    records = []
+    for _number, element in enumerate_records(list(root.iter(first.tag)), file.path):
+        records.append(_fields(element))
+        while (element := parents.get(element, root)) is not root:
+            records[-1] |= {f"{element.tag}.{name}": value for name, value in element.attrib.items()}
+    return record_table(file.source("XML"), records)
+
+
+def _parse(file: File) -> Element:
+    """Without its DOCTYPE, a file can define no entities that would swell it."""
+    text = re.sub(r"""<\?xml.*?\?>|<!DOCTYPE[^>]*>| xmlns=["'].*?["']|[\x00-\x08\x0b-\x1f]""", "", file.text())
+    with suppress(ElementTree.ParseError):
+        return ElementTree.fromstring(f"<_>{text}</_>")
+    tags = "|".join(set(re.findall(r"</([\w-]+)>", text)) & set(re.findall(r"<([\w-]+)[\s>]", text)))
+    stray = rf"&(?!(?:amp|lt|gt|quot|apos|#\d+);)|<(?!/?(?:{tags})[\s>]|[\w-]+(?: [^<>]*)?/>)"
+    try:
+        return ElementTree.fromstring(f"<_>{re.sub(stray, lambda mark: html.escape(mark[0]), text)}</_>")
+    except ElementTree.ParseError as error:
+        cause = _("{file}, line {line}: this is not valid XML, or it is cut short.")
+        raise Refusal(cause.format(file=file.path, line=error.position[0])) from error
+
+
+def _fields(document: Element) -> dict[str, str | list[str]]:
+    """Its attributes and text, and those of the elements in it."""
+    found = [*document.attrib.items()]
+    for element in document.iter():
+        if (element.text or "").strip():
+            found.append(("text" if element is document else element.tag, "".join(element.itertext()).strip()))
+        found += [(f"{element.tag}.{name}", value) for name, value in element.attrib.items() if element is not document]
+    fields = {name: [value for other, value in found if other == name] for name, _value in found}
+    return {name: values if len(values) > 1 else values[0] for name, values in fields.items()}
