@@ -24,7 +24,9 @@ def brute_force(texts):
 
 @pytest.mark.parametrize("alphabet", ["abcdefghijklmnopqrstuvwxyz  ,", "abAB", "的一是在不了有和人这中大，ＡａA1１"])
 @pytest.mark.parametrize("longest", [12, 80, 600])
-def test_the_search_equals_brute_force(alphabet, longest):
+@pytest.mark.parametrize("crowded", [2, 16])
+def test_the_search_equals_brute_force(alphabet, longest, crowded, monkeypatch):
+    monkeypatch.setattr(near_duplicates, "CROWDED", crowded)
     random = np.random.default_rng(longest)
     texts = ["x" + "".join(random.choice(list(alphabet), random.integers(longest))) for _text in range(30)]
     for _copy in range(120):
@@ -47,6 +49,15 @@ def test_the_search_equals_brute_force(alphabet, longest):
 def test_texts_without_letters_are_alike_only_if_equal_and_blank_ones_never():
     assert search(["", "", "?!", "?!", "…", "Hi", "hi!", " "]).group.tolist() == [0, 1, 2, 2, 4, 5, 5, 7]
     assert search([]).group.tolist() == []
+
+
+def test_texts_from_one_template_equal_brute_force():
+    random = np.random.default_rng(0)
+    pattern = "Dear customer, order {} of {} items left our warehouse on day {}, thanks"
+    texts = [pattern.format(*numbers) for numbers in random.integers(0, (999, 9, 30), (500, 3))]
+    found, components = search(texts), connected_components(brute_force(texts) >= 0.8)[1]
+    assert np.array_equal(found.group[:, None] == found.group, components[:, None] == components)
+    assert 1 < len(set(components)) < len(set(texts))
 
 
 def test_a_search_that_would_take_quadratic_time_is_given_up(monkeypatch):

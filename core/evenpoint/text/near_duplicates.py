@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, run_starts
+from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, ranges, run_starts
 from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
 from evenpoint.data.texts import NO_TEXT, Texts, kept_with_texts
@@ -19,9 +18,13 @@ from evenpoint.text.shingles import ShingleSets
 
 LEAST_JACCARD = 0.8
 SPARE_BINS = 1.4  # for each that is needed, so that the commonest can be passed over
+CROWDED = 16  # texts that share a bin
 NONE = -1
 # Steps allowed for each shingle, and besides. Many texts from one template would take quadratic time.
 EFFORT, LEAST_EFFORT = 10, 10_000_000
+# A bin's hash is packed with a count or a place. Where two collide, some texts are compared for nothing.
+_BITS, _PLACE_BITS = 38, 25
+_HASH = (1 << _BITS) - 1
 
 
 class NearDuplicates:
@@ -89,7 +92,7 @@ class NearDuplicates:
             lengths = np.diff(starts, append=len(rows))
             kept = np.repeat(unsettled(starts, rows) & (lengths > distance), lengths)
             buckets, rows = buckets[kept], rows[kept]
-            together = buckets[distance:] == buckets[:-distance]
+            together = (buckets[distance:] == buckets[:-distance]) & (rows[distance:] != rows[:-distance])
             first, second = rows[distance:][together], rows[:-distance][together]
             possible = sets.may_differ_in(first, second, (sets.sizes[first] + sets.sizes[second]) // 9)
             first, second = first[possible], second[possible]
@@ -122,25 +125,49 @@ def _shared_bins(sets: ShingleSets, rows: Ints) -> tuple[Ints, Ints]:
     """Buckets of texts with an identical bin, as a bucket and a row for each member. Every near pair shares one."""
     buckets, members = [rows[:0]], [rows[:0]]
     rows = np.random.default_rng(0).permutation(rows)  # so that a bucket's splits are mixed
-    sizes, low, numbered = sets.sizes[rows], 1, 0
+    sizes, low = sets.sizes[rows], 1
     while low <= sizes.max(initial=0):
         # The pairs whose larger set has from `low` to `high` shingles.
         high = low * 3 // 2
-        band = rows[(sizes >= LEAST_JACCARD * low - 1e-9) & (sizes <= high)]
-        needed, low = 2 * high // 9 + 1, high + 1
+        band, low = rows[(sizes >= LEAST_JACCARD * low - 1e-9) & (sizes <= high)], high + 1
         if len(band) < 2:
             continue
-        hashes = scramble(sets.hash_bins(band, int(SPARE_BINS * needed) + 1))
-        # Unlike pandas, Arrow lets the window run meanwhile.
-        numbers = pa.array(hashes.ravel()).dictionary_encode().indices.to_numpy().astype(int).reshape(hashes.shape)
-        # As in any prefix filter, the rarest bins are enough, if all texts put them in one order.
-        rarest = np.sort(pair_keys(np.bincount(numbers.ravel())[numbers], numbers))[:, :needed].ravel() & 0xFFFFFFFF
-        shared = np.flatnonzero(np.bincount(rarest)[rarest] > 1)
-        shared = shared[np.argsort(rarest[shared], kind="stable")]
-        buckets.append(numbered + rarest[shared])
-        members.append(band[shared // needed])
-        numbered += numbers.size
+        needed = (sets.sizes[band] + np.minimum(sets.sizes[band] * 5 // 4, high)) // 9 + 1
+        for places, signatures in _signatures(_rarest_bins(sets, band, needed.max()), needed):
+            ordered = np.sort((signatures & _HASH) << _PLACE_BITS | places)
+            starts = np.append(run_starts(ordered >> _PLACE_BITS), True)
+            ordered = ordered[~(starts[:-1] & starts[1:])]
+            buckets.append(ordered >> _PLACE_BITS)
+            members.append(band[ordered & (1 << _PLACE_BITS) - 1])
     return np.concatenate(buckets), np.concatenate(members)
+
+
+def _rarest_bins(sets: ShingleSets, rows: Ints, needed: int) -> Ints:
+    """One more than `needed` for each text. Each is a hash, packed under about how many texts have that bin.
+
+    As in any prefix filter, the rarest are enough if all texts put them in one order, so rough counts will do.
+    """
+    hashes = scramble(sets.hash_bins(rows, int(SPARE_BINS * needed) + 1))
+    hashes = (hashes >> np.uint64(64 - _BITS)).view(np.int64)
+    slots = hashes % hashes.size
+    hashes |= np.bincount(slots.ravel())[slots] << _BITS
+    return np.sort(hashes)[:, : needed + 1]
+
+
+def _signatures(rarest: Ints, needed: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Places among the texts, each with the hash of one bin; and then with that of two.
+
+    Near texts share one of their first `needed` bins, and a second if one more is allowed. So a crowded bin is paired
+    with each that comes after it, as far as that at most doubles the memory. Few do, since the commonest come last.
+    """
+    later, most = np.maximum(needed[:, None] - np.arange(rarest.shape[1]), 0).astype(np.int32), CROWDED
+    while later.sum(where=rarest >= most << _BITS) > needed.sum():
+        most *= 2
+    alone, paired = (later > 0) & (rarest < most << _BITS), (later > 0) & (rarest >= most << _BITS)
+    yield np.nonzero(alone)[0], rarest[alone]
+    places, at = np.nonzero(paired)
+    places, first = np.repeat(places, later[paired]), np.repeat(rarest[paired], later[paired])
+    yield places, 3 * first + rarest[places, ranges(at + 1, later[paired])]
 
 
 def _unite(root: Ints, first: Ints, second: Ints) -> None:

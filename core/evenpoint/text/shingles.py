@@ -62,7 +62,8 @@ class ShingleSets:
         """False where two sets surely differ in more shingles than this: a quick test, after Sandes et al. (2020)."""
         possible = np.abs(self.sizes[first] - self.sizes[second]) <= most
         for place, bits in self._parities:
-            tested = np.flatnonzero(possible & (place[first] >= 0) & (place[second] >= 0))
+            tested = np.flatnonzero(possible)
+            tested = tested[(place[first[tested]] >= 0) & (place[second[tested]] >= 0)]
             for part in np.array_split(tested, len(tested) * bits.shape[1] // _CHUNK + 1):
                 differing = np.bitwise_count(bits.take(place[first[part]], 0) ^ bits.take(place[second[part]], 0))
                 possible[part] = differing.sum(axis=1, dtype=np.int32) <= most[part]
