@@ -114,7 +114,7 @@ def _near_majority(result: Result) -> Finding | None:
     text = _(
         "{model} has an accuracy of {accuracy:.3f}, but always answering “{name}” would score {baseline:.3f}. "
         "Accuracy shows no skill here."
-    ).format(model=result.name, accuracy=accuracy, name=result.classes[largest], baseline=baseline)
+    ).format(model=result.title, accuracy=accuracy, name=result.classes[largest], baseline=baseline)
     return Finding("accuracy-near-majority", text, "serious", selections.errors(result), result.name)
 
 
@@ -133,7 +133,7 @@ def _micro_against_macro(result: Result) -> Finding | None:
     names, among = join_names([result.classes[code] for code in worst]), np.isin(np.arange(len(weak)), worst)
     title = _("Errors in {names}").format(names=names)
     documents = selections.errors(result, lambda: in_any_class(result.evaluation.gold, among), title)
-    text = text.format(model=result.name, micro=micro, macro=macro, names=names)
+    text = text.format(model=result.title, micro=micro, macro=macro, names=names)
     return Finding(code, text, "warning", documents, result.name)
 
 
@@ -142,7 +142,7 @@ def _never_predicted(result: Result) -> Finding | None:
         return None
     text = ngettext(
         "{model} never predicts the class {names}.", "{model} never predicts {count:,} classes: {names}.", never.sum()
-    ).format(model=result.name, count=never.sum(), names=_names(result, never))
+    ).format(model=result.title, count=never.sum(), names=_names(result, never))
     title = _("In classes that are never predicted")
     documents = selections.of_result(result, title, lambda: in_any_class(result.evaluation.gold, never))
     return Finding("never-predicted", text, "warning", documents, result.name)
@@ -159,7 +159,7 @@ def _unknown_label(result: Result) -> Finding | None:
         "{count:,} prediction of {model} is no class of the corpus, and counts as wrong: {names}.",
         "{count:,} predictions of {model} are no class of the corpus, and count as wrong: {names}.",
         count,
-    ).format(model=result.name, count=count, names=_names(result, unknown))
+    ).format(model=result.title, count=count, names=_names(result, unknown))
     title = _("Predicted as no class of the corpus")
     documents = selections.of_result(result, title, lambda: in_any_class(predicted, unknown))
     return Finding("unknown-label", text, "warning", documents, result.name)
@@ -171,7 +171,7 @@ def _inverted_scores(result: Result) -> Finding | None:
     text = _(
         "{model} has an AUC of {auc:.3f}, worse than guessing. Its scores may run the wrong way, "
         "or belong to another class."
-    ).format(model=result.name, auc=auc)
+    ).format(model=result.title, auc=auc)
     return Finding("inverted-scores", text, "serious", model=result.name)
 
 
@@ -185,7 +185,7 @@ def _partial_scores(result: Result) -> Finding | None:
     text = _("{model} gives {given:,} of {possible:,} scores. In its curves, the absent ones tie in last place.")
     if given == scores.documents and len(needed) > 2 and scores.top().per_document.all():
         text = _("{model} gives a score only for its top class. In its curves, the other classes tie in last place.")
-    text = text.format(model=result.name, given=given, possible=possible)
+    text = text.format(model=result.title, given=given, possible=possible)
     return Finding("partial-scores", text, "info", model=result.name)
 
 

@@ -30,7 +30,8 @@ def label_name(classes: tuple[str, ...], code: int) -> str:
 
 
 def label_names(classes: tuple[str, ...], codes: Ints) -> list[str]:
-    return [label_name(classes, code) for code in codes.tolist()]
+    names = np.array([*classes, label_name(classes, len(classes))], dtype=object)
+    return list(names[codes])
 
 
 def in_class(corpus: Corpus, code: int, split: str | None = None) -> Selection:
@@ -90,7 +91,7 @@ def errors(result: Result, among: Callable[[], Bools] | None = None, title: str 
         wrong = ~result.evaluation.gold.equals(_predicted(result))
         return wrong & among() if among else wrong
 
-    return of_result(result, title or _("Errors of {model}").format(model=result.name), which)
+    return of_result(result, title or _("Errors of {model}").format(model=result.title), which)
 
 
 def in_any_class(labels: Labels, classes: Bools) -> Bools:

@@ -33,10 +33,11 @@ def decisive(analysis: Analysis, quality: LabelQuality) -> Queue:
 
     def advise(place: int) -> Advice:
         position = int(positions[place])
-        names = leader.name, ranked[rival[position]].name
-        first, second = (predicted[name].names(position, evaluation.classes) for name in names)
-        reason = _("{leader} predicts “{first}”, but {rival} predicts “{second}”.")
-        reason = reason.format(leader=names[0], first=join_labels(first), rival=names[1], second=join_labels(second))
+        other = ranked[rival[position]]
+        first, second = (predicted[each.name].names(position, evaluation.classes) for each in (leader, other))
+        reason = _("{leader} predicts “{first}”, but {rival} predicts “{second}”.").format(
+            leader=leader.title, first=join_labels(first), rival=other.title, second=join_labels(second)
+        )
         if judgement[position] < 0:
             return Advice(None, reason)
         gold = evaluation.gold.names(position, evaluation.classes)
@@ -46,7 +47,7 @@ def decisive(analysis: Analysis, quality: LabelQuality) -> Queue:
 
     about = _("{leader} leads {rival} on {metric}, {ahead:.3f} to {behind:.3f}. Here the models answer differently.")
     title, ahead, behind = metric.title(analysis.settings.beta), leader.value(metric), ranked[1].value(metric)
-    about = about.format(leader=leader.name, rival=ranked[1].name, metric=title, ahead=ahead, behind=behind)
+    about = about.format(leader=leader.title, rival=ranked[1].title, metric=title, ahead=ahead, behind=behind)
     if not len(positions):
         about = _("The models give the same answers, so no label can change which one wins.")
     return Queue(KEY, evaluation.rows[positions], about, advise)
