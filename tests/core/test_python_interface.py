@@ -91,3 +91,28 @@ def test_suspects_is_a_frame():
     assert evenpoint.suspects(sure, corpus=y_true, top=1)[["id", "suggested"]].to_numpy().tolist() == [
         ["8", str(CODES[7])]
     ]
+
+
+def test_scores_may_be_a_vector_or_a_dictionary_for_each_document():
+    gold = pd.Series(["a", "b", "a"], index=[7, 8, 9])
+    vectors = [[1, 0], [0.2, 0.8], [0.4, 0.6]]
+    forms = {
+        0: vectors,
+        "shuffled": pd.Series(list(np.array(vectors)), index=gold.index)[::-1],
+        "named": [{"b": float(b), "a": float(a)} for a, b in vectors],
+    }
+    documents = evenpoint.evaluate(forms, corpus=gold).documents()
+    assert [documents[str(name)].tolist() for name in forms] == [["a", "b", "b"]] * 3
+
+
+def test_what_is_not_there_is_refused_by_name():
+    results = evenpoint.evaluate({"scores": [0.2, 0.9, 0.6], "labels": [0, 1, 1]}, corpus=[0, 1, 0], best="f_beta")
+    assert results.curve(1).equals(results.curve("1"))
+    for call, words in (
+        (evenpoint.evaluate, "Nothing to evaluate"),
+        (lambda: results.curve("spam"), "“spam” is not a class"),
+        (lambda: results.curve(1, "labels"), "gives no scores"),
+        (lambda: results.classes("bert"), "not one of scores and labels"),
+    ):
+        with pytest.raises(evenpoint.Refusal, match=words):
+            call()

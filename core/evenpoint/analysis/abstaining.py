@@ -12,7 +12,7 @@ from evenpoint.analysis.result import Result
 from evenpoint.analysis.tuning import optimism_finding
 from evenpoint.base.arrays import Bools, Floats, ratio
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, join_names
+from evenpoint.base.i18n import _
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.finding import Finding
 from evenpoint.data.labels import NO_LABEL, Labels
@@ -86,15 +86,13 @@ def abstain(
             name: float(np.nan_to_num(tuning[name].curve.threshold_for(accuracy), nan=np.inf, posinf=np.inf))
             for name in confidence
         }
-    if fallback is not None and fallback not in evaluation.classes:
-        message = _("“{name}” is not a class. The classes are {classes}.")
-        raise Refusal(message.format(name=fallback, classes=join_names(evaluation.classes, 8)))
+    code = NO_LABEL if fallback is None else evaluation.code_of(fallback)
 
     def fall_back(model: Model) -> Model:
         if fallback is None or model.name not in confidence or model.predicted is None:
             return model
         unsure = confidence[model.name].scores < thresholds[model.name]
-        instead = Labels.from_codes(np.where(unsure, evaluation.classes.index(fallback), NO_LABEL))
+        instead = Labels.from_codes(np.where(unsure, code, NO_LABEL))
         return replace(model, predicted=model.predicted.where(~unsure[model.predicted.rows]) | instead)
 
     findings = tuple(_findings(thresholds, None if below is not None else accuracy, tuned_on is untuned, fallback))

@@ -184,13 +184,10 @@ def _in_classes(evaluation: Evaluation, labels: Labels, relation: str, value: st
         named = contain(pa.array(classes, pa.string()), value)
     elif not wanted:
         return labels.per_document == 0
-    elif value in classes:
-        named = np.array([name == value for name in classes])
     else:
         named = np.array([(folded(name) + LEVEL_SEPARATOR).startswith(wanted + LEVEL_SEPARATOR) for name in classes])
-        if not named.any():
-            message = _("“{name}” is not a class. The classes are {classes}.")
-            raise Refusal(message.format(name=value, classes=join_names(classes, 8)))
+        if value in classes or not named.any():
+            named = np.arange(len(classes)) == evaluation.code_of(value)
     return in_any_class(labels, named)
 
 

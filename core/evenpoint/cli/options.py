@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import N_, _
+from evenpoint.base.i18n import N_
 from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.data.options import OUTPUT, PAPER, SWITCH, TEXT, Kind, Option
 from evenpoint.data.sample import sample_inputs
@@ -33,8 +32,6 @@ def open_named(files: Sequence[Path], request: Request, for_suspects: bool = Fal
     """The work that a command line names, and the files that no export may replace."""
     inputs = sample_inputs() if request.values.get("sample") else Inputs()
     corpus = InputFile(path) if (path := request.values.get("corpus")) else inputs.corpus
-    if not (corpus or files):
-        raise Refusal(_("Nothing to evaluate."), _("Name a prediction file, or use --corpus or --sample."))
     check_targets(request, files)
     inputs = Inputs(corpus, inputs.predictions + tuple(map(InputFile, files)))
     snapshot = request.open(inputs, for_suspects=for_suspects)

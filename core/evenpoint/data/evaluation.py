@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from evenpoint.base.arrays import Bools, Ints
-from evenpoint.base.i18n import N_, _
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import N_, _, join_names
 from evenpoint.data.answers import Answers
 from evenpoint.data.corpus import Corpus, Source
 from evenpoint.data.finding import Finding, Selection
@@ -102,6 +103,12 @@ class Evaluation:
     def split_names(self) -> tuple[str, ...]:
         """The splits that have evaluated documents."""
         return tuple(name for name in self.corpus.split_names if self.corpus.in_split(name)[self.rows].any())
+
+    def code_of(self, name: str) -> int:
+        if name not in self.classes:
+            message = _("“{name}” is not a class. The classes are {classes}.")
+            raise Refusal(message.format(name=name, classes=join_names(self.classes, 8)))
+        return self.classes.index(name)
 
     def where(self, keep: Bools) -> "Evaluation":
         """Only some of the evaluated documents."""

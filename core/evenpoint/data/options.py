@@ -77,7 +77,8 @@ def number(wanted: str, allowed: Callable[[float], bool], whole: bool = False) -
 
 
 def one_of(choices: Collection[str]) -> Kind:
-    return Kind("|".join(choices), lambda given: list(choices)[list(choices).index(str(given).lower())])
+    names = list(choices)
+    return Kind("|".join(names), lambda given: names[names.index(str(given).lower().replace("_", "-"))])
 
 
 def listing(metavar: str, each: Kind, length: int | None = None, wanted: str = "", words: int = 1) -> Kind:

@@ -69,7 +69,7 @@ class Agreement:
         texts = {"text": corpus.texts.whole().to_pandas()} if corpus.texts else {}
         own = pd.DataFrame({"id": corpus.ids, **texts, "label": labels})
         frame = pd.concat([own, pd.DataFrame(dict(corpus.columns))], axis=1)
-        return frame.assign(confidence=pd.to_numeric(frame["confidence"]))
+        return frame.assign(confidence=pd.to_numeric(frame["confidence"]).astype(float))
 
     def write_feedback(self, folder: File) -> list[Path]:
         """A workbook for each annotator."""

@@ -9,6 +9,8 @@ from typing import Any
 import pandas as pd
 
 from evenpoint.analysis.result import Result
+from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _, join_names
 from evenpoint.data.options import PAPER
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.project.snapshot import Snapshot
@@ -107,13 +109,17 @@ class Results:
         """The points of a class's P-R and ROC curves, or without a class, of the micro-averaged ones."""
         result = self._result(model)
         if (ranking := result.ranking) is None:
-            raise ValueError(f"{result.name} gives no scores, so it has no curve")
-        curve = ranking.micro(result.included)[0] if label is None else ranking.curves[result.classes.index(label)]
+            raise Refusal(_("{model} gives no scores, so it has no curve.").format(model=result.name))
+        code = None if label is None else result.evaluation.code_of(str(label))
+        curve = ranking.micro(result.included)[0] if code is None else ranking.curves[code]
         columns = {name: getattr(curve, name) for name in ("tp", "fp", "precision", "recall", "fpr")}
         return pd.DataFrame({"threshold": curve.thresholds, **columns})
 
     def _result(self, model: str | None) -> Result:
-        for result in self.analysis.results:
-            if model in (None, result.name):
-                return result
-        raise KeyError(model or "no predictions were given")
+        results = {result.name: result for result in self.analysis.results}
+        if not results:
+            raise Refusal(_("{option} is about models, and there are none.").format(option="model="))
+        if (name := next(iter(results)) if model is None else str(model)) not in results:
+            message = _("{option} names “{name}”, which is not one of {known}.")
+            raise Refusal(message.format(option="model=", name=name, known=join_names(list(results), 8)))
+        return results[name]

@@ -37,11 +37,12 @@ def as_inputs(
         corpus = _labels(corpus, GOLD, classes)
     gold = corpus if isinstance(corpus, pd.DataFrame) else None
     corpus_file, models = None if corpus is None else add(corpus, "corpus" * (gold is not None)), []
-    for number, (name, data) in enumerate(named, 1):
+    for number, (key, data) in enumerate(named, 1):
+        name = str(key)
         if not isinstance(data, str | PathLike):
             data = _align(_predictions(data, gold, classes), gold)
             name = name or ("data" if corpus is None else "model") + f" {number}" * (len(named) > 1)
-        models.append(add(data, str(name)))
+        models.append(add(data, name))
     return Inputs(corpus_file, tuple(models)), files
 
 
@@ -59,10 +60,10 @@ def _values(data: Data) -> "pd.Series[Any] | np.ndarray":
     values: Any = getattr(data, "toarray", lambda: data)()  # SciPy's sparse matrices
     values = np.asarray(values) if hasattr(values, "__array__") else list(values)  # tensors too
     if len(values) and isinstance(values, list) and isinstance(values[0], list | tuple | np.ndarray):
-        rows = [list(row) for row in values]
-        is_matrix = len(set(map(len, rows))) == 1 and all(isinstance(value, float | np.floating) for value in rows[0])
-        is_matrix |= len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and all(set(row) <= {0, 1} for row in rows)
-        values = np.array(rows) if is_matrix else rows
+        values = [list(row) for row in values]
+        matrix = np.array(values if len(set(map(len, values))) == 1 else [[""]])
+        are_flags = matrix.dtype.kind in "biu" and matrix.shape[1] > 1 and np.isin(matrix, (0, 1)).all()
+        values = matrix if are_flags or (matrix.dtype.kind == "f" and matrix.size) else values
     if isinstance(values, np.ndarray) and values.ndim > 1:
         return values if values.shape[1] > 1 else pd.Series(values.ravel())
     return pd.Series(values)
@@ -76,7 +77,17 @@ def _labels(data: Data, column: str, classes: Sequence[str]) -> pd.DataFrame:
     return values.to_frame(column)
 
 
-def _predictions(data: Data, gold: pd.DataFrame | None, classes: Sequence[str]) -> pd.DataFrame:
+def _spread_scores(values: "pd.Series[Any] | np.ndarray") -> "pd.Series[Any] | np.ndarray | pd.DataFrame":
+    """A column for each class, where each value is a vector or a dictionary of scores."""
+    if isinstance(values, np.ndarray) or values.dtype != object or values.empty or values.hasnans:
+        return values
+    first = list(values.iat[0].values()) if isinstance(values.iat[0], dict) else values.iat[0]
+    are_scores = np.ndim(first) == 1 and len(first) > 0 and np.asarray(first).dtype.kind == "f"
+    return pd.DataFrame(values.tolist(), index=values.index) if are_scores else values
+
+
+def _predictions(given: Data, gold: pd.DataFrame | None, classes: Sequence[str]) -> pd.DataFrame:
+    data = given if isinstance(given, pd.DataFrame) else _spread_scores(_values(given))
     if isinstance(data, pd.DataFrame):
         if gold is None or not all(kind.kind == "f" for kind in data.dtypes):
             return data
@@ -85,21 +96,20 @@ def _predictions(data: Data, gold: pd.DataFrame | None, classes: Sequence[str]) 
         # A column that is named after a class holds its scores, even if the class is called "y" or "id".
         known = set(map(str, gold[GOLD].explode().unique())) if GOLD in gold else set()
         return data.add_prefix(f"{SCORE}_") if set(map(str, data.columns)) >= known > set() else data
-    values = _values(data)
-    if isinstance(values, pd.Series):
-        are_scores = values.dtype.kind == "f" and bool((values.dropna() % 1).any())
-        return values.to_frame(SCORE if are_scores else PREDICTED)
-    if values.dtype.kind != "f":
-        return _labels(values, PREDICTED, classes)
+    if isinstance(data, pd.Series):
+        are_scores = data.dtype.kind == "f" and bool((data.dropna() % 1).any())
+        return data.to_frame(SCORE if are_scores else PREDICTED)
+    if data.dtype.kind != "f":
+        return _labels(data, PREDICTED, classes)
     if not classes and gold is not None and list(gold) == [GOLD]:
         # As `predict_proba` has them: the sorted labels, or else the indices.
         known = gold[GOLD].explode().dropna().unique().tolist()
-        indices = list(map(str, range(values.shape[1])))
+        indices = list(map(str, range(data.shape[1])))
         are_indices = {str(name).removesuffix(".0") for name in known} <= set(indices)
         classes = indices if are_indices else list(map(str, sorted(known)))
     if not classes:
-        return pd.DataFrame(values).set_axis([""] * values.shape[1], axis=1)
-    return pd.DataFrame(values, columns=[f"{SCORE}_{name}" for name in _column_names(values, classes)])
+        return pd.DataFrame(data).set_axis([""] * data.shape[1], axis=1)
+    return pd.DataFrame(data, columns=[f"{SCORE}_{name}" for name in _column_names(data, classes)])
 
 
 def _column_names(matrix: np.ndarray, classes: Sequence[str]) -> Sequence[str]:

@@ -25,6 +25,7 @@ from evenpoint.project.snapshot import Snapshot
 from evenpoint.readers.columns.label_column import coded_classes
 from evenpoint.readers.formats.class_list import class_names_in
 from evenpoint.review.scorecards import Scorecards
+from evenpoint.text.builtin import cannot_learn
 
 T = TypeVar("T")
 OPTIONS = options_of(Reading) | options_of(Inputs) | RULE_OPTIONS | options_of(Settings)
@@ -82,6 +83,8 @@ class Request:
 
     def open(self, inputs: Inputs, files: ReadFiles | None = None, for_suspects: bool = False) -> Snapshot:
         """Read these files, or the saved work that is the only one of them, as the options say. Changes no file."""
+        if not inputs.files:
+            raise Refusal(_("Nothing to evaluate."), _("Name a prediction file, or use --corpus or --sample."))
         setup, log = Setup(inputs), tuple[Step, ...]()
         if saved := next((file.path for file in inputs.files if is_saved_work(file.path)), None):
             setup, log = _read_saved(saved, inputs)
@@ -90,9 +93,9 @@ class Request:
             inputs = replace(inputs, splits=tuple(filter(None, (settings.split, settings.tune_on))))
         snapshot = Snapshot.read(self._with_readings(replace(setup, inputs=inputs, settings=settings)), log, files)
         if snapshot.wants_training and (settings.built_in or settings.explain or for_suspects):
-            snapshot = replace(snapshot, trained=(trained := snapshot.train(asked=True, as_baseline=not for_suspects)))
-            if settings.built_in:
-                trained.require()
+            if settings.built_in and (cause := cannot_learn(snapshot.edited.corpus)):
+                raise Refusal(cause)
+            snapshot = replace(snapshot, trained=snapshot.train(asked=True, as_baseline=not for_suspects))
         return snapshot.with_setup(settings=self.settings_for(snapshot.analysis))
 
     def open_annotations(self, paths: Sequence[Path]) -> Scorecards:

@@ -24,7 +24,6 @@ from evenpoint.project.setup import Setup
 from evenpoint.project.training import Trained, add_built_in, bulk_edits
 from evenpoint.review import suspects
 from evenpoint.review.anchors import Anchors
-from evenpoint.review.annotation_files import read_annotations
 from evenpoint.review.annotations import Annotations
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue
@@ -47,8 +46,11 @@ class Snapshot:
     @classmethod
     def read(cls, setup: Setup, log: tuple[Step, ...] = (), files: ReadFiles | None = None) -> "Snapshot":
         """Read the sources and find the edited documents in them, or raise a `Refusal`."""
-        loaded = load(setup.inputs, files) if setup.inputs.files else None
-        annotations = read_annotations(setup.annotations, setup.annotation_options) if setup.annotations else None
+        loaded, annotations = load(setup.inputs, files) if setup.inputs.files else None, None
+        if setup.annotations:
+            from evenpoint.review.annotation_files import read_annotations  # most runs can do without
+
+            annotations = read_annotations(setup.annotations, setup.annotation_options)
         corpora: dict[Subject, Evaluation | Annotations | None] = {"corpus": loaded, "annotations": annotations}
         anchors = {subject: Anchors(each.corpus) for subject, each in corpora.items() if each is not None}
         hashed = setup.hashed() if setup.hashes else setup

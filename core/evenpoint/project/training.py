@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenpoint.base.errors import Refusal
 from evenpoint.data.class_mapping import map_model
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Decision, DefineClass, Edit
@@ -39,10 +38,6 @@ class Trained:
     def is_behind(self, edits: tuple[Edit, ...]) -> bool:
         patience = min(MOST_UNLEARNT, int(self.corpus.labelled.sum()) // 10) if self.baseline else 0
         return not self.fits(edits) or abs(len(edits) - len(self.edits)) > patience
-
-    def require(self) -> None:
-        if self.baseline is None:
-            raise Refusal(cannot_learn(self.corpus))
 
 
 def bulk_edits(edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
