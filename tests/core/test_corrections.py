@@ -42,7 +42,7 @@ def test_skipped_documents_come_round_again():
 def test_predictions_and_scores_keep_their_classes_when_classes_come_and_go():
     evaluation, _truth = simulated(["margins"], classes=3, documents=30)
     emptied = [(row, ["a"]) for row in evaluation.gold.members(1).tolist()]
-    after = decided(evaluation.corpus, *emptied).applied_to(evaluation)
+    after = decided(evaluation.corpus, *emptied).apply_to(evaluation)
     assert (after.corpus.classes, after.classes) == (("a", "c0", "c2"), ("a", "c0", "c2", "c1"))
     old, new = evaluation.models[0], after.models[0]
     assert (np.array(after.classes)[new.predicted.single] == np.array(evaluation.classes)[old.predicted.single]).all()
@@ -54,7 +54,7 @@ def test_a_third_class_keeps_the_positive_one_and_its_figures():
     gold = random.choice(["ham", "spam"], 200)
     frame = pd.DataFrame({"label": gold, "score_spam": np.clip(random.normal(0.3 + 0.4 * (gold == "spam"), 0.2), 0, 1)})
     before = evenpoint.evaluate(frame).analysis
-    after = Analysis(decided(before.loaded.corpus, (0, ["both"])).applied_to(before.loaded), Settings())
+    after = Analysis(decided(before.loaded.corpus, (0, ["both"])).apply_to(before.loaded), Settings())
     assert after.evaluation.classes[after.evaluation.positive] == "spam"
     old, new = (each.results[0].average("macro", "roc_auc") for each in (before, after))
     assert new == pytest.approx(old, abs=0.01)
@@ -64,7 +64,7 @@ def test_a_document_that_gets_a_label_is_evaluated_and_no_longer_counts_as_unlab
     frame = pd.DataFrame({"label": ["a", None, "b", None], "prediction": list("aabb")})
     loaded = evenpoint.evaluate(frame).analysis.loaded
     for corrected in (False, True):
-        analysis = Analysis(decided(loaded.corpus, (1, "b")).applied_to(loaded, corrected), Settings())
+        analysis = Analysis(decided(loaded.corpus, (1, "b")).apply_to(loaded, corrected), Settings())
         assert analysis.results[0].overall["accuracy"] == pytest.approx(2 / 3)
         assert [each.text[:10] for each in analysis.dataset.corpus.findings if each.code == "unlabelled"] == [
             "1 document"
@@ -77,7 +77,7 @@ def test_keeping_no_label_is_a_skip():
 
 def test_merging_classes_adds_their_probabilities():
     evaluation, _truth = simulated(["probabilities"], classes=3, documents=30)
-    merged = Corrections.of(evaluation.corpus, [MapClasses((("c2", "c0"),))]).applied_to(evaluation)
+    merged = Corrections.of(evaluation.corpus, [MapClasses((("c2", "c0"),))]).apply_to(evaluation)
     old, new = evaluation.models[0].scores, merged.models[0].scores
     assert (merged.classes, merged.positive is not None) == (("c0", "c1"), True)
     assert new.column(0).values == pytest.approx(old.column(0).values + old.column(2).values)

@@ -107,7 +107,7 @@ def filter_in_words(evaluation: Evaluation, where: Sequence[str]) -> str:
     return _("Only documents where {conditions} count.").format(conditions=conditions) if where else ""
 
 
-def meeting(evaluation: Evaluation, where: Sequence[str]) -> tuple[Bools, Bools]:
+def apply_filter(evaluation: Evaluation, where: Sequence[str]) -> tuple[Bools, Bools]:
     """Where all conditions hold: by row of the corpus, and by place in the evaluation."""
     fields = fields_of(evaluation)
     rows, places = np.ones(len(evaluation.corpus), dtype=bool), np.ones(len(evaluation), dtype=bool)

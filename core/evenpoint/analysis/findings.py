@@ -29,16 +29,16 @@ def findings(analysis: Analysis, only: Result | None = None) -> list[Finding]:
     found += [finding for result in ([only] if only else analysis.results) for finding in _of_model(result)]
     found += [*decision_findings(analysis), *_of_audit(analysis.dataset), *_of_checkup(analysis)]
     found += reading_findings(analysis.dataset)
-    return _ranked(finding for finding in found if not only or finding.model in (None, only.name))
+    return _sort_by_severity(finding for finding in found if not only or finding.model in (None, only.name))
 
 
 def reading_findings(dataset: Dataset) -> list[Finding]:
     """What reading the corpus showed."""
     texts = dataset.corpus.texts
-    return _ranked([*(() if texts is None else texts.findings()), *dataset.corpus.findings])
+    return _sort_by_severity([*(() if texts is None else texts.findings()), *dataset.corpus.findings])
 
 
-def _ranked(found: Iterable[Finding]) -> list[Finding]:
+def _sort_by_severity(found: Iterable[Finding]) -> list[Finding]:
     return sorted(found, key=lambda finding: _SEVERITIES.index(finding.severity))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenpoint.analysis.filtering import conditions_in_words, meeting
+from evenpoint.analysis.filtering import apply_filter, conditions_in_words
 from evenpoint.base.arrays import Bools, run_starts
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
@@ -43,15 +43,15 @@ def apply_scope(evaluation: Evaluation, scope: Scope) -> Scoped:
         if own and (wanted & ~held_out & corpus.in_split("train") & _covered(evaluation, own)).any():
             findings.append(_train_left_out(corpus, held_out))
         wanted = held_out
-    rows, places = meeting(evaluation, scope.where)
+    rows, places = apply_filter(evaluation, scope.where)
     keep = wanted[evaluation.rows] & places
     if scope.where and not (keep if evaluation.models else in_split & rows).any():
         conditions = join_names(conditions_in_words(evaluation, scope.where))
         raise Refusal(_("There is no document to evaluate where {conditions}.").format(conditions=conditions))
-    judged = tuned_on = _judged(evaluation, keep, shown, findings)
+    judged = tuned_on = _drop_missing(evaluation, keep, shown, findings)
     if scope.tune_on:
         tuning = _in_split(evaluation, scope.tune_on) & corpus.labelled
-        tuned_on = _judged(evaluation, tuning[evaluation.rows] & places, shown, [])
+        tuned_on = _drop_missing(evaluation, tuning[evaluation.rows] & places, shown, [])
     return Scoped(in_split & rows, judged, tuned_on)
 
 
@@ -74,9 +74,9 @@ def _covered(evaluation: Evaluation, models: list[Model]) -> Bools:
     return np.isin(corpus.splits.codes, np.unique(corpus.splits.codes[rows]))
 
 
-def _judged(evaluation: Evaluation, keep: Bools, shown: list[Model], findings: list[Finding]) -> Evaluation:
+def _drop_missing(evaluation: Evaluation, keep: Bools, shown: list[Model], findings: list[Finding]) -> Evaluation:
     """These documents, less those that the policy on missing predictions leaves out."""
-    findings = [*findings, *_missing(evaluation, keep, shown)]
+    findings = [*findings, *_report_missing(evaluation, keep, shown)]
     documents = int(np.count_nonzero(keep))
     for model in shown:
         if model.absent is not None and evaluation.missing != "wrong":
@@ -92,7 +92,7 @@ def _judged(evaluation: Evaluation, keep: Bools, shown: list[Model], findings: l
     return replace(judged, models=tuple(map(counted, judged.models)), findings=(*judged.findings, *findings))
 
 
-def _missing(evaluation: Evaluation, keep: Bools, shown: list[Model]) -> Iterator[Finding]:
+def _report_missing(evaluation: Evaluation, keep: Bools, shown: list[Model]) -> Iterator[Finding]:
     text = _("{file} has no prediction for {count:,} of {wanted:,} documents. They are left out for every model.")
     if evaluation.missing == "wrong":
         text = _("{file} has no prediction for {count:,} of {wanted:,} documents. They count as errors.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenpoint.analysis.filtering import meeting
+from evenpoint.analysis.filtering import apply_filter
 from evenpoint.analysis.groups import Groups
 from evenpoint.analysis.intervals import interval_of
 from evenpoint.analysis.metric import Metric
@@ -21,7 +21,7 @@ def split_by_slices(evaluation: Evaluation, slices: Slices) -> list[tuple[Evalua
 
     def inside(where: tuple[str, ...]) -> Bools:
         try:
-            return meeting(evaluation, where)[1]
+            return apply_filter(evaluation, where)[1]
         except Refusal:  # its column or its class is not there at present
             return np.zeros(len(evaluation), dtype=bool)
 

@@ -76,14 +76,14 @@ def tune(
     judged: Evaluation, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds
 ) -> tuple[dict[str, Choice], Evaluation]:
     """The thresholds that are chosen on `tuning`, by model name; and `judged` as they predict it."""
-    choices = {model.name: choose(model, tuning, rule, aim, thresholds) for model in tuning.models}
+    choices = {model.name: choose_thresholds(model, tuning, rule, aim, thresholds) for model in tuning.models}
     if not any(choice.thresholds for choice in choices.values()):
         return choices, judged
-    models = tuple(_applied(model, choices[model.name].thresholds, judged) for model in judged.models)
+    models = tuple(_apply_thresholds(model, choices[model.name].thresholds, judged) for model in judged.models)
     return choices, replace(judged, models=models)
 
 
-def choose(model: Model, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds) -> Choice:
+def choose_thresholds(model: Model, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds) -> Choice:
     """`model` is one of the `tuning` evaluation's."""
     scores = model.scores
     if scores is None:
@@ -109,7 +109,7 @@ def choose(model: Model, tuning: Evaluation, rule: str | None, aim: Aim, thresho
     return Choice(by_rule, by_hand, unmet, tuple(unseen))
 
 
-def _applied(model: Model, thresholds: Mapping[int, float], evaluation: Evaluation) -> Model:
+def _apply_thresholds(model: Model, thresholds: Mapping[int, float], evaluation: Evaluation) -> Model:
     """Classes without a threshold keep the model's own predictions."""
     if not thresholds or model.scores is None:
         return model
@@ -152,10 +152,10 @@ def tuning_findings(choices: Mapping[str, Choice], evaluation: Evaluation, setti
         )
         yield Finding("one-against-the-rest", text, "info")
     for name, choice in choices.items():
-        yield from _unmet(name, choice, evaluation, settings)
+        yield from _report_unmet(name, choice, evaluation, settings)
 
 
-def _unmet(model: str, choice: Choice, evaluation: Evaluation, settings: Settings) -> Iterator[Finding]:
+def _report_unmet(model: str, choice: Choice, evaluation: Evaluation, settings: Settings) -> Iterator[Finding]:
     if choice.unmet:
         text = _(
             "No threshold gives {model} a recall of {target:g} for {classes}. The predictions there are unchanged."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from evenpoint.analysis.filtering import fields_of, meeting
+from evenpoint.analysis.filtering import apply_filter, fields_of
 from evenpoint.analysis.memoising import memoised
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Bools, Floats, Ints
@@ -82,7 +82,7 @@ def find_slices(evaluation: Evaluation, failed: Bools, classes: Labels, in_texts
         for place in np.argsort(p)[: min(np.count_nonzero(p <= level), MOST_TRIED)]:
             step()
             where = str(kind.condition(int(slices[place])))
-            inside = meeting(evaluation, [where])[1]
+            inside = apply_filter(evaluation, [where])[1]
             if (exact := p_value(tested[inside[tested]])) <= level:
                 found.append((exact, where, inside))
     chosen, covered = list[WeakSlice](), np.zeros(len(evaluation), dtype=bool)

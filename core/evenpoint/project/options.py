@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.filtering import meeting
+from evenpoint.analysis.filtering import apply_filter
 from evenpoint.analysis.naming import check_named
 from evenpoint.analysis.threshold_file import read_thresholds
 from evenpoint.analysis.tuning import with_thresholds_by_hand
@@ -120,7 +120,7 @@ class Request:
         if "prevalence" in self.values and evaluation.positive is None and not settings.threshold_class:
             raise Refusal(_("--prevalence is about one class. Name it with --threshold-class."))
         for _name, where in self.values.get("slices", ()):
-            meeting(evaluation, where)
+            apply_filter(evaluation, where)
         if path := self.values.get("thresholds"):
             by_hand = read_thresholds(path, analysis.untuned)
             return replace(settings, thresholds=with_thresholds_by_hand(settings, by_hand))

@@ -60,9 +60,8 @@ class Setup:
 
     def without(self, *paths: Path) -> "Setup":
         """Without these predictions or annotations."""
-        return self.with_sources(
-            (role, file) for role, file in self.sources if role == "corpus" or file.path not in paths
-        )
+        kept = [(role, file) for role, file in self.sources if role == "corpus" or file.path not in paths]
+        return self.with_sources(kept)
 
     def relocated(self, old: Path, new: Path) -> "Setup":
         """One source was found again. Other missing ones that moved along with it are found too."""

@@ -114,7 +114,7 @@ class Snapshot:
         return self.analyse(self.corrected)
 
     def analyse(self, corrected: bool) -> Analysis:
-        return Analysis(self._evaluation(self.edited.effective(corrected), corrected), self._settings, self.cache)
+        return Analysis(self._evaluation(self.edited.effective_edits(corrected), corrected), self._settings, self.cache)
 
     @property
     def wants_training(self) -> bool:
@@ -123,11 +123,12 @@ class Snapshot:
             return False
         if self.trained is None or (self._asks_for_model and not (self.trained.asked or self.trained.baseline)):
             return True
-        return self.trained.is_behind(self.edited.effective(True))
+        return self.trained.is_behind(self.edited.effective_edits(True))
 
     def train(self, asked: bool = False, as_baseline: bool = True) -> Trained:
         """Long work. Unless it is asked for, a large corpus is left alone."""
-        return Trained.on(self.edited.corpus, self.edited.effective(True), asked or self._asks_for_model, as_baseline)
+        edits = self.edited.effective_edits(True)
+        return Trained.on(self.edited.corpus, edits, asked or self._asks_for_model, as_baseline)
 
     @property
     def edited(self) -> Corrections:
@@ -145,7 +146,7 @@ class Snapshot:
         except Refusal:
             if strictly:
                 raise
-            evaluation = self._evaluation(self.edited.effective(self.corrected), self.corrected)
+            evaluation = self._evaluation(self.edited.effective_edits(self.corrected), self.corrected)
             settings, causes = fit_settings(evaluation, self._settings, self.cache)
             return self.with_setup(settings=settings).fitted(strictly=True)[0], causes
         return self, []
@@ -190,7 +191,7 @@ class Snapshot:
 def _edit(
     loaded: Evaluation, anchors: Anchors, edits: tuple[Edit, ...], corrected: bool, findings: tuple[Finding, ...]
 ) -> Evaluation:
-    edited = Corrections(anchors, edits).applied_to(loaded, corrected)
+    edited = Corrections(anchors, edits).apply_to(loaded, corrected)
     return replace(edited, corpus=replace(edited.corpus, findings=findings + edited.corpus.findings))
 
 

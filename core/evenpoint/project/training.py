@@ -8,7 +8,7 @@ from evenpoint.data.class_mapping import map_model
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Decision, DefineClass, Edit
 from evenpoint.data.evaluation import Evaluation, Model
-from evenpoint.text.builtin import built_in_model, cannot_learn, has_holdout, starts_by_itself
+from evenpoint.text.builtin import built_in_model, cannot_learn, has_holdout, is_quick_to_train
 
 MOST_UNLEARNT = 20  # decisions; a small corpus is learnt again sooner
 
@@ -25,7 +25,7 @@ class Trained:
 
     @classmethod
     def on(cls, corpus: Corpus, edits: tuple[Edit, ...], asked: bool, as_baseline: bool = True) -> "Trained":
-        if cannot_learn(corpus) or not (asked or starts_by_itself(corpus)):
+        if cannot_learn(corpus) or not (asked or is_quick_to_train(corpus)):
             return cls(corpus, edits, asked)
         model = built_in_model(corpus, holdout=False)
         baseline = built_in_model(corpus, holdout=True) if as_baseline and has_holdout(corpus) else model

@@ -33,10 +33,10 @@ from evenpoint.review.annotation_layout import (
     VoteTable,
     ask_for,
     label_column,
-    one_annotator,
-    row_per_document,
+    read_one_annotator,
+    read_row_per_document,
 )
-from evenpoint.review.annotation_rows import annotator_column, row_per_annotation, unsigned_rows
+from evenpoint.review.annotation_rows import annotator_column, read_anonymous_rows, read_row_per_annotation
 from evenpoint.review.annotations import Annotations, AnswerKey
 
 _USUAL = AnnotationOptions()
@@ -52,13 +52,13 @@ def read_annotations(files: Sequence[InputFile], options: AnnotationOptions = _U
 def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annotations:
     """The same, for tables that are already read."""
     check_named(tables)
-    sheets = [_layout_of(table, len(tables) == 1, options.ordered) for table in tables]
+    sheets = [_read_votes(table, len(tables) == 1, options.ordered) for table in tables]
     sources = {table.path: table.table.source for table in tables}
     documents = match_documents(sheets, options.join)
     vocabulary = Vocabulary(options.exact_labels)
     columns = [(sheet.file, name) for sheet in sheets for name in sheet.labels]
     given = read_labels(columns, vocabulary, options.exact_labels)
-    names, votes, contradictions = _votes(sheets, _names(tables), documents, given)
+    names, votes, contradictions = _collect_votes(sheets, _name_tables(tables), documents, given)
     if not votes.compared:
         cause = _("No document in {files} was labelled by two annotators, so there is nothing to compare.")
         remedy = _("If another column tells the documents apart, name it with --id.")
@@ -69,8 +69,8 @@ def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annot
     findings += {finding.text: finding for sheet in sheets for finding in sheet.findings}.values()
     known = AnswerKey(given.answers, np.full(documents.count, NO_LABEL))
     if options.truth:
-        truth = _truth_sheet(options.truth, sheets[0])
-        known, unmatched = _known_answers(truth, documents, given.answers, deepcopy(vocabulary), options.exact_labels)
+        truth = _read_truth(options.truth, sheets[0])
+        known, unmatched = _match_truth(truth, documents, given.answers, deepcopy(vocabulary), options.exact_labels)
         findings += unmatched
         sources.setdefault(truth.file.path, truth.file.table.source)
     return Annotations(
@@ -120,7 +120,7 @@ def _read_sheets(file: InputFile) -> tuple[list[RoleTable], Finding | None]:
         return [found[name] for name in kept], Finding("sheets-left-out", text, "info") if others else None
 
 
-def _layout_of(file: RoleTable, alone: bool, ordered: bool) -> VoteTable:
+def _read_votes(file: RoleTable, alone: bool, ordered: bool) -> VoteTable:
     """The reading's `predicted` names the annotators' columns, or the one that says whose each row is."""
     found = (find_column(name, file.table.columns) for name in file.reading.predicted)
     asked = tuple(dict.fromkeys(filter(None, found)))
@@ -129,14 +129,14 @@ def _layout_of(file: RoleTable, alone: bool, ordered: bool) -> VoteTable:
         who = asked[0]
     elif asked:
         return VoteTable(file, asked)
-    if who and (layout := row_per_annotation(file, who, alone)):
+    if who and (layout := read_row_per_annotation(file, who, alone)):
         return layout
-    if not alone and (layout := one_annotator(file)):
+    if not alone and (layout := read_one_annotator(file)):
         return layout
-    return (None if who else unsigned_rows(file)) or row_per_document(file, ordered)
+    return (None if who else read_anonymous_rows(file)) or read_row_per_document(file, ordered)
 
 
-def _names(files: list[RoleTable]) -> list[str]:
+def _name_tables(files: list[RoleTable]) -> list[str]:
     """Files of one name go by their folders, and the sheets of one file by their own names."""
     own = [short_name(file) for file in files]
     sheets = [file.table.source.sheet or name for file, name in zip(files, own, strict=True)]
@@ -148,7 +148,7 @@ def _names(files: list[RoleTable]) -> list[str]:
     return [f"{name} ({number})" for number, name in enumerate(own, 1)]
 
 
-def _people(sheets: list[VoteTable], sheet_names: list[str]) -> tuple[Ints, list[str]]:
+def _number_annotators(sheets: list[VoteTable], sheet_names: list[str]) -> tuple[Ints, list[str]]:
     """Whose each cell is, through all the columns of labels."""
     signed = [sheet.people for sheet in sheets if sheet.people is not None]
     # Everyone who works alone in an annotation tool is its user 1.
@@ -165,7 +165,7 @@ def _people(sheets: list[VoteTable], sheet_names: list[str]) -> tuple[Ints, list
     return np.concatenate(codes), list(names)
 
 
-def _votes(
+def _collect_votes(
     sheets: list[VoteTable], sheet_names: list[str], documents: MatchedDocuments, given: GivenLabels
 ) -> tuple[tuple[str, ...], Votes, list[Finding]]:
     """The annotators and their votes. Where someone gave one document two labels, neither counts."""
@@ -176,7 +176,7 @@ def _votes(
     if any(sheet.anonymous for sheet in sheets):
         order = np.argsort(rows, kind="stable")
         return (), Votes(documents.count, classes, rows[order], np.zeros_like(order), codes[order]), []
-    people, names = _people(sheets, sheet_names)
+    people, names = _number_annotators(sheets, sheet_names)
     people = people[cast]
     if "" in names and len(nobody := cast[people == names.index("")]):
         sheet, row = find_row(by_column, nobody[0])
@@ -202,7 +202,7 @@ def _votes(
     return tuple(names[code] for code in present.tolist()), votes, findings
 
 
-def _truth_sheet(truth: InputFile, annotated: VoteTable) -> VoteTable:
+def _read_truth(truth: InputFile, annotated: VoteTable) -> VoteTable:
     """Its documents are named as in the annotations, if it has that column."""
     file = _read(truth)
     if (shared := find_column(annotated.file.roles.id, file.table.columns)) and not shared.startswith("#"):
@@ -213,7 +213,7 @@ def _truth_sheet(truth: InputFile, annotated: VoteTable) -> VoteTable:
     return VoteTable(file, (label,))
 
 
-def _known_answers(
+def _match_truth(
     truth: VoteTable, documents: MatchedDocuments, answers: tuple[Names, ...], vocabulary: Vocabulary, exact: bool
 ) -> tuple[AnswerKey, list[Finding]]:
     given = read_labels([(truth.file, truth.labels[0])], vocabulary, exact)

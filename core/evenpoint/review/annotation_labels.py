@@ -51,10 +51,10 @@ def read_labels(columns: Sequence[_Column], vocabulary: Vocabulary, exact: bool)
     written = [gold_in(file, name, known, usual) for file, name in columns]
     counts = np.concatenate([each.counts for each in written]).tolist()
     vocabulary.learn([spelling for each in written for spelling in each.spellings], counts)
-    return GivenLabels(*_answers(columns, written, vocabulary), findings)
+    return GivenLabels(*_code_label_sets(columns, written, vocabulary), findings)
 
 
-def _answers(
+def _code_label_sets(
     columns: Sequence[_Column], written: list[LabelColumn], vocabulary: Vocabulary
 ) -> tuple[tuple[Names, ...], list[Ints]]:
     given = [each.coded(vocabulary) for each in written]

@@ -93,7 +93,7 @@ def free_columns(file: RoleTable) -> list[str]:
     return [name for name in file.table.columns if name not in known]
 
 
-def ignoring(file: RoleTable, names: Iterable[str]) -> RoleTable:
+def ignore_columns(file: RoleTable, names: Iterable[str]) -> RoleTable:
     return RoleTable(file.table, replace(file.reading, ignored=(*file.reading.ignored, *names)))
 
 
@@ -123,13 +123,13 @@ def ask_for_columns(file: RoleTable) -> Refusal:
     return ask_for("predicted", file, cause, remedy)
 
 
-def one_annotator(file: RoleTable) -> VoteTable | None:
+def read_one_annotator(file: RoleTable) -> VoteTable | None:
     """One of several files. A column of labels that was handed out with it must not pass for the annotator's own."""
     if not (label := label_column(file)):
         return None
     certain = file.reading.gold or label in file.table.roles
     others = [name for name in free_columns(file) if name != label and _may_be_votes(name) and not certain]
-    if rivals := [name for name in others if _overlap(_counted(file, name), _counted(file, label))]:
+    if rivals := [name for name in others if _overlap(_count_labels(file, name), _count_labels(file, label))]:
         cause = _("{file}: any of the columns {columns} could hold this annotator's labels.")
         raise Refusal(
             cause.format(file=file.path, columns=cells.quoted([label, *rivals])),
@@ -139,16 +139,16 @@ def one_annotator(file: RoleTable) -> VoteTable | None:
     return VoteTable(file, (label,))
 
 
-def row_per_document(file: RoleTable, ordered: bool) -> VoteTable:
+def read_row_per_document(file: RoleTable, ordered: bool) -> VoteTable:
     """Columns of annotators, else of votes that nobody signed."""
-    if counts := _vote_counts(file):
+    if counts := _find_vote_counts(file):
         with suppress(Refusal):  # the counts may only sum up the annotators' columns
-            return _side_by_side(ignoring(file, _whole_numbers(file)), ordered)
-        return _counted_votes(file, counts)
-    return _listed_votes(file) or _signed_pairs(file) or _side_by_side(file, ordered)
+            return _read_annotator_columns(ignore_columns(file, _whole_numbers(file)), ordered)
+        return _read_vote_counts(file, counts)
+    return _read_vote_lists(file) or _read_name_label_pairs(file) or _read_annotator_columns(file, ordered)
 
 
-def _side_by_side(file: RoleTable, ordered: bool) -> VoteTable:
+def _read_annotator_columns(file: RoleTable, ordered: bool) -> VoteTable:
     """A column per annotator. They are known by holding the same labels."""
     columns = file.table.columns
     # Without a header, a column of labels may have been taken for the ids.
@@ -160,7 +160,7 @@ def _side_by_side(file: RoleTable, ordered: bool) -> VoteTable:
     for likelier in (_may_be_votes, lambda name: re.search(PERSON, plain(name))):
         if len(found := list(filter(likelier, names))) > 1:
             names = found
-    counted = {name: _counted(file, name) for name in names}
+    counted = {name: _count_labels(file, name) for name in names}
 
     def alike(one: str, other: str) -> bool:
         stems = {re.sub("[0-9]+", "", name) for name in (one, other)}
@@ -191,7 +191,7 @@ def _may_be_votes(name: str) -> bool:
     return not NO_VOTE.search(plain(name)) and not DOCUMENT.fullmatch(plain(name))
 
 
-def _counted(file: RoleTable, name: str) -> dict[str, int]:
+def _count_labels(file: RoleTable, name: str) -> dict[str, int]:
     """How often each of a column's commonest labels occurs; under "", all the other labels."""
     different, codes = cells.distinct(file.table.columns[name])
     counts, found, blank = np.bincount(codes, minlength=len(different)), dict[str, int](), 0
@@ -221,7 +221,7 @@ def _is_keyed_by_two(file: RoleTable) -> bool:
     return any(len(np.unique(pair_keys(*two))) > 0.95 * len(file) for two in combinations(repeating, 2))
 
 
-def _counted_votes(file: RoleTable, counts: dict[str, Ints]) -> VoteTable:
+def _read_vote_counts(file: RoleTable, counts: dict[str, Ints]) -> VoteTable:
     per_cell = np.column_stack(list(counts.values())).ravel()
     limits.DOCUMENTS.check(int(per_cell.sum()), file.path)
     rows, codes = np.divmod(np.repeat(np.arange(len(per_cell)), per_cell), len(counts))
@@ -230,7 +230,7 @@ def _counted_votes(file: RoleTable, counts: dict[str, Ints]) -> VoteTable:
     return replace(_row_per_vote(file, rows, pa.array(list(counts)).take(codes)), findings=(finding,))
 
 
-def _listed_votes(file: RoleTable) -> VoteTable | None:
+def _read_vote_lists(file: RoleTable) -> VoteTable | None:
     """One column lists each document's votes."""
     lists = [name for name, column in file.table.columns.items() if cells.is_list(column)]
     if len(lists) != 1 or not re.search(f"{PERSON}|votes|annotations", plain(lists[0])):
@@ -239,7 +239,7 @@ def _listed_votes(file: RoleTable) -> VoteTable | None:
     return _row_per_vote(file, pc.list_parent_indices(votes).to_numpy(), pc.list_flatten(votes))
 
 
-def _signed_pairs(file: RoleTable) -> VoteTable | None:
+def _read_name_label_pairs(file: RoleTable) -> VoteTable | None:
     """Such as `annotator_1, label_1, annotator_2, label_2`. Unlike labels, two names in one row are never the same."""
     by_stem: dict[str, dict[str, str]] = {}
     for name in filter(_may_be_votes, free_columns(file)):
@@ -264,7 +264,7 @@ def _signed_pairs(file: RoleTable) -> VoteTable | None:
     return _row_per_vote(file, np.tile(np.arange(len(file)), len(people)), stacked(given[0]), stacked(people))
 
 
-def _vote_counts(file: RoleTable) -> dict[str, Ints]:
+def _find_vote_counts(file: RoleTable) -> dict[str, Ints]:
     """Neighbouring columns of whole numbers that add up to another column, or always to the same."""
     if len(file) < _LEAST_ROWS:
         return {}

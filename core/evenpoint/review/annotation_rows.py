@@ -20,7 +20,14 @@ from evenpoint.readers.columns.gold import labels_from_flags
 from evenpoint.readers.columns.names import find_column, is_unnamed, plain, role_named
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import holds_flags
-from evenpoint.review.annotation_layout import DOCUMENT, NO_VOTE, VoteTable, ask_for_columns, ignoring, label_column
+from evenpoint.review.annotation_layout import (
+    DOCUMENT,
+    NO_VOTE,
+    VoteTable,
+    ask_for_columns,
+    ignore_columns,
+    label_column,
+)
 
 # The likelier first: beside a worker, `user` or `author` wrote the text.
 _WHO = (
@@ -68,14 +75,14 @@ def annotator_column(file: RoleTable) -> str | None:
     return file.roles.annotator or next((name for who in _WHO for name in names if who.fullmatch(plain(name))), None)
 
 
-def row_per_annotation(file: RoleTable, who: str, alone: bool) -> VoteTable | None:
+def read_row_per_annotation(file: RoleTable, who: str, alone: bool) -> VoteTable | None:
     """None if no column tells documents apart that several annotators have seen."""
     file, findings = _without_rejected(RoleTable(file.table, replace(file.reading, predicted=())))
     table, columns = file.table, _Columns(file)
     names = [name for name in table.columns if name != who and name not in file.reading.ignored]
     document = find_column(file.reading.id, names) or _document_column(file, columns, names, who)
     if not document:
-        label = None if alone else label_column(ignoring(file, [who]))
+        label = None if alone else label_column(ignore_columns(file, [who]))
         return VoteTable(file, (label,), who, findings=findings) if label else None
     names.remove(document)
     asked = find_column(file.reading.gold, names)
@@ -91,10 +98,10 @@ def row_per_annotation(file: RoleTable, who: str, alone: bool) -> VoteTable | No
     unfit += [name for name in names if role_named(name) not in ("text", "split") and columns.varies(name, document)]
     by_text = document == file.text_column and not file.reading.id
     file = RoleTable(table, replace(file.reading, id=None if by_text else document, gold=labels[0]))
-    return VoteTable(ignoring(file, [*unfit, who]), (labels[0],), who, findings=findings)
+    return VoteTable(ignore_columns(file, [*unfit, who]), (labels[0],), who, findings=findings)
 
 
-def unsigned_rows(file: RoleTable) -> VoteTable | None:
+def read_anonymous_rows(file: RoleTable) -> VoteTable | None:
     """A row per annotation where nothing says whose it is: most ids recur."""
     label = label_column(file)
     if not (label and file.roles.id) or is_unnamed(file.roles.id) or file.splits is not None:
@@ -139,9 +146,8 @@ def _label_columns(file: RoleTable, columns: _Columns, names: list[str], who: st
     likely = [name for name in likely if name in named] or likely or named[:1] or names
     if len(likely) == 1:
         return likely
-    flags = [
-        name for name in names if (name in likely or name not in varying) and holds_flags(file.table.columns[name])
-    ]
+    flags = [name for name in names if name in likely or name not in varying]
+    flags = [name for name in flags if holds_flags(file.table.columns[name])]
     if not likely or not set(likely) <= set(flags):
         raise ask_for_columns(file)
     return [name for name in flags if not NO_VOTE.search(plain(name)) and (name in named) == (likely[0] in named)]

@@ -96,7 +96,7 @@ class Annotations:
         """Each document with its commonest answer, or none. Decisions are anchored here, where no weight moves them."""
         return Corpus(self.name, self.majority.classes, self.majority.labels, self.multi_label, self.ids, self.texts)
 
-    def settled(self, corrections: Corrections | None) -> AnswerKey:
+    def reviewed_labels(self, corrections: Corrections | None) -> AnswerKey:
         """The labels decided in review. Keeping no label settles nothing, unless that is an answer here."""
         decided = corrections.decided.items() if corrections else ()
         labels = {row: decision.labels for row, decision in decided if decision.labels or self.multi_label}
@@ -104,7 +104,7 @@ class Annotations:
 
     def final(self, corrections: Corrections | None) -> AnswerKey:
         """The settled label, else the known one, else the consensus."""
-        settled, known = self.settled(corrections), self.known.codes
+        settled, known = self.reviewed_labels(corrections), self.known.codes
         codes = np.select([settled.codes >= 0, known >= 0], [settled.codes, known], self.consensus.codes)
         return AnswerKey(settled.answers, codes)
 
@@ -112,7 +112,7 @@ class Annotations:
         """What each final label rests on, in words for programs."""
         (winner, most, _next_most), agreed = self.votes.majority, self.consensus.codes
         cases = {
-            N_("reviewed"): self.settled(corrections).codes >= 0,
+            N_("reviewed"): self.reviewed_labels(corrections).codes >= 0,
             N_("known"): self.known.codes >= 0,
             N_("no vote"): most == 0,
             N_("tie"): agreed < 0,

@@ -71,19 +71,19 @@ class ModelEvidence:
             return
         self.predicted = model.predicted or model.scores.top()
         self._probabilities = model.scores.are_probabilities
-        self._low, self._high = _telling_range(model.scores)
+        self._low, self._high = _informative_range(model.scores)
         self._floor = float(self._log_scale(np.array([self._low]))[0])
         columns = model.scores.columns.values()
         self._dense = 0 < len(columns) <= MOST_AS_MATRIX and all(column.rows is None for column in columns)
 
-    def survey(self, positions: Ints) -> tuple[Ints, Floats]:
+    def rank_classes(self, positions: Ints) -> tuple[Ints, Floats]:
         """Each of these documents' best classes, and the sum of its evidence."""
         step()
         best = np.full((len(positions), self._most), NO_LABEL)
         if self._scores is None:
             return best, self.predicted.per_document[positions].astype(float)
         if not self._dense:
-            return self._sparse_survey[0][positions], self._sparse_survey[1][positions]
+            return self._sparse_ranking[0][positions], self._sparse_ranking[1][positions]
         codes, columns = np.array(list(self._scores.columns)), self._scores.columns.values()
         values = self._log_scale(np.array([column.at(positions) for column in columns])).T - self._floor
         places = np.argpartition(values, max(len(codes) - self._most, 0))[:, -self._most :]
@@ -136,7 +136,7 @@ class ModelEvidence:
         return np.log(scores / (1 - scores + self._low) if self._multi_label else scores)
 
     @cached_property
-    def _sparse_survey(self) -> tuple[Ints, Floats]:
+    def _sparse_ranking(self) -> tuple[Ints, Floats]:
         """Of all documents, in one pass over the scores given."""
         scores = self._scores
         assert scores is not None
@@ -157,7 +157,7 @@ class ModelEvidence:
         return codes, totals
 
 
-def _telling_range(scores: Scores) -> tuple[float, float]:
+def _informative_range(scores: Scores) -> tuple[float, float]:
     """Where scores still differ in meaning. An absent score, or a probability of 0, counts as the low end."""
     samples = [c.ranking[:: len(c.ranking) // RANGE_FROM + 1] + c.offset for c in scores.columns.values()]
     if scores.are_probabilities:
@@ -172,12 +172,12 @@ def candidates(evaluation: Evaluation, models: list[ModelEvidence], positions: I
     """For these evaluated documents: their gold labels and every model's favourites."""
     documents, classes = len(positions), len(evaluation.classes)
     gold = evaluation.gold.take(positions)
-    surveys = [(model, *model.survey(positions)) for model in models]
-    offered = [pair for model, best, _totals in surveys for pair in model.favourites(positions, best)]
+    rankings = [(model, *model.rank_classes(positions)) for model in models]
+    offered = [pair for model, best, _totals in rankings for pair in model.favourites(positions, best)]
     favoured = Labels.from_pairs(documents, *(np.concatenate(part) for part in zip(*offered, strict=True)))
     pairs = favoured | gold
     ends = np.cumsum(pairs.per_document)
-    evidence = (model.evidence(positions, pairs, totals) for model, _best, totals in surveys)
+    evidence = (model.evidence(positions, pairs, totals) for model, _best, totals in rankings)
     return Candidates(
         rows=np.insert(pairs.rows, ends, np.arange(documents)),
         codes=np.insert(pairs.codes, ends, classes),

@@ -144,7 +144,7 @@ class Corrections:
             len(self.relabelled),
         ).format(count=len(self.relabelled))
 
-    def effective(self, corrected: bool) -> tuple[Edit, ...]:
+    def effective_edits(self, corrected: bool) -> tuple[Edit, ...]:
         """The edits without those decisions that change no figure, so that making one computes nothing anew."""
         in_bulk = any(isinstance(edit, Relabel) for edit in self.edits)
         moved = {
@@ -160,7 +160,7 @@ class Corrections:
             or (isinstance(edit, Decision) and edit.action != "skip" and edit.document in moved)
         )
 
-    def applied_to(self, evaluation: Evaluation, corrected: bool = True) -> Evaluation:
+    def apply_to(self, evaluation: Evaluation, corrected: bool = True) -> Evaluation:
         """The same predictions on the edited corpus. Unless `corrected`, documents keep the labels that they had."""
         if not self.edits:
             return evaluation

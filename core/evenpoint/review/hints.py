@@ -6,7 +6,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Names
 from evenpoint.data.settings import Settings
 from evenpoint.review.queue import join_labels, names_of
-from evenpoint.text.builtin import cannot_learn, starts_by_itself
+from evenpoint.text.builtin import cannot_learn, is_quick_to_train
 
 Spans = tuple[tuple[int, int], ...]  # in characters
 MOST_SIMILAR = 8
@@ -28,7 +28,7 @@ class Hints:
 def find_hints(corpus: Corpus, row: int, suggested: Names | None, settings: Settings, with_similar: bool) -> Hints:
     """Words are marked only for the classes in which the label and the suggestion differ."""
     asked = settings.built_in or settings.explain
-    if corpus.texts is None or cannot_learn(corpus) or not (asked or starts_by_itself(corpus)):
+    if corpus.texts is None or cannot_learn(corpus) or not (asked or is_quick_to_train(corpus)):
         return Hints()
     from evenpoint.text.features import most_similar  # SciPy is slow to load
     from evenpoint.text.telling import spans_for

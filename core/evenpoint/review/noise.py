@@ -19,22 +19,22 @@ EXPECTED_RATE = 0.05  # of wrong labels, before anything is fitted
 MOST_RATE = 0.25
 LEAST_RATE = 0.02  # the term for the models' confusions could explain every wrong label away
 LEAST_CALIBRATED_RATE = 0.002  # without that term
-UNSEEN_DOCUMENTS = 20  # per class, so that a few slips in a small class do not make a pattern
+PSEUDO_DOCUMENTS = 20  # per class, so that a few errors in a small class do not make a pattern
 FREE_ROUNDS = 14  # after these, patterns that explain few of the wrong labels are discounted
 MOST_LEAVING = 0.4  # of a class's documents, by patterns
 # People err where models do, and the fit blames the models. So a label that they are sure against has this much doubt.
-UNSEEN = 0.24
+MODEL_BLIND_DOUBT = 0.24
 LEADERS = 3  # the pooled favourites whose usual confusions are allowed for
 SPURIOUS_FIRST = 4  # a model's confident yes is wrong more often than its confident no, by about these odds
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class LabelDoubt:
     """Each document's chance of a wrong label, and the labels that it would have instead."""
 
     doubt: Floats  # per document, from 0 to 1
     suggested: Labels
-    generous: Floats  # the same with the errors that the fit cannot see: better for counting, worse for ranking
+    for_counting: Floats  # the same with the errors that the fit cannot see: better for counting, worse for ranking
 
 
 class _PairTable:
@@ -50,40 +50,41 @@ class _PairTable:
         return np.where(self._keys[at] == keys, at, len(self._keys))
 
 
-class _Slips:
+class _TransitionRates:
     """How labels go wrong: at one rate to any class, and beyond that from some classes to certain others."""
 
     def __init__(self, sample: Candidates, keys: Ints, least_rate: float) -> None:
         self.table = _PairTable(keys)  # of the pattern's rate, by true and given class
         self._rate, self._least_rate = EXPECTED_RATE, least_rate
         self._leaving = np.zeros(sample.classes + 1)  # the patterns' rates together, by true class
-        # No more than half of a class's labels are taken to be strays, or a tiny class would consist of them.
+        # No more than half of a class's labels are taken for uniform noise, or a tiny class would consist of it.
         sizes = np.bincount(sample.codes[sample.given], minlength=sample.classes)
-        self._most_strays = np.maximum(sizes, 1) / (2 * len(sample.starts))
+        self._most_uniform = np.maximum(sizes, 1) / (2 * len(sample.starts))
         self._patterned = 1.0  # the share of wrong labels that the patterns explain
 
-    def likelihood(self, pairs: Candidates, slip: Ints) -> Floats:
+    def likelihood(self, pairs: Candidates, transition: Ints) -> Floats:
         """Of the gold label, if each candidate were the true class."""
-        stray = np.minimum(self._rate / max(pairs.classes - 1, 1), self._most_strays[pairs.gold])
-        return np.where(pairs.given, 1 - self._rate - self._leaving[pairs.codes], stray + self.table.values[slip])
+        uniform = np.minimum(self._rate / max(pairs.classes - 1, 1), self._most_uniform[pairs.gold])
+        patterned = self.table.values[transition]
+        return np.where(pairs.given, 1 - self._rate - self._leaving[pairs.codes], uniform + patterned)
 
-    def update(self, sample: Candidates, truth: Floats, slip: Ints, discount: bool) -> None:
-        wrong, stray = truth * ~sample.given, self._rate / max(sample.classes - 1, 1)
+    def update(self, sample: Candidates, posterior: Floats, transition: Ints, discount: bool) -> None:
+        wrong, uniform = posterior * ~sample.given, self._rate / max(sample.classes - 1, 1)
         source = self.table.firsts
-        sizes = np.bincount(sample.codes, truth, sample.classes + 1)[source]
-        seen = np.bincount(slip, wrong * sample.named, len(source))
-        rates = np.maximum(seen - sizes * stray - (1 + np.sqrt(seen)) / 2, 0) / (sizes + UNSEEN_DOCUMENTS)
+        sizes = np.bincount(sample.codes, posterior, sample.classes + 1)[source]
+        seen = np.bincount(transition, wrong * sample.named, len(source))
+        rates = np.maximum(seen - sizes * uniform - (1 + np.sqrt(seen)) / 2, 0) / (sizes + PSEUDO_DOCUMENTS)
         rates *= MOST_LEAVING / np.maximum(np.bincount(source, rates), MOST_LEAVING)[source]
-        if discount:  # among strays, a weak pattern is more often the models' own confusion
+        if discount:  # amid uniform noise, a weak pattern is more often the models' own confusion
             rates *= min(self._patterned / 0.8, 1) ** 2
         else:
             self._patterned = float(rates @ sizes / max(wrong.sum(), 1e-9))
         self.table.values, self._leaving = rates, np.bincount(source, rates, len(self._leaving)).astype(float)
-        strays = wrong @ (stray / (stray + rates[slip]))
-        self._rate = float(np.clip(strays / len(sample.starts), self._least_rate, MOST_RATE))
+        uniform_errors = wrong @ (uniform / (uniform + rates[transition]))
+        self._rate = float(np.clip(uniform_errors / len(sample.starts), self._least_rate, MOST_RATE))
 
 
-class OneLabel:
+class SingleLabelNoise:
     """Pools the models with a weight each, a bias per class and a term for the classes that the models confuse.
 
     That last term keeps the models' own habits from being taken for the annotators'. A model that was `calibrated` on
@@ -92,45 +93,47 @@ class OneLabel:
 
     def __init__(self, sample: Candidates, calibrated: bool) -> None:
         models = sample.evidence.shape[1]
-        self._scale = np.maximum(_from_top(sample).std(axis=0), 1e-9)
+        self._scale = np.maximum(_subtract_best(sample).std(axis=0), 1e-9)
         self._weights = (self._scale if calibrated else np.ones(models)) / models
         self._bias = np.zeros(sample.classes + 1)
-        evidence, lead, confusion_keys, slip_keys = self._prepared(sample)
+        evidence, lead, confusion_keys, transition_keys = self._prepare(sample)
         step()
         self._confusions = _PairTable(confusion_keys)
-        self._slips = _Slips(sample, slip_keys, LEAST_CALIBRATED_RATE if calibrated else LEAST_RATE)
+        least_rate = LEAST_CALIBRATED_RATE if calibrated else LEAST_RATE
+        self._transitions = _TransitionRates(sample, transition_keys, least_rate)
         step()
-        confusion, slip = self._confusions.find(confusion_keys), self._slips.table.find(slip_keys)
+        confusion, transition = self._confusions.find(confusion_keys), self._transitions.table.find(transition_keys)
 
-        def believed() -> Floats:
-            return self._believed(sample, evidence, lead, confusion)
+        def prior() -> Floats:
+            return self._prior(sample, evidence, lead, confusion)
 
         for done in range(ROUNDS):
             step()
-            p = believed()
-            truth = self._truth(sample, p, slip)
+            p = prior()
+            posterior = self._posterior(sample, p, transition)
             means = np.add.reduceat(evidence * p[:, None], sample.starts)
             curvature = (evidence.T * p) @ evidence - means.T @ means
-            self._weights += newton_step(evidence.T @ (truth - p), curvature, self._weights)
-            p = believed()
-            self._bias += _ridge_step(sample.codes, sample.favoured, truth - p, p * (1 - p), self._bias)
+            self._weights += newton_step(evidence.T @ (posterior - p), curvature, self._weights)
+            p = prior()
+            self._bias += _ridge_step(sample.codes, sample.favoured, posterior - p, p * (1 - p), self._bias)
             if not calibrated:
-                p, table = believed(), self._confusions.values
-                table += _ridge_step(confusion, lead, truth - p, p * (1 - p), table)
-            self._slips.update(sample, truth, slip, discount=done >= FREE_ROUNDS)
+                p, table = prior(), self._confusions.values
+                table += _ridge_step(confusion, lead, posterior - p, p * (1 - p), table)
+            self._transitions.update(sample, posterior, transition, discount=done >= FREE_ROUNDS)
 
-    def judge(self, pairs: Candidates) -> Verdicts:
-        evidence, leaders, confusion_keys, slip_keys = self._prepared(pairs)
-        p = self._believed(pairs, evidence, leaders, self._confusions.find(confusion_keys))
-        wrong = self._truth(pairs, p, self._slips.table.find(slip_keys)) * ~pairs.given
-        best = pairs.highest(np.where(pairs.named & ~pairs.given, wrong + UNSEEN * p, -1))
+    def judge(self, pairs: Candidates) -> LabelDoubt:
+        evidence, leaders, confusion_keys, transition_keys = self._prepare(pairs)
+        p = self._prior(pairs, evidence, leaders, self._confusions.find(confusion_keys))
+        wrong = self._posterior(pairs, p, self._transitions.table.find(transition_keys)) * ~pairs.given
+        best = pairs.highest(np.where(pairs.named & ~pairs.given, wrong + MODEL_BLIND_DOUBT * p, -1))
         lead = p[pairs.highest(p)] - p[pairs.given]
         doubt = pairs.total(wrong)
-        return Verdicts(doubt, Labels.from_codes(pairs.codes[best]), np.maximum(doubt, UNSEEN * lead + 1e-6 * doubt))
+        for_counting = np.maximum(doubt, MODEL_BLIND_DOUBT * lead + 1e-6 * doubt)
+        return LabelDoubt(doubt, Labels.from_codes(pairs.codes[best]), for_counting)
 
-    def _prepared(self, pairs: Candidates) -> tuple[Floats, Floats, Ints, Ints]:
+    def _prepare(self, pairs: Candidates) -> tuple[Floats, Floats, Ints, Ints]:
         """The scaled evidence; each leader's share and its pair with the candidate; the candidate's with the gold."""
-        evidence = _from_top(pairs) / self._scale
+        evidence = _subtract_best(pairs) / self._scale
         shares = pairs.softmax(2 * evidence.mean(axis=1)) * pairs.favoured
         codes = pairs.codes.astype(np.int64)
         lead, confusions = [], []
@@ -141,18 +144,18 @@ class OneLabel:
             shares[leader] = 0
         return evidence, np.array(lead), np.array(confusions), pair_keys(codes, pairs.gold)
 
-    def _believed(self, pairs: Candidates, evidence: Floats, lead: Floats, confusion: Ints) -> Floats:
+    def _prior(self, pairs: Candidates, evidence: Floats, lead: Floats, confusion: Ints) -> Floats:
         """The probability of each class, from the models alone."""
         habits = (lead * self._confusions.values[confusion]).sum(axis=0)
         return pairs.softmax(evidence @ self._weights + self._bias[pairs.codes] * pairs.favoured + habits)
 
-    def _truth(self, pairs: Candidates, believed: Floats, slip: Ints) -> Floats:
+    def _posterior(self, pairs: Candidates, prior: Floats, transition: Ints) -> Floats:
         """The same, once the gold label is seen."""
-        joint = believed * self._slips.likelihood(pairs, slip)
+        joint = prior * self._transitions.likelihood(pairs, transition)
         return joint / pairs.total(joint)[pairs.rows]
 
 
-class ManyLabels:
+class MultiLabelNoise:
     """Asks of each class on its own whether it applies, by logistic pooling of the models.
 
     How often labels are spurious shows where the models are surest that a class does not apply, and how often they are
@@ -172,17 +175,17 @@ class ManyLabels:
         low, high = pooled[order[np.searchsorted(below[:-1], [0.7 * (below[-1] - labels), below[-1] - labels / 4])]]
         self._spurious = _smoothed_rate(sample.given[pooled <= low], count[pooled <= low])
         self._missing = _smoothed_rate(~sample.given[pooled >= high], count[pooled >= high])
-        self._slopes = self._fit(sample, _hinged(pooled))
+        self._slopes = self._fit(sample, _hinge_terms(pooled))
 
-    def judge(self, pairs: Candidates) -> Verdicts:
-        p = sigmoid(_hinged(self._pooled(pairs)) @ self._slopes)
-        wrong = np.abs(pairs.given - self._truth(p, pairs.given, SPURIOUS_FIRST)) * pairs.named
+    def judge(self, pairs: Candidates) -> LabelDoubt:
+        p = sigmoid(_hinge_terms(self._pooled(pairs)) @ self._slopes)
+        wrong = np.abs(pairs.given - self._posterior(p, pairs.given, SPURIOUS_FIRST)) * pairs.named
         worst = pairs.highest(wrong)
         # A label that someone chose goes only when the models are all but sure.
         flipped = np.where(pairs.given, p < 0.1, p > 0.5)
         flipped[worst] = True
         kept = (pairs.given != flipped) & pairs.named
-        return Verdicts(wrong[worst], Labels(len(pairs.starts), pairs.rows[kept], pairs.codes[kept]), wrong[worst])
+        return LabelDoubt(wrong[worst], Labels(len(pairs.starts), pairs.rows[kept], pairs.codes[kept]), wrong[worst])
 
     def _fit(self, sample: Candidates, terms: Floats) -> Floats:
         weights, count = np.zeros(terms.shape[1]), sample.stands_for
@@ -190,7 +193,7 @@ class ManyLabels:
             step()
             p = sigmoid(terms @ weights)
             curvature = (terms.T * (count * p * (1 - p))) @ terms
-            weights += newton_step(terms.T @ (count * (self._truth(p, sample.given) - p)), curvature, weights)
+            weights += newton_step(terms.T @ (count * (self._posterior(p, sample.given) - p)), curvature, weights)
         return weights
 
     def _scaled(self, pairs: Candidates) -> Floats:
@@ -199,14 +202,14 @@ class ManyLabels:
     def _pooled(self, pairs: Candidates) -> Floats:
         return self._scaled(pairs) @ self._weights
 
-    def _truth(self, believed: Floats, given: Bools, spurious_weight: float = 1) -> Floats:
+    def _posterior(self, prior: Floats, given: Bools, spurious_weight: float = 1) -> Floats:
         """The probability that a class applies, once the gold labels are seen."""
-        applies = believed * np.where(given, 1 - self._missing, self._missing)
-        other = (1 - believed) * np.where(given, spurious_weight * self._spurious, 1 - self._spurious)
+        applies = prior * np.where(given, 1 - self._missing, self._missing)
+        other = (1 - prior) * np.where(given, spurious_weight * self._spurious, 1 - self._spurious)
         return applies / (applies + other)
 
 
-def _hinged(logits: Floats) -> Floats:
+def _hinge_terms(logits: Floats) -> Floats:
     """Terms for a slope on either side of the boundary: models are seldom as sure of a yes as of a no."""
     return np.column_stack([logits, np.maximum(logits, 0), np.ones(len(logits))])
 
@@ -215,7 +218,7 @@ def _smoothed_rate(hits: Bools, count: Floats) -> float:
     return min(float((count[hits].sum() + 1) / (count.sum() + 1 / EXPECTED_RATE)), MOST_RATE)
 
 
-def _from_top(pairs: Candidates) -> Floats:
+def _subtract_best(pairs: Candidates) -> Floats:
     """Only differences within a document count. The last pair is empty where every class is named."""
     evidence = np.where(pairs.stands_for[:, None] > 0, pairs.evidence, -np.inf)
     behind = evidence - np.maximum.reduceat(evidence, pairs.starts)[pairs.rows]

@@ -30,10 +30,10 @@ class QueueKind:
 def _label_quality(analysis: Analysis) -> suspects.LabelQuality:
     """A wrong label is worth finding in the training documents too."""
     scope = replace(analysis.settings.scope, split=analysis.settings.split or ALL_SPLITS, tune_on=None)
-    return analysis.cache(_of_shown_models, analysis.within(scope).judged, analysis.settings.hidden_models)
+    return analysis.cache(_judge_by_shown_models, analysis.within(scope).judged, analysis.settings.hidden_models)
 
 
-def _of_shown_models(evaluation: Evaluation, hidden: tuple[str, ...]) -> suspects.LabelQuality:
+def _judge_by_shown_models(evaluation: Evaluation, hidden: tuple[str, ...]) -> suspects.LabelQuality:
     shown = tuple(model for model in evaluation.models if model.name not in hidden)
     return suspects.LabelQuality(replace(evaluation, models=shown))
 

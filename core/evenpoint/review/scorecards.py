@@ -52,7 +52,7 @@ class Scorecards:
 
     @cached_property
     def on_settled(self) -> Marks:
-        return self._marks(self.annotations.settled(self.corrections))
+        return self._marks(self.annotations.reviewed_labels(self.corrections))
 
     @cached_property
     def final(self) -> AnswerKey:
@@ -68,7 +68,7 @@ class Scorecards:
     def _evidence(self) -> Ints:
         """The known and settled labels, except where the weights suggested them: they must not prove themselves."""
         annotations = self.annotations
-        settled, agreed = annotations.settled(self.corrections).codes, annotations.consensus.codes
+        settled, agreed = annotations.reviewed_labels(self.corrections).codes, annotations.consensus.codes
         suggested = (settled == agreed) & (agreed != annotations.majority.codes)
         return np.where((settled < 0) | suggested, annotations.known.codes, settled)
 

@@ -19,7 +19,7 @@ from evenpoint.review.corrections import Corrections
 from evenpoint.review.repairs import Repair
 from evenpoint.text.near_duplicates import find_near_duplicates
 
-UNDEALT = -1
+UNASSIGNED = -1
 
 
 def make_splits(corrections: Corrections, shares: Sequence[float], seed: int = 0) -> Repair:
@@ -59,31 +59,31 @@ def stratify(labels: Labels, group: Ints, shares: Floats, seed: int) -> Ints:
     owners, codes = group[rows][order], codes[order]
     bounds = np.searchsorted(turn[owners], np.arange(len(counts) + 1))
 
-    shares, split = shares / shares.sum(), np.full(groups, UNDEALT)
-    given, owed = np.zeros((len(counts), len(shares))), np.zeros(len(shares))
+    shares, split = shares / shares.sum(), np.full(groups, UNASSIGNED)
+    given, shortfall = np.zeros((len(counts), len(shares))), np.zeros(len(shares))
     for code, start, end in zip(np.argsort(rarity), bounds[:-1], bounds[1:], strict=True):
         step()
         if start == end:
             continue
         its_groups, its_codes = owners[start:end], codes[start:end]
         members, sizes = np.unique(its_groups[its_codes == code], return_counts=True)
-        quota = _round_quota(counts[code] * shares, owed)
-        split[members] = _deal(sizes, quota - given[code])
+        quota = _round_quota(counts[code] * shares, shortfall)
+        split[members] = _allocate(sizes, quota - given[code])
         np.add.at(given, (its_codes, split[its_groups]), 1)
-        owed += counts[code] * shares - given[code]
+        shortfall += counts[code] * shares - given[code]
     return split[group]
 
 
-def _round_quota(exact: Floats, owed: Floats) -> Floats:
+def _round_quota(exact: Floats, shortfall: Floats) -> Floats:
     """Up for the splits that earlier classes left short. The first split, to learn from, gets at least one."""
     quota = np.floor(exact + 1e-9)
     quota[0] = max(quota[0], 1)
-    claim = np.where(exact > quota + 1e-9, exact - quota + owed, -np.inf)
+    claim = np.where(exact > quota + 1e-9, exact - quota + shortfall, -np.inf)
     quota[np.argsort(-claim, kind="stable")[: round(exact.sum() - quota.sum())]] += 1
     return quota
 
 
-def _deal(sizes: Ints, room: Floats) -> Ints:
+def _allocate(sizes: Ints, room: Floats) -> Ints:
     """Groups of about one size at a time, in proportion to the room left in the splits that could hold them."""
     split, band = np.empty(len(sizes), dtype=int), np.log2(sizes).astype(int)
     for places in (np.flatnonzero(band == each) for each in np.unique(band)[::-1]):

@@ -55,7 +55,7 @@ def spot_check(corpus: Corpus) -> Queue:
 
 
 def error_rate(corrections: Corrections, sample: Queue) -> ErrorRate | None:
-    counted, wrong, skipped = _counted(corrections, sample.rows)
+    counted, wrong, skipped = _count_sample(corrections, sample.rows)
     if not len(counted):
         return None
     low, high = wilson(wrong.sum(), len(counted)).tolist()
@@ -64,7 +64,7 @@ def error_rate(corrections: Corrections, sample: Queue) -> ErrorRate | None:
 
 def error_rates_by(corrections: Corrections, sample: Queue, column: str | None = None) -> list[GroupErrors]:
     """For each of the corpus's columns that names an annotator or a batch, and for `column`."""
-    counted, wrong, _skipped = _counted(corrections, sample.rows)
+    counted, wrong, _skipped = _count_sample(corrections, sample.rows)
     found = []
     for name, cells in corrections.original.columns.items():
         if len(counted) and (name == column or _WHOSE.fullmatch(plain(name))):
@@ -76,7 +76,7 @@ def error_rates_by(corrections: Corrections, sample: Queue, column: str | None =
     return found
 
 
-def _counted(corrections: Corrections, rows: Ints) -> tuple[Ints, Bools, int]:
+def _count_sample(corrections: Corrections, rows: Ints) -> tuple[Ints, Bools, int]:
     """The sample's documents that count, which of them were wrong, and how many were skipped.
 
     The sample counts up to the last document that was answered in it. One left blank before that is a skip. A document

@@ -10,7 +10,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.labels import Labels
 from evenpoint.review.candidates import ModelEvidence, candidates
-from evenpoint.review.noise import MOST_RATE, ManyLabels, OneLabel
+from evenpoint.review.noise import MOST_RATE, MultiLabelNoise, SingleLabelNoise
 from evenpoint.review.queue import Advice, Names, Queue, join_labels, name_with_chance, names_of, set_numbers
 
 KEY = "suspects"
@@ -44,12 +44,13 @@ class LabelQuality:
             return
         sample = np.sort(np.random.default_rng(0).choice(len(evaluation), min(len(evaluation), FIT_ON), replace=False))
         pairs, calibrated = candidates(evaluation, evidences, sample), all(each.built_in for each in evaluation.models)
-        noise = ManyLabels(pairs) if evaluation.multi_label else OneLabel(pairs, calibrated)
+        noise = MultiLabelNoise(pairs) if evaluation.multi_label else SingleLabelNoise(pairs, calibrated)
         chunks = (self.positions[start : start + CHUNK] for start in range(0, len(self.positions), CHUNK))
-        verdicts = in_parallel(lambda chunk: noise.judge(candidates(evaluation, evidences, chunk)), chunks, doing)
-        doubt, generous = np.concatenate([(each.doubt, each.generous) for each in verdicts], axis=1)
-        self.doubt = np.sort(generous)[np.searchsorted(np.sort(doubt), doubt)]  # the one's order, the other's values
-        self._suggested = [each.suggested for each in verdicts]
+        doubts = in_parallel(lambda chunk: noise.judge(candidates(evaluation, evidences, chunk)), chunks, doing)
+        doubt, for_counting = np.concatenate([(each.doubt, each.for_counting) for each in doubts], axis=1)
+        # The one's order, the other's values.
+        self.doubt = np.sort(for_counting)[np.searchsorted(np.sort(doubt), doubt)]
+        self._suggested = [each.suggested for each in doubts]
 
     def advice(self, index: int) -> Advice:
         """For the document at `positions[index]`."""

@@ -18,7 +18,7 @@ def cannot_learn(corpus: Corpus) -> str:
     """Why the built-in model cannot be trained on this corpus, or nothing."""
     if corpus.texts is None:
         return _("The built-in model needs the documents' texts, and {corpus} has none.").format(corpus=corpus.name)
-    if not _teaches(corpus, corpus.labelled):
+    if not _can_train_on(corpus, corpus.labelled):
         message = _("The built-in model needs at least {count} labelled documents, in two classes or more.")
         return message.format(count=FEWEST_LABELLED)
     if len(corpus) > MOST_DOCUMENTS or len(corpus) * len(corpus.classes) > MOST_SCORES:
@@ -27,7 +27,7 @@ def cannot_learn(corpus: Corpus) -> str:
     return ""
 
 
-def starts_by_itself(corpus: Corpus) -> bool:
+def is_quick_to_train(corpus: Corpus) -> bool:
     """Whether training takes no more than about a minute. It reads the texts, if they are few enough."""
     if cannot_learn(corpus) or len(corpus) > UNASKED_DOCUMENTS or len(corpus) * len(corpus.classes) > UNASKED_SCORES:
         return False
@@ -36,7 +36,7 @@ def starts_by_itself(corpus: Corpus) -> bool:
 
 def has_holdout(corpus: Corpus) -> bool:
     train, test = (corpus.labelled & corpus.in_split(name) for name in ("train", "test"))
-    return bool(test.any()) and _teaches(corpus, train)
+    return bool(test.any()) and _can_train_on(corpus, train)
 
 
 def built_in_model(corpus: Corpus, holdout: bool) -> Model:
@@ -46,13 +46,13 @@ def built_in_model(corpus: Corpus, holdout: bool) -> Model:
     if cause := cannot_learn(corpus):
         raise Refusal(cause)
     assert corpus.texts is not None
-    teaching = corpus.labelled & corpus.in_split("train") if holdout and has_holdout(corpus) else corpus.labelled
-    chances = score_out_of_sample(corpus.texts, corpus.gold, len(corpus.classes), corpus.multi_label, teaching)
+    training = corpus.labelled & corpus.in_split("train") if holdout and has_holdout(corpus) else corpus.labelled
+    chances = score_out_of_sample(corpus.texts, corpus.gold, len(corpus.classes), corpus.multi_label, training)
     scores = Scores(len(corpus), {code: ScoreColumn(column.astype(float)) for code, column in enumerate(chances.T)})
     predicted = scores.reaching(dict.fromkeys(scores.columns, 0.5)) if corpus.multi_label else scores.top()
     return Model(BUILT_IN, predicted, scores, built_in=True)
 
 
-def _teaches(corpus: Corpus, documents: Bools) -> bool:
+def _can_train_on(corpus: Corpus, documents: Bools) -> bool:
     classes = np.count_nonzero(np.bincount(corpus.gold.codes[documents[corpus.gold.rows]]))
     return bool(documents.sum() >= FEWEST_LABELLED and classes >= (1 if corpus.multi_label else 2))

@@ -83,7 +83,7 @@ def count_terms(texts: Texts) -> Terms:
     words = len(tokens.spellings)
     rows, columns = np.append(tokens.rows, tokens.rows[seconds]), np.append(tokens.words, numbers + words)
     counts = _count(rows, columns, (len(texts), words + len(pairs)))
-    shared = np.flatnonzero(_holders(counts) > 1)
+    shared = np.flatnonzero(_document_counts(counts) > 1)
     first, second = np.append(np.arange(words), pairs >> 32), np.append(np.full(words, NO_WORD), pairs & 0xFFFFFFFF)
     first, second, occurrences = first[shared], second[shared], np.bincount(columns)
     rarer = np.minimum(occurrences[first], occurrences[np.where(second == NO_WORD, first, second)])
@@ -94,14 +94,15 @@ def count_terms(texts: Texts) -> Terms:
 def extract_features(texts: Texts) -> Features:
     """No label goes into them, so they serve every fold and outlast every edit."""
     tokens, terms = tokenise(texts), _sublinear(count_terms(texts).counts)
-    terms.data *= _idf(_holders(terms), len(texts))[terms.indices]
+    terms.data *= _idf(_document_counts(terms), len(texts))[terms.indices]
     _scale_rows(terms, _lengths(terms) / TERM_WEIGHT)
 
     words = _sublinear(_count(tokens.rows, tokens.words, (len(texts), len(tokens.spellings))))
     ngrams = _count_ngrams(tokens.spellings)
-    holders = np.minimum(ngrams.T @ _holders(words), len(texts))  # a text counts once for each word that has it
-    ngrams.data *= _idf(holders, len(texts))[ngrams.indices]
-    ngrams = ngrams[:, np.flatnonzero(holders > 1)]
+    # A text counts once for each word that has the n-gram.
+    document_counts = np.minimum(ngrams.T @ _document_counts(words), len(texts))
+    ngrams.data *= _idf(document_counts, len(texts))[ngrams.indices]
+    ngrams = ngrams[:, np.flatnonzero(document_counts > 1)]
     lengths = [_lengths(words[start : start + _ROWS_A_STEP] @ ngrams) for start in range(0, len(texts), _ROWS_A_STEP)]
     _scale_rows(words, np.concatenate(lengths) / NGRAM_WEIGHT)
     return Features(terms, words, ngrams)
@@ -131,7 +132,7 @@ def _count(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
     return csr_array((np.ones(len(rows), dtype=np.float32), places), shape=shape)
 
 
-def _holders(counts: csr_array) -> Ints:
+def _document_counts(counts: csr_array) -> Ints:
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
@@ -139,8 +140,8 @@ def _sublinear(counts: csr_array) -> csr_array:
     return csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), shape=counts.shape)
 
 
-def _idf(holders: NDArray[Any], texts: int) -> Matrix:
-    return (1 + np.log((1 + texts) / (1 + holders))).astype(np.float32)
+def _idf(document_counts: NDArray[Any], texts: int) -> Matrix:
+    return (1 + np.log((1 + texts) / (1 + document_counts))).astype(np.float32)
 
 
 def _lengths(vectors: csr_array) -> Matrix:

@@ -30,28 +30,28 @@ class Background:
 
     def __init__(self, texts: Texts, rows: Ints) -> None:
         self._texts, self._terms, self._size = texts, count_terms(texts), len(rows)
-        self._holders = np.bincount(self._terms.of(rows), minlength=len(self._terms.first))
+        self._document_counts = np.bincount(self._terms.of(rows), minlength=len(self._terms.first))
 
     def narrowed(self, rows: Ints) -> "Background":
         return Background(self._texts, rows)
 
     def telling_words(self, rows: Ints, most: int) -> list[str]:
         """Of a part of the documents, the strongest first."""
-        return _name_terms(self._texts, *self._strengths(rows, self._holders, self._size), rows, most)
+        return _name_terms(self._texts, *self._strengths(rows, self._document_counts, self._size), rows, most)
 
     def shared_words(self, one: Ints, other: Ints, most: int) -> list[str]:
         """Those that set each of two parts apart from all the rest, and so not from each other."""
         strengths = []
         for rows, rivals in ((one, other), (other, one)):
-            rest = self._holders - np.bincount(self._terms.of(rivals), minlength=len(self._holders))
+            rest = self._document_counts - np.bincount(self._terms.of(rivals), minlength=len(self._document_counts))
             strengths.append(self._strengths(rows, rest, self._size - len(rivals)))
         terms, first, second = np.intersect1d(strengths[0][0], strengths[1][0], return_indices=True)
         weaker = np.minimum(strengths[0][1][first], strengths[1][1][second])
         return _name_terms(self._texts, terms, weaker, np.append(one, other), most)
 
-    def _strengths(self, rows: Ints, holders: Ints, size: int) -> tuple[Ints, Floats]:
+    def _strengths(self, rows: Ints, document_counts: Ints, size: int) -> tuple[Ints, Floats]:
         terms, inside = np.unique(self._terms.of(rows), return_counts=True)
-        strength = _keyness(inside, len(rows), np.maximum(holders[terms] - inside, 0), size - len(rows))
+        strength = _keyness(inside, len(rows), np.maximum(document_counts[terms] - inside, 0), size - len(rows))
         return terms[strength > 0], strength[strength > 0]
 
 
@@ -66,8 +66,8 @@ def _name_terms(texts: Texts, terms: Ints, strength: Floats, rows: Ints, most: i
     strength = strength * np.where((table.second[terms] == NO_WORD) & (lengths == 1), LONE_CHARACTER, 1)
     names, tried = list[str](), min(np.count_nonzero(strength > LEAST_STRENGTH / 2), 8 * most)
     for term in terms[np.argsort(-strength, kind="stable")[:tried]].tolist():
-        name = spell(texts, _complete(texts, table.words_of(term), rows))
-        if _says_something(name) and not any(_overlap(name, other) for other in names):
+        name = spell(texts, _extend_to_phrase(texts, table.words_of(term), rows))
+        if _is_meaningful(name) and not any(_overlap(name, other) for other in names):
             names.append(name)
         if len(names) == most:
             break
@@ -114,7 +114,7 @@ def _keyness(inside: Ints, size: int, outside: Ints, others: int) -> Floats:
     return np.where(tells, strength * (1 - outside / others * size / np.maximum(inside, 1)), 0)
 
 
-def _complete(texts: Texts, words: list[int], rows: Ints) -> list[int]:
+def _extend_to_phrase(texts: Texts, words: list[int], rows: Ints) -> list[int]:
     """A term may be a piece of a longer word or phrase: it grows while its neighbour is mostly the same."""
     tokens = tokenise(texts)
     unspaced, rows = bool(tokens.unspaced[words[0]]), rows[:: len(rows) // 1000 + 1]
@@ -135,7 +135,7 @@ def _complete(texts: Texts, words: list[int], rows: Ints) -> list[int]:
     return words
 
 
-def _says_something(name: str) -> bool:
+def _is_meaningful(name: str) -> bool:
     return name == name.strip(_PARTICLES) and not set(name.split()) <= _FUNCTION_WORDS
 
 

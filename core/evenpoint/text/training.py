@@ -19,12 +19,12 @@ CLASSES_AT_ONCE = 20
 FOLDS = ((15e6, 10), (200e6, 5), (np.inf, 3))
 
 
-def score_out_of_sample(texts: Texts, gold: Labels, classes: int, multi_label: bool, teaching: Bools) -> Matrix:
-    """Probabilities, documents × classes. The `teaching` documents are cross-validated; all of them teach the rest."""
-    features, rows = extract_features(texts), np.flatnonzero(teaching)
+def score_out_of_sample(texts: Texts, gold: Labels, classes: int, multi_label: bool, training: Bools) -> Matrix:
+    """Probabilities, documents × classes: cross-validated for the `training` documents, which train for the rest."""
+    features, rows = extract_features(texts), np.flatnonzero(training)
     count = next(folds for cost, folds in FOLDS if features.cost * classes <= cost)
     fold = np.full(len(texts), count)
-    fold[rows] = deal_folds(find_near_duplicates(texts).group[rows], gold.single[rows], count)
+    fold[rows] = assign_folds(find_near_duplicates(texts).group[rows], gold.single[rows], count)
     scores = np.zeros((1 if multi_label else 4, len(texts), classes), dtype=np.float32)
     blocks = np.array_split(np.arange(classes), -(-classes // CLASSES_AT_ONCE))
     numbers = np.unique(fold).tolist()
@@ -33,8 +33,8 @@ def score_out_of_sample(texts: Texts, gold: Labels, classes: int, multi_label: b
         step(_("Training the built-in model"), start / len(numbers))
         tasks = []
         for number in numbers[start : start + together]:
-            taught, held_out = rows[fold[rows] != number], np.flatnonzero(fold == number)
-            parts = features.take(taught), gold.take(taught), features.take(held_out)
+            train, held_out = rows[fold[rows] != number], np.flatnonzero(fold == number)
+            parts = features.take(train), gold.take(train), features.take(held_out)
             tasks += [partial(_score_classes, *parts, scores, held_out, block) for block in blocks]
         in_parallel(lambda task: task(), tasks)
     if multi_label:
@@ -52,7 +52,7 @@ def score_out_of_sample(texts: Texts, gold: Labels, classes: int, multi_label: b
     return chances
 
 
-def deal_folds(groups: Ints, codes: Ints, folds: int) -> Ints:
+def assign_folds(groups: Ints, codes: Ints, folds: int) -> Ints:
     """Each class spread evenly over the folds, and each group within one."""
     first, group = np.unique(groups, return_index=True, return_inverse=True)[1:]
     order = np.random.default_rng(0).permutation(len(first))
@@ -61,12 +61,12 @@ def deal_folds(groups: Ints, codes: Ints, folds: int) -> Ints:
     return fold[group]
 
 
-def _score_classes(taught: Features, gold: Labels, held_out: Features, scores: Matrix, rows: Ints, codes: Ints) -> None:
-    members = np.zeros((len(taught), len(codes)), dtype=np.float32)
+def _score_classes(train: Features, gold: Labels, held_out: Features, scores: Matrix, rows: Ints, codes: Ints) -> None:
+    members = np.zeros((len(train), len(codes)), dtype=np.float32)
     labels = gold.where((gold.codes >= codes[0]) & (gold.codes <= codes[-1]))
     members[labels.rows, labels.codes - codes[0]] = 1
     columns = slice(codes[0], codes[-1] + 1)
-    weights, intercepts = fit_svm(taught, members)
+    weights, intercepts = fit_svm(train, members)
     scores[0, rows, columns] = held_out.score(weights) + intercepts
-    for learner, weights in enumerate(fit_naive_bayes(taught, members) if len(scores) > 1 else (), 1):
+    for learner, weights in enumerate(fit_naive_bayes(train, members) if len(scores) > 1 else (), 1):
         scores[learner, rows, columns] = held_out.score(weights)

@@ -9,14 +9,14 @@ from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import LEVEL_SEPARATOR, folded
 from evenpoint.data.splits import UNLABELLED
 from evenpoint.report.tables import distinct_name
-from evenpoint.report.writers.copying.edits import Edits, spell_split
+from evenpoint.report.writers.copying.edits import Changes, spell_split
 from evenpoint.report.writers.copying.part import Unsupported
 
 NO_CLASS = "unlabelled"  # the folder of documents without a label
 Around = tuple[list[str], list[str]]  # the folders above and below those that name a class
 
 
-def move_files(files: dict[str, bytes | str], edits: Edits) -> list[str]:
+def move_files(files: dict[str, bytes | str], edits: Changes) -> list[str]:
     """Rearranges `files`, which gives each path in the copy its path in the source. Returns what cannot be kept."""
     ids, moved = edits.source.ids_of(np.arange(len(edits.source))), np.union1d(edits.relabelled, edits.resplit).tolist()
     if moved and not edits.source.classes:  # beside class folders, a file would be no document
@@ -52,7 +52,7 @@ def move_files(files: dict[str, bytes | str], edits: Edits) -> list[str]:
     return [loss.format(count=renamed, names=join_names(odd)) for loss, applies in losses.items() if applies]
 
 
-def _examples(edits: Edits) -> list[int]:
+def _examples(edits: Changes) -> list[int]:
     """A document of each split, a labelled one if it has any."""
     order = np.argsort(~edits.source.labelled, kind="stable")
     return sorted(order[np.unique(edits.old_splits[order], return_index=True)[1]].tolist())

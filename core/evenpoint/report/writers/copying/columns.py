@@ -16,9 +16,9 @@ from evenpoint.base.spelling import folded, is_integer, tidied
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import is_unnamed, role_named, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.report.writers.copying.edits import Edits, spell_split
+from evenpoint.report.writers.copying.edits import Changes, spell_split
 from evenpoint.report.writers.copying.label_values import typed_like, value_writer
-from evenpoint.report.writers.copying.layout import Layout, Placed
+from evenpoint.report.writers.copying.layout import Layout, PlacedPart
 from evenpoint.report.writers.copying.part import SAMPLED, Unsupported
 from evenpoint.review.queue import set_numbers
 
@@ -28,7 +28,7 @@ NEW_LABELS, NEW_SPLITS = "label", "split"  # the names of columns that the sourc
 class ColumnEditor:
     """Writes each value as the source already writes it, where it does."""
 
-    def __init__(self, read: RoleTable, layout: Layout, edits: Edits) -> None:
+    def __init__(self, read: RoleTable, layout: Layout, edits: Changes) -> None:
         self._read, self._layout, self._edits = read, layout, edits
         self.losses: list[str] = []
 
@@ -52,7 +52,7 @@ class ColumnEditor:
             return
         column = columns[0] if columns else NEW_LABELS
         if len(self._edits.relabelled):
-            self._write_twins(column)
+            self._write_aliases(column)
             self._write_column(column, separators)
         if columns:
             self._blank_placeholders(column)
@@ -67,7 +67,7 @@ class ColumnEditor:
             self.losses.append(loss.format(value=self._get(int(rows[0]), column)))
             self._set(rows, column, lambda _row: None)
 
-    def _field(self, placed: Placed, column: str) -> str | None:
+    def _field(self, placed: PlacedPart, column: str) -> str | None:
         """A column's field in one part: by its name, or else by its values."""
         if column not in placed.fields:
             rows = placed.rows[: SAMPLED * 10]
@@ -92,7 +92,7 @@ class ColumnEditor:
                 self._name_field([each for each in self._layout.every if not self._field(each, column)], column)
             placed.part.set(row - placed.rows.start, placed.fields[column] or "", value_of(row))
 
-    def _name_field(self, parts: list[Placed], name: str, instead_of: str | None = None) -> None:
+    def _name_field(self, parts: list[PlacedPart], name: str, instead_of: str | None = None) -> None:
         for placed in parts:
             placed.part.name_field(name, instead_of)
             placed.fields[name] = name
@@ -119,12 +119,12 @@ class ColumnEditor:
         values = {row: value_of(edits.new_labels(row)) for row in edits.relabelled.tolist()}
         self._set(edits.relabelled, column, values.__getitem__)
 
-    def _write_twins(self, label_column: str) -> None:
+    def _write_aliases(self, label_column: str) -> None:
         """A column that gives each class another name or number, as `label_text` beside `label`, is kept in step."""
         edits, source = self._edits, self._edits.source
         if source.multi_label or edits.edited.multi_label or len(source.gold.rows) < 2 * len(source.classes):
             return
-        for name in self._twins(label_column):
+        for name in self._alias_columns(label_column):
             members = (source.gold.members(code) for code in range(len(source.classes)))
             values = {each: self._usual(rows, name) for each, rows in zip(source.classes, members, strict=True)}
             example, numbered = values[source.classes[0]], all(is_integer(str(each)) for each in values.values())
@@ -136,14 +136,14 @@ class ColumnEditor:
             changed = [row for row, value in wanted.items() if value != self._get(row, name)]
             self._set(np.array(changed, dtype=int), name, wanted.__getitem__)
 
-    def _twins(self, label_column: str) -> Iterator[str]:
-        """A column that spells the classes just as the labels do is somebody's own answers, and no twin."""
+    def _alias_columns(self, label_column: str) -> Iterator[str]:
+        """A column that spells the classes just as the labels do is somebody's own answers, and no alias."""
         gold, classes = self._edits.bare.gold, self._edits.bare.classes
         for name, column in self._read.table.columns.items():
             named = role_named(name) == "label" or is_unnamed(name) or folded(name).startswith(folded(label_column))
             if named and name not in (label_column, self._read.roles.split, *self._read.roles.predicted):
-                different, twins = cells.distinct(column)
-                codes, others = np.unique(np.c_[gold.codes, twins[gold.rows]], axis=0).T
+                different, aliases = cells.distinct(column)
+                codes, others = np.unique(np.c_[gold.codes, aliases[gold.rows]], axis=0).T
                 one_to_one = len(codes) == len(set(others)) == len(classes) > 1
                 if one_to_one and folded(different[others[0]].as_py()) != folded(classes[codes[0]]):
                     yield name

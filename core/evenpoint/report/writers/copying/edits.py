@@ -25,7 +25,7 @@ _SPLIT_WORDS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Edits:
+class Changes:
     """What differs between a corpus and its source.
 
     `bare` is the source read without any class list, so that its classes are the numbers or codes as written.

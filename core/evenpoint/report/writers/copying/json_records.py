@@ -13,7 +13,7 @@ import numpy as np
 
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.readers.columns.names import unnamed
-from evenpoint.report.writers.copying.lines import Lines, Text
+from evenpoint.report.writers.copying.lines import DecodedText, Lines
 from evenpoint.report.writers.copying.part import Part, Unsupported
 from evenpoint.report.writers.text import escape_line_ends
 
@@ -22,7 +22,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _parse = partial(json.loads, strict=False)
 
 
-def json_parts(text: Text, documents: int) -> list[Part]:
+def json_parts(text: DecodedText, documents: int) -> list[Part]:
     """One part, or one for each list of a file that has a list per split."""
     numbers = [number for number, line in enumerate(re.split(r"\r\n?|\n", text.text), 1) if line.strip()]
     try:
@@ -52,7 +52,7 @@ def json_parts(text: Text, documents: int) -> list[Part]:
 class JsonLines(Lines):
     """A JSON Lines file open for editing. Only the lines of edited documents are written anew."""
 
-    def __init__(self, text: Text, lines: Ints) -> None:
+    def __init__(self, text: DecodedText, lines: Ints) -> None:
         super().__init__(text, lines)
         self._dump = _dumper(text.text, indented=False)
 
@@ -75,7 +75,12 @@ class JsonList(Part):
     """Records that are edited in place. `whole` gives the file's value, and `owner` is the object they are in."""
 
     def __init__(
-        self, text: Text, records: list[Any], whole: Callable[[], Any], owner: Any = None, name: str | None = None
+        self,
+        text: DecodedText,
+        records: list[Any],
+        whole: Callable[[], Any],
+        owner: Any = None,
+        name: str | None = None,
     ) -> None:
         self._text, self._records, self._whole, self._owner, self.name = text, records, whole, owner, name
         self.losses = text.losses

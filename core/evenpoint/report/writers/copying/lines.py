@@ -22,7 +22,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF8: "utf-8"}
 
 
-class Text:
+class DecodedText:
     """A file's characters, and the way back to its bytes. Broken bytes survive both."""
 
     def __init__(self, file: File) -> None:
@@ -51,7 +51,7 @@ class Lines(Part):
     Each record runs up to the next one, so it holds the blank lines and notes after it too.
     """
 
-    def __init__(self, text: Text, lines: Ints) -> None:
+    def __init__(self, text: DecodedText, lines: Ints) -> None:
         self._text, self._ended, self.losses = text, text.text.endswith(("\n", "\r")), text.losses
         every = io.StringIO(text.text + text.line_end * (not self._ended), newline="").readlines()
         starts = [*(lines - 1).tolist(), len(every)]
@@ -88,7 +88,7 @@ class Lines(Part):
 class Delimited(Lines):
     """CSV and its kin. `first_rows` are the first documents as they were read, by column."""
 
-    def __init__(self, text: Text, lines: Ints, first_rows: list[dict[str, str]]) -> None:
+    def __init__(self, text: DecodedText, lines: Ints, first_rows: list[dict[str, str]]) -> None:
         super().__init__(text, lines)
         self._width, self._short = 0, np.zeros(0, dtype=bool)  # the records that still lack a new last column
         usual = "," if ".csv" in text.name.lower() else "\t"  # a lone column fits them all
@@ -195,7 +195,7 @@ class FastText(Lines):
         line, after = self._cut(self._records[row])
         labels = " ".join(PREFIX + name for name in value)
         first, *others = self._LABEL.split(line)[::2] if self._LABEL.search(line) else ("", " " + line)
-        rest = "".join(piece for piece in others if piece.strip())
+        rest = "".join(origin for origin in others if origin.strip())
         self._records[row] = (first + labels + rest).strip(" ") + after
 
     def name_field(self, name: str, instead_of: str | None = None) -> None:

@@ -26,9 +26,9 @@ from evenpoint.readers.registry import read_table
 from evenpoint.readers.table import Table
 from evenpoint.report.writers.copying.class_folders import move_files
 from evenpoint.report.writers.copying.columns import ColumnEditor
-from evenpoint.report.writers.copying.edits import Edits
-from evenpoint.report.writers.copying.layout import Layout, Piece
-from evenpoint.report.writers.copying.lines import Text
+from evenpoint.report.writers.copying.edits import Changes
+from evenpoint.report.writers.copying.layout import Layout, SourceTable
+from evenpoint.report.writers.copying.lines import DecodedText
 from evenpoint.report.writers.copying.part import Unsupported
 
 _READ_ONLY_WORKBOOKS = re.compile(r"(?i)\.(xls|xlsb|ods)$")
@@ -75,14 +75,14 @@ class Files:
 def copy_in_own_format(source: Corpus, edited: Corpus, path: Path, reading: Reading) -> tuple[Files, list[str]]:
     """The files, and what they cannot keep. Raises `Unsupported` rather than give a copy that reads otherwise."""
     read, bare, written, label_columns = _read_bare(path, reading, source.classes)
-    edits, opened = Edits(source, bare, edited), open_path(path, reading.encoding)
+    edits, opened = Changes(source, bare, edited), open_path(path, reading.encoding)
     if not edits.fit_the_file(compare_texts=read.table.ordered):
         raise Unsupported
     contents: dict[str, bytes | str] = {}
     if isinstance(opened, Folder):
         contents = dict(zip(readable_names(opened.names, opened).to_pylist(), opened.names, strict=True))
     if read.table.ordered:
-        layouts = [Layout(read, pieces) for pieces in _pieces(read.table, opened, reading)]
+        layouts = [Layout(read, origins) for origins in _source_tables(read.table, opened, reading)]
         editor = ColumnEditor(read, layouts[0], edits)
         by_class = any(finding.code == "file-per-class" for finding in read.table.findings)
         by_split = by_class or len(layouts) > 1 or not editor.can_hold_splits()
@@ -120,34 +120,34 @@ def _read_bare(path: Path, reading: Reading, known: Sequence[str]) -> tuple[Role
         raise Unsupported from refusal
 
 
-def _pieces(table: Table, opened: File | Folder, reading: Reading) -> list[list[Piece]]:
+def _source_tables(table: Table, opened: File | Folder, reading: Reading) -> list[list[SourceTable]]:
     """Those that hold the labels, and those that hold the texts where these are apart."""
 
-    def piece(source: Source, lines: Ints | None) -> Piece:
+    def origin(source: Source, lines: Ints | None) -> SourceTable:
         if isinstance(opened, File):
-            return Piece(_READ_ONLY_WORKBOOKS.sub(".xlsx", opened.path.name), opened, source.sheet, lines)
+            return SourceTable(_READ_ONLY_WORKBOOKS.sub(".xlsx", opened.path.name), opened, source.sheet, lines)
         name = opened.names[0] if len(opened.names) == 1 else source.path.relative_to(opened.path).as_posix()
         if name not in opened.names:
             raise Unsupported
-        return Piece(name, opened.file(name), source.sheet, lines)
+        return SourceTable(name, opened.file(name), source.sheet, lines)
 
     parts = table.parts or ((0, table.source),)
-    labels = [piece(source, None if table.lines is None else table.lines[start:]) for start, source in parts]
+    labels = [origin(source, None if table.lines is None else table.lines[start:]) for start, source in parts]
     if not table.companions:
         return [labels]
     if len(table.companions) != len(parts) or not opened.path.is_dir():
         raise Unsupported
     texts = (read_table(path, reading) for path in table.companions)
-    return [labels, [piece(each.source, each.lines) for each in texts]]
+    return [labels, [origin(each.source, each.lines) for each in texts]]
 
 
-def _update_class_list(contents: dict[str, bytes | str], opened: File | Folder, edits: Edits) -> bool:
+def _update_class_list(contents: dict[str, bytes | str], opened: File | Folder, edits: Changes) -> bool:
     """Rewrite the list inside a folder, if it has one. A new entry is made after the pattern of the last."""
     if isinstance(opened, File):
         return False
     for name in (name for name in opened.names if is_class_list(name.rpartition("/")[2])):
         if listed := class_names(file := opened.file(name)):
-            text, (last, last_name) = Text(file), list(listed.items())[-1]
+            text, (last, last_name) = DecodedText(file), list(listed.items())[-1]
             new = {listed[code]: new for code, new in edits.listed_names.items() if code in listed}
             words = "|".join(map(re.escape, sorted(listed.values(), key=len, reverse=True)))
             lines = re.sub(words, lambda found, new=new: new.get(found[0], found[0]), text.text).splitlines()  # type: ignore[misc]
@@ -162,7 +162,7 @@ def _update_class_list(contents: dict[str, bytes | str], opened: File | Folder, 
     return False
 
 
-def _read_back(files: Files, reading: Reading, edits: Edits) -> None:
+def _read_back(files: Files, reading: Reading, edits: Changes) -> None:
     if not files.contents:
         raise Unsupported
     with TemporaryDirectory() as folder:
