@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from evenpoint.joining.loading import load
+from evenpoint.data.inputs import Inputs
+from evenpoint.joining.loading import load, with_files
 from evenpoint.readers.formats.class_list import class_names_in
 from loaded import findings, inputs_of, loaded, predicted, refusal, write
 
@@ -116,6 +117,7 @@ SHAPES = {
     "a header among the rows": {"a.tsv": lines("{label}\t{text}") + "label\ttext\n" + lines("{label}\t{text}")},
     "a long unknown header": {"a.tsv": "Sentence as it was posted by its writer\tKlasse\n" + lines("{text}\t{label}")},
     "a header of numbers": {"a.tsv": "0\t1\n" + lines("{text}\t{label}")},
+    "a copy with its words apart": {"a.tsv": "".join(f"{c}\t{t}\t{t.replace(' ', '  ')}\n" for _n, c, t in ROWS)},
     "a time beside the text": {"a.tsv": lines("{label}\tMon Apr 06 22:{n}:45 PDT 2009\t{text}")},
     "a remark beside the text": {"a.tsv": "post\tlabel\tcomment\n" + lines("{text}\t{label}\t")},
     "splits with their columns swapped": {
@@ -372,6 +374,7 @@ def test_surplus_fields_that_are_labels_are_no_part_of_the_text(tmp_path):
 
 def test_a_pair_without_a_header_may_repeat_its_first_sentence(tmp_path):
     corpus = opened(tmp_path, {"a.tsv": pairs("")}).corpus
+    assert [finding.code for finding in corpus.findings] == ["texts-joined"]
     assert documents(corpus) == [(label, f"{first} ‖ {second}") for first, second, label in PAIRS]
 
 
@@ -413,3 +416,29 @@ def test_lines_of_a_gold_label_and_a_prediction_are_no_sets(tmp_path):
     content = ("p.txt", lines("{code} 0"))
     assert refusal(tmp_path, content).question.option in ("gold", "predicted")
     assert set(predicted(loaded(tmp_path, content, gold="#1", predicted=("#2",)))) == {"0"}
+
+
+def test_a_doubled_mark_after_the_label_may_part_sentences_too(tmp_path):
+    content = "".join(f"{c}##{t}{'##More.' * (n % 4)}\n" for n, c, t in ROWS) + "sport##a\x1fb\n"
+    found = documents(opened(tmp_path, {"a.txt": content}).corpus)
+    assert (found[1], found[-1]) == ((LABELS[1], TEXTS[1] + "##More."), ("sport", "a b"))
+
+
+def test_the_chosen_label_says_which_element_is_a_document(tmp_path):
+    post = '<post id="{n}" emotion="{label}"><s emotion="e{code}">{text}</s><s emotion="none">And more.</s></post>'
+    content = ("a.xml", lines(post))
+    assert refusal(tmp_path, corpus=content).question.choices == ("emotion", "post.emotion")
+    assert len(loaded(tmp_path, corpus=content, gold="emotion").corpus) == 48
+    posts = loaded(tmp_path, corpus=content, gold="post.emotion").corpus
+    assert documents(posts) == [(label, f"{text} And more.") for _n, label, text in ROWS]
+
+
+def test_a_raw_form_of_the_predictions_is_left_out(tmp_path):
+    result = loaded(tmp_path, "label,bert_prediction,bert_predicted_label\n" + lines("{label},{code} stars,sport"))
+    assert set(predicted(result)) == {"sport"} and "bert_prediction" in findings(result)["left-out"].text
+
+
+def test_splits_that_are_opened_together_are_one_corpus(tmp_path):
+    files = halves("train.tsv", "test.tsv", "{text}\t{label}", "text\tlabel\n") | {"old.tsv": "text\tlabel\nx\ty\n"}
+    inputs = with_files(Inputs(), [write(tmp_path, name, content) for name, content in files.items()][:2])
+    assert not inputs.predictions and load(inputs).corpus.splits.value_counts().to_dict() == {"train": 12, "test": 12}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,21 +21,9 @@ from evenpoint.data.labels import Labels
 from evenpoint.data.run_names import with_folders
 from evenpoint.data.splits import find_split
 from evenpoint.data.vocabulary import Vocabulary
+from evenpoint.joining import checks
 from evenpoint.joining.alignment import align, apply_missing_policy
 from evenpoint.joining.answer_columns import REFERENCE_NAMES, is_answer_name, own_answers, short_labels
-from evenpoint.joining.checks import (
-    check_corpus,
-    check_gold,
-    copy_of_gold,
-    could_belong_to_corpus,
-    doubtful_labels,
-    empty_predictions,
-    empty_refusal,
-    no_labels_refusal,
-    repeated_ids,
-    repeated_runs,
-    unused_columns,
-)
 from evenpoint.joining.keys import UNKNOWN, are_distinct
 from evenpoint.joining.matching import Match, Matcher, with_shared_run_names
 from evenpoint.joining.predictions import PredictionReader, Predictions, RawModel, Task
@@ -106,8 +95,8 @@ class Assembly:
                 corpus = replace(corpus, multi_label=True)
                 text = _("{file} gives some documents several labels, so the task counts as multi-label.")
                 self._findings.append(Finding("several-predicted", text.format(file=file.path.name)))
-        repeated = () if self._distinct_ids or task.inputs.by else repeated_ids(corpus)
-        doubts = doubtful_labels(task.file, corpus, task.gold_columns)
+        repeated = () if self._distinct_ids or task.inputs.by else checks.repeated_ids(corpus)
+        doubts = checks.doubtful_labels(task.file, corpus, task.gold_columns)
         found = (*corpus.findings, *doubts, *task.vocabulary.merges(), *self._unused_in_corpus(task), *repeated)
         return replace(corpus, findings=found).count_unlabelled()
 
@@ -117,9 +106,9 @@ class Assembly:
         if raw.answers and self.inputs.missing == "skip":  # an empty answer is a request that failed
             positions = np.where(given[positions], positions, UNKNOWN)
         else:
-            self._findings += empty_predictions(corpus, match, given, model.name)
+            self._findings += checks.empty_predictions(corpus, match, given, model.name)
         if raw.label_columns and raw.predicted is not None:
-            self._findings[:0] = copy_of_gold(corpus, match, raw.predicted, model.name)
+            self._findings[:0] = checks.copy_of_gold(corpus, match, raw.predicted, model.name)
         model = replace(
             model,
             join=self.joins[file],
@@ -149,7 +138,7 @@ class Assembly:
         for model in models:
             if not model.labelled(len(file)).any() and (not corpus.multi_label or file.table.source.sheet):
                 others = bool(model.label_columns and (len(models) > 1 or model.scores or model.lone is not None))
-                raise empty_refusal(file, model.label_columns, others)
+                raise checks.empty_refusal(file, model.label_columns, others)
         given: Bools = np.logical_or.reduce([model.given(len(file)) for model in models])
         return given if given.any() else ~given
 
@@ -164,9 +153,9 @@ class Assembly:
         vocabulary = Vocabulary(self.inputs.exact_labels, lists)
         known = (name for names in lists + predicted for name in names)
         corpus, written, used = corpus_of(first, vocabulary, known)
-        check_corpus(first, corpus, used, self.inputs.exact_labels)
+        checks.check_corpus(first, corpus, used, self.inputs.exact_labels)
         if self.files and not corpus.classes:
-            raise no_labels_refusal(first, predicts=self.corpus_file in self.files)
+            raise checks.no_labels_refusal(first, predicts=self.corpus_file in self.files)
         inputs = replace(self.inputs, splits=tuple(dict.fromkeys(_split(corpus, name) for name in self.inputs.splits)))
         return Task(first, corpus, used, written.separators, vocabulary, inputs)
 
@@ -177,7 +166,7 @@ class Assembly:
             file = RoleTable(file.table, replace(file.reading, ignored=(*file.reading.ignored, *answers)))
         if file.roles.predicted and not has_labels(file):
             if not (reference := next((name for name in file.table.columns if plain(name) in REFERENCE_NAMES), None)):
-                raise no_labels_refusal(file, predicts=file in self.files)
+                raise checks.no_labels_refusal(file, predicts=file in self.files)
             file = RoleTable(file.table, replace(file.reading, gold=reference))
         self._distinct_ids = file.ids is not None and are_distinct(file.ids)
         joined_on_id = inputs.join not in ("row", "text") and any(other.ids is not None for other in self.files)
@@ -199,12 +188,13 @@ class Assembly:
         # A corpus may come among the predictions, unless one of its columns could be the predictions.
         if not found.models and (not own or (len(self.files) == 1 and self._could_predict(task))):
             raise reader.ask_for_predictions(tuple(file.table.columns))
-        unused = unused_columns(file, {*found.roles, *(task.gold_columns if own else ())}, reader.holds_other_classes)
+        used = {*found.roles, *(task.gold_columns if own else ())}
+        unused = checks.unused_columns(file, used, reader.holds_other_classes)
         if own:
-            return (*unused, *repeated_runs(file, match)) if found.models else ()
-        differs = check_gold(task.corpus, matcher, match, found.gold, task.vocabulary.names)
+            return (*unused, *checks.repeated_runs(file, match)) if found.models else ()
+        differs = checks.check_gold(task.corpus, matcher, match, found.gold, task.vocabulary.names)
         of_table = (replace(finding, documents=None) for finding in file.table.findings)
-        return (*differs, *unused, *repeated_runs(file, match), *of_table)
+        return (*differs, *unused, *checks.repeated_runs(file, match), *of_table)
 
     def _unused_in_corpus(self, task: Task) -> list[Finding]:
         """One that holds predictions too has been looked at with them."""
@@ -213,8 +203,9 @@ class Assembly:
             return []
         of_models = PredictionReader(task, file, self._own, like_the_first=False).holds_other_classes
         used = {*gold, *filter(None, [find_column(task.inputs.by, file.table.columns), self._own.run_column])}
-        unused = unused_columns(file, used, lambda name: could_belong_to_corpus(file, gold, name) or of_models(name))
-        return [*unused, *repeated_runs(file, self._own)]
+        of_corpus = partial(checks.could_belong_to_corpus, file, gold)
+        unused = checks.unused_columns(file, used, lambda name: of_corpus(name) or of_models(name))
+        return [*unused, *checks.repeated_runs(file, self._own)]
 
     def _could_predict(self, task: Task) -> bool:
         file = self.corpus_file

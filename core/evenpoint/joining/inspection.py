@@ -132,11 +132,8 @@ def inspect(inputs: Inputs, read: ReadFiles) -> Inspection:
         models = (model for predictions in assembly.predictions.values() for model in predictions.models)
         found = replace(found, has_answers=any(model.answers for model in models))
     if evaluation is not None:
-        found = replace(
-            found,
-            documents=_count_judged(evaluation, inputs),
-            models=tuple(model.name for model in evaluation.models),
-        )
+        names = tuple(model.name for model in evaluation.models)
+        found = replace(found, documents=_count_judged(evaluation, inputs), models=names)
         if evaluation.positive is not None:
             found = replace(found, two_classes=evaluation.classes[:2], positive=evaluation.classes[evaluation.positive])
     return found
@@ -194,9 +191,8 @@ def _roles(file: RoleTable, beside_corpus: bool, assembly: Assembly | None) -> d
     if read:
         roles = dict(read[0].roles)
     if assembly and assembly.task and file.path == assembly.corpus_file.path:
-        roles = (roles if assembly.corpus_file in assembly.files else {}) | dict.fromkeys(
-            assembly.task.gold_columns, "gold"
-        )
+        roles = roles if assembly.corpus_file in assembly.files else {}
+        roles |= dict.fromkeys(assembly.task.gold_columns, "gold")
     text = named.text if beside_corpus else file.text_column
     return roles | {name: role for name, role in ((named.id, "id"), (text, "text"), (named.split, "split")) if name}
 
@@ -248,10 +244,8 @@ def _count_strays(assembly: Assembly) -> dict[str, int]:
                 unread = model.answers.unread(MOST_STRAYS, assembly.task.corpus.multi_label)
                 counts.update({answer: len(rows) for answer, rows in unread if answer})
             elif model.predicted is not None:
-                per_class = model.predicted.per_class(len(names))
-                counts.update(
-                    {names[code]: int(per_class[code]) for code in np.flatnonzero(per_class) if code >= known}
-                )
+                per_class = enumerate(model.predicted.per_class(len(names)).tolist())
+                counts.update({names[code]: count for code, count in per_class if count and code >= known})
     return dict(counts.most_common())
 
 

@@ -114,14 +114,11 @@ def as_paths_in(corpus: pa.ChunkedArray, file: pa.ChunkedArray) -> pa.ChunkedArr
     file = pc.replace_substring(file, "\\", "/")
     parts = file[0].as_py().split("/")
     # A bare file name is no path: names recur across classes, unless the corpus says otherwise.
-    for start in range(len(parts)):
-        lead, rest = "".join(f"{part}/" for part in parts[:start]), "/".join(parts[start:])
+    cuts = [("".join(f"{part}/" for part in parts[:start]), "/".join(parts[start:])) for start in range(len(parts))]
+    for lead, rest in cuts:
         if pc.any(pc.equal(corpus, rest)).as_py():
-            return (
-                pc.if_else(pc.starts_with(file, lead), pc.utf8_slice_codeunits(file, len(lead)), file) if lead else file
-            )
-    for start in range(len(parts) - 1):
-        lead, rest = "".join(f"{part}/" for part in parts[:start]), "/".join(parts[start:])
+            return pc.if_else(pc.starts_with(file, lead), pc.utf8_slice_codeunits(file, len(lead)), file)
+    for lead, rest in cuts[:-1]:
         longer = corpus.filter(pc.ends_with(corpus, f"/{rest}")).to_pylist()
         options = [pc.utf8_replace_slice(file, 0, len(lead), path.removesuffix(rest)) for path in longer[:5]]
         fitting = [ids for ids in options if pc.all(pc.is_in(ids, corpus.combine_chunks())).as_py()]

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from evenpoint.base.errors import Refusal
-from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.data.inputs import InputFile, Inputs, Reading
+from evenpoint.data.splits import split_of
 from evenpoint.joining.answer_columns import own_answers
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import indicator_columns
@@ -17,6 +18,7 @@ from evenpoint.readers.formats.class_list import is_class_list, names_in
 
 # How much a file looks like a corpus. Labels alone, or with ids, could be either.
 _PREDICTIONS, _LABELS, _CORPUS = 0, 1, 4
+_MOST_BESIDE = 30
 _CORPUS_WORDS = {"gold", "corpus", "truth", "key", "train", "语料"}
 
 
@@ -34,6 +36,8 @@ def place_files(inputs: Inputs, paths: Iterable[Path], open_file: Callable[[Inpu
             return None
 
     merits = {file: _corpus_merit(file.path, opened(file)) for file in new}
+    if min(merits.values()) >= _CORPUS and (whole := _as_splits(new)):
+        new, merits = [whole], {whole: max(merits.values())}
     best = max(new, key=merits.__getitem__)
     rest = tuple(file for file in new if file is not best)
     if not inputs.files:
@@ -44,6 +48,14 @@ def place_files(inputs: Inputs, paths: Iterable[Path], open_file: Callable[[Inpu
     if first and not (first.roles.gold or first.roles.label):  # predictions that were waiting for their corpus
         return replace(inputs, corpus=best, predictions=inputs.predictions + rest)
     return Inputs(best, rest)
+
+
+def _as_splits(files: list[InputFile]) -> InputFile | None:
+    """`train.csv` and `test.csv` are one corpus. Its folder is listed and hashed whole, so it must be a small one."""
+    folder, names = files[0].path.parent, [file.path.name for file in files if file.path.parent == files[0].path.parent]
+    splits = set(map(split_of, names)) - {None}
+    small = len(beside := list(folder.glob("*"))) < _MOST_BESIDE and not any(map(Path.is_dir, beside))
+    return InputFile(folder, Reading(only=",".join(names))) if len(splits) == len(files) > 1 and small else None
 
 
 def _names_classes(path: Path) -> bool:

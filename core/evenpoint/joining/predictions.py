@@ -22,7 +22,7 @@ from evenpoint.joining.matching import Match
 from evenpoint.joining.renaming import Renaming
 from evenpoint.joining.runs import is_run_name
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.gold import gold_column, gold_in, labels_from_flags
+from evenpoint.readers.columns.gold import ask_for_gold, gold_column, gold_in, labels_from_flags
 from evenpoint.readers.columns.label_column import SEPARATORS, LabelColumn
 from evenpoint.readers.columns.names import is_unnamed, plain, role_named, role_of, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
@@ -116,11 +116,8 @@ class PredictionReader:
             del labels[neutral]
         models = self._models(labels, scored)
         roles = dict.fromkeys(labels, "predicted") | {name: "score" for one in scored.values() for name in one.columns}
-        if not gold_name:
-            return Predictions(models, None, roles)
-        return Predictions(
-            models, (gold_name, self._gold(gold_name).coded(self.vocabulary)), roles | {gold_name: "gold"}
-        )
+        own_gold = (gold_name, self._gold(gold_name).coded(self.vocabulary)) if gold_name else None
+        return Predictions(models, own_gold, roles | ({gold_name: "gold"} if gold_name else {}))
 
     def holds_other_classes(self, name: str) -> bool:
         """Whether a column holds classes, or answers that name them, and is no copy of the gold labels."""
@@ -201,12 +198,7 @@ class PredictionReader:
         roles = self.file.roles
         rivals = [name for name in self._spare() if role_named(name) == "label"]
         if rivals and roles.label and not roles.gold:
-            cause = _("{file}: any of the columns {columns} could hold the gold labels.")
-            raise Refusal(
-                cause.format(file=self.file.path, columns=cells.quoted([*rivals, roles.label])),
-                _("Name the column of gold labels with --gold."),
-                Question("gold", self.file.path, (*rivals, roles.label)),
-            )
+            raise ask_for_gold(self.file, columns=(*rivals, roles.label))
 
     def _label_columns(self) -> tuple[str | None, list[str]]:
         """The file's own gold column, and those that hold predictions."""
@@ -218,11 +210,8 @@ class PredictionReader:
             for name in roles.predicted
             if numbered or not (self._is_class(model_name(name)) and holds_flags(table.columns[name]))
         ]
-        if sum(bool(role_of(name)) for name in predicted) > 1 and not self.file.reading.predicted:
-            # One model's answer both as an index and as a name.
-            predicted = [
-                name for name in predicted if any(map(self._is_class, cells.sample(table.columns[name])))
-            ] or predicted
+        if len(predicted) > 1 and not self.file.reading.predicted:  # one may be an index or a raw form of another
+            predicted = list(filter(self._could_be_judged, predicted)) or predicted
         if self.is_corpus:
             return None, predicted or (
                 [roles.label] if roles.gold and role_of(roles.label or "") == ("label", 0) and roles.label else []
@@ -237,6 +226,10 @@ class PredictionReader:
             return None, [roles.gold]
         alone = roles.text if len(table.columns) == 1 and not table.scores else None  # one answer a line
         return roles.gold, list(filter(None, [roles.label or alone]))
+
+    def _could_be_judged(self, name: str) -> bool:
+        given = set(cells.sample(self.file.table.columns[name])) - {""}
+        return not given or any(map(self._is_class, given)) or bool(self._contents(name)) or self._is_a_score(name)
 
     def _is_a_score(self, name: str) -> bool:
         """A column called `prediction` or `target` may hold a probability."""

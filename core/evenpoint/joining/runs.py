@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from evenpoint.base.arrays import Bools, Ints, pair_keys
@@ -80,15 +81,11 @@ class Repeats:
         assert file.ids is not None
         cause = _("{place}: the id “{id}” is repeated.")
         cause = cause.format(place=file.table.place(row), id=cells.shortened(file.ids[row].as_py()))
-        if columns := self._possible_columns():
+        if columns := tuple(self._possible_columns()):
             remedy = _("If the rows are several runs, name their column with --by: {columns}.")
-            return Refusal(
-                cause, remedy.format(columns=cells.quoted(columns)), Question("by", file.path, tuple(columns))
-            )
+            return Refusal(cause, remedy.format(columns=cells.quoted(columns)), Question("by", file.path, columns))
         if fits_by_row:
-            return Refusal(
-                cause, _("If every row is another document, use --join row."), Question("join", file.path, ("row",))
-            )
+            return _offer_join_by_row(cause, file)
         return Refusal(join_sentences([cause, _("Keep one row for each document.")]))
 
     def _possible_columns(self) -> list[str]:
@@ -116,7 +113,7 @@ def find_own_runs(file: RoleTable, by: str | None, ids_must_differ: bool) -> tup
     again = (occurrences(ids) > 0) & (ids != UNKNOWN)
     if not again.any():
         return None
-    documents, repeats = _numbered(np.where(ids == UNKNOWN, -1 - np.arange(len(ids)), ids)), Repeats(file, ids)
+    documents, repeats = pd.factorize(np.where(ids == UNKNOWN, -1 - np.arange(len(ids)), ids))[0], Repeats(file, ids)
     runs, differs = repeats.as_runs(by), _differs_from_first(file, documents)
     if runs and not differs.any():
         return documents, runs
@@ -127,11 +124,11 @@ def find_own_runs(file: RoleTable, by: str | None, ids_must_differ: bool) -> tup
         raise repeats.refusal(again, fits_by_row=True)
     row = int(differs.argmax())
     cause = _("{place}: the id “{id}” is repeated with another gold label or text.")
-    raise Refusal(
-        cause.format(place=file.table.place(row), id=cells.shortened(file.ids[row].as_py())),
-        _("If every row is another document, use --join row."),
-        Question("join", file.path, ("row",)),
-    )
+    raise _offer_join_by_row(cause.format(place=file.table.place(row), id=cells.shortened(str(file.ids[row]))), file)
+
+
+def _offer_join_by_row(cause: str, file: RoleTable) -> Refusal:
+    return Refusal(cause, _("If every row is another document, use --join row."), Question("join", file.path, ("row",)))
 
 
 def _runs_without_ids(file: RoleTable) -> tuple[Ints, Runs] | None:
@@ -139,17 +136,11 @@ def _runs_without_ids(file: RoleTable) -> tuple[Ints, Runs] | None:
     for name in run_columns(file, None):
         runs, text = Runs.in_column(file, name), file.roles.text
         keys = cells.distinct(file.table.columns[text])[1] if text else np.zeros(len(file), dtype=np.int32)
-        turn = occurrences(_numbered(pair_keys(keys, runs.codes)))
-        documents = _numbered(pair_keys(keys, turn))
+        turn = occurrences(pd.factorize(pair_keys(keys, runs.codes))[0])
+        documents = pd.factorize(pair_keys(keys, turn))[0]
         if 1 < (documents.max() + 1) <= 0.6 * len(file) and not _differs_from_first(file, documents).any():
             return documents, runs
     return None
-
-
-def _numbered(keys: Ints) -> Ints:
-    """From 0, in order of first appearance."""
-    _keys, first, codes = np.unique(keys, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[codes]
 
 
 def _first_rows(documents: Ints) -> Ints:

@@ -1,7 +1,7 @@
 """A table's gold labels, and the corpus that they make."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,7 +46,7 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
         written = gold_in(file, column, known)
         if written.sequences and not file.reading.gold:
             cause = _("{file}: the lists of labels repeat their items, as tags of words or votes do. It has {columns}.")
-            raise _ask_for_gold(file, cause)
+            raise ask_for_gold(file, cause)
         withheld = _withheld_splits(file, written)
         if cells.is_list(lists := file.table.columns[column]):  # null is no answer; an empty list is one
             withheld |= np.asarray(lists.is_null())
@@ -62,7 +62,7 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
     gold = written.coded(vocabulary)
     if not vocabulary.names and not file.texts:
         cause = _("{file} has no column that is recognised as the labels. It has {columns}.")
-        raise _ask_for_gold(file, _("No document in {file} has a label.") if column else cause)
+        raise ask_for_gold(file, _("No document in {file} has a label.") if column else cause)
     # A column of 0 and 1 for each class is single-label where every document has just one.
     several = not gold.at_most_one or bool(indicators and (gold.per_document[~withheld] == 0).any())
     corpus = Corpus(
@@ -74,28 +74,30 @@ def corpus_of(file: RoleTable, vocabulary: Vocabulary, known: Iterable[str]) -> 
         texts=file.whole_texts,
         splits=file.splits,
         source=file.table.source,
-        findings=file.findings + _doubts(file, column, bool(vocabulary.names)),
+        findings=(*file.findings, *_guesses(file, column, bool(vocabulary.names))),
         withheld=withheld if several and withheld.any() else None,
     )
     return corpus, written, {column} if column else set(indicators.values())
 
 
-def _doubts(file: RoleTable, column: str | None, labelled: bool) -> tuple[Finding, ...]:
-    """Says so where there are no labels, or where nothing but its cells speaks for their column."""
+def _guesses(file: RoleTable, column: str | None, labelled: bool) -> Iterator[Finding]:
+    """Says so where there are no labels, or where nothing but their cells speaks for the columns that were taken."""
+    code, text = "label-guessed" if labelled else "no-labels", ""
     if not labelled and len(file.table.columns) == 1 and file.table.lines is not None:
         text = _("{file} has texts and no labels. If its lines do hold labels, give the separator (--separator).")
     elif not labelled and file.table.columns.keys() - {file.roles.id, file.roles.split, column, *file.text_columns}:
         text = _("{file} has texts and no labels. If one of its columns does hold them, name it (--gold).")
     elif not labelled:
         text = _("{file} has texts and no labels.")
-    elif not column and len(indicator_columns(file)) > 1 and file.texts:
+    elif not column and file.texts:
         text = _("Each column of 0 and 1 in {file} was taken for a class. If one holds the labels, name it (--gold).")
     elif column and column not in file.roles.taken and not hints_at_labels(column):
         text = _("The column “{column}” of {file} was taken for the labels, as the only one that holds classes.")
-    else:
-        return ()
-    code = "label-guessed" if labelled else "no-labels"
-    return (Finding(code, text.format(file=file.path.name, column=column), "info"),)
+    if text:
+        yield Finding(code, text.format(file=file.path.name, column=column), "info")
+    if len(file.text_columns) > 1 and is_unnamed(file.text_columns[0]):
+        text = _("The columns {columns} of {file} were joined as the text. To leave one out, use --ignore.")
+        yield Finding("texts-joined", text.format(file=file.path.name, columns=cells.quoted(file.text_columns)), "info")
 
 
 def _withheld_splits(file: RoleTable, written: LabelColumn) -> Bools:
@@ -151,7 +153,7 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     elif len(indicators) > 2 * len(others) or file.roles.predicted or file.roles.score:
         found = []
     if len(found) > 1 and not are_aliases(file.table, found):
-        raise _ask_for_gold(file, _("{file}: any of the columns {columns} could hold the gold labels."), tuple(found))
+        raise ask_for_gold(file, columns=tuple(found))
     return next(iter(found), None)
 
 
@@ -172,8 +174,8 @@ def short_name(file: RoleTable) -> str:
 
 def gold_column(file: RoleTable) -> str | None:
     """The column whose name or place says that it holds the labels. Asks if several do."""
-    if rivals := file.roles.rivals:
-        raise _ask_for_gold(file, _("{file}: any of the columns {columns} could hold the gold labels."), rivals)
+    if file.roles.rivals:
+        raise ask_for_gold(file, columns=file.roles.rivals)
     return file.roles.gold or file.roles.label
 
 
@@ -249,7 +251,8 @@ def labels_from_flags(file: RoleTable, columns: Iterable[str]) -> Labels:
     return Labels.from_pairs(len(file), np.concatenate(rows), np.repeat(np.arange(len(rows)), list(map(len, rows))))
 
 
-def _ask_for_gold(file: RoleTable, cause: str, columns: tuple[str, ...] = ()) -> Refusal:
+def ask_for_gold(file: RoleTable, cause: str = "", columns: tuple[str, ...] = ()) -> Refusal:
+    cause = cause or _("{file}: any of the columns {columns} could hold the gold labels.")
     columns = columns or tuple(file.table.columns)
     # A number alone would send the user to count columns.
     shown = [

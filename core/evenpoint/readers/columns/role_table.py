@@ -18,7 +18,7 @@ from evenpoint.data.splits import in_split_order, split_of
 from evenpoint.data.texts import TextColumn, Texts
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, counts_from_one, read_label_column
-from evenpoint.readers.columns.names import are_halves, find_column, is_unnamed, subject_of, without_copy_mark
+from evenpoint.readers.columns.names import are_halves, find_column, is_unnamed, plain, subject_of, without_copy_mark
 from evenpoint.readers.columns.roles import Roles, are_codes, are_prose, are_texts, likely_text, roles_of
 from evenpoint.readers.io.decoded import broken_texts, check_decoded
 from evenpoint.readers.table import Table
@@ -104,12 +104,18 @@ class RoleTable:
     def text_columns(self) -> list[str]:
         """The text's column, and the other sentence's where a document is a pair."""
         text, skipped = self.text_column, {*self.roles.taken, *self.reading.ignored}
-        halves = [name for name in self.table.columns.keys() - skipped - {text} if text and are_halves(name, text)]
-        # One sentence may be paired with many, but a few different ones are classes or instructions.
-        given = {name: list(set(cells.sample(self.table.columns[name]))) for name in halves}
-        prose = {name for name, some in given.items() if len(some) > 4 and are_prose(some) and not are_codes(some)}
-        paired = prose if is_unnamed(text or "") else {name for name, some in given.items() if are_texts(some)}
-        return [name for name in self.table.columns if name == text or name in paired]
+        free = (name for name in self.table.columns if name == text or name not in skipped)
+        return [name for name in free if name == text or (text and self._is_other_half(name, text))]
+
+    def _is_other_half(self, name: str, text: str) -> bool:
+        """One sentence may be paired with many, but a few different ones are classes, and the same words a copy."""
+        if not are_halves(name, text):
+            return False
+        ours, theirs = (cells.sample(self.table.columns[column]) for column in (text, name))
+        copies = sum(plain(one[:400])[:40] == plain(other[:400])[:40] for one, other in zip(ours, theirs, strict=True))
+        some = list(set(theirs))
+        prose = len(some) > 4 and are_prose(some) and not are_codes(some) and copies * 2 < len(ours)
+        return prose if is_unnamed(text) else are_texts(some)
 
     @cached_property
     def whole_texts(self) -> Texts | None:

@@ -215,7 +215,7 @@ def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Ro
     rest = [name for name in rest if name not in labels[:1]]
     id_column = next((name for name in rest if _are_keys(given[name], 0.9)), None)
     texts = [name for name in rest if name != id_column and (_variety(given[name]) >= 0.7 or are_texts(given[name]))]
-    text = max(texts, key=lambda name: len("".join(given[name])), default=None)
+    text = max(texts, key=lambda name: len("".join(given[name]).replace(" ", "")), default=None)  # not its words apart
     rivals = tuple(labels) if len(labels) > 1 else ()
     return Roles(id_column, text, label=next(iter(labels), None), score=tuple(scores), rivals=rivals)
 

@@ -190,8 +190,8 @@ class _Reader:
                 break
 
     def _parse(self, data: bytes) -> _Block:
-        if self.delimiter != self.dialect.delimiter:
-            data = data.replace(self.dialect.delimiter.encode(), self.delimiter.encode())
+        if self.delimiter == WHOLE_LINES:  # which a text may hold too
+            data = data.replace(mark := WHOLE_LINES.encode(), b" ").replace(self.dialect.delimiter.encode(), mark)
         if self.dialect.delimiter == " " or (self.dialect.padded and b' "' in data):
             return self._parse_slowly(data)
         for types in (self.types, dict.fromkeys(self.names, pa.string())):

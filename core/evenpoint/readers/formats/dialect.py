@@ -96,7 +96,7 @@ def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Readin
     tabs = [line.count("\t") for line in lines if line.strip()]
     even_tabs = delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1
     if even_tabs or delimiter not in _QUOTING:
-        rows = [[cell.strip('"') for cell in line.split(delimiter)] for line in lines[:SAMPLE_ROWS]]
+        rows = [[cell.strip('"') for cell in line.replace(WHOLE_LINES, " ").split(delimiter)] for line in lines]
         ends = list(range(1, len(rows) + 1))
     else:
         reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)

@@ -32,7 +32,8 @@ def with_fields_apart(table: Table, reading: Reading) -> Table | None:
     lines = [re.sub(_SPACE, " ", line).strip() for line in cells.sample(column, _SAMPLE) if line.strip()]
     if grouped := _with_lines_grouped(table, column):
         return grouped
-    marks = [separator] if separator else _MARKS
+    doubled = [found[0] for found in re.finditer(r"([^\w\s.])\1+", "".join(lines[:1]))][:3]  # such as `##`
+    marks = [separator] if separator else ["\t", *doubled, *_MARKS[1:]]
     cuts = ((mark, _count_fields(lines, mark, sure=bool(separator))) for mark in marks)
     mark, (before, after) = next((cut for cut in cuts if any(cut[1])), (separator, [1, 0]))
     if not mark or not any(mark in line for line in lines):

@@ -17,6 +17,7 @@ from evenpoint.readers.table import Table
 
 _FIRST_LINE = re.compile(r"\s*(?:<\?xml|<([\w-]+)[^<>]*>(?=[ \t]*\n(?s:.*)</\1>|.*</\1>[ \t]*\n))")
 _PARAGRAPHS = ("p", "para", "paragraph", "line")
+_MOST_PARTS = 20  # of a document; an element with more is a group of documents
 
 
 def recognises(file: File) -> bool:
@@ -24,7 +25,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, reading: Reading) -> Table:
-    """A document is the innermost element that repeats and holds the longest texts."""
+    """A document is the innermost element that repeats and holds the longest texts, or the one whose label is chosen."""
     root = _parse(file)
     parents = {child: parent for parent in root.iter() for child in parent}
     counts, sizes = Counter(element.tag for element in root.iter()), Counter[str]()
@@ -33,9 +34,11 @@ def read(file: File, reading: Reading) -> Table:
     first = next(root.iter(sizes.most_common(1)[0][0]))
     while first in parents and (counts[first.tag] <= counts[parents[first].tag] or first.tag.lower() in _PARAGRAPHS):
         first = parents[first]
+    if (outer := parents.get(first, root)) is not root and str(reading.gold).startswith(f"{outer.tag}."):
+        first = outer if counts[first.tag] < _MOST_PARTS * counts[outer.tag] else first
     records = []
     for _number, element in enumerate_records(list(root.iter(first.tag)), file.path):
-        records.append(_fields(element))
+        records.append(_fields(element, f"{element.tag}." if element.tag == outer.tag else ""))
         while (element := parents.get(element, root)) is not root:
             records[-1] |= {f"{element.tag}.{name}": value for name, value in element.attrib.items()}
     return record_table(file.source("XML"), records)
@@ -55,9 +58,9 @@ def _parse(file: File) -> Element:
         raise Refusal(cause.format(file=file.path, line=error.position[0])) from error
 
 
-def _fields(document: Element) -> dict[str, str | list[str]]:
+def _fields(document: Element, prefix: str) -> dict[str, str | list[str]]:
     """Its attributes and text, and those of the elements in it."""
-    found = [*document.attrib.items()]
+    found = [(name if name == "id" else prefix + name, value) for name, value in document.attrib.items()]
     for element in document.iter():
         if (element.text or "").strip():
             found.append(("text" if element is document else element.tag, "".join(element.itertext()).strip()))
