@@ -114,6 +114,10 @@ SHAPES = {
     "a label on the next line": {"a.txt": lines("{text}\n{label}\n")},
     "id, label and text between spaces": {"a.txt": lines("{n} {label} {text}")},
     "fastText with commas": {"a.txt": lines("__label__{label} , {text}")},
+    "a header among the first rows": {
+        "a.tsv": lines("{label}\t{text}", ROWS[:9]) + "label\ttext\n" + lines("{label}\t{text}", ROWS[9:])
+    },
+    "programs beside class folders": {f"{c}/{n}.txt": t for n, c, t in ROWS} | {"src/train.py": "print()"},
     "a header among the rows": {"a.tsv": lines("{label}\t{text}") + "label\ttext\n" + lines("{label}\t{text}")},
     "a long unknown header": {"a.tsv": "Sentence as it was posted by its writer\tKlasse\n" + lines("{text}\t{label}")},
     "a header of numbers": {"a.tsv": "0\t1\n" + lines("{text}\t{label}")},

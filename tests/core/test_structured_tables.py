@@ -272,8 +272,10 @@ def test_a_folder_of_split_tables(tmp_path):
     assert (gold(result), texts(result)) == (["sport", "finance", "sport"], ["late goal", "rates fall", "cup final"])
     write(tmp_path, "c/train.csv", "id,text,label\n1,late goal,1\n1,rates fall,0\n")
     assert "train.csv, line 3" in str(refusal(tmp_path, "id,pred\n1,sport\n", corpus=tmp_path / "c"))
-    write(tmp_path, "c/train.tsv", "id\tlabel\n1\t1\n")
-    assert "train.csv, train.tsv" in str(refusal(tmp_path, corpus=tmp_path / "c"))
+    write(tmp_path, "c/train2.csv", "id,label\n1,1\n")
+    write(tmp_path, "c/train1.csv", "id,label\n1,1\n")
+    (tmp_path / "c/train.csv").unlink()
+    assert "train1.csv, train2.csv" in str(refusal(tmp_path, corpus=tmp_path / "c"))
 
 
 def mutated(data, chance):

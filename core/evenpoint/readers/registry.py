@@ -158,7 +158,6 @@ _JSON_FORMATS: Formats[records.Records] = (
     (language_models.recognises_harness, language_models.read_harness),
     (label_studio.recognises_tasks, label_studio.read_tasks),
     (label_studio.recognises_rows, label_studio.read_rows),
-    (doccano.recognises, doccano.read),
     (pipelines.recognises_spacy, pipelines.read_spacy),
     (pipelines.recognises_hugging_face, pipelines.read_hugging_face),
 )

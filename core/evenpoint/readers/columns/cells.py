@@ -135,7 +135,11 @@ def numbers(table: Table, name: str) -> Floats:
         cells = strings(column)
         values = np.concatenate([parsed(cells.slice(start, _SLICE)) for start in range(0, len(cells), _SLICE)])
         wrong = values == np.inf
-        _check_commas(table, cells)
+        # Among decimal points, 1,234 may be more than a thousand.
+        both = all(pc.any(pc.match_substring(cells, mark)).as_py() for mark in ",.")
+        if both and (row := pc.index(pc.match_substring_regex(cells, _THOUSANDS), True).as_py()) >= 0:
+            cause = _("{place}: the comma in the score “{value}” could be a decimal comma or mark thousands.")
+            raise Refusal(cause.format(place=table.place(row), value=cells[row].as_py()))
     if wrong.any():
         row = int(wrong.argmax())
         cause = _("{place}: the score “{value}” in the column “{column}” is not a number.")
@@ -168,12 +172,3 @@ def parsed(cells: pa.ChunkedArray) -> Floats:
     valid = pc.match_substring_regex(cells, rf"^(?:{_NUMBER}|(?i:-inf(?:inity)?))$")
     cells = pc.if_else(pc.equal(cells, ""), "nan", pc.if_else(valid, cells, "inf"))
     return np.asarray(cells.cast(pa.float64()))
-
-
-def _check_commas(table: Table, cells: pa.ChunkedArray) -> None:
-    """Among decimal points, 1,234 may be more than a thousand."""
-    if pc.any(pc.match_substring(cells, ",")).as_py() and pc.any(pc.match_substring(cells, ".")).as_py():
-        row = pc.index(pc.match_substring_regex(cells, _THOUSANDS), True).as_py()
-        if row >= 0:
-            cause = _("{place}: the comma in the score “{value}” could be a decimal comma or mark thousands.")
-            raise Refusal(cause.format(place=table.place(row), value=cells[row].as_py()))

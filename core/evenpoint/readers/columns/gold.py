@@ -21,19 +21,11 @@ from evenpoint.data.splits import split_of
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
-from evenpoint.readers.columns.names import (
-    RATING,
-    VOTES,
-    are_halves,
-    hints_at_labels,
-    is_metadata,
-    is_unnamed,
-    role_of,
-    subject_of,
-)
+from evenpoint.readers.columns.names import VOTES, are_halves, hints_at_labels, is_metadata, is_unnamed, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes, holds_flags
 
+_RATING = re.compile(r"(?i)rating|(?<![a-z])stars?(?![a-z])|评分|星级")
 _PLACEHOLDER = re.compile(r"-1|[-?_]+|none|null|nan|n/?a|unk(nown)?|hidden|x|未知")  # for a label that is withheld
 
 
@@ -138,7 +130,7 @@ def _label_candidates(file: RoleTable) -> list[str]:
 def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     """Where no name settles it, the one column of classes. A name that hints at labels settles a tie."""
     settled = file.reading.gold or file.roles.gold or file.roles.predicted or named in file.table.roles
-    if named and (settled or role_of(named) in (None, ("label", 0))):
+    if named and (settled or is_unnamed(named) or folded(named) in ("label", "labels", "标签", "標籤")):
         return named
     indicators = indicator_columns(file).values()
     found = _label_candidates(file)
@@ -161,7 +153,7 @@ def _rivals(file: RoleTable, name: str, named: str) -> bool:
     """`category` may be a product's beside its rating, and `target` or `topic` what any other column judges."""
     columns = file.table.columns
     subject = folded(named) in ("target", "topic") and not all(map(cells.is_number, cells.sample(columns[named], 40)))
-    judges = hints_at_labels(name) or RATING.search(name) or holds_flags(columns[name])
+    judges = hints_at_labels(name) or _RATING.search(name) or holds_flags(columns[name])
     mostly_given = sum(map(bool, cells.sample(columns[name], 40))) * 2 > min(len(file), 40)
     return subject or bool(judges and mostly_given and not VOTES.search(name) and not split_of(name))
 
@@ -192,9 +184,8 @@ def gold_in(
 
 def _named_by_list(spellings: list[str], names: Mapping[str, str]) -> list[str]:
     """A class list names all of a column's indices or none: labels from 1 must not shift along a list from 0."""
-    if not names or set(map(folded, spellings)) <= {"", *map(folded, names.values())}:
-        return spellings
-    if any(index_in(spelling) is not None and not listed_name(spelling, names) for spelling in spellings):
+    unlisted = (index_in(spelling) is not None and not listed_name(spelling, names) for spelling in spellings)
+    if not names or any(unlisted) or set(map(folded, spellings)) <= {"", *map(folded, names.values())}:
         return spellings
     return [listed_name(spelling, names) or spelling for spelling in spellings]
 
@@ -217,29 +208,26 @@ def indicator_columns(file: RoleTable) -> dict[str, str]:
     return marked if len(marked) > 1 else {name: name for name in found if len(found) > 1}
 
 
-def _is_flag(cell: str) -> bool:
-    return flag(cell) is not None or tidied(cell) in ("", "-1")
+def _strays(some: Iterable[str]) -> list[str]:
+    """The cells that are neither 0 nor 1, nor say that a row is not scored."""
+    return [cell for cell in some if flag(cell) is None and tidied(cell) not in ("", "-1")]
 
 
 def _indicates(column: cells.Column) -> bool:
     """A stray word among the flags must not make the class vanish: it is refused later. A 2 makes them counts."""
-    some = [] if cells.is_list(column) else cells.sample(column, 40)
-    if not some or sum(map(_is_flag, some)) < 0.9 * len(some):
+    if cells.is_list(column) or len(_strays(some := cells.sample(column, 40))) * 10 > len(some):
         return False
-    values = pc.unique(cells.strings(column)).to_pylist()
-    strays = [cell for cell in values if not _is_flag(cell)]
+    strays = _strays(values := pc.unique(cells.strings(column)).to_pylist())
     return len(strays) < 3 and not any(map(cells.is_number, strays)) and any(flag(cell) is not None for cell in values)
 
 
 def _not_scored(file: RoleTable, name: str) -> Bools:
     different, codes = cells.distinct(file.table.columns[name])
-    values = different.to_pylist()
-    for code in (code for code, cell in enumerate(values) if not _is_flag(cell)):
+    for stray in _strays(values := different.to_pylist()):
         cause = _("{place}: “{value}” in the column “{column}” is neither 0 nor 1.")
-        place = file.table.place(int(np.argmax(codes == code)))
-        raise Refusal(cause.format(place=place, value=cells.shortened(values[code]), column=name))
-    unscored: Bools = np.array([tidied(cell) == "-1" for cell in values])[codes]
-    return unscored
+        place = file.table.place(int(np.argmax(codes == values.index(stray))))
+        raise Refusal(cause.format(place=place, value=cells.shortened(stray), column=name))
+    return np.isin(codes, np.flatnonzero([tidied(cell) == "-1" for cell in values]))
 
 
 def labels_from_flags(file: RoleTable, columns: Iterable[str]) -> Labels:
@@ -255,10 +243,8 @@ def ask_for_gold(file: RoleTable, cause: str = "", columns: tuple[str, ...] = ()
     cause = cause or _("{file}: any of the columns {columns} could hold the gold labels.")
     columns = columns or tuple(file.table.columns)
     # A number alone would send the user to count columns.
-    shown = [
-        f"“{name}” ({cells.sample(file.table.columns[name], 8)[0][:20]})" if is_unnamed(name) else cells.quoted([name])
-        for name in columns
-    ]
+    first = {name: cells.sample(file.table.columns[name], 8)[0][:20] for name in filter(is_unnamed, columns)}
+    shown = [f"“{name}” ({first[name]})" if name in first else cells.quoted([name]) for name in columns]
     cause = cause.format(file=file.path, columns=join_names(shown, 12))
     remedies = [_("Name the column of gold labels with --gold.")]
     if len(set(indicator_columns(file).values()) & set(columns)) > 2:

@@ -71,7 +71,6 @@ _METADATA = re.compile(
     r"|来源|日期|时间|年份|批次|语言|作者|用户|备注|长度"
 )
 VOTES = re.compile(r"(?i)ann?otator|rater|coder|标注[员者人]")  # the 0 and 1 in `rater2` mark no class
-RATING = re.compile(r"(?i)rating|(?<![a-z])stars?(?![a-z])|评分|星级")
 ENDS_IN_ID = re.compile(r"(?:[\W_]id|Id|ID|编号)$")
 _HALF = re.compile(r"first|second|left|right|pair|[ab一二\d]")
 _PAIR = re.compile(r"hypothesis premise|claim evidence|(context|passage) (question|query)|question sentence|假设 前提")

@@ -11,16 +11,7 @@ from evenpoint.base.spelling import folded
 from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.names import (
-    ENDS_IN_ID,
-    SPLIT,
-    find_column,
-    is_known,
-    is_metadata,
-    is_unnamed,
-    role_of,
-    subject_of,
-)
+from evenpoint.readers.columns.names import ENDS_IN_ID, SPLIT, find_column, is_known, is_unnamed, role_of, subject_of
 from evenpoint.readers.table import Role, Table
 
 _NO_MODELS = {"id", "ids", "idx", "index", "time", "date", "correct", "ok", "raw", "text", "name", "reason", "rank"}
@@ -57,13 +48,14 @@ def roles_of(table: Table, reading: Reading) -> Roles:
     """The user's choices first; then names, or the cells where there is no header."""
     asked = _chosen_roles(table, reading)
     free = [name for name in table.columns if name not in asked.taken and name not in reading.ignored]
+    splits = (name for name in free if len(free) < _WIDE and _holds_splits(table.columns[name]))
     if table.roles or not all(is_unnamed(name) or name == SPLIT for name in table.columns):
         found = _roles_by_name(table, free)
-        spare = [name for name in free if name not in found.taken]
-        split = found.split or _likely_split(table, spare)
-        found = replace(found, id=found.id or _likely_id(table, spare), split=split)
+        split = found.split or next((name for name in splits if name not in found.taken), None)
+        ids = (name for name in free if name not in found.taken and _is_id(name, table.columns[name]))
+        found = replace(found, id=found.id or next(ids, None), split=split)
     else:
-        split = SPLIT if SPLIT in free else _likely_split(table, free) if len(free) > 2 else None
+        split = SPLIT if SPLIT in free else next(splits, None) if len(free) > 2 else None
         found = replace(_roles_by_content(table, [name for name in free if name != split], reading, asked), split=split)
     if asked.gold:
         found = replace(found, rivals=(), label=found.label or found.gold if found.gold in table.roles else found.label)
@@ -97,23 +89,17 @@ def _filled_sample(column: cells.Column) -> list[str]:
     return [cell.strip() for cell in cells.sample(column) if cell.strip()]
 
 
-def _likely_split(table: Table, names: list[str]) -> str | None:
-    """The column that holds `train` and `test`, whatever it is called."""
-    for name in names if len(names) < _WIDE else ():
-        values = set() if cells.is_float(table.columns[name]) else set(_filled_sample(table.columns[name]))
-        splits = {split_of(value) if len(value) < 25 else None for value in values} if len(values) < 6 else set()
-        if len(splits) > 1 and None not in splits:
-            return name
-    return None
+def _holds_splits(column: cells.Column) -> bool:
+    """`train` and `test`, whatever the column is called."""
+    values = set() if cells.is_float(column) else set(_filled_sample(column))
+    splits = {split_of(value) if len(value) < 25 else None for value in values} if len(values) < 6 else set()
+    return len(splits) > 1 and None not in splits
 
 
-def _likely_id(table: Table, names: list[str]) -> str | None:
+def _is_id(name: str, column: cells.Column) -> bool:
     """A column such as `PhraseId`, if no cell of it repeats."""
-    for name in filter(ENDS_IN_ID.search, names):
-        given = _filled_sample(table.columns[name])
-        if 10 <= len(given) == len(set(given)) and len(cells.distinct(table.columns[name])[0]) == len(table):
-            return name
-    return None
+    given = _filled_sample(column) if ENDS_IN_ID.search(name) else []
+    return 10 <= len(given) == len(set(given)) and len(cells.distinct(column)[0]) == len(column)
 
 
 def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
@@ -121,7 +107,7 @@ def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
     free = table.columns.keys() - roles.taken - set(reading.ignored)
     columns = {name: column for name, column in table.columns.items() if name in free and not cells.is_float(column)}
     given = {name: some for name in columns if not are_codes(some := cells.sample(columns[name], 40), 0.5)}
-    terms = [name for name, some in given.items() if len(set(some)) > 35 and not is_metadata(name)]
+    terms = [name for name, some in given.items() if len(set(some)) > 35]
     found = [name for name, some in given.items() if are_prose(some)] or terms[: len(terms) == 1]
     # A question comes before its answer, and a text before a list of those around it.
     merits = {name: (name in ("Q", "q"), not cells.is_list(columns[name]), len("".join(given[name]))) for name in found}
@@ -182,9 +168,8 @@ def _cells_fit(column: cells.Column, role: Role, rank: int) -> bool:
 
 
 def _names_a_model(name: str, column: cells.Column) -> bool:
-    model = subject_of(name, "predicted")
-    is_model = model and model.lower() not in _NO_MODELS and not subject_of(name, "score")
-    return bool(is_model) and not holds_scores(column)
+    model = subject_of(name, "predicted") if not subject_of(name, "score") else None
+    return bool(model and model.lower() not in _NO_MODELS) and not holds_scores(column)
 
 
 def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -> Roles:

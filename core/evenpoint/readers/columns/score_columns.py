@@ -161,11 +161,8 @@ def _other_classes(
         if (label := name[len(before) : len(name) - len(after)].strip()) and _holds_numbers(file, name)
         if form != _BARE or index_in(label) is not None or holds_scores(file.table.columns[name])
     }
-    others = {
-        label: name
-        for label, name in alike.items()
-        if label.lower() not in _SUMMARIES and not (is_known(name) if form == _BARE else role_named(name))
-    }
+    has_a_role = is_known if form == _BARE else role_named
+    others = {label: name for label, name in alike.items() if label.lower() not in _SUMMARIES and not has_a_role(name)}
     # The probabilities of all the classes sum to 1.
     for more in (others, alike, {}, *({label: name} for label, name in others.items() if form == _BARE)):
         if _sum_to_one(file, [*columns.values(), *more.values()]):

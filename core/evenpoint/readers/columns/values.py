@@ -30,7 +30,7 @@ def tabulate(fields: dict[str, list[Any]]) -> tuple[dict[str, pa.Array], NamedSc
         role = role_named(key)
         if are_all(given, dict) and role in ("score", "predicted") and scores is None and _are_scores(given):
             scores = _named_scores(values)
-        elif role in ("score", "predicted") and are_vectors(given) and (role == "score" or _has_fractions(given)):
+        elif role in ("score", "predicted") and are_vectors(given) and (role == "score" or np.any(np.mod(given, 1))):
             for at in range(len(given[0])):
                 columns.append((f"score_{at}", column_of([value and value[at] for value in values])))
         elif are_all(given, dict):
@@ -61,10 +61,6 @@ def _is_number(value: Any) -> bool:
 def are_vectors(values: list[Any]) -> bool:
     same_length = are_all(values, list) and len(set(map(len, values))) == 1 and len(values[0]) > 0
     return same_length and all(_is_number(number) for value in values for number in value)
-
-
-def _has_fractions(vectors: list[Any]) -> bool:
-    return any(number % 1 for vector in vectors for number in vector)
 
 
 def _are_scores(objects: list[Any]) -> bool:

@@ -139,12 +139,13 @@ def _mulan_labels(file: File, nominal: list[str]) -> list[str]:
 
 
 def _columns(lines: Iterator[list[str]], attributes: Attributes, wanted: set[str | None]) -> dict[str, list[str]]:
+    few = len(attributes) <= _FEW
     kept = [
-        (at, name, set(kind) if isinstance(kind, list) else None, _zero(kind))
+        # What a sparse row leaves out is zero, which of a nominal attribute is its first value.
+        (at, name, *((set(kind), "".join(kind[:1])) if type(kind) is list else (None, "" if kind == "string" else "0")))
         for at, (name, kind) in enumerate(attributes.items())
-        if name in wanted or kind == "string" or name.lower() == "id"
-        or (isinstance(kind, list) and len(attributes) <= _FEW)
-    ]  # fmt: skip
+        if name in wanted or kind == "string" or name.lower() == "id" or (isinstance(kind, list) and few)
+    ]
     columns: dict[str, list[str]] = {name: [] for _at, name, _values, _zero in kept}
     for words in lines:
         if words[0] == "{":
@@ -159,8 +160,3 @@ def _columns(lines: Iterator[list[str]], attributes: Attributes, wanted: set[str
             if value and values is not None and value not in values:
                 raise ValueError(value)
     return columns
-
-
-def _zero(kind: str | list[str]) -> str:
-    """What a sparse row leaves out. A nominal attribute's zero is its first value."""
-    return "".join(kind[:1]) if isinstance(kind, list) else "" if kind == "string" else "0"

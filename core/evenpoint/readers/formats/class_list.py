@@ -26,7 +26,7 @@ _PAIRS = (
 
 def names_among(folder: Folder, names: Iterable[str]) -> dict[str, str]:
     """From the first class list among some of a folder's files."""
-    lists = (class_names(folder.file(name)) for name in names if is_class_list(name.rpartition("/")[2]))
+    lists = (class_names(folder.file(name)) for name in names if is_class_list(name))
     return next(filter(None, lists), {})
 
 
@@ -47,8 +47,8 @@ def names_in(folder: Path, but: Path | None = None, encoding: str | None = "lati
     return next(filter(None, (class_names(file) for file in files if isinstance(file, File))), {})
 
 
-def is_class_list(name: str) -> bool:
-    return bool(_NAME.fullmatch(name))
+def is_class_list(path: str) -> bool:
+    return bool(_NAME.fullmatch(path.rpartition("/")[2]))
 
 
 def class_names(file: File, chosen: bool = False) -> dict[str, str]:

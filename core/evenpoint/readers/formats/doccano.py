@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import pyarrow as pa
+
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
@@ -15,31 +17,20 @@ from evenpoint.data.splits import split_of
 from evenpoint.readers.formats.annotations import AnnotatedDocument, Choice, annotated_table
 from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.parsing import enumerate_records, irregular_record
-from evenpoint.readers.formats.records import Records, parse_records
+from evenpoint.readers.formats.records import parse_records
 from evenpoint.readers.io.storage import File, Folder, files_in
 from evenpoint.readers.table import Table
 
 _MOST_ANNOTATORS = 200
 _OWN_FIELDS = ("id", "text", "data", "label", "Comments", "annotations", "annotation_approver", "meta")
+_EXPORTS = ({"id", "label", "Comments"}, {"id", "label", "data"}, {"id", "annotation_approver"})  # their keys
 # Labels, text and comments, with a space between them even where there are none.
 _FASTTEXT_ROW = re.compile(r"(?s)(__label__\S+(?: __label__\S+)*|) (.*?) (?:__comment__.*)?")
 
 
-def recognises(records: Records) -> bool:
-    first = records.items[0]
-    if not isinstance(first, dict) or "id" not in first:
-        return False
-    labelled = isinstance(first.get("label"), list) and ("Comments" in first or isinstance(first.get("data"), str))
-    return labelled or (isinstance(first.get("annotations"), list) and "annotation_approver" in first)
-
-
-def read(records: Records, reading: Reading) -> Table:
-    return _table([(records.file, records.items)])
-
-
 def recognises_file(file: File) -> bool:
     """Without quotes, doccano's fastText lines are fastText's own."""
-    return (file.suffix == ".csv" or '"__label__' in file.head) and _is_export(file, marked=True)
+    return (file.suffix != ".txt" or '"__label__' in file.head) and _is_export(file, marked=True)
 
 
 def recognises_folder(folder: Folder) -> bool:
@@ -64,11 +55,11 @@ def _is_export(file: File, marked: bool) -> bool:
     if file.suffix == ".txt":
         rows = list(csv.reader(io.StringIO(file.head)))
         return all(len(row) == 1 and _FASTTEXT_ROW.fullmatch(row[0]) for row in rows[:-1] or rows) and bool(rows)
-    start = "".join(file.first_lines(1 if file.suffix == ".csv" else 200))
     if file.suffix == ".csv":
-        return bool(re.fullmatch(r"id,(text,(.*,)?label,Comments|data,label(,.*)?)", start))
-    has_keys = '"id"' in start and '"label":[' in start.replace(" ", "") and ('"text"' in start or '"data"' in start)
-    return file.suffix in (".json", ".jsonl") and has_keys and (not marked or '"Comments"' in start)
+        return bool(re.match(r"id,(text,(.*,)?label,Comments|data,label(,.*)?)\n", file.head))
+    keys = set(re.findall(r'"(id|text|Comments|annotation_approver|label(?=": ?\[)|data(?=": ?"))":', file.head))
+    enough = _EXPORTS if marked else (*_EXPORTS, {"id", "text", "label"})
+    return file.suffix in (".json", ".jsonl") and any(map(keys.issuperset, enough))
 
 
 def _items(file: File, reading: Reading) -> list[Any]:
@@ -76,15 +67,11 @@ def _items(file: File, reading: Reading) -> list[Any]:
         return list(_fasttext_items(file))
     if file.suffix != ".csv":
         return parse_records(file).items
-    columns = {name: column.to_pylist() for name, column in read_delimited(file, reading).columns.items()}
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return [row | {"label": _split_labels(str(row.get("label") or ""), reading.label_separator)} for row in rows]
-
-
-def _split_labels(cell: str, separator: str | None) -> list[str]:
-    """doccano joins labels with # and writes no empty one, so the # of C# or of #tag belongs to the label."""
-    between = re.escape(separator) if separator else "(?<=[^#])#(?=.)" if cell.startswith("#") else "#(?=[^#])"
-    return list(filter(None, re.split(between, cell)))
+    rows: list[dict[str, Any]] = pa.table(dict(read_delimited(file, reading).columns)).to_pylist()
+    for row in rows:  # doccano joins labels with # and writes no empty one, so the # of C# or #tag belongs to the label
+        between = "(?<=[^#])#(?=.)" if row["label"].startswith("#") else "#(?=[^#])"
+        row["label"] = list(filter(None, re.split(re.escape(reading.label_separator or "") or between, row["label"])))
+    return rows
 
 
 def _fasttext_items(file: File) -> Iterator[dict[str, Any] | None]:

@@ -24,20 +24,19 @@ _NO_DATA = re.compile(
 
 def is_note(path: str) -> bool:
     """A README, a licence, a list of classes or the like."""
-    name = posixpath.basename(path)
-    return is_class_list(name) or bool(_NOTE.fullmatch(name))
+    return is_class_list(path) or bool(_NOTE.fullmatch(posixpath.basename(path)))
+
+
+def is_no_data(path: str) -> bool:
+    """A note, a program, a picture or the like."""
+    return is_note(path) or bool(_NO_DATA.fullmatch(posixpath.basename(path)))
 
 
 def data_files(folder: Folder) -> list[str]:
-    """Without notes, programs and pictures. A `labels.txt` is data if it has each document's label."""
-
-    def holds_data(path: str) -> bool:
-        name = posixpath.basename(path)
-        if is_class_list(name):
-            return not class_names(folder.file(path))
-        return not _NOTE.fullmatch(name) and not _NO_DATA.fullmatch(name)
-
-    return filter_names(holds_data, folder.names)
+    """A `labels.txt` is among them if it has each document's label."""
+    return filter_names(
+        lambda path: not (class_names(folder.file(path)) if is_class_list(path) else is_no_data(path)), folder.names
+    )
 
 
 def filter_names(wanted: Callable[[str], object], names: list[str]) -> list[str]:
@@ -76,11 +75,8 @@ def stem_of(path: str) -> str:
 def classes_by_name(paths: list[str]) -> dict[str, str]:
     """Path → how its folder, or else its name, differs from the others', splits aside. Empty for under two classes."""
     folders = [without_split(posixpath.dirname(path)).strip(_GAPS) for path in paths]
-    whole = (
-        folders
-        if all(folders) and len(set(folders)) > 1
-        else [without_split(stem_of(path)).strip(_GAPS) for path in paths]
-    )
+    in_folders = all(folders) and len(set(folders)) > 1
+    whole = folders if in_folders else [without_split(stem_of(path)).strip(_GAPS) for path in paths]
     words = [re.split(f"(?=[{_GAPS}])", name) for name in whole]
     for end in (0, -1):
         while all(len(some) > 1 and some[end] == words[0][end] for some in words):

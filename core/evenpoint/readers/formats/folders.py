@@ -25,7 +25,7 @@ from evenpoint.data.splits import UNLABELLED, split_of
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import role_named
 from evenpoint.readers.formats.class_list import names_among, names_in
-from evenpoint.readers.formats.file_names import data_files, is_note, stem_of
+from evenpoint.readers.formats.file_names import data_files, is_no_data, is_note, stem_of
 from evenpoint.readers.formats.parsing import label_lists
 from evenpoint.readers.formats.records import record_table
 from evenpoint.readers.formats.split_tables import SHARD, table_files
@@ -51,8 +51,8 @@ def read(folder: Folder, reading: Reading) -> Table:
     files: dict[Parts, list[str]] = {}
     for path, group in groupby(folder.names, lambda name: name.rpartition("/")[0]):
         files.setdefault(tuple(path.split("/")) if path else (), []).extend(group)
-    places = _places(files)
-    places = {path: (split, tuple(filterfalse(SHARD.fullmatch, levels))) for path, (split, levels) in places.items()}
+    found = _places([path for path, names in files.items() if not all(map(is_no_data, names))] or files).items()
+    places = {path: (split, tuple(filterfalse(SHARD.fullmatch, levels))) for path, (split, levels) in found}
     if not any(levels for _split, levels in places.values()):
         return read_flat(folder)
     if len(places) == 2 and {role_named(path[-1].removesuffix("s")) for path in places} in _TEXTS_AND_LABELS:

@@ -17,15 +17,7 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.cells import Column
-from evenpoint.readers.columns.names import (
-    column_names,
-    hints_at_labels,
-    is_known,
-    is_unnamed,
-    plain,
-    role_named,
-    role_of,
-)
+from evenpoint.readers.columns.names import column_names, hints_at_labels, is_known, is_unnamed, plain, role_of
 from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.table import Table
 
@@ -35,6 +27,7 @@ SAMPLE_ROWS = 300
 _TITLE_ROWS, _FOOTER_ROWS = 30, 5
 _LONGEST_NAME = 150  # characters; a row with a longer cell is a document, though it may hold a word such as "&gt"
 _PLAIN_HEADERS = {("gold", 0), ("label", 0), ("predicted", 0)}
+_ALSO_LABELS, _MARKED = ("true", "y", "p", "cat", "真实"), re.compile(r"[!-~]*[_(][!-~]*")  # as `score_sport` is
 _NAMELESS_SERIES = ["", "0"]  # the header that pandas writes above an index and one column
 _USUAL_NAMES = pa.array(["id", "label", "labels", "title", "text", "text_a", "sentence", "content", "标签", "文本"])
 _ORANGE_FLAGS = re.compile(r"(?=.*\bclass\b)(?:\s|class|meta|ignore|weight|\S+=\S*)++")
@@ -97,40 +90,32 @@ def _find_known_header(rows: Sequence[Row], filled: list[int], reading: Reading)
     """The row with the most known names, if all that stands above it can be a title."""
     asked = {plain(name) for name in reading.named_columns if not is_unnamed(name)}
     best: Heading | None = None
-    widest_above = 0
-    for at in filled[:_TITLE_ROWS]:
-        row = rows[at]
-        known = [
-            position
-            for position, cell in enumerate(row[:200])
-            if cell.strip() and len(cell) < 60 and (plain(cell) in asked or _names_a_column(cell.strip(), row))
-        ]
-        known = known if len(known) > 1 or max(map(len, row)) < _LONGEST_NAME else []
+    for number, at in enumerate(filled[:_TITLE_ROWS]):
+        row, above = rows[at], [rows[other] for other in filled[:number]]
+        known = _known_places(row, asked)
         # A class called "topic" comes again; a header comes again only whole, where files were put end to end.
-        others = [rows[other] for other in filled if other > at and (len(set(row)) == 1 or rows[other] != row)]
-        others += [rows[other] for other in filled if other < at and _filled(rows[other]) == _filled(row)]
-        fresh = [
-            place for place in known if all(other[place : place + 1] != row[place : place + 1] for other in others)
-        ]
-        known = known if fresh and (len(fresh) == len(known) or len(fresh) > 1 or not widest_above) else []
-        below_titles = widest_above < _filled(row) or (len(known) > 1 and (not best or best.known == 1))
+        as_wide = [other for other in above if _filled(other) == _filled(row)]
+        others = as_wide + [rows[other] for other in filled[number + 1 :] if len(set(row)) == 1 or rows[other] != row]
+        fresh = sum(all(other[place : place + 1] != row[place : place + 1] for other in others) for place in known)
+        titles = all(_filled(other) < _filled(row) for other in above) or (len(known) > 1 and len(as_wide) < 3)
         if len(row) == 1 and at < 4 and role_of(row[0]) in _PLAIN_HEADERS:
-            below_titles = not any(above in rows[at:] for above in rows[:at] if _filled(above))
-        if known and below_titles and len(known) > (best.known if best else 0):
+            titles = not any(other in rows[at:] for other in above)
+        better = not best or (len(known) > best.known and (best.known == 1 or not as_wide))
+        if fresh and (fresh >= min(len(known), 2) or not above) and titles and better:
             best = Heading(column_names(row), at + 1, len(known))
-        widest_above = max(widest_above, _filled(row))
     if best and best.known == 1 and _filled(rows[best.start - 1]) == 1 < _usual_width([rows[at] for at in filled]):
         return None if len(rows[best.start - 1]) != 2 else best  # a title such as "Predictions"
     return best
 
 
-def _names_a_column(cell: str, row: Row) -> bool:
-    # Some names of roles are also common labels, and texts can end in "score".
-    if role_of(cell):
-        return plain(cell) not in ("true", "y", "p", "cat", "真实") or sum(bool(role_of(other)) for other in row) > (
-            sum(plain(other) == plain(cell) for other in row)
-        )
-    return is_known(cell) and cell.isascii() and " " not in cell and any(mark in cell for mark in "_(")
+def _known_places(row: Row, asked: set[str]) -> list[int]:
+    """Of a row's names for columns. Some names of roles are also common labels, and texts can end in "score"."""
+    names = {at: cell.strip() for at, cell in enumerate(row[:200]) if 0 < len(cell.strip()) < 60}
+    several = len({plain(name) for name in names.values() if role_of(name)}) > 1
+    roles = {at for at, name in names.items() if role_of(name) and (several or plain(name) not in _ALSO_LABELS)}
+    marked = {at for at, name in names.items() if _MARKED.fullmatch(name) and is_known(name) and not role_of(name)}
+    known = [at for at, name in names.items() if at in roles | marked or plain(name) in asked]
+    return known if len(known) > 1 or max(map(len, row)) < _LONGEST_NAME else []
 
 
 def _looks_like_header(first: Row, body: Sequence[Row], otherwise: bool) -> bool:
@@ -184,7 +169,7 @@ def _footer_start(columns: Mapping[str, Column], gaps: Bools) -> int | None:
         (name, words), *rest = list(islice(filter(itemgetter(1), given), 20))
         numbers = all(cells.is_number(cell) for _name, cell in rest)
         total = (plain(words) in _TOTALS or words == _FENCE) and numbers
-        sentence = not rest and _NOTE.search(words) and role_named(name) != "text"
+        sentence = not rest and _NOTE.search(words) and "text" not in (role_of(name) or ())
         # Such as "Accuracy" and a figure under each model, with no id or text.
         figures = numbers and any(cells.is_fraction(cell) for _name, cell in rest) and not cells.is_number(words)
         if not (total or (sentence if name == first else figures)) or (_rows_of(columns, {name: words}).sum() > 1):

@@ -204,6 +204,6 @@ def _text_field(data: list[Record], reading: Reading) -> str | None:
     for fields in data:
         for name, value in fields.items():
             lengths[name] += len(value) if isinstance(value, str) and value[:2] not in ('{"', "[{") else 0
-    named = sorted((found[1], name) for name in +lengths if (found := role_of(name)) and found[0] == "text")
-    longest = max(+lengths, key=lengths.__getitem__, default=None)
-    return find_column(reading.text, lengths) or (named[0][1] if named else longest)
+    ranks = {name: found[1] for name in lengths if (found := role_of(name)) and found[0] == "text"}
+    best = min(+lengths, key=lambda name: (ranks.get(name, 9), -lengths[name]), default=None)
+    return find_column(reading.text, lengths) or best

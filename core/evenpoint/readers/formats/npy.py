@@ -26,6 +26,7 @@ def recognises(file: File) -> bool:
     return file.start.startswith(npy.MAGIC_PREFIX) or file.suffix == ".npy"
 
 
+@np.errstate(all="ignore")
 def read(file: File, reading: Reading) -> Table:
     source, array = Source(file.path, _("NumPy array")), _array(file)
     if array.ndim == 2 and array.shape[1] == 1:
@@ -36,8 +37,7 @@ def read(file: File, reading: Reading) -> Table:
         rows, codes = np.nonzero(array)
         labels = label_lists(rows, pa.array(reading.classes).take(codes), len(array))
         return Table(source, {"label": labels}, {"label": "label"})
-    with np.errstate(all="ignore"):
-        return matrix_table(source, widen(array))
+    return matrix_table(source, widen(array))
 
 
 def _array(file: File) -> np.ndarray:
@@ -70,9 +70,8 @@ def _array(file: File) -> np.ndarray:
 def _labels(array: np.ndarray, file: File) -> pa.Array | None:
     """None for scores. Whole numbers are labels, even as floats."""
     if array.dtype.kind == "f":
-        with np.errstate(all="ignore"):
-            if not ((array == np.round(array)) & (np.abs(array.astype(np.float64)) < 2**53)).all():
-                return None
+        if not ((array == np.round(array)) & (np.abs(array.astype(np.float64)) < 2**53)).all():
+            return None
         array = array.astype(np.int64)
     if array.dtype.kind == "U" and array.view(array.dtype.byteorder.replace("|", "=") + "u4").max() > _LAST_CODE_POINT:
         raise damaged(file.path)

@@ -25,7 +25,7 @@ from evenpoint.readers.formats.parsing import enumerate_records, matrix_table
 from evenpoint.readers.io.storage import File, empty
 from evenpoint.readers.table import Table
 
-_SPACE = re.compile(r"\s*")
+_BETWEEN = re.compile(r"\s*,?\s*")  # records
 _START = re.compile(r'\s*(?:\{\s*["}]|\{\'\w+\':|\[\s*[\[{]|\[\s*\n)')
 _EXAMPLES = re.compile(r"(?i)patterns|examples|utterances|samples|questions")
 _DECODER = json.JSONDecoder(strict=False)
@@ -63,40 +63,30 @@ def parse_records(file: File) -> Records:
 
 def _decode_records(text: str, file: File) -> list[Any]:
     """One record at a time, so that a large file can be cancelled and never stalls the window."""
-
-    def skip_space(at: int) -> int:
-        return _SPACE.match(text, at).end()  # type: ignore[union-attr]
-
-    def decode(start: int, items: list[Any], depth: int) -> int:
-        if len(items) % 2000 == 0:
-            step(_("Reading {file}").format(file=file.name), start / len(text))
-            limits.DOCUMENTS.check(len(items), file.path)
-        value, end = _DECODER.raw_decode(text, start)
-        if text.count("[", start, end) + text.count("{", start, end) >= limits.JSON_DEPTH.most:
-            limits.JSON_DEPTH.check(depth + _depth(value), file.path)
-        items.append(value)
-        return skip_space(end)
-
     values: list[Any] = []
-    if text.startswith("[", at := skip_space(0)):
-        values, at = [[]], skip_space(at + 1)
-        while not text.startswith("]", at):
-            if not text.startswith((",", "]"), at := decode(at, values[0], 1)):
-                raise json.JSONDecodeError("", text, at)
-            at = skip_space(at + (text[at] == ","))
-        at = skip_space(at + 1)
-    while at < len(text):
-        at = decode(at, values, 0)
-        at = skip_space(at + text.startswith(",", at))
+    skip: Any = _BETWEEN.match
+    items, at = values, skip(text, 0).end()
+    if text.startswith("[", at):  # its items are records too, until it closes
+        values.append(items := [])
+        at = skip(text, at + 1).end()
+    while at < len(text) or items is not values:
+        if items is not values and text.startswith("]", at):
+            items, at = values, skip(text, at + 1).end()
+            continue
+        if len(items) % 2000 == 0:
+            step(_("Reading {file}").format(file=file.name), at / len(text))
+            limits.DOCUMENTS.check(len(items), file.path)
+        value, end = _DECODER.raw_decode(text, at)
+        if text.count("[", at, end) + text.count("{", at, end) >= limits.JSON_DEPTH.most:
+            limits.JSON_DEPTH.check((items is not values) + _depth(value), file.path)
+        items.append(value)
+        at = skip(text, end).end()
     return values if len(values) != 1 else values[0] if isinstance(values[0], list) else _records_in_object(values[0])
 
 
 def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while level := [item for item in level if isinstance(item, list | dict)]:
-        depth += 1
-        level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]
-    return depth
+    inner = value.values() if isinstance(value, dict) else value
+    return 1 + max(map(_depth, inner), default=0) if isinstance(value, list | dict) else 0
 
 
 def _records_in_object(value: Any) -> list[Any]:
@@ -138,9 +128,8 @@ def _records_in_object(value: Any) -> list[Any]:
 
 def _as_record(item: Any) -> dict[str, Any]:
     """A list is a row without a header."""
-    if isinstance(item, dict):
-        return item
-    return {unnamed(at): cell for at, cell in enumerate(item if isinstance(item, list) else [item])}
+    row = item if isinstance(item, list) else [item]
+    return item if isinstance(item, dict) else {unnamed(at): cell for at, cell in enumerate(row)}
 
 
 def _are_documents(values: list[Any]) -> bool:
@@ -160,9 +149,7 @@ def _inner_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     if alone and key == "data" and first[key][0].keys() <= {"text", "entity", "slot_name"}:  # Snips cuts up its texts
         return [{"text": "".join(str(piece.get("text", "")) for piece in item[key])} for item in items]
     roles = {role_named(key) for key, value in first.items() if not isinstance(value, list)}
-    if roles & {"text", "predicted", "score"} or any(
-        isinstance(value, str) and len(value) > 80 for value in first.values()
-    ):
+    if roles & {"text", "predicted", "score"} or any(len(text) > 80 for text in first.values() if type(text) is str):
         return []
     if roles & {"gold", "label"}:
         keys = [key for key, value in first.items() if _EXAMPLES.fullmatch(key) and are_all(value, str)]

@@ -172,29 +172,19 @@ def _outermost(names: list[str]) -> list[str]:
 
 
 def _one_corpus(names: list[str], labelled: set[str]) -> list[str]:
-    """Of `train`, `train_small` and `test`, the two with one name. Other files only stand in for a missing split."""
-    splits = list(map(_split_in, names))
-    if len(set(splits)) == len(names):
-        return names
-    families = _families(names)
+    """For each split, the file with labels whose family has most splits and the plainest name. None if two tie."""
     merits = {
-        key: (not labelled.isdisjoint(files), len(set(map(_split_in, files))), key[:1] in ("", "."))
-        for key, files in families.items()
+        name: (name in labelled, len(set(map(_split_in, files))), key[:1] in ("", "."))
+        for key, files in _families(names).items()
+        for name in files
     }
-    best = [families[key] for key, merit in merits.items() if merit == max(merits.values())]
-    stems = [sorted(map(stem_of, files)) for files in best]
-    if len(best) > 1 and all(some == stems[0] for some in stems) and (len(stems[0]) > 1 or not any(splits)):
-        return best[0]  # the whole corpus in several formats
-    whole = [_split_in(name) for name in best[0] if not SHARD.search(name)]
-    copies = len({(posixpath.dirname(name), stem_of(name)) for name in names}) < len(names) and any(splits)
-    if len(best) > 1 or len(set(whole)) < len(whole) or copies:
-        return []
     chosen = []
-    for split in dict.fromkeys(splits):
+    for split in dict.fromkeys(map(_split_in, names)):
         files = [name for name in names if _split_in(name) == split]
-        own, others = [name for name in files if name in best[0]], [name for name in files if name in labelled]
-        # `test_with_labels` is worth more than a `test` without.
-        chosen += others if len(others) == 1 and labelled.isdisjoint(own) else own or files[: len(files) == 1]
+        best = [name for name in files if merits[name] == max(map(merits.__getitem__, files))]
+        if len({SHARD.sub("", stem_of(name)) for name in best}) > 1:
+            return []
+        chosen += [name for name in best if suffix_of(name) == suffix_of(best[0])]  # and not again in another format
     return chosen
 
 
@@ -270,7 +260,8 @@ def stacked(source: Source, parts: Sequence[Part], reading: Reading) -> Table:
     lengths = [len(table) for table in tables]
     limits.DOCUMENTS.check(sum(lengths), source.path)
     order = sorted(dict.fromkeys(key for piece in pieces for key in piece), key=SPLIT.__eq__)
-    columns = {key: _end_to_end([piece.get(key) for piece in pieces], lengths) for key in order}
+    filled = [dict.fromkeys(order, pa.nulls(length)) | piece for piece, length in zip(pieces, lengths, strict=True)]
+    columns = {key: _end_to_end([cells.unpacked(piece[key]) for piece in filled]) for key in order}
     lines = [np.arange(1, len(table) + 1) if table.lines is None else table.lines for table in tables]
     return replace(
         tables[0],
@@ -284,14 +275,8 @@ def stacked(source: Source, parts: Sequence[Part], reading: Reading) -> Table:
     )
 
 
-def _end_to_end(columns: list[cells.Column | None], lengths: list[int]) -> pa.ChunkedArray:
-    lists = any(column is not None and cells.is_list(column) for column in columns)
-    kind = pa.large_list(pa.large_string()) if lists else pa.large_string()
-    chunks = []
-    for column, length in zip(columns, lengths, strict=True):
-        if column is None:
-            column = pa.nulls(length, kind)
-        elif lists and not cells.is_list(column):
-            column = pc.split_pattern(cells.strings(column), "\n")
-        chunks += cells.chunked(cells.unpacked(column).cast(kind)).chunks
-    return pa.chunked_array(chunks, kind)
+def _end_to_end(columns: list[cells.Column]) -> pa.ChunkedArray:
+    if any(map(cells.is_list, columns)):
+        columns = [some if cells.is_list(some) else pc.split_pattern(some.cast(pa.string()), "\n") for some in columns]
+    kind = pa.large_list(pa.large_string()) if cells.is_list(columns[0]) else pa.large_string()
+    return pa.chunked_array([chunk for some in columns for chunk in cells.chunked(some.cast(kind)).chunks], kind)

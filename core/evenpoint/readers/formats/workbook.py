@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -117,12 +118,10 @@ def _table(source: Source, sheet: calamine.CalamineSheet, reading: Reading) -> T
         for column, cells in zip(pieces, zip(*batch, strict=True), strict=True):
             column.append(_strings(cells))
     # A cell merged over several rows speaks for them all.
-    taken: dict[int, Any] = {}
+    taken: dict[int, Any] = defaultdict(np.arange(sheet.end[0] + 1).copy)
     with suppress(calamine.MergedCellsNotLoaded, calamine.MergedCellsNotSupported):
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
             if left == right and top >= heading.start:
-                if left not in taken:
-                    taken[left] = np.arange(sheet.end[0] + 1)
                 taken[left][top : bottom + 1] = top
     columns = {}
     for at, (name, column) in enumerate(zip(names, map(pa.chunked_array, pieces), strict=True), sheet.start[1]):

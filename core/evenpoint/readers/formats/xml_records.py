@@ -3,9 +3,7 @@
 import html
 import re
 from collections import Counter
-from contextlib import suppress
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
@@ -25,7 +23,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, reading: Reading) -> Table:
-    """A document is the innermost element that repeats and holds the longest texts, or the one whose label is chosen."""
+    """A document is the innermost repeated element with the longest texts, or the one whose label is chosen."""
     root = _parse(file)
     parents = {child: parent for parent in root.iter() for child in parent}
     counts, sizes = Counter(element.tag for element in root.iter()), Counter[str]()
@@ -47,13 +45,11 @@ def read(file: File, reading: Reading) -> Table:
 def _parse(file: File) -> Element:
     """Without its DOCTYPE, a file can define no entities that would swell it."""
     text = re.sub(r"""<\?xml.*?\?>|<!DOCTYPE[^>]*>| xmlns=["'].*?["']|[\x00-\x08\x0b-\x1f]""", "", file.text())
-    with suppress(ElementTree.ParseError):
-        return ElementTree.fromstring(f"<_>{text}</_>")
     tags = "|".join(set(re.findall(r"</([\w-]+)>", text)) & set(re.findall(r"<([\w-]+)[\s>]", text)))
-    stray = rf"&(?!(?:amp|lt|gt|quot|apos|#\d+);)|<(?!/?(?:{tags})[\s>]|[\w-]+(?: [^<>]*)?/>)"
+    marked = rf"(?s)(<!\[CDATA\[.*?]]>|<!--.*?-->|&(?:amp|lt|gt|quot|apos|#\w+);|</?(?:{tags})\b|<\w[^<>]*/>)|[&<]"
     try:
-        return ElementTree.fromstring(f"<_>{re.sub(stray, lambda mark: html.escape(mark[0]), text)}</_>")
-    except ElementTree.ParseError as error:
+        return fromstring(f"<_>{re.sub(marked, lambda mark: mark[1] or html.escape(mark[0]), text)}</_>")
+    except ParseError as error:
         cause = _("{file}, line {line}: this is not valid XML, or it is cut short.")
         raise Refusal(cause.format(file=file.path, line=error.position[0])) from error
 
