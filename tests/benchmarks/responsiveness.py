@@ -26,6 +26,7 @@ from evenpoint_gui.pdf.document import PdfReport
 from evenpoint_gui.review.repair_dialogs import SplitsDialog
 from evenpoint_gui.review.repairing import apply_repair, undo_last
 from evenpoint_gui.shell import app
+from evenpoint_gui.shell.export import ExportDialog
 
 MILLION = 1_000_000
 
@@ -122,6 +123,9 @@ def a_million_documents():
     QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton)
     settle()
     documents.set_open(False)
+    with watched("opening Export"):
+        window.export()
+    window.findChild(ExportDialog).reject()
     write_pdf()
 
 
@@ -149,17 +153,24 @@ def editing():
     for doing, make in repairs.items():
         with watched(doing):
             apply_repair(state, window, make)
-    with watched("the dialog that makes splits"):
-        dialog = SplitsDialog(state, window)
-        dialog.open()
-    with watched("making splits"):
-        dialog.ok.click()
-    for doing in ("the splits", *reversed(repairs)):
+    for doing in reversed(repairs):
         with watched(f"undoing {doing}"):
             undo_last(state, window)
     while state.snapshot.steps:
         state.undo()
         settle()
+
+
+def splitting():
+    """Making splits of 1,000,000 documents. Their texts are all alike, the worst case for near-duplicates"""
+    window.open_anew([workloads.corpus_with_texts(MILLION), workloads.dense(MILLION, 20, 0)])
+    settle()
+    with watched("the preview"):
+        (dialog := SplitsDialog(window.state, window)).open()
+    with watched("making them"):
+        dialog.ok.click()
+    with watched("undoing them"):
+        undo_last(window.state, window)
 
 
 def training():
@@ -220,7 +231,8 @@ if __name__ == "__main__":
         window = session.window
         wait(1)
         print(f"{application().platformName()}, {window.width()} × {window.height()}, {os.cpu_count()} cores")
-        for part in (a_million_documents, editing, training, a_thousand_classes, twenty_thousand_classes, cancelling):
+        large = a_million_documents, editing, splitting, training
+        for part in (*large, a_thousand_classes, twenty_thousand_classes, cancelling):
             if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 print(part.__doc__)
                 part()

@@ -41,6 +41,14 @@ def test_beside_the_users_models_it_waits_to_be_asked(window, settle, qtbot):
     assert names(window) == ["svm", "built-in"]
 
 
+def test_a_corpus_that_is_not_learnt_by_itself_asks_for_predictions_again(window, settle, monkeypatch):
+    monkeypatch.setattr(training, "starts_by_itself", lambda corpus: bool(threading.Event().wait(0.3)))
+    window.state.opened.connect(lambda: window.show_tab("metrics"))
+    window.open_paths([CORPUS])
+    settle()
+    assert "Add a prediction file" in window.workspace.metrics.page.blocks[0].text
+
+
 def test_training_holds_up_no_tab_and_stays_cancelled(window, settle, qtbot, monkeypatch):
     def endless(*_arguments, **_options):
         while True:

@@ -58,6 +58,7 @@ class Preview(QTableWidget):
         self.horizontalHeader().setSectionsClickable(False)
         self.choices: dict[str, Choice] = {}
         self._shown: object = None
+        self._long: list[int] = []  # the columns of long texts
 
     def show_file(self, view: FileView, classes: Sequence[str], named: Sequence[str], predicts: bool) -> None:
         """`classes` are the corpus's, and `named` those given to a bare matrix's columns so far."""
@@ -85,7 +86,7 @@ class Preview(QTableWidget):
         self.setRowCount(1 + max(map(len, view.cells.values()), default=0))
         self.setRowHeight(0, 40)
         self.setHorizontalHeaderLabels([column_title(name) for name in view.cells])
-        self.choices = {}
+        self.choices, self._long = {}, []
         for at, (name, cells) in enumerate(view.cells.items()):
             choice = self.choices[name] = _ColumnChoice(width=4)
             choice.setAccessibleName(column_title(name))
@@ -97,6 +98,7 @@ class Preview(QTableWidget):
                 self.setItem(line, at, item)
             widest = max(self.fontMetrics().horizontalAdvance(cell[:60]) for cell in [column_title(name), *cells])
             self.setColumnWidth(at, min(max(widest + 24, _NARROWEST + 10 * bool(view.matrix)), _WIDEST))
+            self._long += [at] * (widest > _WIDEST)
         self.horizontalScrollBar().setValue(0)
         self._widen_text()
 
@@ -105,6 +107,5 @@ class Preview(QTableWidget):
         self._widen_text()
 
     def _widen_text(self) -> None:
-        widest = max(range(self.columnCount()), key=self.columnWidth, default=0)
-        if self.columnWidth(widest) >= _WIDEST:
-            widen_column(self, widest, _WIDEST)
+        if self._long:
+            widen_column(self, self._long[-1], 160)

@@ -24,7 +24,7 @@ from evenpoint_gui.widgets.layouts import column, frame, row
 from evenpoint_gui.widgets.marking import FOR_LABEL, FOR_SUGGESTION, Marks, insert_marked, mark_colour
 
 LONGEST_TEXT = 50_000  # characters shown; laying out more would hold the window up
-SHORT_TEXT = 240  # is set larger, and leaves most of the room to what helps to decide it
+SHORT_TEXT = 120  # letters wide; it is set larger, and leaves most of the room to what helps to decide it
 ROOMY_TEXT = 600  # still leaves room for similar documents
 MOST_DEFINED = 12
 
@@ -177,7 +177,7 @@ class ReviewCard(QWidget):
 
     def _fetch_hints(self) -> None:
         corrections, at, suggested = self._corrections, self.row, self._advice.suggested
-        settings, has_room = self._state.settings, len(self._shown_text) <= ROOMY_TEXT
+        settings, has_room = self._state.settings, _width(self._shown_text) <= ROOMY_TEXT
         if corrections is None or at is None or self._is_blind:
             self._fetcher.fetch(None)
             has_room = False
@@ -191,7 +191,7 @@ class ReviewCard(QWidget):
 
     def _share_room(self) -> None:
         has_context = not all(lines.isHidden() for lines in (self.votes, self.similar, self.definitions))
-        self._main.setStretch(0, 2 if len(self._shown_text) <= SHORT_TEXT else 4 if self.similar.isVisible() else 9)
+        self._main.setStretch(0, 2 if _width(self._shown_text) <= SHORT_TEXT else 4 if self.similar.isVisible() else 9)
         self._main.setStretch(1, 3 * has_context)
 
     def _show_hints(self, hints: Hints) -> None:
@@ -236,7 +236,7 @@ class ReviewCard(QWidget):
 
     def _set_text(self, text: str, marks: Marks | None = None) -> None:
         self._shown_text = text
-        size = 24 if len(text) <= SHORT_TEXT else 17
+        size = 24 if _width(text) <= SHORT_TEXT else 17
         self.text.setStyleSheet(f"QTextEdit {{ font-size: {size}px; }}")
         self.text.clear()
         airy = QTextBlockFormat()  # in pixels, since fonts differ widely in their own spacing
@@ -325,6 +325,11 @@ class ReviewCard(QWidget):
 
 def _card(*items: QWidget, spacing: int, margin: int = 12) -> QFrame:
     return frame(column(*items, spacing=spacing, margins=(margin, min(margin, 12), margin, min(margin, 12))), "card")
+
+
+def _width(text: str) -> int:
+    """In letters. A Chinese character takes the room of two."""
+    return (len(text) + len(text.encode(errors="replace"))) // 2
 
 
 def _mark(name: QLabel, colour: str | None) -> None:

@@ -24,7 +24,7 @@ class DealDialog(Dialog):
         )
         self._form, self._note = QFormLayout(), label(note, "aside", wrap=True)
         self._form.addRow(_("Documents"), self.count)
-        self._form.addRow(_("People"), self.names)
+        self._form.addRow(_("Annotators"), self.names)
         self._form.addRow(_("For everybody"), self.overlap)
         self.arrange(self._form, self._note, STRETCH, self.make_buttons(_("Save…")))
         self.resize(470, 240)

@@ -35,7 +35,6 @@ class Tab(QWidget):
         state.changed.connect(self.refresh)
         state.focus_changed.connect(self.refresh)
         state.worker.cancelled.connect(self._on_cancel)
-        state.background.cancelled.connect(self.refresh)
         self.page.picked.connect(self.pick)
 
     def add_control(self, title: str, control: QWidget, at_right: bool = False) -> QWidget:
@@ -96,6 +95,7 @@ class ModelTab(Tab):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.toolbar.hide()  # until it has chosen among its controls, since all at once would widen the window
+        state.background.busy_changed.connect(lambda: self.refresh() if self.toolbar.isHidden() else None)
 
     def prepare(self, analysis: Analysis) -> Blocks:
         result = analysis.result(self.state.model)

@@ -1,5 +1,6 @@
 """Text, cells and legends, painted the same way on screen and on paper."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -111,6 +112,8 @@ def paint_cell(painter: QPainter, theme: Theme, rect: QRectF, column: Column, ro
         write(painter, theme, rect.translated(0, size * 0.6), interval, align, _small(size), "muted")
         rect = rect.translated(0, -size * 0.48)
     text = shown(value, column.kind)
+    if column.kind != "text" and text.endswith("†"):  # it hangs out, so that the digits stay aligned
+        rect = rect.translated(theme.metrics(size).horizontalAdvance("†"), 0)
     if column.kind == "text" and rect.height() > 2.5 * size and (cut := _line_break(theme, text, rect.width(), size)):
         write(painter, theme, rect.translated(0, -size * 0.55), text[:cut], align, size - 1)
         write(painter, theme, rect.translated(0, size * 0.55), text[cut:], align, size - 1)
@@ -124,8 +127,8 @@ def _line_break(theme: Theme, text: str, width: float, size: int) -> int:
     if theme.metrics(size).horizontalAdvance(text[:400]) <= width + 1:
         return 0
     fitting = len(theme.metrics(size - 1).elidedText(text[:400], Qt.TextElideMode.ElideRight, width)) - 1
-    after_separator = max(text.rfind(separator, 0, fitting) for separator in " ._->/，、") + 1
-    return after_separator if after_separator > fitting / 2 else fitting
+    head = re.match(r".*([ _>/，、-]|(?<!\d)\.)", text[:fitting])  # a decimal point is none
+    return head.end() if head and head.end() > fitting / 2 else fitting
 
 
 @dataclass(frozen=True, eq=False)
