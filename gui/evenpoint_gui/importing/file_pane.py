@@ -40,6 +40,8 @@ class FilePane(QWidget):
         self.cell_separator.setToolTip(
             tooltip(_("What stands between the cells of a line, such as _!_, tab or space."))
         )
+        self.only = set_properties(QLineEdit(placeholderText=_("Automatic")), maximumWidth=220)
+        self.only.setToolTip(tooltip(_("The files to read, such as train.csv,test.csv or *.tsv.")))
         self.answer_field = Choice(width=8)
         self.preview = Preview()
         self.classes = QLineEdit(placeholderText=_("For numbered labels and unnamed scores"))
@@ -52,14 +54,15 @@ class FilePane(QWidget):
             self.sheet: title_above(_("Sheet"), self.sheet),
             self.header: title_above(_("The first row is"), self.header),
             self.cell_separator: title_above(_("Between cells"), self.cell_separator),
+            self.only: title_above(_("Files to read"), self.only),
             self.separator: title_above(_("Label separator"), self.separator),
             self.answer_field: title_above(_("Field of the answers"), self.answer_field),
         }
         card = frame(column(self.preview, margins=(4, 4, 4, 4)), "card")
         names = title_above(_("Class names, in order"), self.classes, self.in_order, self.from_file)
         fields = list(self._fields.values())
-        options = row(title_above(_("This file holds"), self.kind), *fields[:4], STRETCH, spacing=12)
-        labels = row(*fields[4:], names, spacing=12, grows=names)
+        options = row(title_above(_("This file holds"), self.kind), *fields[:5], STRETCH, spacing=12)
+        labels = row(*fields[5:], names, spacing=12, grows=names)
         self.setLayout(column(options, card, labels, spacing=10))
 
         self.kind.chosen.connect(self.kind_chosen)
@@ -67,7 +70,8 @@ class FilePane(QWidget):
             choice.chosen.connect(partial(self._lay_out, option))
         self.separator.chosen.connect(lambda mark: self._change(label_separator=mark))
         self.answer_field.chosen.connect(lambda name: self._change(answer_field=name))
-        self.cell_separator.editingFinished.connect(self._take_typed_separator)
+        for option, typed in (("separator", self.cell_separator), ("only", self.only)):
+            typed.editingFinished.connect(partial(self._take_typed, option, typed))
         self.classes.editingFinished.connect(self._take_typed_classes)
         self.preview.role_chosen.connect(lambda *chosen: self._emit(with_role(self._reading, self._view, *chosen)))
         self.preview.class_chosen.connect(
@@ -93,10 +97,12 @@ class FilePane(QWidget):
         separators = [(mark, titles.get(mark, mark)) for mark in {WHOLE: None} | marks]
         self.separator.show_options([(None, _("Automatic")), *separators], reading.label_separator)
         self.cell_separator.setText(reading.separator or "")
+        self.only.setText(reading.only or "")
         fields = [*found.choices("answer_field"), *filter(None, [reading.answer_field])]
         self.answer_field.show_options([(None, _("Automatic")), *as_named(fields)], reading.answer_field)
         for control, shown in (
             (self.cell_separator, view.has_separator or not (source or sheets)),
+            (self.only, view.has_files or bool(found.question and found.question.option == "only")),
             (self.answer_field, bool(fields)),
             (self.encoding, bool(detected) or not (source or sheets)),
             (self.sheet, len(sheets) > 1),
@@ -121,9 +127,9 @@ class FilePane(QWidget):
     def _lay_out(self, option: str, value: object) -> None:
         self._emit(with_layout(self._reading, **{option: value}))
 
-    def _take_typed_separator(self) -> None:
-        if self.cell_separator.isModified():
-            self._lay_out("separator", self.cell_separator.text() or None)
+    def _take_typed(self, option: str, typed: QLineEdit) -> None:
+        if typed.isModified():
+            self._lay_out(option, typed.text() or None)
 
     def _take_typed_classes(self) -> None:
         if self.classes.isModified():

@@ -65,7 +65,7 @@ def start(code: str | None) -> Session:
     appearance.choose(appearance.preferred())
     app.styleHints().colorSchemeChanged.connect(appearance.follow)
     # The window takes the interpreter back from the worker at each of its many small calls, so it must get it quickly.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     session = Session(code or _preferred_language())
     QTimer.singleShot(50, _finish_loading)
     if notice := missing_font_notice():

@@ -98,8 +98,11 @@ class ReviewTab(Tab):
         name = self.state.chosen_name.replace("&", "&&")
         self._name.setText(_("Checking as {name}").format(name=name) if name else _("Add your name…"))
         if queue and corrections and self.card.isVisible():
-            for widget, text in zip((self.progress, self.about), progress_in_words(corrections, queue), strict=True):
-                widget.setText(text)
+            self.state.worker.submit("progress", partial(progress_in_words, corrections, queue), self._say_progress)
+
+    def _say_progress(self, words: tuple[str, str]) -> None:
+        self.progress.setText(words[0] if self.card.isVisible() else "")
+        self.about.setText(words[1])
 
     def _take_queue(self, subject: Subject, queue: Queue | str) -> None:
         self._asked_for = None if isinstance(queue, str) else (subject, queue)
