@@ -168,12 +168,15 @@ def _read_steps(database: sqlite3.Connection) -> tuple[Step, ...]:
 
 
 def _write_steps(database: sqlite3.Connection, steps: Sequence[Step]) -> None:
+    import msgspec  # `to_json` would take a twentieth of a second for a million keys
+
+    marking = "UPDATE edits SET undone = coalesce(undone, ?) WHERE step = ?"
+    new = [step for step in steps if not database.execute(marking, (step.undone, step.id)).rowcount]
     database.executemany(
-        "INSERT INTO edits (step, position, subject, kind, edit, undone) VALUES (?, ?, ?, ?, ?, ?) "
-        "ON CONFLICT (step, position) DO UPDATE SET undone = coalesce(undone, excluded.undone)",
+        "INSERT INTO edits (step, position, subject, kind, edit, undone) VALUES (?, ?, ?, ?, ?, ?)",
         (
-            (step.id, position, step.subject, _KIND_NAMES[type(edit)], to_json(edit), step.undone)
-            for step in steps
+            (step.id, position, step.subject, _KIND_NAMES[type(edit)], msgspec.json.encode(edit).decode(), step.undone)
+            for step in new
             for position, edit in enumerate(step.edits)
         ),
     )
@@ -220,6 +223,7 @@ def _lock(database: sqlite3.Connection) -> bool:
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     database.execute("PRAGMA synchronous = FULL")
     database.execute("PRAGMA fullfsync = ON")
+    database.execute("PRAGMA secure_delete = FAST")  # some builds blank every page they free, which slows an undo
     try:
         database.execute("BEGIN EXCLUSIVE")
         database.execute("COMMIT")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, ranges, run_starts
+from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, run_starts
 from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
 from evenpoint.data.texts import NO_TEXT, Texts, kept_with_texts
@@ -166,8 +166,9 @@ def _signatures(rarest: Ints, needed: Ints) -> Iterator[tuple[Ints, Ints]]:
     alone, paired = (later > 0) & (rarest < most << _BITS), (later > 0) & (rarest >= most << _BITS)
     yield np.nonzero(alone)[0], rarest[alone]
     places, at = np.nonzero(paired)
-    places, first = np.repeat(places, later[paired]), np.repeat(rarest[paired], later[paired])
-    yield places, 3 * first + rarest[places, ranges(at + 1, later[paired])]
+    ends, pairs = np.cumsum(later[paired]), np.arange(later.sum(where=paired))
+    owner = np.searchsorted(ends, pairs, "right")  # unlike `np.repeat`, this lets the window's thread run
+    yield places[owner], 3 * rarest[paired][owner] + rarest[places[owner], (at + ends)[owner] - pairs]
 
 
 def _unite(root: Ints, first: Ints, second: Ints) -> None:
