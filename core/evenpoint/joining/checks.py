@@ -106,7 +106,7 @@ def _check_classes(file: RoleTable, corpus: Corpus, column: str) -> None:
     if others:
         remedy, question = _("Name the column of gold labels with --gold."), Question("gold", file.path, others)
     elif guessed and len(file.table.columns) == 1:
-        remedy = _("If each line holds a text and a label, name what stands between them with --separator.")
+        remedy = _('Name what stands between a text and its label with --separator, or use --text "#1" for bare texts.')
         question = Question("separator", file.path)
     else:
         remedy, question = "", Question("exact_labels", file.path)
@@ -169,15 +169,11 @@ def check_gold(
     if gold.codes.min() >= len(corpus.classes) and index_in(classes[gold.codes[0]]) is not None:
         raise Refusal(text, _("Name the indices in order with --classes."), Question("classes", file.path))
     cause = join_sentences([text, _("So the rows are in another order, or belong to another corpus.")])
-    if joins := tuple(join for join in matcher.other_joins(match.on) if join != "row" or _agrees(corpus, gold)):
+    by_row = gold.documents != len(corpus) or not len(differing(corpus, np.arange(len(corpus)), gold)[0])
+    if joins := tuple(join for join in matcher.other_joins(match.on) if join != "row" or by_row):
         raise matcher.ask_for_join(cause, joins)
     remedy = _("If the join is right and the corpus has been relabelled since, use --ignore {column}.")
     raise Refusal(cause, remedy.format(column=name), Question("ignored", file.path, (name,)))
-
-
-def _agrees(corpus: Corpus, gold: Labels) -> bool:
-    """Row by row, as far as that can be told without choosing a split."""
-    return gold.documents != len(corpus) or not len(differing(corpus, np.arange(len(corpus)), gold)[0])
 
 
 def no_labels_refusal(file: RoleTable, predicts: bool) -> Refusal:
@@ -214,11 +210,8 @@ def repeated_runs(file: RoleTable, match: Match) -> Iterator[Finding]:
 
 def empty_refusal(file: RoleTable, columns: Sequence[str], others: bool) -> Refusal:
     """For predictions that are all empty. `others` if the file has another model, or scores, to go on with."""
-    cause = _("Every prediction in {file} is empty.").format(file=file.path)
-    if columns:
-        cause = _("{file}: every prediction in {columns} is empty.").format(
-            file=file.path, columns=cells.quoted(columns)
-        )
+    cause = _("{file}: every prediction in {columns} is empty.").format(file=file.path, columns=cells.quoted(columns))
+    cause = cause if columns else _("Every prediction in {file} is empty.").format(file=file.path)
     formulas = _("If they are formulas, nothing has calculated them: open the workbook in Excel and save it.")
     cause = join_sentences([cause, formulas if file.table.sheets or file.table.source.sheet else ""])
     if not others:

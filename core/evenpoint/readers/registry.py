@@ -116,9 +116,7 @@ def _read_folder(folder: Folder, reading: Reading) -> Table:
     if (table := _first_that_reads(_FOLDER_FORMATS, folder, reading)) is not None:
         return table
     data = data_files(folder)
-    if not data and len(folder.names) != 1:
-        raise empty(folder.path)
-    if not (names := table_files(folder) if data else folder.names):
+    if not (names := table_files(folder) if data else folder.names[: len(folder.names) == 1]):
         return folders.read_flat(folder)
     table = read_tables(folder, names, _read_file, reading)
     read = {*table.companions, *(part.path for _row, part in table.parts)}
@@ -132,7 +130,7 @@ _FOLDER_FORMATS: Formats[Folder] = (
     (reuters.recognises_sgml, reuters.read_sgml),
     (reuters.cats_in, reuters.read_cats),
     (ohsumed.recognises, ohsumed.read),
-    (doccano.recognises_folder, doccano.read_files),
+    (doccano.recognises_folder, doccano.read),
     (folders.recognises, folders.read),
 )
 _FILE_FORMATS: Formats[File] = (
@@ -146,7 +144,7 @@ _FILE_FORMATS: Formats[File] = (
     (arff.recognises, arff.read),
     (weka.recognises, weka.read),
     (label_studio.recognises_csv, label_studio.read_csv),
-    (doccano.recognises_file, doccano.read_files),
+    (doccano.recognises_file, doccano.read),
     (fasttext.recognises, fasttext.read),
     (libsvm.recognises_probabilities, libsvm.read_probabilities),
     (libsvm.recognises_data, libsvm.read_data),

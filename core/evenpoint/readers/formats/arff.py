@@ -139,12 +139,13 @@ def _mulan_labels(file: File, nominal: list[str]) -> list[str]:
 
 
 def _columns(lines: Iterator[list[str]], attributes: Attributes, wanted: set[str | None]) -> dict[str, list[str]]:
-    few = len(attributes) <= _FEW
+    nominal = {name: kind for name, kind in attributes.items() if isinstance(kind, list)}
+    wanted = wanted.union(nominal if len(attributes) <= _FEW else ())
+    # What a sparse row leaves out is zero, which of a nominal attribute is its first value.
     kept = [
-        # What a sparse row leaves out is zero, which of a nominal attribute is its first value.
-        (at, name, *((set(kind), "".join(kind[:1])) if type(kind) is list else (None, "" if kind == "string" else "0")))
+        (at, name, set(nominal.get(name, ())), "".join(kind[:1]) if name in nominal else "0" * (kind != "string"))
         for at, (name, kind) in enumerate(attributes.items())
-        if name in wanted or kind == "string" or name.lower() == "id" or (isinstance(kind, list) and few)
+        if name in wanted or kind == "string" or name.lower() == "id"
     ]
     columns: dict[str, list[str]] = {name: [] for _at, name, _values, _zero in kept}
     for words in lines:
@@ -157,6 +158,6 @@ def _columns(lines: Iterator[list[str]], attributes: Attributes, wanted: set[str
             raise ValueError(len(words))
         for at, name, values, zero in kept:
             columns[name].append(value := _unquote(given[at]) if at in given else zero)
-            if value and values is not None and value not in values:
+            if value and values and value not in values:
                 raise ValueError(value)
     return columns

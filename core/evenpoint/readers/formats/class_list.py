@@ -84,8 +84,7 @@ def _json_pairs(lines: list[str]) -> list[tuple[str, str]]:
             value = json.loads(text) if value is None else value
     value = value.get("id2label", value) if isinstance(value, dict) else value
     pairs = list(value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ())
-    if all(isinstance(record, dict) and len(record) == 2 for _index, record in pairs):
-        pairs = [tuple(record.values()) for _index, record in pairs]
+    pairs = [tuple(item.values()) if isinstance(item, dict) and len(item) == 2 else (key, item) for key, item in pairs]
     if all(str(code).isdecimal() for _name, code in pairs) and not all(str(name).isdecimal() for name, _code in pairs):
         pairs = sorted((int(code), name) for name, code in pairs)
     return [(str(code), str(name) if isinstance(name, str | int) else "") for code, name in pairs]

@@ -40,9 +40,8 @@ def read_parquet(file: File, reading: Reading) -> Table:
         columns = _range_index(stored.schema_arrow, about.num_rows)
         for name in stored.schema_arrow.names:
             step()
-            column = stored.read([name]).column(0)
-            column.validate(full=True)
-            columns[name] = column
+            columns[name] = stored.read([name]).column(0)
+            columns[name].validate(full=True)
         if len(set(map(len, columns.values()))) > 1:
             raise damaged(file.path)
         classes = _class_labels(stored.schema_arrow)

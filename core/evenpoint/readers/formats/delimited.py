@@ -27,7 +27,7 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column, role_of, subject_of, unnamed
-from evenpoint.readers.formats.dialect import WHOLE_LINES, Dialect, dialect_of
+from evenpoint.readers.formats.dialect import QUOTING, WHOLE_LINES, Dialect, dialect_of
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, tidied
 from evenpoint.readers.formats.lines import with_fields_apart
 from evenpoint.readers.io.encoding import ENCODINGS
@@ -82,7 +82,7 @@ def read_delimited(file: File, reading: Reading) -> Table:
         with suppress(_Irregular):
             return _Reader(file, dialect, reading, quoted=False, even=True).table()
     try:
-        return _Reader(file, dialect, reading, dialect.has_quotes).table()
+        return _Reader(file, dialect, reading, quoted=dialect.delimiter in QUOTING).table()
     except _Irregular:
         if dialect.delimiter == "\t":
             return around_texts() or _Reader(file, dialect, reading, quoted=False).table()

@@ -15,7 +15,7 @@ from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, heading_of
 
 WHOLE_LINES = "\x1f"  # stands in for the delimiter of a file that has none
 _STATED = re.compile(r'"?sep=([\t -~])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line
-_QUOTING = ("\t", ";", ",", "|", " ")
+QUOTING = ("\t", ";", ",", "|", " ")  # between these a cell may be quoted, as in CSV
 _IN_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 # Such as `_!_`, `|||`, ` +++$+++ ` or `<sep>`: nothing that sentences, addresses or lists are made of.
 _UNUSUAL = re.compile(r"\|,\||[_!|#$%&*+=@^~:;-]{2,9}|(?i:<sep>|\[sep\])|[\x01-\x03]")
@@ -32,11 +32,6 @@ class Dialect:
     rows: list[list[str]]  # the first rows of data
     skipped: int  # the lines above them
     padded: bool  # spaces follow the delimiters
-
-    @property
-    def has_quotes(self) -> bool:
-        """Whether a cell may be quoted, as in CSV."""
-        return self.delimiter in _QUOTING
 
     @cached_property
     def even_share(self) -> float:
@@ -61,7 +56,7 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     marks = ("\t", *_unusual_separator(lines), ";", ",", "|")
     cuts = [_dialect_with(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
     cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
-    if (even := next((cut for cut in cuts if cut.even_share == 1), None)) and not even.has_quotes:
+    if (even := next((cut for cut in cuts if cut.even_share == 1), None)) and even.delimiter not in QUOTING:
         return even  # `|,|` is neither a bar nor a comma
     named = max([*cuts, whole], key=lambda cut: cut.heading.known)
     if named.heading.known and (named is not whole or not any(_is_regular(cut, suffix, reading) for cut in cuts[:1])):
@@ -95,7 +90,7 @@ def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Readin
         lines = ["\t".join(words), *lines[1:]]  # a header typed with spaces
     tabs = [line.count("\t") for line in lines if line.strip()]
     even_tabs = delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1
-    if even_tabs or delimiter not in _QUOTING:
+    if even_tabs or delimiter not in QUOTING:
         rows = [[cell.strip('"') for cell in line.replace(WHOLE_LINES, " ").split(delimiter)] for line in lines]
         ends = list(range(1, len(rows) + 1))
     else:
@@ -115,7 +110,7 @@ def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Readin
 def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
     """Whether a mark parts the cells of a file whose header says nothing. It may also be part of the labels."""
     share, rows = cut.even_share, cut.rows
-    if cut.delimiter == "\t" or not cut.has_quotes:
+    if cut.delimiter == "\t" or cut.delimiter not in QUOTING:
         return share > 0.5
     in_brackets = all(len(row) < 2 or re.search(r"[(\[][^)\]]*$", row[0]) for row in rows)  # as in `Cause(e1,e2)`
     if cut.delimiter == reading.label_separator or in_brackets or _are_decimals(cut):

@@ -41,10 +41,6 @@ def recognises_folder(folder: Folder) -> bool:
     return bool(files) and all(_is_export(file, marked=splits > 1) for file in files)
 
 
-def read_files(content: File | Folder, reading: Reading) -> Table:
-    return _table([(file, _items(file, reading)) for file in _filled_files(content)])
-
-
 def _filled_files(content: File | Folder) -> list[File]:
     """Of approved documents only, a member who approved none gets an empty file."""
     return [file for file in files_in(content) if file.start.strip(b'[]" \r\n')]
@@ -81,11 +77,11 @@ def _fasttext_items(file: File) -> Iterator[dict[str, Any] | None]:
         yield {"id": None, "text": found[2], "label": found[1].replace("__label__", "").split()} if found else None
 
 
-def _table(files: list[tuple[File, list[Any]]]) -> Table:
+def read(content: File | Folder, reading: Reading) -> Table:
     documents: dict[tuple[str, int], AnnotatedDocument] = {}
-    for file, items in files:
+    for file in (files := _filled_files(content)):
         annotator, copies = file.name.removesuffix(file.suffix), Counter[str]()
-        for number, item in enumerate_records(items, file.path):
+        for number, item in enumerate_records(_items(file, reading), file.path):
             try:
                 text, choices = item.get("text", item.get("data")), _choices(item, annotator, file)
                 fields = {"text": text} | {key: value for key, value in item.items() if key not in _OWN_FIELDS}
@@ -98,7 +94,7 @@ def _table(files: list[tuple[File, list[Any]]]) -> Table:
         # Everybody's file lists every document, so no label is an answer only if nobody gave one.
         if any(document.choices.values()):
             document.choices = {who: choice for who, choice in document.choices.items() if choice}
-    return annotated_table(files[0][0].source(_("doccano export")), list(documents.values()), "text", "label")
+    return annotated_table(files[0].source(_("doccano export")), list(documents.values()), "text", "label")
 
 
 def _choices(item: dict[str, Any], annotator: str, file: File) -> dict[str, Choice]:

@@ -43,10 +43,8 @@ def read_spacy(records: Records, reading: Reading) -> Table:
     # Only 0 and 1: labels to train on, not scores. A lone category's 0 is a class too.
     lone = len({name for scores, _fields in answers for name in scores}) == 1
     forms = {1: "{}", 0: "not {}"} if lone else {1: "{}"}
-    rows = [
-        fields | {"cats": [forms[score].format(name) for name, score in scores.items() if score in forms]}
-        for scores, fields in answers
-    ]
+    cats = ([forms[hot].format(name) for name, hot in scores.items() if hot in forms] for scores, _fields in answers)
+    rows = [fields | {"cats": labels} for labels, (_scores, fields) in zip(cats, answers, strict=True)]
     return replace(record_table(source, rows), roles={"cats": "label"})
 
 

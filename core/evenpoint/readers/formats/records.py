@@ -21,7 +21,7 @@ from evenpoint.readers.columns.names import SPLIT, role_named, role_of, unnamed
 from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.columns.values import are_all, are_vectors, column_of, tabulate
 from evenpoint.readers.formats.grid import tidied
-from evenpoint.readers.formats.parsing import enumerate_records, matrix_table
+from evenpoint.readers.formats.parsing import enumerate_records, irregular_record, matrix_table
 from evenpoint.readers.io.storage import File, empty
 from evenpoint.readers.table import Table
 
@@ -53,7 +53,7 @@ def parse_records(file: File) -> Records:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError):  # as Python prints a dict, one a line
             if file.head.lstrip().startswith("{'"):
                 lines = enumerate_records(text.strip().split("\n"), file.path)
-                return Records(file, [ast.literal_eval(line) for _number, line in lines])
+                return Records(file, [json.loads(json.dumps(ast.literal_eval(line))) for _number, line in lines])
         cause = _("{file}, line {line}: this is not valid JSON, or it is cut short.")
         raise Refusal(cause.format(file=file.path, line=min(error.lineno, text.count("\n")))) from error
     if not items:
@@ -170,14 +170,12 @@ def read_records(records: Records) -> Table:
     rows = are_all(items, list) and len(set(map(len, items))) == 1 and 1 < len(items[0]) < 10
     if rows and any(_are_documents(list(column)) for column in zip(*items, strict=True)):  # not lists of labels
         return tidied(record_table(source, list(map(_as_record, items))))
-    if not any(isinstance(item, dict) for item in items):
-        if are_vectors(items) and any(isinstance(value, float) for item in items for value in item):
-            return matrix_table(source, np.array(items, dtype=np.float64))
-        return Table(source, {unnamed(0): column_of(items)})
-    if not are_all(items, dict):
-        number = next(at for at, item in enumerate(items, 1) if not isinstance(item, dict))
-        cause = _("{file}: record {number} is not a JSON object like the others.")
-        raise Refusal(cause.format(file=source.path, number=number))
+    others = [number for number, item in enumerate(items) if not isinstance(item, dict)]
+    if len(others) == len(items):
+        scored = are_vectors(items) and any(isinstance(value, float) for item in items for value in item)
+        return matrix_table(source, np.array(items, float)) if scored else Table(source, {unnamed(0): column_of(items)})
+    if others:
+        raise irregular_record(source, others[0])
     while inner := _inner_records(items):
         items = inner
     return record_table(source, items)

@@ -52,16 +52,15 @@ def read_cats(content: File | Folder, reading: Reading) -> Table:
     folder = content if isinstance(content, Folder) else Folder(content.path.parent, reading.encoding)
     cats = cats_in(folder) or _CATS
     prefix, present = cats[: -len(_CATS)], set(folder.names)
-    entries = [(number, line.split()) for number, line in enumerate(folder.file(cats).text().split("\n"), 1)]
-    entries = [(number, words) for number, words in entries if words]
-    for number, (name, *_classes) in entries:
-        if prefix + name not in present:
+    entries = [line.split() for line in folder.file(cats).text().split("\n")]
+    for number, words in enumerate(entries, 1):
+        if words and prefix + words[0] not in present:
             cause = _("{file}, line {line}: there is no document “{name}”.")
-            raise Refusal(cause.format(file=folder.path / cats, line=number, name=name))
-    ids = [words[0] for _number, words in entries]
+            raise Refusal(cause.format(file=folder.path / cats, line=number, name=words[0]))
+    ids = [words[0] for words in entries if words]
     names = [prefix + name for name in ids]
     unlisted = left_out([name for name in sorted(present.difference(names)) if "/" in name.removeprefix(prefix)])
-    columns = {"id": column_of(ids), "topics": column_of([words[1:] for _number, words in entries])}
+    columns = {"id": column_of(ids), "topics": column_of([words[1:] for words in entries if words])}
     if all(map(split_of, set(splits := [name.rpartition("/")[0] for name in ids]))):
         columns["split"] = column_of(splits)
     source = (texts := FileTexts(folder, names)).source(_("Files listed in cats.txt"))

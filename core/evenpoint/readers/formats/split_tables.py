@@ -76,19 +76,13 @@ def _split_in(name: str) -> str | None:
     return next(filter(None, map(split_of, reversed(parts))), None)
 
 
-def _place(name: str) -> str:
-    """The folder that a file is in, or the one above if that is a split."""
-    folder = posixpath.dirname(name)
-    return posixpath.dirname(folder) if split_of(posixpath.basename(folder)) else folder
-
-
 def _families(names: list[str]) -> dict[str, list[str]]:
     """By what the files of one corpus have in common: `usual.txt` for `usual_train.txt` and `usual_test.txt`."""
-    families: dict[str, list[str]] = {}
+    families, outer = dict[str, list[str]](), _outermost(names)
     for name in names:
         # An `eval` file stands in for the development split only where there is no other.
         rest = SHARD.sub("", without_split(stem_of(name))) + "eval" * (stem_of(name).lower().startswith("eval"))
-        rest += "" if _place(name) == _place(names[0]) else _place(name)
+        rest += "" if name in outer else without_split(posixpath.dirname(name))
         families.setdefault(re.sub(r"(?i)label(?:s|l?ed)?|gold|[\W_]+", "", rest) + suffix_of(name), []).append(name)
     return families
 
@@ -166,9 +160,11 @@ def _have_other_classes(files: list[RoleTable]) -> bool:
 
 
 def _outermost(names: list[str]) -> list[str]:
-    """Those in the folder that holds them all."""
-    top = posixpath.commonpath([_place(name) for name in names]) if names else ""
-    return [name for name in names if _place(name) == top]
+    """Those in the folder that holds them all, or in its folders for splits."""
+    folders = map(posixpath.dirname, names)
+    places = [posixpath.dirname(folder) if split_of(posixpath.basename(folder)) else folder for folder in folders]
+    top = posixpath.commonpath(places or [""])
+    return [name for name, place in zip(names, places, strict=True) if place == top]
 
 
 def _one_corpus(names: list[str], labelled: set[str]) -> list[str]:
