@@ -1,6 +1,7 @@
 """Make the manual's screenshots from the sample: `python resources/make_screenshots.py`."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
@@ -15,7 +16,7 @@ from evenpoint_gui.shell.export import ExportDialog
 from evenpoint_gui.shell.window import Window
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-TABS = ("dataset", "metrics", "curves", "compare", "review")
+TABS = ("metrics", "curves", "compare", "review")
 
 
 def pause() -> None:
@@ -38,6 +39,8 @@ def photograph(window: Window, language: str) -> None:
         assert widget.grab().save(str(IMAGES / f"{name}-{language}.png"), quality=0)
 
     window.resize(1280, 720)
+    window.state.open(replace(sample_inputs(), predictions=()))
+    save("dataset")
     window.open_sample()
     settle(window)
     for tab in TABS:

@@ -246,10 +246,10 @@ def test_opened_files_are_offered_again_as_they_were_read(sample, drop, files, q
     drop(*files)
     sample.state.open(chosen := replace(sample.state.inputs, positive="b"))
     settle()
-    qtbot.addWidget(start := StartPage())
-    with qtbot.waitSignal(start.recent_requested) as asked:
-        qtbot.mouseClick(next(each for each in start.findChildren(QPushButton) if "model.csv" in each.text()), LEFT)
-    assert asked.args == [chosen]
+    asked = []
+    qtbot.addWidget(start := StartPage({}, print, asked.append))
+    qtbot.mouseClick(next(each for each in start.findChildren(QPushButton) if "model.csv" in each.text()), LEFT)
+    assert asked == [chosen]
 
 
 def test_cancel_stops_the_work_and_calls_nothing_back(window, qtbot, click):

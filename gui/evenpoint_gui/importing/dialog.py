@@ -72,17 +72,13 @@ class ImportDialog(Dialog):
         )
         self.file.kind_chosen.connect(self._change_kind)
         self.joining.inputs_chosen.connect(self._change)
+        self.finished.connect(lambda: worker.withdraw("import", "class list"))
         self._show(self._found)
         self._change(inputs)
 
     @property
     def _file(self) -> InputFile:
         return self.inputs.files[min(max(self.files.currentRow(), 0), len(self.inputs.files) - 1)]
-
-    def done(self, result: int) -> None:
-        for key in ("import", "class list"):
-            self._worker.withdraw(key)
-        super().done(result)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter after typing applies what was typed, and must not open the files unseen.

@@ -61,8 +61,8 @@ class FilePane(QWidget):
         card = frame(column(self.preview, margins=(4, 4, 4, 4)), "card")
         names = title_above(_("Class names, in order"), self.classes, self.in_order, self.from_file)
         fields = list(self._fields.values())
-        options = row(title_above(_("This file holds"), self.kind), *fields[:5], STRETCH, spacing=12)
-        labels = row(*fields[5:], names, spacing=12, grows=names)
+        options = row(title_above(_("This file holds"), self.kind), *fields[:4], STRETCH, spacing=12)
+        labels = row(*fields[4:], names, spacing=12, grows=names)
         self.setLayout(column(options, card, labels, spacing=10))
 
         self.kind.chosen.connect(self.kind_chosen)

@@ -50,7 +50,7 @@ class ColumnsDialog(Dialog):
         question = _("How does {file} hold the annotators' labels?").format(file=name)
         self.arrange(label(question, wrap=True), row(self.shape, STRETCH), self._pages, self.make_buttons())
         self.resize(440, 380)
-        self._columns, self._least = columns, least
+        self._least = least
         self.shape.set_value(int(bool(roles)))
         for changed in (self.shape.chosen, self.list.itemChanged, *(choice.chosen for choice in self.roles)):
             changed.connect(self._update)
@@ -62,10 +62,8 @@ class ColumnsDialog(Dialog):
         if self.shape.value:
             who, document, given = chosen = [choice.value for choice in self.roles]
             return {"predicted": (who,), "id": document, "gold": given} if len({*chosen} - {None}) == 3 else {}
-        states = (self.list.item(at).checkState() for at in range(self.list.count()))
-        ticked = tuple(
-            name for name, state in zip(self._columns, states, strict=True) if state == Qt.CheckState.Checked
-        )
+        items = map(self.list.item, range(self.list.count()))
+        ticked = tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
         return {"predicted": ticked, "id": None, "gold": None} if len(ticked) >= self._least else {}
 
     def _update(self) -> None:

@@ -44,7 +44,9 @@ class ReviewControls(QObject):
         self._corpus = make_action(self, _("Export the corrected corpus…"), self.exports.corpus)
         self._plain = make_action(self, _("Export it as a plain table…"), self.exports.plain_corpus)
         self._changes = make_action(self, _("Export the list of changes…"), self.exports.changes)
-        self._queue = make_action(self, _("Hand this queue out as workbooks…"), self.exports.queue)
+        self._queue = make_action(
+            self, _("Hand this queue out as workbooks…"), lambda: self.exports.deal(*self.exports.current)
+        )
         self._answers = make_action(self, _("Import filled-in workbooks or labels…"), self.exports.answers)
         self.export_menu.addActions([self._corpus, self._plain, self._changes])
         self.export_menu.addActions([self.annotators.final, self.annotators.feedback])

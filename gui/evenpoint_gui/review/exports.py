@@ -68,9 +68,6 @@ class ReviewExports:
             name = _("{name}-changes").format(name=corrections.original.name)
             self._export_table(name, partial(changes_table, corrections))
 
-    def queue(self) -> None:
-        self.deal(*self.current)
-
     def deal(self, subject: Subject, queue: Queue | None) -> None:
         if not (queue and (corrections := self._state.snapshot.corrections(subject))):
             return

@@ -133,8 +133,7 @@ class State(QObject):
 
     def close(self) -> tuple[Path | None, Setup]:
         """Let go of the work. Returns where it is kept, if anywhere, and its setup."""
-        for key in ("open", "analyse", "hashes"):
-            self.worker.withdraw(key)
+        self.worker.withdraw("open", "analyse", "hashes")
         self.background.withdraw("train")
         setup, self.analysis = self.snapshot.setup, None
         kept, self._shown = self.project.close(), self.snapshot
@@ -186,8 +185,7 @@ class State(QObject):
             except Refusal as refusal:
                 self.worker.refused.emit(refusal)
                 return
-            self.worker.withdraw("analyse")
-            self.worker.withdraw("hashes")
+            self.worker.withdraw("analyse", "hashes")
             self.background.withdraw("train")
             self._training_declined = False
             self.analysis = None if snapshot.loaded is None else snapshot.analysis

@@ -60,9 +60,9 @@ class Worker(QObject):
         self._waiting[key] = _Job(key, work, done, refused)
         self._start_next()
 
-    def withdraw(self, key: Hashable) -> None:
-        self._waiting.pop(key, None)
-        if self._running and self._running.key == key:
+    def withdraw(self, *keys: Hashable) -> None:
+        self._waiting = {key: job for key, job in self._waiting.items() if key not in keys}
+        if self._running and self._running.key in keys:
             self._running.cancelled = True
 
     def cancel(self) -> None:

@@ -29,7 +29,8 @@ class ClassOrderDialog(Dialog):
         about_order = label(_("Every table and chart keeps this order. Drag a class to move it."), wrap=True)
         scale = [] if analysis.evaluation.multi_label else [self.scale, about]
         sorting = row(*self.sort.values(), STRETCH)
-        self.arrange(about_order, sorting, self.classes, *scale, self.make_buttons(run=self._apply))
+        self.arrange(about_order, sorting, self.classes, *scale, self.make_buttons())
+        self.accepted.connect(self._apply)
         self.finished.connect(lambda: state.worker.withdraw("order"))
         self.resize(440, 520)
 
@@ -42,9 +43,5 @@ class ClassOrderDialog(Dialog):
 
     def _apply(self) -> None:
         settings, ordered = self._state.settings, self.scale.isChecked()
-        self._state.change(
-            class_order=self.classes.names,
-            ordered=ordered,
-            metric=settings.metric if ordered == settings.ordered else None,
-        )
-        self.accept()
+        metric = settings.metric if ordered == settings.ordered else None
+        self._state.change(class_order=self.classes.names, ordered=ordered, metric=metric)

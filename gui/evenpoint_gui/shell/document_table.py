@@ -183,8 +183,9 @@ class DocumentTable(QTableView):
     def _size_columns(self, listing: Listing) -> None:
         colours, some = theme.current(), range(max(len(listing) - 20, 0), len(listing))
         names = min(max(widest(colours, listing.evaluation.classes, 13) * (1 + listing.corpus.multi_label), 72), 160)
+        wider = max(names, 96)  # for a model's name above, or “to be dropped”
+        fixed = {"gold": names, "predicted": wider, AFTER: wider, "score": 48, "answer": 180, "text": 40}
         for position, field in enumerate(self.rows.fields):
-            fixed = {"gold": names, "predicted": max(names, 96), AFTER: names, "score": 48, "answer": 180, "text": 40}
             cells = [] if field in fixed else [str(listing.cell(index, field))[:40] for index in some]
             width = fixed.get(field) or min(max(widest(colours, [self.rows.title(field), *cells], 13), 30), 100)
             self.setColumnWidth(position, int(width) + 2 * PADDING + 1)

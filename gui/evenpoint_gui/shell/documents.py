@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit, QSplitte
 import evenpoint_resources
 from evenpoint.analysis.listing import Listing, find_words, has_own_models
 from evenpoint.base.i18n import _, join_sentences, pgettext
+from evenpoint.data.edits import Subject
 from evenpoint.data.filters import words_in
 from evenpoint.report.blocks import Table
 from evenpoint.report.documents import documents_table
@@ -63,7 +64,7 @@ class DocumentsPane(QFrame):
         self._all = button(_("Show all"), lambda: state.select(None), "link")
         self.relabel, self.drop = button(_("Relabel…"), self._relabel), button(_("Drop"), self._drop)
         self.restore = button(_("Restore"), self._restore)
-        self.review = button(pgettext("verb", "Review"), partial(self._line_up, self._review))
+        self.review = button(pgettext("verb", "Review"), partial(self._line_up, state.wants_queue.emit))
         self._menu = QMenu(self)
         self.export = menu_button(_("Export"), self._menu)
         self._buttons = (self.relabel, self.drop, self.restore, self.review, self.export)
@@ -78,7 +79,9 @@ class DocumentsPane(QFrame):
         self._arrange()
         self._add_actions()
 
-        after_a_pause(self, 250, self._search, self.search.textChanged)
+        after_a_pause(
+            self, 250, lambda: self.set_open(self.is_open or bool(self.search.text())), self.search.textChanged
+        )
         self.search.returnPressed.connect(self.table.setFocus)
         self.table.horizontalHeader().sortIndicatorChanged.connect(self.refresh)
         self.table.selectionModel().currentRowChanged.connect(self._read)
@@ -108,7 +111,7 @@ class DocumentsPane(QFrame):
 
         exports = [
             action(_("Save as a table…"), self._save),
-            action(_("Hand out as workbooks…"), partial(self._line_up, self._deal)),
+            action(_("Hand out as workbooks…"), partial(self._line_up, self._exports.deal)),
             action(_("Copy the list"), partial(self._copy, tab_separated), QKeySequence.StandardKey.Copy),
             action(_("Copy as Markdown"), partial(self._copy, as_markdown)),
             action(_("Copy as LaTeX"), partial(self._copy, as_latex)),
@@ -184,9 +187,6 @@ class DocumentsPane(QFrame):
             self._remedy_bar.hide()
             self._fetcher.fetch(None)
             self.reader.setPlainText(_("Cancelled."))
-
-    def _search(self) -> None:
-        self.set_open(self.is_open or bool(self.search.text()))
 
     def _show(self, listing: Listing, repair: Repair | None, words: Sequence[str]) -> None:
         self._awaited, selection = False, self._state.selection
@@ -274,16 +274,11 @@ class DocumentsPane(QFrame):
             self._state.select(None)
             self.set_open(False)
 
-    def _line_up(self, then: Callable[[Queue], object]) -> None:
+    def _line_up(self, then: Callable[[Subject, Queue], object]) -> None:
         state, title = self._state, " · ".join(filter(None, (self.title.text(), self.search.text().strip())))
         if (listing := self.rows.listing) and (corrections := state.snapshot.corrections()) and state.analysis:
-            state.worker.submit("line up", partial(queue_of, listing.rows, title, corrections, state.analysis), then)
-
-    def _review(self, queue: Queue) -> None:
-        self._state.wants_queue.emit("corpus", queue)
-
-    def _deal(self, queue: Queue) -> None:
-        self._exports.deal("corpus", queue)
+            work = partial(queue_of, listing.rows, title, corrections, state.analysis)
+            state.worker.submit("line up", work, partial(then, "corpus"))
 
     def _save(self) -> None:
         if self.rows.listing:

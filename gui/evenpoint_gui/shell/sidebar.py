@@ -1,6 +1,5 @@
 """What is open: the corpus, which part of it is evaluated, and the models."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from evenpoint.analysis.levels import depth
@@ -30,10 +29,6 @@ MOST_ORDERED = 1000  # classes that anyone would arrange by hand
 class Sidebar(QFrame):
     """The column at the left of the tabs."""
 
-    add_requested = Signal()
-    reading_requested = Signal()
-    export_requested = Signal()
-
     def __init__(self, state: State) -> None:
         super().__init__()
         set_properties(self, objectName="sidebar")
@@ -48,10 +43,10 @@ class Sidebar(QFrame):
         self.models, self.order = ModelList(state), button(_("Order of the classes…"), self._ask_for_order, "link")
         self.edit = menu_button(_("Edit"), menu_of(self, self.models.actions()), "link")
 
-        self.reading = button(_("How files are read…"), self.reading_requested.emit, "link")
-        self.add = button(_("+ Add predictions"), self.add_requested.emit, "link")
+        self.reading = button(_("How files are read…"), role="link")
+        self.add = button(_("+ Add predictions"), role="link")
         self.built_in = button(_("+ Add the built-in model"), lambda: state.change(built_in=True), "link")
-        self.export = button(_("Export…"), self.export_requested.emit, "primary")
+        self.export = button(_("Export…"), role="primary")
         about = label(_("CORPUS"), "caption"), self.name, self.facts, self._split, self._level
         corpus = column(*about, spacing=6, margins=(6, 0, 4, 12))
         models = row(label(_("MODELS"), "caption"), STRETCH, self.edit, margins=(6, 0, 0, 0))

@@ -44,7 +44,14 @@ class Window(QMainWindow):
         self.setWindowTitle(_("Evenpoint"))
         self.setAcceptDrops(True)
         self.state = state = State(self)
-        self.start, self.workspace, self.status = StartPage(), Workspace(state), StatusBar(state)
+        self.workspace, self.status = Workspace(state), StatusBar(state)
+        openers = {
+            _("Open a corpus…"): self.choose_corpus,
+            _("Open a folder…"): self.choose_folder,
+            _("Add predictions…"): self.choose_predictions,
+            _("Compare annotators…"): lambda: self.controls.annotators.open.trigger(),
+        }
+        self.start = StartPage(openers, self.open_sample, self.open_again)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start)
         self._pages.addWidget(self.workspace)
@@ -60,15 +67,9 @@ class Window(QMainWindow):
         self.start.setFocus()
 
         sidebar = self.workspace.sidebar
-        self.start.corpus_requested.connect(self.choose_corpus)
-        self.start.folder_requested.connect(self.choose_folder)
-        self.start.predictions_requested.connect(self.choose_predictions)
-        self.start.sample_requested.connect(self.open_sample)
-        self.start.recent_requested.connect(self.open_again)
-        self.start.annotations_requested.connect(self.controls.annotators.open.trigger)
-        sidebar.add_requested.connect(self.choose_predictions)
-        sidebar.reading_requested.connect(self.show_reading)
-        sidebar.export_requested.connect(self.export)
+        sidebar.add.clicked.connect(self.choose_predictions)
+        sidebar.reading.clicked.connect(self.show_reading)
+        sidebar.export.clicked.connect(self.export)
         state.opened.connect(self._on_opened)
         state.not_opened.connect(self._on_not_opened)
         state.settings_dropped.connect(self._on_settings_dropped)

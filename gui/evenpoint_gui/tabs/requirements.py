@@ -67,6 +67,7 @@ class RequirementsDialog(Dialog):
     def _add(self, rule: Rule | None = None) -> None:
         self.rows.append(RuleRow(offered_limits(self._analysis), rule))
         self._rows.addWidget(self.rows[-1])
+        self.rows[-1].limit.setFocus()
 
     def _apply(self) -> None:
         rules = tuple(dict.fromkeys(filter(None, (each.rule for each in self.rows))))

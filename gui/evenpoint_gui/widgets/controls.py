@@ -35,6 +35,7 @@ from PySide6.QtWidgets import (
 from evenpoint_gui.widgets.layouts import column, frame, row
 
 Q = TypeVar("Q", bound=QObject)
+Run = Callable[[], object]
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()  # the parent of every row in a flat model
 
@@ -63,7 +64,7 @@ class _Button(QPushButton):
             super().keyPressEvent(event)
 
 
-def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
+def button(text: str, clicked: Run = lambda: None, role: str = "") -> QPushButton:
     widget = _Button(text)
     widget.setProperty("role", role)
     widget.setAutoDefault(False)
@@ -73,7 +74,7 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
 
 
 def menu_button(text: str, menu: QMenu, role: str = "") -> QPushButton:
-    widget = button(text, lambda: None, role)
+    widget = button(text, role=role)
     widget.setMenu(menu)
     return widget
 
@@ -84,9 +85,7 @@ def menu_of(parent: QWidget, actions: Sequence[QAction]) -> QMenu:
     return menu
 
 
-def make_action(
-    parent: QObject, title: str, run: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
-) -> QAction:
+def make_action(parent: QObject, title: str, run: Run, keys: QKeySequence.StandardKey | str = "") -> QAction:
     """`run` is not told whether the action is checked."""
     made = QAction(title, parent, shortcut=QKeySequence(keys))
     made.triggered.connect(lambda: run())
@@ -121,7 +120,7 @@ def set_look(widget: QWidget, name: str, value: object) -> None:
         widget.style().polish(widget)
 
 
-def after_a_pause(parent: QObject, milliseconds: int, run: Callable[[], object], *signals: SignalInstance) -> QTimer:
+def after_a_pause(parent: QObject, milliseconds: int, run: Run, *signals: SignalInstance) -> QTimer:
     """Runs once the signals have stopped coming."""
     timer = QTimer(parent, singleShot=True, interval=milliseconds)
     timer.timeout.connect(run)

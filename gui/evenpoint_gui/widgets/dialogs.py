@@ -77,18 +77,14 @@ def confirmed(parent: QWidget, question: str) -> bool:
 
 def choose(parent: QWidget, text: str, **options: str) -> str:
     """The key of the button pressed. The first is the default, and Escape means the last."""
-    box, role = (
-        _message(parent, text, QMessageBox.Icon.Question, QMessageBox.StandardButton.NoButton),
-        QMessageBox.ButtonRole,
-    )
+    box = _message(parent, text, QMessageBox.Icon.Question, QMessageBox.StandardButton.NoButton)
+    role = QMessageBox.ButtonRole
     roles = [role.AcceptRole, *[role.ActionRole] * (len(options) - 2), role.RejectRole]
-    buttons = [box.addButton(title, each) for title, each in zip(options.values(), roles, strict=True)]
-    box.setDefaultButton(buttons[0])
-    box.setEscapeButton(buttons[-1])
+    keys = {box.addButton(options[key], each): key for key, each in zip(options, roles, strict=True)}
+    box.setDefaultButton(next(iter(keys)))
     box.exec()
-    keys = dict(zip(buttons, options, strict=True))
     box.deleteLater()
-    return keys.get(box.clickedButton(), keys[buttons[-1]])  # type: ignore[call-overload]
+    return keys.get(box.clickedButton(), list(options)[-1])  # type: ignore[call-overload]
 
 
 def ask_which(parent: QWidget, question: str, choices: Sequence[str]) -> str | None:
