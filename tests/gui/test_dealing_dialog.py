@@ -39,7 +39,7 @@ def test_what_cannot_be_kept_is_said_before_anything_is_written(window, exports,
 
 
 def test_a_queue_is_dealt_to_the_people_named(window, exports, settle, qtbot, tmp_path):
-    exports.queue()
+    exports.deal(*exports.current)
     dialog = window.findChild(DealDialog)
     assert not dialog.overlap.isVisible()
     qtbot.keyClicks(dialog.names, "A, B")

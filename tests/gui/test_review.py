@@ -286,7 +286,7 @@ def test_a_damaged_file_leaves_the_open_work(reviewing, press, tmp_path):
 
 def test_a_workbook_round_trip_shows_conflicts(reviewing, press, wait, user, tmp_path):
     user.path = tmp_path / "helper.xlsx"
-    reviewing.controls.exports.queue()
+    (exports := reviewing.controls.exports).deal(*exports.current)
     reviewing.findChild(DealDialog).ok.click()
     wait()
     assert "was written" in messages(reviewing)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog
 
 from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint_gui.tabs import compare
@@ -49,14 +49,14 @@ def listed(models):
     return [models.item(row).text() for row in range(models.count()) if not models.item(row).isHidden()]
 
 
-def test_runs_are_listed_under_their_system_and_can_be_renamed_and_moved(seeds, click, settle):
+def test_runs_are_listed_under_their_system_and_can_be_renamed_and_moved(seeds, settle):
     models = seeds.workspace.sidebar.models
     assert listed(models) == ["good · 3 runs", "good_seed0", "good_seed1", "good_seed2", "poor · 3 runs"]
     for row, action, answer in ((0, models.rename, "BERT"), (1, models.rename, "first"), (3, models.regroup, "")):
         models.setCurrentRow(row)
+        QTimer.singleShot(0, lambda answer=answer: (dialog_of(seeds).setTextValue(answer), dialog_of(seeds).accept()))
         action.trigger()
-        dialog_of(seeds).setTextValue(answer)
-        click(dialog_of(seeds).findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok))
+        settle()
     systems = seeds.state.analysis.comparison.systems
     assert {each.name: len(each.runs) for each in systems} == {"BERT": 2, "good_seed2": 1, "poor": 3}
     assert systems[0].members[0].name == "first"

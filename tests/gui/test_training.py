@@ -42,7 +42,7 @@ def test_beside_the_users_models_it_waits_to_be_asked(window, settle, qtbot):
 
 
 def test_a_corpus_that_is_not_learnt_by_itself_asks_for_predictions_again(window, settle, monkeypatch):
-    monkeypatch.setattr(training, "starts_by_itself", lambda corpus: bool(threading.Event().wait(0.3)))
+    monkeypatch.setattr(training, "is_quick_to_train", lambda corpus: bool(threading.Event().wait(0.3)))
     window.state.opened.connect(lambda: window.show_tab("metrics"))
     window.open_paths([CORPUS])
     settle()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
@@ -18,7 +18,7 @@ from evenpoint_gui.review.repairing import undo_last
 from evenpoint_gui.review.work_files import WorkFiles
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import ElidedLabel, Segments, button, make_action
-from evenpoint_gui.widgets.dialogs import Dialog, inform
+from evenpoint_gui.widgets.dialogs import Dialog, ask_for_text, inform
 from evenpoint_gui.widgets.layouts import column, frame, row
 
 
@@ -98,8 +98,7 @@ class ReviewControls(QObject):
 
     def ask_for_name(self) -> None:
         title, prompt = _("Your name"), _("The name that your decisions are recorded under:")
-        name, given = QInputDialog.getText(self._window, title, prompt, text=self.state.author)
-        if given:
+        if (name := ask_for_text(self._window, title, prompt, self.state.author)) is not None:
             self.state.author = name
 
     def _recover(self) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QInputDialog, QLineEdit, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QMenu, QSizePolicy, QWidget
 
 from evenpoint.analysis.filtering import conditions_in_words, offered_fields, offered_values
 from evenpoint.base.i18n import _, join_names
@@ -11,6 +11,7 @@ from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.filters import OPERATORS, TEXT, Condition
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import Choice, button, label, menu_button, set_look, set_properties, tooltip
+from evenpoint_gui.widgets.dialogs import ask_for_text
 from evenpoint_gui.widgets.layouts import STRETCH, empty_layout, frame, row
 
 WIDEST_CHIP = 230  # pixels of text
@@ -87,9 +88,8 @@ class FilterBar(QFrame):
             where = analysis.settings.where
             suggested = join_names(conditions_in_words(analysis.loaded, where))
             prompt = _("Groups will compare these documents with the rest, under this name:")
-            name, given = QInputDialog.getText(self, _("Keep as a slice"), prompt, text=suggested)
-            if given:
-                slices = dict(self._state.settings.slices) | {name.strip() or suggested: where}
+            if (name := ask_for_text(self, _("Keep as a slice"), prompt, suggested)) is not None:
+                slices = dict(self._state.settings.slices) | {name or suggested: where}
                 self._state.change(slices=tuple(slices.items()), where=())
                 self._state.wants_tab.emit("groups" if analysis.results else "dataset")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QInputDialog, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.naming import with_model_renamed, with_runs_moved
@@ -16,6 +16,7 @@ from evenpoint.data.settings import Settings
 from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import make_action, set_properties, tooltip
+from evenpoint_gui.widgets.dialogs import ask_for_text
 from evenpoint_gui.widgets.painting import dot_icon
 
 MODELS = Qt.ItemDataRole.UserRole  # the names of those that a row stands for
@@ -105,38 +106,19 @@ class ModelList(QListWidget):
 
     def _ask_for_name(self, analysis: Analysis, item: QListWidgetItem) -> None:
         models, system = item.data(MODELS), item.data(SYSTEM)
-
-        def rename(name: str) -> None:
-            if name and system:
-                self._change(with_runs_moved(self._state.settings, analysis.systems, models, name))
-            elif name:
-                self._change(with_model_renamed(self._state.settings, analysis.systems, models[0], name))
-                self._state.model = name
-
-        self._ask(_("Rename"), _("New name:"), system or models[0], [], rename)
+        name = ask_for_text(self, _("Rename"), _("New name:"), system or models[0])
+        if name and system:
+            self._change(with_runs_moved(self._state.settings, analysis.systems, models, name))
+        elif name:
+            self._change(with_model_renamed(self._state.settings, analysis.systems, models[0], name))
+            self._state.model = name
 
     def _ask_for_system(self, analysis: Analysis, item: QListWidgetItem) -> None:
-        models = item.data(MODELS)
-
-        def move(system: str) -> None:
-            self._change(with_runs_moved(self._state.settings, analysis.systems, models, system))
-
+        models, systems = item.data(MODELS), analysis.systems
         question = _("Choose a system, or type a new name. Left empty, each model stands alone.")
-        self._ask(
-            _("Count as a run of"), question, analysis.systems[models[0]], [*runs_by_system(analysis.systems)], move
-        )
-
-    def _ask(self, title: str, question: str, text: str, choices: list[str], done: Callable[[str], None]) -> None:
-        dialog = QInputDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle(title)
-        dialog.setLabelText(question)
-        if choices:
-            dialog.setComboBoxItems(choices)
-            dialog.setComboBoxEditable(True)
-        dialog.setTextValue(text)
-        dialog.textValueSelected.connect(lambda answer: done(answer.strip()))
-        dialog.open()
+        system = ask_for_text(self, _("Count as a run of"), question, systems[models[0]], [*runs_by_system(systems)])
+        if system is not None:
+            self._change(with_runs_moved(self._state.settings, systems, models, system))
 
     def _change(self, settings: Settings) -> None:
         self._state.change(**vars(settings))

@@ -87,6 +87,15 @@ def choose(parent: QWidget, text: str, **options: str) -> str:
     return keys.get(box.clickedButton(), list(options)[-1])  # type: ignore[call-overload]
 
 
+def ask_for_text(parent: QWidget, title: str, question: str, text: str, choices: Sequence[str] = ()) -> str | None:
+    """None if it is cancelled. `choices` are offered besides typing, and include `text`."""
+    if choices:
+        text, given = QInputDialog.getItem(parent, title, question, choices, choices.index(text))
+    else:
+        text, given = QInputDialog.getText(parent, title, question, text=text)
+    return text.strip() if given else None
+
+
 def ask_which(parent: QWidget, question: str, choices: Sequence[str]) -> str | None:
     choice, given = QInputDialog.getItem(parent, "Evenpoint", tooltip(question), choices, editable=False)
     return choice if given else None
