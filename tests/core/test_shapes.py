@@ -69,6 +69,7 @@ SHAPES = {
     "texts beside labels": halves("train/seq.in", "test/seq.in", "{text}")
     | halves("train/label", "test/label", "{label}"),
     "a file per class": {f"news.{name}": lines("{text}", of_class(name) * 3) for name in CLASSES},
+    "a file per class, under one header": {f"{c}.txt": "Posts\n" + lines("{text}", of_class(c) * 3) for c in CLASSES},
     "a table per class": {f"{n}.tsv": "text\tlabel\n" + lines("{text}\t{label}", of_class(n)) for n in CLASSES},
     "documents that a table lists": {f"docs/{n}.txt": text for n, _label, text in ROWS}
     | {"index.csv": "file,label\n" + lines("{n}.txt,{label}")},
@@ -122,6 +123,20 @@ SHAPES = {
     "a long unknown header": {"a.tsv": "Sentence as it was posted by its writer\tKlasse\n" + lines("{text}\t{label}")},
     "a header of numbers": {"a.tsv": "0\t1\n" + lines("{text}\t{label}")},
     "a copy with its words apart": {"a.tsv": "".join(f"{c}\t{t}\t{t.replace(' ', '  ')}\n" for _n, c, t in ROWS)},
+    "a text beside a list of its words": {
+        "a.tsv": "post\ttext\tlabel\n" + "".join(f"{t}\t{t.split()}\t{c}\n" for _n, c, t in ROWS)
+    },
+    "JSON by split and class": {"a.json": json.dumps({"train": {c: [r[2] for r in of_class(c)] for c in CLASSES}})},
+    "JSON of columns by split": {"a.json": json.dumps({s: {"text": TEXTS, "label": LABELS} for s in ("train", "dev")})},
+    "JSON of named examples": {"a.json": json.dumps({c: {"examples": [r[2] for r in of_class(c)]} for c in CLASSES})},
+    "JSON of each class's texts": {
+        "a.json": json.dumps([{"intent": c, "text": [row[2] for row in of_class(c)]} for c in CLASSES])
+    },
+    "JSON of sentences and labels": {"a.json": json.dumps([{"sentences": TEXTS, "labels": LABELS}] * 2)},
+    "JSON of lists of turns": {"a.json": json.dumps([[{"text": t, "label": c}] for _n, c, t in ROWS])},
+    "JSON of rows by id": {"a.json": json.dumps({f"d{n}": [t, c] for n, c, t in ROWS})},
+    "empty columns at the end": {"a.csv": "text;label;;;\n" + lines("{text};{label};;;")},
+    "a header with a space": {"a.txt": "label text\n" + lines("{label} {text}")},
     "a time beside the text": {"a.tsv": lines("{label}\tMon Apr 06 22:{n}:45 PDT 2009\t{text}")},
     "a remark beside the text": {"a.tsv": "post\tlabel\tcomment\n" + lines("{text}\t{label}\t")},
     "splits with their columns swapped": {
@@ -355,7 +370,7 @@ def test_a_mark_in_every_text_under_a_header_parts_no_columns(tmp_path):
 @pytest.mark.parametrize(("spare", "offered"), [("", False), ("\tsource", True)])
 def test_a_column_of_labels_is_suggested_only_where_there_is_one_left(tmp_path, spare, offered):
     content = ("a.tsv", f"id\ttext{spare}\n" + lines("{n}\t{text}" + "\t{label}" * offered))
-    (finding,) = load(inputs_of(tmp_path, corpus=content)).corpus.findings
+    finding = load(inputs_of(tmp_path, corpus=content)).corpus.findings[0]
     assert ("--gold" in finding.text) == offered
 
 
@@ -446,3 +461,28 @@ def test_splits_that_are_opened_together_are_one_corpus(tmp_path):
     files = halves("train.tsv", "test.tsv", "{text}\t{label}", "text\tlabel\n") | {"old.tsv": "text\tlabel\nx\ty\n"}
     inputs = with_files(Inputs(), [write(tmp_path, name, content) for name, content in files.items()][:2])
     assert not inputs.predictions and load(inputs).corpus.splits.value_counts().to_dict() == {"train": 12, "test": 12}
+
+
+def test_measurements_are_no_classes(tmp_path):
+    rows = "".join(f"line {n}\t{n % 40 / 72:.5f}\t{LABELS[n % 24]}\n" for n in range(200))
+    for name in ("sentiment", "label"):
+        assert "fine" in refusal(tmp_path, corpus=f"text\t{name}\tfine\n{rows}").question.choices
+
+
+def test_texts_that_match_in_part_may_be_joined_by_row(tmp_path):
+    corpus, answers = "text\tlabel\n" + lines("{text}\t{label}"), "text\tpred\n" + lines("{text:.31}\t{label}")
+    assert refusal(tmp_path, answers, corpus=corpus).question.choices == ("row",)
+    assert predicted(loaded(tmp_path, answers, corpus=corpus, join="row")) == LABELS
+
+
+def test_a_large_table_beside_a_lone_test_split_is_asked_about(tmp_path):
+    for name, rows in (("reviews.tsv", ROWS), ("test.tsv", ROWS[:9])):
+        write(tmp_path, f"c/{name}", "text\tlabel\n" + lines("{text}\t{label}", rows))
+    assert refusal(tmp_path, corpus=tmp_path / "c").question.option == "only"
+    assert loaded(tmp_path, corpus=tmp_path / "c", only="*").corpus.split_names == ("train", "test")
+
+
+def test_one_prediction_too_many_may_be_a_header(tmp_path):
+    corpus, answers = "label\n" + lines("{code}"), ("p.txt", "0\n" + lines("{code}"))
+    assert "--header yes" in str(refusal(tmp_path, answers, corpus=corpus))
+    assert loaded(tmp_path, answers, corpus=corpus, header=True).models

@@ -192,7 +192,8 @@ def test_excel_habits(tmp_path):
 def test_sheets(tmp_path):
     first, second = [["text", "label"], ["one", "a"]], [["text", "label"], ["two", "b"], ["three", "b"]]
     book = workbook({"old": first, "new": second})
-    assert refusal(tmp_path, corpus=book).question.choices == ("old", "new")
+    assert refusal(tmp_path, corpus=book).question.choices == ("old", "new", "*")
+    assert gold(loaded(tmp_path, corpus=book, sheet="*", gold="sheet")) == ["old", "new", "new"]
     assert gold(loaded(tmp_path, corpus=book, sheet="NEW")) == ["b", "b"]
     assert "newer" in str(refusal(tmp_path, corpus=workbook({"old": first}), sheet="newer"))
     splits = loaded(tmp_path, corpus=workbook({"训练集": first, "测试集": second})).corpus.splits

@@ -20,6 +20,7 @@ from evenpoint.data.options import (
     option,
 )
 
+EVERY_SHEET = "*"  # which no sheet may be called
 JOINS = ("id", "text", "row")
 ANSWER_RULES = ("one", "first", "last")
 YES_OR_NO = Kind(
@@ -32,7 +33,7 @@ class Reading:
     """What the user overrules about one file. Whatever is left unset is recognised."""
 
     encoding: str | None = option(None, READING, N_("such as utf-8 or gbk"), NAME)
-    sheet: str | None = option(None, READING, N_("the sheet of a workbook"), NAME)
+    sheet: str | None = option(None, READING, N_("the sheet of a workbook, or * for all"), NAME)
     only: str | None = option(
         None, READING, N_("the files to read of a folder or ZIP, such as train.csv,test.csv or *.tsv"), TEXT
     )

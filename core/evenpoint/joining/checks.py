@@ -22,12 +22,13 @@ from evenpoint.joining.matching import Match, Matcher
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import is_known, is_metadata, is_unnamed
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.columns.roles import are_aliases, are_codes, are_prose, holds_classes, holds_scores
+from evenpoint.readers.columns.roles import are_aliases, are_codes, holds_classes, holds_scores
 
 ENOUGH_LABELS = 50  # documents; fewer may all differ by chance
 ENOUGH_LINES = 20  # the same, where not even a header says that they are labels
 ENOUGH_TO_DOUBT = 20  # documents; fewer may all be predicted rightly
 MANY_SINGLE = 200  # classes of one document each; fewer may be the tail of a real scheme
+MOST_GRADES = 30  # of a scale with fractions
 TABLE_ROWS = 20
 MOST_LABELS = 100  # of a typical document
 _JOINERS = ("##", "||", "/", "+", "&", "@", "$", "\\", " ", "_", "-")
@@ -98,6 +99,9 @@ def _check_classes(file: RoleTable, corpus: Corpus, column: str) -> None:
     elif enough and len(sentences) * 2 > len(some):
         example = sentences[0]
         cause = N_("{file}: the labels in “{column}” read like sentences, such as “{label}”, so they are no classes.")
+    elif len(corpus.classes) > MOST_GRADES and cells.are_scores(some) and any(len(name) > 4 for name in some):
+        example = max(some, key=len)
+        cause = N_("{file}: the labels in “{column}” are measurements, such as “{label}”, so they are no classes.")
     else:
         return
     others = tuple(name for name in file.table.columns if name != column and _could_be_labels(file, name))
@@ -124,9 +128,8 @@ def _check_separators(file: RoleTable, corpus: Corpus) -> None:
         return
     names = set(corpus.classes)
     for mark in _JOINERS:
-        joined = [
-            name for name in corpus.classes if mark in name and names.issuperset(map(str.strip, name.split(mark)))
-        ]
+        parts = {name: map(str.strip, name.split(mark)) for name in corpus.classes if mark in name}
+        joined = [name for name in parts if names.issuperset(parts[name])]
         if len(joined) >= max(2, len(names) / 5):
             cause = _("{file}: labels such as {labels} are other labels joined by “{mark}”.")
             raise Refusal(
@@ -241,9 +244,9 @@ def unused_columns(file: RoleTable, used: Collection[str], matters: Callable[[st
 def could_belong_to_corpus(file: RoleTable, gold_columns: Collection[str], name: str) -> bool:
     """Whether a column holds texts, or classes that are not just the gold labels under other names."""
     column = file.table.columns[name]
-    if is_metadata(name) or cells.is_float(column) or not holds_classes(column):
-        return not is_metadata(name) and are_prose(given := cells.sample(column)) and not are_codes(given)
-    return not any(are_aliases(file.table, [name, gold]) for gold in gold_columns)
+    if holds_classes(column):
+        return not any(are_aliases(file.table, [name, gold]) for gold in gold_columns)
+    return not is_metadata(name) and len(set(given := cells.sample(column))) > 1 and not are_codes(given, 0.5)
 
 
 def doubtful_labels(file: RoleTable, corpus: Corpus, gold_columns: Collection[str]) -> Iterator[Finding]:

@@ -272,9 +272,8 @@ def with_reading(inputs: Inputs, path: Path, reading: Reading, found: Inspection
         return replace(file, reading=reading) if file is chosen or alike else file
 
     predicts = chosen is inputs.corpus and (reading.predicted or reading.score)
-    inputs = replace(
-        inputs, corpus=inputs.corpus and changed(inputs.corpus), predictions=tuple(map(changed, inputs.predictions))
-    )
+    corpus, predictions = inputs.corpus and changed(inputs.corpus), tuple(map(changed, inputs.predictions))
+    inputs = replace(inputs, corpus=corpus, predictions=predictions)
     return with_corpus(inputs, None) if predicts else inputs
 
 

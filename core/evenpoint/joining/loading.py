@@ -11,7 +11,7 @@ from evenpoint.base.files import stamp
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.evaluation import Evaluation
-from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.data.inputs import EVERY_SHEET, InputFile, Inputs
 from evenpoint.joining.answer_columns import without_gold_marker
 from evenpoint.joining.assembly import Assembly
 from evenpoint.joining.placing import place_files
@@ -127,7 +127,7 @@ def check_named(files: list[RoleTable]) -> None:
                 )
                 raise Refusal(cause, question=Question("gold", file.path, columns))
         sheets = tuple(sheet for other in alike for sheet in other.table.sheets)
-        if file.reading.sheet and file.table.sheets and not find_column(file.reading.sheet, set(sheets)):
+        if file.reading.sheet and file.table.sheets and not find_column(file.reading.sheet, {*sheets, EVERY_SHEET}):
             cause = _("{file} has no sheet “{name}”. It has {sheets}.")
             cause = cause.format(file=file.path, name=file.reading.sheet, sheets=join_names(file.table.sheets))
             raise Refusal(cause, question=Question("sheet", file.path, file.table.sheets))

@@ -113,14 +113,15 @@ class Matcher:
         sizes = [len(self.corpus), *(pool.sum() for pool in self._pools().values())]
         return self.corpus.table.ordered and self.file.table.ordered and len(self.file) in sizes
 
-    def ask_for_join(self, cause: str, joins: tuple[str, ...]) -> Refusal:
+    def ask_for_join(self, cause: str, joins: tuple[str, ...], otherwise: str = "") -> Refusal:
         ways = {
             "id": _("To join on id, use --join id."),
             "text": _("To join on text, use --join text."),
             "row": _("If the rows are in the corpus's order, use --join row."),
         }
         columns = _("If other columns hold the ids or texts, name them with --id or --text.")
-        return Refusal(cause, join_sentences(ways[join] for join in joins) or columns, self._ask("join", joins))
+        remedy = join_sentences([*(ways[join] for join in joins), columns, otherwise])
+        return Refusal(cause, remedy, self._ask("join", joins))
 
     def _ask_about_order(self, on: str, column: str, row: int) -> Refusal:
         value = cells.shortened(cells.strings(self.file.table.columns[column].slice(row, 1))[0].as_py())
@@ -151,11 +152,8 @@ class Matcher:
         if self.file.roles.id == "custom_id" and not _overlap(ours, theirs) and _overlap(ours, without_prefix(theirs)):
             theirs = without_prefix(theirs)
         numbered = [plain(side.roles.id or "") in ("index", "idx") for side in (self.corpus, self.file)]
-        return (
-            None
-            if numbered[0] != numbered[1] and not self.inputs.join and not _overlap(ours, theirs)
-            else (ours, theirs)
-        )
+        only_counts = numbered[0] != numbered[1] and not self.inputs.join and not _overlap(ours, theirs)
+        return None if only_counts else (ours, theirs)
 
     def _texts(self) -> tuple[pa.ChunkedArray, pa.ChunkedArray] | None:
         alike = self.corpus.text_column if not is_unnamed(self.corpus.text_column or "") else None
@@ -181,9 +179,8 @@ class Matcher:
                 keys = keys.within(Keys.of(mine, other))
         rows, runs = self._paired(on, keys), None
         if (again := (rows == UNKNOWN) & (keys.file != UNKNOWN)).any():
-            repeats = Repeats(
-                self.file, keys.file, np.bincount(keys.file[rows != UNKNOWN], minlength=len(ours))[keys.file]
-            )
+            documents = np.bincount(keys.file[rows != UNKNOWN], minlength=len(ours))
+            repeats = Repeats(self.file, keys.file, documents[keys.file])
             if runs := repeats.as_runs(self.inputs.by):
                 rows = rows.copy()
                 for run in runs.rows():
@@ -260,6 +257,8 @@ class Matcher:
             why = _("Both files have as many rows, and the ids of one only count them.")
             raise self.ask_for_join(join_sentences([cause.format(**facts), why]), ("row", "id"))
         remedy = _("Leave such rows out with --missing skip.")
+        if on == "text" and (joins := self.other_joins(on)):  # its texts may be cut short, cleaned, or another column's
+            raise self.ask_for_join(cause.format(**facts), joins, remedy)
         raise Refusal(cause.format(**facts), remedy, self._ask("missing", ("skip",)))
 
     def _counts_rows(self, theirs: pa.ChunkedArray) -> bool:
@@ -306,10 +305,11 @@ class Matcher:
             cause = _(
                 "{file} has {rows:,} rows, but a join by row needs as many as the corpus has: {documents:,} ({splits})."
             )
-        cause = cause.format(
-            file=self.file.path, rows=len(options[-1]), documents=len(self.corpus), splits=join_names(sizes)
-        )
-        raise self.ask_for_join(cause, self.other_joins("row"))
+        count = len(options[-1])
+        cause = cause.format(file=self.file.path, rows=count, documents=len(self.corpus), splits=join_names(sizes))
+        one_more = count - 1 in (len(self.corpus), *(pool.sum() for pool in pools.values()))
+        header = _("If its first line is a header, use --header yes, or remove that line.") if one_more else ""
+        raise self.ask_for_join(cause, self.other_joins("row"), header)
 
     def _without_blank_lines(self, given: Ints) -> list[Ints]:
         """Of one label a line, a blank line is a document without a prediction if the count needs it."""

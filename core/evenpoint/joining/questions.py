@@ -52,7 +52,7 @@ PROMPTS = {
     ),
     "separator": Prompt(N_("Enter what stands between the cells of a line."), lays_out=True),
     "encoding": Prompt("", title_of, lays_out=True),
-    "sheet": Prompt(N_("Which sheet holds the documents?"), lays_out=True),
+    "sheet": Prompt(N_("Which sheet holds the documents? * stands for all."), lays_out=True),
     "only": Prompt(N_("Which files belong to the corpus? List them under “Files to read”."), lays_out=True),
     "positive": Prompt(N_("Which class does a high score stand for?")),
     "missing": Prompt(N_("What should become of them?"), _among(MISSING_TITLES)),

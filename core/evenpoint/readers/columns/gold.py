@@ -23,7 +23,7 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
 from evenpoint.readers.columns.names import VOTES, are_halves, hints_at_labels, is_metadata, is_unnamed, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes, holds_flags
+from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes, holds_flags, holds_scores
 
 _RATING = re.compile(r"(?i)rating|(?<![a-z])stars?(?![a-z])|评分|星级")
 _PLACEHOLDER = re.compile(r"-1|[-?_]+|none|null|nan|n/?a|unk(nown)?|hidden|x|未知")  # for a label that is withheld
@@ -118,13 +118,9 @@ def label_columns(file: RoleTable) -> list[str]:
 
 def _label_candidates(file: RoleTable) -> list[str]:
     """The columns without a role that hold what could be classes."""
-    taken = {*file.roles.taken, *file.text_columns, *file.reading.ignored}
-    return [
-        name
-        for name, column in file.table.columns.items()
-        if name not in taken and not is_unnamed(name) and not is_metadata(name) and holds_classes(column)
-        if not subject_of(name, "predicted")
-    ]
+    columns, taken = file.table.columns, {*file.roles.taken, *file.text_columns, *file.reading.ignored}
+    free = (name for name in columns if name not in taken and not subject_of(name, "predicted"))
+    return [name for name in free if not (is_unnamed(name) or is_metadata(name)) and holds_classes(columns[name])]
 
 
 def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
@@ -153,9 +149,9 @@ def _rivals(file: RoleTable, name: str, named: str) -> bool:
     """`category` may be a product's beside its rating, and `target` or `topic` what any other column judges."""
     columns = file.table.columns
     subject = folded(named) in ("target", "topic") and not all(map(cells.is_number, cells.sample(columns[named], 40)))
-    judges = hints_at_labels(name) or _RATING.search(name) or holds_flags(columns[name])
+    judges = (hints_at_labels(name) or _RATING.search(name) or holds_flags(columns[name])) and not VOTES.search(name)
     mostly_given = sum(map(bool, cells.sample(columns[name], 40))) * 2 > min(len(file), 40)
-    return subject or bool(judges and mostly_given and not VOTES.search(name) and not split_of(name))
+    return subject or holds_scores(columns[named]) or bool(judges and mostly_given and not split_of(name))
 
 
 def short_name(file: RoleTable) -> str:
@@ -192,18 +188,14 @@ def _named_by_list(spellings: list[str], names: Mapping[str, str]) -> list[str]:
 
 def indicator_columns(file: RoleTable) -> dict[str, str]:
     """Class → its column of 0 and 1, if there are several such. A row that is not scored has -1 throughout."""
-    columns = file.table.columns
+    columns, taken = file.table.columns, {*file.roles.taken, *file.reading.ignored}
     if all(map(is_unnamed, columns)):  # a matrix, such as Keras's one-hot labels
         names = file.reading.classes if len(file.reading.classes) == len(columns) else map(str, range(len(columns)))
         flags = len(columns) > 1 and all(map(_indicates, columns.values()))
         return dict(zip(names, columns, strict=True)) if flags else {}
-    found = {
-        name: subject_of(name, "gold")
-        for name, column in columns.items()
-        if name not in file.roles.taken and name not in file.reading.ignored and not is_unnamed(name)
-        if not subject_of(name, "score") and not subject_of(name, "predicted") and _indicates(column)
-        if not VOTES.search(name) and not name.startswith("_")
-    }
+    free = (name for name in columns if not (name in taken or is_unnamed(name) or subject_of(name, "predicted")))
+    free = (name for name in free if not (VOTES.search(name) or name.startswith("_") or subject_of(name, "score")))
+    found = {name: subject_of(name, "gold") for name in free if _indicates(columns[name])}
     marked = {label: name for name, label in found.items() if label}
     return marked if len(marked) > 1 else {name: name for name in found if len(found) > 1}
 

@@ -46,7 +46,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "predicted": (
         rf"(?:y|model|{_LABEL}|{_LABEL_ZH})?(?:{_PREDICTED})(?:{_LABEL}|{_LABEL_ZH})?|yhat"
         rf"|(?:模型|机器)(?:输出|{_LABEL_ZH})|分类结果",
-        r"(?:model)?output|guess|system",
+        r"(?:model)?output|guess|system|y?pre(?:label)?",
     ),
     "label": (
         r"labels?|标签|標籤",
@@ -150,14 +150,13 @@ def is_unnamed(name: str) -> bool:
 
 def column_names(header: Iterable[str]) -> list[str]:
     """A distinct name for every column."""
-    names: dict[str, None] = {}
+    names: dict[str, int] = {}  # and how often each has come
     for position, cell in enumerate(header):
         name = first = cell.strip() or unnamed(position)
-        copy = 1
         while name in names:
-            copy += 1
-            name = f"{first} ({copy})"
-        names[name] = None
+            names[first] += 1
+            name = f"{first} ({names[first]})"
+        names[name] = 1
     return list(names)
 
 

@@ -155,8 +155,5 @@ class RoleTable:
         wanted = find_column(by, self.table.columns)
         spare = {name: column for name, column in self.table.columns.items() if name == wanted or name not in used}
         bulky = {name for name, column in spare.items() if cells.is_list(column) or cells.is_float(column)} - {wanted}
-        return {
-            name: pd.Series(cells.strings(column, "|"), dtype="str")
-            for name, column in spare.items()
-            if all_kinds or name not in bulky or len(bulky) <= _FEW_COLUMNS
-        }
+        dropped = bulky if not all_kinds and len(bulky) > _FEW_COLUMNS else ()
+        return {name: pd.Series(cells.strings(spare[name], "|"), dtype="str") for name in spare if name not in dropped}

@@ -19,6 +19,7 @@ _FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "tru
 _EXPONENT = re.compile(r"[01](\.0*)?e[+-]?0+")
 _INDEX_SET = re.compile(r"[0-9]+(, ?[0-9]+)*")
 _BELOW_ONE = re.compile(r"\s*(?:-|0?[.,])")
+_LIST = re.compile(r"""\[\s*[-\d\["']""")
 _WIDE = 50  # columns; so many are scores or features
 _ID = re.compile(r"(?=.*\d)[\w./\\#:+-]+|\S+/\S+", re.ASCII)
 _CODE = re.compile(rf"(?a:{_ID.pattern})|[\W\deE]*|\[?\{{.*|.{{,20}}\d\d?:\d\d?:\d.{{,15}}")
@@ -52,11 +53,14 @@ def roles_of(table: Table, reading: Reading) -> Roles:
     if table.roles or not all(is_unnamed(name) or name == SPLIT for name in table.columns):
         found = _roles_by_name(table, free)
         split = found.split or next((name for name in splits if name not in found.taken), None)
-        ids = (name for name in free if name not in found.taken and _is_id(name, table.columns[name]))
+        keyed = (name for name in filter(ENDS_IN_ID.search, free) if name not in found.taken)  # such as `PhraseId`
+        ids = (name for name in keyed if 10 <= len(table) == len(cells.distinct(table.columns[name])[0]))
         found = replace(found, id=found.id or next(ids, None), split=split)
     else:
         split = SPLIT if SPLIT in free else next(splits, None) if len(free) > 2 else None
         found = replace(_roles_by_content(table, [name for name in free if name != split], reading, asked), split=split)
+    if found.text and found.text not in table.roles and holds_lists(table.columns[found.text]):  # the text's words
+        found = replace(found, text=likely_text(table, replace(found, text=None), reading) or found.text)
     if asked.gold:
         found = replace(found, rivals=(), label=found.label or found.gold if found.gold in table.roles else found.label)
     return replace(found, **{role: name for role, name in vars(asked).items() if name})
@@ -75,6 +79,11 @@ def holds_flags(column: cells.Column) -> bool:
 
 def holds_scores(column: cells.Column) -> bool:
     return not cells.is_list(column) and cells.are_scores(cells.sample(column))
+
+
+def holds_lists(column: cells.Column) -> bool:
+    """Also as Python prints them."""
+    return cells.is_list(column) or (not cells.is_float(column) and bool(_LIST.match(cells.sample(column, 8)[0])))
 
 
 def holds_classes(column: cells.Column) -> bool:
@@ -96,12 +105,6 @@ def _holds_splits(column: cells.Column) -> bool:
     return len(splits) > 1 and None not in splits
 
 
-def _is_id(name: str, column: cells.Column) -> bool:
-    """A column such as `PhraseId`, if no cell of it repeats."""
-    given = _filled_sample(column) if ENDS_IN_ID.search(name) else []
-    return 10 <= len(given) == len(set(given)) and len(cells.distinct(column)[0]) == len(column)
-
-
 def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
     """The column with the longest cells, if they read as documents. Terms do if no other column has any."""
     free = table.columns.keys() - roles.taken - set(reading.ignored)
@@ -110,7 +113,7 @@ def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
     terms = [name for name, some in given.items() if len(set(some)) > 35]
     found = [name for name, some in given.items() if are_prose(some)] or terms[: len(terms) == 1]
     # A question comes before its answer, and a text before a list of those around it.
-    merits = {name: (name in ("Q", "q"), not cells.is_list(columns[name]), len("".join(given[name]))) for name in found}
+    merits = {name: (name in ("Q", "q"), not holds_lists(columns[name]), len("".join(given[name]))) for name in found}
     return max(merits, key=merits.__getitem__, default=None)
 
 
@@ -176,7 +179,10 @@ def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Ro
     """Without a header: a text, a label, an id and scores in any order, or some of them."""
     given = {name: _filled_sample(table.columns[name]) for name in free}
     numeric = [name for name in free if all(map(cells.is_number, given[name]))]
-    scores = [name for name in free if holds_scores(table.columns[name]) and not _are_index_sets(given[name])]
+    # Beside `2`, `1,2` is two labels and no fraction.
+    sets = [name for name in free if sum(map(str.isdecimal, given[name])) * 3 > len(given[name]) > 3]
+    sets = [name for name in sets if all(map(_INDEX_SET.fullmatch, given[name])) and max(given[name]) >= "2"]
+    scores = [name for name in free if holds_scores(table.columns[name]) and name not in sets]
     if len(free) == 1 and not asked.taken:
         lines = [] if cells.is_list(table.columns[free[0]]) or len(table) < 10 else given[free[0]]
         worded = are_prose(lines) or (len(lines) >= 100 and _variety(lines) > 0.9 and not are_codes(lines, 0.5))
@@ -231,12 +237,6 @@ def are_aliases(table: Table, names: list[str]) -> bool:
 
 def _variety(given: list[str]) -> float:
     return len(set(given)) / max(len(given), 1)
-
-
-def _are_index_sets(given: list[str]) -> bool:
-    """Beside `2`, `1,2` is two labels and no fraction."""
-    many_whole = sum(map(str.isdecimal, given)) * 3 > len(given) > 3
-    return many_whole and all(map(_INDEX_SET.fullmatch, given)) and max(given) >= "2"
 
 
 def are_codes(given: list[str], share: float = 0.97) -> bool:

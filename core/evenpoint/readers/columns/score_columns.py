@@ -13,7 +13,7 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import coded_classes
 from evenpoint.readers.columns.names import is_known, is_unnamed, plain, role_named, subject_of, without_copy_mark
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.columns.roles import holds_flags, holds_scores
+from evenpoint.readers.columns.roles import holds_flags, holds_lists, holds_scores
 from evenpoint.readers.table import Role
 
 _GAPS = re.compile(r"[\s_.:：\-]+")
@@ -56,7 +56,7 @@ def score_columns(
         return {"": ScoreColumns(dict(zip(_matrix_classes(file), roles.score, strict=True)))}
     chosen = [name for name in roles.score if any(plain(name) == plain(asked) for asked in file.reading.score)]
     taken = {*roles.taken.difference(roles.score, roles.predicted), *predicted, *used, *file.reading.ignored}
-    free = chosen or [name for name in table.columns if name not in taken and not _holds_vectors(table.columns[name])]
+    free = chosen or [name for name in table.columns if name not in taken and not holds_lists(table.columns[name])]
     models = {model_name(name).lower() for name in predicted}
     forms = _group_by_form(file, free, is_class, models)
 
@@ -208,10 +208,6 @@ def _with_lone_scores(
         return {}
     each = {subject: ScoreColumns(lone=name) for subject, name in named.items()}
     return each if two_classes else {"": ScoreColumns(named)}
-
-
-def _holds_vectors(column: cells.Column) -> bool:
-    return cells.is_list(column) or (not cells.is_float(column) and cells.sample(column, 8)[0].startswith("["))
 
 
 def _holds_numbers(file: RoleTable, name: str) -> bool:

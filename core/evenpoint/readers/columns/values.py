@@ -98,6 +98,6 @@ def _strings(values: list[Any]) -> pa.Array:
 
 
 def _word(value: Any) -> str:
-    if value is None or value != value:
-        return ""
-    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, bool | list | dict) else str(value)
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None or value != value else str(value)

@@ -67,10 +67,9 @@ def annotated_table(source: Source, documents: list[AnnotatedDocument], text: st
 def _id_column(columns: dict[str, pa.Array], number: str) -> str | None:
     """An id that came with the data is the one that the user's other files know; else the tool's number serves."""
     named = [(found[1], name) for name in columns if name != number and (found := role_of(name)) and found[0] == "id"]
-    for _rank, name in sorted(named):
-        if not cells.is_blank(columns[name]).any() and len(cells.distinct(columns[name])[0]) == len(columns[name]):
-            return name
-    return number if number in columns else None
+    filled = (name for _rank, name in sorted(named) if not cells.is_blank(columns[name]).any())
+    unique = (name for name in filled if len(cells.distinct(columns[name])[0]) == len(columns[name]))
+    return next(unique, number if number in columns else None)
 
 
 def _label_lists(choices: list[Choice | None]) -> pa.Array:

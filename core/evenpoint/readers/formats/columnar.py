@@ -82,9 +82,8 @@ def _name_indices(column: cells.Column, names: list[str]) -> cells.Column:
     column = cells.chunked(column).combine_chunks()
     if cells.is_list(column):
         return type(column).from_arrays(column.offsets, _name_indices(column.values, names), mask=column.is_null())
-    if not pa.types.is_integer(column.type):
-        return column
-    return column_of(names).take(pc.if_else(pc.less(column, 0), None, column))
+    indices = pa.types.is_integer(column.type)
+    return column_of(names).take(pc.if_else(pc.less(column, 0), None, column)) if indices else column
 
 
 def frame_table(frame: pd.DataFrame, name: str) -> Table:

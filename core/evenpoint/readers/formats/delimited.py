@@ -74,7 +74,7 @@ def read_delimited(file: File, reading: Reading) -> Table:
         whole = Dialect(WHOLE_LINES, Heading([unnamed(0)], 0), [], 0, padded=False)
         table = with_fields_apart(_Reader(file, whole, reading, quoted=False).table(), reading)
         fits = table and (len(table.columns) == len(dialect.heading.names) or dialect.even_share < 0.9)
-        return table if fits else None
+        return table if table and fits and dialect.delimiter not in "".join(table.columns) else None
 
     if dialect.even_share < 0.9 and not dialect.heading.known and (apart := around_texts()):
         return apart

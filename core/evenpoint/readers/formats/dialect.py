@@ -56,20 +56,21 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     marks = ("\t", *_unusual_separator(lines), ";", ",", "|")
     cuts = [_dialect_with(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
     cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
-    if (even := next((cut for cut in cuts if cut.even_share == 1), None)) and even.delimiter not in QUOTING:
-        return even  # `|,|` is neither a bar nor a comma
+    if (exact := next((cut for cut in cuts if cut.even_share == 1), None)) and exact.delimiter not in QUOTING:
+        return exact  # `|,|` is neither a bar nor a comma
+    regular = [cut for cut in cuts if _is_regular(cut, suffix, reading)]
     named = max([*cuts, whole], key=lambda cut: cut.heading.known)
-    if named.heading.known and (named is not whole or not any(_is_regular(cut, suffix, reading) for cut in cuts[:1])):
+    if named.heading.known and (named is not whole or not (regular or " " in whole.heading.names[0])):
         return named
-    if regular := [cut for cut in cuts if _is_regular(cut, suffix, reading)]:
+    if regular:
         return regular[0]
     by_spaces = _dialect_with(lines, " ", suffix, reading)
-    width, rows = len(by_spaces.heading.names), by_spaces.rows
-    numbers = all(len(row) == width and all(map(cells.is_number, row)) for row in rows)
+    width, rows, even = len(by_spaces.heading.names), by_spaces.rows, by_spaces.even_share == 1
+    numbers = even and all(all(map(cells.is_number, row)) for row in rows)
     matrix = numbers and (any(map(cells.are_scores, rows)) or len(reading.classes) == width)
-    matrix |= by_spaces.even_share == 1 and len(rows) > 9 and any(len(set(row)) < len(row) for row in rows)  # no sets
-    spaced = width > 1 and (matrix or by_spaces.heading.known * 2 > width) and by_spaces.skipped < 2
-    return by_spaces if spaced else whole
+    no_sets = even and len(rows) > 9 and any(len(set(row)) < len(row) for row in rows)
+    headed = by_spaces.heading.known * 2 > max(width, 2 * whole.heading.known)
+    return by_spaces if width > 1 and (matrix or no_sets or headed) and by_spaces.skipped < 2 else whole
 
 
 def _unusual_separator(lines: list[str]) -> list[str]:
@@ -78,7 +79,8 @@ def _unusual_separator(lines: list[str]) -> list[str]:
     found = Counter(mark for line in lines for mark in set(_UNUSUAL.findall(line[:2000])))
     for mark, _count in found.most_common(1) if len(lines) > 2 else ():
         times, count = Counter(line.count(mark) for line in lines).most_common(1)[0]
-        in_texts = lines[-1].startswith(mark) or (mark not in lines[0] and "," in lines[0])  # under a CSV's header
+        at_an_end = lines[-1].startswith(mark) or lines[-1].endswith(mark)
+        in_texts = at_an_end or (mark not in lines[0] and "," in lines[0])  # under a CSV's header
         if times and count > 0.95 * len(lines) and not in_texts and len(set(lines)) * 2 > len(lines):
             return [mark]
     return []
@@ -86,8 +88,9 @@ def _unusual_separator(lines: list[str]) -> list[str]:
 
 def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Reading) -> Dialect:
     lines = [line.strip() for line in lines] if delimiter == " " else lines
-    if delimiter == "\t" and lines and "\t" not in lines[0] and all(map(role_named, words := lines[0].split())):
-        lines = ["\t".join(words), *lines[1:]]  # a header typed with spaces
+    tabbed = delimiter == "\t" and len(lines) > 9 and ["\t" in line for line in lines[:9]] == [False] + [True] * 8
+    if tabbed and all(map(role_named, words := re.split(r"[\s,]+", lines[0].strip()))):  # a header typed without tabs
+        lines = ["\t".join(words), *lines[1:]]
     tabs = [line.count("\t") for line in lines if line.strip()]
     even_tabs = delimiter == "\t" and len(set(tabs[next((at for at, count in enumerate(tabs) if count), 0) :])) == 1
     if even_tabs or delimiter not in QUOTING:
@@ -113,22 +116,16 @@ def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
     if cut.delimiter == "\t" or cut.delimiter not in QUOTING:
         return share > 0.5
     in_brackets = all(len(row) < 2 or re.search(r"[(\[][^)\]]*$", row[0]) for row in rows)  # as in `Cause(e1,e2)`
-    if cut.delimiter == reading.label_separator or in_brackets or _are_decimals(cut):
+    firsts, seconds = ({row[at].strip() for row in rows if len(row) > at} for at in (0, 1))
+    # `0,9` and `0,45` are one number each, not an id and a label, nor two labels.
+    numbers = cut.delimiter == "," and not cut.skipped and all(cells.is_number(",".join(row)) for row in rows)
+    decimals = numbers and len(firsts) < len(rows) and not firsts >= seconds
+    if cut.delimiter == reading.label_separator or in_brackets or decimals:
         return False
     # In lists of labels, the first and the second place have the same words.
-    firsts, seconds = ({row[at].strip() for row in rows if len(row) > at} for at in (0, 1))
     lists = any(cell and not cells.is_number(cell) for cell in firsts & seconds)
     if cut.delimiter == "|":
         return share == 1 and not lists and any(are_texts(list(column)) for column in zip(*rows, strict=True))
     if suffix == ".csv":
         return share > (0.9 if lists else 0.5)
     return share == 1 and (any(map(cells.are_scores, rows)) or not (cut.skipped or lists))
-
-
-def _are_decimals(cut: Dialect) -> bool:
-    """`0,9` and `0,45` are one number each, not an id and a label, nor two labels."""
-    numbers = all(len(row) < 3 and cells.is_number(",".join(row)) for row in cut.rows)
-    if cut.delimiter != "," or cut.skipped or not numbers:
-        return False
-    wholes = {row[0] for row in cut.rows}
-    return len(wholes) < len(cut.rows) and not wholes.issuperset(row[-1] for row in cut.rows)

@@ -55,9 +55,8 @@ def chosen_files(folder: Folder, listed: str) -> list[str]:
             cause = _("{folder} has no file “{name}”.").format(folder=folder.path, name=item)
             raise Refusal(cause, question=Question("only", folder.path))
         chosen.update(found)
-    places = {"", *map(posixpath.dirname, chosen)}
-    lists = [name for name in folder.names if posixpath.dirname(name) in places and is_note(name)]
-    return sorted(chosen.union(lists).difference(set(data_files(folder)) - chosen))
+    places, data = {"", *map(posixpath.dirname, chosen)}, set(data_files(folder))
+    return [name for name in folder.names if name in chosen or (name not in data and posixpath.dirname(name) in places)]
 
 
 def suffix_of(path: str) -> str:

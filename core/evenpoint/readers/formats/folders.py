@@ -131,8 +131,10 @@ def read_flat(folder: Folder) -> Table:
 def _places(folders: Collection[Parts]) -> dict[Parts, Place]:
     """The split and class of each folder that holds documents."""
     top = 0
-    # A lone folder that names a split is one, unless the splits are inside it.
-    while _is_wrapper(folders, top) and (not _are_splits(folders, top) or _are_splits(folders, top + 1)):
+    while _is_wrapper(folders, top):
+        (lone,), inner = _names_at(folders, top), _names_at(folders, top + 1)
+        if split_of(lone) and not all(split_of(name, inner) for name in inner):  # a split, unless they are inside it
+            break
         top += 1
     inside = [path for path in folders if len(path) > top]
     names = _names_at(inside, top)
@@ -167,11 +169,6 @@ def _under_splits(folders: list[Parts], top: int, split: dict[str, str]) -> dict
 
 def _names_at(folders: Collection[Parts], depth: int) -> set[str]:
     return {path[depth] for path in folders if len(path) > depth}
-
-
-def _are_splits(folders: Collection[Parts], depth: int) -> bool:
-    names = _names_at(folders, depth)
-    return all(split_of(name, names) for name in names)
 
 
 def _is_wrapper(folders: Collection[Parts], depth: int) -> bool:

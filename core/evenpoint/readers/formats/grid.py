@@ -49,17 +49,16 @@ class Heading:
 
 def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> Heading:
     """Where the table begins among its first rows. `usually_named` decides when nothing else does."""
-    filled = [at for at, row in enumerate(rows) if _filled(row)]
+    filled, allowed = [at for at, row in enumerate(rows) if _filled(row)], reading.header is not False
     if not filled:
         return Heading([], len(rows))
     flags = " ".join(rows[2]) if len(rows) > 3 and len(rows[2]) > 1 else ""  # Orange's third row, under its types
-    if reading.header is not False and _ORANGE_FLAGS.fullmatch(flags):
+    if allowed and _ORANGE_FLAGS.fullmatch(flags):
         return Heading(column_names(rows[0]), 3, known=len(rows[0]))
-    if reading.header is not False and (named := _find_known_header(rows, filled, reading)):
+    if allowed and (named := _find_known_header(rows, filled, reading)):
         return named
-    width = _usual_width([rows[at] for at in filled])
-    first = filled[0]
-    if reading.header is not False and list(rows[first]) == _NAMELESS_SERIES:
+    first, width = filled[0], _usual_width([rows[at] for at in filled])
+    if allowed and list(rows[first]) == _NAMELESS_SERIES:
         return Heading(column_names(["", "label"]), first + 1, known=1)
     full = next(at for at in filled if _filled(rows[at]) >= min(width, 2))
     # Above two columns, a title must stand apart or be a comment: it could be a label without its text.
@@ -67,10 +66,7 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
     if width > 2 or usually_named or full - 1 not in filled or comments:
         first = full
     body = [rows[at] for at in filled if at > first]
-    header = reading.header
-    if header is None:
-        header = _looks_like_header(rows[first], body, usually_named and width > 1)
-    if header:
+    if reading.header or (allowed and _looks_like_header(rows[first], body, usually_named and width > 1)):
         return Heading(column_names(rows[first]), first + 1)
     # Of one label a line, the first may be empty.
     width = Counter(len(row) for row in [rows[first], *body]).most_common(1)[0][0]

@@ -26,6 +26,7 @@ Record = dict[str, Any]
 
 _MARKS = ("annotation_id", "annotator", "lead_time")
 _BOOKKEEPING = {*_MARKS, "id", "created_at", "updated_at", "agreement", "history", "was_cancelled"}
+_DONE = ("annotations", "completions")  # as early versions call them
 _NOTHING = Choice()
 
 
@@ -63,8 +64,8 @@ def parse_tasks(file: File) -> Records | None:
 
 
 def recognises_tasks(records: Records) -> bool:
-    first = records.items[0]
-    return isinstance(first, dict) and isinstance(first.get("data"), dict) and isinstance(_annotations(first), list)
+    first = records.items[0] if isinstance(records.items[0], dict) else {}
+    return any(isinstance(first.get(key), list) for key in _DONE) and isinstance(first.get("data"), dict)
 
 
 def read_tasks(records: Records, reading: Reading) -> Table:
@@ -75,7 +76,7 @@ def read_tasks(records: Records, reading: Reading) -> Table:
     for number, task in enumerate_records(records.items, source.path):
         try:
             documents.append(document := AnnotatedDocument(task.get("id"), {**task["data"]}))
-            for annotation in _annotations(task) or ():
+            for annotation in task.get(_DONE[0]) or task.get(_DONE[1]) or ():
                 if annotation.get("was_cancelled") or annotation.get("skipped"):
                     continue
                 for result in annotation["result"] or ():
@@ -164,10 +165,6 @@ def _add(document: AnnotatedDocument, user: Any, choice: Choice) -> None:
     user = user.get("email") or user.get("id") if isinstance(user, dict) else user
     name = str(len(document.choices) + 1 if user is None else user).removesuffix(".0")
     document.choices[column_names([*document.choices, name])[-1] if name in document.choices else name] = choice
-
-
-def _annotations(task: Record) -> Any:
-    return task.get("annotations") if "annotations" in task else task.get("completions")
 
 
 def _choice(value: Record) -> Choice:

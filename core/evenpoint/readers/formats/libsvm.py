@@ -21,9 +21,8 @@ _DOCUMENT = rf"(?:{_LABELS}|{_FEATURE})(?:[ \t]+{_FEATURE})*(?:[ \t]*#.*)?"
 
 def recognises_data(file: File) -> bool:
     starts = [line.split(maxsplit=3)[:3] for line in file.first_lines() if not line.startswith("#")]
-    featured = [words for words in starts if len(words) > 1 and re.fullmatch(_FEATURE, words[1])]
-    featured = [words for words in featured if re.fullmatch(_DOCUMENT, " ".join(words))]
-    return len(featured) > len(starts) / 2
+    featured = (words for words in starts if len(words) > 1 and re.fullmatch(_FEATURE, words[1]))
+    return sum(bool(re.fullmatch(_DOCUMENT, " ".join(words))) for words in featured) > len(starts) / 2
 
 
 def read_data(file: File, reading: Reading) -> Table:

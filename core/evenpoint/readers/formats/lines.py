@@ -18,7 +18,7 @@ from evenpoint.readers.table import Table
 
 _MARKS = ("\t", ",", "|", ";", "@", " ", "，", ":", "：", "#")
 _SPACE = "[ \xa0\u3000]"
-_LABEL = re.compile(r"[-+]?\w[^。！？，]{0,39}")
+_LABEL = re.compile(r"[-+\[【]?\w[^。！？，]{0,39}")
 _CODE = re.compile(r"[-+]?[0-9.]+|[A-Z]{2,}|\w+_\w+|(?i:pos|neg|neu|positive|negative|neutral)")
 _OPENS_A_SENTENCE = {"the", "this", "what", "how", "my", "we", "it", "我", "的"}
 _SAMPLE, _MOST_FIELDS = 800, 50
@@ -89,10 +89,11 @@ def _are_labels(labels: Counter[str], rests: set[str], mark: str, last: bool, su
     varied = len(rests) > len(labels) and (len(rests) * 2 >= labels.total() or mark == "\t")
     if once > 0.08 * labels.total() + 1 or not varied:
         return False
-    if sure or not all(_LABEL.fullmatch(label) for label, count in labels.items() if count > 1):
+    common = [label for label, count in labels.items() if count > 1]  # which a header is not
+    if sure or not common or not all(map(_LABEL.fullmatch, common)):
         return sure
-    if all(map(_CODE.fullmatch, labels)):
-        return not all(map(cells.is_number, rests)) and (len(labels) > 1 or cells.is_number(*labels))
+    if all(map(_CODE.fullmatch, common)):
+        return not all(map(cells.is_number, rests)) and (len(common) > 1 or cells.is_number(*common))
     # Sentences also begin and end with words that recur.
     words = any(" " in rest for rest in rests) if last else not _OPENS_A_SENTENCE.isdisjoint(map(str.lower, labels))
     return len(labels) > 1 and not (mark == " " and words)

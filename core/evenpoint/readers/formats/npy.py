@@ -31,13 +31,11 @@ def read(file: File, reading: Reading) -> Table:
     source, array = Source(file.path, _("NumPy array")), _array(file)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
-    if array.ndim == 1 and (labels := _labels(array, file)) is not None:
-        return Table(source, {"label": labels}, {"label": "label"})
-    if array.dtype.kind in "biu" and array.shape[1] == len(reading.classes) and np.isin(array, (0, 1)).all():
+    labels = _labels(array, file) if array.ndim == 1 else None
+    if array.dtype.kind in "biu" and array.shape[1:] == (len(reading.classes),) and np.isin(array, (0, 1)).all():
         rows, codes = np.nonzero(array)
         labels = label_lists(rows, pa.array(reading.classes).take(codes), len(array))
-        return Table(source, {"label": labels}, {"label": "label"})
-    return matrix_table(source, widen(array))
+    return Table(source, {"label": labels}, {"label": "label"}) if labels else matrix_table(source, widen(array))
 
 
 def _array(file: File) -> np.ndarray:

@@ -49,10 +49,8 @@ def read_spacy(records: Records, reading: Reading) -> Table:
 
 
 def _pipeline_answer(item: Any) -> Answer | None:
-    if (pairs := _pairs(item)) is not None:
-        return pairs, {}
-    if not isinstance(item, dict):
-        return None
+    if (pairs := _pairs(item)) is not None or not isinstance(item, dict):
+        return None if pairs is None else (pairs, {})
     labels, scores = item.get("labels"), item.get("scores")
     if "sequence" in item and isinstance(labels, list) and isinstance(scores, list):  # zero-shot
         fields = {"text": item["sequence"]} | _without(item, "sequence", "labels", "scores")

@@ -81,7 +81,7 @@ def _decode_records(text: str, file: File) -> list[Any]:
             limits.JSON_DEPTH.check((items is not values) + _depth(value), file.path)
         items.append(value)
         at = skip(text, end).end()
-    return values if len(values) != 1 else values[0] if isinstance(values[0], list) else _records_in_object(values[0])
+    return values if len(values) != 1 else _records_in_object(values[0])
 
 
 def _depth(value: Any) -> int:
@@ -90,40 +90,46 @@ def _depth(value: Any) -> int:
 
 
 def _records_in_object(value: Any) -> list[Any]:
-    """The records in a file that is a single object."""
+    """The records in a file that is a single object. Its keys may be splits, classes, columns or ids."""
     if not isinstance(value, dict) or not value:
-        return [value] if value else []
-    parts = list(value.values())
+        return value if isinstance(value, list) else [value] if value else []
     if isinstance(value.get("columns"), list) and are_all(value.get("data"), list):  # pandas, orient="split"
         return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
-    named = any(map(role_of, value))
-    groups = {key: part for key, part in value.items() if isinstance(part, list) and part}
-    lists = {key: part for key, part in groups.items() if are_all(part, dict) and key != "annotations"}
-    if groups and all(map(split_of, groups)) and (lists or len(groups) == len(value)):
-        return [{SPLIT: key, **_as_record(item)} for key, items in groups.items() for item in items]
-    if not named and len(groups) == len(value) > 1:
-        if _are_documents([item for part in parts for item in part]):
-            return [{"text": text, "label": key} for key, texts in groups.items() for text in texts]
-        if len(lists) == len(value) and len({frozenset(items[0]) for items in parts}) == 1:
-            own = any(role_named(key) in ("gold", "label") for key in parts[0][0])
-            return [{"group" if own else "label": key} | item for key, items in lists.items() for item in items]
-    longest, described = max(lists.values(), key=len, default=[]), any(map(role_of, value.keys() - lists.keys()))
-    if len(longest) >= (20 if described else 1) and "annotations" not in value:
+    parts, named = list(value.values()), any(map(role_of, value))
+    nested = {key: part for key, part in value.items() if isinstance(part, list | dict) and part}
+    if nested and all(map(split_of, nested)):
+        return [{SPLIT: key, **_as_record(item)} for key in nested for item in _records_in_object(nested[key])]
+    if not named and len(value) > 1 and are_all(parts, list):
+        items = [item for part in parts for item in part]
+        if _are_documents(items) or (are_all(items, dict) and len({frozenset(part[0]) for part in parts if part}) == 1):
+            own = isinstance(items[0], dict) and any(role_named(key) in ("gold", "label") for key in items[0])
+            return [{"group" if own else "label": key, "examples": part} for key, part in nested.items()]
+    lists = {key: part for key, part in nested.items() if isinstance(part, list)}
+    longest = max((part for part in lists.values() if are_all(part, dict)), key=len, default=[])
+    if len(longest) >= (20 if any(map(role_of, value.keys() - lists.keys())) else 1) and "annotations" not in value:
         return longest  # the rest is about the corpus
     if len(value) == 1 and not named and isinstance(parts[0], dict):  # as Rasa's `rasa_nlu_data`
         return _records_in_object(parts[0])
-    columns = {key: part for key, part in groups.items() if len(part) == max(map(len, groups.values()))}
+    columns = {key: part for key, part in lists.items() if named and len(part) == max(map(len, lists.values()))}
     if any(map(role_of, columns)) and len(columns) > (len(value) > 1) and "text" not in value.keys() - columns.keys():
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if named and are_all(parts, dict) and all(part.keys() == parts[0].keys() for part in parts):  # pandas' default
         return [{name: part[key] for name, part in value.items()} for key in parts[0]]
-    if named or "annotations" in groups or len(value) == 1:
+    if named or "annotations" in lists or len(value) == 1:
         return [value]
     if are_all(parts, dict):
         numbered = list(value) == list(map(str, range(len(value))))  # a data frame's index is no id
         return parts if numbered else [{"id": key, **part} for key, part in value.items()]
+    if _are_rows(parts):
+        return [[key, *part] for key, part in value.items()]
     names = ("text" if _are_documents(list(value)) else "id", "text" if _are_documents(parts) else "label")
     return [dict(zip(names, pair, strict=True)) for pair in value.items()]
+
+
+def _are_rows(items: list[Any]) -> bool:
+    """Lists with a text in the same place, as opposed to lists of labels."""
+    even = are_all(items, list) and len(set(map(len, items))) == 1 and 1 < len(items[0]) < 10
+    return even and any(_are_documents(list(column)) for column in zip(*items, strict=True))
 
 
 def _as_record(item: Any) -> dict[str, Any]:
@@ -148,27 +154,39 @@ def _inner_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return [dict(zip(("label", "text"), reversed(said), strict=False)) for said in turns]
     if alone and key == "data" and first[key][0].keys() <= {"text", "entity", "slot_name"}:  # Snips cuts up its texts
         return [{"text": "".join(str(piece.get("text", "")) for piece in item[key])} for item in items]
-    roles = {role_named(key) for key, value in first.items() if not isinstance(value, list)}
-    if roles & {"text", "predicted", "score"} or any(len(text) > 80 for text in first.values() if type(text) is str):
+    own = {role_named(key): key for key, value in first.items() if not isinstance(value, list)}
+    if own.keys() & {"text", "predicted", "score"} or any(len(v) > 80 for v in first.values() if type(v) is str):
         return []
-    if roles & {"gold", "label"}:
-        keys = [key for key, value in first.items() if _EXAMPLES.fullmatch(key) and are_all(value, str)]
-    else:
-        keys = [key for key, value in first.items() if are_all(value, dict) and role_named(key) in (None, "text")]
-    if len(keys) != 1 or not all(isinstance(item.get(keys[0]), list) for item in items):
+    lists = [key for key in first if all(isinstance(item.get(key), list) for item in items)]
+    label, tags = own.get("gold") or own.get("label"), [key for key in lists if role_named(key) in ("gold", "label")]
+    if len(keys := [key for key in lists if _holds_documents(items, key, label, tags)]) != 1:
         return []
     inner = []
     for item in items:
-        outer = {key: value for key, value in item.items() if key != keys[0] and role_named(key) != "id"}
-        inner += [outer | (one if isinstance(one, dict) else {"text": one}) for one in item[keys[0]]]
-    useful = any(role_named(key) in ("gold", "label") or are_all(value, dict) for key, value in inner[0].items())
-    return inner if useful else []
+        outer = {key: value for key, value in item.items() if key not in lists and role_named(key) != "id"}
+        if not label and not tags and are_all(item[keys[0]], str):
+            outer["label"] = outer.pop("name", item.get("id"))
+        for at, one in enumerate(item[keys[0]]):
+            beside = {key: item[key][at] for key in tags if len(item[key]) == len(item[keys[0]])}
+            inner.append(outer | beside | (one if isinstance(one, dict) else {"text": one}))
+    useful = (role_named(key) in ("gold", "label") or are_all(v, dict) for one in inner[:1] for key, v in one.items())
+    return inner if any(useful) else []
+
+
+def _holds_documents(items: list[dict[str, Any]], key: str, label: str | None, tags: list[str]) -> bool:
+    """Examples of a class, records that have no label yet, or sentences with a label each."""
+    if _EXAMPLES.fullmatch(key) or are_all(first := items[0][key], dict):
+        return bool(_EXAMPLES.fullmatch(key)) or (not label and role_named(key) in (None, "text"))
+    one_each = all(len(item[key]) == len(item[tags[0]]) for item in items) if tags else False
+    own_class = label is not None and len({str(item.get(label)) for item in items}) == len(items) > 1
+    return role_named(key) == "text" and are_texts(list(map(str, first))) and (own_class or one_each)
 
 
 def read_records(records: Records) -> Table:
     source, items = records.file.source("JSON"), records.items
-    rows = are_all(items, list) and len(set(map(len, items))) == 1 and 1 < len(items[0]) < 10
-    if rows and any(_are_documents(list(column)) for column in zip(*items, strict=True)):  # not lists of labels
+    if are_all(items, list) and are_all(items[0], dict):  # dialogues
+        items = [item for group in items for item in group]
+    if _are_rows(items):
         return tidied(record_table(source, list(map(_as_record, items))))
     others = [number for number, item in enumerate(items) if not isinstance(item, dict)]
     if len(others) == len(items):

@@ -33,19 +33,15 @@ def read_sgml(content: File | Folder, reading: Reading) -> Table:
             topics = re.findall("<D>([^<]*)</D>", _element(story, "TOPICS"))
             lewis = attributes.get("LEWISSPLIT", "")
             mod_apte = lewis.lower() if attributes.get("TOPICS") == "YES" and lewis in ("TRAIN", "TEST") else "unused"
-            rows.append((attributes["NEWID"], mod_apte, topics, _text(_element(story, "TEXT"))))
+            whole = _element(story, "TEXT")  # a story that its makers could not take apart has no title and no body
+            text = "\n".join(filter(None, (_element(whole, "TITLE"), _element(whole, "BODY")))) or whole
+            rows.append((attributes["NEWID"], mod_apte, topics, html.unescape(text).strip()))
     columns = {name: column_of([row[at] for row in rows]) for at, name in enumerate(_ROLES)}
     return Table(content.source(_("Reuters SGML")), columns, _ROLES)
 
 
 def _element(markup: str, tag: str) -> str:
     return markup.partition(f"<{tag}")[2].partition(">")[2].partition(f"</{tag}>")[0]
-
-
-def _text(markup: str) -> str:
-    """The title and the body. A story that its makers could not take apart has neither."""
-    parts = [part for tag in ("TITLE", "BODY") if (part := _element(markup, tag))]
-    return html.unescape("\n".join(parts) or markup).strip()
 
 
 def read_cats(content: File | Folder, reading: Reading) -> Table:

@@ -24,6 +24,7 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import has_labels, label_columns
 from evenpoint.readers.columns.names import SPLIT, column_names, is_unnamed, unnamed
 from evenpoint.readers.columns.role_table import RoleTable
+from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.formats.dialect import WHOLE_LINES
 from evenpoint.readers.formats.file_names import TABLES, classes_by_name, data_files, filter_names, stem_of, suffix_of
 from evenpoint.readers.io.storage import File, Folder
@@ -92,7 +93,10 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
     if not reading.only:
         names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
         names = outer if len(outer := _outermost(names)) > 1 else names  # one table may be a note about those below it
-        names = list(filter(_split_in, names)) or names
+        largest, named = max(names, key=lambda name: folder.file(name).size), list(filter(_split_in, names))
+        if named and largest not in named and "train" not in map(_split_in, named):  # it may be to train on, or all
+            raise _ask_for_files(folder, names)
+        names = named or names
     names = sorted(names, key=lambda name: SPLITS.index(_split_in(name) or "train"))
     by_split = any(map(_split_in, names))
     if len(names) == 1 and not by_split:
@@ -112,7 +116,10 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
     # `out_of_domain_dev` beside `in_domain_train` is no class.
     if classes and (not trained or tested <= trained) and _are_texts_alone(list(map(opened, classes))):
         texts = {name: opened(name, WHOLE_LINES) if has_labels(opened(name)) else opened(name) for name in classes}
-        parts = [(name, _labelled(file, "label", classes[name])) for name, file in texts.items()]
+        parts = [(name, with_label(file, "label", classes[name])) for name, file in texts.items()]
+        starts = {tuple(cells.sample(next(iter(file.table.columns.values()))[:1])) for file in texts.values()}
+        if len(starts) == 1 and all(list(file.table.columns) == [unnamed(0)] for file in texts.values()):  # a header
+            parts = [(name, cells.filtered(table, np.arange(len(table)) > 0)) for name, table in parts]
         text = _("The classes are the names of the files, and each line or row is a document: {files}.")
         findings = (Finding("file-per-class", text.format(files=join_names(list(classes))), "info"),)
     else:
@@ -124,7 +131,7 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
             raise _ask_for_files(folder, list(files) or names)
         parts = [(name, (files[name] or opened(name)).table) for name in chosen]
         if reading.only and len({classes.get(name) for name in chosen}) > 1:  # which may be the classes after all
-            parts = [(name, _labelled(RoleTable(table, reading), "file", classes[name])) for name, table in parts]
+            parts = [(name, with_label(RoleTable(table, reading), "file", classes[name])) for name, table in parts]
     table = stacked(Source(folder.path, parts[0][1].source.format, parts[0][1].source.encoding), parts, reading)
     return replace(table, findings=table.findings + findings)
 
@@ -141,22 +148,17 @@ def _ask_for_files(folder: Folder, names: list[str]) -> Refusal:
 
 def _are_texts_alone(files: list[RoleTable]) -> bool:
     """Lines that are short and repeat look like labels, and are taken for texts only if most files plainly are."""
-
-    def holds_lines(file: RoleTable) -> bool:
-        lines = cells.sample(file.table.columns[unnamed(0)]) if list(file.table.columns) == [unnamed(0)] else []
-        lines = [] if all(map(cells.is_number, lines)) else lines
-        return len(set(lines)) * 2 > len(lines) > 2 or len("".join(lines).encode()) > 30 * len(lines)
-
-    doubtful = [file for file in files if has_labels(file) and ("label" in file.path.name or not holds_lines(file))]
+    plain = [file for file in files if list(file.table.columns) == [unnamed(0)] and "label" not in file.path.name]
+    plain = [file for file in plain if are_texts(cells.sample(file.table.columns[unnamed(0)]))]
+    doubtful = [file for file in files if file not in plain and has_labels(file)]
     return len(doubtful) * 2 < len(files) and all(is_unnamed(name) for file in doubtful for name in file.table.columns)
 
 
 def _have_other_classes(files: list[RoleTable]) -> bool:
     """Whether tables of one shape each hold classes that no other does."""
-    if len({tuple(file.table.columns) for file in files}) > 1 or not all(file.text_column for file in files):
-        return False
-    labels = [label for file in files for label in file.labels_as_written if label.strip()]
-    return len(set(labels)) == len(labels) >= len(files) > 0
+    alike = len({tuple(file.table.columns) for file in files}) == 1 and all(file.text_column for file in files)
+    labels = [label for file in files if alike for label in file.labels_as_written if label.strip()]
+    return alike and len(set(labels)) == len(labels) >= len(files)
 
 
 def _outermost(names: list[str]) -> list[str]:
@@ -169,11 +171,9 @@ def _outermost(names: list[str]) -> list[str]:
 
 def _one_corpus(names: list[str], labelled: set[str]) -> list[str]:
     """For each split, the file with labels whose family has most splits and the plainest name. None if two tie."""
-    merits = {
-        name: (name in labelled, len(set(map(_split_in, files))), key[:1] in ("", "."))
-        for key, files in _families(names).items()
-        for name in files
-    }
+    merits: dict[str, tuple[bool, int, bool]] = {}
+    for key, files in _families(names).items():
+        merits |= {name: (name in labelled, len(set(map(_split_in, files))), key[:1] in ("", ".")) for name in files}
     chosen = []
     for split in dict.fromkeys(map(_split_in, names)):
         files = [name for name in names if _split_in(name) == split]
@@ -218,9 +218,10 @@ def _side_by_side(texts: RoleTable, labels: RoleTable) -> Table:
     return replace(labels.table, columns=columns, companions=(texts.path,))
 
 
-def _labelled(file: RoleTable, name: str, label: str) -> Table:
+def with_label(file: RoleTable, name: str, label: str) -> Table:
+    """With a column of that name, which gives every row one label."""
     table = file.table
-    columns = _with_role_names(file) if len(table.columns) > 1 else {"text": next(iter(table.columns.values()))}
+    columns = _with_role_names(file) if len(table.columns) != 1 else {"text": next(iter(table.columns.values()))}
     table = replace(table, columns=columns | {name: pa.repeat(label, len(table))})
     return cells.filtered(table, ~cells.is_blank(columns["text"])) if len(columns) == 1 else table
 
@@ -252,7 +253,8 @@ def stacked(source: Source, parts: Sequence[Part], reading: Reading) -> Table:
         renamed = {column: names.setdefault(role, column) for role, column in _role_columns(file).items()}
         dropped = {*names.values(), file.roles.split if any(splits) else None} - renamed.keys()
         piece = {renamed.get(key, key): column for key, column in table.columns.items() if key not in dropped}
-        pieces.append(piece | ({SPLIT: pa.repeat(split or stem_of(name), len(table))} if any(splits) else {}))
+        split = split or (stem_of(name) if "train" in splits else "train")
+        pieces.append(piece | ({SPLIT: pa.repeat(split, len(table))} if any(splits) else {}))
     lengths = [len(table) for table in tables]
     limits.DOCUMENTS.check(sum(lengths), source.path)
     order = sorted(dict.fromkeys(key for piece in pieces for key in piece), key=SPLIT.__eq__)

@@ -19,11 +19,12 @@ from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Source
-from evenpoint.data.inputs import Reading
+from evenpoint.data.inputs import EVERY_SHEET, Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns.names import find_column, role_named, unnamed
+from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, heading_of, tidied
-from evenpoint.readers.formats.split_tables import stacked
+from evenpoint.readers.formats.split_tables import stacked, with_label
 from evenpoint.readers.formats.workbook_xml import Package, prepare_package
 from evenpoint.readers.io.storage import File, damaged, empty
 from evenpoint.readers.table import Table
@@ -47,9 +48,12 @@ def read_workbook(file: File, reading: Reading) -> Table:
         names = _worksheets(book)
         asked = find_column(reading.sheet, names)
         sheets = {name: _load(book, name, package) for name in ([asked] if asked else names)}
-        chosen = [asked] if asked else _choose_sheets(file, sheets, names, reading)
+        every = not asked and reading.sheet == EVERY_SHEET
+        chosen = list(sheets) if asked or every else _choose_sheets(file, sheets, names, reading)
         source = Source(file.path, package.format)
         parts = [(name, _table(replace(source, sheet=name), sheets[name], reading)) for name in chosen]
+    if every:  # their names may be the classes
+        parts = [(name, with_label(RoleTable(part, reading), "sheet", name)) for name, part in parts]
     return replace(parts[0][1] if len(parts) == 1 else stacked(source, parts, reading), sheets=tuple(names))
 
 
@@ -102,7 +106,8 @@ def _choose_sheets(
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
     if len(best) > 1 and not all(map(split_of, best)):
         cause = _("{file} has a table on several sheets: {sheets}.").format(file=file.path, sheets=join_names(best))
-        raise Refusal(cause, _("Choose one with --sheet."), Question("sheet", file.path, tuple(best)))
+        remedy = _('Choose one with --sheet, or all with --sheet "*", which gives their names in the column “sheet”.')
+        raise Refusal(cause, remedy, Question("sheet", file.path, (*best, EVERY_SHEET)))
     return best
 
 

@@ -4,9 +4,7 @@ import hashlib
 from pathlib import Path
 
 from evenpoint.base.progress import step
-from evenpoint.readers.io.storage import Folder, refusing_unreadable
-
-CHUNK = 4 << 20
+from evenpoint.readers.io.storage import BLOCK, Folder, refusing_unreadable
 
 
 def sha256(source: Path) -> str:
@@ -21,7 +19,7 @@ def sha256(source: Path) -> str:
 def _of_file(path: Path) -> str:
     digest = hashlib.sha256()
     with path.open("rb", buffering=0) as file:
-        while chunk := file.read(CHUNK):
+        while chunk := file.read(BLOCK):
             digest.update(chunk)
             step()
     return digest.hexdigest()
