@@ -38,7 +38,7 @@ def photograph(window: Window, language: str) -> None:
         settle(window)
         assert widget.grab().save(str(IMAGES / f"{name}-{language}.png"), quality=0)
 
-    window.resize(1280, 720)
+    window.resize(1280, 768)
     window.state.open(replace(sample_inputs(), predictions=()))
     save("dataset")
     window.open_sample()

@@ -99,7 +99,7 @@ class PlotView(ChartView[Plot]):
 
     def fit(self) -> None:
         (left, right), (bottom, top) = self._ranges
-        across, up = (right - left) * 0.035, (top - bottom) * 0.045
+        across, up = (right - left) * 0.035, (top - bottom) * 0.055
         self._box.setLimits(xMin=left - across, xMax=right + across, yMin=bottom - up, yMax=top + up)
         self._box.setRange(xRange=(left - across, right + across), yRange=(bottom - up, top + up), padding=0)
 
