@@ -82,7 +82,7 @@ class Menus(QObject):
         workspace, add = self.window.workspace, partial(self.add, self.edit, needs_work=True)
         add(_("&Copy") + "\t" + QKeySequence(Keys.Copy).toString(QKeySequence.SequenceFormat.NativeText), _copy)
         add(_("&Find in documents"), workspace.documents.search.setFocus, Keys.Find)
-        add(_("Fi&lter"), workspace.filter.add.click, "Ctrl+L")
+        add(_("F&ilter"), workspace.filter.add.click, "Ctrl+L")
         self.edit.addSeparator()
         self.edit.addActions(self.window.controls.edit_actions)
 

@@ -1,6 +1,6 @@
 """The empty window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -16,7 +16,7 @@ from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 class StartPage(QFrame):
     """Offers the ways to open something, while nothing is open."""
 
-    def __init__(self, openers: dict[str, Run], open_sample: Run, open_again: Callable[[Inputs], object]) -> None:
+    def __init__(self, openers: Mapping[str, Run], open_sample: Run, open_again: Callable[[Inputs], object]) -> None:
         super().__init__()
         set_properties(self, objectName="start")
         logo = QLabel(pixmap=QApplication.windowIcon().pixmap(56, 56))

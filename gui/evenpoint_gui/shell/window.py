@@ -45,11 +45,13 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.state = state = State(self)
         self.workspace, self.status = Workspace(state), StatusBar(state)
+        self.work_files = WorkFiles(state, self)
+        self.controls = ReviewControls(state, self.work_files, self)
         openers = {
             _("Open a corpus…"): self.choose_corpus,
             _("Open a folder…"): self.choose_folder,
             _("Add predictions…"): self.choose_predictions,
-            _("Compare annotators…"): lambda: self.controls.annotators.open.trigger(),
+            _("Compare annotators…"): self.controls.annotators.open.trigger,
         }
         self.start = StartPage(openers, self.open_sample, self.open_again)
         self._pages = QStackedWidget()
@@ -57,8 +59,6 @@ class Window(QMainWindow):
         self._pages.addWidget(self.workspace)
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
-        self.work_files = WorkFiles(state, self)
-        self.controls = ReviewControls(state, self.work_files, self)
         self._handed_on: tuple[Path | None, Setup] | None = None  # to the window in another language
         self._changing_language = False
         self._place_review()
