@@ -486,3 +486,38 @@ def test_one_prediction_too_many_may_be_a_header(tmp_path):
     corpus, answers = "label\n" + lines("{code}"), ("p.txt", "0\n" + lines("{code}"))
     assert "--header yes" in str(refusal(tmp_path, answers, corpus=corpus))
     assert loaded(tmp_path, answers, corpus=corpus, header=True).models
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "listed", "labels"),
+    [
+        ("", "{yes}\t1\t{no}", "#1,#2,#3", ["#2|#3", "#1|#2"]),
+        ("a\tb\tc\ttext\n", "{word}\tY\tN", "a, b,c", ["b", "a|b"]),
+        ("label1\tlabel2\ttext\n", "x{yes}\t{second}", "label1,label2", ["x0", "x1|z"]),
+    ],
+)
+def test_labels_in_several_columns(tmp_path, header, cells, listed, labels):
+    rows = (cells.format(yes=n % 2, no=1 - n % 2, word="NY"[n % 2], second="z" * (n % 2)) for n in range(24))
+    content = header + "".join(f"{row}\t{text}\n" for row, text in zip(rows, TEXTS, strict=True))
+    assert documents(loaded(tmp_path, corpus=content, gold=listed).corpus)[:2] == list(zip(labels, TEXTS, strict=False))
+
+
+def test_every_cell_may_hold_as_many_labels(tmp_path):
+    cells = [",".join(f"{aspect}_{n >> aspect & 1}" for aspect in range(6)) for n in range(64)]
+    assert len(loaded(tmp_path, corpus="text\tlabel\n" + "".join(f"t\t{cell}\n" for cell in cells)).classes) == 12
+    corpus = loaded(tmp_path, corpus="text\tlabel\nx\t0 1 1\ny\t1 0 0\n").corpus
+    assert [label for label, _text in documents(corpus)] == ["1|2", "0"]
+
+
+def test_the_gold_column_is_the_one_named_like_the_predictions(tmp_path):
+    content = "true_sentiment,true_risk,predicted_risk\n" + lines("s{code},{label},sport")
+    assert set(loaded(tmp_path, content).classes) == set(CLASSES)
+
+
+def test_a_folder_for_each_document(tmp_path):
+    for n in range(60):
+        write(tmp_path, f"c/{LABELS[n % 24]}/{n}/post.txt", f"post {n}")
+        write(tmp_path, f"c/{LABELS[n % 24]}/{n}/replies.txt", "replies")
+    assert refusal(tmp_path, corpus=tmp_path / "c").question.choices == ("*/post.txt", "*/replies.txt")
+    corpus = loaded(tmp_path, corpus=tmp_path / "c", only="*/post.txt").corpus
+    assert set(documents(corpus)) == {(LABELS[n % 24], f"post {n}") for n in range(60)}

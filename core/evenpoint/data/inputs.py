@@ -39,7 +39,7 @@ class Reading:
     )
     id: str | None = option(None, READING, N_("the column of ids"), COLUMN)
     text: str | None = option(None, READING, N_("the column of texts"), COLUMN)
-    gold: str | None = option(None, READING, N_("the column of gold labels"), COLUMN)
+    gold: str | None = option(None, READING, N_("the column of gold labels, or several with commas"), COLUMN)
     predicted: tuple[str, ...] = option((), JOINING, N_("a column of predicted labels"), COLUMN, repeats=True)
     score: tuple[str, ...] = option((), JOINING, N_("a column of scores"), COLUMN, repeats=True)
     label_separator: str | None = option(None, READING, N_("the sign between several labels in one cell"), TEXT)

@@ -17,6 +17,7 @@ from evenpoint.joining.assembly import Assembly
 from evenpoint.joining.placing import place_files
 from evenpoint.joining.runs import split_by_model
 from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.label_column import with_gold_united
 from evenpoint.readers.columns.names import find_column
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.class_list import names_in
@@ -44,7 +45,7 @@ class ReadFiles:
         if (table := self.in_memory.get(file.path)) is not None:
             if not len(table):
                 raise empty(file.path)
-            return RoleTable(table, file.reading)
+            return RoleTable(with_gold_united(table, file.reading.gold), file.reading)
         state = (file.reading, _state_of(file.path))
         with self._lock:
             known = self._files.get(file.path)
@@ -61,7 +62,7 @@ class ReadFiles:
 
 
 def _open(file: InputFile) -> RoleTable:
-    return RoleTable(read_table(file.path, file.reading), file.reading)
+    return RoleTable(with_gold_united(read_table(file.path, file.reading), file.reading.gold), file.reading)
 
 
 def _state_of(path: Path) -> Hashable:
@@ -120,11 +121,8 @@ def check_named(files: list[RoleTable]) -> None:
         for name in file.reading.named_columns:
             if all(other.column(name) is None for other in alike):
                 columns = tuple(dict.fromkeys(column for other in alike for column in other.table.columns))
-                cause = _("There is no column “{name}” in {files}. There is {columns}.").format(
-                    name=name,
-                    files=join_names([str(other.path) for other in alike]),
-                    columns=cells.quoted(columns),
-                )
+                cause, paths = _("There is no column “{name}” in {files}. There is {columns}."), (f.path for f in alike)
+                cause = cause.format(name=name, files=join_names(list(map(str, paths))), columns=cells.quoted(columns))
                 raise Refusal(cause, question=Question("gold", file.path, columns))
         sheets = tuple(sheet for other in alike for sheet in other.table.sheets)
         if file.reading.sheet and file.table.sheets and not find_column(file.reading.sheet, {*sheets, EVERY_SHEET}):

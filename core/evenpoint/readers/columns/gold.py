@@ -238,7 +238,7 @@ def ask_for_gold(file: RoleTable, cause: str = "", columns: tuple[str, ...] = ()
     first = {name: cells.sample(file.table.columns[name], 8)[0][:20] for name in filter(is_unnamed, columns)}
     shown = [f"“{name}” ({first[name]})" if name in first else cells.quoted([name]) for name in columns]
     cause = cause.format(file=file.path, columns=join_names(shown, 12))
-    remedies = [_("Name the column of gold labels with --gold.")]
-    if len(set(indicator_columns(file).values()) & set(columns)) > 2:
-        remedies.append(_("If each column of 0 and 1 is a class, set the others aside with --ignore."))
-    return Refusal(cause, join_sentences(remedies), Question("gold", file.path, columns))
+    remedy = _("Name the column of gold labels with --gold.")
+    several = _('If a document has labels in several columns, list them all: --gold "{columns}".')
+    several = several.format(columns=",".join(columns[:3])) if 1 < len(columns) < len(file.table.columns) else ""
+    return Refusal(cause, join_sentences([remedy, several]), Question("gold", file.path, columns))

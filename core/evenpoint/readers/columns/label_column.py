@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -23,6 +23,7 @@ from evenpoint.base.spelling import folded, index_in, tidied
 from evenpoint.data.labels import Labels
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
+from evenpoint.readers.columns.names import find_column
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.io.decoded import check_decoded
 from evenpoint.readers.table import Table
@@ -31,10 +32,11 @@ SEPARATORS = "|;,，、#；"
 
 _LONGEST = 4000  # characters in a cell of labels
 _MOST_SETS = 5000  # different cells that are looked at for a separator
-_LONG_MARK = re.compile(r"\|[a-zA-Z]{1,5}\|")  # such as `|sep|`
+_YES, _NO = ("1", "1.0", "true", "yes", "y", "是"), ("0", "0.0", "false", "no", "n", "否")
 _PAIR = re.compile(r"([\w.+-]+)=(.+)")
 _BARE_LIST = re.compile(r"\s*\[([^][]*)\]\s*")
 _ITEM = r"""(?:np\.\w+\()?(?:u?'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?[0-9]++(?:\.[0-9]*+)?)"""
+_FLAG_ROW = re.compile(r"[01](?:(?:, ?| )[01]){2,}")
 _ITEMS = re.compile(_ITEM)
 _LIST = re.compile(rf"\s*(?:\[(?:\s*+{_ITEM}\)?\s*+,?)*+\s*\]|[({{](?:\s*+{_ITEM}\s*+,?)*+\s*[)}}]|set\(\))\s*")
 _WRAPPER = re.compile(r"^(?:np\.\w+\()?u?")
@@ -84,15 +86,15 @@ class LabelColumn:
             return any(len(parts) > 1 and all(folded(part) in alone for part in parts) for parts in splits)
 
         combined = (mark for mark in (*present, " ", "+", "/") if self._combines_labels(mark))
-        long = {found[0] for cell in self.spellings[:_MOST_SETS] if present and (found := _LONG_MARK.search(cell))}
-        alone = [mark for mark in present if parts_a_cell(mark)] or list(filter(parts_a_cell, sorted(long)[:3]))
-        return alone or list(islice(combined, 1))
+        long = re.findall(r"\|[a-zA-Z]{1,5}\|", " ".join(self.spellings[:_MOST_SETS]))[:1]  # such as `|sep|`
+        return list(filter(parts_a_cell, present)) or list(filter(parts_a_cell, long)) or list(islice(combined, 1))
 
     def _combines_labels(self, mark: str) -> bool:
         """Where no label stands alone: some cells are two others joined, or a few parts make up many cells."""
         step()
         sets = {frozenset(_parts(cell, mark)) for cell in self.spellings[:_MOST_SETS]} - {frozenset()}
-        if len(set(map(len, sets))) < 2 or (mark not in SEPARATORS and len(self.spellings) * 2 > self.labels.documents):
+        alike = len(sizes := set(map(len, sets))) < 2 and (sizes <= {1, 2} or mark not in SEPARATORS)  # `Arts, Culture`
+        if alike or (mark not in SEPARATORS and len(self.spellings) * 2 > self.labels.documents):
             return False
         uses = Counter(part for parts in sets for part in parts)
         mostly_differ = mark in SEPARATORS and len(self.spellings) * 2 > self.labels.documents >= 50
@@ -106,6 +108,20 @@ class LabelColumn:
 
 def _parts(cell: str, mark: str) -> list[str]:
     return [part.strip() for part in cell.split(mark) if part.strip()]
+
+
+def with_gold_united(table: Table, listed: str | None) -> Table:
+    """With the labels of the columns that `--gold a,b,c` lists in one. A column of yes and no is a class."""
+    names = [find_column(name.strip(), table.columns) or "" for name in (listed or "").split(",")]
+    if not listed or not all(names) or find_column(listed, table.columns):
+        return table
+    given = {name: cells.trimmed(table.columns[name]) for name in names}
+    for name, column in given.items():
+        if set(map(folded, pc.unique(column).to_pylist())) <= {"", *_YES, *_NO}:
+            given[name] = pc.if_else(pc.is_in(pc.utf8_lower(column), pa.array(_YES)), name, "")
+    united = pc.binary_join_element_wise(*(column.cast(pa.string()) for column in given.values()), "\n")
+    others = {name: column for name, column in table.columns.items() if name not in given}
+    return replace(table, columns=others | {listed: pc.split_pattern(united, "\n")})
 
 
 def read_label_column(table: Table, name: str) -> LabelColumn:
@@ -147,24 +163,21 @@ def _from_lists(lists: pa.Array) -> LabelColumn:
 
 def _parse_lists(given: list[str]) -> list[list[str]] | None:
     """Cells such as `["a", "b"]`, `['a' 'b']` and `[0, 1, 0]`. A label such as `[other]` or `(1)` is no list."""
+    given = [f"[{cell}]" for cell in given] if all(map(_FLAG_ROW.fullmatch, given)) else given
     bracketed = [cell for cell in given if cell.lstrip().startswith(("[", "('", '("', "{'", '{"'))]
-    lists = {cell: _parse_list(cell) for cell in given if bracketed and _LIST.fullmatch(cell)}
+    lists = {cell: list(map(_unquoted, _ITEMS.findall(cell))) for cell in given if bracketed and _LIST.fullmatch(cell)}
     bare = {cell: _BARE_LIST.fullmatch(cell) for cell in given if bracketed and cell.strip()}
     if all(bare.values()) and any("," in cell and cell not in lists for cell in bare):  # as Java prints a list
         lists = {cell: lists.get(cell) or _parts(match[1], ",") for cell, match in bare.items() if match}
     return [lists.get(cell, [cell] * bool(cell.strip())) for cell in given] if lists.keys() & bracketed else None
 
 
-def _parse_list(cell: str) -> list[str]:
-    items = (_WRAPPER.sub("", item) for item in _ITEMS.findall(cell))
-    return [_unescaped(item) if item[0] in "'\"" else item for item in items]
-
-
-def _unescaped(literal: str) -> str:
+def _unquoted(item: str) -> str:
+    literal = _WRAPPER.sub("", item)
     if "\\" in literal:
         with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
             return str(json.loads(literal) if literal[0] == '"' else ast.literal_eval(literal))
-    return literal[1:-1]
+    return literal[1:-1] if literal[0] in "'\"" else literal
 
 
 def counts_from_one(spellings: Iterable[str], classes: int) -> bool:

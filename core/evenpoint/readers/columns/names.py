@@ -79,7 +79,7 @@ _COPY = re.compile(r" \(\d+\)$")
 
 @cache
 def _affixes(role: Role) -> list[re.Pattern[str]]:
-    word = {"score": _SCORE_WORD, "predicted": _PREDICTED_WORD, "gold": r"true|gold|labels?|真实|标签"}[role]
+    word = {"score": _SCORE_WORD, "predicted": _PREDICTED_WORD, "gold": r"true|gold|actual|labels?|真实|标签"}[role]
     forms = (
         rf"(?:{word})\s*[(（\[](?:(?:y|class|label)\s*=\s*)?(.+)[)）\]]",
         rf"\.?(?:{word}){_WORD_GAP}(.+)",
@@ -145,7 +145,7 @@ def unnamed(position: int) -> str:
 
 
 def is_unnamed(name: str) -> bool:
-    return name.startswith(UNNAMED) and name[1:].isdigit()
+    return name.startswith(UNNAMED) and name[1:].partition(",")[0].isdigit()  # or several such, as one
 
 
 def column_names(header: Iterable[str]) -> list[str]:

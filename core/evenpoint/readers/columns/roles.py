@@ -145,11 +145,14 @@ def _roles_by_name(table: Table, free: list[str]) -> Roles:
 
     gold, labels = best("gold"), best("label")
     models = [name for name in free if name not in table.roles and _names_a_model(name, table.columns[name])]
+    tasks = {subject_of(name, "predicted") for name in models} - {None}  # `true_topic` goes with `predicted_topic`
+    gold = [name for name in free if subject_of(name, "gold") in tasks and not holds_flags(table.columns[name])] or gold
     vague = {name for role in ("gold", "predicted") for rank, name in ranked.get(role, []) if rank > 0}
     predicted = [name for name in best("predicted") if name not in vague or not models]
     doubted = gold and gold[0] in vague and labels and role_of(labels[0]) == ("label", 0)
     rivals = gold + labels if doubted else gold or labels
     found: dict[str, Any] = {role: next(iter(best(role)), None) for role in ranked if role != "text" or not table.texts}
+    found["gold"] = next(iter(gold), None)
     found.update(predicted=tuple(name for name in free if name in predicted + models), score=tuple(best("score")))
     return Roles(**found, rivals=tuple(rivals) if len(rivals) > 1 else ())
 

@@ -18,7 +18,7 @@ _STATED = re.compile(r'"?sep=([\t -~])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's f
 QUOTING = ("\t", ";", ",", "|", " ")  # between these a cell may be quoted, as in CSV
 _IN_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 # Such as `_!_`, `|||`, ` +++$+++ ` or `<sep>`: nothing that sentences, addresses or lists are made of.
-_UNUSUAL = re.compile(r"\|,\||[_!|#$%&*+=@^~:;-]{2,9}|(?i:<sep>|\[sep\])|[\x01-\x03]")
+UNUSUAL = re.compile(r"\|,\||[_!|#$%&*+=@^~:;-]{2,9}|(?i:<sep>|\[sep\])|[\x01-\x03]")
 
 csv.field_size_limit(2**31 - 1)
 
@@ -76,7 +76,7 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
 def _unusual_separator(lines: list[str]) -> list[str]:
     """The one mark, if any, that nearly every line has equally often, and not at its start."""
     lines = [line for line in lines[:SAMPLE_ROWS] if line.strip()]
-    found = Counter(mark for line in lines for mark in set(_UNUSUAL.findall(line[:2000])))
+    found = Counter(mark for line in lines for mark in set(UNUSUAL.findall(line[:2000])))
     for mark, _count in found.most_common(1) if len(lines) > 2 else ():
         times, count = Counter(line.count(mark) for line in lines).most_common(1)[0]
         at_an_end = lines[-1].startswith(mark) or lines[-1].endswith(mark)
@@ -103,7 +103,7 @@ def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Readin
             for row in reader:
                 rows.append(row)
                 ends.append(reader.line_num)
-    heading = heading_of(rows, reading, usually_named=delimiter in ",;|" or (suffix == ".csv" and delimiter != "\t"))
+    heading = heading_of(rows, reading, usually_named=delimiter in ";|" or (suffix != ".txt" and delimiter == ","))
     skipped = ends[heading.start - 1] if heading.start else 0
     first = lines[max(skipped - 1, 0)] if lines else ""
     padded = delimiter == " " or (delimiter in ",;|" and first.count(delimiter + " ") == first.count(delimiter) > 0)
@@ -128,4 +128,4 @@ def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:
         return share == 1 and not lists and any(are_texts(list(column)) for column in zip(*rows, strict=True))
     if suffix == ".csv":
         return share > (0.9 if lists else 0.5)
-    return share == 1 and (any(map(cells.are_scores, rows)) or not (cut.skipped or lists))
+    return share == 1 and (any(map(cells.are_scores, rows)) or not lists)

@@ -28,7 +28,7 @@ from evenpoint.readers.formats.class_list import names_among, names_in
 from evenpoint.readers.formats.file_names import data_files, is_no_data, is_note, stem_of
 from evenpoint.readers.formats.parsing import label_lists
 from evenpoint.readers.formats.records import record_table
-from evenpoint.readers.formats.split_tables import SHARD, table_files
+from evenpoint.readers.formats.split_tables import SHARD, ask_for_files, table_files
 from evenpoint.readers.io.encoding import DAMAGE
 from evenpoint.readers.io.file_texts import FileTexts, left_out
 from evenpoint.readers.io.storage import Folder, decode_names
@@ -53,6 +53,12 @@ def read(folder: Folder, reading: Reading) -> Table:
         files.setdefault(tuple(path.split("/")) if path else (), []).extend(group)
     found = _places([path for path, names in files.items() if not all(map(is_no_data, names))] or files).items()
     places = {path: (split, tuple(filterfalse(SHARD.fullmatch, levels))) for path, (split, levels) in found}
+    # Many folders whose few files have the same names are documents, not classes.
+    kinds = sorted({posixpath.basename(name) for path in places for name in files[path]}) if len(places) > 50 else []
+    if 0 < len(kinds) < 10 and not any(map(str.isdigit, "".join(kinds))):
+        if len(kinds) > 1:
+            raise ask_for_files(folder, [f"*/{name}" for name in kinds])
+        places = {path: (split, levels[:-1]) for path, (split, levels) in places.items()}
     if not any(levels for _split, levels in places.values()):
         return read_flat(folder)
     if len(places) == 2 and {role_named(path[-1].removesuffix("s")) for path in places} in _TEXTS_AND_LABELS:

@@ -12,7 +12,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import unnamed
 from evenpoint.readers.columns.roles import are_codes, are_prose
-from evenpoint.readers.formats.dialect import chosen_separator
+from evenpoint.readers.formats.dialect import UNUSUAL, chosen_separator
 from evenpoint.readers.formats.grid import SAMPLE_ROWS, heading_of, tidied
 from evenpoint.readers.table import Table
 
@@ -32,8 +32,7 @@ def with_fields_apart(table: Table, reading: Reading) -> Table | None:
     lines = [re.sub(_SPACE, " ", line).strip() for line in cells.sample(column, _SAMPLE) if line.strip()]
     if grouped := _with_lines_grouped(table, column):
         return grouped
-    doubled = [found[0] for found in re.finditer(r"([^\w\s.])\1+", "".join(lines[:1]))][:3]  # such as `##`
-    marks = [separator] if separator else ["\t", *doubled, *_MARKS[1:]]
+    marks = [separator] if separator else ["\t", *UNUSUAL.findall("".join(lines[:1]))[:3], *_MARKS[1:]]
     cuts = ((mark, _count_fields(lines, mark, sure=bool(separator))) for mark in marks)
     mark, (before, after) = next((cut for cut in cuts if any(cut[1])), (separator, [1, 0]))
     if not mark or not any(mark in line for line in lines):
@@ -67,7 +66,7 @@ def _with_lines_grouped(table: Table, column: cells.Column) -> Table | None:
 
 def _count_fields(lines: list[str], mark: str, sure: bool) -> list[int]:
     """How many stand before the text and after it. Marks that sentences are full of part off one label at most."""
-    counts, labels, in_tables = [0, 0], set[str](), mark in _MARKS[:4] or (sure and mark != " ")
+    counts, labels, in_tables = [0, 0], set[str](), mark not in _MARKS[4:] or (sure and mark != " ")
     for last in (False, True):
         while sum(counts) < _MOST_FIELDS and (in_tables or not labels):
             parted = [line.rpartition(mark)[::-1] if last else line.partition(mark) for line in lines if mark in line]
@@ -78,7 +77,7 @@ def _count_fields(lines: list[str], mark: str, sure: bool) -> list[int]:
                 break
             if _are_labels(Counter(ends), set(rests), mark, last, sure):
                 labels.update(ends)
-            elif not (are_codes(ends[1:]) and are_prose(rests) and (in_tables or not last)):
+            elif not (any(ends) and are_codes(ends[1:]) and are_prose(rests) and (in_tables or not last)):
                 break
             counts[last], lines = counts[last] + 1, rests
     return counts if labels or in_tables else [0, 0]

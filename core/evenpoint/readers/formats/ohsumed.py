@@ -36,9 +36,8 @@ def _records(file: File) -> dict[str, pa.Array]:
     record, count = np.cumsum(opens_record) - 1, int(opens_record.sum())
     opener = np.maximum.accumulate(np.where(opens_field, np.arange(len(lines)), 0))
     # A second identifier within a record means that the line that opens the next record is lost.
-    is_id = np.asarray(pc.equal(lines, ".U"))
-    second_id = np.zeros(len(lines), dtype=bool)
-    second_id[np.flatnonzero(is_id)[1:]] = np.diff(record[is_id]) == 0
+    ids, second_id = np.flatnonzero(pc.equal(lines, ".U")), np.zeros(len(lines), dtype=bool)
+    second_id[ids[1:]] = np.diff(record[ids]) == 0
     check_lines((record >= 0) & ~second_id, lines, numbers, file.source(_("OHSUMED records")))
 
     def field(tag: str) -> pa.Array:

@@ -95,7 +95,7 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
         names = outer if len(outer := _outermost(names)) > 1 else names  # one table may be a note about those below it
         largest, named = max(names, key=lambda name: folder.file(name).size), list(filter(_split_in, names))
         if named and largest not in named and "train" not in map(_split_in, named):  # it may be to train on, or all
-            raise _ask_for_files(folder, names)
+            raise ask_for_files(folder, names)
         names = named or names
     names = sorted(names, key=lambda name: SPLITS.index(_split_in(name) or "train"))
     by_split = any(map(_split_in, names))
@@ -128,7 +128,7 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
         by_class = len(labelled) == len(files) and not by_split and _have_other_classes([*labelled.values()])
         chosen = list(files) if reading.only or by_class else _one_corpus(list(files), set(labelled))
         if not chosen:
-            raise _ask_for_files(folder, list(files) or names)
+            raise ask_for_files(folder, list(files) or names)
         parts = [(name, (files[name] or opened(name)).table) for name in chosen]
         if reading.only and len({classes.get(name) for name in chosen}) > 1:  # which may be the classes after all
             parts = [(name, with_label(RoleTable(table, reading), "file", classes[name])) for name, table in parts]
@@ -136,7 +136,7 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
     return replace(table, findings=table.findings + findings)
 
 
-def _ask_for_files(folder: Folder, names: list[str]) -> Refusal:
+def ask_for_files(folder: Folder, names: list[str]) -> Refusal:
     """Offers the files whose names go together, the most complete set first."""
     families = sorted(_families(names).values(), key=len, reverse=True)
     choices = tuple(",".join(name.replace(",", "?") for name in family) for family in families)

@@ -151,6 +151,4 @@ def _as_typed(value: Any) -> str:
         return str(value).upper()
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return str(int(value))
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return str(value)
+    return str(value).removesuffix(" 00:00:00" if isinstance(value, datetime.datetime) else "")

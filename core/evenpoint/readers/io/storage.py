@@ -174,12 +174,10 @@ class Folder:
     def __init__(self, path: Path, chosen_encoding: str | None = None) -> None:
         self.path = path
         self.chosen_encoding = chosen_encoding
-        self._members: dict[str, zipfile.ZipInfo] = {}
         with refusing_unreadable(path):
             limits.BYTES.check(path.stat().st_size, path)
             self._archive = None if path.is_dir() else open_archive(path.read_bytes(), path)
-            if self._archive:
-                self._members = _members(self._archive, path, chosen_encoding)
+            self._members = _members(self._archive, path, chosen_encoding) if self._archive else {}
             self.names = sorted(self._members if self._archive else _walk(path))
 
     def read(self, name: str) -> bytes:
