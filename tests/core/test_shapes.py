@@ -521,3 +521,16 @@ def test_a_folder_for_each_document(tmp_path):
     assert refusal(tmp_path, corpus=tmp_path / "c").question.choices == ("*/post.txt", "*/replies.txt")
     corpus = loaded(tmp_path, corpus=tmp_path / "c", only="*/post.txt").corpus
     assert set(documents(corpus)) == {(LABELS[n % 24], f"post {n}") for n in range(60)}
+
+
+@pytest.mark.parametrize(
+    ("header", "form", "choices"),
+    [
+        ("text\tlabel\tverdict\n", "{text}\t0\t{label}", ("label", "verdict")),
+        ("text\ttopic_name\tstars\n", "{text}\t{label}\t{n:b}", ("topic_name", "stars")),
+        ("", "{text}\tall about {label}\t{n:b}", ("#2", "#3")),
+    ],
+)
+def test_a_doubtful_column_of_labels_is_asked_about(tmp_path, header, form, choices):
+    content = header + lines(form, [(n % 5, label, text) for n, label, text in ROWS]) * 3
+    assert refusal(tmp_path, corpus=content).question.choices == choices

@@ -86,8 +86,7 @@ def _check_classes(file: RoleTable, corpus: Corpus, column: str) -> None:
     guessed = is_unnamed(column) and not file.reading.gold
     if len(corpus) < ENOUGH_LINES or (len(corpus) < ENOUGH_LABELS and not guessed):
         return
-    alone = np.flatnonzero(np.bincount(codes) == 1)
-    single = len(alone)
+    single = len(alone := np.flatnonzero(np.bincount(codes) == 1))
     some = [corpus.classes[code] for code in codes[:: len(codes) // _SAMPLE + 1]]
     sentences = [name for name in some if reads_as_sentence(name.rpartition(LEVEL_SEPARATOR)[2])]
     enough = np.count_nonzero(corpus.gold.per_document) >= ENOUGH_LABELS
@@ -114,7 +113,8 @@ def _check_classes(file: RoleTable, corpus: Corpus, column: str) -> None:
         question = Question("separator", file.path)
     else:
         remedy, question = "", Question("exact_labels", file.path)
-    raise Refusal(text, join_sentences([remedy, kept]), question)
+    last = _("Failing that, save it as a table with a row for each document.")
+    raise Refusal(text, join_sentences([remedy, kept, last]), question)
 
 
 def _could_be_labels(file: RoleTable, name: str) -> bool:

@@ -23,7 +23,7 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, listed_name, with_class_names
 from evenpoint.readers.columns.names import VOTES, are_halves, hints_at_labels, is_metadata, is_unnamed, subject_of
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes, holds_flags, holds_scores
+from evenpoint.readers.columns.roles import are_aliases, flag, holds_classes, holds_flags
 
 _RATING = re.compile(r"(?i)rating|(?<![a-z])stars?(?![a-z])|评分|星级")
 _PLACEHOLDER = re.compile(r"-1|[-?_]+|none|null|nan|n/?a|unk(nown)?|hidden|x|未知")  # for a label that is withheld
@@ -76,7 +76,7 @@ def _guesses(file: RoleTable, column: str | None, labelled: bool) -> Iterator[Fi
     """Says so where there are no labels, or where nothing but their cells speaks for the columns that were taken."""
     code, text = "label-guessed" if labelled else "no-labels", ""
     if not labelled and len(file.table.columns) == 1 and file.table.lines is not None:
-        text = _("{file} has texts and no labels. If its lines do hold labels, give the separator (--separator).")
+        text = _("{file} has texts and no labels. If it does hold some, use --separator, or save it as two columns.")
     elif not labelled and file.table.columns.keys() - {file.roles.id, file.roles.split, column, *file.text_columns}:
         text = _("{file} has texts and no labels. If one of its columns does hold them, name it (--gold).")
     elif not labelled:
@@ -126,17 +126,18 @@ def _label_candidates(file: RoleTable) -> list[str]:
 def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     """Where no name settles it, the one column of classes. A name that hints at labels settles a tie."""
     settled = file.reading.gold or file.roles.gold or file.roles.predicted or named in file.table.roles
-    if named and (settled or is_unnamed(named) or folded(named) in ("label", "labels", "标签", "標籤")):
+    plain = is_unnamed(named or "") or folded(named or "") in ("label", "labels", "标签", "標籤")
+    if named and (settled or (plain and (len(file) < 50 or holds_classes(file.table.columns[named])))):
         return named
-    indicators = indicator_columns(file).values()
-    found = _label_candidates(file)
+    indicators, found = indicator_columns(file).values(), _label_candidates(file)
     others = [name for name in found if name not in indicators]
     # Among columns of 0 and 1, `emotion` is a class like the rest, but `final_label` is not, nor two versions of one.
     labels = [name for name in found if name in indicators and "label" in name.lower()]
     labels = labels if len(labels) == 1 or (len(labels) == 2 and are_halves(*labels)) else []
-    if named:
-        found = [named, *(name for name in found if _rivals(file, name, named))]
-    elif hinted := [name for name in others if hints_at_labels(name)] or labels:
+    hinted = [named] if named else [name for name in others if hints_at_labels(name)] or labels
+    if len(hinted) == 1 and (named or "label" not in hinted[0].lower()):
+        found = [*hinted, *(name for name in found if name not in hinted and _rivals(file, name, *hinted))]
+    elif hinted:
         found = hinted
     elif len(indicators) > 2 * len(others) or file.roles.predicted or file.roles.score:
         found = []
@@ -147,11 +148,11 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
 
 def _rivals(file: RoleTable, name: str, named: str) -> bool:
     """`category` may be a product's beside its rating, and `target` or `topic` what any other column judges."""
-    columns = file.table.columns
-    subject = folded(named) in ("target", "topic") and not all(map(cells.is_number, cells.sample(columns[named], 40)))
-    judges = (hints_at_labels(name) or _RATING.search(name) or holds_flags(columns[name])) and not VOTES.search(name)
-    mostly_given = sum(map(bool, cells.sample(columns[name], 40))) * 2 > min(len(file), 40)
-    return subject or holds_scores(columns[named]) or bool(judges and mostly_given and not split_of(name))
+    ours, theirs = file.table.columns[named], file.table.columns[name]
+    subject = folded(named) in ("target", "topic") and not all(map(cells.is_number, cells.sample(ours, 40)))
+    judges = (hints_at_labels(name) or _RATING.search(name) or holds_flags(theirs)) and not VOTES.search(name)
+    given = sum(map(bool, cells.sample(theirs, 40))) * 2 > min(len(file), 40)
+    return subject or not holds_classes(ours) or bool(judges and given and not split_of(name))
 
 
 def short_name(file: RoleTable) -> str:

@@ -228,7 +228,7 @@ def _likely_labels(given: dict[str, list[str]]) -> list[str]:
     if most < 10:
         names = [name for name in names if not are_texts(given[name])] or names
     best = sorted(names, key=lambda name: (_variety(given[name]), len("".join(given[name]).encode())))[:1]
-    others = [name for name in usable if _variety(given[name]) < 0.7 and not are_texts(given[name])]
+    others = [name for name in usable if _variety(given[name]) < (0.1 if are_texts(given[name]) else 0.7)]
     return list(dict.fromkeys(best and best + others))
 
 
