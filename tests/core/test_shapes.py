@@ -137,6 +137,7 @@ SHAPES = {
     "JSON of rows by id": {"a.json": json.dumps({f"d{n}": [t, c] for n, c, t in ROWS})},
     "empty columns at the end": {"a.csv": "text;label;;;\n" + lines("{text};{label};;;")},
     "a header with a space": {"a.txt": "label text\n" + lines("{label} {text}")},
+    "a copy with markup": {"a.tsv": lines("{text}\t{label}\t<slot>{text}</slot>")},
     "a time beside the text": {"a.tsv": lines("{label}\tMon Apr 06 22:{n}:45 PDT 2009\t{text}")},
     "a remark beside the text": {"a.tsv": "post\tlabel\tcomment\n" + lines("{text}\t{label}\t")},
     "splits with their columns swapped": {

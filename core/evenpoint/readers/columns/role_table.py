@@ -18,8 +18,8 @@ from evenpoint.data.splits import in_split_order, split_of
 from evenpoint.data.texts import TextColumn, Texts
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import LabelColumn, counts_from_one, read_label_column
-from evenpoint.readers.columns.names import are_halves, find_column, is_unnamed, plain, subject_of, without_copy_mark
-from evenpoint.readers.columns.roles import Roles, are_codes, are_prose, are_texts, likely_text, roles_of
+from evenpoint.readers.columns.names import are_halves, find_column, is_unnamed, subject_of, without_copy_mark
+from evenpoint.readers.columns.roles import MARKUP, Roles, are_codes, are_prose, are_texts, likely_text, roles_of
 from evenpoint.readers.io.decoded import broken_texts, check_decoded
 from evenpoint.readers.table import Table
 
@@ -112,7 +112,7 @@ class RoleTable:
         if not are_halves(name, text):
             return False
         ours, theirs = (cells.sample(self.table.columns[column]) for column in (text, name))
-        copies = sum(plain(one[:400])[:40] == plain(other[:400])[:40] for one, other in zip(ours, theirs, strict=True))
+        copies = sum(MARKUP.sub("", a)[:40] == MARKUP.sub("", b)[:40] for a, b in zip(ours, theirs, strict=True))
         some = list(set(theirs))
         prose = len(some) > 4 and are_prose(some) and not are_codes(some) and copies * 2 < len(ours)
         return prose if is_unnamed(text) else are_texts(some)

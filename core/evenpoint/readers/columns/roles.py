@@ -20,6 +20,7 @@ _EXPONENT = re.compile(r"[01](\.0*)?e[+-]?0+")
 _INDEX_SET = re.compile(r"[0-9]+(, ?[0-9]+)*")
 _BELOW_ONE = re.compile(r"\s*(?:-|0?[.,])")
 _LIST = re.compile(r"""\[\s*[-\d\["']""")
+MARKUP = re.compile(r"</?\w+>|\W")  # by which a copy of a text is longer
 _WIDE = 50  # columns; so many are scores or features
 _ID = re.compile(r"(?=.*\d)[\w./\\#:+-]+|\S+/\S+", re.ASCII)
 _CODE = re.compile(rf"(?a:{_ID.pattern})|[\W\deE]*|\[?\{{.*|.{{,20}}\d\d?:\d\d?:\d.{{,15}}")
@@ -165,7 +166,7 @@ def _cells_fit(column: cells.Column, role: Role, rank: int) -> bool:
     if role == "id":
         # A class may be called `id`, as Indonesian is. Ids such as 1.1 and 1.2 do not go below 1.
         scores = cells.are_scores(given) and any(_BELOW_ONE.match(cell) and cells.is_fraction(cell) for cell in given)
-        return not cells.is_list(column) and not scores and (rank < 3 or _variety(given) > 0.5)
+        return not cells.is_list(column) and not scores and (rank < 3 or _variety(given) > (0.5 if rank > 3 else 0.95))
     if role == "split" and rank > 0:
         return all(split_of(cell) for cell in set(given) if cell.strip()) and any(given)
     if role == "text" and rank > 0:  # a `comment` that is mostly empty is a remark
@@ -209,7 +210,7 @@ def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Ro
     rest = [name for name in rest if name not in labels[:1]]
     id_column = next((name for name in rest if _are_keys(given[name], 0.9)), None)
     texts = [name for name in rest if name != id_column and (_variety(given[name]) >= 0.7 or are_texts(given[name]))]
-    text = max(texts, key=lambda name: len("".join(given[name]).replace(" ", "")), default=None)  # not its words apart
+    text = max(texts, key=lambda name: len(MARKUP.sub("", "".join(given[name]))), default=None)
     rivals = tuple(labels) if len(labels) > 1 else ()
     return Roles(id_column, text, label=next(iter(labels), None), score=tuple(scores), rivals=rivals)
 

@@ -13,7 +13,7 @@ from evenpoint.readers.io.storage import File, Folder, open_path
 
 _NAME = re.compile(
     r"(?i)(?:class(?:es)?|labels?|categories|intents?|emotions|mapping|id2label|label2id|类别|标签)"
-    r"(?:[-_]?(?:list|names?|map|mapping|dict|index|ids?|labels?))?\.(?:txt|json|csv|tsv|dict)"
+    r"(?:[-_]?(?:list|names?|map|mapping|dict|index|ids?|codes?|labels?))?\.(?:txt|json|csv|tsv|dict)"
 )
 _LARGEST = 4 << 20  # bytes; anything larger is a column of labels, not a list of classes
 _PAIRS = (
@@ -61,10 +61,9 @@ def class_names(file: File, chosen: bool = False) -> dict[str, str]:
     on_one_line = chosen and not is_json and "\n" not in text
     lines = [line.strip() for line in re.split("[,，\t]" if on_one_line else "\n", text) if line.strip()]
     pairs = _json_pairs(lines) if is_json else _line_pairs(lines)
-    names = dict(pairs)
     # A labels.txt with repeats holds each document's label, and numbers name nothing.
-    distinct = set(names.values()) - {""}
-    return names if len(distinct) == len(pairs) and (chosen or not all(map(str.isdecimal, distinct))) else {}
+    names = set(dict(pairs).values()) - {""}
+    return dict(pairs) if len(names) == len(pairs) and (chosen or not all(map(str.isdecimal, names))) else {}
 
 
 def _line_pairs(lines: list[str]) -> list[tuple[str, str]]:

@@ -16,7 +16,6 @@ from evenpoint.base.i18n import _
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
-from evenpoint.readers.columns.cells import Column
 from evenpoint.readers.columns.names import column_names, hints_at_labels, is_known, is_unnamed, plain, role_of
 from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.table import Table
@@ -157,7 +156,7 @@ def tidied(table: Table) -> Table:
     return cells.filtered(table, ~gaps) if gaps.any() else table
 
 
-def _footer_start(columns: Mapping[str, Column], gaps: Bools) -> int | None:
+def _footer_start(columns: Mapping[str, cells.Column], gaps: Bools) -> int | None:
     """The first of the last rows that hold totals, or notes that an empty row sets apart."""
     start, notes, first = None, False, next(iter(columns))
     for row in np.flatnonzero(~gaps)[:0:-1][:_FOOTER_ROWS].tolist():
@@ -175,7 +174,7 @@ def _footer_start(columns: Mapping[str, Column], gaps: Bools) -> int | None:
     return start
 
 
-def _rows_of(columns: Mapping[str, Column], wanted: Mapping[str, str]) -> Bools:
+def _rows_of(columns: Mapping[str, cells.Column], wanted: Mapping[str, str]) -> Bools:
     """The rows that have just these cells."""
     found = np.ones(len(next(iter(columns.values()))), dtype=bool)
     for name in sorted(wanted, key=lambda name: columns[name].type != pa.float64()):

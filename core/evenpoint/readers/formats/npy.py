@@ -2,6 +2,7 @@
 
 import io
 import math
+import sys
 import warnings
 from tokenize import TokenError
 
@@ -18,8 +19,6 @@ from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.parsing import label_lists, matrix_table, widen
 from evenpoint.readers.io.storage import File, damaged, empty
 from evenpoint.readers.table import Table
-
-_LAST_CODE_POINT = 0x10FFFF
 
 
 def recognises(file: File) -> bool:
@@ -71,7 +70,7 @@ def _labels(array: np.ndarray, file: File) -> pa.Array | None:
         if not ((array == np.round(array)) & (np.abs(array.astype(np.float64)) < 2**53)).all():
             return None
         array = array.astype(np.int64)
-    if array.dtype.kind == "U" and array.view(array.dtype.byteorder.replace("|", "=") + "u4").max() > _LAST_CODE_POINT:
+    if array.dtype.kind == "U" and array.view(array.dtype.byteorder.replace("|", "=") + "u4").max() > sys.maxunicode:
         raise damaged(file.path)
     distinct, codes = np.unique(array, return_inverse=True)
     limits.CLASSES.check(len(distinct), file.path)
