@@ -45,7 +45,7 @@ def start(folder, saved=None):
     (folder / "data" / "svm.csv").write_text(SVM, encoding="utf-8")
     corpus = InputFile(folder / "data" / "语料.csv", Reading(encoding="gbk", classes=("a", "b")))
     inputs = Inputs(corpus, (InputFile(folder / "data" / "svm.csv"),), join="row", mapping=(("x", "a"),))
-    work.adopt(Snapshot.read(Setup(inputs, Settings(beta=2, thresholds=(("svm", "a", 0.25),))).hashed()))
+    work.adopt(Snapshot.read(Setup(inputs, Settings(beta=2, thresholds=(("svm", "a", 0.25),))).with_hashes()))
     return work
 
 
@@ -240,7 +240,7 @@ def test_locating_one_moved_source_finds_its_neighbours_and_a_change_is_noticed(
     setup = peek(saved).setup
     found = setup.relocated(setup.missing()[0], new / "语料.csv")
     assert not found.missing()
-    assert found.hashed().changed_since(found) == [new / "svm.csv"]
+    assert found.with_hashes().changed_since(found) == [new / "svm.csv"]
 
 
 def test_the_sample_is_found_wherever_the_program_lies(tmp_path, monkeypatch):

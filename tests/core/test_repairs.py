@@ -76,7 +76,7 @@ def test_classes_swap_and_merge_and_their_definitions_follow():
 )
 def test_a_remedy_mends_its_fault_and_then_finds_nothing(key, labels, texts, splits, expected):
     first = work(list(labels), texts, splits and [{"1": "train", "2": "dev", "3": "test"}[n] for n in splits])
-    repair = REMEDIES[key].prepare(first).signed("me")
+    repair = REMEDIES[key].prepare(first).with_author("me")
     assert after(first, repair) == expected
     assert {row for row, (old, new) in enumerate(zip(labels, expected, strict=True)) if (old or "") != new} <= set(
         repair.rows

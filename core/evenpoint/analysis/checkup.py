@@ -54,7 +54,7 @@ def is_small(corpus: Corpus) -> bool:
 
 
 def reads_texts(evaluation: Evaluation, settings: Settings) -> bool:
-    asked = settings.explain or settings.built_in or evaluation.second_opinion is not None
+    asked = settings.explain or settings.built_in or evaluation.cross_validated is not None
     return evaluation.corpus.texts is not None and bool(asked or is_small(evaluation.corpus))
 
 
@@ -63,7 +63,7 @@ def check_up(analysis: Analysis) -> "Checkup | None":
     evaluation = analysis.evaluation
     if not reads_texts(evaluation, analysis.settings):
         return None
-    return analysis.cache(Checkup, evaluation.corpus, evaluation.classes, evaluation.second_opinion)
+    return analysis.cache(Checkup, evaluation.corpus, evaluation.classes, evaluation.cross_validated)
 
 
 class Checkup:

@@ -15,7 +15,7 @@ from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES
 
 
 @dataclass(frozen=True)
-class Option:
+class SuggestedMetric:
     """A metric to choose, and who leads on it."""
 
     metric: Metric
@@ -29,17 +29,17 @@ class Option:
 
 
 @dataclass(frozen=True, eq=False)
-class Advice:
+class UseCase:
     """A situation that a user may be in, and the metrics that suit it."""
 
     code: str  # the same in every language
     situation: str
     reason: str
-    options: tuple[Option, ...]
+    options: tuple[SuggestedMetric, ...]
     suggested: bool = False  # by the data alone, with nothing known of its use
 
 
-def advice(analysis: Analysis) -> list[Advice]:
+def advice(analysis: Analysis) -> list[UseCase]:
     evaluation = analysis.evaluation
     balance = Balance(evaluation.gold.per_class(len(evaluation.classes)), len(evaluation))
     small, large = _on_small_classes(evaluation, balance), _on_large_classes(evaluation, balance)
@@ -47,40 +47,40 @@ def advice(analysis: Analysis) -> list[Advice]:
     systems = analysis.comparison.systems if analysis.comparison else []
     own = "macro" if evaluation.positive is None else None  # the positive class's, where there is one
 
-    def option(figure: str, average: str | None = None, beta: float = analysis.settings.beta) -> Option:
+    def option(figure: str, average: str | None = None, beta: float = analysis.settings.beta) -> SuggestedMetric:
         metric = Metric(figure, average)
         means = {each.name: float(each.mean(lambda run: run.with_beta(beta).value(metric))) for each in systems}
         values = {name: value for name, value in means.items() if not np.isnan(value)}
         leader = max(values, key=lambda name: metric.sign * values[name], default=None)
-        return Option(metric, beta, leader, values[leader] if leader is not None else np.nan)
+        return SuggestedMetric(metric, beta, leader, values[leader] if leader is not None else np.nan)
 
     answers = [
-        Advice(
+        UseCase(
             "misses-costly",
             _("Missing a case is costly"),
             _("As in screening. Recall is the share of cases found; F2 also minds false alarms a little."),
             (option("recall", own), option("f_beta", own, 2.0)),
         ),
-        Advice(
+        UseCase(
             "false-alarms-costly",
             _("False alarms are costly"),
             _("As with spam. Precision is the share of alarms that are right; F0.5 also minds misses a little."),
             (option("precision", own), option("f_beta", own, 0.5)),
         ),
-        Advice(
+        UseCase(
             "small-classes-matter", _("Small classes matter"), small, (option("f1", "macro"),), not balance.balanced
         ),
-        Advice("documents-alike", _("Every document counts alike"), large, (option("f1", "micro"),)),
-        Advice("classes-balanced", _("The classes are balanced"), accuracy, (option("accuracy"),), suits_accuracy),
+        UseCase("documents-alike", _("Every document counts alike"), large, (option("f1", "micro"),)),
+        UseCase("classes-balanced", _("The classes are balanced"), accuracy, (option("accuracy"),), suits_accuracy),
     ]
     if analysis.settings.ordered:
         reason = _("On a scale, a near miss is better than a far one. Accuracy and F1 count both alike.")
         options = (option("quadratic_kappa"), option("mean_absolute_error"))
-        answers.append(Advice("classes-ordered", _("The classes are ordered"), reason, options, suggested=True))
+        answers.append(UseCase("classes-ordered", _("The classes are ordered"), reason, options, suggested=True))
     if any(result.ranking for result in analysis.results):
         reason = _("These judge the ranking by score. When positives are rare, AP shows faults that AUC hides.")
         options = (option("average_precision", own), option("roc_auc", own))
-        answers.append(Advice("threshold-open", _("The threshold is still open"), reason, options))
+        answers.append(UseCase("threshold-open", _("The threshold is still open"), reason, options))
     return answers
 
 

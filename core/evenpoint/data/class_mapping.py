@@ -17,7 +17,7 @@ from evenpoint.data.scores import ScoreColumn, Scores
 def map_classes(evaluation: Evaluation, corpus: Corpus, mapping: Mapping[str, str]) -> Evaluation:
     """The models' predictions under the classes' new names, for a `corpus` that has those already."""
     names = [mapping.get(name, name) for name in evaluation.classes]
-    predicted = names if evaluation.models or evaluation.second_opinion else []
+    predicted = names if evaluation.models or evaluation.cross_validated else []
     classes = tuple(dict.fromkeys((*corpus.classes, *predicted)))
     if classes == evaluation.classes == tuple(names):
         return replace(evaluation, corpus=corpus)
@@ -28,8 +28,10 @@ def map_classes(evaluation: Evaluation, corpus: Corpus, mapping: Mapping[str, st
     else:
         positive = _positive(corpus, evaluation.chosen_positive)
     models = tuple(map_model(model, codes, corpus.multi_label) for model in evaluation.models)
-    opinion = evaluation.second_opinion and map_model(evaluation.second_opinion, codes, corpus.multi_label)
-    return replace(evaluation, corpus=corpus, classes=classes, models=models, positive=positive, second_opinion=opinion)
+    opinion = evaluation.cross_validated and map_model(evaluation.cross_validated, codes, corpus.multi_label)
+    return replace(
+        evaluation, corpus=corpus, classes=classes, models=models, positive=positive, cross_validated=opinion
+    )
 
 
 def map_model(model: Model, codes: Ints, multi_label: bool) -> Model:

@@ -82,7 +82,7 @@ class Evaluation:
     gold_columns: tuple[str, ...] = ()  # of the corpus's file
     run_column: str | None = None  # among `columns`, where a file answers its documents in several runs
     missing: Literal["wrong", "skip"] | None = None  # what becomes of a document that a model is `absent` for
-    second_opinion: Model | None = None  # the built-in model, cross-validated, for every row of the corpus
+    cross_validated: Model | None = None  # the built-in model, cross-validated, for every row of the corpus
 
     def __len__(self) -> int:
         return len(self.rows)

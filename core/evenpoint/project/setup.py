@@ -43,7 +43,7 @@ class Setup:
     def missing(self) -> list[Path]:
         return [path for path in self.paths if not os.path.exists(path)]  # noqa: PTH110  # never raises
 
-    def hashed(self) -> "Setup":
+    def with_hashes(self) -> "Setup":
         """With the hashes that the sources have now."""
         return replace(self, hashes={path: sha256(path) for path in self.paths})
 

@@ -53,7 +53,7 @@ class Snapshot:
             annotations = read_annotations(setup.annotations, setup.annotation_options)
         corpora: dict[Subject, Evaluation | Annotations | None] = {"corpus": loaded, "annotations": annotations}
         anchors = {subject: Anchors(each.corpus) for subject, each in corpora.items() if each is not None}
-        hashed = setup.hashed() if setup.hashes else setup
+        hashed = setup.with_hashes() if setup.hashes else setup
         snapshot = cls(hashed, log, loaded, annotations, tuple(hashed.changed_since(setup)), anchors)
         _placed = snapshot.findings  # here, rather than on the window's thread
         return snapshot
@@ -139,7 +139,7 @@ class Snapshot:
     def _asks_for_model(self) -> bool:
         return self.setup.settings.built_in or self.setup.settings.explain
 
-    def fitted(self, strictly: bool = False) -> tuple["Snapshot", list[str]]:
+    def drop_unfit_settings(self, strictly: bool = False) -> tuple["Snapshot", list[str]]:
         """Analysed with all the settings that still fit, and for each of the others, why it does not."""
         try:
             _analysis = None if self.loaded is None else self.analysis
@@ -148,7 +148,7 @@ class Snapshot:
                 raise
             evaluation = self._evaluation(self.edited.effective_edits(self.corrected), self.corrected)
             settings, causes = fit_settings(evaluation, self._settings, self.cache)
-            return self.with_setup(settings=settings).fitted(strictly=True)[0], causes
+            return self.with_setup(settings=settings).drop_unfit_settings(strictly=True)[0], causes
         return self, []
 
     @property

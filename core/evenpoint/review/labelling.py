@@ -50,7 +50,7 @@ def _advise(analysis: Analysis, rows: Ints) -> Callable[[int], Advice]:
         for model in models if row in evaluation.rows[position : position + 1] else ():
             if model.absent is None or not model.absent[position]:
                 return _prediction(evaluation, model, position)
-        return _prediction(evaluation, evaluation.second_opinion, row) if evaluation.second_opinion else unadvised
+        return _prediction(evaluation, evaluation.cross_validated, row) if evaluation.cross_validated else unadvised
 
     return advise
 

@@ -28,7 +28,7 @@ class Remedy:
     make: Callable[[Corrections], Repair]
 
     def prepare(self, corrections: Corrections) -> Repair:
-        return self.make(corrections).signed("", _(self.title))
+        return self.make(corrections).with_author("", _(self.title))
 
 
 def _drop_duplicates(corrections: Corrections) -> Repair:

@@ -26,7 +26,7 @@ class Repair:
     summary: str  # what they do, in the imperative
     rows: Ints = field(default_factory=lambda: np.empty(0, dtype=int))  # the documents concerned, copies side by side
 
-    def signed(self, author: str, note: str = "") -> "Repair":
+    def with_author(self, author: str, note: str = "") -> "Repair":
         return replace(self, edits=tuple(replace(edit, author=author, note=note or edit.note) for edit in self.edits))
 
     def corrects_labels(self, corrections: Corrections) -> bool:

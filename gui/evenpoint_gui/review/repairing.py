@@ -17,7 +17,7 @@ def apply_repair(state: State, widget: QWidget, make: Callable[[Corrections], Re
     author = state.author
 
     def work() -> tuple[Repair, bool]:
-        repair = make(corrections).signed(author)
+        repair = make(corrections).with_author(author)
         return repair, repair.corrects_labels(corrections)
 
     def done(made: tuple[Repair, bool]) -> None:

@@ -202,7 +202,7 @@ class State(QObject):
             if tab:
                 self.wants_tab.emit(tab)
 
-        self.worker.submit("open", lambda: Snapshot.read(setup, log, self.files).fitted(), done, refused)
+        self.worker.submit("open", lambda: Snapshot.read(setup, log, self.files).drop_unfit_settings(), done, refused)
 
     def _analyse(self, strictly: bool = False) -> None:
         """A setting that does not fit is refused if it was just chosen, and else reset."""
@@ -227,7 +227,7 @@ class State(QObject):
             self.worker.refused.emit(refusal)
 
         if snapshot.loaded is not None:
-            self.worker.submit("analyse", lambda: snapshot.fitted(strictly), done, refused)
+            self.worker.submit("analyse", lambda: snapshot.drop_unfit_settings(strictly), done, refused)
             self._train()
 
     def _train(self) -> None:
@@ -283,7 +283,7 @@ class State(QObject):
         setup = self.snapshot.setup
         if self.project.file and set(setup.hashes) != set(setup.paths):
             self.worker.submit(
-                "hashes", setup.hashed, lambda now: self.project.change(hashes=now.hashes), lambda _gone: None
+                "hashes", setup.with_hashes, lambda now: self.project.change(hashes=now.hashes), lambda _gone: None
             )
         while self.project.notices:
             self.noticed.emit(self.project.notices.pop(0))

@@ -25,5 +25,5 @@ class DatasetTab(Tab):
     def prepare(self, analysis: Analysis) -> Blocks:
         evaluation, asked = analysis.evaluation, analysis.settings.explain
         self.explain.setChecked(asked)
-        self.explain.setVisible(asked or not (evaluation.second_opinion or cannot_learn(evaluation.corpus)))
+        self.explain.setVisible(asked or not (evaluation.cross_validated or cannot_learn(evaluation.corpus)))
         return lambda: dataset_section(analysis).blocks

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from evenpoint.analysis.guide import Advice, Option, advice
+from evenpoint.analysis.guide import SuggestedMetric, UseCase, advice
 from evenpoint.base.i18n import _
 from evenpoint.data.evaluation import model_title
 from evenpoint.report.numbers import shown
@@ -32,7 +32,7 @@ class GuideDialog(Dialog):
             state.worker.submit("guide", partial(advice, state.analysis), self._show)
             self.finished.connect(lambda: state.worker.withdraw("guide"))
 
-    def _show(self, answers: list[Advice]) -> None:
+    def _show(self, answers: list[UseCase]) -> None:
         for answer in answers:
             self._answers.addWidget(card := self._card(answer))
             card.show()
@@ -40,7 +40,7 @@ class GuideDialog(Dialog):
         if parent := self.parentWidget():
             self.move(parent.window().frameGeometry().center() - self.rect().center())
 
-    def _card(self, answer: Advice) -> QFrame:
+    def _card(self, answer: UseCase) -> QFrame:
         title = row(
             label(answer.situation, "title"), *[label(_("· suits this corpus"), "aside")] * answer.suggested, STRETCH
         )
@@ -48,7 +48,7 @@ class GuideDialog(Dialog):
         options = map(self._option, answer.options)
         return frame(row(words, *options, spacing=10, margins=(12, 7, 12, 7), grows=words), "card")
 
-    def _option(self, option: Option) -> QWidget:
+    def _option(self, option: SuggestedMetric) -> QWidget:
         analysis = self._state.analysis
         in_use = analysis and (analysis.metric, analysis.settings.beta) == (option.metric, option.beta)
         self.options[option.title] = button(option.title, partial(self._choose, option), "primary" if in_use else "")
@@ -59,6 +59,6 @@ class GuideDialog(Dialog):
         widget.setFixedWidth(OPTION_WIDTH)
         return widget
 
-    def _choose(self, option: Option) -> None:
+    def _choose(self, option: SuggestedMetric) -> None:
         self._state.change(metric=option.metric.name, beta=option.beta)
         self.accept()

@@ -1,4 +1,4 @@
-"""The parts of the JSON answer on how sure the figures are, and on which model is better."""
+"""The parts of the JSON report on how sure the figures are, and on which model is better."""
 
 import math
 from collections.abc import Callable
@@ -25,14 +25,14 @@ from evenpoint.data.settings import Settings
 from evenpoint.report.sections.slices import slices_json
 from evenpoint.report.sections.weak_slices import explanations_json
 
-Answer = dict[str, Any]
+Json = dict[str, Any]
 
 
-def comparison_json(analysis: Analysis, model_answer: Callable[[Result], Answer]) -> Answer:
-    """`models`, as `model_answer` gives them and with more keys; and what is said of them together."""
+def comparison_json(analysis: Analysis, model_json: Callable[[Result], Json]) -> Json:
+    """`models`, as `model_json` gives them and with more keys; and what is said of them together."""
 
-    def whole(result: Result) -> Answer:
-        return _with_uncertainty(model_answer(result), result)
+    def whole(result: Result) -> Json:
+        return _with_uncertainty(model_json(result), result)
 
     for result in analysis.results:
         _compute_together(result)
@@ -78,7 +78,7 @@ def _compute_together(result: Result) -> None:
         progress.in_parallel(lambda lane: lane(), lanes, _("Ranking the scores"))
 
 
-def _with_uncertainty(model: Answer, result: Result) -> Answer:
+def _with_uncertainty(model: Json, result: Result) -> Json:
     by_class = {figure: list(map(_interval, each.tolist())) for figure, each in class_intervals(result).items()}
     for code in result.listed.tolist():
         intervals = {figure: each[code] for figure, each in by_class.items()}
@@ -95,7 +95,7 @@ def _interval(interval: Any) -> list[float] | None:
     return [low, high] if low < high else None
 
 
-def _calibration(result: Result) -> Answer | None:
+def _calibration(result: Result) -> Json | None:
     if (figures := calibration(result)) is None:
         return None
     bins = zip(figures.counts, figures.mean_probability, figures.share_true, strict=True)
@@ -107,7 +107,7 @@ def _calibration(result: Result) -> Answer | None:
     }
 
 
-def _across(groups: Groups) -> Answer:
+def _across(groups: Groups) -> Json:
     metrics = {figure: groups.pooled.own(figure) for figure in ("precision", "recall", "f1")}
     spreads = {name: groups.spread(metric) for name, metric in (metrics | {"accuracy": Metric("accuracy")}).items()}
     return {
@@ -117,7 +117,7 @@ def _across(groups: Groups) -> Answer:
     }
 
 
-def _system(comparison: Comparison, system: System) -> Answer:
+def _system(comparison: Comparison, system: System) -> Json:
     return {
         "name": system.name,
         "runs": len(system.runs),
@@ -128,12 +128,12 @@ def _system(comparison: Comparison, system: System) -> Answer:
     }
 
 
-def _requirement(outcome: Outcome | Regression) -> Answer:
-    answer = {"model": outcome.system.name, "rule": "", "met": outcome.met, "failing": outcome.failing}
+def _requirement(outcome: Outcome | Regression) -> Json:
+    entry = {"model": outcome.system.name, "rule": "", "met": outcome.met, "failing": outcome.failing}
     if isinstance(outcome, Regression):
-        return answer | {"rule": f"no_worse_than={outcome.baseline.name}"}
+        return entry | {"rule": f"no_worse_than={outcome.baseline.name}"}
     overall = outcome.codes is None
-    return answer | {
+    return entry | {
         "rule": outcome.rule.text,
         "value": outcome.values[0] if overall else None,
         "interval": _interval(outcome.intervals[0]) if overall else None,
@@ -142,8 +142,8 @@ def _requirement(outcome: Outcome | Regression) -> Answer:
     }
 
 
-def _pairs(comparison: Comparison) -> list[Answer]:
-    tests: Answer = {}
+def _pairs(comparison: Comparison) -> list[Json]:
+    tests: Json = {}
     for test in TESTS:
         tests |= {f"{test}_p": comparison.p_values(test), f"{test}_p_holm": comparison.corrected(test)}
     return [
@@ -152,7 +152,7 @@ def _pairs(comparison: Comparison) -> list[Answer]:
     ]
 
 
-def _pair(comparison: Comparison, pair: Pair) -> Answer:
+def _pair(comparison: Comparison, pair: Pair) -> Json:
     (one, other), code, whole = comparison.sides(pair), comparison.evaluation.positive, comparison.is_whole(pair)
     only_a, only_b = (whole and pair.only_right_counts) or (None, None)
     encloser = _name(pair.encloser(code)) if whole else None
@@ -173,10 +173,10 @@ def _name(result: Result | System | None) -> str | None:
     return result.name if result else None
 
 
-def _presets(study: ThresholdStudy, settings: Settings) -> Answer:
+def _presets(study: ThresholdStudy, settings: Settings) -> Json:
     aim, prevalence = preset_aim(settings), settings.prevalence
 
-    def preset(rule: str) -> Answer | None:
+    def preset(rule: str) -> Json | None:
         if math.isnan(threshold := study.preset(rule, aim)):
             return None
         counts = study.ranked.at(threshold)
@@ -192,7 +192,7 @@ def _presets(study: ThresholdStudy, settings: Settings) -> Answer:
     }
 
 
-def _verdict(comparison: Comparison) -> Answer:
+def _verdict(comparison: Comparison) -> Json:
     return {
         "metric": comparison.metric.name,
         "best": _name(comparison.best),

@@ -1,4 +1,4 @@
-"""The JSON answer. Its keys are the same in every language."""
+"""The JSON report. Its keys are the same in every language."""
 
 from operator import methodcaller
 from typing import Any
@@ -14,9 +14,7 @@ from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.report.sections.answers import answers_json
 from evenpoint.report.sections.checkup import checkup_json
-from evenpoint.report.writers.json_comparison import comparison_json
-
-Json = dict[str, Any]
+from evenpoint.report.writers.json_comparison import Json, comparison_json
 
 
 def report_json(analysis: Analysis) -> Json:
