@@ -138,6 +138,7 @@ SHAPES = {
     "empty columns at the end": {"a.csv": "text;label;;;\n" + lines("{text};{label};;;")},
     "a header with a space": {"a.txt": "label text\n" + lines("{label} {text}")},
     "a copy with markup": {"a.tsv": lines("{text}\t{label}\t<slot>{text}</slot>")},
+    "an unknown header, again": {"a.tsv": ("Couplets\tPoet\n" + lines("{text}\t{label}")) * 3},
     "a time beside the text": {"a.tsv": lines("{label}\tMon Apr 06 22:{n}:45 PDT 2009\t{text}")},
     "a remark beside the text": {"a.tsv": "post\tlabel\tcomment\n" + lines("{text}\t{label}\t")},
     "splits with their columns swapped": {
@@ -535,3 +536,8 @@ def test_a_folder_for_each_document(tmp_path):
 def test_a_doubtful_column_of_labels_is_asked_about(tmp_path, header, form, choices):
     content = header + lines(form, [(n % 5, label, text) for n, label, text in ROWS]) * 3
     assert refusal(tmp_path, corpus=content).question.choices == choices
+
+
+def test_short_files_whose_names_begin_with_a_number_are_classes(tmp_path):
+    files = {f"{at}-{name}.txt": lines("{text}", of_class(name)[:5] * 2) for at, name in enumerate(CLASSES)}
+    assert opened(tmp_path, files).classes == ("0-sport", "1-money", "2-school")

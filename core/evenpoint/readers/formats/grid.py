@@ -115,6 +115,7 @@ def _known_places(row: Row, asked: set[str]) -> list[int]:
 
 def _looks_like_header(first: Row, body: Sequence[Row], otherwise: bool) -> bool:
     """Whether a row's cells are of another kind than those below them."""
+    body = body if body.count(first) > 4 or len(body) < 50 else [row for row in body if row != first]  # tables joined
     columns = [[row[at].strip() for row in body if at < len(row) and row[at].strip()] for at in range(len(first))]
     pairs = [(cell.strip(), column) for cell, column in zip(first, columns, strict=True) if cell.strip() and column]
     if len(pairs) > 1 and [cell for cell, _column in pairs] == [str(at) for at in range(len(pairs))]:  # by pandas

@@ -52,14 +52,14 @@ def table_files(folder: Folder) -> list[str]:
     tables = [name for name in names if _holds_rows(folder, name, name in outer, beside[posixpath.dirname(name)])]
     if len(tables) * 2 < len(names) + (len(tables) < 2) and len({_split_in(name) for name in tables} - {None}) < 2:
         return names[: len(names) == 1]
-    # Among long lists, a short file of the same kind is a list too. At the top it may be a note.
-    kinds = set(map(suffix_of, tables)) - {""}
-    return [name for name in names if name in tables or (name not in outer and suffix_of(name) in kinds)]
+    # Among long lists, a short file of the same kind is a list too. Beside a few, it may be a note.
+    kinds, notes = set(map(suffix_of, tables)) - {""}, outer if len(tables) < 6 else ()
+    return [name for name in names if name in tables or (name not in notes and suffix_of(name) in kinds)]
 
 
 def _holds_rows(folder: Folder, name: str, at_top: bool, files_beside: int) -> bool:
     """Long documents have many lines too, so a numbered file or one of many in a class folder needs very many."""
-    named, numbered = _split_in(stem_of(name)) is not None, any(map(str.isdigit, stem_of(name)))
+    named, numbered = _split_in(stem_of(name)), re.search(r"\d\W*$|\d{3}", stem_of(name))  # unlike `3-sport`
     if suffix_of(name) in TABLES or (at_top and (named or suffix_of(name) == ".json")):
         return True
     file = folder.file(name)
