@@ -42,6 +42,7 @@ def run(argv: Sequence[str] | None, open_window: OpenWindow) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a windowed program has none
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
     bytes(30 << 20)  # once glibc has freed so large a block, it reuses smaller ones without new page faults
     try:
         chosen, words = take_language(words)
@@ -60,7 +61,6 @@ def run(argv: Sequence[str] | None, open_window: OpenWindow) -> int:
 
 
 def _run_command(name: str, words: list[str]) -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
     gc.set_threshold(100_000)  # a command makes many objects that stay, and little garbage
     command = importlib.import_module(f"evenpoint.cli.{name}")
     gc.freeze()  # the libraries need not be searched for garbage, now or at the exit

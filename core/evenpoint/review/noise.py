@@ -7,6 +7,7 @@ Both halves are fitted together by expectation-maximisation, from the gold label
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys
 from evenpoint.base.progress import step
@@ -41,13 +42,13 @@ class _PairTable:
     """A number for each pair of classes that the fit has seen, and 0 for the others."""
 
     def __init__(self, keys: Ints) -> None:
-        self._keys = np.unique(keys)
+        self._keys = pd.Index(np.unique(keys))
         self.values = np.zeros(len(self._keys) + 1)
-        self.firsts = np.append(self._keys >> 32, 0)  # each value's first class
+        self.firsts = np.append(self._keys.to_numpy() >> 32, 0)  # each value's first class
 
     def find(self, keys: Ints) -> Ints:
-        at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        return np.where(self._keys[at] == keys, at, len(self._keys))
+        at = self._keys.get_indexer(pd.Index(keys.ravel())).reshape(keys.shape)
+        return np.where(at < 0, len(self._keys), at)
 
 
 class _TransitionRates:
@@ -147,7 +148,8 @@ class SingleLabelNoise:
     def _prior(self, pairs: Candidates, evidence: Floats, lead: Floats, confusion: Ints) -> Floats:
         """The probability of each class, from the models alone."""
         habits = (lead * self._confusions.values[confusion]).sum(axis=0)
-        return pairs.softmax(evidence @ self._weights + self._bias[pairs.codes] * pairs.favoured + habits)
+        weighed = np.einsum("ij,j", evidence, self._weights)  # `@` would start BLAS's threads beside our own
+        return pairs.softmax(weighed + self._bias[pairs.codes] * pairs.favoured + habits)
 
     def _posterior(self, pairs: Candidates, prior: Floats, transition: Ints) -> Floats:
         """The same, once the gold label is seen."""
