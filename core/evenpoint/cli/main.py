@@ -61,9 +61,10 @@ def run(argv: Sequence[str] | None, open_window: OpenWindow) -> int:
 
 
 def _run_command(name: str, words: list[str]) -> int:
-    gc.set_threshold(100_000)  # a command makes many objects that stay, and little garbage
+    gc.set_threshold(0)  # the libraries need not be searched for garbage, now or at the exit
     command = importlib.import_module(f"evenpoint.cli.{name}")
-    gc.freeze()  # the libraries need not be searched for garbage, now or at the exit
+    gc.freeze()
+    gc.set_threshold(20_000)  # and a command makes little
     from evenpoint.project.options import Request
 
     usage, purpose = COMMANDS[name]
