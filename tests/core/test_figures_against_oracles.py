@@ -16,7 +16,8 @@ from evenpoint.data.labels import Labels
 from evenpoint.data.scores import ScoreColumn, Scores
 from evenpoint.data.settings import Settings
 from evenpoint.metrics.curves import CURVE_FIGURES, bep, pr_path, roc_auc, roc_path
-from evenpoint.metrics.sweeps import sweep_classes, sweep_pooled
+from evenpoint.metrics.pooling import Pool
+from evenpoint.metrics.sweeps import sweep_classes
 from evenpoint.report.writers.json_report import model_json, plain
 
 seeds = st.integers(0, 2**32)
@@ -167,7 +168,16 @@ def test_an_excluded_class_leaves_the_averages_but_not_accuracy(seed):
 
 def swept_alone(is_positive, column):
     gold, scores = Labels.from_codes(~is_positive), Scores(len(is_positive), {0: column})
-    return sweep_classes(gold, scores, [0], np.ones(2))[0]
+    return sweep_classes(gold, scores, [0], np.ones(2), Pool(np.empty(0), 0))[0]
+
+
+def swept_pooled(is_positive, scores):
+    pool = Pool(scores[is_positive], len(scores))
+    first, second, third = np.array_split(scores[np.isfinite(scores)], 3)
+    pool.add_sorted(np.sort(first))
+    pool.add(second)
+    pool.add_sorted(np.sort(third))
+    return pool.curves()
 
 
 @pytest.mark.parametrize("pooled", [False, True])
@@ -175,11 +185,8 @@ def swept_alone(is_positive, column):
 def test_curve_points_are_true_counts_and_the_bep_lies_on_the_drawn_line(pooled, seed):
     gold, _, scores = task(seed, True)
     is_positive, ranked = gold[:, 0], np.nan_to_num(scores[:, 0], nan=-np.inf)
-    parts = [[part] for part in np.array_split(ranked[np.isfinite(ranked)], 3)]
     (curve,) = curves = (
-        sweep_pooled(parts, ranked[is_positive], len(ranked))
-        if pooled
-        else swept_alone(is_positive, ScoreColumn.from_dense(scores[:, 0]))
+        swept_pooled(is_positive, ranked) if pooled else swept_alone(is_positive, ScoreColumn.from_dense(scores[:, 0]))
     )
     for threshold, tp, fp in zip(curve.thresholds, curve.tp, curve.fp, strict=True):
         assert (tp, fp) == ((ranked[is_positive] >= threshold).sum(), (ranked[~is_positive] >= threshold).sum())
@@ -193,13 +200,13 @@ def test_curve_points_are_true_counts_and_the_bep_lies_on_the_drawn_line(pooled,
 
 
 @pytest.mark.parametrize("centre", [0.0, 1.0, -3.0, 1e-300])
-def test_many_scores_that_differ_only_in_their_last_bits_are_told_apart(centre):
+def test_many_scores_that_differ_only_in_their_last_bits_are_told_apart(centre, monkeypatch):
+    monkeypatch.setattr("evenpoint.metrics.pooling.FEWEST_SORTED", 5000)  # so that the pool sorts several parts
     random = np.random.default_rng(0)
     steps = random.integers(-(2 ** random.integers(1, 20, 30_000)), 2 ** random.integers(1, 20, 30_000))
     scores, is_positive = centre + steps * np.spacing(abs(centre)), random.random(30_000) < 0.5 + 0.2 * np.sign(steps)
     expected = sk.roc_auc_score(is_positive, steps), sk.average_precision_score(is_positive, steps)
-    pooled = sweep_pooled([[scores[:9000]], [scores[9000:]]], scores[is_positive], len(scores))
-    for curves in (swept_alone(is_positive, ScoreColumn(scores)), pooled):
+    for curves in (swept_alone(is_positive, ScoreColumn(scores)), swept_pooled(is_positive, scores)):
         assert [CURVE_FIGURES[name](curves).item() for name in ("roc_auc", "average_precision")] == close(expected)
 
 

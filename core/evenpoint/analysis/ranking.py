@@ -1,6 +1,5 @@
 """A model's curves. They are the costly part, and no threshold or β changes them."""
 
-import math
 from functools import cached_property
 from itertools import accumulate, groupby
 
@@ -12,13 +11,13 @@ from evenpoint.base.i18n import _
 from evenpoint.data.labels import Labels
 from evenpoint.data.scores import Scores
 from evenpoint.metrics.curves import CURVE_FIGURES, Curve, Curves
+from evenpoint.metrics.pooling import Pool
 from evenpoint.metrics.selective import GoldRanks
-from evenpoint.metrics.sweeps import auc_against_each_class, sweep_classes, sweep_pooled
+from evenpoint.metrics.sweeps import auc_against_each_class, sweep_classes
 from evenpoint.metrics.uncertainty import delong_error
 
+Micro = tuple[Curve, dict[str, float]]
 SWEPT_TOGETHER = 1 << 15  # scores; classes with fewer are swept several at a time
-POOLED_TOGETHER = 5_000_000  # scores
-MOST_PARTS = 8  # more would save memory, but every part is searched for every positive
 
 
 class Ranking:
@@ -27,17 +26,17 @@ class Ranking:
     def __init__(self, gold: Labels, scores: Scores, classes: int) -> None:
         self.gold, self.scores, self.classes = gold, scores, classes
         self.support = gold.per_class(classes)
-        self._micro: dict[bytes, tuple[Curve, dict[str, float]]] = {}
+        self._micro: dict[bytes, Micro] = {}
 
     @cached_property
     def curves(self) -> list[Curve]:
         """By class code."""
-        return [curve for curves, _figures in self._swept for curve in curves]
+        return [curve for curves, _figures in self._swept[0] for curve in curves]
 
     @cached_property
     def figures(self) -> dict[str, Floats]:
         """By class code: each curve figure, the AUC's `auc_error`, and `auc_against_each` other class."""
-        batches = [figures for _curves, figures in self._swept]
+        batches = [figures for _curves, figures in self._swept[0]]
         whole = {name: np.concatenate([figures[name] for figures in batches]) for name in batches[0]}
         return {name: np.where(self.ranked, values, np.nan) for name, values in whole.items()}
 
@@ -57,23 +56,25 @@ class Ranking:
         """Meant for one label a document."""
         return GoldRanks.of(self.gold, self.scores)
 
-    def micro(self, included: Bools) -> tuple[Curve, dict[str, float]]:
+    def micro(self, included: Bools) -> Micro:
         """One curve over all (document, class) pairs, with its figures."""
-        key = included.tobytes()
-        if key not in self._micro:
-            curves = self._pooled(included)
-            self._micro = {
-                key: (next(iter(curves)), {name: figure(curves).item() for name, figure in CURVE_FIGURES.items()})
-            }
+        if included.all():
+            return self._swept[1]
+        if (key := included.tobytes()) not in self._micro:
+            pool, codes = self._pool(included), [code for code in self.scores.columns if included[code]]
+            progress.in_parallel(lambda code: pool.add(self.scores.columns[code].values), codes)
+            self._micro = {key: _with_figures(pool.curves())}
         return self._micro[key]
 
     @cached_property
-    def _swept(self) -> list[tuple[Curves, dict[str, Floats]]]:
+    def _swept(self) -> tuple[list[tuple[Curves, dict[str, Floats]]], Micro]:
+        """Batches of classes with their figures, and all classes pooled."""
+        pool = self._pool(np.ones(self.classes, dtype=bool))
         weights = self.ranked / np.maximum(self.support, 1)
         present = int(np.count_nonzero(self.support * self.ranked))
 
         def sweep(codes: list[int]) -> tuple[Curves, dict[str, Floats]]:
-            curves, added = sweep_classes(self.gold, self.scores, codes, weights)
+            curves, added = sweep_classes(self.gold, self.scores, codes, weights, pool)
             figures = {name: figure(curves) for name, figure in CURVE_FIGURES.items()}
             figures["auc_error"] = delong_error(curves, figures["roc_auc"])
             figures["auc_against_each"] = auc_against_each_class(curves, added, present)
@@ -82,15 +83,16 @@ class Ranking:
         sizes = accumulate(len(self.scores.column(code).ranking) + 1 for code in range(self.classes))
         batches = groupby(enumerate(sizes), lambda so_far: so_far[1] // SWEPT_TOGETHER)
         codes = [[code for code, _size in batch] for _number, batch in batches]
-        return progress.in_parallel(sweep, codes, _("Ranking the scores"))
+        return progress.in_parallel(sweep, codes, _("Ranking the scores")), _with_figures(pool.curves())
 
-    def _pooled(self, included: Bools) -> Curves:
+    def _pool(self, included: Bools) -> Pool:
         # A label that is neither gold nor scored here is another model's invention, and adds no pairs.
         known = (self.support > 0) & self.ranked
         known[list(self.scores.columns)] = True
         columns = {code: self.scores.column(code) for code in np.flatnonzero(known & included).tolist()}
-        values = [column.values for column in columns.values()]
         positives = np.concatenate([[], *(column.at(self.gold.members(code)) for code, column in columns.items())])
-        parts = min(math.ceil(sum(map(len, values)) / POOLED_TOGETHER), MOST_PARTS) or 1
-        pairs = self.gold.documents * len(columns)
-        return sweep_pooled([values[start::parts] for start in range(parts)], positives, pairs)
+        return Pool(positives, self.gold.documents * len(columns))
+
+
+def _with_figures(micro: Curves) -> Micro:
+    return next(iter(micro)), {name: figure(micro).item() for name, figure in CURVE_FIGURES.items()}

@@ -60,8 +60,10 @@ def of_classes(gold: Labels, scores: Scores, codes: list[int]) -> Calibration:
 def of_top_class(ranks: GoldRanks, scores: Scores) -> Calibration:
     """One class a document: how often is the best-scored class right? A tie counts its expected share."""
     best, columns = best_scores(scores), scores.columns.values()
-    scored, right = best != ABSENT, (ranks.above == 0) / np.maximum(ranks.level, 1)
-    binned = _binned(best[scored].clip(0, 1), right[scored])
+    right = (ranks.above == 0) / np.maximum(ranks.level, 1)
+    if not (scored := best != ABSENT).all():
+        best, right = best[scored], right[scored]
+    binned = _binned(best.clip(0, 1, out=best), right)
     if any(column.rows is not None for column in columns) or not ranks.level.all():
         return _calibration(binned, np.nan, np.nan)
     squares = sum(float(column.values @ column.values) for column in columns)

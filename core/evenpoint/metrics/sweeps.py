@@ -1,25 +1,25 @@
-"""Sweeping down the scores to make curves: each class's own, and one over all classes pooled."""
+"""Sweeping down the scores to make each class's curve."""
 
-import threading
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evenpoint.base import progress
-from evenpoint.base.arrays import Floats, Ints, joined, ranges, ratio, run_starts
+from evenpoint.base.arrays import Floats, Ints, joined, ranges, ratio
 from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.scores import ABSENT, Scores
 from evenpoint.metrics.curves import Curves
+from evenpoint.metrics.pooling import Pool
 
 _FEWEST_PACKED = 4096  # scores; fewer are sorted sooner by `argsort`
-_LOOKED_UP_AT_ONCE = 8192
 
 
-def sweep_classes(gold: Labels, scores: Scores, codes: Sequence[int], weights: Floats) -> tuple[Curves, Floats]:
+def sweep_classes(
+    gold: Labels, scores: Scores, codes: Sequence[int], weights: Floats, pool: Pool
+) -> tuple[Curves, Floats]:
     """These classes' curves; and at each point, the `weights` of the gold classes of the documents that it adds.
 
-    Hand and Till's AUC needs those, and would otherwise sort the scores again.
+    Hand and Till's AUC needs those, and the micro curve's `pool` takes the sorted scores: neither sorts them again.
     """
     columns = [scores.column(code) for code in codes]
     values, classes = [column.ranking for column in columns], []
@@ -30,6 +30,9 @@ def sweep_classes(gold: Labels, scores: Scores, codes: Sequence[int], weights: F
     if len(codes) > 1:
         by_class = np.argsort(np.arange(len(codes), dtype=np.uint16).repeat(sizes)[order], kind="stable")
         order, ranked = order[by_class], ranked[by_class]
+        pool.add(joined([column.values for column in columns]))
+    else:
+        pool.add_sorted(ranked[::-1] + columns[0].offset)
     narrow = np.min_scalar_type(-len(weights))  # so that more of them stay in the processor's cache
     ranked_gold, bounds = joined(classes).astype(narrow).take(order, mode="clip"), np.concatenate([[0], sizes.cumsum()])
     del order
@@ -98,41 +101,3 @@ def _heads(values: Floats, tail: int) -> NDArray[np.int64]:
     heads = np.negative(values, dtype=np.float64).view(np.int64)
     heads &= ~tail
     return heads
-
-
-def sweep_pooled(parts: Sequence[Sequence[Floats]], positives: Floats, documents: int) -> Curves:
-    """`parts` hold every given score, in any order. `positives` are the positives' scores, `ABSENT` where not given.
-
-    The parts are sorted one by one, on threads, and the positives looked up in each, so that there is never a second
-    copy of all scores.
-    """
-    positives = np.sort(positives)
-    first = np.flatnonzero(run_starts(positives))
-    # Ascending: all documents; then for each positive's score, those that reach it and those that pass it.
-    levels = np.full(2 * len(first) + 1, ABSENT)
-    levels[1::2] = positives[first]
-    levels[2::2] = np.nextafter(levels[1::2], np.inf)
-    thresholds, reached = np.full(len(levels), np.inf), np.zeros(len(levels), dtype=np.int64)
-    adding = threading.Lock()
-
-    def add(part: Sequence[Floats]) -> None:
-        ordered = np.concatenate([*part, [np.inf]])  # the last stands for "none higher"
-        ordered.sort()
-        for start in range(0, len(levels), _LOOKED_UP_AT_ONCE):
-            some = slice(start, start + _LOOKED_UP_AT_ONCE)
-            low, high = ordered.searchsorted(levels[some][[0, -1]])  # a short stretch is searched faster
-            below = ordered[low:high].searchsorted(levels[some]) + low
-            with adding:
-                np.minimum(thresholds[some], ordered[below], out=thresholds[some])
-                reached[some] += len(ordered) - 1 - below
-
-    progress.in_parallel(add, parts)
-    if reached[0] < documents:
-        unscored = slice(1 + (ABSENT in positives[:1]))
-        thresholds[unscored], reached[unscored] = ABSENT, documents
-    tp = np.repeat(np.concatenate([len(positives) - first, [0]]), 2)[:-1]
-
-    keep = run_starts(reached)
-    keep[1:] &= reached[1:] > 0
-    kept = np.flatnonzero(keep)[::-1]
-    return Curves(thresholds[kept], tp[kept], (reached - tp)[kept], np.array([0, len(kept)]))

@@ -71,7 +71,7 @@ def comparison_json(analysis: Analysis, model_json: Callable[[Result], Json]) ->
 def _compute_together(result: Result) -> None:
     """Each is kept for when it is asked for. In turn, those that use one core would leave the others idle."""
     lanes: list[Callable[[], object]] = [
-        lambda: (result.average("micro", "roc_auc"), result.per_class("roc_auc")),  # on threads of their own
+        lambda: result.per_class("roc_auc"),  # on threads of their own
         lambda: (calibration(result), top_k_accuracy(result), overall_intervals(result), result.confusion),
     ]
     if result.ranking:
