@@ -139,6 +139,10 @@ SHAPES = {
     "a header with a space": {"a.txt": "label text\n" + lines("{label} {text}")},
     "a copy with markup": {"a.tsv": lines("{text}\t{label}\t<slot>{text}</slot>")},
     "an unknown header, again": {"a.tsv": ("Couplets\tPoet\n" + lines("{text}\t{label}")) * 3},
+    "a long header above dates": {
+        "a.tsv": "Day\tWords\tOne of sport, money and school, as agreed by both of the coders.\n"
+        + lines("2020-11-{n}\t{text}\t{label}")
+    },
     "a time beside the text": {"a.tsv": lines("{label}\tMon Apr 06 22:{n}:45 PDT 2009\t{text}")},
     "a remark beside the text": {"a.tsv": "post\tlabel\tcomment\n" + lines("{text}\t{label}\t")},
     "splits with their columns swapped": {
@@ -541,3 +545,5 @@ def test_a_doubtful_column_of_labels_is_asked_about(tmp_path, header, form, choi
 def test_short_files_whose_names_begin_with_a_number_are_classes(tmp_path):
     files = {f"{at}-{name}.txt": lines("{text}", of_class(name)[:5] * 2) for at, name in enumerate(CLASSES)}
     assert opened(tmp_path, files).classes == ("0-sport", "1-money", "2-school")
+    more = {f"{name}.txt": lines("{text}") for name in "abc"} | {"short.txt": TEXTS[0], "empty.txt": ""}
+    assert len(opened(tmp_path, more).classes) == 7

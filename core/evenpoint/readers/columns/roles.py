@@ -23,7 +23,7 @@ _LIST = re.compile(r"""\[\s*[-\d\["']""")
 MARKUP = re.compile(r"</?\w+>|\W")  # by which a copy of a text is longer
 _WIDE = 50  # columns; so many are scores or features
 _ID = re.compile(r"(?=.*\d)[\w./\\#:+-]+|\S+/\S+", re.ASCII)
-_CODE = re.compile(rf"(?a:{_ID.pattern})|[\W\deE]*|\[?\{{.*|.{{,20}}\d\d?:\d\d?:\d.{{,15}}")
+_CODE = re.compile(rf"(?a:{_ID.pattern})|https?://\S+|[\W\deE]*|\[?\{{.*|.{{,20}}\d\d?:\d\d?:\d.{{,15}}")
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import column_names, hints_at_labels, is_known, is_unnamed, plain, role_of
-from evenpoint.readers.columns.roles import are_texts
+from evenpoint.readers.columns.roles import are_codes, are_texts
 from evenpoint.readers.table import Table
 
 Row = Sequence[str]
@@ -122,9 +122,9 @@ def _looks_like_header(first: Row, body: Sequence[Row], otherwise: bool) -> bool
         return all(cells.are_scores(column) for _cell, column in pairs) or any(map(are_texts, columns))
     alike = False
     for cell, column in pairs:
-        enough = len(first) > 1 or len(column) >= 20 or cells.are_scores(column)
-        numbers = all(map(cells.is_number, column)) or (len(first) == 1 and cells.are_scores(column))
-        if enough and numbers and not cells.is_number(cell):
+        numbers = all(map(cells.is_number, column)) if len(first) > 1 else cells.are_scores(column)
+        codes = len(column) >= 20 and are_codes(column, 1) and not are_codes([cell])  # such as dates or addresses
+        if codes or (numbers and not cells.is_number(cell)):
             return True
         shapes = {_DIGITS.sub("0", each) for each in (cell, *column)}  # the id `d1` is like `d2` and `d3`
         numbered = len(shapes) == 1 and len(set(column)) == len(column)

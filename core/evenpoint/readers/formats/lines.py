@@ -56,7 +56,7 @@ def _with_lines_grouped(table: Table, column: cells.Column) -> Table | None:
     first = cells.trimmed(column.slice(0, _SAMPLE)).to_pylist()
     for size in range(2, 6) if len(first) >= 60 else ():
         places = [first[at::size] for at in range(size)]
-        labels = [some for some in places if len(set(some)) * 4 < len(some) and all(map(_LABEL.fullmatch, some))]
+        labels = [some for some in places if 1 < len(set(some)) < len(some) / 4 and all(0 < len(c) < 40 for c in some)]
         if labels and any(map(are_prose, places)):
             column = pa.chunked_array([*cells.strings(column).chunks, [""] * (-len(column) % size)], pa.string())
             columns = {unnamed(at): column.take(np.arange(at, len(column), size)) for at in range(size)}

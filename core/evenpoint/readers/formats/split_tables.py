@@ -117,8 +117,8 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
     if classes and (not trained or tested <= trained) and _are_texts_alone(list(map(opened, classes))):
         texts = {name: opened(name, WHOLE_LINES) if has_labels(opened(name)) else opened(name) for name in classes}
         parts = [(name, with_label(file, "label", classes[name])) for name, file in texts.items()]
-        starts = {tuple(cells.sample(next(iter(file.table.columns.values()))[:1])) for file in texts.values()}
-        if len(starts) == 1 and all(list(file.table.columns) == [unnamed(0)] for file in texts.values()):  # a header
+        lone = [file.table.columns[unnamed(0)] for file in texts.values() if list(file.table.columns) == [unnamed(0)]]
+        if len(lone) == len(texts) and len({column[0].as_py() for column in lone}) == 1:  # all begin with a header
             parts = [(name, cells.filtered(table, np.arange(len(table)) > 0)) for name, table in parts]
         text = _("The classes are the names of the files, and each line or row is a document: {files}.")
         findings = (Finding("file-per-class", text.format(files=join_names(list(classes))), "info"),)
