@@ -122,7 +122,8 @@ class Analysis:
     def groups(self) -> dict[str, Groups]:
         """By model name. Empty unless the settings say what to group by."""
         parts = {name: self.evaluation.take(positions) for name, positions in self._positions.items()}
-        return {result.name: Groups.of(result, parts) for result in self.results if parts}
+        results = self.results if parts else ()
+        return {each.name: Groups(each, {name: each.within(part) for name, part in parts.items()}) for each in results}
 
     def result(self, name: str | None) -> Result | None:
         """The named model's, or else the first."""

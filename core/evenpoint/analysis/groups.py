@@ -51,11 +51,9 @@ def grouping_named(evaluation: Evaluation, by: str) -> str:
     known = groupings(evaluation)
     if found := find_column(by, known):
         return found
-    message = (
-        _("{corpus} has no column “{name}” to group by. It can be grouped by {columns}.")
-        if known
-        else _("{corpus} has no column “{name}” to group by.")
-    )
+    message = _("{corpus} has no column “{name}” to group by.")
+    if known:
+        message = _("{corpus} has no column “{name}” to group by. It can be grouped by {columns}.")
     raise Refusal(message.format(corpus=evaluation.corpus.name, name=by, columns=join_names(known, 8)))
 
 
@@ -76,10 +74,8 @@ def positions_by_group(evaluation: Evaluation, by: str) -> dict[str, Ints]:
         message = _("The column “{name}” has {count:,} different values. There can be at most {most} groups.")
         raise Refusal(message.format(name=by, count=len(cells), most=MOST_GROUPS))
     spellings = Vocabulary()  # as with labels, `Web` and `web` are one
-    groups = spellings.learn([cell if folded(cell) else _("(empty)") for cell in cells], np.bincount(codes).tolist())[
-        codes
-    ]
-    return dict(zip(spellings.names, positions_by_code(groups), strict=True))
+    groups = spellings.learn([cell if folded(cell) else _("(empty)") for cell in cells], np.bincount(codes).tolist())
+    return dict(zip(spellings.names, positions_by_code(groups[codes]), strict=True))
 
 
 def _by_length(lengths: Ints) -> dict[str, Ints]:
@@ -99,10 +95,6 @@ class Groups:
 
     pooled: Result
     results: Mapping[str, Result]
-
-    @classmethod
-    def of(cls, pooled: Result, parts: Mapping[str, Evaluation]) -> "Groups":
-        return cls(pooled, {name: pooled.within(part) for name, part in parts.items()})
 
     def values(self, metric: Metric) -> Floats:
         values = np.empty(len(self.results))

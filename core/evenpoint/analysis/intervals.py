@@ -1,7 +1,6 @@
 """How sure one model's figures are: 95% intervals, and why some have none."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -69,12 +68,9 @@ def _intervals(result: Result, metrics: tuple[Metric, ...]) -> dict[str, Interva
     progress.step(_("Estimating the intervals"))
     of_accuracy = tuple(wilson(result.right.sum(), len(result.evaluation)).tolist())
     intervals |= {metric.name: of_accuracy for metric in (Metric("accuracy"), *_equal_to_accuracy(result))}
-    same = {
-        each: replace(each, figure="f1")
-        if (each.figure, result.settings.beta) == ("f_beta", 1) and each.average
-        else each
-        for each in metrics
-    }
+    same = {each: each for each in metrics}
+    if result.settings.beta == 1:
+        same |= {each: Metric("f1", each.average) for each in metrics if each.figure == "f_beta" and each.average}
     wanted = [each for each in dict.fromkeys(same.values()) if intervals.get(each.name, NO_INTERVAL) is NO_INTERVAL]
     if wanted := [each for each in wanted if not np.isnan(result.value(each))]:
         sample, figures = sample_of([[result]], wanted)
@@ -104,12 +100,8 @@ def sample_of(
 def _equal_to_accuracy(result: Result) -> list[Metric]:
     """One number gets one interval, under whichever name."""
     predicted = result.model.predicted
-    if (
-        result.evaluation.multi_label
-        or not result.included.all()
-        or not predicted
-        or (predicted.per_document != 1).any()
-    ):
+    one_each = predicted and not result.evaluation.multi_label and (predicted.per_document == 1).all()
+    if not (one_each and result.included.all()):
         return []
     return [Metric("recall", "weighted"), *(Metric(rate, "micro") for rate in AVERAGED_RATES)]
 
@@ -136,9 +128,8 @@ def _widened_interval(
 def interval_of(judged: Result | System, metric: Metric, alone: bool = False) -> Interval:
     """Of any metric that `value` knows. `alone` where the others' will not be wanted, which otherwise come with it."""
     if len(judged.runs) > 1:
-        values, intervals = zip(
-            *((run.value(metric), interval_of(run, metric, alone)) for run in judged.runs), strict=True
-        )
+        values = [run.value(metric) for run in judged.runs]
+        intervals = [interval_of(run, metric, alone) for run in judged.runs]
         return tuple(_over_runs(judged, metric, judged.value(metric), values, intervals).tolist())
     (result,) = judged.runs
     if metric.average is None and metric.figure in CLASS_FIGURES:

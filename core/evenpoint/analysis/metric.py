@@ -39,13 +39,11 @@ class Metric:
             return cls(figure)
         if figure in (*AVERAGED_RATES, *CURVE_FIGURES):
             return cls(figure, average or (None if two_classes and figure != "f1_of_averages" else "macro"))
-        raise Refusal(
-            _(
-                "“{name}” is not a metric. Use {overall}; or {figures}, alone or after micro_, macro_ or weighted_."
-            ).format(
-                name=name, overall=", ".join(OVERALL_FIGURES), figures=", ".join((*AVERAGED_RATES, *CURVE_FIGURES))
-            )
+        message = _(
+            "“{name}” is not a metric. Use {overall}; or {figures}, alone or after micro_, macro_ or weighted_."
         )
+        overall, figures = ", ".join(OVERALL_FIGURES), ", ".join((*AVERAGED_RATES, *CURVE_FIGURES))
+        raise Refusal(message.format(name=name, overall=overall, figures=figures))
 
     @property
     def name(self) -> str:

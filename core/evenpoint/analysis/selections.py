@@ -15,7 +15,7 @@ from evenpoint.data.splits import split_title
 from evenpoint.metrics.confusion import entries
 
 # For each part of a class's table: whether its documents are gold, whether they are predicted, and its title.
-_PARTS = {
+PARTS = {
     "tp": (True, True, N_("{name}: true positives")),
     "fp": (False, True, N_("{name}: false positives")),
     "fn": (True, False, N_("{name}: false negatives")),
@@ -34,12 +34,13 @@ def label_names(classes: tuple[str, ...], codes: Ints) -> list[str]:
     return list(names[codes])
 
 
-def in_class(corpus: Corpus, code: int, split: str | None = None) -> Selection:
+def in_class(corpus: Corpus, code: int, split: str | None = None, among: Bools | None = None) -> Selection:
     name = corpus.classes[code]
 
     def find() -> Ints:
         members = corpus.gold.members(code)
-        return members if split is None else members[corpus.in_split(split)[members]]
+        members = members if split is None else members[corpus.in_split(split)[members]]
+        return members if among is None else members[among[members]]
 
     title = _("Gold {name}") if split is None else _("Gold {name}, in {split}")
     return Selection(title.format(name=name, split=split_title(split or "")), find, label=name)
@@ -58,7 +59,7 @@ def of_result(result: Result, title: str, which: Callable[[], Bools | Ints], lab
 
 
 def part_of_class(result: Result, code: int, part: str) -> Selection:
-    is_gold, is_predicted, title = _PARTS[part]
+    is_gold, is_predicted, title = PARTS[part]
 
     def which() -> Bools:
         keep = np.ones(len(result.evaluation), dtype=bool)
@@ -92,6 +93,13 @@ def errors(result: Result, among: Callable[[], Bools] | None = None, title: str 
         return wrong & among() if among else wrong
 
     return of_result(result, title or _("Errors of {model}").format(model=result.title), which)
+
+
+def of_group(result: Result, name: str, only_errors: bool) -> Selection:
+    """The documents of a group's or a slice's own result. Without predicted labels, there are no errors to keep to."""
+    if only_errors and result.counts:
+        return errors(result, title=_("Errors in {group}").format(group=name))
+    return of_result(result, name, lambda: np.arange(len(result.evaluation)))
 
 
 def in_any_class(labels: Labels, classes: Bools) -> Bools:

@@ -7,6 +7,7 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.selections import PARTS
 from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.metrics.curves import Curve
 from evenpoint.metrics.thresholds import RULES, Aim, SortedScores, precision_if
@@ -14,9 +15,6 @@ from evenpoint.metrics.thresholds import RULES, Aim, SortedScores, precision_if
 PRESETS = tuple(rule for rule in RULES if rule != "fixed")
 _STOPS = 2000  # added to the curve's corners, so that a dragged marker glides along its straight runs
 _BARS = 40
-
-# For each part of the table: whether its documents are gold, and whether they reach the threshold.
-_PARTS = {"tp": (True, True), "fp": (False, True), "fn": (True, False), "tn": (False, False)}
 
 
 class ThresholdStudy:
@@ -83,7 +81,7 @@ class ThresholdStudy:
         """Places in the evaluation, nearest the threshold first. `part` is a cell of the table, or "errors"."""
         scores = self._scores.column(self.code).dense(self.ranked.documents)
         gold, reached = self.result.evaluation.gold.has(self.code), scores >= threshold
-        wanted = gold != reached if part == "errors" else (gold == _PARTS[part][0]) & (reached == _PARTS[part][1])
+        wanted = gold != reached if part == "errors" else (gold == PARTS[part][0]) & (reached == PARTS[part][1])
         places = np.flatnonzero(wanted)
         return places[np.argsort(np.abs(scores[places] - threshold), kind="stable")]
 

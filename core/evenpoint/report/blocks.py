@@ -5,7 +5,7 @@ is unique on a page and may name a file, so no user's text goes into it unchecke
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -86,6 +86,11 @@ class Column:
     colours: Sequence[Colour] | None = None  # a dot before each value
     shaded: Bools | None = None  # the best cells
     weakest: Bools | None = None  # the cells to look at first
+
+
+def text_columns(titles: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Column]:
+    """From rows that begin with a text for each title."""
+    return [Column(title, [row[at] for row in rows], "text") for at, title in enumerate(titles)]
 
 
 def models_column(models: Sequence[Result | System]) -> Column:
@@ -267,7 +272,7 @@ class Report:
     title: str
     author: str
     summary: Section  # the first page
-    sections: Sequence[Section] = field(default_factory=tuple)
+    sections: Sequence[Section] = ()
     paper: str = "a4"
     paper_table: Callable[[], Table] | None = None  # of the systems, for LaTeX and Markdown
     conclusion: str = ""  # the author's own

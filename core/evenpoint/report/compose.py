@@ -62,15 +62,15 @@ def _confusion(analysis: Analysis, focus: Focus) -> Iterator[Section]:
         if result.confusion:
             blocks = confusion_blocks(result, focus.scale, focus.gold_in_rows)
             section = _of_model(analysis, result, "confusion", _("Confusion"), blocks)
-            yield replace(section, data=partial(confusion_data, result))
+            yield replace(section, data=partial(confusion_data, result, result.confusion))
 
 
 def _curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
-    if not (results := analysis.results):
+    if (comparison := analysis.comparison) is None:
         return
-    positive = analysis.evaluation.positive
+    results, positive = analysis.results, analysis.evaluation.positive
     scopes: list[CurveChoice] = ["micro", "macro"] if positive is None else [positive]
-    best = analysis.comparison.typical(analysis.comparison.ranked[0]) if analysis.comparison else results[0]
+    best = comparison.typical(comparison.ranked[0])
     blocks = [block for scope in scopes for block in curves_blocks(results, scope, best, focus.eleven_points)]
 
     def data() -> Iterator[Table]:

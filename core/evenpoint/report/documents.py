@@ -69,9 +69,7 @@ def predictions_table(evaluation: Evaluation, models: Sequence[Model], listing: 
 
 
 def _names(labels: Labels, classes: Sequence[str]) -> Any:
-    offsets = np.append(0, np.cumsum(labels.per_document)).astype(np.int32)
-    lists = pa.ListArray.from_arrays(offsets, pa.array(classes, pa.string()).take(labels.codes))
-    return pd.array(pc.binary_join(lists, " | "), "str")
+    return pd.array(pc.binary_join(labels.as_column(classes, as_lists=True), " | "), "str")
 
 
 def _texts(corpus: Corpus, rows: Ints) -> Any:

@@ -107,15 +107,12 @@ def raster(
 ) -> NDArray[np.uint8]:
     """Cells as an image of at most so many pixels. Where cells share a pixel, the darkest shows."""
     height, width = min(cells[0], pixels[0]), min(cells[1], pixels[1])
+    image = np.zeros(height * width, dtype=np.uint8)
     if (height, width) == cells:
-        image = np.zeros(height * width, dtype=np.uint8)
         image[rows * width + columns] = shade
         return image.reshape(height, width)
-    by_darkness = np.argsort(
-        (np.arange(2 * SHADES + 1) - 1) % SHADES + (np.arange(2 * SHADES + 1) > 0) * SHADES * 2, kind="stable"
-    )
+    by_darkness = np.r_[0, np.arange(1, 2 * SHADES + 1).reshape(2, SHADES).T.ravel()]  # the two hues in turn
     row_pixel, column_pixel = np.arange(cells[0]) * height // cells[0] * width, np.arange(cells[1]) * width // cells[1]
-    image = np.zeros(height * width, dtype=np.uint8)
     np.maximum.at(image, row_pixel[rows] + column_pixel[columns], np.argsort(by_darkness).astype(np.uint8)[shade])
     return by_darkness.astype(np.uint8)[image].reshape(height, width)
 

@@ -11,7 +11,18 @@ import pandas as pd
 from evenpoint.base.arrays import Ints
 from evenpoint.base.files import safe_name
 from evenpoint.base.i18n import _
-from evenpoint.report.blocks import Block, Column, Findings, Paragraph, Report, Table, Tiles, about, flattened
+from evenpoint.report.blocks import (
+    Block,
+    Column,
+    Findings,
+    Paragraph,
+    Report,
+    Table,
+    Tiles,
+    about,
+    flattened,
+    text_columns,
+)
 
 # By section and table: the names of the files at the top of an export, and so the workbook's first sheets.
 MAIN_TABLES = {
@@ -78,11 +89,8 @@ def as_table(block: Block) -> Table | None:
         case Table():
             return block
         case Findings(items=items):
-            columns = [
-                Column(_("Code"), [item.code for item in items], "text"),
-                Column(_("Finding"), [item.text for item in items], "text"),
-            ]
-            return Table(block.key, block.title, columns)
+            rows = [(item.code, item.text) for item in items]
+            return Table(block.key, block.title, text_columns([_("Code"), _("Finding")], rows))
         case Tiles(items=items):
             intervals = np.array([item.interval or (np.nan, np.nan) for item in items], dtype=float)
             columns = [

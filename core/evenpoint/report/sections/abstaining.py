@@ -1,6 +1,7 @@
 """When a model is unsure: its accuracy against its coverage, and its top-k accuracy."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from evenpoint.analysis.abstaining import top_k_accuracy
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.selections import of_result
 from evenpoint.base.arrays import Ints, ratio
 from evenpoint.base.i18n import _, join_names
-from evenpoint.data.evaluation import EvaluatedSelection
 from evenpoint.data.finding import Selection
 from evenpoint.metrics.uncertainty import wilson
 from evenpoint.report.blocks import Block, Column, Heading, Line, Markers, Paragraph, Plot, Row, Table, models_column
@@ -28,9 +29,7 @@ class CoveragePage(list[Block]):
         self._confidence = analysis.abstaining.confidence[result.name]
         curve = self._curve = self._confidence.curve
         self.in_force = analysis.abstaining.thresholds.get(result.name)
-        usual = (
-            curve.thresholds[curve.coverage <= USUAL_COVERAGE][-1:].tolist() or curve.thresholds[:1].tolist() or [0.0]
-        )
+        usual = [*curve.thresholds[curve.coverage <= USUAL_COVERAGE][-1:].tolist(), *curve.thresholds[:1].tolist(), 0.0]
         self.start = usual[0] if self.in_force is None else self.in_force
         self._line = Line("", curve.coverage, curve.accuracy, result.colour, thresholds=curve.thresholds)
         # The first few documents swing between 0 and 1, and would squash the rest.
@@ -42,9 +41,8 @@ class CoveragePage(list[Block]):
     def blocks(self, threshold: float) -> list[Block]:
         answered, right = self._curve.at(threshold)
         coverage, accuracy = answered / self._curve.documents, float(ratio(right, answered))
-        marker = Markers(
-            [coverage], [max(accuracy, self._y_range[0]) if answered else 1], self._result.colour, draggable=True
-        )
+        height = max(accuracy, self._y_range[0]) if answered else 1
+        marker = Markers([coverage], [height], self._result.colour, draggable=True)
         titles = _("Accuracy against coverage"), _("Share of the documents answered"), _("Accuracy on those")
         plot = Plot(f"{self._key}-plot", *titles, [self._line], [marker], y_range=self._y_range, note=self._top_k)
         return [
@@ -60,7 +58,7 @@ class CoveragePage(list[Block]):
 
     def documents(self, threshold: float, answered: bool = False, only_wrong: bool = False) -> Selection:
         """Nearest the threshold first."""
-        confidence, evaluation = self._confidence, self._confidence.evaluation
+        confidence = self._confidence
 
         def places() -> Ints:
             found = np.flatnonzero(((confidence.scores >= threshold) == answered) & ~(confidence.right & only_wrong))
@@ -69,9 +67,7 @@ class CoveragePage(list[Block]):
         title = _("Top score at least {threshold}") if answered else _("Top score below {threshold}")
         title = title.format(threshold=self.written(threshold))
         title = _("Errors in {group}").format(group=title) if only_wrong else title
-        return EvaluatedSelection(
-            title, lambda: evaluation.rows[places()], self._result.name, evaluation=evaluation, places=places
-        )
+        return of_result(replace(self._result, evaluation=confidence.evaluation), title, places)
 
     def _sentence(self, answered: int, coverage: float, accuracy: float) -> str:
         text = _("{model} answers {coverage} of the documents, {accuracy} of them rightly; {rest:,} go to people.")

@@ -8,7 +8,6 @@ import numpy as np
 from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import N_, _, join_names, join_sentences, ngettext
 from evenpoint.data.finding import Selection
-from evenpoint.metrics.agreement import Coefficient
 from evenpoint.report.blocks import Block, Column, Findings, HeatMap, Paragraph, Row, Section, Table, Tile, Tiles
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.scorecards import scorecards_json, scorecards_table
@@ -85,7 +84,7 @@ def agreement_json(annotations: Annotations, corrections: Corrections | None = N
         "observed_agreement": votes.observed,
         **{key: coefficient.value for key, coefficient in coefficients.items()},
         **({"alpha_by_class": classes.pooled_alpha} if annotations.multi_label else {}),
-        "intervals": {key: _interval(coefficient) for key, coefficient in coefficients.items()},
+        "intervals": {key: None if np.isnan(each.interval[0]) else each.interval for key, each in coefficients.items()},
         "scorecards": scorecards_json(cards) if names else [],
         "consensus": {basis: int(count) for basis, count in annotations.basis(corrections).value_counts().items()},
         "pairs": [
@@ -103,10 +102,6 @@ def agreement_json(annotations: Annotations, corrections: Corrections | None = N
         ],
         "findings": [finding.as_json() for finding in findings],
     }
-
-
-def _interval(coefficient: Coefficient) -> tuple[float, float] | None:
-    return None if np.isnan(coefficient.interval[0]) else coefficient.interval
 
 
 def _verdict(annotations: Annotations) -> str:
@@ -138,37 +133,21 @@ def _headline(annotations: Annotations) -> Tiles:
         title, hints = _("Ordinal alpha"), [*hints, _("A near miss on the scale counts less than a far one.")]
     elif annotations.multi_label:
         title, hints = _("Alpha of whole sets"), [*hints, _("Two annotators agree if they give the very same set.")]
-    tiles = [Tile(title, alpha.value, interval=_interval(alpha), hint=join_sentences(hints), emphasised=True)]
+    tiles = [Tile(title, alpha.value, interval=alpha.interval, hint=join_sentences(hints), emphasised=True)]
     if annotations.multi_label:
         hint = _("Krippendorff's alpha on whether a document has a class, for all classes together.")
         tiles.append(Tile(_("Alpha, class by class"), annotations.per_class.pooled_alpha, hint=hint))
     elif votes.steps is None and not np.isnan(kappa.value):
         hint = _("Agreement beyond chance, defined only where every document has the same number of labels.")
-        tiles.append(Tile(_("Fleiss's kappa"), kappa.value, interval=_interval(kappa), hint=hint))
-    tiles += [
-        Tile(
-            _("Observed agreement"),
-            votes.observed,
-            "share",
-            hint=_("How often two labels for one document are the same. Chance is not allowed for."),
-        ),
-        Tile(
-            _("Documents compared"),
-            votes.compared,
-            "count",
-            caption=ngettext("{count:,} annotator", "{count:,} annotators", people).format(count=people)
-            if people
-            else "",
-            hint=_("The documents that two annotators or more labelled."),
-        ),
-        Tile(
-            _("Disputed"),
-            int(annotations.disputed.sum()),
-            "count",
-            caption=_("{count:,} without a consensus").format(count=ties) if ties else "",
-            hint=_("Documents with differing labels."),
-        ),
-    ]
+        tiles.append(Tile(_("Fleiss's kappa"), kappa.value, interval=kappa.interval, hint=hint))
+    hint = _("How often two labels for one document are the same. Chance is not allowed for.")
+    tiles.append(Tile(_("Observed agreement"), votes.observed, "share", hint=hint))
+    hint = _("The documents that two annotators or more labelled.")
+    caption = ngettext("{count:,} annotator", "{count:,} annotators", people).format(count=people) if people else ""
+    tiles.append(Tile(_("Documents compared"), votes.compared, "count", caption=caption, hint=hint))
+    hint = _("Documents with differing labels.")
+    caption = _("{count:,} without a consensus").format(count=ties) if ties else ""
+    tiles.append(Tile(_("Disputed"), int(annotations.disputed.sum()), "count", caption=caption, hint=hint))
     return Tiles("figures", _("Agreement"), tiles)
 
 
@@ -251,12 +230,10 @@ def _classes(annotations: Annotations) -> Table:
         having = np.bincount(votes.rows, key.members.has(code)[votes.codes], votes.documents)
         return np.flatnonzero((having > 0) & (having < votes.per_document))
 
-    return Table(
-        "classes",
-        _("Agreement per class"),
-        columns,
-        documents=lambda row, _column: Selection(key.classes[row], lambda: disputed(row)),
-    )
+    def documents(row: int, _column: int) -> Selection:
+        return Selection(key.classes[row], lambda: disputed(row))
+
+    return Table("classes", _("Agreement per class"), columns, documents=documents)
 
 
 def _disputes(annotations: Annotations) -> Block:

@@ -13,7 +13,7 @@ from evenpoint.data.evaluation import Evaluation, Join, Model
 from evenpoint.readers.columns.names import UNNAMED, is_unnamed
 from evenpoint.readers.io.encoding import title_of
 from evenpoint.readers.io.hashing import sha256
-from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table
+from evenpoint.report.blocks import Block, Paragraph, Section, Table, text_columns
 from evenpoint.report.explanations import definitions
 
 _JOINS = {
@@ -82,11 +82,7 @@ def _columns(names: Sequence[str]) -> str:
 
 
 def definitions_section(analysis: Analysis) -> Section:
-    terms = definitions(analysis)
-    columns = [
-        Column(title, texts, "text")
-        for title, texts in zip((_("Term"), _("Definition")), zip(*terms, strict=True), strict=True)
-    ]
+    columns = text_columns([_("Term"), _("Definition")], definitions(analysis))
     return Section("definitions", _("Definitions"), [Table("definitions", "", columns)])
 
 
@@ -97,22 +93,14 @@ def inputs_section(analysis: Analysis | None, others: Sequence[Section] = ()) ->
         models = [(each.title, each.model.source, " · ".join(_model_in_words(each.model))) for each in analysis.results]
         used = [(_("Corpus"), analysis.dataset.corpus.source, _gold_in_words(analysis.evaluation)), *models]
         files = [*((role, source, join) for role, source, join in used if source), *files]
-    distinct = list({source.path: source for _role, source, _join in files}.values())
-    read = [
-        Column(_("Used as"), [role for role, _source, _join in files], "text"),
-        Column(_("File"), [source.path.name for _role, source, _join in files], "text"),
-        Column(_("Read as"), [_read_as(source) for _role, source, _join in files], "text"),
-        Column(_("Columns and join"), [join for _role, _source, join in files], "text"),
-    ]
-    hashes = [
-        Column(_("File"), [source.path.name for source in distinct], "text"),
-        Column("SHA-256", list(map(_hash, distinct)), "text"),
-    ]
+    read = [(role, source.path.name, _read_as(source), join) for role, source, join in files]
+    distinct = {source.path: source for _role, source, _join in files}
+    hashes = [(path.name, _hash(source)) for path, source in distinct.items()]
     made = _("Made with Evenpoint {version} on {day}.").format(version=__version__, day=date.today().isoformat())
     blocks: list[Block] = [
         Paragraph("made", made),
-        Table("files", _("Files"), read),
-        Table("hashes", _("Hashes"), hashes),
+        Table("files", _("Files"), text_columns([_("Used as"), _("File"), _("Read as"), _("Columns and join")], read)),
+        Table("hashes", _("Hashes"), text_columns([_("File"), "SHA-256"], hashes)),
     ]
     return Section("inputs", _("Input files"), blocks)
 

@@ -121,13 +121,8 @@ def _of_texts(dataset: Dataset) -> Iterator[_Check]:
     yield _Check(_("Empty"), _("empty texts"), audit.empty, _("nothing but white space"), "empty")
     yield _Check(_("Damaged"), _("damaged texts"), audit.damaged, _("broken bytes or NUL characters"), "damaged")
     if {"train", "test"} <= set(dataset.splits):
-        yield _Check(
-            _("Leaked from training"),
-            _("leaks from training"),
-            audit.leaked,
-            _share_of_test(dataset, audit.leaked),
-            "leaks",
-        )
+        detail = _share_of_test(dataset, audit.leaked)
+        yield _Check(_("Leaked from training"), _("leaks from training"), audit.leaked, detail, "leaks")
 
 
 def _near_copies(analysis: Analysis) -> Iterator[_Check]:
@@ -137,13 +132,8 @@ def _near_copies(analysis: Analysis) -> Iterator[_Check]:
         return
     leaks, copies = checkup.near_leaks.rows, checkup.near_duplicates.rows
     if {"train", "test"} <= set(dataset.splits) and not 0 < len(leaks) <= len(dataset.audit.leaked):
-        yield _Check(
-            _("Near-duplicates of training texts"),
-            _("near-duplicates of training texts"),
-            leaks,
-            _share_of_test(dataset, leaks),
-            "near-leaks",
-        )
+        names = _("Near-duplicates of training texts"), _("near-duplicates of training texts")
+        yield _Check(*names, leaks, _share_of_test(dataset, leaks), "near-leaks")
     if not len(copies) or not np.isin(copies, dataset.audit.duplicates).all():
         detail = _("within one split, exact copies included") if dataset.splits else _("exact copies included")
         yield _Check(_("Near-duplicates"), _("near-duplicates"), copies, detail, faulty=False)

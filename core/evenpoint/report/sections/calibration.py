@@ -49,18 +49,14 @@ def _sentence(result: Result, figures: Calibration) -> str:
         text = _("The probabilities of {model} are close to the truth: {error:.3f} off on average.")
     elif abs(figures.overconfidence) < error / 2:
         text = _("The probabilities of {model} are {error:.3f} off on average, some too high and some too low.")
+    elif of_top_class and figures.overconfidence > 0:
+        text = _("{model} is too sure of itself: its probabilities are {error:.3f} off on average.")
+    elif of_top_class:
+        text = _("{model} is right more often than it claims: its probabilities are {error:.3f} off on average.")
     elif figures.overconfidence > 0:
-        text = (
-            _("{model} is too sure of itself: its probabilities are {error:.3f} off on average.")
-            if of_top_class
-            else _("The probabilities of {model} are too high: {error:.3f} off on average.")
-        )
+        text = _("The probabilities of {model} are too high: {error:.3f} off on average.")
     else:
-        text = (
-            _("{model} is right more often than it claims: its probabilities are {error:.3f} off on average.")
-            if of_top_class
-            else _("The probabilities of {model} are too low: {error:.3f} off on average.")
-        )
+        text = _("The probabilities of {model} are too low: {error:.3f} off on average.")
     return text.format(model=result.title, error=error)
 
 

@@ -15,7 +15,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Selection
 from evenpoint.data.splits import split_title
-from evenpoint.report.blocks import Column, Table, models_column
+from evenpoint.report.blocks import Column, Table, models_column, text_columns
 from evenpoint.review.queue import Queue, join_labels, names_of
 from evenpoint.review.suspects import LabelQuality, suspects
 from evenpoint.text.differences import mark_differences
@@ -35,12 +35,10 @@ def checkup_data(analysis: Analysis) -> Iterator[Table]:
     if (checkup := check_up(analysis)) is None:
         return
     corpus, (pairs, leaked) = checkup.corpus, _all_pairs(checkup)
-    ids = [
-        Column(_("Document"), corpus.ids_of(pairs.rows), "text"),
-        Column(_("Its near-duplicate"), corpus.ids_of(pairs.partners), "text"),
-    ]
     if len(leaked):
-        yield Table("near-duplicate-ids", _("Near-duplicates"), [*ids, *_split_and_likeness(corpus, pairs, leaked)])
+        ids = corpus.ids_of(pairs.rows), corpus.ids_of(pairs.partners)
+        columns = [Column(_("Document"), ids[0], "text"), Column(_("Its near-duplicate"), ids[1], "text")]
+        yield Table("near-duplicate-ids", _("Near-duplicates"), [*columns, *_split_and_likeness(corpus, pairs, leaked)])
 
 
 def wrong_labels(analysis: Analysis) -> Queue | None:
@@ -118,14 +116,11 @@ def _overlaps(checkup: Checkup) -> Table:
 
 def _class_words(checkup: Checkup) -> Table:
     corpus, codes = checkup.corpus, list(checkup.class_words)
-    columns = [
-        Column(_("Class"), [corpus.classes[code] for code in codes], "text"),
-        Column(_("Words"), [join_words(words) for words in checkup.class_words.values()], "text"),
-    ]
+    rows = [(corpus.classes[code], join_words(words)) for code, words in checkup.class_words.items()]
     return Table(
         "class-words",
         _("Each class's telling words"),
-        columns,
+        text_columns([_("Class"), _("Words")], rows),
         _("A word that has nothing to do with its class is a shortcut that models will learn."),
         lambda row, _column: selections.in_class(corpus, codes[row]),
         paper_rows=100,
@@ -185,8 +180,7 @@ def _side_by_side(checkup: Checkup) -> Table:
         return " ≠ ".join(dict.fromkeys(join_labels(names_of(corpus, each)) for each in (row, partner)))
 
     columns = [
-        Column(_("Document"), [pair[0] for pair in marked], "text"),
-        Column(_("Its near-duplicate"), [pair[1] for pair in marked], "text"),
+        *text_columns([_("Document"), _("Its near-duplicate")], marked),
         Column(_("Label"), list(map(labels, rows.tolist(), partners.tolist())), "text"),
         *_split_and_likeness(corpus, pairs, leaked, MOST_PAIRS),
     ]

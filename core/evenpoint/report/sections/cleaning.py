@@ -23,11 +23,10 @@ def splits_table(corpus: Corpus) -> Table:
 
 
 def cleaning_in_words(corrections: Corrections) -> str:
-    counts = cleaning_json(corrections)
     text = _(
         "Documents kept: {documents:,}; dropped: {dropped:,}; relabelled: {relabelled:,}; newly labelled: {labelled:,}."
     )
-    return text.format(**counts)
+    return text.format(**cleaning_json(corrections))
 
 
 def cleaning_json(corrections: Corrections, warnings: Sequence[str] = ()) -> dict[str, Any]:

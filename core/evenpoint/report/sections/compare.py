@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -49,9 +50,7 @@ def compare_section(analysis: Analysis) -> Section | None:
     if analysis.settings.pair or len(comparison.systems) == len(comparison.results):  # single runs only on request
         pair = comparison.pair_named(analysis.settings.pair)
         blocks += [Heading("pair", pair_name(pair.a, pair.b)), *pair_blocks(comparison, pair)]
-    return Section(
-        "compare", _("Compare"), blocks, lambda: [_uncorrected(comparison), *every_pair_by_class(comparison)]
-    )
+    return Section("compare", _("Compare"), blocks, partial(_data, comparison))
 
 
 def ranking_blocks(comparison: Comparison) -> list[Block]:
@@ -62,7 +61,7 @@ def ranking_blocks(comparison: Comparison) -> list[Block]:
         blocks.append(Findings("definitions", _("Findings"), disagreement))
     blocks += [ranking_plot(comparison), _models(comparison)]
     if comparison.pairs:
-        blocks += [_differences(comparison), *_curves(comparison)]
+        blocks += [differences_table(comparison), *_curves(comparison)]
     return [*blocks, *run_tables(comparison)] if comparison.has_runs else blocks
 
 
@@ -126,27 +125,17 @@ def _guide(analysis: Analysis) -> Table:
         Column(_("Value"), [option.value for _each, option in rows]),
     ]
     telling = dict.fromkeys(each for each, option in rows if each.suggested or option.metric.figure == "accuracy")
-    return Table(
-        "guide", _("Which metric should I use?"), columns, note=join_sentences(each.reason for each in telling)
-    )
+    return Table("guide", _("Which metric should I use?"), columns, join_sentences(each.reason for each in telling))
 
 
 def _models(comparison: Comparison) -> Table:
     evaluation, ranked, baseline = comparison.evaluation, comparison.ranked, comparison.baseline
-    on_a_scale = Metric("quadratic_kappa"), Metric("mean_absolute_error")
-    metrics = [
-        comparison.metric,
-        *on_a_scale,
-        Metric("accuracy"),
-        Metric("f1", "macro"),
-        Metric("f1_of_averages", "macro"),
-    ]
-    metrics += [Metric("f1", "micro")] * evaluation.multi_label + [baseline.own(figure) for figure in RANKED_BY]
+    usual = "quadratic_kappa", "mean_absolute_error", "accuracy", "macro_f1", "macro_f1_of_averages"
+    metrics = [comparison.metric, *map(baseline.own, (*usual, *["micro_f1"] * evaluation.multi_label, *RANKED_BY))]
     colours: list[Colour] = [*(result.colour for result in ranked), "muted"]
     columns = [Column(_("Model"), [*(system.title for system in ranked), baseline.name], "text", colours=colours)]
     for metric in dict.fromkeys(metrics):
         column = figure_column(ranked, metric)
-        assert column.intervals is not None and column.explain
         if not np.isnan(column.values).all():
             columns.append(_with_baseline(column, metric, baseline))
     if comparison.has_runs:
@@ -219,7 +208,7 @@ def _best_first(comparison: Comparison) -> list[Pair]:
     return [Pair(*two) for two in combinations(map(comparison.typical, comparison.ranked), 2)]
 
 
-def _differences(comparison: Comparison) -> Table:
+def differences_table(comparison: Comparison) -> Table:
     pairs = _best_first(comparison)
     places = [comparison.place_of(pair) for pair in pairs]
     only = np.array(
@@ -291,10 +280,10 @@ def _curves(comparison: Comparison) -> Iterator[Table]:
     yield Table("enclosure", curves_title(pairs[0]), columns, note)
 
 
-def _uncorrected(comparison: Comparison) -> Table:
+def _data(comparison: Comparison) -> list[Table]:
     columns = [
         Column(_("First model"), [comparison.sides(pair)[0].title for pair in comparison.pairs], "text"),
         Column(_("Second model"), [comparison.sides(pair)[1].title for pair in comparison.pairs], "text"),
         *(Column(_(_TESTS[test][0]), comparison.p_values(test), "p") for test in TESTS),
     ]
-    return Table("uncorrected", _("Tests before Holm's correction"), columns)
+    return [Table("uncorrected", _("Tests before Holm's correction"), columns), *every_pair_by_class(comparison)]

@@ -14,7 +14,6 @@ from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import label_names
 from evenpoint.base.arrays import Bools, Ints, ratio
 from evenpoint.base.i18n import _
-from evenpoint.data.finding import Selection
 from evenpoint.metrics.confusion import Confusion
 from evenpoint.metrics.seriation import seriate
 from evenpoint.report.blocks import Block, Column, HeatMap, Paragraph, Row, Table
@@ -36,7 +35,7 @@ def confusion_blocks(
     if (confusion := result.confusion) is None:
         text = _("{model} gives scores but no labels. Choose a threshold to get a confusion matrix.")
         return [Paragraph("needs", text.format(model=result.title), "empty")]
-    heat, pairs = _heat_map(result, confusion, scale, gold_in_rows), pairs_table(result, confusion, MOST_PAIRS)
+    heat, pairs = confusion_map(result, confusion, scale, gold_in_rows), pairs_table(result, confusion, MOST_PAIRS)
     levels = [_errors_by_parent(result, confusion)] if depth(result.classes) > 1 else []
     if len(heat.row_names) > BESIDE_THE_PAIRS:
         return [*levels, heat, pairs]
@@ -48,9 +47,7 @@ def confusion_blocks(
     return [*levels, Row([heat, pairs], (5, 3))]
 
 
-def confusion_data(result: Result) -> Iterator[Table]:
-    if (confusion := result.confusion) is None:
-        return
+def confusion_data(result: Result, confusion: Confusion) -> Iterator[Table]:
     codes, places = _axis(confusion)
     if len(codes) <= MOST_IN_A_GRID:
         grid = np.zeros((len(codes), len(codes)), dtype=np.int64)
@@ -76,14 +73,16 @@ def grouped_classes(result: Result) -> tuple[str, ...]:
     return tuple(classes[code] for code in seriate(result.confusion, len(classes)))
 
 
+def cell_columns(classes: tuple[str, ...], gold: Ints, predicted: Ints) -> list[Column]:
+    """The two columns that name cells of a confusion matrix."""
+    sides = {_("Gold"): gold, _("Predicted"): predicted}
+    return [Column(title, label_names(classes, codes), "text") for title, codes in sides.items()]
+
+
 def pairs_table(result: Result, confusion: Confusion, most: int | None) -> Table:
     cells = confusion.worst_first()[:most]
     gold, predicted = confusion.gold[cells], confusion.predicted[cells]
-    columns = [
-        Column(_("Gold"), label_names(result.classes, gold), "text"),
-        Column(_("Predicted"), label_names(result.classes, predicted), "text"),
-        Column(_("Count"), confusion.counts[cells], "count"),
-    ]
+    columns = [*cell_columns(result.classes, gold, predicted), Column(_("Count"), confusion.counts[cells], "count")]
     if len(result.listed) > BESIDE_THE_PAIRS or most is None:
         hint = _("As a share of everything counted for the gold class.")
         columns.append(Column(_("Of gold"), confusion.share_of_gold[cells], "share", hint=hint))
@@ -113,15 +112,12 @@ def _axis(confusion: Confusion) -> tuple[Ints, Ints]:
     return codes, np.searchsorted(codes, np.arange(confusion.classes + 1))
 
 
-def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: bool) -> HeatMap:
+def confusion_map(result: Result, confusion: Confusion, scale: Scale = "counts", gold_in_rows: bool = True) -> HeatMap:
     codes, places = _axis(confusion)
     names = label_names(result.classes, codes)
     gold_totals, predicted_totals = confusion.gold_totals, confusion.predicted_totals
     order = slice(None, None, 1 if gold_in_rows else -1)  # takes (gold, predicted) to (row, column), and back
-    values = {"counts": confusion.counts} | dict(
-        zip(("rows", "columns"), (confusion.share_of_gold, confusion.share_of_predicted)[order], strict=True)
-    )
-
+    of_row, of_column = (confusion.share_of_gold, confusion.share_of_predicted)[order]
     words = _words(result)
 
     def describe(*cell: int) -> str:
@@ -141,9 +137,6 @@ def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: 
         )
         return text + telling
 
-    def documents(*cell: int) -> Selection:
-        return selections.in_cell(result, *codes[list(cell[order])])
-
     parents = _parents(result)[codes]
     breaks = (np.flatnonzero(np.diff(parents)) + 1).tolist() if depth(result.classes) > 1 else []
     row_title, column_title = [_("Gold"), _("Predicted")][order]
@@ -158,7 +151,7 @@ def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: 
         names,
         rows,
         columns,
-        values[scale],
+        {"counts": confusion.counts, "rows": of_row, "columns": of_column}[scale],
         "count" if scale == "counts" else "share",
         row_totals,
         column_totals,
@@ -167,7 +160,7 @@ def _heat_map(result: Result, confusion: Confusion, scale: Scale, gold_in_rows: 
         column_breaks=breaks,
         note=_how_it_counts(result),
         describe=describe,
-        documents=documents,
+        documents=lambda *cell: selections.in_cell(result, *codes[list(cell[order])]),
     )
 
 

@@ -1,7 +1,6 @@
 """P-R and ROC curves side by side, with the models overlaid."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -27,12 +26,6 @@ CurveChoice = int | str  # a class's code, "micro" or "macro"
 _UNIT = np.array([0.0, 1.0])
 
 
-@dataclass(eq=False)
-class _Drawing:
-    lines: list[Line] = field(default_factory=list)
-    markers: list[Markers] = field(default_factory=list)
-
-
 def curves_blocks(
     results: Sequence[Result], scope: CurveChoice, leading: Result, with_eleven: bool = False
 ) -> list[Block]:
@@ -49,30 +42,30 @@ def curves_blocks(
 
 
 def curves_row(results: Sequence[Result], scope: CurveChoice, leading: Result, with_eleven: bool = False) -> Row:
-    pr, roc = _Drawing(), _Drawing()
     leading = leading if leading.ranking else next((result for result in results if result.ranking), leading)
+    pr, roc, on_pr, on_roc = list[Line](), list[Line](), list[Markers](), list[Markers]()
     for result in results:
-        if result.ranking:
-            _draw_curves(pr, roc, result, scope, result is leading, with_eleven)
-        else:
-            _draw_point(pr, roc, result, scope)
-    pr.lines.append(Line(_("P = R, with each BEP as a dot"), _UNIT, _UNIT, "muted", "dashed"))
+        if result.ranking is None:
+            on_pr += _point(result, scope, "recall", "precision")
+            on_roc += _point(result, scope, "fpr", "recall")
+            continue
+        if line := _line(result, scope, roc_path, "roc_auc", result is leading):
+            roc.append(line)
+        if line := _line(result, scope, pr_path, "average_precision", result is leading):
+            pr.append(line)
+            if with_eleven:
+                heights = np.mean([eleven_points(curve) for curve in _curves(result, scope, pr_path)], axis=0)
+                on_pr.append(Markers(RECALL_LEVELS, heights, result.colour, "square"))
+            bep = result.figure("bep", scope)
+            on_pr.insert(len(on_pr) if line.shaded else 0, Markers([bep], [bep], result.colour))  # the last is on top
+    pr.append(Line(_("P = R, with each BEP as a dot"), _UNIT, _UNIT, "muted", "dashed"))
     if (chance := _chance(leading, scope)) > 0:
-        pr.lines.append(
-            Line(_("chance {value}").format(value=shown(chance)), _UNIT, np.full(2, chance), "muted", "dotted")
-        )
-    roc.lines.append(Line(_("chance"), _UNIT, _UNIT, "muted", "dashed"))
+        pr.append(Line(_("chance {value}").format(value=shown(chance)), _UNIT, np.full(2, chance), "muted", "dotted"))
+    roc.append(Line(_("chance"), _UNIT, _UNIT, "muted", "dashed"))
     name = scope_name(leading, scope)
-    plots = [
-        ("pr", _("P-R curve: {name}"), _("Recall"), _("Precision"), pr, roc),
-        ("roc", _("ROC curve: {name}"), _("False positive rate"), _("True positive rate"), roc, pr),
-    ]
-    return Row(
-        [
-            Plot(key, title.format(name=name), x, y, drawn.lines, drawn.markers, twin=other.lines)
-            for key, title, x, y, drawn, other in plots
-        ]
-    )
+    pr_titles = _("P-R curve: {name}").format(name=name), _("Recall"), _("Precision")
+    roc_titles = _("ROC curve: {name}").format(name=name), _("False positive rate"), _("True positive rate")
+    return Row([Plot("pr", *pr_titles, pr, on_pr, twin=roc), Plot("roc", *roc_titles, roc, on_roc, twin=pr)])
 
 
 def scope_name(result: Result, scope: CurveChoice) -> str:
@@ -116,12 +109,8 @@ def _line(result: Result, scope: CurveChoice, path_of: Callable[[Curve], Path], 
     def describe(vertex: int) -> str:
         if path.points is not None:
             return f"{result.title}\n{describe_point(curves[0], path.points[vertex])}"
-        text = (
-            _("Mean precision {y:.3f} at recall {x:.3f}")
-            if path_of is pr_path
-            else _("Mean TPR {y:.3f} at FPR {x:.3f}")
-        )
-        where = text.format(x=path.x[vertex], y=path.y[vertex])
+        of_pr, of_roc = _("Mean precision {y:.3f} at recall {x:.3f}"), _("Mean TPR {y:.3f} at FPR {x:.3f}")
+        where = (of_pr if path_of is pr_path else of_roc).format(x=path.x[vertex], y=path.y[vertex])
         return "\n".join([result.title, where, _("Each class has its own threshold here.")])
 
     name = f"{result.title} · {figure_title(area)} {shown(result.figure(area, scope))}"
@@ -142,34 +131,17 @@ def describe_point(curve: Curve, point: int) -> str:
     )
 
 
-def _draw_curves(
-    pr: _Drawing, roc: _Drawing, result: Result, scope: CurveChoice, shaded: bool, with_eleven: bool
-) -> None:
-    if line := _line(result, scope, roc_path, "roc_auc", shaded):
-        roc.lines.append(line)
-    if line := _line(result, scope, pr_path, "average_precision", shaded):
-        pr.lines.append(line)
-        if with_eleven:
-            heights = np.mean([eleven_points(curve) for curve in _curves(result, scope, pr_path)], axis=0)
-            pr.markers.append(Markers(RECALL_LEVELS, heights, result.colour, "square"))
-        bep = result.figure("bep", scope)
-        pr.markers.insert(len(pr.markers) if shaded else 0, Markers([bep], [bep], result.colour))  # the last is on top
-
-
-def _draw_point(pr: _Drawing, roc: _Drawing, result: Result, scope: CurveChoice) -> None:
-    precision, recall, fpr = (result.figure(rate, scope) for rate in ("precision", "recall", "fpr"))
-    for drawing, x, y in ((pr, recall, precision), (roc, fpr, recall)):
-        if np.isfinite([x, y]).all():
-            drawing.markers.append(Markers([x], [y], result.colour, "diamond", name=result.title))
+def _point(result: Result, scope: CurveChoice, across: str, up: str) -> list[Markers]:
+    """Of a model that has only labels, if both figures are defined."""
+    x, y = result.figure(across, scope), result.figure(up, scope)
+    return [Markers([x], [y], result.colour, "diamond", name=result.title)] if np.isfinite([x, y]).all() else []
 
 
 def _chance(result: Result, scope: CurveChoice) -> float:
     if scope == "micro" and result.ranking:
         return result.ranking.micro(result.included)[0].chance
-    support = (
-        result.support[[scope]] if isinstance(scope, int) else result.support[result.included & (result.support > 0)]
-    )
-    return float(ratio(support.sum(), len(support) * len(result.evaluation)))
+    codes = [scope] if isinstance(scope, int) else np.flatnonzero(result.included & (result.support > 0)).tolist()
+    return float(ratio(result.support[codes].sum(), len(codes) * len(result.evaluation)))
 
 
 def _figures_table(results: Sequence[Result], scope: CurveChoice) -> Table:

@@ -1,7 +1,6 @@
 """The corpus on its own: is it balanced, and what is in each class and split?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -43,10 +42,8 @@ def dataset_section(analysis: Analysis, with_findings: bool = True) -> Section:
     splits = {name: dataset.balance_of(documents & corpus.in_split(name)) for name in corpus.split_names}
     splits = {name: each for name, each in splits.items() if each.documents}
     splits = splits if len(splits) > 1 else {}
-    blocks: list[Block] = [
-        Paragraph("verdict", balance_in_words(corpus, balance), "lead"),
-        balance_tiles(corpus, balance),
-    ]
+    blocks: list[Block] = [Paragraph("verdict", balance_in_words(corpus, balance), "lead")]
+    blocks.append(balance_tiles(corpus, balance))
     if with_findings and (found := reading_findings(dataset)):
         blocks.append(Findings("findings", _("Findings"), found))
     blocks.append(audit_block(analysis))
@@ -94,40 +91,20 @@ def balance_in_words(corpus: Corpus, balance: Balance) -> str:
 def balance_tiles(corpus: Corpus, balance: Balance) -> Tiles:
     rule = _("A corpus is balanced when largest ÷ smallest is at most {times} and the variation at most {variation}.")
     rule = rule.format(times=MOST_IMBALANCE, variation=MOST_VARIATION)
-    limit = _("balanced up to {limit}")
+    labelling = _("multi-label") if corpus.multi_label else _("one label each")
+    imbalance, variation = (_("balanced up to {limit}").format(limit=most) for most in (MOST_IMBALANCE, MOST_VARIATION))
+    of_variation = _("The standard deviation of the class sizes, divided by their mean.") + "\n" + rule
+    of_entropy = _("The entropy of the class shares, divided by that of equal shares.") + "\n−Σ p × ln p / ln k"
     tiles = [
-        Tile(
-            _("Documents"),
-            balance.documents,
-            "count",
-            caption=_("multi-label") if corpus.multi_label else _("one label each"),
-        ),
+        Tile(_("Documents"), balance.documents, "count", caption=labelling),
         Tile(pgettext("count", "Classes"), int(np.count_nonzero(balance.counts)), "count"),
-        Tile(
-            _("Largest ÷ smallest"), balance.imbalance, "number", caption=limit.format(limit=MOST_IMBALANCE), hint=rule
-        ),
-        Tile(
-            _("Variation"),
-            balance.variation,
-            caption=limit.format(limit=MOST_VARIATION),
-            hint=_("The standard deviation of the class sizes, divided by their mean.") + "\n" + rule,
-        ),
-        Tile(
-            _("Normalised entropy"),
-            balance.entropy,
-            caption=_("1 is perfectly even"),
-            hint=_("The entropy of the class shares, divided by that of equal shares.") + "\n−Σ p × ln p / ln k",
-        ),
+        Tile(_("Largest ÷ smallest"), balance.imbalance, "number", caption=imbalance, hint=rule),
+        Tile(_("Variation"), balance.variation, caption=variation, hint=of_variation),
+        Tile(_("Normalised entropy"), balance.entropy, caption=_("1 is perfectly even"), hint=of_entropy),
     ]
     if corpus.multi_label:
-        tiles.append(
-            Tile(
-                _("Labels per document"),
-                float(ratio(balance.counts.sum(), balance.documents)),
-                "number",
-                caption=_("on average"),
-            )
-        )
+        labels = float(ratio(balance.counts.sum(), balance.documents))
+        tiles.append(Tile(_("Labels per document"), labels, "number", caption=_("on average")))
     else:
         hint = _("The accuracy of always answering the largest class. A useful model must beat it.")
         tiles.append(Tile(_("Majority baseline"), balance.majority_accuracy, caption=_("accuracy to beat"), hint=hint))
@@ -145,7 +122,7 @@ def _bars(corpus: Corpus, balance: Balance, documents: Bools, splits: dict[str, 
         _("Documents per class"),
         corpus.classes,
         series or [BarSeries(_("Documents"), balance.counts)],
-        documents=lambda code, which: _in_class(corpus, code, names[which], documents),
+        documents=lambda code, which: selections.in_class(corpus, code, names[which], documents),
     )
 
 
@@ -165,13 +142,8 @@ def _table(corpus: Corpus, balance: Balance, documents: Bools, splits: dict[str,
         "classes",
         _("Class counts and shares"),
         columns,
-        documents=lambda code, column: _in_class(corpus, code, split_of_column[column], documents),
+        documents=lambda code, column: selections.in_class(corpus, code, split_of_column[column], documents),
     )
-
-
-def _in_class(corpus: Corpus, code: int, split: str | None, documents: Bools) -> Selection:
-    whole = selections.in_class(corpus, code, split)
-    return replace(whole, find=lambda: (rows := whole.find())[documents[rows]])
 
 
 def _several_labels(corpus: Corpus, rows: Ints) -> Iterator[Block]:
@@ -193,11 +165,9 @@ def _several_labels(corpus: Corpus, rows: Ints) -> Iterator[Block]:
     first, second, both = together.gold[cells], together.predicted[cells], together.counts[cells]
 
     def with_both(row: int, _column: int) -> Selection:
-        def find() -> Ints:
-            return rows[np.intersect1d(gold.members(first[row]), gold.members(second[row]))]
-
-        names = {"first": corpus.classes[first[row]], "second": corpus.classes[second[row]]}
-        return Selection(_("Gold both {first} and {second}").format(**names), find)
+        one, other = first[row], second[row]
+        title = _("Gold both {first} and {second}").format(first=corpus.classes[one], second=corpus.classes[other])
+        return Selection(title, lambda: rows[np.intersect1d(gold.members(one), gold.members(other))])
 
     columns = [
         Column(_("Class"), [corpus.classes[code] for code in first], "text"),

@@ -11,7 +11,7 @@ from evenpoint.analysis.groups import SPLIT, Groups, grouping_title, is_banded
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.probabilities import hand_till_auc
 from evenpoint.analysis.result import Result
-from evenpoint.analysis.selections import label_names, of_result
+from evenpoint.analysis.selections import of_group
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.arrays import Floats, Ints
@@ -20,21 +20,10 @@ from evenpoint.data.finding import Selection
 from evenpoint.data.splits import split_title
 from evenpoint.metrics.counts import harmonic_mean
 from evenpoint.metrics.uncertainty import mean_and_deviation
-from evenpoint.report.blocks import (
-    Block,
-    Column,
-    Heading,
-    HeatMap,
-    IntervalPlot,
-    Paragraph,
-    Section,
-    Table,
-    about,
-    flattened,
-)
+from evenpoint.report.blocks import Block, Column, Heading, HeatMap, IntervalPlot, Paragraph, Section, Table, about
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.compare import figure_column, interval_note
-from evenpoint.report.sections.confusion import confusion_blocks
+from evenpoint.report.sections.confusion import cell_columns, confusion_map
 from evenpoint.report.sections.slices import slices_tables
 from evenpoint.report.sections.weak_slices import weak_slices_tables
 
@@ -53,8 +42,9 @@ def groups_section(analysis: Analysis, with_weak_slices: bool = True) -> Section
     for number, result in enumerate(analysis.in_detail.results, 1):
         key, name, groups = f"model-{number}", result.title, analysis.groups[result.name]
         blocks += [Heading(key, name)] * several
-        for block in filter(_fits_on_paper, groups_blocks(analysis, groups, key=key)):
-            blocks.append(replace(block, subject=name) if isinstance(block, Table) and several else block)
+        for block in groups_blocks(analysis, groups, key=key):
+            if not isinstance(block, HeatMap) or len(block.row_names) <= MOST_CLASSES_ON_PAPER:
+                blocks.append(replace(block, subject=name) if isinstance(block, Table) and several else block)
     title = _("Groups: {column}").format(column=grouping_title(analysis.evaluation, analysis.by))
     return Section("groups", title, blocks, lambda: [_cells(analysis, groups) for groups in analysis.groups.values()])
 
@@ -101,13 +91,16 @@ def groups_blocks(
     note = note.format(metric=in_sentence(metric, pooled), wanted=in_sentence(wanted, pooled))
     titles = [group_title(analysis, each) for each in names]
     sentence = _sentence(group_title(analysis, weakest), groups.results[weakest], groups, metric)
-    return [
+    blocks: list[Block] = [
         Paragraph(f"{key}-sentence", sentence, "lead"),
         _plot(titles, headline, pooled, metric, key, in_order),
         _summary(groups, columns, totals, key),
-        replace(_each(titles, results, columns, key), note=note if metric != wanted else ""),
-        *_matrix(group_title(analysis, name), groups.results[name], key),
+        _each(titles, results, columns, key, note if metric != wanted else ""),
     ]
+    if confusion := groups.results[name].confusion:
+        title = _("Confusion matrix of {group}").format(group=group_title(analysis, name))
+        blocks.append(replace(confusion_map(groups.results[name], confusion), key=f"{key}-matrix", title=title))
+    return blocks
 
 
 def _side_by_side(analysis: Analysis) -> Table:
@@ -126,10 +119,6 @@ def _side_by_side(analysis: Analysis) -> Table:
     ]
     title = _("{metric} by group").format(metric=metric.title(analysis.settings.beta))
     return Table("by-group", title, columns, paper_rows=100)
-
-
-def _fits_on_paper(block: Block) -> bool:
-    return not isinstance(block, HeatMap) or len(block.row_names) <= MOST_CLASSES_ON_PAPER
 
 
 def _sentence(title: str, weakest: Result, groups: Groups, metric: Metric) -> str:
@@ -175,28 +164,17 @@ def _summary(groups: Groups, of_groups: list[Column], totals: list[float], key: 
     return Table(f"{key}-summary", _("Mean and pooled"), columns, note)
 
 
-def _each(names: list[str], results: list[Result], figures: list[Column], key: str) -> Table:
+def _each(names: list[str], results: list[Result], figures: list[Column], key: str, note: str) -> Table:
+    def documents(row: int, column: int) -> Selection:
+        return of_group(results[row], names[row], only_errors=column >= 2)
+
     sizes = np.array([len(result.evaluation) for result in results])
     columns = [Column(_("Group"), names, "text"), Column(_("Documents"), sizes, "count"), *figures]
-
-    def documents(row: int, column: int) -> Selection:
-        result, right = results[row], results[row].right
-        if column < 2 or right is None:
-            return of_result(result, names[row], lambda: np.arange(sizes[row]))
-        return of_result(result, _("Errors in {group}").format(group=names[row]), lambda: ~right)
-
-    return Table(f"{key}-each", _("Each group"), columns, documents=documents, paper_rows=100)
-
-
-def _matrix(name: str, result: Result, key: str) -> Iterator[HeatMap]:
-    for block in flattened(confusion_blocks(result)):
-        if isinstance(block, HeatMap):
-            yield replace(block, key=f"{key}-matrix", title=_("Confusion matrix of {group}").format(group=name))
+    return Table(f"{key}-each", _("Each group"), columns, note, documents, paper_rows=100)
 
 
 def _cells(analysis: Analysis, groups: Groups) -> Table:
     """Every group's matrix, a row per filled cell."""
-    classes = groups.pooled.classes
     matrices = {group_title(analysis, name): each.confusion for name, each in groups.results.items() if each.confusion}
 
     def joined(part: str) -> Ints:
@@ -204,8 +182,7 @@ def _cells(analysis: Analysis, groups: Groups) -> Table:
 
     columns = [
         Column(_("Group"), [name for name, matrix in matrices.items() for _cell in matrix.counts], "text"),
-        Column(_("Gold"), label_names(classes, joined("gold")), "text"),
-        Column(_("Predicted"), label_names(classes, joined("predicted")), "text"),
+        *cell_columns(groups.pooled.classes, joined("gold"), joined("predicted")),
         Column(_("Count"), joined("counts"), "count"),
     ]
     return Table("matrices", _("Each group's confusion matrix"), columns, subject=groups.pooled.title)

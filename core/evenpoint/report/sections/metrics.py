@@ -48,13 +48,9 @@ def metrics_blocks(result: Result, headline: Metric, code: int) -> list[Block]:
     note = _("Precision is the overlap's share of the predicted set, and recall its share of the gold set.")
     overlap = Overlap("overlap", _("Gold and predicted sets"), **cells, documents=of_class, note=note)
     detail = Row([two_by_two("two-by-two", result.classes[code], cells, of_class, "gold"), overlap], stacked=True)
-    return [
-        tiles,
-        Row([classes, detail], (2, 1)),
-        averages,
-        _counts_table(result, code),
-        *unread_answers_tables(result),
-    ]
+    rates = _by_class(result, "counts", _("Counts and rates"), [*_CELLS, "recall", "tnr", "fpr", "fnr"], code)
+    below = [averages, replace(rates, paper_rows=100), *unread_answers_tables(result)]
+    return [tiles, Row([classes, detail], (2, 1)), *below]
 
 
 def metrics_page(analysis: Analysis, result: Result, code: int) -> list[Block]:
@@ -75,11 +71,9 @@ def metrics_page(analysis: Analysis, result: Result, code: int) -> list[Block]:
     metric = analysis.comparison.metric
     if len(system.runs) > 1:
         text = _("Over the {runs:,} runs of {system}, {metric} is {mean} ± {deviation}. The systems are under Compare.")
-        facts = {
-            "mean": shown(precise(system.value(metric), analysis.rules)),
-            "deviation": shown(system.deviation(metric)),
-        }
-        text = text.format(runs=len(system.runs), system=system.title, metric=in_sentence(metric, result), **facts)
+        facts = {"runs": len(system.runs), "system": system.title, "metric": in_sentence(metric, result)}
+        mean, deviation = shown(precise(system.value(metric), analysis.rules)), shown(system.deviation(metric))
+        text = text.format(mean=mean, deviation=deviation, **facts)
         blocks.append(Paragraph("system", text, "aside"))
     figures = metrics_blocks(result, analysis.metric, code)
     fine = Paragraph("fine", nothing_found(analysis, result), "aside")
@@ -108,25 +102,21 @@ def metric_title(result: Result, metric: Metric) -> str:
 def headline_tiles(result: Result, headline: Metric) -> Tiles:
     def tile(metric: Metric) -> Tile:
         of_positive = metric.average is None and metric.figure not in result.overall
+        value, positive = result.value(metric), result.classes[result.evaluation.positive or 0]
         return Tile(
             metric_title(result, metric),
-            value := result.value(metric),
+            value,
             "number" if metric.row.lower_is_better and value < 0.1 else "rate",
             interval_of(result, metric),
-            caption=_("of “{name}”").format(name=result.classes[result.evaluation.positive or 0])
-            if of_positive
-            else "",
+            caption=_("of “{name}”").format(name=positive) if of_positive else "",
             hint=explain(result, metric),
             emphasised=metric == headline,
         )
 
     # Labels alone give no curve figures, and scores alone no others.
-    metrics = [
-        metric
-        for metric in headline_metrics(result, headline)
-        if (result.ranking if metric.figure in CURVE_FIGURES else result.counts) is not None
-    ]
-    return Tiles("headline", _("Headline figures"), [tile(metric) for metric in metrics])
+    metrics = headline_metrics(result, headline)
+    tiles = [tile(each) for each in metrics if (result.ranking if each.figure in CURVE_FIGURES else result.counts)]
+    return Tiles("headline", _("Headline figures"), tiles)
 
 
 def averages_table(result: Result) -> Table:
@@ -149,11 +139,6 @@ def averages_table(result: Result) -> Table:
 def classes_table(result: Result, code: int | None = None) -> Table:
     figures = ["support", *_figures(result, ["precision", "recall", "f1"])]
     return _by_class(result, "classes", _("Classes"), figures, code)
-
-
-def _counts_table(result: Result, code: int) -> Table:
-    table = _by_class(result, "counts", _("Counts and rates"), [*_CELLS, "recall", "tnr", "fpr", "fnr"], code)
-    return replace(table, paper_rows=100)
 
 
 def _figures(result: Result, rates: list[str]) -> list[str]:

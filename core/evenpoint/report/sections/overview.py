@@ -13,14 +13,15 @@ from evenpoint.analysis.metric import figure_title
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import label_names
 from evenpoint.analysis.systems import System
-from evenpoint.base.arrays import Floats, Ints
+from evenpoint.base.arrays import Floats
 from evenpoint.base.i18n import _, join_sentences
-from evenpoint.report.blocks import Block, Column, HeatMap, Section, Table, flattened
+from evenpoint.metrics.confusion import Confusion
+from evenpoint.report.blocks import Block, Column, Section, Table
 from evenpoint.report.documents import predictions_table
 from evenpoint.report.excerpts import for_paper
 from evenpoint.report.sections.abstaining import top_k_tables
-from evenpoint.report.sections.compare import ranking_blocks
-from evenpoint.report.sections.confusion import confusion_blocks
+from evenpoint.report.sections.compare import differences_table
+from evenpoint.report.sections.confusion import cell_columns, confusion_map
 from evenpoint.report.sections.metrics import classes_table
 from evenpoint.report.tables import in_order
 
@@ -34,12 +35,11 @@ def overview_section(analysis: Analysis) -> Section | None:
         return None
     best, systems = comparison.typical(comparison.ranked[0]), comparison.ranked[:MOST_SYSTEMS]
     blocks: list[Block] = [_classes_on_paper(comparison, systems)]
-    blocks += [each for each in flattened(ranking_blocks(comparison)) if each.key == "differences"]
+    blocks += [differences_table(comparison)] if comparison.pairs else []
     blocks += top_k_tables(analysis.in_detail.results)
     blocks += _confusions([comparison.typical(each) for each in systems])
-    if best.confusion and len(cells := best.confusion.worst_first()[:EXAMPLES]):
-        blocks += _examples(best, best.confusion.gold[cells], best.confusion.predicted[cells])
-    blocks += [for_paper(each)[-1] for each in flattened(confusion_blocks(best)) if isinstance(each, HeatMap)]
+    if best.confusion:
+        blocks += [*_examples(best, best.confusion), for_paper(confusion_map(best, best.confusion))[-1]]
 
     def data() -> Iterator[Table]:
         everyone = comparison.systems
@@ -103,19 +103,17 @@ def _confusions(results: Sequence[Result]) -> list[Table]:
         return []
     gold, predicted = np.array([cell for cell, _total in totals.most_common(CONFUSIONS)]).T
     counts = np.array([list(map(matrix.count, gold, predicted)) for matrix in matrices.values()])
-    columns = [
-        Column(_("Gold"), label_names(results[0].classes, gold), "text"),
-        Column(_("Predicted"), label_names(results[0].classes, predicted), "text"),
-        *_side_by_side(list(matrices) if len(matrices) > 1 else [_("Count")], counts, np.fmin),
-    ]
+    titles = list(matrices) if len(matrices) > 1 else [_("Count")]
+    columns = [*cell_columns(results[0].classes, gold, predicted), *_side_by_side(titles, counts, np.fmin)]
     note = _("How often each model makes the commonest errors. The fewest is shaded.") * (len(matrices) > 1)
     return [Table("confusions", _("Most confused pairs"), columns, note)]
 
 
-def _examples(best: Result, gold: Ints, predicted: Ints) -> list[Table]:
-    corpus = best.evaluation.corpus
-    if corpus.texts is None:
+def _examples(best: Result, confusion: Confusion) -> list[Table]:
+    corpus, worst = best.evaluation.corpus, confusion.worst_first()[:EXAMPLES]
+    if corpus.texts is None or not len(worst):
         return []
+    gold, predicted = confusion.gold[worst], confusion.predicted[worst]
     random, found = np.random.default_rng(0), list[tuple[int, int]]()
     for cell in range(len(gold)):
         if len(found) < EXAMPLES:

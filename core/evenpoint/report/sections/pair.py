@@ -11,11 +11,12 @@ from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import in_cell, label_names, of_result
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.verdict import in_sentence
-from evenpoint.base.arrays import Bools, Floats, Ints
+from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
-from evenpoint.report.blocks import Bars, BarSeries, Block, Column, HeatMap, Paragraph, Row, Table
+from evenpoint.report.blocks import Bars, BarSeries, Block, Column, HeatMap, Paragraph, Row, Table, text_columns
 from evenpoint.report.numbers import UNDEFINED, shown, shown_interval
+from evenpoint.report.sections.confusion import cell_columns
 
 MOST_BARS = 12
 
@@ -42,11 +43,7 @@ def every_pair_by_class(comparison: Comparison) -> Iterator[Table]:
             yield replace(_by_class(pair, figure), key=f"{key}-classes", subject=subject)
         if pair.only_right:
             gold, predicted, change = pair.confusion_difference()
-            columns = [
-                Column(_("Gold"), label_names(pair.a.classes, gold), "text"),
-                Column(_("Predicted"), label_names(pair.a.classes, predicted), "text"),
-                Column(_minus(pair), change, "count"),
-            ]
+            columns = [*cell_columns(pair.a.classes, gold, predicted), Column(_minus(pair), change, "count")]
             yield Table(f"{key}-confusion", _("Difference of the confusion matrices"), columns, subject=subject)
 
 
@@ -58,14 +55,11 @@ def only_right(pair: Pair, whose: str) -> Selection:
     """The documents that only "a", only "b", or just "either" one gets right."""
     assert pair.only_right
     only_a, only_b = pair.only_right
-
-    def which() -> Bools:
-        return {"a": only_a, "b": only_b}[whose] if whose != "either" else only_a | only_b
-
     right, wrong = (pair.b, pair.a) if whose == "b" else (pair.a, pair.b)
     title = _("Just one of {right} and {wrong} is right") if whose == "either" else _("{right} is right, {wrong} wrong")
+    title = title.format(right=right.title, wrong=wrong.title)
     # The wrong model's predictions are shown: the right one's are the gold labels.
-    return of_result(wrong, title.format(right=right.title, wrong=wrong.title), which)
+    return of_result(wrong, title, lambda: {"a": only_a, "b": only_b, "either": only_a | only_b}[whose])
 
 
 def enclosure(pair: Pair, code: int | None) -> str:
@@ -138,10 +132,7 @@ def _agreement(pair: Pair) -> Table:
         (_("Both are wrong"), of_result(pair.a, _("Both are wrong"), lambda: ~(a | b))),
     ]
     counts = np.array([*pair.only_right_counts, (a & b).sum(), (~(a | b)).sum()])
-    columns = [
-        Column(_("Outcome"), [title for title, _documents in parts], "text"),
-        Column(_("Documents"), counts, "count"),
-    ]
+    columns = [*text_columns([_("Outcome")], parts), Column(_("Documents"), counts, "count")]
     note = _("Right means every label right.") if pair.a.evaluation.multi_label else ""
     return Table("agreement", _("Who gets which documents right"), columns, note, lambda row, _column: parts[row][1])
 

@@ -51,11 +51,8 @@ def paper_table(analysis: Analysis) -> Table:
 def _metrics(comparison: Comparison) -> list[Metric]:
     first = comparison.results[0]
     names = ["micro_f1" if first.task.multi_label else "accuracy"]
-    names += (
-        ["f1", "quadratic_kappa", "mean_absolute_error"]
-        if first.task.steps
-        else ["precision", "recall", "f1", "roc_auc"]
-    )
+    of_scale, usual = ["f1", "quadratic_kappa", "mean_absolute_error"], ["precision", "recall", "f1", "roc_auc"]
+    names += of_scale if first.task.steps else usual
     metrics = dict.fromkeys([*map(first.own, names), comparison.metric])
     return [metric for metric in metrics if any(np.isfinite(each.value(metric)) for each in comparison.systems)]
 

@@ -14,7 +14,7 @@ from evenpoint.analysis.result import Result
 from evenpoint.analysis.verdict import in_sentence
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.data.finding import Finding, Severity
-from evenpoint.report.blocks import Block, Column, Findings, IntervalPlot, Paragraph, Row, Table, Tiles
+from evenpoint.report.blocks import Block, Column, Findings, IntervalPlot, Paragraph, Row, Table, Tiles, text_columns
 from evenpoint.report.numbers import Precise, shown, shown_interval
 
 MOST_NAMED = 5
@@ -47,10 +47,9 @@ def requirements_table(analysis: Analysis) -> Iterator[Table]:
         results = [_("pass") if passes else _("fail") for passes in each.passes]
         rows += [(each.system.title, _in_words(each), *row) for row in zip(names, results, *figures, strict=True)]
     if rows:
-        *texts, values, intervals, more, p_values = zip(*rows, strict=True)
-        titles = _("Model"), _("Requirement"), _("Class"), _("Outcome")
+        *_texts, values, intervals, more, p_values = zip(*rows, strict=True)
         columns = [
-            *(Column(title, each, "text") for title, each in zip(titles, texts, strict=True)),
+            *text_columns([_("Model"), _("Requirement"), _("Class"), _("Outcome")], rows),
             Column(_("Value"), np.array(values), "number", np.array(intervals)),
             Column(_("More documents to settle it"), np.array(more), "count"),
             Column(_("McNemar p"), np.array(p_values), "p"),
@@ -88,17 +87,14 @@ def with_telling_digits(blocks: Iterable[Block], rules: Sequence[Rule]) -> list[
     return list(map(changed, blocks) if rules else blocks)
 
 
-def rule_in_words(rule: Rule, result: Result) -> str:
-    figure = in_sentence(rule.metric, result, of_positive=not rule.each)
-    sign = rule.comparison.replace(">=", "≥").replace("<=", "≤")
-    text = _("each class's {figure}").format(figure=figure) if rule.each else figure
-    return f"{text} {sign} {rule.limit:.12g}"
-
-
 def _in_words(outcome: Outcome | Regression) -> str:
     if isinstance(outcome, Regression):
         return _("no class's recall below that of {model}").format(model=outcome.baseline.title)
-    return rule_in_words(outcome.rule, outcome.system.members[0])
+    rule = outcome.rule
+    figure = in_sentence(rule.metric, outcome.system.members[0], of_positive=not rule.each)
+    sign = rule.comparison.replace(">=", "≥").replace("<=", "≤")
+    text = _("each class's {figure}").format(figure=figure) if rule.each else figure
+    return f"{text} {sign} {rule.limit:.12g}"
 
 
 def precise(value: float, rules: Sequence[Rule]) -> float:
@@ -153,9 +149,8 @@ def _doubt(outcome: Outcome) -> str:
     if not (more := outcome.to_settle):
         return ""
     if math.isfinite(more):
-        return _("The 95% interval straddles the limit; about {count:,.0f} more documents would settle it.").format(
-            count=more
-        )
+        text = _("The 95% interval straddles the limit; about {count:,.0f} more documents would settle it.")
+        return text.format(count=more)
     if outcome.run_margins.any():
         return _("The 95% interval straddles the limit, and it would take more runs to settle it.")
     return _("The figure lies on the limit, so other documents could take it either way.")

@@ -14,7 +14,7 @@ from evenpoint.data.corpus import Corpus
 from evenpoint.data.edits import Drop, Relabel, Subject
 from evenpoint.data.finding import Finding
 from evenpoint.project.snapshot import Snapshot
-from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles, models_column
+from evenpoint.report.blocks import Block, Column, Paragraph, Section, Table, Tile, Tiles, models_column, text_columns
 from evenpoint.report.changes import changes_table
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.scorecards import sample_errors_table
@@ -75,18 +75,12 @@ def review_blocks(snapshot: Snapshot, subject: Subject) -> list[Block]:
 
 
 def suspects_table(queue: Queue, corpus: Corpus, most: int) -> Table:
-    rows = queue.rows[:most]
-    advice = []
-    for place in range(len(rows)):
+    rows, lines = queue.rows[:most], []
+    for place, (row, name) in enumerate(zip(rows.tolist(), corpus.ids_of(rows), strict=True)):
         step()
-        advice.append(queue.advise(place))
-    cells = {
-        _("Document"): corpus.ids_of(rows),
-        _("Label"): [join_labels(names_of(corpus, row)) for row in rows.tolist()],
-        _("Suggestion"): [join_labels(item.suggested or ()) for item in advice],
-        _("Reason"): [item.reason for item in advice],
-    }
-    columns = [Column(name, values, "text") for name, values in cells.items()]
+        advice = queue.advise(place)
+        lines.append((name, join_labels(names_of(corpus, row)), join_labels(advice.suggested or ()), advice.reason))
+    columns = text_columns([_("Document"), _("Label"), _("Suggestion"), _("Reason")], lines)
     if queue.chances is not None:
         columns.insert(3, Column(_("Chance of being wrong"), queue.chances[:most], "share"))
     return Table("suspects", _("Likely wrong labels"), columns)
@@ -116,8 +110,8 @@ def _changes(corrections: Corrections) -> list[Table]:
     if len(table):
         blocks.append(replace(table, paper_rows=ON_PAPER))
     if definitions := corrections.definitions:
-        names = [name for name in corrections.classes if name in definitions]
-        columns = [Column(_("Class"), names, "text"), Column(_("Definition"), [*map(definitions.get, names)], "text")]
+        rows = [(name, definitions[name]) for name in corrections.classes if name in definitions]
+        columns = text_columns([_("Class"), _("Definition")], rows)
         blocks.append(Table("class-definitions", _("Definitions of the classes"), columns))
     return blocks
 

@@ -37,16 +37,14 @@ def scorecards_table(cards: Scorecards, order: Ints | None = None) -> Table:
 
     def marks(title: str, hint: str, own: Marks) -> list[Column]:
         def explain(row: int) -> str:
-            text = _("{right:,} right of {count:,}")
-            return text.format(right=own.right[order[row]], count=own.checked[order[row]])
+            return _("{right:,} right of {count:,}").format(right=own.right[order[row]], count=own.checked[order[row]])
 
         column = Column(title, own.accuracy[order], "share", own.intervals[order], hint, explain)
         return [column] if own.checked.any() else []
 
-    columns += marks(
-        _("On check questions"), _("The share right of the documents with a known answer."), cards.on_checks
-    )
+    known = _("The share right of the documents with a known answer.")
     settled = _("The share right of the documents settled in review, which are usually the hardest.")
+    columns += marks(_("On check questions"), known, cards.on_checks)
     columns += marks(_("On settled labels"), settled, cards.on_settled)
     typical = [cards.typical(at) for at in order]
     if any(typical):

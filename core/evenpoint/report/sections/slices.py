@@ -1,6 +1,5 @@
 """The slices that the user has kept, each against the rest of the documents."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.filtering import conditions_in_words
 from evenpoint.analysis.result import Result
-from evenpoint.analysis.selections import errors, of_result
+from evenpoint.analysis.selections import of_group
 from evenpoint.analysis.slices import SliceResult, compare_slices, split_by_slices
 from evenpoint.base.i18n import _, join_names
 from evenpoint.data.finding import Selection
@@ -21,31 +20,25 @@ def slice_results(analysis: Analysis, result: Result) -> list[SliceResult | None
     return compare_slices(result, parts, Comparison([result], analysis.metric).metric)
 
 
-def slices_tables(analysis: Analysis, results: tuple[Result, ...]) -> Iterator[Table]:
+def slices_tables(analysis: Analysis, results: tuple[Result, ...]) -> list[Table]:
     """A table for each of these models, if there are slices."""
-    for result in results if analysis.settings.slices else ():
-        yield _table(analysis, result)
+    return [_table(analysis, result) for result in results if analysis.settings.slices]
 
 
 def _table(analysis: Analysis, result: Result) -> Table:
     slices, found = analysis.settings.slices, slice_results(analysis, result)
     metric = next((each.metric for each in found if each), analysis.metric)
-    figures = np.array(
-        [
-            (each.inside.value(metric), each.rest.value(metric), each.difference, *each.interval)
-            if each
-            else [np.nan] * 5
-            for each in found
-        ]
-    )
+    figures = np.full((len(found), 5), np.nan)
+    for row, each in enumerate(found):
+        if each:
+            figures[row] = each.inside.value(metric), each.rest.value(metric), each.difference, *each.interval
     low, high = (metric.sign * figures[:, 3:]).T[:: int(metric.sign)]
     verdicts = np.select([np.isnan(low), high < 0, low > 0], ["", _("worse"), _("better")], _("may be chance"))
     conditions = [join_names(conditions_in_words(analysis.evaluation, where)) for _name, where in slices]
-    title = metric.title(analysis.settings.beta)
     columns = [
         Column(_("Slice"), [name for name, _where in slices], "text", explain=conditions.__getitem__),
         Column(_("Documents"), np.array([len(each.inside.evaluation) if each else np.nan for each in found]), "count"),
-        Column(title, figures[:, 0]),
+        Column(metric.title(analysis.settings.beta), figures[:, 0]),
         Column(_("On the rest"), figures[:, 1]),
         Column(_("Difference"), figures[:, 2], "change", figures[:, 3:]),
         Column(_("Against the rest"), verdicts.tolist(), "text"),
@@ -53,16 +46,11 @@ def _table(analysis: Analysis, result: Result) -> Table:
     ]
 
     def documents(row: int, column: int) -> Selection | None:
-        if (each := found[row]) is None:
-            return None
-        if column == 2 and each.inside.counts:
-            return errors(each.inside, title=_("Errors in {group}").format(group=slices[row][0]))
-        return of_result(each.inside, slices[row][0], lambda: np.arange(len(each.inside.evaluation)))
+        return of_group(each.inside, slices[row][0], only_errors=column == 2) if (each := found[row]) else None
 
     note = "" if all(found) else _("A dash: the slice holds none of the evaluated documents, or all of them.")
-    return Table(
-        f"slices-{result.colour + 1}", _("Your slices: {model}").format(model=result.title), columns, note, documents
-    )
+    title = _("Your slices: {model}").format(model=result.title)
+    return Table(f"slices-{result.colour + 1}", title, columns, note, documents)
 
 
 def slices_json(analysis: Analysis, result: Result) -> dict[str, Any]:

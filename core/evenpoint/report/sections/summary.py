@@ -65,9 +65,8 @@ def summary_section(analysis: Analysis) -> Section:
     if found:
         blocks.append(Findings("findings", _("Findings"), found))
     else:
-        blocks.append(
-            Paragraph("fine", join_sentences([faults, nothing_found(analysis, besides=bool(faults or weak))]))
-        )
+        fine = nothing_found(analysis, besides=bool(faults or weak))
+        blocks.append(Paragraph("fine", join_sentences([faults, fine])))
     if steps := join_sentences([*_next_steps(analysis, found), faults if found else ""]):
         blocks += [Heading("next-title", _("What to do next")), Paragraph("next", steps)]
     blocks = with_telling_digits(blocks, analysis.rules)
@@ -147,9 +146,8 @@ def _headline_table(comparison: Comparison) -> Table:
     columns = []
     for metric in metrics[: HEADLINE_COLUMNS - comparison.has_runs]:
         column = figure_column(systems, metric)
-        columns.append(
-            replace(column, title=metric_title(first, metric), shaded=metric.best_of(np.asarray(column.values)))
-        )
+        best = metric.best_of(np.asarray(column.values))
+        columns.append(replace(column, title=metric_title(first, metric), shaded=best))
     if comparison.has_runs:
         columns[1:1] = run_columns(comparison, systems)
     return Table(

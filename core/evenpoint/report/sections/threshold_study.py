@@ -61,27 +61,15 @@ class StudyPage:
         rates = {name: float(rate(counts, self._beta)) for name, rate in RATES.items()}
         on_pr = self._marker(rates["recall"], float(self._if_rare(np.array(rates["precision"]))))
         on_roc = self._marker(rates["fpr"], rates["recall"])
-        x, score = figure_title("recall"), _("Score")
-        pr = Plot(
-            f"{key}-pr", _("P-R curve"), x, figure_title("precision"), self._pr_lines, [on_pr], note=self._pr_note
-        )
+        titles = _("P-R curve"), figure_title("recall"), figure_title("precision")
+        pr = Plot(f"{key}-pr", *titles, self._pr_lines, [on_pr], note=self._pr_note)
         roc = Plot(f"{key}-roc", _("ROC curve"), "FPR", "TPR", self._roc_lines, [on_roc])
-        scores = self._score_lines[0].x
+        scores, on_rates = self._score_lines[0].x, self._marker(threshold, rates["f_beta"])
         span = min(float(scores[0]), threshold), max(float(scores[-1]), threshold)
-        by_threshold = Plot(
-            f"{key}-rates",
-            _("Precision, recall and F at each threshold"),
-            _("Threshold"),
-            _("Rate"),
-            self._rate_lines,
-            [self._marker(threshold, rates["f_beta"])],
-            span,
-            rule=threshold,
-        )
-        title, share = _("How the scores are spread"), _("Share of the group")
-        spread = Plot(
-            f"{key}-scores", title, score, share, self._score_lines, x_range=span, y_range=None, rule=threshold
-        )
+        titles = _("Precision, recall and F at each threshold"), _("Threshold"), _("Rate")
+        by_threshold = Plot(f"{key}-rates", *titles, self._rate_lines, [on_rates], span, rule=threshold)
+        titles = _("How the scores are spread"), _("Score"), _("Share of the group")
+        spread = Plot(f"{key}-scores", *titles, self._score_lines, x_range=span, y_range=None, rule=threshold)
         title = _("“{name}” against the rest").format(name=self.study.name)
         cells = {cell: int(getattr(counts, cell)) for cell in ("tp", "fp", "fn", "tn")}
         table = two_by_two(f"{key}-table", title, cells, partial(self.documents, threshold=threshold), "errors")
@@ -221,9 +209,8 @@ class Trial(list[Block]):
         if rule and np.isfinite(found := page.study.preset(rule, aim)):
             self.threshold = found
         elif rule:
-            unmet = [
-                Findings("unmet", _("Findings"), [Finding("target-not-met", page.why_unmet(rule, aim), "serious")])
-            ]
+            finding = Finding("target-not-met", page.why_unmet(rule, aim), "serious")
+            unmet = [Findings("unmet", _("Findings"), [finding])]
         super().__init__([*unmet, *page.blocks(self.threshold), self.presets])
 
 

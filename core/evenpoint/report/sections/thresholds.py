@@ -14,7 +14,7 @@ from evenpoint.analysis.threshold_file import HEADERS
 from evenpoint.analysis.tuning import aim_of, preset_aim, tuning_findings
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
-from evenpoint.report.blocks import Block, Column, Findings, Heading, Section, Table, Tile, Tiles
+from evenpoint.report.blocks import Block, Column, Findings, Heading, Section, Table, Tile, Tiles, text_columns
 from evenpoint.report.numbers import shown
 from evenpoint.report.sections.abstaining import abstaining_blocks
 from evenpoint.report.sections.threshold_study import StudyPage, rule_title
@@ -58,24 +58,16 @@ def exported_thresholds(analysis: Analysis) -> Table:
         for result in analysis.results
         for code, threshold in sorted(result.model.thresholds.items())
     ]
-    model, label, value = HEADERS
-    columns = [
-        Column(model, [row[0] for row in rows], "text"),
-        Column(label, [row[1] for row in rows], "text"),
-        Column(value, np.array([row[2] for row in rows], dtype=float), "number"),
-    ]
-    return Table("thresholds", _("Thresholds"), columns)
+    values = Column(HEADERS[2], np.array([row[2] for row in rows], dtype=float), "number")
+    return Table("thresholds", _("Thresholds"), [*text_columns(HEADERS[:2], rows), values])
 
 
 def _tiles(result: Result, before: Result) -> Iterator[Tile]:
     beta = result.settings.beta
     if result.evaluation.positive is None:
         metrics = [Metric(rate, how) for how in ("micro", "macro") for rate in ("precision", "recall", "f_beta")]
-        if (
-            result.model.predicted
-            and result.model.predicted.at_most_one
-            and result.value(metrics[0]) == result.value(metrics[1])
-        ):
+        one_each = result.model.predicted and result.model.predicted.at_most_one
+        if one_each and result.value(metrics[0]) == result.value(metrics[1]):
             del metrics[:2]  # with one label each, the three micro averages are one figure
     else:
         metrics = [Metric(figure) for figure in ("precision", "recall", "f_beta", "accuracy")]

@@ -21,12 +21,10 @@ MOST_CONFUSIONS = 10
 
 def weak_slices_blocks(result: Result, key: str = "weak-slices") -> list[Block]:
     """Nothing for a model without predicted labels, or where there is nothing to slice by."""
-    evaluation = result.evaluation
-    if result.right is None or (
-        evaluation.corpus.texts is None and not (evaluation.columns or evaluation.corpus.columns)
-    ):
+    evaluation, has_texts = result.evaluation, result.evaluation.corpus.texts is not None
+    if result.right is None or not (has_texts or evaluation.columns or evaluation.corpus.columns):
         return []
-    if result.evaluation.corpus.texts is not None and not reads_texts(result.evaluation, result.settings):
+    if has_texts and not reads_texts(evaluation, result.settings):
         return [Paragraph(key, not_searched(), "aside")]
     if not (slices := weak_slices(result)):
         text = _("No weak slice was found for {model}: no word, length or column value has more errors than chance.")

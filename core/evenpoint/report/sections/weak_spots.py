@@ -37,11 +37,8 @@ def weak_spots(system: System, rules: Sequence[Rule], found: Sequence[Finding]) 
                 "are taken for “{predicted}”."
             )
         documents = np.mean([run.support[gold] for run in system.runs])
-        sentences.append(
-            text.format(
-                count=count, documents=documents, gold=system.classes[gold], predicted=system.classes[predicted]
-            )
-        )
+        names = {"gold": system.classes[gold], "predicted": system.classes[predicted]}
+        sentences.append(text.format(count=count, documents=documents, **names))
     return join_sentences(sentences)
 
 

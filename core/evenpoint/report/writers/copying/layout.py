@@ -86,6 +86,8 @@ class Layout:
             self._moving[by_group[wanted]].append(row)
 
     def rearrange(self, edits: Changes) -> None:
+        for placed in self.every:
+            placed.part.finish_edits()
         keep, arrivals = ~edits.dropped, defaultdict[PlacedPart, list[Any]](list)
         for destination, listed in self._moving.items():
             keep[rows := np.array(listed)] = False

@@ -108,19 +108,7 @@ class Delimited(Lines):
         self._records[row] = self._with_cell(self._records[row], self._names.index(field), cell)
         self._short[row : row + 1] &= field != self._names[-1]
 
-    def take(self, rows: Ints) -> list[str]:
-        self._fill_up()
-        return super().take(rows)
-
-    def rearrange(self, keep: Bools, arrivals: Sequence[list[str]]) -> None:
-        self._fill_up()
-        super().rearrange(keep, arrivals)
-
-    def data(self) -> bytes:
-        self._fill_up()
-        return super().data()
-
-    def _fill_up(self) -> None:
+    def finish_edits(self) -> None:
         for row in np.flatnonzero(self._short).tolist():
             self.set(row, self._names[-1], None)
 

@@ -47,13 +47,14 @@ class Parquet(Part):
             self._table = self._table.append_column(name, pa.nulls(len(self)))
         else:
             metadata = self._table.schema.metadata
-            self._table = self._edited().rename_columns({instead_of: name}).replace_schema_metadata(metadata)
+            self.finish_edits()
+            self._table = self._table.rename_columns({instead_of: name}).replace_schema_metadata(metadata)
 
     def take(self, rows: Ints) -> pa.Table:
-        return self._edited().take(rows)
+        return self._table.take(rows)
 
     def rearrange(self, keep: Bools, arrivals: Sequence[pa.Table]) -> None:
-        self._table = pa.concat_tables([self._edited().filter(keep), *arrivals], promote_options="permissive")
+        self._table = pa.concat_tables([self._table.filter(keep), *arrivals], promote_options="permissive")
 
     def name_classes(self, classes: Sequence[str], renamed: dict[str, str]) -> None:
         new = {old: new for new, old in renamed.items()}
@@ -62,13 +63,13 @@ class Parquet(Part):
             names += [name for name in classes if name not in names]
 
     def data(self) -> bytes:
-        table, sink = self._edited(), pa.BufferOutputStream()
+        table, sink = self._table, pa.BufferOutputStream()
         if self._class_names:
             table = table.replace_schema_metadata(table.schema.metadata | {_DATASETS: json.dumps(self._about)})
         parquet.write_table(table, sink, compression=_CODECS.get(self._codec, self._codec))
         return bytes(sink.getvalue())
 
-    def _edited(self) -> pa.Table:
+    def finish_edits(self) -> None:
         while self._edits:
             name, edits = self._edits.popitem()
             old = self._table[name]
@@ -79,7 +80,6 @@ class Parquet(Part):
                 new = pa.array(map(_as_text, values))
                 self.losses.append(_("The column “{column}” becomes text, to hold the new names.").format(column=name))
             self._table = self._table.set_column(self._table.column_names.index(name), name, new)
-        return self._table
 
 
 def _numbered(value: Any, names: list[str]) -> Any:

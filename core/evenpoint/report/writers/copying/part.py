@@ -48,6 +48,9 @@ class Part(ABC):
     def data(self) -> bytes:
         """The whole file."""
 
+    def finish_edits(self) -> None:  # noqa: B027
+        """Do what `set` and `name_field` have put off. This comes before `take`, `rearrange` and `data`."""
+
     def duplicate(self, name: str) -> "Part":
         """A further sheet or list like this one, in the same file."""
         raise Unsupported
