@@ -21,7 +21,7 @@ ONE, ENDS = np.array([1]), np.array([0.0, 1])
     "chart",
     [
         Bars("bars", ODD, [ODD], [BarSeries(ODD, ONE), BarSeries(ODD, ONE)]),
-        HeatMap("matrix", ODD, ODD, ODD, [ODD, "b"], [ODD, "b"], ONE, ONE, ONE),
+        HeatMap("matrix", ODD, ODD, ODD, [ODD, "b"], ONE, ONE, ONE),
         IntervalPlot("intervals", ODD, ODD, [ODD], ONE / 2, ENDS[None], [0], (ODD, 0.2)),
         Plot("plot", ODD, ODD, ODD, [Line(ODD, ENDS, ENDS)], [Markers([0.5], [0.5], name=ODD)]),
     ],
@@ -65,7 +65,7 @@ def test_a_chart_is_saved_at_the_size_asked_for_with_letters_of_that_size_and_no
 
 def test_orange_means_worse_and_the_key_ends_at_the_worst_cell():
     rows, columns = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
-    matrix = HeatMap("m", "", "", "", "ab", "ab", rows, columns, np.array([389, 95, 4, 100]), errors=True)
+    matrix = HeatMap("m", "", "", "", "ab", rows, columns, np.array([389, 95, 4, 100]), errors=True)
     shading = Shading.of(matrix)
     assert (shading.largest, shading.key()[0], shading.key()[-1]) == ((389, 95), *shading.cells[[1, 0]])
     change = Shading.of(replace(matrix, values=np.array([40, -40, 3, -3]), diverging=True))

@@ -71,5 +71,5 @@ def test_confused_classes_are_put_side_by_side(open_table, views, window, qtbot)
     open_table(label=list("abcdabcd"), prediction=list("abcdcdab"))
     views("confusion", ConfusionTab)
     qtbot.mouseClick(window.findChild(ConfusionTab).group, Qt.MouseButton.LeftButton)
-    names = "".join(views("confusion", ConfusionTab)["matrix"].chart.block.row_names)
+    names = "".join(views("confusion", ConfusionTab)["matrix"].chart.block.names)
     assert {frozenset(names[:2]), frozenset(names[2:])} == {frozenset("ac"), frozenset("bd")}

@@ -138,14 +138,13 @@ class Bars:
 
 @dataclass(frozen=True, eq=False)
 class HeatMap:
-    """A matrix given by its filled cells, so that 20,000 classes cost no more than their cells."""
+    """A square matrix given by its filled cells, so that 20,000 classes cost no more than their cells."""
 
     key: str
     title: str
     row_title: str
     column_title: str
-    row_names: Sequence[str]
-    column_names: Sequence[str]
+    names: Sequence[str]  # of the rows, and of the columns too
     rows: Ints
     columns: Ints
     values: NDArray[Any]
@@ -154,8 +153,7 @@ class HeatMap:
     column_totals: Ints | None = None
     diverging: bool = False  # values of both signs; with `errors`, a difference of two confusion matrices
     errors: bool = False  # cells off the diagonal are mistakes, and get a colour of their own
-    row_breaks: Sequence[int] = ()  # a line is ruled before each of these
-    column_breaks: Sequence[int] = ()
+    breaks: Sequence[int] = ()  # a line is ruled before each of these rows and columns
     note: str = ""
     describe: Callable[[int, int], str] | None = None  # on hover, by row and column
     documents: Callable[[int, int], Selection | None] | None = None

@@ -54,15 +54,15 @@ def _dataset(analysis: Analysis) -> Section:
 def _metrics(analysis: Analysis, focus: Focus) -> Iterator[Section]:
     for result in analysis.results:
         blocks = metrics_blocks(result, analysis.metric, analysis.class_code(focus.label))
-        yield _of_model(analysis, result, "metrics", _("Metrics"), blocks)
+        yield Section("metrics", _("Metrics"), blocks, subject=_subject(analysis, result))
 
 
 def _confusion(analysis: Analysis, focus: Focus) -> Iterator[Section]:
     for result in analysis.results:
         if result.confusion:
             blocks = confusion_blocks(result, focus.scale, focus.gold_in_rows)
-            section = _of_model(analysis, result, "confusion", _("Confusion"), blocks)
-            yield replace(section, data=partial(confusion_data, result, result.confusion))
+            data = partial(confusion_data, result, result.confusion)
+            yield Section("confusion", _("Confusion"), blocks, data, subject=_subject(analysis, result))
 
 
 def _curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
@@ -98,8 +98,8 @@ def _class_curves(analysis: Analysis, focus: Focus) -> Iterator[Section]:
     yield Section("class-curves", _("Curves of each class"), blocks)
 
 
-def _of_model(analysis: Analysis, result: Result, key: str, title: str, blocks: Sequence[Block]) -> Section:
-    return Section(key, title, blocks, subject=result.title if len(analysis.evaluation.models) > 1 else "")
+def _subject(analysis: Analysis, result: Result) -> str:
+    return result.title if len(analysis.evaluation.models) > 1 else ""
 
 
 def _single(section_of: Callable[[Analysis], Section | None]) -> Callable[[Analysis, Focus], Iterable[Section]]:

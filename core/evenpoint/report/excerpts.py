@@ -19,7 +19,7 @@ def for_paper(chart: Chart) -> list[Chart]:
         return [_longest_bars(chart)]
     # Of annotators' kappas, the largest would be a flattering choice.
     if isinstance(chart, HeatMap) and chart.kind != "rate" and _is_too_dense(chart):
-        return [chart, _busiest_part(chart)] if len(chart.row_names) <= MOST_ROWS else [_busiest_part(chart)]
+        return [chart, _busiest_part(chart)] if len(chart.names) <= MOST_ROWS else [_busiest_part(chart)]
     return [chart]
 
 
@@ -36,10 +36,10 @@ def shortened(block: Block, rows: int) -> Block:
 
 
 def _is_too_dense(heat: HeatMap) -> bool:
-    if len(heat.row_names) <= ROWS_KEPT or not len(heat.values):
+    if len(heat.names) <= ROWS_KEPT or not len(heat.values):
         return False
     longest = len(shown(np.fmax.reduce(np.abs(heat.values)), heat.kind))
-    return len(heat.row_names) * max(longest, 3) > CHARACTERS_ACROSS
+    return len(heat.names) * max(longest, 3) > CHARACTERS_ACROSS
 
 
 def _longest_bars(bars: Bars) -> Bars:
@@ -55,22 +55,20 @@ def _longest_bars(bars: Bars) -> Bars:
 
 
 def _busiest_part(heat: HeatMap) -> HeatMap:
-    """Rows and columns have the same names. Those of the largest cells are kept, off the diagonal first."""
+    """The rows and columns of the largest cells are kept, off the diagonal first."""
     cells = np.lexsort((-np.abs(heat.values), heat.rows == heat.columns))
     in_turn = np.column_stack([heat.rows[cells], heat.columns[cells]]).ravel()
     kept = np.sort(in_turn[np.sort(np.unique(in_turn, return_index=True)[1])[:ROWS_KEPT]])
     inside = np.isin(heat.rows, kept) & np.isin(heat.columns, kept)
-    names = [heat.row_names[index] for index in kept]
     note = _("{shown:,} of {count:,} rows and columns: those with the largest values off the diagonal.")
-    note = note.format(shown=len(kept), count=len(heat.row_names))
+    note = note.format(shown=len(kept), count=len(heat.names))
     # No totals and no lines between parents: they would not fit the cells that are left.
     return HeatMap(
         heat.key,
         _("{chart} (excerpt)").format(chart=heat.title),
         heat.row_title,
         heat.column_title,
-        names,
-        names,
+        [heat.names[index] for index in kept],
         np.searchsorted(kept, heat.rows[inside]),
         np.searchsorted(kept, heat.columns[inside]),
         heat.values[inside],

@@ -44,7 +44,7 @@ class HeatMapView(HeatMapDrawing):
         if (cell := self._cell_at(point)) is None:
             return "", None
         block = self.block
-        text = block.describe(*cell) if block.describe else f"{block.row_names[cell[0]]}\n{block.column_names[cell[1]]}"
+        text = block.describe(*cell) if block.describe else f"{block.names[cell[0]]}\n{block.names[cell[1]]}"
         return text, block.documents(*cell) if block.documents else None
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -54,17 +54,17 @@ class HeatMapDrawing(ChartView[HeatMap]):
         self._colours = self._for_cells
 
     def show_block(self, block: HeatMap) -> None:
-        if (whole := QRect(0, 0, len(block.column_names), len(block.row_names))) != self._whole:
+        if (whole := QRect(0, 0, len(block.names), len(block.names))) != self._whole:
             self._whole = self.view = whole
         if block is not self.block and not np.array_equal(block.rows, self.block.rows):
             self._chosen = None
         self._shading = Shading.of(block)
-        self._longest = longest(block.row_names)
-        self._column_width = widest(self.theme, block.column_names, self.text_size)
+        self._longest = longest(block.names)
+        self._column_width = widest(self.theme, block.names, self.text_size)
         super().show_block(block)
 
     def height_for(self, width: float) -> float:
-        rows = len(self.block.row_names)
+        rows = len(self.block.names)
         if self.theme.paper:
             roomy = self._layout(QRectF(0, 0, width, min(max(rows * 28, 110) + 130, width * 1.15)))
             return roomy.area.bottom() + KEY_ROOM + TOTALS_ROOM * (self.block.column_totals is not None) + 1
@@ -147,10 +147,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
         area, view, theme = layout.area, self.view, self.theme
         fine = min(layout.cell_width, layout.cell_height) >= 6
         grid = (range(view.top(), view.bottom() + 1), range(view.left(), view.right() + 1)) if fine else ((), ())
-        for (rows, columns), colour, width in (
-            (grid, "line", 0.5),
-            ((self.block.row_breaks, self.block.column_breaks), "muted", 0.9),
-        ):
+        for (rows, columns), colour, width in ((grid, "line", 0.5), ((self.block.breaks,) * 2, "muted", 0.9)):
             for y in (layout.cell(row - view.top(), 0).top() for row in rows if view.top() < row <= view.bottom()):
                 rule(painter, theme.colour(colour), QPointF(area.left(), y), QPointF(area.right(), y), width)
             for x in (layout.cell(0, at - view.left()).left() for at in columns if view.left() < at <= view.right()):
@@ -168,7 +165,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
         for row in _spaced(self.view.top(), self.view.height(), layout.cell_height, size + 1):
             line = layout.cell(row - self.view.top(), 0)
             name = QRectF(area.left() - layout.names + 4, line.top(), layout.names - 10, line.height())
-            write(painter, theme, name.adjusted(0, 0, -digits, 0), block.row_names[row], RIGHT, size)
+            write(painter, theme, name.adjusted(0, 0, -digits, 0), block.names[row], RIGHT, size)
             if digits:
                 write(painter, theme, name, str(row + 1), RIGHT, size, "muted")
             if block.row_totals is not None:
@@ -184,7 +181,7 @@ class HeatMapDrawing(ChartView[HeatMap]):
         block, theme, area = self.block, self.theme, layout.area
         size = self._size(min(layout.cell_width, layout.cell_height))
         for column in _spaced(self.view.left(), self.view.width(), layout.cell_width, size):
-            cell, name = layout.cell(0, column - self.view.left()), block.column_names[column]
+            cell, name = layout.cell(0, column - self.view.left()), block.names[column]
             head = QRectF(cell.left(), area.top() - 20, cell.width(), 20)
             foot = QPointF(cell.center().x(), area.top() - 5)
             if layout.heads == "level":

@@ -72,7 +72,7 @@ def _finding(finding: Finding, width: float) -> Piece:
 
 def _chart(chart: Chart, width: float) -> list[Piece]:
     height = min(height_on_paper(chart, width), TALLEST_CHART)
-    least = 130 + LEAST_MATRIX_ROW * len(chart.row_names) if isinstance(chart, HeatMap) else 0.85 * height
+    least = 130 + LEAST_MATRIX_ROW * len(chart.names) if isinstance(chart, HeatMap) else 0.85 * height
     pieces = [text(chart.title, width, 11, bold=True), gap(3)]
     pieces.append(Piece(height, partial(draw_on_paper, chart), give=max(height - least, 0)))
     pieces += [gap(3), text(chart.note, width, 9, "muted")] if chart.note else []
@@ -100,7 +100,7 @@ def _fits(block: Block, width: float) -> bool:
                 min(len(block), block.paper_rows) <= 25 and least_width(block) <= width * 1.1 and len(block.columns) < 8
             )
         case HeatMap():
-            return len(block.column_names) <= 7
+            return len(block.names) <= 7
         case Bars():
             return len(block.names) <= 25
     return True

@@ -185,7 +185,6 @@ def _heat_map(annotations: Annotations) -> HeatMap:
         "",
         "",
         names,
-        names,
         np.append(a, b),
         np.append(b, a),
         np.append(kappa, kappa),

@@ -83,36 +83,27 @@ def figure_column(
     return Column(title, values, intervals=intervals, explain=explain)
 
 
-def interval_note(column: Column) -> str:
-    """What a `figure_column`'s whiskers are, or why it has none."""
+def interval_plot(key: str, title: str, names: list[str], column: Column, colours: list[Colour]) -> IntervalPlot:
+    """Of a `figure_column`'s first rows, one for each name. Its note says what the whiskers are, or why it has none."""
     assert column.intervals is not None and column.explain
-    lacking = np.flatnonzero(np.isnan(column.intervals[:, 0]) & ~np.isnan(column.values))
-    return column.explain(int(lacking[0])) if len(lacking) else _("Whiskers are 95% intervals.")
+    values, intervals, drawn = np.asarray(column.values), column.intervals, slice(len(names))
+    lacking = np.flatnonzero(np.isnan(intervals[:, 0]) & ~np.isnan(values))
+    note = column.explain(int(lacking[0])) if len(lacking) else _("Whiskers are 95% intervals.")
+    return IntervalPlot(key, title, column.title, names, values[drawn], intervals[drawn], colours, note=note)
 
 
 def ranking_plot(comparison: Comparison) -> IntervalPlot:
-    ranked, baseline = comparison.ranked, comparison.baseline
-    column = figure_column(ranked, comparison.metric)
-    assert column.intervals is not None
-    values, floor = np.asarray(column.values), baseline.value(comparison.metric)
-    drawn = np.r_[values, column.intervals.ravel()]
+    ranked, baseline, metric = comparison.ranked, comparison.baseline, comparison.metric
+    title = _("Models by {metric}").format(metric=in_sentence(metric, baseline))
+    names, column = [each.title for each in ranked], figure_column(ranked, metric)
+    plot = interval_plot("ranking", title, names, column, [each.colour for each in ranked])
+    drawn, floor = np.r_[plot.values, plot.intervals.ravel()], baseline.value(metric)
     low, high = np.fmin.reduce(drawn), np.fmax.reduce(drawn)
     # A baseline far below would squeeze the whiskers into dots.
-    near = max(low - floor, floor - high) <= 4 * (high - low) or len(ranked) == 1
-    notes = [interval_note(column)]
-    if not near and not np.isnan(floor):
-        notes.append(_("Always answering the largest class would score only {value}.").format(value=shown(floor)))
-    return IntervalPlot(
-        "ranking",
-        _("Models by {metric}").format(metric=in_sentence(comparison.metric, baseline)),
-        column.title,
-        [result.title for result in ranked],
-        values,
-        column.intervals,
-        [result.colour for result in ranked],
-        (baseline.name, floor) if near else None,
-        join_sentences(notes),
-    )
+    if max(low - floor, floor - high) <= 4 * (high - low) or len(ranked) == 1:
+        return replace(plot, reference=(baseline.name, floor))
+    far = _("Always answering the largest class would score only {value}.").format(value=shown(floor))
+    return plot if np.isnan(floor) else replace(plot, note=join_sentences([plot.note, far]))
 
 
 def _guide(analysis: Analysis) -> Table:

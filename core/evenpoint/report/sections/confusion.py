@@ -37,7 +37,7 @@ def confusion_blocks(
         return [Paragraph("needs", text.format(model=result.title), "empty")]
     heat, pairs = confusion_map(result, confusion, scale, gold_in_rows), pairs_table(result, confusion, MOST_PAIRS)
     levels = [_errors_by_parent(result, confusion)] if depth(result.classes) > 1 else []
-    if len(heat.row_names) > BESIDE_THE_PAIRS:
+    if len(heat.names) > BESIDE_THE_PAIRS:
         return [*levels, heat, pairs]
     if narrow and len(pairs.columns) > 3:
         gold, predicted, *others = pairs.columns
@@ -148,7 +148,6 @@ def confusion_map(result: Result, confusion: Confusion, scale: Scale = "counts",
         row_title,
         column_title,
         names,
-        names,
         rows,
         columns,
         {"counts": confusion.counts, "rows": of_row, "columns": of_column}[scale],
@@ -156,8 +155,7 @@ def confusion_map(result: Result, confusion: Confusion, scale: Scale = "counts",
         row_totals,
         column_totals,
         errors=True,
-        row_breaks=breaks,
-        column_breaks=breaks,
+        breaks=breaks,
         note=_how_it_counts(result),
         describe=describe,
         documents=lambda *cell: selections.in_cell(result, *codes[list(cell[order])]),

@@ -22,7 +22,7 @@ from evenpoint.metrics.counts import harmonic_mean
 from evenpoint.metrics.uncertainty import mean_and_deviation
 from evenpoint.report.blocks import Block, Column, Heading, HeatMap, IntervalPlot, Paragraph, Section, Table, about
 from evenpoint.report.numbers import shown
-from evenpoint.report.sections.compare import figure_column, interval_note
+from evenpoint.report.sections.compare import figure_column, interval_plot
 from evenpoint.report.sections.confusion import cell_columns, confusion_map
 from evenpoint.report.sections.slices import slices_tables
 from evenpoint.report.sections.weak_slices import weak_slices_tables
@@ -43,7 +43,7 @@ def groups_section(analysis: Analysis, with_weak_slices: bool = True) -> Section
         key, name, groups = f"model-{number}", result.title, analysis.groups[result.name]
         blocks += [Heading(key, name)] * several
         for block in groups_blocks(analysis, groups, key=key):
-            if not isinstance(block, HeatMap) or len(block.row_names) <= MOST_CLASSES_ON_PAPER:
+            if not isinstance(block, HeatMap) or len(block.names) <= MOST_CLASSES_ON_PAPER:
                 blocks.append(replace(block, subject=name) if isinstance(block, Table) and several else block)
     title = _("Groups: {column}").format(column=grouping_title(analysis.evaluation, analysis.by))
     return Section("groups", title, blocks, lambda: [_cells(analysis, groups) for groups in analysis.groups.values()])
@@ -135,20 +135,11 @@ def _sentence(title: str, weakest: Result, groups: Groups, metric: Metric) -> st
 
 
 def _plot(names: list[str], column: Column, pooled: Result, metric: Metric, key: str, in_order: bool) -> IntervalPlot:
-    assert column.intervals is not None
     drawn = names[:MOST_DRAWN]
     title = _("Weakest group first") if drawn == names else _("The {count} weakest groups").format(count=MOST_DRAWN)
-    return IntervalPlot(
-        f"{key}-plot",
-        _("Shortest documents first") if in_order else title,
-        column.title,
-        drawn,
-        np.asarray(column.values)[:MOST_DRAWN],
-        column.intervals[:MOST_DRAWN],
-        [pooled.colour] * len(drawn),
-        (_("Pooled"), pooled.value(metric)),
-        interval_note(column),
-    )
+    title = _("Shortest documents first") if in_order else title
+    plot = interval_plot(f"{key}-plot", title, drawn, column, [pooled.colour] * len(drawn))
+    return replace(plot, reference=(_("Pooled"), pooled.value(metric)))
 
 
 def _summary(groups: Groups, of_groups: list[Column], totals: list[float], key: str) -> Table:

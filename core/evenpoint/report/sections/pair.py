@@ -184,8 +184,7 @@ def _matrix(pair: Pair) -> HeatMap:
     names = label_names(pair.a.classes, codes)
 
     def counts(row: int, column: int) -> list[int]:
-        matrices = (pair.a.confusion, pair.b.confusion)
-        return [matrix.count(codes[row], codes[column]) for matrix in matrices if matrix]
+        return [each.confusion.count(codes[row], codes[column]) for each in (pair.a, pair.b) if each.confusion]
 
     def describe(row: int, column: int) -> str:
         first, second = counts(row, column)
@@ -208,7 +207,6 @@ def _matrix(pair: Pair) -> HeatMap:
         title,
         _("Gold"),
         _("Predicted"),
-        names,
         names,
         np.searchsorted(codes, gold),
         np.searchsorted(codes, predicted),

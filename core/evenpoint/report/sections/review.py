@@ -37,11 +37,9 @@ def estimate_in_words(rate: ErrorRate) -> str:
 def review_section(snapshot: Snapshot) -> Section:
     blocks, corrections = review_blocks(snapshot, "corpus"), snapshot.corrections()
     if corrections and len(corrections.relabelled):
-        in_use = (
-            _("The other sections use the corrected labels.")
-            if snapshot.corrected
-            else _("The other sections use the original labels.")
-        )
+        in_use = _("The other sections use the original labels.")
+        if snapshot.corrected:
+            in_use = _("The other sections use the corrected labels.")
         blocks.insert(1, Paragraph("labels-in-use", in_use))
 
     def each_document() -> Iterator[Table]:

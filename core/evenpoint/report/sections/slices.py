@@ -46,7 +46,8 @@ def _table(analysis: Analysis, result: Result) -> Table:
     ]
 
     def documents(row: int, column: int) -> Selection | None:
-        return of_group(each.inside, slices[row][0], only_errors=column == 2) if (each := found[row]) else None
+        each = found[row]
+        return of_group(each.inside, slices[row][0], only_errors=column == 2) if each else None
 
     note = "" if all(found) else _("A dash: the slice holds none of the evaluated documents, or all of them.")
     title = _("Your slices: {model}").format(model=result.title)

@@ -103,11 +103,9 @@ class StudyPage:
         ranked = self.study.tuning_scores
         if rule not in FLOORS or not ranked.positives:
             return _("There is no scored document of this class to choose a threshold on.")
-        text = (
-            _("No threshold gives a recall of {target:g}; the most is {most:.3f}.")
-            if rule == "min_recall"
-            else _("No threshold gives a precision of {target:g}; the most is {most:.3f}.")
-        )
+        text = _("No threshold gives a precision of {target:g}; the most is {most:.3f}.")
+        if rule == "min_recall":
+            text = _("No threshold gives a recall of {target:g}; the most is {most:.3f}.")
         return text.format(target=aim.target, most=most_reachable(ranked, FLOORS[rule]))
 
     def documents(self, part: str, threshold: float) -> Selection:
