@@ -10,7 +10,7 @@ from evenpoint.joining.loading import load
 from evenpoint_gui.importing import dialog as dialog_module
 from evenpoint_gui.importing import file_pane
 from evenpoint_gui.importing.dialog import ImportDialog
-from evenpoint_gui.session.worker import Worker
+from evenpoint_gui.session.state import State
 from loaded import GOLD, gold, inputs_of, predicted, scores, write
 
 ANSWERS = "id,prediction\nd1,sport\nd2,sport\nd3,sport\nd4,finance\n"
@@ -18,10 +18,10 @@ ANSWERS = "id,prediction\nd1,sport\nd2,sport\nd3,sport\nd4,finance\n"
 
 class User:
     def __init__(self, qtbot, folder):
-        self.qtbot, self.folder, self.worker = qtbot, folder, Worker()
+        self.qtbot, self.folder, self.state = qtbot, folder, State()
 
     def opens(self, *files, **options):
-        self.dialog = ImportDialog(inputs_of(self.folder, *files, **options), None, self.worker)
+        self.dialog = ImportDialog(inputs_of(self.folder, *files, **options), None, self.state, None)
         self.dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)  # it is looked at afterwards
         self.qtbot.addWidget(self.dialog)
         self.dialog.show()
@@ -29,7 +29,7 @@ class User:
         return self.dialog
 
     def waits(self):
-        self.qtbot.waitUntil(lambda: not self.worker.busy)
+        self.qtbot.waitUntil(lambda: not self.state.worker.busy)
         assert "--" not in self.reads().replace(str(self.folder), "")
 
     def reads(self):
@@ -63,7 +63,7 @@ class User:
 def user(qtbot, tmp_path):
     user = User(qtbot, tmp_path)
     yield user
-    user.worker.stop()
+    user.state.worker.stop()
 
 
 def test_a_column_of_a_lone_corpus_can_be_made_a_score(user):

@@ -184,7 +184,7 @@ def test_the_random_sample_hides_the_predictions_and_estimates(reviewing, press,
 
 def test_any_listed_document_can_be_relabelled(reviewing, wait, qtbot):
     reviewing.show_tab("metrics")
-    reviewing.workspace.documents.relabel_requested.emit([1])
+    reviewing.workspace.documents.relabel_requested.emit(1)
     picker = reviewing.findChild(QDialog).findChild(ReviewCard).picker
     qtbot.keyClicks(picker, "bus")
     qtbot.keyClick(picker, Key.Key_Return)
@@ -231,10 +231,10 @@ def test_saved_work_is_offered_back_only_after_a_crash(reviewing, press, user, t
 
 def test_a_language_switch_carries_the_work_over_without_asking(reviewing, press, user, qtbot):
     press(Key.Key_Return)
-    reviewing.language_chosen.emit("zh")
+    path, setup = reviewing.state.close()
     assert reviewing.close()
     qtbot.addWidget(other := Window())
-    other.take_over_from(reviewing)
+    other.take_over_from(reviewing, path, setup)
     qtbot.waitUntil(lambda: bool(other.state.snapshot.corrections()))
     assert (len(other.state.snapshot.corrections().changed), user.asked) == (1, [])
     other.state.close()

@@ -15,7 +15,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.edits import Edit, Step, Subject, now
 from evenpoint.project import SUFFIX
 from evenpoint.project.file import ProjectFile, peek
-from evenpoint.project.setup import Setup, normalised
+from evenpoint.project.setup import normalised
 from evenpoint.project.snapshot import Snapshot
 
 
@@ -32,13 +32,9 @@ class Project:
     def saved_as(self) -> Path | None:
         return self.file.path if self.file and self.file.path.parent != self.drafts else None
 
-    def continues_with(self, setup: Setup) -> bool:
-        """Whether these sources are the open work's, so that its edits stay."""
-        return self.snapshot.setup.continues_with(setup)
-
     def adopt(self, snapshot: Snapshot) -> None:
         """Take sources that were just read: the open work's, or else those of new work."""
-        if not self.continues_with(snapshot.setup):
+        if not self.snapshot.setup.continues_with(snapshot.setup):
             self._leave()
         self.snapshot = replace(snapshot, log=self.snapshot.log)
         self.store()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -43,13 +43,16 @@ class Key:
 
 
 @dataclass(frozen=True)
-class Problem:
-    """An answer that is not taken over, and why."""
+class FilledRow:
+    """One row with an answer or a note."""
 
     line: int  # in the workbook
     document: str
+    row: int | None  # in the corpus
     answer: str
-    cause: str
+    note: str
+    queue: str = IMPORTED
+    cause: str = ""  # why it is not taken over
 
 
 @dataclass
@@ -58,7 +61,7 @@ class ReturnedWorkbook:
 
     fresh: list[tuple[int, Decision]] = field(default_factory=list)  # with their rows, ready to be recorded
     conflicts: list[tuple[int, Decision]] = field(default_factory=list)  # decided otherwise here
-    problems: list[Problem] = field(default_factory=list)  # everything that is not taken over, the conflicts too
+    problems: list[FilledRow] = field(default_factory=list)  # everything that is not taken over, the conflicts too
     repeated: int = 0  # decided the same here
 
     def conflict_queue(self, since: int) -> Queue:
@@ -70,18 +73,6 @@ class ReturnedWorkbook:
         rows = np.array([row for row, _decision in self.conflicts], dtype=int)
         about = _("The workbook answers these otherwise than was decided here.")
         return Queue("conflicts", rows, about, advise, since, _("Conflicts"))
-
-
-@dataclass(frozen=True)
-class _Line:
-    """One filled-in row."""
-
-    number: int
-    document: str
-    row: int | None  # in the corpus
-    answer: str
-    note: str
-    queue: str = IMPORTED
 
 
 def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWorkbook:
@@ -110,11 +101,11 @@ def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWork
                 returned.fresh.append((row, theirs))
                 decided |= {} if labels is None else {row: theirs}
         if cause:
-            returned.problems.append(Problem(line.number, line.document, line.answer, cause))
+            returned.problems.append(replace(line, cause=cause))
     return returned
 
 
-def _keyed_lines(path: Path, corrections: Corrections) -> list[_Line] | None:
+def _keyed_lines(path: Path, corrections: Corrections) -> list[FilledRow] | None:
     """The answered rows of a workbook that Evenpoint wrote. None for any other file."""
     file = open_path(path)
     sheets = sheet_rows(file).values() if isinstance(file, File) and is_workbook(file) else ()
@@ -124,9 +115,9 @@ def _keyed_lines(path: Path, corrections: Corrections) -> list[_Line] | None:
     lines = [(_parse_key(key), number, answer, note) for number, key, answer, note in found if answer or note]
     rows = iter(corrections.documents.locate([key.document for key, *_cells in lines if key]))
     return [
-        _Line(number, key.document.name, next(rows), answer, note, key.queue)
+        FilledRow(number, key.document.name, next(rows), answer, note, key.queue)
         if key
-        else _Line(number, "", None, answer, note)
+        else FilledRow(number, "", None, answer, note)
         for key, number, answer, note in lines
     ]
 
@@ -153,7 +144,7 @@ def _marked_cells(rows: list[list[str]], path: Path) -> Iterator[tuple[int, str,
             positions = [marks[KEY_TITLE], marks[ANSWER_MARK], marks.get(NOTE_MARK, -1)]
 
 
-def _plain_lines(path: Path, corpus: Corpus) -> Iterator[_Line]:
+def _plain_lines(path: Path, corpus: Corpus) -> Iterator[FilledRow]:
     file = RoleTable(read_table(path, Reading()), Reading())
     if file.ids is None or not (column := gold_column(file)):
         raise Refusal(_("{file} needs a column of ids and one of labels, headed id and label.").format(file=path))
@@ -164,7 +155,7 @@ def _plain_lines(path: Path, corpus: Corpus) -> Iterator[_Line]:
         answer = SEPARATOR.join(written.labels.names(at, written.spellings)).strip()
         if answer or note.strip():
             number = at + 1 if file.table.lines is None else int(file.table.lines[at])
-            yield _Line(number, name, row if row >= 0 and _same_text(file, at, corpus, row) else None, answer, note)
+            yield FilledRow(number, name, row if row >= 0 and _same_text(file, at, corpus, row) else None, answer, note)
 
 
 def _rows_by_id(file: RoleTable, corpus: Corpus) -> Ints:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QProgressBar, QPushButton, QWidget
 
@@ -19,12 +19,11 @@ from evenpoint.joining.inspection import (
     with_reading,
     without_file,
 )
-from evenpoint.joining.loading import ReadFiles
 from evenpoint.joining.questions import answers_to, hint_for
 from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.importing.file_pane import FilePane
 from evenpoint_gui.importing.join_pane import JoinPane
-from evenpoint_gui.session.worker import Worker
+from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import ElidedLabel, button, label, name_list, set_look, tooltip
 from evenpoint_gui.widgets.dialogs import Dialog, ask_for_files
 from evenpoint_gui.widgets.layouts import STRETCH, column, empty_layout, frame, row
@@ -33,16 +32,9 @@ from evenpoint_gui.widgets.layouts import STRETCH, column, empty_layout, frame, 
 class ImportDialog(Dialog):
     """Shows how the files are read and asks what is unclear. When it is accepted, `inputs` load without a question."""
 
-    def __init__(
-        self,
-        inputs: Inputs,
-        refusal: Refusal | None,
-        worker: Worker,
-        parent: QWidget | None = None,
-        read: ReadFiles | None = None,
-    ) -> None:
+    def __init__(self, inputs: Inputs, refusal: Refusal | None, state: State, parent: QWidget | None) -> None:
         super().__init__(parent, _("How the files are read"))
-        self.inputs, self._worker, self._read = inputs, worker, read or ReadFiles()
+        self.inputs, self._state = inputs, state
         self._found = Inspection({}, refusal)
         self.cause, self.hint = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.cause.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -57,7 +49,7 @@ class ImportDialog(Dialog):
         self.remove = button(_("Remove"), lambda: self._change(without_file(self.inputs, self._file.path)), "link")
         listing = frame(column(self.files, row(self.add, STRETCH, self.remove), margins=(6, 6, 6, 6)), "card")
         listing.setFixedWidth(220)
-        self.file, self.joining = FilePane(worker), JoinPane()
+        self.file, self.joining = FilePane(state.worker), JoinPane()
         self.joining.setFixedWidth(236)
         self.status, self._bar = ElidedLabel("muted"), QProgressBar(maximum=0, textVisible=False)
         self._bar.setFixedWidth(120)
@@ -70,9 +62,9 @@ class ImportDialog(Dialog):
         self.file.reading_chosen.connect(
             lambda reading: self._change(with_reading(self.inputs, self._file.path, reading, self._found))
         )
-        self.file.kind_chosen.connect(self._change_kind)
+        self.file.kind.chosen.connect(self._change_kind)
         self.joining.inputs_chosen.connect(self._change)
-        self.finished.connect(lambda: worker.withdraw("import", "class list"))
+        self.finished.connect(lambda: state.worker.withdraw("import", "class list"))
         self._show(self._found)
         self._change(inputs)
 
@@ -93,12 +85,8 @@ class ImportDialog(Dialog):
             self._list_files(chosen)
         self._bar.show()
         self.ok.setEnabled(False)
-        self._worker.submit(
-            "import",
-            partial(inspect, inputs, self._read),
-            self._show,
-            lambda refusal: self._show(Inspection({}, refusal)),
-        )
+        work = partial(inspect, inputs, self._state.files)
+        self._state.worker.submit("import", work, self._show, lambda refusal: self._show(Inspection({}, refusal)))
 
     def _change_kind(self, is_corpus: bool) -> None:
         if is_corpus != (self._file is self.inputs.corpus):
@@ -133,17 +121,16 @@ class ImportDialog(Dialog):
             answer.show()
 
     def _list_files(self, chosen: Path) -> None:
-        self.files.blockSignals(True)
-        self.files.clear()
-        for file in self.inputs.files:
-            entry = _entry(file, file is self.inputs.corpus, self._found.files.get(file.path))
-            item = QListWidgetItem(self.files)
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, file.path.name)
-            item.setToolTip(tooltip(str(file.path)))
-            item.setSizeHint(QSize(0, entry.sizeHint().height() + 10))
-            self.files.setItemWidget(item, entry)
-        self.files.setCurrentRow(next((at for at, file in enumerate(self.inputs.files) if file.path == chosen), 0))
-        self.files.blockSignals(False)
+        with QSignalBlocker(self.files):
+            self.files.clear()
+            for file in self.inputs.files:
+                entry = _entry(file, file is self.inputs.corpus, self._found.files.get(file.path))
+                item = QListWidgetItem(self.files)
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, file.path.name)
+                item.setToolTip(tooltip(str(file.path)))
+                item.setSizeHint(QSize(0, entry.sizeHint().height() + 10))
+                self.files.setItemWidget(item, entry)
+            self.files.setCurrentRow(next((at for at, file in enumerate(self.inputs.files) if file.path == chosen), 0))
         self.remove.setEnabled(len(self.inputs.files) > 1)
         self._show_file()
 

@@ -27,7 +27,6 @@ class FilePane(QWidget):
     """The first rows of one file, and the choices that concern it alone."""
 
     reading_chosen = Signal(Reading)
-    kind_chosen = Signal(object)  # whether it is the corpus
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
@@ -65,7 +64,6 @@ class FilePane(QWidget):
         labels = row(*fields[4:], names, spacing=12, grows=names)
         self.setLayout(column(options, card, labels, spacing=10))
 
-        self.kind.chosen.connect(self.kind_chosen)
         for option, choice in (("encoding", self.encoding), ("sheet", self.sheet), ("header", self.header)):
             choice.chosen.connect(partial(self._lay_out, option))
         self.separator.chosen.connect(lambda mark: self._change(label_separator=mark))

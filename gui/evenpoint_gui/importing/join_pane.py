@@ -93,8 +93,7 @@ class JoinPane(QScrollArea):
         self._mapping.setVisible(bool(self.strays))
 
     def _add_stray(self, name: str, count: int) -> Choice:
-        choice, line, counted = Choice(width=6), QWidget(), label(f"{count:,}" if count else "", "aside")
-        choice.setAccessibleName(name)
+        choice, line, counted = Choice(width=6, name=name), QWidget(), label(f"{count:,}" if count else "", "aside")
         choice.chosen.connect(lambda to: self.inputs_chosen.emit(with_mapping(self.inputs, name, to)))
         if len(name) > _LONGEST_BESIDE:  # answers begin alike, so a cut one would say nothing
             title = set_properties(label(abridged(name), wrap=True), toolTip=tooltip(name), minimumWidth=1)

@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from evenpoint.base.i18n import N_, _
 from evenpoint.joining.inspection import SCORES, TEXTS, FileView, column_title
 from evenpoint_gui.widgets import theme
 from evenpoint_gui.widgets.controls import Choice, tooltip
-from evenpoint_gui.widgets.layouts import frame, row, widen_column
+from evenpoint_gui.widgets.layouts import frame, row, style_table, widen_column
 
 ROLES = {
     None: N_("Not used"),
@@ -44,15 +44,10 @@ class Preview(QTableWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setShowGrid(False)
-        self.setWordWrap(False)
+        style_table(self, QTableWidget.SelectionMode.NoSelection)
         self.setAccessibleName(_("First rows"))
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(24)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setSectionsClickable(False)
@@ -88,8 +83,7 @@ class Preview(QTableWidget):
         self.setHorizontalHeaderLabels([column_title(name) for name in view.cells])
         self.choices, self._long = {}, []
         for at, (name, cells) in enumerate(view.cells.items()):
-            choice = self.choices[name] = _ColumnChoice(width=4)
-            choice.setAccessibleName(column_title(name))
+            choice = self.choices[name] = _ColumnChoice(width=4, name=column_title(name))
             choice.chosen.connect(partial((self.class_chosen if name in view.matrix else self.role_chosen).emit, name))
             self.setCellWidget(0, at, frame(row(choice, margins=(4, 0, 4, 0))))
             for line, cell in enumerate(cells, 1):

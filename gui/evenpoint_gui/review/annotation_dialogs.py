@@ -12,7 +12,8 @@ from evenpoint_gui.widgets.dialogs import Dialog
 from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 from evenpoint_gui.widgets.ordering import OrderList
 
-Answered = Callable[[dict[str, Any]], object]  # is given the fields of `Reading` to change
+Answer = dict[str, Any]  # the fields of `Reading` to change
+Answered = Callable[[Answer], object]
 
 
 class ColumnsDialog(Dialog):
@@ -57,7 +58,7 @@ class ColumnsDialog(Dialog):
         self._update()
         self.accepted.connect(lambda: answered(self._answer()))
 
-    def _answer(self) -> dict[str, Any]:
+    def _answer(self) -> Answer:
         """Empty until it is complete."""
         if self.shape.value:
             who, document, given = chosen = [choice.value for choice in self.roles]

@@ -1,6 +1,6 @@
 """What can be done with annotations in the window: open them, say how to read them, and export what follows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from evenpoint.report.sections.scorecards import unsettled_in_words
 from evenpoint.report.writers.corpus_copy import write_corpus
 from evenpoint.report.writers.feedback import write_feedback
 from evenpoint.review.scorecards import Scorecards
-from evenpoint_gui.review.annotation_dialogs import ColumnsDialog, OrderDialog
+from evenpoint_gui.review.annotation_dialogs import Answer, ColumnsDialog, OrderDialog
 from evenpoint_gui.review.exports import corpus_kinds
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import make_action
@@ -32,6 +32,7 @@ from evenpoint_gui.widgets.dialogs import (
 )
 
 Files = Sequence[InputFile]
+_ASKED = ("predicted", "classes", "join", "encoding", "sheet", "id", "gold")  # the questions that the window can put
 
 
 class AnnotatorActions(QObject):
@@ -99,7 +100,7 @@ class AnnotatorActions(QObject):
 
     def _ask(self, files: Files, options: AnnotationOptions, refusal: Refusal) -> None:
         question, answered = refusal.question, partial(self._read_with, files, options)
-        if not (question and question.path):
+        if not (question and question.path and question.option in _ASKED):
             tell(self._window, refusal.cause)
         elif question.option == "predicted":
             least = 2 if len(files) == 1 else 1
@@ -111,50 +112,37 @@ class AnnotatorActions(QObject):
             choices = {"text": _("Match on text"), "id": _("Trust the ids"), "stay": _("Cancel")}
             if (join := choose(self._window, f"{refusal.cause}\n\n{text}", **choices)) != "stay":
                 self.read(files, replace(options, join="text" if join == "text" else "id"))
-        elif question.option in ("encoding", "sheet", "id", "gold"):
-            if (choice := ask_which(self._window, refusal.cause, question.choices)) is not None:
-                answered({question.option: choice}, question.path)
-        else:
-            tell(self._window, refusal.cause)
+        elif (choice := ask_which(self._window, refusal.cause, question.choices)) is not None:
+            answered({question.option: choice}, question.path)
 
-    def _read_with(
-        self, files: Files, options: AnnotationOptions, answer: dict[str, Any], only: Path | None = None
-    ) -> None:
+    def _read_with(self, files: Files, options: AnnotationOptions, answer: Answer, only: Path | None = None) -> None:
         """An answer about columns or classes holds for all the annotators' files."""
-
-        def changed(file: InputFile) -> InputFile:
-            return replace(file, reading=replace(file.reading, **answer)) if only in (None, file.path) else file
-
-        truth = changed(options.truth) if options.truth and only else options.truth
-        self.read(list(map(changed, files)), replace(options, truth=truth))
+        truth = with_answer(options.truth, answer, only) if options.truth and only else options.truth
+        self.read([with_answer(file, answer, only) for file in files], replace(options, truth=truth))
 
     def _export_final(self) -> None:
-        if not (cards := self.scorecards()):
-            return
-        if path := ask_where_to_save(
-            self._window, _("{name}-final").format(name=cards.annotations.name), corpus_kinds()
-        ):
-
-            def write(sources: list[Path]) -> str:
-                write_corpus(cards.annotations.gold(cards.corrections), path, sources)
-                return "\n\n".join((_("{file} was written.").format(file=path), unsettled_in_words(cards))).strip()
-
-            self._export(path, write)
+        if cards := self.scorecards():
+            name = _("{name}-final").format(name=cards.annotations.name)
+            if path := ask_where_to_save(self._window, name, corpus_kinds()):
+                self._state.export(path, partial(_write_final, cards), partial(inform, self._window))
 
     def _export_feedback(self) -> None:
         if (cards := self.scorecards()) and (folder := ask_for_folder(self._window, _("A folder for the workbooks"))):
+            self._state.export(folder, partial(write_feedback, cards), partial(self._report_feedback, folder))
 
-            def write(sources: list[Path]) -> str:
-                count = len(write_feedback(cards, folder, sources))
-                text = ngettext(
-                    "{count:,} workbook was written to {folder}.",
-                    "{count:,} workbooks were written to {folder}.",
-                    count,
-                )
-                return text.format(count=count, folder=folder)
+    def _report_feedback(self, folder: Path, files: list[Path]) -> None:
+        text = ngettext(
+            "{count:,} workbook was written to {folder}.", "{count:,} workbooks were written to {folder}.", len(files)
+        )
+        inform(self._window, text.format(count=len(files), folder=folder))
 
-            self._export(folder, write)
 
-    def _export(self, target: Path, write: Callable[[list[Path]], str]) -> None:
-        """`write` returns what to tell the user."""
-        self._state.worker.submit(("write", target), partial(write, self._state.sources), partial(inform, self._window))
+def with_answer(file: InputFile, answer: Answer, only: Path | None) -> InputFile:
+    """Read as the answer says, unless that is `only` about another file."""
+    return replace(file, reading=replace(file.reading, **answer)) if only in (None, file.path) else file
+
+
+def _write_final(cards: Scorecards, path: Path, sources: list[Path]) -> str:
+    """Returns what to tell the user."""
+    write_corpus(cards.annotations.gold(cards.corrections), path, sources)
+    return "\n\n".join((_("{file} was written.").format(file=path), unsettled_in_words(cards))).strip()

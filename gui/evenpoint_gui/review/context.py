@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor, QTextLength, QTextTableFormat
-from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit
+from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import label, set_properties
-from evenpoint_gui.widgets.layouts import column
+from evenpoint_gui.widgets.controls import label
+from evenpoint_gui.widgets.layouts import Panel, column
 from evenpoint_gui.widgets.marking import text_format
 from evenpoint_gui.widgets.painting import widest
 
@@ -16,12 +16,12 @@ WIDEST_LABEL = 170
 LONGEST_LINE = 2_000  # characters
 
 
-class LabelledLines(QFrame):
+class LabelledLines(Panel):
     """A card of lines that each begin with a class. It hides while it has none."""
 
     def __init__(self, title: str) -> None:
-        super().__init__()
-        set_properties(self, objectName="card", visible=False)
+        super().__init__("card")
+        self.hide()
         self.lines: Sequence[tuple[str, str]] = ()
         self._view = QTextEdit(readOnly=True, undoRedoEnabled=False)
         self._view.setAccessibleName(title)
@@ -46,10 +46,9 @@ class LabelledLines(QFrame):
             look.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
             look.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, min(width, WIDEST_LABEL) + 16)])
             table = QTextCursor(self._view.document()).insertTable(len(lines), 2, look)
+            metrics = theme.current().metrics(13, bold=True)
             for at, (name, text) in enumerate(lines):
-                name = (
-                    theme.current().metrics(13, bold=True).elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST_LABEL)
-                )
+                name = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST_LABEL)
                 table.cellAt(at, 0).firstCursorPosition().insertText(name, text_format("text", 13, bold=True))
                 table.cellAt(at, 1).firstCursorPosition().insertText(text[:LONGEST_LINE], text_format("text", 13))
             self._view.moveCursor(QTextCursor.MoveOperation.Start)

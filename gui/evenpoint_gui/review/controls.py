@@ -1,13 +1,10 @@
 """The menu actions of reviewing and saved work, and the switch between original and corrected labels."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
-from evenpoint.base.arrays import Ints
 from evenpoint.base.i18n import _
 from evenpoint.review.labelling import queue_of
 from evenpoint_gui.review.annotators import AnnotatorActions
@@ -66,13 +63,12 @@ class ReviewControls(QObject):
         state.worker.cancelled.connect(self._count_corrected)
         self._update()
 
-    def relabel(self, rows: Sequence[int] | Ints) -> QDialog | None:
-        """Any documents, one after another, without leaving the tab."""
+    def relabel(self, at: int) -> None:
+        """One document, without leaving the tab."""
         state, corrections = self.state, self.state.snapshot.corrections()
-        if not (
-            corrections and state.analysis and (queue := queue_of(np.asarray(rows), "", corrections, state.analysis))
-        ):
-            return None
+        queue = corrections and state.analysis and queue_of(np.array([at]), "", corrections, state.analysis)
+        if not (corrections and queue):
+            return
         dialog = Dialog(self._window, _("Relabel"))
         card = ReviewCard(state)
         dialog.setLayout(column(card, margins=(0, 8, 0, 0)))
@@ -82,14 +78,13 @@ class ReviewControls(QObject):
             now = state.snapshot.corrections()
             if now and now.changed != corrections.changed:
                 state.use_corrected(True)  # or the new label would show nowhere
-            if card.row is None or (now and len(rows) == 1 and len(now.history) > len(corrections.history)):
+            if card.row is None or (now and len(now.history) > len(corrections.history)):
                 dialog.accept()
 
         card.start("corpus", queue)
         card.moved.connect(moved)
         dialog.open()
         card.setFocus()
-        return dialog
 
     def show_caveat(self, wanted: bool) -> None:
         """It shows only while the figures use corrected labels."""

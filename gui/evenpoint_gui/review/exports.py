@@ -18,7 +18,7 @@ from evenpoint.report.writers.queue_workbook import deal_queue, usual_batch, wri
 from evenpoint.review.queue import Queue
 from evenpoint.review.returned_workbook import ReturnedWorkbook, read_returned_workbook
 from evenpoint_gui.review.dealing import DealDialog
-from evenpoint_gui.session.state import State
+from evenpoint_gui.session.state import State, Write
 from evenpoint_gui.views.page import Page
 from evenpoint_gui.widgets.controls import button
 from evenpoint_gui.widgets.dialogs import Dialog, ask_for_files, ask_where_to_save, confirmed, inform
@@ -115,11 +115,10 @@ class ReviewExports:
         kinds = {".xlsx": _("Excel workbook"), ".csv": "CSV"}
         self._export(name, kinds, lambda path, sources: write_table(table(), path, sources))
 
-    def _export(self, name: str, kinds: dict[str, str], write: Callable[[Path, list[Path]], object]) -> None:
+    def _export(self, name: str, kinds: dict[str, str], write: Write) -> None:
         if path := ask_where_to_save(self._window, name, kinds):
             text = _("{file} was written.").format(file=path)
-            work = partial(write, path, self._state.sources)
-            self._state.worker.submit(("write", path), work, lambda _written: inform(self._window, text))
+            self._state.export(path, write, lambda _written: inform(self._window, text))
 
     def _show_answers(self, path: Path, subject: Subject, answers: ReturnedWorkbook) -> None:
         state, problems = self._state, answers.problems

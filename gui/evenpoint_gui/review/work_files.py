@@ -1,6 +1,5 @@
 """Saving, opening and closing work, with the questions that the user is asked on the way."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
-from evenpoint.data.inputs import InputFile
 from evenpoint.project import SUFFIX
 from evenpoint.project.file import peek
 from evenpoint.project.setup import Setup, normalised
 from evenpoint_gui.review import recovery
+from evenpoint_gui.review.annotators import with_answer
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.dialogs import ask_where_to_save, ask_which, choose, confirmed, inform, tell
+from evenpoint_gui.widgets.dialogs import ask_where_to_save, ask_which, attempt, choose, confirmed, inform, tell
 
 
 class WorkFiles(QObject):
@@ -40,7 +39,7 @@ class WorkFiles(QObject):
         if self._project.file and self._project.file.path == normalised(path):
             self._state.wants_tab.emit("review")
         else:
-            self._attempt(partial(self._locate_and_resume, path))
+            attempt(self._window, partial(self._locate_and_resume, path))
 
     def _locate_and_resume(self, path: Path) -> None:
         if setup := recovery.located(self._window, peek(path).setup):
@@ -55,12 +54,12 @@ class WorkFiles(QObject):
 
     def save(self) -> bool:
         file, path = self._project.file, self._project.saved_as
-        return self._attempt(lambda: self._state.save(path)) if file and path and not file.read_only else self.save_as()
+        return self._save_to(path) if file and path and not file.read_only else self.save_as()
 
     def save_as(self) -> bool:
         named = self._project.saved_as or next(iter(self._state.sources), Path("work"))
         path = ask_where_to_save(self._window, named.stem, {SUFFIX: _("Evenpoint work")})
-        if is_saved := bool(path and self._attempt(lambda: self._state.save(path))):
+        if is_saved := bool(path and self._save_to(path)):
             self.saved_anew.emit()
         return is_saved
 
@@ -79,21 +78,14 @@ class WorkFiles(QObject):
 
         def refused(refusal: Refusal) -> None:
             question, cause = refusal.question, refusal.cause
-            others = [file.path for role, file in setup.sources if role != "corpus"]
-            culprits = [each for each in others if str(each) in cause] or [
-                file.path for file in setup.inputs.predictions
-            ]
+            named = [file.path for role, file in setup.sources if role != "corpus" and str(file.path) in cause]
+            culprits = named or [file.path for file in setup.inputs.predictions]
             offer = _("Open the work without {files}?").format(files=join_names([each.name for each in culprits]))
             about_annotations = question and question.path in [file.path for file in setup.annotations]
             if question and about_annotations and question.option == "encoding":
                 if choice := ask_which(self._window, cause, question.choices):
-                    files = (
-                        InputFile(file.path, replace(file.reading, encoding=choice))
-                        if file.path == question.path
-                        else file
-                        for file in setup.annotations
-                    )
-                    self.resume(path, replace(setup, annotations=tuple(files)), tab)
+                    files = tuple(with_answer(file, {"encoding": choice}, question.path) for file in setup.annotations)
+                    self.resume(path, replace(setup, annotations=files), tab)
             elif question and not about_annotations:
                 self.wants_answer.emit(
                     setup.inputs, refusal, lambda inputs: self.resume(path, replace(setup, inputs=inputs), tab)
@@ -107,13 +99,8 @@ class WorkFiles(QObject):
         tab = tab or ("review" if file and file.edits else "" if setup.inputs.files else "agreement")
         self._state.resume(path, setup, file.log if file else (), refused, tab)
 
-    def _attempt(self, action: Callable[[], object]) -> bool:
-        try:
-            action()
-        except Refusal as refusal:
-            tell(self._window, refusal.cause)
-            return False
-        return True
+    def _save_to(self, path: Path) -> bool:
+        return attempt(self._window, partial(self._state.save, path))
 
     def _mark_open(self) -> None:
         if (path := self._project.saved_as) != self._marked:
@@ -130,7 +117,7 @@ class WorkFiles(QObject):
             self._offered = setup.paths[:1]
             found = [file for file in recovery.waiting(drafts) if file.setup.continues_with(setup)]
             if file := recovery.offer(self._window, found, drafts):
-                self._attempt(lambda: self.resume(file.path, replace(file.setup, inputs=setup.inputs)))
+                attempt(self._window, lambda: self.resume(file.path, replace(file.setup, inputs=setup.inputs)))
 
     def _offer_another_file(self, refusal: Refusal) -> None:
         text = _("This decision was not recorded. Save the work somewhere else and try again.")

@@ -4,6 +4,7 @@ import getpass
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from PySide6.QtCore import QObject, QSettings, QStandardPaths, QTimer, Signal
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.errors import Refusal
+from evenpoint.base.i18n import _
 from evenpoint.data.annotation_options import AnnotationOptions
 from evenpoint.data.edits import Edit, Step, Subject
 from evenpoint.data.evaluation import Evaluation
@@ -23,9 +25,10 @@ from evenpoint.project.setup import Setup
 from evenpoint.project.snapshot import Snapshot
 from evenpoint.project.training import Trained
 from evenpoint.text.builtin import cannot_learn
-from evenpoint_gui.session.worker import Worker
+from evenpoint_gui.session.worker import Refused, Worker
 
-Refused = Callable[[Refusal], object]
+Log = tuple[Step, ...]
+Write = Callable[[Path, list[Path]], object]  # is given its target, and the sources that it must not replace
 
 
 class State(QObject):
@@ -38,7 +41,6 @@ class State(QObject):
     not_opened = Signal(Inputs, Refusal)  # the open work is as it was
     not_recorded = Signal(Refusal)  # an edit could not be written, and so does not count
     noticed = Signal(str)  # something that the user did not ask for, and should know
-    settings_dropped = Signal(list)  # why they no longer fit
     changed = Signal()  # there is a new analysis
     edited = Signal()  # the log, the sources, the saved file or the labels in use are other ones
     focus_changed = Signal()  # another model or class is looked at
@@ -102,10 +104,8 @@ class State(QObject):
 
     @property
     def author(self) -> str:
-        if self.chosen_name:
-            return self.chosen_name
         with suppress(OSError, KeyError, ImportError):  # a system that names no user
-            return getpass.getuser()
+            return self.chosen_name or getpass.getuser()
         return ""
 
     @author.setter
@@ -116,18 +116,13 @@ class State(QObject):
     def open(self, inputs: Inputs) -> None:
         """The edits and the settings stay if the corpus does."""
         setup = replace(self.snapshot.setup, inputs=inputs)
-        setup = setup if self.project.continues_with(setup) else Setup(inputs)
-        self._open(setup, lambda refusal: self.not_opened.emit(inputs, refusal))
+        self._open(setup, Setup(inputs), partial(self.not_opened.emit, inputs))
 
-    def open_annotations(
-        self, files: Sequence[InputFile], options: AnnotationOptions | None = None, refused: Refused | None = None
-    ) -> None:
-        setup = replace(
-            self.snapshot.setup, annotations=tuple(files), annotation_options=options or AnnotationOptions()
-        )
-        self._open(setup if self.project.continues_with(setup) else replace(setup, hashes={}), refused, "agreement")
+    def open_annotations(self, files: Sequence[InputFile], options: AnnotationOptions, refused: Refused) -> None:
+        setup = replace(self.snapshot.setup, annotations=tuple(files), annotation_options=options)
+        self._open(setup, replace(setup, hashes={}), refused, "agreement")
 
-    def resume(self, path: Path | None, setup: Setup, log: tuple[Step, ...], refused: Refused, tab: str = "") -> None:
+    def resume(self, path: Path | None, setup: Setup, log: Log, refused: Refused, tab: str = "") -> None:
         """Read the sources of saved work, and take it up. The open work stays until that has succeeded."""
         self._read(setup, log, lambda snapshot: self.project.resume(snapshot, path), refused, tab)
 
@@ -143,6 +138,9 @@ class State(QObject):
     def save(self, path: Path) -> None:
         self.project.save(path)
         self._publish()
+
+    def export(self, path: Path, write: Write, done: Callable[[Any], object] = lambda _written: None) -> None:
+        self.worker.submit(("write", path), partial(write, path, self.sources), done)
 
     def change(self, **settings: Any) -> None:
         if (wanted := replace(self.settings, **settings)) != self.settings:
@@ -171,13 +169,12 @@ class State(QObject):
         self.selection = selection
         self.selected.emit()
 
-    def _open(self, setup: Setup, refused: Refused | None, tab: str = "") -> None:
-        log = self.snapshot.log if self.project.continues_with(setup) else ()
+    def _open(self, setup: Setup, anew: Setup, refused: Refused, tab: str = "") -> None:
+        """`setup` with the edits so far if it continues the open work, and else `anew`."""
+        setup, log = (setup, self.snapshot.log) if self.snapshot.setup.continues_with(setup) else (anew, ())
         self._read(setup, log, self.project.adopt, refused, tab)
 
-    def _read(
-        self, setup: Setup, log: tuple[Step, ...], take: Callable[[Snapshot], object], refused: Refused | None, tab: str
-    ) -> None:
+    def _read(self, setup: Setup, log: Log, take: Callable[[Snapshot], object], refused: Refused, tab: str) -> None:
         def done(outcome: tuple[Snapshot, list[str]]) -> None:
             snapshot, misfits = outcome
             try:
@@ -252,7 +249,8 @@ class State(QObject):
         if self.analysis:
             self.changed.emit()
         if misfits:
-            self.settings_dropped.emit(misfits)
+            text = _("What no longer fits these files has been reset. All other settings are as they were.")
+            self.noticed.emit("\n\n".join([text, *misfits]))
 
     def _go_back(self) -> None:
         """Controls go back to what is shown. An edit cannot be taken back this way, so the figures still follow it."""

@@ -1,5 +1,6 @@
 """The one background thread. Of the jobs with the same key, the newest wins."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -14,6 +15,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 
 T = TypeVar("T")
+Refused = Callable[[Refusal], object]
 
 
 @dataclass(eq=False)
@@ -21,7 +23,7 @@ class _Job:
     key: Hashable
     work: Callable[[], Any]
     done: Callable[[Any], object]
-    refused: Callable[[Refusal], object] | None
+    refused: Refused
     cancelled: bool = False
 
 
@@ -50,14 +52,10 @@ class Worker(QObject):
         return bool(self._waiting) or bool(self._running and not self._running.cancelled)
 
     def submit(
-        self,
-        key: Hashable,
-        work: Callable[[], T],
-        done: Callable[[T], object],
-        refused: Callable[[Refusal], object] | None = None,
+        self, key: Hashable, work: Callable[[], T], done: Callable[[T], object], refused: Refused | None = None
     ) -> None:
         self.withdraw(key)
-        self._waiting[key] = _Job(key, work, done, refused)
+        self._waiting[key] = _Job(key, work, done, refused or self.refused.emit)
         self._start_next()
 
     def withdraw(self, *keys: Hashable) -> None:
@@ -97,11 +95,11 @@ class Worker(QObject):
         except progress.Cancelled:
             pass
         except Refusal as refusal:
-            then = partial(job.refused or self.refused.emit, refusal)
+            then = partial(job.refused, refusal)
         except MemoryError:
-            then = partial(job.refused or self.refused.emit, Refusal(_("There is not enough memory for this.")))
+            then = partial(job.refused, Refusal(_("There is not enough memory for this.")))
         except Exception as error:
-            then = partial(_raise, error)
+            then = partial(sys.excepthook, type(error), error, error.__traceback__)
         self._ended.emit(job, then)
 
     def _report(self, job: _Job, doing: str, done: float | None) -> None:
@@ -118,7 +116,3 @@ class Worker(QObject):
                 then()
         finally:
             self._start_next()
-
-
-def _raise(error: Exception) -> None:
-    raise error

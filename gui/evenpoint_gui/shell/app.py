@@ -32,12 +32,13 @@ class Session(QObject):
         if code == language():
             return
         app.setQuitOnLastWindowClosed(False)
-        if old.close():
-            QSettings().setValue("language", code)
-            self._set_language(code)
-            self.window = self._new_window()
-            self.window.take_over_from(old)
-            old.deleteLater()
+        path, setup = old.state.close()  # first, so that closing the window asks nothing
+        old.close()
+        QSettings().setValue("language", code)
+        self._set_language(code)
+        self.window = self._new_window()
+        self.window.take_over_from(old, path, setup)
+        old.deleteLater()
         app.setQuitOnLastWindowClosed(True)
 
     def _open_double_clicked(self, path: Path) -> None:

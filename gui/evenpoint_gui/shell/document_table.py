@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from evenpoint.analysis.listing import AFTER, COLUMN, Listing, excerpt_around, find_words
 from evenpoint.base.arrays import Ints, ranges
@@ -16,8 +16,8 @@ from evenpoint.base.i18n import _
 from evenpoint.report.documents import TITLES
 from evenpoint.report.numbers import shown
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import TOP, Index, set_properties, tooltip
-from evenpoint_gui.widgets.layouts import widen_column
+from evenpoint_gui.widgets.controls import TOP, Index, tooltip
+from evenpoint_gui.widgets.layouts import style_table, widen_column
 from evenpoint_gui.widgets.marking import FOUND, mark_colour
 from evenpoint_gui.widgets.painting import LEFT, RIGHT, widest
 
@@ -122,15 +122,12 @@ class DocumentTable(QTableView):
     """
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        set_properties(self, tabKeyNavigation=False, accessibleName=_("The documents"))
+        super().__init__()
+        style_table(self, QTableView.SelectionMode.ExtendedSelection)
+        self.setAccessibleName(_("The documents"))
         self.rows = DocumentRows(self)
         self.setModel(self.rows)
         self.setItemDelegate(_Cells(self.rows))
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(25)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QIcon, QKeyEvent, QKeySequence, QTextCursor
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit, QSplitter
+from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSplitter
 
 import evenpoint_resources
 from evenpoint.analysis.listing import Listing, find_words, has_own_models
@@ -32,29 +32,28 @@ from evenpoint_gui.session.state import State
 from evenpoint_gui.shell.document_table import DocumentTable
 from evenpoint_gui.widgets.controls import (
     ElidedLabel,
+    add_action,
     after_a_pause,
     button,
     label,
-    make_action,
     menu_button,
     set_properties,
 )
-from evenpoint_gui.widgets.layouts import column, frame, row
+from evenpoint_gui.widgets.layouts import Panel, column, frame, row
 from evenpoint_gui.widgets.marking import FOR_LABEL, FOR_SUGGESTION, FOUND, insert_marked, text_format
 
 HEADER_HEIGHT = 38
 LONGEST_SHOWN = 50_000  # characters; laying out more would stall the window
 
 
-class DocumentsPane(QFrame):
+class DocumentsPane(Panel):
     """Lists the selection. Where that is a fault with a remedy, the list is the remedy's preview."""
 
-    relabel_requested = Signal(list)  # rows of the corpus
+    relabel_requested = Signal(int)  # a row of the corpus
     opened = Signal(bool)
 
     def __init__(self, state: State) -> None:
-        super().__init__()
-        set_properties(self, objectName="documents")
+        super().__init__("documents")
         self._state, self._exports, self.table = state, ReviewExports(state, self), DocumentTable()
         self.rows = self.table.rows
         self._awaited = False  # whether the rows on show are about to be replaced
@@ -104,27 +103,19 @@ class DocumentsPane(QFrame):
         self.setLayout(column(header, self._remedy_bar, self._body, spacing=0, grows=self._body))
 
     def _add_actions(self) -> None:
-        def action(title: str, run: Callable[[], object], keys: QKeySequence.StandardKey | str = "") -> QAction:
-            made = make_action(self, title, run, keys)
-            made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            return made
-
+        add = partial(add_action, self.table)
+        add(_("Relabel…"), self._relabel, "F2")
+        add(_("Drop"), self._drop, QKeySequence.StandardKey.Delete)
+        add(_("Select all"), self.table.selectAll, QKeySequence.StandardKey.SelectAll)
+        self.table.addAction("").setSeparator(True)
         exports = [
-            action(_("Save as a table…"), self._save),
-            action(_("Hand out as workbooks…"), partial(self._line_up, self._exports.deal)),
-            action(_("Copy the list"), partial(self._copy, tab_separated), QKeySequence.StandardKey.Copy),
-            action(_("Copy as Markdown"), partial(self._copy, as_markdown)),
-            action(_("Copy as LaTeX"), partial(self._copy, as_latex)),
+            add(_("Save as a table…"), self._save),
+            add(_("Hand out as workbooks…"), partial(self._line_up, self._exports.deal)),
+            add(_("Copy the list"), partial(self._copy, tab_separated), QKeySequence.StandardKey.Copy),
+            add(_("Copy as Markdown"), partial(self._copy, as_markdown)),
+            add(_("Copy as LaTeX"), partial(self._copy, as_latex)),
         ]
         self._menu.addActions(exports)
-        edits = [
-            action(_("Relabel…"), self._relabel, "F2"),
-            action(_("Drop"), self._drop, QKeySequence.StandardKey.Delete),
-            action(_("Select all"), self.table.selectAll, QKeySequence.StandardKey.SelectAll),
-        ]
-        (separator := QAction(self)).setSeparator(True)
-        self.table.addActions([*edits, separator, *exports])
-        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     @property
     def is_open(self) -> bool:
@@ -217,13 +208,11 @@ class DocumentsPane(QFrame):
         """Where the model errs, the words that speak for each side are marked once they are known."""
         listing, index = self.rows.listing, self.table.currentIndex().row()
         self._write(Hints())
+        find = None
         if listing and index >= 0 and listing.is_wrong(index):
             row, predicted = int(listing.rows[index]), listing.predicted_classes(index)
-            self._fetcher.fetch(
-                partial(find_hints, listing.corpus, row, predicted, self._state.settings, with_similar=False)
-            )
-        else:
-            self._fetcher.fetch(None)
+            find = partial(find_hints, listing.corpus, row, predicted, self._state.settings, with_similar=False)
+        self._fetcher.fetch(find)
 
     def _write(self, hints: Hints) -> None:
         listing, index, words = self.rows.listing, self.table.currentIndex().row(), self.rows.words
@@ -259,7 +248,7 @@ class DocumentsPane(QFrame):
         if len(rows := self.table.selected_rows()) > 1:
             RelabelDialog(self._state, rows, self.window()).open()
         elif len(rows):
-            self.relabel_requested.emit(rows.tolist())
+            self.relabel_requested.emit(int(rows[0]))
 
     def _drop(self) -> None:
         if len(rows := self.table.selected_rows()):

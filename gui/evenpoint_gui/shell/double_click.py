@@ -4,15 +4,14 @@ import sys
 
 from PySide6.QtWidgets import QWidget
 
-from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint_gui.desktop import file_type
-from evenpoint_gui.widgets.dialogs import choose, inform, tell
+from evenpoint_gui.widgets.dialogs import attempt, choose, inform
 
 
 def register(parent: QWidget) -> None:
     """From the Help menu."""
-    if _try_to_register(parent):
+    if attempt(parent, file_type.register):
         text = _("A double-click on an .evenpoint file now opens it. If you move the program, choose this again.")
         inform(parent, _with_menu(text, _("Evenpoint is now in the applications menu.")))
 
@@ -24,17 +23,8 @@ def offer_once(parent: QWidget) -> None:
     text = _("Your work is saved. Should a double-click on an .evenpoint file open it in Evenpoint?")
     text = _with_menu(text, _("This also adds Evenpoint to the applications menu."))
     answer = choose(parent, text, yes=_("Open by double-click"), no=_("Don't ask again"))
-    if answer == "no" or not _try_to_register(parent):
+    if answer == "no" or not attempt(parent, file_type.register):
         file_type.decline()
-
-
-def _try_to_register(parent: QWidget) -> bool:
-    try:
-        file_type.register()
-    except Refusal as refusal:
-        tell(parent, refusal.cause)
-        return False
-    return True
 
 
 def _with_menu(text: str, about_menu: str) -> str:

@@ -12,17 +12,16 @@ from evenpoint.data.filters import OPERATORS, TEXT, Condition
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import Choice, button, label, menu_button, set_look, set_properties, tooltip
 from evenpoint_gui.widgets.dialogs import ask_for_text
-from evenpoint_gui.widgets.layouts import STRETCH, empty_layout, frame, row
+from evenpoint_gui.widgets.layouts import STRETCH, Panel, empty_layout, frame, row
 
 WIDEST_CHIP = 230  # pixels of text
 
 
-class FilterBar(QFrame):
+class FilterBar(Panel):
     """Shows each condition as a chip, which a click removes. It is tinted while a filter is on."""
 
     def __init__(self, state: State) -> None:
-        super().__init__()
-        set_properties(self, objectName="filter")
+        super().__init__("filter")
         self.setFixedHeight(36)
         self._state = state
         self.words = QLineEdit(placeholderText=_("Filter by words, then Enter"))
@@ -115,13 +114,12 @@ class ConditionPopup(QFrame):
         set_properties(self, objectName="popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._state, self._evaluation, self._fields = state, evaluation, offered_fields(evaluation)
-        self.field = Choice([(name, field.title) for name, field in self._fields.items()], width=14)
-        self.operator = Choice(width=12)
+        self.field = Choice([(name, field.title) for name, field in self._fields.items()], width=14, name=_("Column"))
+        self.operator = Choice(name=_("Relation"))
         self.value = QComboBox(editable=True, minimumContentsLength=18, maxVisibleItems=20)
         self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        for control, name in ((self.field, _("Column")), (self.operator, _("Relation")), (self.value, _("Value"))):
-            control.setAccessibleName(name)
+        self.value.setAccessibleName(_("Value"))
         self.ok = button(_("Add"), self._accept, "primary")
         self.setLayout(row(self.field, self.operator, self.value, self.ok, margins=(10, 10, 10, 10)))
         self.field.chosen.connect(self._offer)

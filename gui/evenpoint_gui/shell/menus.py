@@ -14,7 +14,7 @@ from evenpoint_gui.shell.help import Manual, show_about, show_licences
 from evenpoint_gui.shell.recent import described, recent
 from evenpoint_gui.shell.window import Window
 from evenpoint_gui.tabs.guide import GuideDialog
-from evenpoint_gui.widgets.controls import make_action
+from evenpoint_gui.widgets.controls import Run, Shortcut, make_action
 
 Keys = QKeySequence.StandardKey
 
@@ -25,8 +25,8 @@ class Menus(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.window = window
-        self._need_work: list[QAction] = []
-        self._need_anything: list[QAction] = []  # annotations will do
+        self._need_corpus = QActionGroup(self)
+        self._need_anything = QActionGroup(self)  # annotations will do
         bar = window.menuBar()
         self.file, self.edit = bar.addMenu(_("&File")), bar.addMenu(_("&Edit"))
         self.view, self.help = bar.addMenu(_("&View")), bar.addMenu(_("&Help"))
@@ -37,18 +37,9 @@ class Menus(QObject):
         window.state.edited.connect(self._enable)
         self._enable()
 
-    def add(
-        self,
-        menu: QMenu,
-        title: str,
-        run: Callable[[], object],
-        keys: QKeySequence.StandardKey | str = "",
-        needs_work: bool = False,
-    ) -> QAction:
+    def add(self, menu: QMenu, title: str, run: Run, keys: Shortcut = "", group: QActionGroup | None = None) -> QAction:
         menu.addAction(added := make_action(menu, title, run, keys))
-        if needs_work:
-            self._need_work.append(added)
-        return added
+        return group.addAction(added) if group else added
 
     def _fill_file(self) -> None:
         window, add = self.window, partial(self.add, self.file)
@@ -60,12 +51,12 @@ class Menus(QObject):
         self.file.aboutToShow.connect(self._fill_recent)
         add(_("&Try the sample"), window.open_sample)
         self.file.addSeparator()
-        add(_("&How files are read…"), window.show_reading, "Ctrl+I", needs_work=True)
-        add(_("Re&load"), lambda: window.state.open(window.state.inputs), Keys.Refresh, needs_work=True)
+        add(_("&How files are read…"), window.show_reading, "Ctrl+I", group=self._need_corpus)
+        add(_("Re&load"), lambda: window.state.open(window.state.inputs), Keys.Refresh, group=self._need_corpus)
         self.file.addSeparator()
         self.file.addActions(window.controls.file_actions)
         self.file.addSeparator()
-        self.export = add(_("&Export the report…"), window.export, "Ctrl+E")
+        add(_("&Export the report…"), window.export, "Ctrl+E", self._need_anything)
         self.file.addMenu(window.controls.export_menu)
         self.file.addSeparator()
         add(_("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
@@ -79,7 +70,7 @@ class Menus(QObject):
     def _fill_edit(self) -> None:
         self.edit.addAction(self.window.controls.undo)
         self.edit.addSeparator()
-        workspace, add = self.window.workspace, partial(self.add, self.edit, needs_work=True)
+        workspace, add = self.window.workspace, partial(self.add, self.edit, group=self._need_corpus)
         add(_("&Copy") + "\t" + QKeySequence(Keys.Copy).toString(QKeySequence.SequenceFormat.NativeText), _copy)
         add(_("&Find in documents"), workspace.documents.search.setFocus, Keys.Find)
         add(_("F&ilter"), workspace.filter.add.click, "Ctrl+L")
@@ -89,12 +80,10 @@ class Menus(QObject):
     def _fill_view(self) -> None:
         window, workspace = self.window, self.window.workspace
         for index, key in enumerate(workspace.tabs):
-            title, show = workspace.bar.tabText(index), partial(window.show_tab, key)
-            action = self.add(self.view, title, show, f"Ctrl+{index + 1}", key not in ("review", "agreement"))
-            if key in ("review", "agreement"):
-                self._need_anything.append(action)
+            group = self._need_anything if key in ("review", "agreement") else self._need_corpus
+            self.add(self.view, workspace.bar.tabText(index), partial(window.show_tab, key), f"Ctrl+{index + 1}", group)
         self.view.addSeparator()
-        self.add(self.view, _("&Documents"), workspace.documents.toggle.click, "Ctrl+D", needs_work=True)
+        self.add(self.view, _("&Documents"), workspace.documents.toggle.click, "Ctrl+D", group=self._need_corpus)
         self.view.addSeparator()
         themes = {"system": _("As the system"), "light": _("Light"), "dark": _("Dark")}
         self.themes = self._one_of(self.view.addMenu(_("&Theme")), themes, appearance.preferred(), appearance.choose)
@@ -107,7 +96,7 @@ class Menus(QObject):
         window, add = self.window, partial(self.add, self.help)
         add(_("&Manual"), lambda: Manual("tour", window).show(), "F1")
         add(_("&Six classic corpora"), lambda: Manual("corpora", window).show())
-        add(_("&Which metric should I use?"), lambda: GuideDialog(window.state, window).open(), needs_work=True)
+        add(_("&Which metric should I use?"), lambda: GuideDialog(window.state, window).open(), group=self._need_corpus)
         self.help.addSeparator()
         if file_type.IS_OFFERED:
             add(_("Open saved work by &double-click"), partial(double_click.register, window))
@@ -119,19 +108,16 @@ class Menus(QObject):
         self, menu: QMenu, titles: dict[str, str], chosen: str, choose: Callable[[str], object]
     ) -> dict[str, QAction]:
         group = QActionGroup(menu)
-        actions = {key: self.add(menu, title, partial(choose, key)) for key, title in titles.items()}
+        actions = {key: self.add(menu, title, partial(choose, key), group=group) for key, title in titles.items()}
         for key, action in actions.items():
             action.setCheckable(True)
             action.setChecked(key == chosen)
-            group.addAction(action)
         return actions
 
     def _enable(self) -> None:
-        has_corpus = self.window.state.original is not None
-        for action in self._need_work:
-            action.setEnabled(has_corpus)
-        for action in (self.export, *self._need_anything):
-            action.setEnabled(has_corpus or self.window.state.snapshot.annotations is not None)
+        snapshot = self.window.state.snapshot
+        self._need_corpus.setEnabled(snapshot.loaded is not None)
+        self._need_anything.setEnabled(bool(snapshot.anchors))
 
 
 def _copy() -> None:

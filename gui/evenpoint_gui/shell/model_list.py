@@ -1,7 +1,6 @@
 """The sidebar's models and systems: ticking, renaming, regrouping and removing them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -15,7 +14,7 @@ from evenpoint.data.run_names import runs_by_system
 from evenpoint.data.settings import Settings
 from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import make_action, set_properties, tooltip
+from evenpoint_gui.widgets.controls import add_action, set_properties, tooltip
 from evenpoint_gui.widgets.dialogs import ask_for_text
 from evenpoint_gui.widgets.painting import dot_icon
 
@@ -33,7 +32,6 @@ class ModelList(QListWidget):
         self.ensurePolished()  # rows laid out before the style sheet applies would overlap
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.rename = self._action(_("Rename…"), "F2", self._ask_for_name)
         self.regroup = self._action(_("Count as a run of…"), "", self._ask_for_system)
         self.remove = self._action(_("Remove"), "Del", self._remove_model)
@@ -77,10 +75,7 @@ class ModelList(QListWidget):
             if self._state.analysis and self.currentItem():
                 act(self._state.analysis, self.currentItem())
 
-        action = make_action(self, title, on_current, keys)
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.addAction(action)
-        return action
+        return add_action(self, title, on_current, keys)
 
     def _show_focus(self) -> None:
         if (analysis := self._state.analysis) is None:
@@ -124,11 +119,8 @@ class ModelList(QListWidget):
         self._state.change(**vars(settings))
 
     def _remove_model(self, analysis: Analysis, item: QListWidgetItem) -> None:
-        inputs, models = self._state.inputs, analysis.evaluation.models
-        if any(model.built_in for model in models if model.name in item.data(MODELS)):
+        models = [model for model in analysis.evaluation.models if model.name in item.data(MODELS)]
+        if any(model.built_in for model in models):
             self._state.change(built_in=False)
-        elif len(inputs.files) > 1 and (
-            paths := {model.source.path for model in models if model.source and model.name in item.data(MODELS)}
-        ):
-            kept = tuple(file for file in inputs.predictions if file.path not in paths)
-            self._state.open(replace(inputs, predictions=kept))
+        elif len(self._state.inputs.files) > 1 and (paths := [model.source.path for model in models if model.source]):
+            self._state.open(self._state.snapshot.setup.without(*paths).inputs)

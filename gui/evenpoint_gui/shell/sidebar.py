@@ -1,7 +1,5 @@
 """What is open: the corpus, which part of it is evaluated, and the models."""
 
-from PySide6.QtWidgets import QFrame
-
 from evenpoint.analysis.levels import depth
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.sample import is_sample
@@ -11,27 +9,17 @@ from evenpoint.report.sections.summary import corpus_name, scale_in_words
 from evenpoint_gui.session.state import State
 from evenpoint_gui.shell.class_order import ClassOrderDialog
 from evenpoint_gui.shell.model_list import ModelList
-from evenpoint_gui.widgets.controls import (
-    Choice,
-    ElidedLabel,
-    button,
-    label,
-    menu_button,
-    menu_of,
-    set_properties,
-    title_above,
-)
-from evenpoint_gui.widgets.layouts import STRETCH, column, row
+from evenpoint_gui.widgets.controls import Choice, ElidedLabel, button, label, menu_button, menu_of, title_above
+from evenpoint_gui.widgets.layouts import STRETCH, Panel, column, row
 
 MOST_ORDERED = 1000  # classes that anyone would arrange by hand
 
 
-class Sidebar(QFrame):
+class Sidebar(Panel):
     """The column at the left of the tabs."""
 
     def __init__(self, state: State) -> None:
-        super().__init__()
-        set_properties(self, objectName="sidebar")
+        super().__init__("sidebar")
         self.setFixedWidth(208)
         self._state = state
         self.name, self.facts = ElidedLabel("heading"), label(role="aside", wrap=True)

@@ -4,21 +4,20 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from evenpoint.base.i18n import _, pgettext
 from evenpoint.data.inputs import Inputs
 from evenpoint_gui.shell.recent import described, recent
-from evenpoint_gui.widgets.controls import Run, button, label, set_look, set_properties, tooltip
-from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
+from evenpoint_gui.widgets.controls import Run, button, label, set_look, tooltip
+from evenpoint_gui.widgets.layouts import STRETCH, Panel, column, frame, row
 
 
-class StartPage(QFrame):
+class StartPage(Panel):
     """Offers the ways to open something, while nothing is open."""
 
     def __init__(self, openers: Mapping[str, Run], open_sample: Run, open_again: Callable[[Inputs], object]) -> None:
-        super().__init__()
-        set_properties(self, objectName="start")
+        super().__init__("start")
         logo = QLabel(pixmap=QApplication.windowIcon().pixmap(56, 56))
         name = column(
             label(pgettext("start page", "Evenpoint"), "display"),

@@ -3,24 +3,22 @@
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame
 
 from evenpoint.base.files import Stamp, stamp
 from evenpoint.base.i18n import _, join_names
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import ElidedLabel, button, set_properties
-from evenpoint_gui.widgets.layouts import row
+from evenpoint_gui.widgets.controls import ElidedLabel, button
+from evenpoint_gui.widgets.layouts import Panel, row
 
 
-class ReloadBanner(QFrame):
+class ReloadBanner(Panel):
     """Offers to reload a file that has changed.
 
     Files are polled, since a watcher loses a file that Excel saves by replacing it.
     """
 
     def __init__(self, state: State) -> None:
-        super().__init__()
-        set_properties(self, objectName="banner")
+        super().__init__("banner")
         self._state, self._text = state, ElidedLabel()
         self._stamps: dict[Path, Stamp | None] = {}
         self.reload = button(_("Reload"), lambda: state.open(state.inputs), "primary")

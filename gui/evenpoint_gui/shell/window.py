@@ -10,7 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget
 
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _, language
+from evenpoint.base.i18n import _
 from evenpoint.data.inputs import InputFile, Inputs
 from evenpoint.data.sample import is_sample, sample_inputs
 from evenpoint.joining.loading import with_files
@@ -29,7 +29,7 @@ from evenpoint_gui.shell.status import StatusBar
 from evenpoint_gui.shell.workspace import Workspace
 from evenpoint_gui.tabs.agreement import AgreementTab
 from evenpoint_gui.tabs.review import ReviewTab
-from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, inform, tell
+from evenpoint_gui.widgets.dialogs import ask_for_files, ask_for_folder, tell
 
 TITLE_BAR = QSize(0, 32)
 
@@ -59,8 +59,6 @@ class Window(QMainWindow):
         self._pages.addWidget(self.workspace)
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
-        self._handed_on: tuple[Path | None, Setup] | None = None  # to the window in another language
-        self._changing_language = False
         self._place_review()
         self.resize((self.screen().availableSize() - TITLE_BAR).boundedTo(QSize(1280, 800)))
         self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
@@ -72,9 +70,7 @@ class Window(QMainWindow):
         sidebar.export.clicked.connect(self.export)
         state.opened.connect(self._on_opened)
         state.not_opened.connect(self._on_not_opened)
-        state.settings_dropped.connect(self._on_settings_dropped)
         state.worker.refused.connect(lambda refusal: tell(self, refusal.cause))
-        self.language_chosen.connect(lambda code: setattr(self, "_changing_language", code != language()))
         QTimer.singleShot(0, self, self._offer_recovery)
 
     def _place_review(self) -> None:
@@ -145,11 +141,11 @@ class Window(QMainWindow):
             draft = partial(Draft.of_annotations, annotations, self.state.snapshot.corrections("annotations"))
             self.state.worker.submit("export", draft, self._show_export)
 
-    def take_over_from(self, old: "Window") -> None:
-        """Open what a closed window had open."""
-        if old._handed_on and old._handed_on[1].paths:
+    def take_over_from(self, old: "Window", path: Path | None, setup: Setup) -> None:
+        """Open the work that a closed window let go of."""
+        if setup.paths:
             self.state.files, self.state.model, self.state.label = old.state.files, old.state.model, old.state.label
-            self.work_files.resume(*old._handed_on, tab=old.workspace.front)
+            self.work_files.resume(path, setup, old.workspace.front)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -167,9 +163,7 @@ class Window(QMainWindow):
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._changing_language:
-            self._handed_on = self.state.close()
-        elif not self.work_files.close():
+        if not self.work_files.close():
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
@@ -226,12 +220,8 @@ class Window(QMainWindow):
             look = box.addButton(_("How files are read…"), QMessageBox.ButtonRole.ActionRole)
             look.clicked.connect(lambda: self._ask_how_to_read(inputs, refusal, self.state.open))
 
-    def _on_settings_dropped(self, causes: list[str]) -> None:
-        text = _("What no longer fits these files has been reset. All other settings are as they were.")
-        inform(self, "\n\n".join([text, *causes]))
-
     def _ask_how_to_read(self, inputs: Inputs, refusal: Refusal | None, then: Callable[[Inputs], object]) -> None:
-        dialog = ImportDialog(inputs, refusal, self.state.worker, self, self.state.files)
+        dialog = ImportDialog(inputs, refusal, self.state, self)
         dialog.accepted.connect(lambda: then(dialog.inputs))
         dialog.open()
 

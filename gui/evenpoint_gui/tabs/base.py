@@ -1,10 +1,9 @@
 """What the tabs share: a row of controls over a page of blocks that the worker computes."""
 
 from collections.abc import Callable, Sequence
-from typing import cast
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
@@ -13,7 +12,7 @@ from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Paragraph
 from evenpoint_gui.session.state import State
 from evenpoint_gui.views.page import Page
-from evenpoint_gui.widgets.controls import title_beside
+from evenpoint_gui.widgets.controls import Segments, title_beside
 from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 
 Blocks = Callable[[], Sequence[Block]]
@@ -29,7 +28,8 @@ class Tab(QWidget):
         self._left, self._right = row(spacing=16), row()
         self.bars = column(row(self._left, STRETCH, self._right), margins=(16, 10, 16, 6))
         self.toolbar = frame(self.bars)
-        self.setLayout(column(self.toolbar, self.page, spacing=0))
+        self.parts = column(self.toolbar, spacing=0)
+        self.setLayout(self.parts)
         self._stale = True
         state.opened.connect(self.page.clear)
         state.changed.connect(self.refresh)
@@ -43,12 +43,16 @@ class Tab(QWidget):
         (self._right if at_right else self._left).addWidget(group)
         return group
 
+    def add_views(self, titles: Sequence[tuple[str, str]]) -> Segments:
+        """A switch between pages that have nothing in common."""
+        self.add_control("", views := Segments(titles))
+        views.chosen.connect(self.page.clear)
+        views.chosen.connect(self.refresh)
+        return views
+
     def finish(self) -> None:
-        """Call it once all controls are there. The page joins again, so that the Tab key reaches it after them."""
-        layout = cast(QBoxLayout, self.layout())
-        place = layout.indexOf(self.page)
-        self.page.setParent(None)
-        layout.insertWidget(place, self.page)
+        """Call it once all controls are there. The page joins last, so that the Tab key reaches it after them."""
+        self.parts.insertWidget(1, self.page)
 
     def prepare(self, analysis: Analysis) -> Blocks:
         """Bring the controls up to date, and return the work that makes the page. That work must touch no widget."""

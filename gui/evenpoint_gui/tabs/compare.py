@@ -17,7 +17,7 @@ from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, ModelTab, needs
 from evenpoint_gui.tabs.controls import add_metric_links
 from evenpoint_gui.tabs.groups import grouping_options
-from evenpoint_gui.widgets.controls import Choice, Segments, button
+from evenpoint_gui.widgets.controls import Choice, button
 from evenpoint_gui.widgets.dialogs import ask_where_to_save
 
 
@@ -30,8 +30,8 @@ class CompareTab(ModelTab):
         self.columns = Choice()
         self.requirements, self.guide = add_metric_links(self)
         self.save = button(_("Save the table…"), self._save_table)
-        self.view = Segments([("all", _("All models")), ("pair", _("Two in detail")), ("paper", _("For a paper"))])
-        self.add_control("", self.view)
+        views = [("all", _("All models")), ("pair", _("Two in detail")), ("paper", _("For a paper"))]
+        self.view = self.add_views(views)
         self.add_control(_("Metric"), self.judged_on)
         self._by_view = {
             "all": [self.requirements, self.guide],
@@ -42,8 +42,6 @@ class CompareTab(ModelTab):
         self.first.chosen.connect(lambda name: state.change(pair=(name, self.second.value)))
         self.second.chosen.connect(lambda name: state.change(pair=(self.first.value, name)))
         self.columns.chosen.connect(lambda by: state.change(by=by))
-        self.view.chosen.connect(self.page.clear)
-        self.view.chosen.connect(self.refresh)
 
     def prepare_for(self, analysis: Analysis, result: Result) -> Blocks:
         comparison, view = analysis.comparison, self.view.value
@@ -77,6 +75,4 @@ class CompareTab(ModelTab):
         kinds = {ending: _(WRITERS[ending].title) for ending in (".tex", ".md")}
         if (analysis := self.state.analysis) and (path := ask_where_to_save(self, "table", kinds)):
             report = Report("", "", Section("paper", "", []), paper_table=partial(paper_table, analysis))
-            self.state.worker.submit(
-                "table", partial(write_report, report, path, self.state.sources), lambda _done: None
-            )
+            self.state.export(path, partial(write_report, report))

@@ -18,13 +18,11 @@ class CurvesTab(ModelTab):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.view = Segments([("curves", _("P-R and ROC")), ("calibration", _("Calibration"))])
+        self.view = self.add_views([("curves", _("P-R and ROC")), ("calibration", _("Calibration"))])
         self.average = Segments([("micro", _("Micro")), ("macro", _("Macro")), (None, _("One class"))])
         self.label, self.eleven = ClassChoice(state), QCheckBox(_("11 points"))
-        self.view.chosen.connect(self.page.clear)
-        for signal in (self.view.chosen, self.average.chosen, self.eleven.toggled):
+        for signal in (self.average.chosen, self.eleven.toggled):
             signal.connect(self.refresh)
-        self.add_control("", self.view)
         self._for_curves = [self.add_control("", self.average)]
         self._for_one_class = self.add_control(_("Class"), self.label)
         self._for_curves.append(self.add_control("", self.eleven))

@@ -12,8 +12,8 @@ from evenpoint.report.sections.metrics import metrics_page
 from evenpoint_gui.session.state import State
 from evenpoint_gui.tabs.base import Blocks, ModelTab
 from evenpoint_gui.tabs.controls import add_metric_links
+from evenpoint_gui.tabs.excluding import ask_for_excluded
 from evenpoint_gui.widgets.controls import button, set_properties, tooltip
-from evenpoint_gui.widgets.ticking import ask_to_tick
 
 
 class MetricsTab(ModelTab):
@@ -40,11 +40,4 @@ class MetricsTab(ModelTab):
 
     def _choose_excluded(self) -> None:
         if analysis := self.state.analysis:
-            ask_to_tick(
-                self,
-                _("Averages over"),
-                _("Untick a class to leave it out of all three averages. Accuracy still counts it."),
-                analysis.evaluation.classes,
-                analysis.settings.exclude,
-                lambda unticked: self.state.change(exclude=unticked),
-            )
+            ask_for_excluded(self.state, analysis, self)

@@ -9,7 +9,7 @@ from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.evaluation import model_title
 from evenpoint_gui.session.state import State
-from evenpoint_gui.widgets.controls import Choice, button, label
+from evenpoint_gui.widgets.controls import Choice, button, label, set_properties
 from evenpoint_gui.widgets.dialogs import Dialog
 from evenpoint_gui.widgets.layouts import STRETCH, column, row
 
@@ -19,12 +19,12 @@ class RuleRow(QWidget):
 
     def __init__(self, figures: list[tuple[str, str]], rule: Rule | None) -> None:
         super().__init__()
-        self.figure, self.limit = Choice(figures, width=24), QLineEdit(placeholderText="0.85")
+        self.figure = Choice(figures, width=24, name=_("Figure"))
+        self.limit = set_properties(QLineEdit(placeholderText="0.85"), accessibleName=_("Limit"))
         self.limit.setFixedWidth(90)
-        self.sign = Choice([(">=", _("at least")), (">", _("above")), ("<=", _("at most")), ("<", _("below"))], width=7)
+        signs = [(">=", _("at least")), (">", _("above")), ("<=", _("at most")), ("<", _("below"))]
+        self.sign = Choice(signs, width=7, name=_("Comparison"))
         self.remove = button(_("Remove"), self.hide, "link")
-        for control, name in ((self.figure, _("Figure")), (self.sign, _("Comparison")), (self.limit, _("Limit"))):
-            control.setAccessibleName(name)
         if rule:
             self.figure.set_value(rule.name)
             self.sign.set_value(rule.comparison)
@@ -45,16 +45,12 @@ class RequirementsDialog(Dialog):
         super().__init__(parent, _("Requirements"))
         self._state, self._analysis, self._rows = state, analysis, column(spacing=6)
         self.rows: list[RuleRow] = []
-        for rule in analysis.rules:
+        for rule in analysis.rules or (None,):
             self._add(rule)
-        if not self.rows:
-            self._add()
         self.add = button(_("+ Add a requirement"), self._add, "link")
         systems = dict.fromkeys(analysis.systems[result.name] for result in analysis.results)
-        self.baseline = Choice(
-            [(None, _("(not required)")), *((name, model_title(name)) for name in systems)], width=18
-        )
-        self.baseline.setAccessibleName(title := _("No class's recall is worse than in"))
+        title, models = _("No class's recall is worse than in"), [(name, model_title(name)) for name in systems]
+        self.baseline = Choice([(None, _("(not required)")), *models], width=18, name=title)
         self.baseline.set_value(analysis.systems.get(name := analysis.settings.no_worse_than or "", name))
         self.problem = label(role="error", wrap=True)
         self.problem.hide()

@@ -40,7 +40,7 @@ class ReviewTab(Tab):
         self.add_control("", menu_button(_("Export and import"), controls.export_menu), at_right=True)
         self.card = ReviewCard(self.state)
         self.card.layout().insertLayout(0, row(self.about, self._name, grows=self.about))  # type: ignore[union-attr]
-        self.layout().addWidget(self.card)  # type: ignore[union-attr]
+        self.parts.addWidget(self.card)
         self.card.hide()
 
         self.queues.chosen.connect(lambda: self.refresh())

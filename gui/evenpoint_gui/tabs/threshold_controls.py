@@ -66,8 +66,7 @@ class RulePicker(QWidget):
     def __init__(self, name: str, without_rule: str, with_fixed: bool) -> None:
         super().__init__()
         rules = [(rule, _(title)) for rule, title in _RULES.items() if with_fixed or rule != "fixed"]
-        self.rule = Choice([(None, without_rule), *rules], width=14)
-        self.rule.setAccessibleName(name)
+        self.rule = Choice([(None, without_rule), *rules], width=14, name=name)
         above_zero = (lambda value: 0 < value < 1e12), _("A number above 0.")
         self.fixed = NumberField(0.5, math.isfinite, _("Any number."), 64)
         self.floor = NumberField(Aim.target, lambda value: 0 <= value <= 1, _("A number from 0 to 1, such as 0.9."))

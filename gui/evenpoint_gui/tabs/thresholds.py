@@ -23,16 +23,7 @@ from evenpoint_gui.tabs.base import Blocks, ModelTab, needs
 from evenpoint_gui.tabs.controls import ClassChoice
 from evenpoint_gui.tabs.threshold_controls import NumberField, RulePicker
 from evenpoint_gui.tabs.unsure import UnsureBar
-from evenpoint_gui.widgets.controls import (
-    Choice,
-    ElidedLabel,
-    Segments,
-    after_a_pause,
-    button,
-    label,
-    title_beside,
-    tooltip,
-)
+from evenpoint_gui.widgets.controls import Choice, ElidedLabel, after_a_pause, button, label, title_beside, tooltip
 from evenpoint_gui.widgets.dialogs import ask_for_files, ask_where_to_save, confirmed
 from evenpoint_gui.widgets.layouts import STRETCH, frame, row
 
@@ -46,8 +37,7 @@ class ThresholdsTab(ModelTab):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.label, self.unsure = ClassChoice(state), UnsureBar(state)
-        self.view = Segments([("one", _("Try one")), ("all", _("Set all")), ("unsure", _("When unsure"))])
-        self.add_control("", self.view)
+        self.view = self.add_views([("one", _("Try one")), ("all", _("Set all")), ("unsure", _("When unsure"))])
         self._label_control = self.add_control(_("Class"), self.label)
         self._bars = {"one": self._bar_for_one(), "all": self._bar_for_all(), "unsure": self.unsure}
         for bar in self._bars.values():
@@ -57,8 +47,6 @@ class ThresholdsTab(ModelTab):
         self._part = "errors"  # which documents follow the threshold
         self._listed: Selection | None = None
         self._lister = after_a_pause(self, LIST_EVERY, self._list_documents)
-        self.view.chosen.connect(self.page.clear)
-        self.view.chosen.connect(self.refresh)
         self.unsure.threshold.entered.connect(lambda: self._move(self.unsure.threshold.value))
         self.page.dragged.connect(self._move)
         state.opened.connect(self._start_afresh)
@@ -190,11 +178,9 @@ class ThresholdsTab(ModelTab):
         self.state.change(thresholds=with_thresholds_by_hand(self.state.settings, thresholds))
 
     def _export(self) -> None:
-        if (analysis := self.state.analysis) and (
-            path := ask_where_to_save(self, "thresholds", {".csv": _("CSV table")})
-        ):
-            write = partial(write_csv, exported_thresholds(analysis), path, self.state.sources)
-            self.state.worker.submit(("write", path), write, lambda _written: None)
+        kinds = {".csv": _("CSV table")}
+        if (analysis := self.state.analysis) and (path := ask_where_to_save(self, "thresholds", kinds)):
+            self.state.export(path, partial(write_csv, exported_thresholds(analysis)))
 
 
 def _subject(result: Result, code: int) -> Subject:

@@ -8,49 +8,55 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
-from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Bars, Chart, Table
 from evenpoint.report.writers.csv import tab_separated, write_csv
 from evenpoint.report.writers.text import as_html, as_latex, as_markdown
+from evenpoint_gui.charts.base import ChartView
 from evenpoint_gui.charts.figures import Figure, view_of
+from evenpoint_gui.session.state import Write
 from evenpoint_gui.views.chart_dialog import ChartDialog
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
 from evenpoint_gui.widgets import theme
 from evenpoint_gui.widgets.controls import ElidedLabel, label, make_action, menu_of, set_properties, tooltip
-from evenpoint_gui.widgets.dialogs import ask_where_to_save, tell
-from evenpoint_gui.widgets.layouts import column, row
+from evenpoint_gui.widgets.dialogs import ask_where_to_save, attempt
+from evenpoint_gui.widgets.layouts import Panel, column, row
 
 Sources = Callable[[], list[Path]]
 Exported = TypeVar("Exported", bound=Table | Chart)
 
 
-class Card(QFrame):
+class Card(Panel):
     """The frame around a table or a chart."""
 
     picked = Signal(Selection)
 
-    def __init__(self, body: QWidget, sources: Sources) -> None:
-        super().__init__()
-        set_properties(self, objectName="card")
-        self._sources, self._body = sources, body
+    def __init__(self, view: TableView | ChartView[Any], sources: Sources, scroller: QWidget | None = None) -> None:
+        super().__init__("card")
+        self._view, self._sources, self._body = view, sources, scroller or view
         self.conditions: Callable[[], str] = str  # of the filter that is on, in words
         self._title, self._note = ElidedLabel("title"), label(role="aside", wrap=True)
         self.header = row(self._title, spacing=0, grows=self._title)
-        layout = column(self.header, body, self._note, spacing=4, margins=(12, 8, 12, 10))
+        layout = column(self.header, self._body, self._note, spacing=4, margins=(12, 8, 12, 10))
         layout.setStretch(1, 1)
         layout.addStretch()  # under a short table, so that its note stays with it
         self.setLayout(layout)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        view.picked.connect(self.picked)
+        self._describe(view.block)
 
-    def describe(self, title: str, note: str) -> None:
-        self._title.setText(title)
-        self._body.setAccessibleName(title)
-        self._note.setText(note)
-        self._note.setVisible(bool(note))
+    def show_block(self, block: Any) -> None:
+        self._view.show_block(block)
+        self._describe(block)
+
+    def _describe(self, block: Table | Chart) -> None:
+        self._title.setText(block.title)
+        self._body.setAccessibleName(block.title)
+        self._note.setText(block.note)
+        self._note.setVisible(bool(block.note))
 
     def add_tool(self, sign: str, name: str) -> QToolButton:
         tool = set_properties(QToolButton(), text=sign, toolTip=tooltip(name), accessibleName=name)
@@ -77,12 +83,9 @@ class Card(QFrame):
             changes = {"columns": [replace(first, title=f"{first.title} ({conditions})"), *others]}
         return replace(block, **changes)
 
-    def save(self, name: str, kinds: dict[str, str], write: Callable[[Path, list[Path]], object]) -> None:
+    def save(self, name: str, kinds: dict[str, str], write: Write) -> None:
         if path := ask_where_to_save(self, name, kinds):
-            try:
-                write(path, self._sources())
-            except Refusal as refusal:
-                tell(self, refusal.cause)
+            attempt(self, partial(write, path, self._sources()))
 
 
 class TableCard(Card):
@@ -91,8 +94,6 @@ class TableCard(Card):
     def __init__(self, block: Table, sources: Sources) -> None:
         self.table = TableView(block)
         super().__init__(self.table, sources)
-        self.table.picked.connect(self.picked)
-        self.describe(block.title, block.note)
         self.offer(
             {
                 _("Copy as a table, for Word"): self._copy_as_table,
@@ -102,10 +103,6 @@ class TableCard(Card):
                 _("Save as CSV…"): self._save,
             }
         )
-
-    def show_block(self, block: Table) -> None:
-        self.table.show_block(block)
-        self.describe(block.title, block.note)
 
     def _copy(self, written: Callable[[Table], str]) -> None:
         QGuiApplication.clipboard().setText(written(self.stating_filter(self.table.as_sorted())))
@@ -124,29 +121,22 @@ class TableCard(Card):
 class ChartCard(Card):
     """A chart that can be copied and saved."""
 
-    dragged = Signal(float)
-
     def __init__(self, block: Chart, sources: Sources) -> None:
         self.chart = view_of(block, theme.current())
-        self.scrolls = isinstance(block, Bars)
-        self._scroller = QScrollArea(widgetResizable=True) if self.scrolls else None
-        if self._scroller:
-            self._scroller.setWidget(self.chart)
-            self._scroller.viewport().setAutoFillBackground(False)
-            self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroller = QScrollArea(widgetResizable=True) if isinstance(block, Bars) else None
+        if self.scroller:
+            self.scroller.setWidget(self.chart)
+            self.scroller.viewport().setAutoFillBackground(False)
+            self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self.chart.setAutoFillBackground(False)
-        super().__init__(self._scroller or self.chart, sources)
-        self.chart.picked.connect(self.picked)
-        self.chart.dragged.connect(self.dragged)
+        super().__init__(self.chart, sources, self.scroller)
         for sign, name, run in self.chart.tools():
             self.add_tool(sign, name).clicked.connect(lambda _checked=False, run=run: run())
         self.offer({_("Copy as a picture"): self._copy, _("Save as PNG, SVG or PDF…"): self._save})
-        self.describe(block.title, block.note)
         self._make_room()
 
     def show_block(self, block: Chart) -> None:
-        self.chart.show_block(block)
-        self.describe(block.title, block.note)
+        super().show_block(block)
         self._make_room()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -155,8 +145,8 @@ class ChartCard(Card):
     def _make_room(self) -> None:
         height = int(self.chart.height_for(self.width() - 26))
         self.chart.setMinimumHeight(height)
-        if self._scroller:
-            self._scroller.setMinimumHeight(min(height, MOST_HEIGHT + 20))
+        if self.scroller:
+            self.scroller.setMinimumHeight(min(height, MOST_HEIGHT + 20))
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setImage(Figure(self.stating_filter(self.chart.block)).image())

@@ -1,7 +1,6 @@
 """Any list of blocks, as a scrolling page."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -19,6 +18,7 @@ from evenpoint_gui.widgets.layouts import column, frame, row
 
 GAP = 10
 LEAST_TABLE_HEIGHT = 190
+_PROSE = {Heading: TextView, Paragraph: TextView, Tiles: TilesView, Findings: FindingsView}
 
 
 class Page(QScrollArea):
@@ -89,21 +89,7 @@ class Page(QScrollArea):
                 table.limit_height(max(table.minimumHeight() + self.viewport().height() - needed, LEAST_TABLE_HEIGHT))
 
     def _new_view(self, block: Any) -> QWidget:
-        view: Any
-        match block:
-            case Heading() | Paragraph():
-                view = TextView(block)
-            case Tiles():
-                view = TilesView(block)
-            case Findings():
-                view = FindingsView(block)
-            case Table():
-                view = TableCard(block, self._sources)
-            case _:
-                view = ChartCard(block, self._sources)
-                view.dragged.connect(self.dragged)
-        if isinstance(view, Card):
-            view.conditions = self._conditions
+        view: Any = _PROSE[type(block)](block) if type(block) in _PROSE else self._new_card(block)
         if hasattr(view, "picked"):
             view.picked.connect(self.picked)
         view.setParent(self._content)
@@ -114,13 +100,17 @@ class Page(QScrollArea):
         view.ensurePolished()
         return view
 
+    def _new_card(self, block: Any) -> Card:
+        card = (TableCard if isinstance(block, Table) else ChartCard)(block, lambda: self._state.sources)
+        card.conditions = self._conditions
+        if isinstance(card, ChartCard):
+            card.chart.dragged.connect(self.dragged)
+        return card
+
     def _conditions(self) -> str:
         analysis = self._state.analysis
         where = conditions_in_words(analysis.loaded, analysis.settings.where) if analysis and self.obeys_filter else []
         return join_names(where)
-
-    def _sources(self) -> list[Path]:
-        return self._state.sources
 
     def _arrange(self, blocks: Sequence[Block]) -> None:
         _unpack(self._column)
@@ -145,7 +135,7 @@ class Page(QScrollArea):
         inner = column(spacing=GAP) if block.stacked else row(spacing=GAP)
         layout.addLayout(inner, stretch)
         beside_a_chart |= any(
-            isinstance(view := self.views[each.key], ChartCard) and not view.scrolls for each in flattened([block])
+            isinstance(view := self.views[each.key], ChartCard) and not view.scroller for each in flattened([block])
         )
         for index, each in enumerate(block.blocks):
             if isinstance(each, Table) and beside_a_chart:  # which sets the height

@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QSizePolicy, QWidget
 
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.report.blocks import Findings, Heading, Paragraph, Tile, Tiles
 from evenpoint.report.numbers import shown, shown_interval
-from evenpoint_gui.widgets.controls import ElidedLabel, button, label, set_look, set_properties, tooltip
-from evenpoint_gui.widgets.layouts import column, empty_layout, frame, row
+from evenpoint_gui.widgets.controls import ElidedLabel, button, label, set_look, tooltip
+from evenpoint_gui.widgets.layouts import Panel, column, empty_layout, frame, row
 from evenpoint_gui.widgets.painting import SEVERITY_COLOURS, dot_icon
 
 FINDINGS_AT_FIRST = 3
@@ -31,14 +31,13 @@ class TextView(QLabel):
         self.setText(block.text)
 
 
-class FindingsView(QFrame):
+class FindingsView(Panel):
     """A list of findings, each with a link to its documents."""
 
     picked = Signal(Selection)
 
     def __init__(self, block: Findings) -> None:
-        super().__init__()
-        set_properties(self, objectName="card")
+        super().__init__("card")
         self._lines = column(spacing=2, margins=(12, 7, 8, 7))
         self.setLayout(self._lines)
         self._all = False
@@ -108,10 +107,9 @@ class TilesView(QWidget):
                 self._grid.setColumnStretch(index, index < across)
 
 
-class _TileView(QFrame):
+class _TileView(Panel):
     def __init__(self) -> None:
-        super().__init__()
-        set_properties(self, objectName="card")
+        super().__init__("card")
         self.title, self.value, self._under = ElidedLabel("aside"), ElidedLabel("figure"), ElidedLabel("aside")
         self.setLayout(column(self.title, self.value, self._under, spacing=1, margins=(10, 8, 4, 8)))
 

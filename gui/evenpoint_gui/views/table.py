@@ -5,14 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QHeaderView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-)
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from evenpoint.base.arrays import Ints
 from evenpoint.data.finding import Selection
@@ -20,7 +13,8 @@ from evenpoint.report.blocks import Table
 from evenpoint.report.numbers import shown, shown_interval
 from evenpoint.report.tables import in_order, sorted_rows
 from evenpoint_gui.widgets import theme
-from evenpoint_gui.widgets.controls import TOP, Index, set_properties, tooltip
+from evenpoint_gui.widgets.controls import TOP, Index, tooltip
+from evenpoint_gui.widgets.layouts import style_table
 from evenpoint_gui.widgets.painting import LEFT, RIGHT, cell_width, has_intervals, paint_cell, rule
 
 PADDING = 8
@@ -60,9 +54,8 @@ class _Model(QAbstractTableModel):
         text = shown(column.values[row], column.kind)
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(column.explain(row) if column.explain else text if column.kind == "text" else column.hint)
-        return (
-            text if column.intervals is None else f"{text} {shown_interval(column.intervals[row], column.kind)}".strip()
-        )
+        interval = "" if column.intervals is None else shown_interval(column.intervals[row], column.kind)
+        return f"{text} {interval}" if interval else text
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= len(self.block.columns):
@@ -114,16 +107,12 @@ class TableView(QTableView):
     picked = Signal(Selection)
 
     def __init__(self, block: Table) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        set_properties(self, tabKeyNavigation=False)
+        super().__init__()
+        style_table(self, QTableView.SelectionMode.SingleSelection)
         self._most_height = MOST_HEIGHT  # that it asks for; it uses more where there is room
         self._model = _Model(block, self)
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self._model))
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()
         header.setFixedHeight(HEADER)
@@ -193,10 +182,7 @@ class TableView(QTableView):
         self.setMaximumHeight(height)
 
     def _pick(self, index: QModelIndex) -> None:
-        documents = self.block.documents
-        if (
-            index.isValid()
-            and documents
-            and (selection := documents(int(self._model.order[index.row()]), index.column()))
-        ):
+        if not (index.isValid() and self.block.documents):
+            return
+        if selection := self.block.documents(int(self._model.order[index.row()]), index.column()):
             self.picked.emit(selection)

@@ -36,6 +36,7 @@ from evenpoint_gui.widgets.layouts import column, frame, row
 
 Q = TypeVar("Q", bound=QObject)
 Run = Callable[[], object]
+Shortcut = QKeySequence.StandardKey | str
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()  # the parent of every row in a flat model
 
@@ -85,11 +86,19 @@ def menu_of(parent: QWidget, actions: Sequence[QAction]) -> QMenu:
     return menu
 
 
-def make_action(parent: QObject, title: str, run: Run, keys: QKeySequence.StandardKey | str = "") -> QAction:
+def make_action(parent: QObject, title: str, run: Run, keys: Shortcut = "") -> QAction:
     """`run` is not told whether the action is checked."""
     made = QAction(title, parent, shortcut=QKeySequence(keys))
     made.triggered.connect(lambda: run())
     return made
+
+
+def add_action(widget: QWidget, title: str, run: Run, keys: Shortcut = "") -> QAction:
+    """To the menu of a right click. Its keys work only while the widget has the focus."""
+    widget.addAction(added := make_action(widget, title, run, keys))
+    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    added.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    return added
 
 
 def name_list(name: str) -> QListWidget:
@@ -157,8 +166,9 @@ class Choice(QComboBox):
 
     chosen = Signal(object)
 
-    def __init__(self, options: Sequence[tuple[Any, str]] = (), width: int = 12) -> None:
+    def __init__(self, options: Sequence[tuple[Any, str]] = (), width: int = 12, name: str = "") -> None:
         super().__init__(minimumContentsLength=width, maxVisibleItems=20)
+        self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._titles = QStringListModel(self)

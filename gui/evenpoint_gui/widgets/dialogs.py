@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QLayout, QMessageBox, QWidget
 
+from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint_gui.widgets.controls import button, tooltip
 from evenpoint_gui.widgets.layouts import STRETCH, Part, column, row
@@ -62,6 +63,16 @@ def tell(parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
     return box
+
+
+def attempt(parent: QWidget, action: Callable[[], object]) -> bool:
+    """False, and the user is told why, if it is refused."""
+    try:
+        action()
+    except Refusal as refusal:
+        tell(parent, refusal.cause)
+        return False
+    return True
 
 
 def inform(parent: QWidget, text: str) -> None:

@@ -30,12 +30,30 @@ def _filled(layout: QBoxLayout, items: Sequence[Part], spacing: int, margins: Se
     return layout
 
 
+class Panel(QFrame):
+    """A frame that the style sheet knows by its `name`."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+
+
 def frame(layout: QLayout, name: str = "") -> QFrame:
-    """Holds a layout, to show or hide as one. The style sheet knows it by its `name`."""
-    widget = QFrame()
-    widget.setObjectName(name)
+    """Holds a layout, to show or hide as one."""
+    widget = Panel(name)
     widget.setLayout(layout)
     return widget
+
+
+def style_table(table: QTableView, selection: QTableView.SelectionMode) -> None:
+    """Plain rows of one line each, which are selected whole. The Tab key leaves the table."""
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setSelectionMode(selection)
+    table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    table.verticalHeader().hide()
 
 
 def widen_column(table: QTableView, column: int, least: int) -> None:

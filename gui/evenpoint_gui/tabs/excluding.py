@@ -1,11 +1,14 @@
-"""A dialog for ticking some of many names."""
+"""Choosing which classes the averages leave out."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, Qt
 from PySide6.QtWidgets import QListView, QWidget
 
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.base.i18n import _
+from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import TOP, Index, label, set_properties
 from evenpoint_gui.widgets.dialogs import Dialog
 
@@ -33,21 +36,14 @@ class _Names(QAbstractListModel):
         return True
 
 
-def ask_to_tick(
-    parent: QWidget,
-    title: str,
-    explanation: str,
-    names: Sequence[str],
-    unticked: Collection[str],
-    done: Callable[[tuple[str, ...]], object],
-) -> None:
-    """`done` gets the names left unticked."""
-    dialog = Dialog(parent, title)
-    model = _Names(names, unticked, dialog)
+def ask_for_excluded(state: State, analysis: Analysis, parent: QWidget) -> None:
+    dialog, names = Dialog(parent, title := _("Averages over")), analysis.evaluation.classes
+    explanation = _("Untick a class to leave it out of all three averages. Accuracy still counts it.")
+    model = _Names(names, analysis.settings.exclude, dialog)
     view = set_properties(QListView(uniformItemSizes=True), accessibleName=title, objectName="names")
     view.ensurePolished()  # or its rows get no padding
     view.setModel(model)
-    dialog.accepted.connect(lambda: done(tuple(name for name in names if name in model.unticked)))
+    dialog.accepted.connect(lambda: state.change(exclude=tuple(name for name in names if name in model.unticked)))
     dialog.arrange(label(explanation, wrap=True), view, dialog.make_buttons())
     dialog.resize(380, 440)
     dialog.open()
