@@ -60,20 +60,10 @@ def _busiest_part(heat: HeatMap) -> HeatMap:
     in_turn = np.column_stack([heat.rows[cells], heat.columns[cells]]).ravel()
     kept = np.sort(in_turn[np.sort(np.unique(in_turn, return_index=True)[1])[:ROWS_KEPT]])
     inside = np.isin(heat.rows, kept) & np.isin(heat.columns, kept)
+    (rows, columns), values = np.searchsorted(kept, [heat.rows[inside], heat.columns[inside]]), heat.values[inside]
     note = _("{shown:,} of {count:,} rows and columns: those with the largest values off the diagonal.")
     note = note.format(shown=len(kept), count=len(heat.names))
     # No totals and no lines between parents: they would not fit the cells that are left.
-    return HeatMap(
-        heat.key,
-        _("{chart} (excerpt)").format(chart=heat.title),
-        heat.row_title,
-        heat.column_title,
-        [heat.names[index] for index in kept],
-        np.searchsorted(kept, heat.rows[inside]),
-        np.searchsorted(kept, heat.columns[inside]),
-        heat.values[inside],
-        heat.kind,
-        diverging=heat.diverging,
-        errors=heat.errors,
-        note=join_sentences([note, heat.note]),
-    )
+    plain = replace(heat, row_totals=None, column_totals=None, breaks=(), describe=None, documents=None)
+    part = replace(plain, names=[heat.names[index] for index in kept], rows=rows, columns=columns, values=values)
+    return replace(part, title=_("{chart} (excerpt)").format(chart=heat.title), note=join_sentences([note, heat.note]))

@@ -126,15 +126,10 @@ def _counts(corrections: Corrections) -> list[Tile]:
 
 
 def _estimate(rate: ErrorRate | None) -> Tile:
-    return Tile(
-        _("Estimated wrong labels"),
-        rate.share if rate else np.nan,
-        "share",
-        interval=rate.interval if rate else None,
-        caption=_("needs the random sample"),
-        hint=estimate_in_words(rate) if rate else _("Work through the random sample to estimate this."),
-        emphasised=True,
-    )
+    tile = Tile(_("Estimated wrong labels"), np.nan, "share", caption=_("needs the random sample"), emphasised=True)
+    if rate is None:
+        return replace(tile, hint=_("Work through the random sample to estimate this."))
+    return replace(tile, value=rate.share, interval=rate.interval, hint=estimate_in_words(rate))
 
 
 def _before_and_after(before: Analysis, after: Analysis) -> Table:
