@@ -16,6 +16,8 @@ from evenpoint.data.settings import Settings
 from evenpoint.metrics.counts import RATES
 from evenpoint.metrics.thresholds import RULES, Aim, SortedScores, counts_if
 from evenpoint.project.options import OPTIONS, Request
+from evenpoint.report.numbers import shown
+from evenpoint.report.sections.threshold_study import StudyPage
 
 GOLD = np.array([1, 1, 0, 1, 0, 0, 1, 0, 1, 0, 0, 0])
 SCORES = np.linspace(0.95, 0.18, 12).round(2)
@@ -193,3 +195,11 @@ def test_options_that_name_nothing_are_refused(words):
 
 def request_of(words):
     return Request(Parser("evenpoint", "", OPTIONS).split(words.split())[1])
+
+
+def test_typing_a_preset_as_shown_keeps_its_documents():
+    analysis = invented.analysis(GOLD, invented.model("m", scores=SCORES - 0.00004))  # rounding would raise these
+    study = ThresholdStudy(analysis, analysis.results[0], 1)
+    columns = {column.title: column.values for column in StudyPage(study, None).presets(AIM).columns}
+    typed = [float(shown(threshold, "number")) for threshold in columns["Threshold"]]
+    assert study.ranked.at(np.array(typed)).fn.tolist() == columns["FN"].tolist()

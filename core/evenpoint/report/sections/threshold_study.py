@@ -84,13 +84,14 @@ class StudyPage:
         thresholds = np.array([self.study.preset(rule, aim) for rule in PRESETS])
         counts, met = self.study.ranked.at(thresholds), ~np.isnan(thresholds)
         written = [self.study.ranked.written(each) if np.isfinite(each) else "" for each in thresholds]
+        as_typed = np.array([float(text or each) for text, each in zip(written, thresholds, strict=True)])
 
         def column(title: str, values: Floats | Ints, kind: Kind = "rate") -> Column:
             return Column(title, np.where(met, values, np.nan), kind)
 
         columns = [
             Column(_("Preset"), [rule_title(rule, aim) for rule in PRESETS], "text"),
-            Column(_("Threshold"), thresholds, "number", explain=written.__getitem__),
+            Column(_("Threshold"), as_typed, "number", explain=written.__getitem__),
             *(column(figure_title(rate, aim.beta), RATES[rate](counts, aim.beta)) for rate in _TRADED),
             column("FP", counts.fp, "count"),
             column("FN", counts.fn, "count"),
