@@ -9,6 +9,7 @@ from evenpoint.base import limits
 from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, ngettext
+from evenpoint.base.progress import in_parallel
 from evenpoint.base.spelling import folded
 from evenpoint.data.answers import NO_ANSWER, Answers
 from evenpoint.data.corpus import Corpus
@@ -332,12 +333,14 @@ class PredictionReader:
         names: dict[int, list[str]] = {}
         for code, name in zip(self.renaming.codes(list(by_class)).tolist(), by_class.values(), strict=True):
             names.setdefault(code, []).append(name)
-        columns = {}
-        for code in sorted(names.keys() - {NO_LABEL}):
-            # A class under several names has the best of their scores.
-            values = reduce(np.fmax, (cells.numbers(self.file.table, name) for name in names[code]))
-            if len((column := ScoreColumn.from_dense(values)).ranking):
-                columns[code] = column
+
+        def column_of(code: int) -> ScoreColumn:  # a class under several names has the best of their scores
+            return ScoreColumn.from_dense(reduce(np.fmax, (cells.numbers(self.file.table, n) for n in names[code])))
+
+        codes = sorted(names.keys() - {NO_LABEL})
+        columns = {
+            code: each for code, each in zip(codes, in_parallel(column_of, codes), strict=True) if len(each.ranking)
+        }
         limits.SCORES.check(sum(len(column.ranking) for column in columns.values()), self.file.path)
         return Scores(len(self.file), columns) if columns else None
 

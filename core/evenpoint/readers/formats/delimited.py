@@ -213,11 +213,12 @@ class _Reader:
         return self._parse_slowly(data)
 
     def _arrow(self, data: bytes, types: dict[str, pa.DataType]) -> pa.Table:
-        marks = {"delimiter": self.delimiter, "quote_char": '"' if self.quoted else False}
+        quoted = self.quoted and b'"' in data  # Arrow is quicker where it need not look for quotes
+        marks = {"delimiter": self.delimiter, "quote_char": quoted and '"', "newlines_in_values": quoted}
         return arrow_csv.read_csv(
             pa.BufferReader(data),
             arrow_csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1),
-            arrow_csv.ParseOptions(**marks, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(**marks, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=types, null_values=[""], check_utf8=False),
         )
 
@@ -249,7 +250,7 @@ class _GrowingColumn:
 
     def __init__(self, expected_rows: int) -> None:
         self._expected = min(expected_rows, limits.DOCUMENTS.most)
-        self._numbers, self._filled = np.empty(0), 0
+        self._numbers, self._filled, self._gaps = np.empty(0), 0, 0
         self._runs: list[pa.Array] = []  # in place of the buffer where most cells are empty, as in top-5 output
         self._words: list[pa.Array] = []
 
@@ -261,6 +262,7 @@ class _GrowingColumn:
             values = np.asarray(piece)
             if np.count_nonzero(np.isnan(values)) == piece.null_count:  # a written "nan" is no empty cell
                 self._extend(values)
+                self._gaps += piece.null_count
                 return
         if self._filled or self._runs:
             self._words = cells.strings(self.finish()).chunks
@@ -270,8 +272,7 @@ class _GrowingColumn:
     def finish(self) -> cells.Column:
         if not self._filled:
             return pa.chunked_array(self._runs) if self._runs else pa.chunked_array(self._words, pa.string())
-        values = self._numbers[: self._filled]
-        return pa.array(values, from_pandas=bool(np.isnan(values).any()))
+        return pa.array(self._numbers[: self._filled], from_pandas=self._gaps > 0)
 
     def _extend(self, values: Floats) -> None:
         """Room is taken at once, and costs no memory until it is written. Growing bit by bit was twice as slow."""
