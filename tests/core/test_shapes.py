@@ -437,6 +437,13 @@ def test_labels_that_may_be_a_header_or_a_stand_in_are_reported(tmp_path):
     assert "withheld" in findings(opened(tmp_path / "b", files))["label-guessed"].text
 
 
+def test_a_stray_second_label_is_reported(tmp_path):
+    rows = "".join(f"Text number {n} of the corpus\t{('good', 'bad')[n % 2]}\n" for n in range(200))
+    result = opened(tmp_path, {"data.tsv": f"text\tlabel\n{rows}Hard to say\tgood, bad\n"})
+    assert result.corpus.multi_label
+    assert "are rare: 1." in findings(result)["label-guessed"].text
+
+
 def test_lines_of_a_gold_label_and_a_prediction_are_no_sets(tmp_path):
     content = ("p.txt", lines("{code} 0"))
     assert refusal(tmp_path, content).question.option in ("gold", "predicted")

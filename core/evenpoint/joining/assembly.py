@@ -229,11 +229,9 @@ def _split(corpus: Corpus, asked: str) -> str:
     names = corpus.split_names
     if found := find_split(asked, names):
         return found
-    cause = (
-        _("{corpus} has no split “{split}”. It has {splits}.")
-        if names
-        else _("{corpus} has no splits, so no “{split}”.")
-    )
+    cause = _("{corpus} has no split “{split}”. It has {splits}.")
+    if not names:
+        cause = _("{corpus} has no splits, so no “{split}”.")
     raise Refusal(
         cause.format(corpus=corpus.name, split=asked, splits=join_names(names)),
         question=Question("splits", choices=names),

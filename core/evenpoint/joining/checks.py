@@ -250,8 +250,12 @@ def could_belong_to_corpus(file: RoleTable, gold_columns: Collection[str], name:
 
 
 def doubtful_labels(file: RoleTable, corpus: Corpus, gold_columns: Collection[str]) -> Iterator[Finding]:
-    """A header that was taken for a document, and a label that only fills the place of withheld ones."""
+    """A stray second label, a header taken for a document, and a label that only fills the place of withheld ones."""
     gold, counts = corpus.gold, corpus.gold.per_class(len(corpus.classes))
+    if corpus.multi_label and 0 < len(several := np.flatnonzero(gold.per_document > 1)) <= len(corpus) / 100:
+        text = _("The corpus counts as multi-label, but documents with several labels are rare: {count:,}.")
+        documents = Selection(_("Documents with several labels"), lambda: several)
+        yield Finding("label-guessed", text.format(count=len(several)), documents=documents)
     if len(corpus) < ENOUGH_LABELS or corpus.multi_label or len(counts) < 2:
         return
     unheaded = file.reading.header is None and any(map(is_unnamed, gold_columns))

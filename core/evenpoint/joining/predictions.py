@@ -107,10 +107,8 @@ class PredictionReader:
         if not labels and has_scores and self.is_corpus:
             self._check_gold_is_no_prediction()
 
-        if has_scores and len(labels) == 1:  # an empty column of labels leaves it to the scores
-            labels = {
-                name: read for name, read in labels.items() if not _is_empty(read) or role_named(name) == "predicted"
-            }
+        if has_scores and len(labels) == 1 and _is_empty(*labels.values()) and role_named(*labels) != "predicted":
+            labels = {}  # an empty column of labels leaves it to the scores
         neutral = self.file.roles.label or self.file.roles.gold
         if neutral in labels and has_scores and self._is_gold(neutral):
             gold_name = neutral
@@ -214,9 +212,8 @@ class PredictionReader:
         if len(predicted) > 1 and not self.file.reading.predicted:  # one may be an index or a raw form of another
             predicted = list(filter(self._could_be_judged, predicted)) or predicted
         if self.is_corpus:
-            return None, predicted or (
-                [roles.label] if roles.gold and role_of(roles.label or "") == ("label", 0) and roles.label else []
-            )
+            beside_gold = [roles.label] if roles.gold and roles.label and role_of(roles.label) == ("label", 0) else []
+            return None, predicted or beside_gold
         if roles.predicted or roles.gold in table.roles:
             return None if roles.rivals else gold_column(self.file), predicted
         if roles.rivals and not roles.gold:
@@ -279,9 +276,8 @@ class PredictionReader:
         return replace(written, spellings=self.renaming.renamed(written.spellings, written.counts.tolist()))
 
     def _score_columns(self, labels: dict[str, ReadLabels], gold_name: str | None) -> dict[str, ScoreColumns]:
-        answered = {
-            folded(name) for read in labels.values() if isinstance(read, LabelColumn) for name in read.spellings
-        }
+        written = [read for read in labels.values() if isinstance(read, LabelColumn)]
+        answered = {folded(name) for read in written for name in read.spellings}
         used = self.task.gold_columns if self.is_corpus else {gold_name or ""}
         two_classes = len(self.corpus.classes) <= 2 and not self.corpus.multi_label
 
@@ -338,9 +334,8 @@ class PredictionReader:
             return ScoreColumn.from_dense(reduce(np.fmax, (cells.numbers(self.file.table, n) for n in names[code])))
 
         codes = sorted(names.keys() - {NO_LABEL})
-        columns = {
-            code: each for code, each in zip(codes, in_parallel(column_of, codes), strict=True) if len(each.ranking)
-        }
+        made = zip(codes, in_parallel(column_of, codes), strict=True)
+        columns = {code: column for code, column in made if len(column.ranking)}
         limits.SCORES.check(sum(len(column.ranking) for column in columns.values()), self.file.path)
         return Scores(len(self.file), columns) if columns else None
 
@@ -362,10 +357,9 @@ class PredictionReader:
         return scores if scores.columns else None
 
     def ask_for_predictions(self, columns: tuple[str, ...]) -> Refusal:
+        cause = _("{file} has no column that is recognised as predictions or scores. It has {columns}.")
         return Refusal(
-            _("{file} has no column that is recognised as predictions or scores. It has {columns}.").format(
-                file=self.file.path, columns=cells.quoted(columns)
-            ),
+            cause.format(file=self.file.path, columns=cells.quoted(columns)),
             _("Name it with --predicted or --score, or open the file with --corpus."),
             Question("predicted", self.file.path, columns),
         )

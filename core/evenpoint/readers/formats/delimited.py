@@ -94,8 +94,7 @@ def read_delimited(file: File, reading: Reading) -> Table:
 def _first_lines(file: File) -> list[str]:
     head = b""
     for block in file.line_blocks():
-        head += block
-        if len(head) > _HEAD:
+        if len(head := head + block) > _HEAD:
             break
     return head[: head.find(b"\n", _HEAD) + 1 or None].decode().split("\n", SAMPLE_ROWS)[:-1]
 
