@@ -96,7 +96,7 @@ def test_findings_refusals_and_help_are_chinese(run, capsys):
     assert "文件或文件夹不存在" in run("--lang", "zh", "report", "p.csv", "--out", "absent/r.xlsx")[2]
     with pytest.raises(SystemExit):
         run("report", "--help", "--lang", "zh")
-    assert re.match("evenpoint report .*评估语料库和预测结果.*真实标签列", capsys.readouterr().out, re.S)
+    assert re.match("evenpoint report .*评估语料库和预测结果.*真实标签所在的列", capsys.readouterr().out, re.S)
 
 
 def without_sentences(value):
