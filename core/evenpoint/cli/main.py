@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from evenpoint import __version__
@@ -34,11 +35,16 @@ REFUSED, INTERRUPTED = 2, 130
 OpenWindow = Callable[[Sequence[Path], bool, str | None], int]  # given files, whether to open the sample, a language
 
 
+def _expanded(word: str, before: str) -> list[str]:
+    """The files that a word with a wildcard stands for. Two options have wildcards of their own."""
+    return ("*" in word and before not in ("--sheet", "--only") and sorted(glob.glob(word))) or [word]  # noqa: PTH207
+
+
 def run(argv: Sequence[str] | None, open_window: OpenWindow) -> int:
     """Carry out a command line, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     if sys.platform == "win32":  # whose shells leave wildcards to the program
-        words = [each for word in words for each in ("*" in word and sorted(glob.glob(word))) or [word]]  # noqa: PTH207
+        words = [each for before, word in pairwise(["", *words]) for each in _expanded(word, before)]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a windowed program has none
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
