@@ -88,7 +88,8 @@ def check_what_loads_late(run: Program) -> None:
         run("report", "表.csv", "--out", name)
         assert f"{ACCURACY:.3f}" in (run.folder / name).read_text(encoding="utf-8")
     shutil.copytree(FIXTURES, run.folder / "saved")
-    for version, counts in {1: {"finance": 1, "sport": 2, "weather": 1}, 2: {"money": 2, "sport": 1}}.items():
+    edited = {"money": 2, "sport": 1}
+    for version, counts in {1: {"finance": 1, "sport": 2, "weather": 1}, 2: edited, 3: edited}.items():
         assert run.json("report", f"saved/version-{version}.evenpoint")["corpus"]["counts"] == counts
     print("trained, cleaned, dealt, wrote a paper's table and read saved work")
 

@@ -104,7 +104,9 @@ def gold_of(work):
 def test_a_version_1_file_opens_whole_and_reading_it_changes_nothing(version_1):
     before, work = version_1.read_bytes(), reopen(version_1)
     assert work.setup.settings == Settings(beta=2, metric="macro_f1", exclude=("finance",))
-    assert work.setup.inputs.corpus == InputFile(version_1.with_suffix(".csv"), Reading(gold="label"))
+    assert work.setup.inputs.corpus == InputFile(
+        version_1.with_suffix(".csv"), Reading(gold="label", gold_by_name=True)
+    )
     history = [(row, decision.action, decision.note) for row, decision in work.corrections().history]
     assert history == [(1, "relabel", "体育新闻"), (0, "keep", ""), (3, "skip", "")]
     assert gold_of(work) == ["weather", "sport", "finance", "sport"]
@@ -117,7 +119,7 @@ def test_a_version_1_file_is_migrated_by_the_first_edit_with_its_undone_decision
         assert len(before) == database.execute("SELECT count(*) FROM decisions").fetchone()[0]
     with closing(start(version_1.parent, version_1)) as work:
         decide(work, 2, "sport", "new")
-    assert (version_of(version_1), peek(version_1).log[:-1], notes(version_1)[-1]) == (2, before, "new")
+    assert (version_of(version_1), peek(version_1).log[:-1], notes(version_1)[-1]) == (3, before, "new")
 
 
 def test_a_migration_that_fails_leaves_the_old_file_whole(version_1, monkeypatch):
@@ -129,8 +131,9 @@ def test_a_migration_that_fails_leaves_the_old_file_whole(version_1, monkeypatch
     assert version_1.read_bytes() == before
 
 
-def test_a_version_2_file_opens_with_every_kind_of_edit(version_1):
-    work = reopen(version_1.with_name("version-2.evenpoint"))
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_version_opens_with_every_kind_of_edit(version_1, version):
+    work = reopen(version_1.with_name(f"version-{version}.evenpoint"))
     assert {type(edit).__name__ for edit in work.corrections().edits} == {
         "Decision",
         "Relabel",
@@ -146,6 +149,19 @@ def test_a_version_2_file_opens_with_every_kind_of_edit(version_1):
         ["test", "test"],
     )
     assert not work.findings
+
+
+def test_version_2_work_keeps_the_column_of_labels_that_new_work_would_ask_about(tmp_path):
+    corpus, path = tmp_path / "reviews.csv", tmp_path / "w.evenpoint"
+    rows = (f"Review number {n} of the kettle,{1 + n % 5},{'good' if n % 3 else 'bad'}\n" for n in range(60))
+    corpus.write_text("text,rating,sentiment\n" + "".join(rows), encoding="utf-8")
+    with pytest.raises(Refusal, match="--gold"):
+        Snapshot.read(Setup(Inputs(InputFile(corpus))))
+    ProjectFile.create(path, Setup(Inputs(InputFile(corpus))), ()).close()
+    edit(path, "PRAGMA user_version = 2")
+    with closing(start(tmp_path, path)) as work:
+        decide(work, 0, "good")
+    assert (version_of(path), reopen(path).corrections().corpus.gold.per_class(2).tolist()) == (3, [19, 41])
 
 
 def replace_with_a_copy(path):

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-VERSION = 2
+VERSION = 3
 APPLICATION_ID = 0x45767074  # "Evpt"
 
 _EDITS = """CREATE TABLE edits (
@@ -33,6 +33,7 @@ MIGRATIONS = {
         ), undone FROM decisions""",
         "DROP TABLE decisions",
     ),
+    2: ("UPDATE sources SET reading = json_set(reading, '$.gold_by_name', json('true'))",),
 }
 
 
