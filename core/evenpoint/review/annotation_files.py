@@ -16,7 +16,7 @@ from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.annotation_options import AnnotationOptions
 from evenpoint.data.edits import Names
 from evenpoint.data.finding import Finding
-from evenpoint.data.inputs import InputFile
+from evenpoint.data.inputs import EVERY_SHEET, InputFile
 from evenpoint.data.labels import NO_LABEL
 from evenpoint.data.texts import TextColumn
 from evenpoint.data.vocabulary import Vocabulary
@@ -101,7 +101,8 @@ def _read_sheets(file: InputFile) -> tuple[list[RoleTable], Finding | None]:
         if not (refusal.question and refusal.question.option == "sheet") or file.reading.sheet:
             raise
         found = {}
-        for name in refusal.question.choices:
+        sheets = [name for name in refusal.question.choices if name != EVERY_SHEET]
+        for name in sheets:
             with suppress(Refusal):  # it is then named as left out
                 table = _read(InputFile(file.path, replace(file.reading, sheet=name)))
                 if label_column(table) and not NO_VOTE.search(plain(name)):
@@ -115,7 +116,7 @@ def _read_sheets(file: InputFile) -> tuple[list[RoleTable], Finding | None]:
         if len(kept := [name for name in found if shapes[name] == usual[0][0]]) < 2:
             raise
         text = _("In {file}, the annotators are {annotators}. These sheets are not counted: {others}.")
-        others = [name for name in refusal.question.choices if name not in kept]
+        others = [name for name in sheets if name not in kept]
         text = text.format(file=file.path.name, annotators=join_names(kept), others=join_names(others))
         return [found[name] for name in kept], Finding("sheets-left-out", text, "info") if others else None
 
