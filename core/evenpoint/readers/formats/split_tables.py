@@ -94,8 +94,8 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
         names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
         names = outer if len(outer := _outermost(names)) > 1 else names  # one table may be a note about those below it
         largest, named = max(names, key=lambda name: folder.file(name).size), list(filter(_split_in, names))
-        if named and largest not in named and "train" not in map(_split_in, named):  # it may be to train on, or all
-            raise ask_for_files(folder, names)
+        if named and largest not in named and "train" not in map(_split_in, named) and not reading.gold_by_name:
+            raise ask_for_files(folder, names)  # the largest may be to train on, or the whole
         names = named or names
     names = sorted(names, key=lambda name: SPLITS.index(_split_in(name) or "train"))
     by_split = any(map(_split_in, names))
@@ -126,7 +126,7 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
         files = _with_texts_joined(names if reading.only else _outermost(names), opened)
         labelled = {name: file for name, file in files.items() if file is not None and has_labels(file)}
         by_class = len(labelled) == len(files) and not by_split and _have_other_classes([*labelled.values()])
-        chosen = list(files) if reading.only or by_class else _one_corpus(list(files), set(labelled))
+        chosen = list(files) if reading.only or by_class else _one_corpus(list(files), set(labelled), reading)
         if not chosen:
             raise ask_for_files(folder, list(files) or names)
         parts = [(name, (files[name] or opened(name)).table) for name in chosen]
@@ -169,19 +169,19 @@ def _outermost(names: list[str]) -> list[str]:
     return [name for name, place in zip(names, places, strict=True) if place == top]
 
 
-def _one_corpus(names: list[str], labelled: set[str]) -> list[str]:
+def _one_corpus(names: list[str], labelled: set[str], reading: Reading) -> list[str]:
     """For each split, the file with labels whose family has most splits and the plainest name. None if two tie."""
     merits: dict[str, tuple[bool, int, bool]] = {}
     for key, files in _families(names).items():
         merits |= {name: (name in labelled, len(set(map(_split_in, files))), key[:1] in ("", ".")) for name in files}
-    chosen = []
+    chosen, tied = [], False
     for split in dict.fromkeys(map(_split_in, names)):
         files = [name for name in names if _split_in(name) == split]
         best = [name for name in files if merits[name] == max(map(merits.__getitem__, files))]
         if len({SHARD.sub("", stem_of(name)) for name in best}) > 1:
-            return []
+            best, tied = [], True
         chosen += [name for name in best if suffix_of(name) == suffix_of(best[0])]  # and not again in another format
-    return chosen
+    return [] if tied and (labelled.isdisjoint(chosen) or not reading.gold_by_name) else chosen
 
 
 def _with_texts_joined(names: list[str], opened: Callable[[str], RoleTable]) -> dict[str, RoleTable | None]:
