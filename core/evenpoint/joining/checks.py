@@ -244,7 +244,7 @@ def unused_columns(file: RoleTable, used: Collection[str], matters: Callable[[st
 def could_belong_to_corpus(file: RoleTable, gold_columns: Collection[str], name: str) -> bool:
     """Whether a column holds texts, or classes that are not just the gold labels under other names."""
     column = file.table.columns[name]
-    if holds_classes(column):
+    if holds_classes(column) and not is_metadata(name):  # which is there to group by
         return not any(are_aliases(file.table, [name, gold]) for gold in gold_columns)
     return not is_metadata(name) and len(set(given := cells.sample(column))) > 1 and not are_codes(given, 0.5)
 
