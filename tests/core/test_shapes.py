@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from evenpoint.data.inputs import Inputs
+from evenpoint.base.errors import Refusal
+from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.joining.loading import load, with_files
 from evenpoint.readers.formats.class_list import class_names_in
 from loaded import findings, inputs_of, loaded, predicted, refusal, write
@@ -435,6 +436,19 @@ def test_labels_that_may_be_a_header_or_a_stand_in_are_reported(tmp_path):
     assert "--header yes" in findings(opened(tmp_path / "a", files))["label-guessed"].text
     files = {"train.tsv": lines("{text}\t{code}") * 2, "test.tsv": lines("{text}\t0")}
     assert "withheld" in findings(opened(tmp_path / "b", files))["label-guessed"].text
+
+
+def test_xml_tags_that_are_classes_lose_no_document(tmp_path):
+    corpus = opened(tmp_path, {"data.xml": lines("<{label}>{text}</{label}>")}).corpus
+    assert documents(corpus) == [row[1:] for row in ROWS]
+
+
+def test_older_work_keeps_the_files_that_it_had_of_a_folder(tmp_path):
+    (tmp_path / "all.tsv").write_text(lines("{text}\t{label}") * 3, encoding="utf-8")
+    (tmp_path / "test.tsv").write_text(lines("{text}\t{label}"), encoding="utf-8")
+    with pytest.raises(Refusal, match="--only"):
+        load(Inputs(InputFile(tmp_path)))
+    assert len(load(Inputs(InputFile(tmp_path, Reading(gold_by_name=True)))).corpus) == len(ROWS)
 
 
 def test_a_stray_second_label_is_reported(tmp_path):

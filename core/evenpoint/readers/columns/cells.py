@@ -87,8 +87,6 @@ def trimmed(column: Column) -> pa.ChunkedArray:
 
 def unquoted(column: Column) -> Column:
     """Cells that are quoted from end to end lose their quotes."""
-    if is_float(column):
-        return column
     inner = pc.replace_substring(pc.utf8_slice_codeunits(column, 1, -1), '""', '"')
     return pc.if_else(pc.match_substring_regex(column, r'^"(?:[^"]|"")*"$'), inner, column)
 

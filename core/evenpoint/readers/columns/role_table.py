@@ -136,9 +136,8 @@ class RoleTable:
             return None
         different, codes = cells.distinct(self.table.columns[self.roles.split])
         values = [tidied(value) for value in different.to_pylist()]
-        beside = values if len(values) < 20 else ()
         spelled = {folded(value): value for value in sorted(values)}
-        names = [split_of(value, beside) or spelled[folded(value)] for value in values]
+        names = [split_of(value, values if len(values) < 20 else ()) or spelled[folded(value)] for value in values]
         order = {name: code for code, name in enumerate(in_split_order(filter(None, names)))}
         new_codes = np.array([order.get(name, -1) for name in names], dtype=np.int32)
         return pd.Categorical.from_codes(new_codes[codes], pd.Index(list[object](order))) if order else None

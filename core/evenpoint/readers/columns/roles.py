@@ -108,14 +108,14 @@ def _holds_splits(column: cells.Column) -> bool:
 
 def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
     """The column with the longest cells, if they read as documents. Terms do if no other column has any."""
-    free = table.columns.keys() - roles.taken - set(reading.ignored)
+    free, strict = table.columns.keys() - roles.taken - set(reading.ignored), reading.gold_by_name
     columns = {name: column for name, column in table.columns.items() if name in free and not cells.is_float(column)}
     given = {name: some for name in columns if not are_codes(some := cells.sample(columns[name], 40), 0.5)}
-    terms = [name for name, some in given.items() if len(set(some)) > 35]
-    found = [name for name, some in given.items() if are_prose(some)] or terms[: len(terms) == 1]
+    prose = [name for name in given if are_prose(given[name]) and not (strict and cells.is_list(columns[name]))]
+    found = prose or [name for name in given if len(set(given[name])) > 35 and not (strict and len(free) > 1)]
     # A question comes before its answer, and a text before a list of those around it.
     merits = {name: (name in ("Q", "q"), not holds_lists(columns[name]), len("".join(given[name]))) for name in found}
-    return max(merits, key=merits.__getitem__, default=None)
+    return max(merits, key=merits.__getitem__) if prose or len(found) == 1 else None
 
 
 def _chosen_roles(table: Table, reading: Reading) -> Roles:

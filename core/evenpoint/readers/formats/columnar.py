@@ -104,8 +104,7 @@ def _table(source: Source, typed: dict[str, cells.Column]) -> Table:
     columns: list[tuple[str, cells.Column]] = []
     scores = None
     for name, column in typed.items():
-        kind = column.type
-        if pa.types.is_floating(kind):
+        if pa.types.is_floating(kind := column.type):
             nulls = np.asarray(column.is_null()) if column.null_count else None
             columns.append((name, pa.array(widen(np.asarray(column)), mask=nulls)))
         elif scores is None and (ranked := _pipeline_answers(source, column)) is not None:

@@ -203,7 +203,7 @@ class _Reader:
             if self.dialect.padded:
                 columns = [column if cells.is_float(column) else pc.utf8_ltrim(column, " ") for column in columns]
             if b'"' in data and not self.quoted:
-                columns = [cells.unquoted(column) for column in columns]
+                columns = [column if cells.is_float(column) else cells.unquoted(column) for column in columns]
             elif b'"' in data and data.count(b"\n") > length:
                 texts = [column for column in columns if column.type == pa.string()]
                 breaks = np.sum([np.asarray(pc.count_substring(column, "\n")) for column in texts], axis=0)

@@ -32,8 +32,7 @@ def read_data(file: File, reading: Reading) -> Table:
     lines, numbers = lines.filter(documents), numbers[documents]
     check_lines(matching(lines, _DOCUMENT), lines, numbers, source)
     labels = pc.extract_regex(lines, rf"^(?P<labels>{_LABELS})(?:[ \t#]|$)").flatten()[0].cast(pa.string())
-    lists = pc.split_pattern(labels, ",").fill_null([])
-    return Table(source, {"label": lists}, {"label": "gold"}, lines=numbers)
+    return Table(source, {"label": pc.split_pattern(labels, ",").fill_null([])}, {"label": "gold"}, lines=numbers)
 
 
 def recognises_probabilities(file: File) -> bool:

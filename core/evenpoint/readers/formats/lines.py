@@ -38,13 +38,14 @@ def with_fields_apart(table: Table, reading: Reading) -> Table | None:
     if not mark or not any(mark in line for line in lines):
         return None
     filled = ~cells.is_blank(column)
-    whole, places = cells.trimmed(column).filter(filled), range(before + 1 + after)
+    tidy = cells.strings if mark in ",;|" and not all(f"{mark} " in line for line in lines) else cells.trimmed
+    whole, places = tidy(column).filter(filled), range(before + 1 + after)
     gap = _SPACE if mark == " " else re.escape(mark)
     fields = pc.extract_regex(whole, f"^{gap.join(f'(?P<f{at}>.*' + '?' * (at != before) + ')' for at in places)}$")
     # A line without the marks is a label alone if it is one word, and otherwise a text that has none.
     alone = pc.if_else(pc.match_substring_regex(whole, r"^\S{1,12}$"), places[-1] if after else before - 1, before)
     columns = [pc.coalesce(pc.struct_field(fields, [at]), pc.if_else(pc.equal(alone, at), whole, "")) for at in places]
-    columns = [cells.unquoted(cells.trimmed(column)) for column in columns]
+    columns = [cells.unquoted(tidy(column)) for column in columns]
     rows = list(zip(*(column.slice(0, SAMPLE_ROWS).to_pylist() for column in columns), strict=True))
     heading = heading_of(rows, reading, usually_named=False)
     named = {name: column.slice(heading.start) for name, column in zip(heading.names, columns, strict=True)}

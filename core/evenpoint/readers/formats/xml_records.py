@@ -34,9 +34,13 @@ def read(file: File, reading: Reading) -> Table:
         first = parents[first]
     if (outer := parents.get(first, root)) is not root and str(reading.gold).startswith(f"{outer.tag}."):
         first = outer if counts[first.tag] < _MOST_PARTS * counts[outer.tag] else first
-    records = []
-    for _number, element in enumerate_records(list(root.iter(first.tag)), file.path):
+    # Texts may stand side by side under the names of their classes: <pos>, <neg>.
+    records, least = [], sizes[first.tag] / counts[first.tag] / 3
+    tags = {each.tag for each in outer if counts[each.tag] > 1 and sizes[each.tag] / counts[each.tag] > least}
+    tags = tags if first.tag in tags and counts[outer.tag] == 1 and not len(first) else {first.tag}
+    for _number, element in enumerate_records([each for each in root.iter() if each.tag in tags], file.path):
         records.append(_fields(element, f"{element.tag}." if element.tag == outer.tag else ""))
+        records[-1] |= {"tag": element.tag} if len(tags) > 1 else {}
         while (element := parents.get(element, root)) is not root:
             records[-1] |= {f"{element.tag}.{name}": value for name, value in element.attrib.items()}
     return record_table(file.source("XML"), records)
