@@ -78,7 +78,8 @@ def answers_to(inputs: Inputs, found: Inspection) -> dict[str, Inputs]:
     prompt, answers = PROMPTS[question.option], {}
     if prompt.title and len(question.choices) <= MOST_ANSWERS:
         answers = {prompt.title(choice): _apply(inputs, found, question, choice) for choice in question.choices}
-    if question.option == "gold" and 1 < len(question.choices) < max(len(view.cells) for view in found.files.values()):
+    columns = max((len(view.cells) for view in found.files.values()), default=0)  # none until the files are inspected
+    if question.option == "gold" and 1 < len(question.choices) < columns:
         answers[_("All of them hold labels")] = _apply(inputs, found, question, ",".join(question.choices))
     if prompt.as_written:
         answers[_("Keep the labels as they are")] = replace(inputs, exact_labels=True)
