@@ -71,7 +71,9 @@ def apply_missing_policy(
 
 def judged_by_default(corpus: Corpus, rows: Ints, inputs: Inputs) -> Bools:
     """Which of these rows count, unless the user chooses others later."""
-    wanted = corpus.labelled & (np.bincount(rows, minlength=len(corpus)) > 0)
+    wanted = np.zeros(len(corpus), dtype=bool)
+    wanted[rows] = True
+    wanted &= corpus.labelled
     return (wanted if inputs.splits else corpus.held_out(wanted))[rows]
 
 

@@ -28,8 +28,8 @@ class Pool:
         self._levels = np.full(2 * len(first) + 1, ABSENT)
         self._levels[1::2] = positives[first]
         self._levels[2::2] = np.nextafter(self._levels[1::2], np.inf)
-        self._tp = np.repeat(np.concatenate([len(positives) - first, [0]]), 2)[:-1]
-        self._thresholds, self._reached = np.full(len(self._tp), np.inf), np.zeros(len(self._tp), dtype=np.int64)
+        self._found = np.append(len(positives) - first, 0)  # positives at each score or above
+        self._thresholds, self._reached = np.full_like(self._levels, np.inf), np.zeros(len(self._levels), np.int64)
         self._pairs, self._lock = pairs, threading.Lock()
         self._waiting, self._waiting_size = list[Floats](), 0
 
@@ -52,14 +52,15 @@ class Pool:
     def curves(self) -> Curves:
         """Once all scores are added. Of one curve."""
         self._count_part(self._waiting)
-        thresholds, reached, tp = self._thresholds, self._reached, self._tp
+        thresholds, reached = self._thresholds, self._reached
         if reached[0] < self._pairs:
             unscored = slice(1 + (ABSENT in self._levels[1:2]))
             thresholds[unscored], reached[unscored] = ABSENT, self._pairs
         keep = run_starts(reached)
         keep[1:] &= reached[1:] > 0
         kept = np.flatnonzero(keep)[::-1]
-        return Curves(thresholds[kept], tp[kept], (reached - tp)[kept], np.array([0, len(kept)]))
+        tp = self._found[kept // 2]
+        return Curves(thresholds[kept], tp, reached[kept] - tp, np.array([0, len(kept)]))
 
     def _count_part(self, part: list[Floats]) -> None:
         ascending = np.concatenate([[], *part])

@@ -87,7 +87,8 @@ def _find_known_header(rows: Sequence[Row], filled: list[int], reading: Reading)
     best: Heading | None = None
     for number, at in enumerate(filled[:_TITLE_ROWS]):
         row, above = rows[at], [rows[other] for other in filled[:number]]
-        known = _known_places(row, asked)
+        if not (known := _known_places(row, asked)):
+            continue
         # A class called "topic" comes again; a header comes again only whole, where files were put end to end.
         as_wide = [other for other in above if _filled(other) == _filled(row)]
         others = as_wide + [rows[other] for other in filled[number + 1 :] if len(set(row)) == 1 or rows[other] != row]

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Any
 
 from evenpoint.analysis.abstaining import top_k_accuracy
@@ -19,8 +21,6 @@ from evenpoint.analysis.study import PRESETS, ThresholdStudy, studies_to_report
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
-from evenpoint.base import progress
-from evenpoint.base.i18n import _
 from evenpoint.data.settings import Settings
 from evenpoint.report.sections.slices import slices_json
 from evenpoint.report.sections.weak_slices import explanations_json
@@ -70,12 +70,10 @@ def comparison_json(analysis: Analysis, model_json: Callable[[Result], Json]) ->
 
 def _compute_together(result: Result) -> None:
     """Each is kept for when it is asked for. In turn, those that use one core would leave the others idle."""
-    lanes: list[Callable[[], object]] = [
-        lambda: result.per_class("roc_auc"),  # on threads of their own
-        lambda: (calibration(result), top_k_accuracy(result), overall_intervals(result), result.confusion),
-    ]
-    if result.ranking:
-        progress.in_parallel(lambda lane: lane(), lanes, _("Ranking the scores"))
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(result.per_class, "roc_auc")  # should it fail, it does so again when asked
+        for figure in (calibration, top_k_accuracy, overall_intervals, attrgetter("confusion")):
+            figure(result)
 
 
 def _with_uncertainty(model: Json, result: Result) -> Json:
