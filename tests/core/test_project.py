@@ -105,7 +105,7 @@ def test_a_version_1_file_opens_whole_and_reading_it_changes_nothing(version_1):
     before, work = version_1.read_bytes(), reopen(version_1)
     assert work.setup.settings == Settings(beta=2, metric="macro_f1", exclude=("finance",))
     assert work.setup.inputs.corpus == InputFile(
-        version_1.with_suffix(".csv"), Reading(gold="label", gold_by_name=True)
+        version_1.with_suffix(".csv"), Reading(gold="label", as_in_version_2=True)
     )
     history = [(row, decision.action, decision.note) for row, decision in work.corrections().history]
     assert history == [(1, "relabel", "体育新闻"), (0, "keep", ""), (3, "skip", "")]

@@ -448,7 +448,7 @@ def test_older_work_keeps_the_files_that_it_had_of_a_folder(tmp_path):
     (tmp_path / "test.tsv").write_text(lines("{text}\t{label}"), encoding="utf-8")
     with pytest.raises(Refusal, match="--only"):
         load(Inputs(InputFile(tmp_path)))
-    assert len(load(Inputs(InputFile(tmp_path, Reading(gold_by_name=True)))).corpus) == len(ROWS)
+    assert len(load(Inputs(InputFile(tmp_path, Reading(as_in_version_2=True)))).corpus) == len(ROWS)
 
 
 def test_a_stray_second_label_is_reported(tmp_path):

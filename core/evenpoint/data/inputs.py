@@ -51,7 +51,7 @@ class Reading:
     )
     answer_field: str | None = option(None, JOINING, N_("the field that counts in answers written as JSON"), NAME)
     split: str | None = None  # the column that names each document's split
-    gold_by_name: bool = False  # a column named like labels has no rivals; work of format version 2 was read so
+    as_in_version_2: bool = False  # older saved work keeps the columns and files that were chosen for it then
     ignored: tuple[str, ...] = option(
         (), READING, N_("a column that has no role, whatever its name"), COLUMN, repeats=True, flag="--ignore"
     )

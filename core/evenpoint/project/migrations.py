@@ -33,7 +33,7 @@ MIGRATIONS = {
         ), undone FROM decisions""",
         "DROP TABLE decisions",
     ),
-    2: ("UPDATE sources SET reading = json_set(reading, '$.gold_by_name', json('true'))",),
+    2: ("UPDATE sources SET reading = json_set(reading, '$.as_in_version_2', json('true'))",),
 }
 
 

@@ -135,7 +135,7 @@ def _gold_by_content(file: RoleTable, named: str | None) -> str | None:
     labels = [name for name in found if name in indicators and "label" in name.lower()]
     labels = labels if len(labels) == 1 or (len(labels) == 2 and are_halves(*labels)) else []
     hinted = [named] if named else [name for name in others if hints_at_labels(name)] or labels
-    if len(hinted) == 1 and (named or "label" not in hinted[0].lower()) and not file.reading.gold_by_name:
+    if len(hinted) == 1 and (named or "label" not in hinted[0].lower()) and not file.reading.as_in_version_2:
         found = [*hinted, *(name for name in found if name not in hinted and _rivals(file, name, *hinted))]
     elif hinted:
         found = hinted

@@ -108,7 +108,7 @@ def _holds_splits(column: cells.Column) -> bool:
 
 def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
     """The column with the longest cells, if they read as documents. Terms do if no other column has any."""
-    free, strict = table.columns.keys() - roles.taken - set(reading.ignored), reading.gold_by_name
+    free, strict = table.columns.keys() - roles.taken - set(reading.ignored), reading.as_in_version_2
     columns = {name: column for name, column in table.columns.items() if name in free and not cells.is_float(column)}
     given = {name: some for name in columns if not are_codes(some := cells.sample(columns[name], 40), 0.5)}
     prose = [name for name in given if are_prose(given[name]) and not (strict and cells.is_list(columns[name]))]

@@ -94,7 +94,7 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
         names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
         names = outer if len(outer := _outermost(names)) > 1 else names  # one table may be a note about those below it
         largest, named = max(names, key=lambda name: folder.file(name).size), list(filter(_split_in, names))
-        if named and largest not in named and "train" not in map(_split_in, named) and not reading.gold_by_name:
+        if named and largest not in named and "train" not in map(_split_in, named) and not reading.as_in_version_2:
             raise ask_for_files(folder, names)  # the largest may be to train on, or the whole
         names = named or names
     names = sorted(names, key=lambda name: SPLITS.index(_split_in(name) or "train"))
@@ -181,7 +181,7 @@ def _one_corpus(names: list[str], labelled: set[str], reading: Reading) -> list[
         if len({SHARD.sub("", stem_of(name)) for name in best}) > 1:
             best, tied = [], True
         chosen += [name for name in best if suffix_of(name) == suffix_of(best[0])]  # and not again in another format
-    return [] if tied and (labelled.isdisjoint(chosen) or not reading.gold_by_name) else chosen
+    return [] if tied and (labelled.isdisjoint(chosen) or not reading.as_in_version_2) else chosen
 
 
 def _with_texts_joined(names: list[str], opened: Callable[[str], RoleTable]) -> dict[str, RoleTable | None]:
