@@ -11,7 +11,7 @@ from evenpoint_gui.importing import dialog as dialog_module
 from evenpoint_gui.importing import file_pane
 from evenpoint_gui.importing.dialog import ImportDialog
 from evenpoint_gui.session.state import State
-from loaded import GOLD, gold, inputs_of, predicted, scores, write
+from loaded import GOLD, gold, inputs_of, predicted, refusal, scores, write
 
 ANSWERS = "id,prediction\nd1,sport\nd2,sport\nd3,sport\nd4,finance\n"
 
@@ -20,8 +20,8 @@ class User:
     def __init__(self, qtbot, folder):
         self.qtbot, self.folder, self.state = qtbot, folder, State()
 
-    def opens(self, *files, **options):
-        self.dialog = ImportDialog(inputs_of(self.folder, *files, **options), None, self.state, None)
+    def opens(self, *files, refused=None, **options):
+        self.dialog = ImportDialog(inputs_of(self.folder, *files, **options), refused, self.state, None)
         self.dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)  # it is looked at afterwards
         self.qtbot.addWidget(self.dialog)
         self.dialog.show()
@@ -85,6 +85,14 @@ def test_it_shows_how_clear_files_were_understood_without_reading_on_the_gui_thr
     assert "joined on id · 4 of 4" in user.reads()
     assert threads and threading.main_thread() not in threads
     assert user.accepts().models[0].name == "p"
+
+
+def test_the_question_about_the_gold_column_opens_from_a_refusal(user):
+    corpus = "text,desk,paper\n" + "".join(f"news of day {at},{'abc'[at % 3]},{'xy'[at % 2]}\n" for at in range(40))
+    dialog = user.opens(corpus=corpus, refused=refusal(user.folder, corpus=corpus))
+    assert [answer.text() for answer in dialog.answers] == ["desk", "paper", "All of them hold labels"]
+    user.answers("desk")
+    assert list(user.accepts().corpus.classes) == ["a", "b", "c"]
 
 
 def test_missing_predictions_are_a_plain_choice(user):
