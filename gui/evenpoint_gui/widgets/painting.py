@@ -16,6 +16,7 @@ from evenpoint_gui.widgets.theme import Theme, current
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_UNCLIPPED = int(Qt.TextFlag.TextDontClip)
 SEVERITY_COLOURS = {"serious": "bad", "warning": "warm", "info": "faint"}
 DOT_ROOM = 14
 BAR_ROOM = 56
@@ -35,9 +36,10 @@ def write(
     """One line. A name too long loses its middle, since names often differ only at their end."""
     painter.setFont(theme.font(size, bold))
     painter.setPen(colour if isinstance(colour, QColor) else theme.colour(colour))
-    mode = Qt.TextElideMode.ElideRight if text.count(" ") > 3 else Qt.TextElideMode.ElideMiddle
-    text = theme.metrics(size, bold).elidedText(" ".join(one_line(text[:400]).split()), mode, rect.width() + 1)
-    painter.drawText(rect, int(align) | Qt.TextFlag.TextDontClip, text)
+    if not (text.isdigit() and len(text) * size <= rect.width()):  # a matrix has hundreds of such numbers
+        mode = Qt.TextElideMode.ElideRight if text.count(" ") > 3 else Qt.TextElideMode.ElideMiddle
+        text = theme.metrics(size, bold).elidedText(" ".join(one_line(text[:400]).split()), mode, rect.width() + 1)
+    painter.drawText(rect, int(align) | _UNCLIPPED, text)
 
 
 def longest(texts: Sequence[str]) -> list[str]:
