@@ -12,6 +12,7 @@ import pandas as pd
 import workloads
 
 DOCUMENTS = 20_000
+ROUNDS = 3
 
 
 @workloads.kept(".csv")
@@ -37,7 +38,8 @@ def main():
         runs[f"500 groups against 5, with {title}"] = [path, "--by", "many"], [path, "--by", "few"]
     for title, commands in runs.items():
         for output, options in (("summary", []), ("JSON", ["--json"])):
-            many, few = (cpu_seconds([*words, *options]) for words in commands)
+            rounds = [[cpu_seconds([*words, *options]) for words in commands] for _ in range(ROUNDS)]
+            many, few = np.median(rounds, axis=0)
             print(f"{title + ', ' + output:<46}{many:6.2f} s /{few:5.2f} s = {many / few:.1f}", flush=True)
 
 

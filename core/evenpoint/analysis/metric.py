@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Metric:
         overall, figures = ", ".join(OVERALL_FIGURES), ", ".join((*AVERAGED_RATES, *CURVE_FIGURES))
         raise Refusal(message.format(name=name, overall=overall, figures=figures))
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.average}_{self.figure}" if self.average else self.figure
 

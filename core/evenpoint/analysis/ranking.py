@@ -54,7 +54,13 @@ class Ranking:
     @cached_property
     def gold_ranks(self) -> GoldRanks:
         """Meant for one label a document."""
-        return GoldRanks.of(self.gold, self.scores)
+        return GoldRanks.of(self.gold, self.scores, self._positives)
+
+    @cached_property
+    def _positives(self) -> dict[int, Floats]:
+        """Each class's scores on its own documents."""
+        codes = np.flatnonzero(self.support).tolist()
+        return {code: self.scores.column(code).at(self.gold.members(code)) for code in codes}
 
     def micro(self, included: Bools) -> Micro:
         """One curve over all (document, class) pairs, with its figures."""
@@ -89,9 +95,9 @@ class Ranking:
         # A label that is neither gold nor scored here is another model's invention, and adds no pairs.
         known = (self.support > 0) & self.ranked
         known[list(self.scores.columns)] = True
-        columns = {code: self.scores.column(code) for code in np.flatnonzero(known & included).tolist()}
-        positives = np.concatenate([[], *(column.at(self.gold.members(code)) for code, column in columns.items())])
-        return Pool(positives, self.gold.documents * len(columns))
+        known &= included
+        positives = np.concatenate([[], *(scores for code, scores in self._positives.items() if known[code])])
+        return Pool(positives, self.gold.documents * int(known.sum()))
 
 
 def _with_figures(micro: Curves) -> Micro:

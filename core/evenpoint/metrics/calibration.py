@@ -66,7 +66,7 @@ def of_top_class(ranks: GoldRanks, scores: Scores) -> Calibration:
     binned = _binned(best.clip(0, 1, out=best), right)
     if any(column.rows is not None for column in columns) or not ranks.level.all():
         return _calibration(binned, np.nan, np.nan)
-    squares = sum(float(column.values @ column.values) for column in columns)
+    squares = sum(values.dot(values) for values in (column.values for column in columns))
     brier = (squares - 2 * ranks.own.sum()) / scores.documents + 1
     return _calibration(binned, brier, _surprise(ranks.own) / scores.documents)
 

@@ -27,7 +27,7 @@ class Counts:
         tp = np.bincount(gold.codes.compress(gold.found_in(predicted)), minlength=classes)
         return cls(tp, predicted.per_class(classes) - tp, gold.per_class(classes) - tp, gold.documents)
 
-    @property
+    @cached_property
     def tn(self) -> Ints:
         return self.documents - self.tp - self.fp - self.fn
 
@@ -40,7 +40,7 @@ class Counts:
         return self.tp + self.fp
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Keep a step that several averages share."""
+        """Keep a step that several figures share."""
         kept: dict[Hashable, T] = vars(self).setdefault("kept", {})
         return kept[key] if key in kept else kept.setdefault(key, compute())
 
@@ -83,7 +83,7 @@ def averaged(counts: Counts, how: str, rate: str, included: Bools, beta: float =
     if (how, rate) == ("micro", "f1_of_averages") or (rate, beta) == ("f_beta", 1):
         rate = "f1"  # the same number, which must also round the same way
     if rate == "f1_of_averages":
-        return harmonic_mean(averaged(counts, how, "precision", included), averaged(counts, how, "recall", included))
+        return harmonic_mean(*(averaged(counts, how, each, included, beta) for each in ("precision", "recall")))
     if how == "micro":
         return RATES[rate](counts.once((how, included.tobytes()), lambda: counts.pooled(included)), beta)
 
@@ -94,7 +94,7 @@ def averaged(counts: Counts, how: str, rate: str, included: Bools, beta: float =
     weights, total = counts.once((how, included.tobytes()), weigh)
     # A class that is never predicted has no precision, and counts as 0.
     values = counts.once((rate, beta), lambda: np.fmax(RATES[rate](counts, beta), 0))
-    return ratio(np.vecdot(values, weights), total)
+    return counts.once((how, rate, beta, included.tobytes()), lambda: ratio(np.vecdot(values, weights), total))
 
 
 def _observed_and_chance(counts: Counts) -> tuple[Floats, Floats]:

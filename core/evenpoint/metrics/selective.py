@@ -1,5 +1,6 @@
 """Selective classification: accuracy where a model answers only when sure, and top-k accuracy."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,11 +59,11 @@ class GoldRanks:
     level: Ints  # how many equal it, itself included
 
     @classmethod
-    def of(cls, gold: Labels, scores: Scores) -> "GoldRanks":
+    def of(cls, gold: Labels, scores: Scores, of_members: Mapping[int, Floats]) -> "GoldRanks":
+        """`of_members` are each class's scores on its own documents."""
         own, (above, level) = np.full(gold.documents, ABSENT), np.zeros((2, gold.documents), dtype=np.uint16)
-        for code, column in scores.columns.items():
-            members = gold.members(code)
-            own[members] = column.at(members)
+        for code, values in of_members.items():
+            own[gold.members(code)] = values
         for column in scores.columns.values():
             progress.step()
             rows, values = column.index, column.values

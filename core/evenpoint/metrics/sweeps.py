@@ -49,7 +49,7 @@ def sweep_classes(
     starts, found = cuts.searchsorted(bounds), positives.searchsorted(cuts)
     lengths = starts[1:] - starts[:-1]
     tp, reached = (counts[1:] - counts[starts[:-1]].repeat(lengths) for counts in (found, cuts))
-    thresholds = ranked[cuts[1:] - 1] + np.repeat([column.offset for column in columns], lengths)
+    thresholds = ranked[cuts[1:] - 1] + np.array([column.offset for column in columns]).repeat(lengths)
     del ranked, edges
     added = np.add.reduceat(weights[ranked_gold], cuts[:-1])
 

@@ -27,9 +27,13 @@ def wilson(hits: ArrayLike, trials: ArrayLike) -> Floats:
 
 def rate_intervals(counts: Counts) -> Floats:
     """Of each of `WILSON_RATES`. F1 is a rising function of the Jaccard index, which is a share of documents."""
-    intervals = wilson(counts.tp, [counts.predicted, counts.support, counts.support + counts.fp])
-    intervals[2] = 2 * intervals[2] / (1 + intervals[2])
-    return intervals
+
+    def compute() -> Floats:
+        intervals = wilson(counts.tp, [counts.predicted, counts.support, counts.support + counts.fp])
+        intervals[2] = 2 * intervals[2] / (1 + intervals[2])
+        return intervals
+
+    return counts.once(rate_intervals, compute)
 
 
 def delong_error(curves: Curves, auc: Floats) -> Floats:
