@@ -87,9 +87,11 @@ class Units:
         if len(documents) > most:
             documents, copies = np.repeat(documents, copies), np.ones(most, dtype=np.int64)
             unit = random.integers(most, size=len(documents))
-        lengths = np.diff(starts, append=len(sample.documents))[documents]
-        unit = np.repeat(unit, lengths)
-        support, tables = sample.take(ranges(starts[documents], lengths)).tabulate(unit, len(copies))
+        rows = documents
+        if len(starts) < len(sample.documents):
+            lengths = np.diff(starts, append=len(sample.documents))[documents]
+            rows, unit = ranges(starts[documents], lengths), np.repeat(unit, lengths)
+        support, tables = sample.take(rows).tabulate(unit, len(copies))
         return cls(support, tables, np.bincount(unit, minlength=len(copies)), copies)
 
     def batches(self, resamples: int) -> Iterator[int]:
@@ -177,7 +179,7 @@ def _kinds(sample: Sample, starts: Ints) -> tuple[Ints, Ints]:
     kind, distinct = pd.factorize(every)
     examples = np.empty(len(distinct), dtype=np.int64)
     examples[kind] = np.arange(len(starts))
-    order = np.lexsort([distinct, leading[starts[examples]]])
+    order = distinct.argsort() if every is leading else np.lexsort([distinct, leading[starts[examples]]])
     return examples[order], np.bincount(kind)[order]
 
 
