@@ -393,6 +393,12 @@ def test_xml_keeps_the_bare_marks_in_its_texts(tmp_path):
     assert "not valid XML" in str(refusal(tmp_path, corpus=("a.xml", content.removesuffix("</review>\n"))))
 
 
+def test_xml_declarations_are_no_documents_and_are_never_expanded(tmp_path):
+    declared = '<!DOCTYPE all [\n<!ELEMENT all (review+)>\n<!ENTITY big "many words">\n]>\n'
+    content = declared + '<all><review label="a">&big;</review><review label="b">fine</review></all>'
+    assert documents(opened(tmp_path, {"a.xml": content}).corpus) == [("a", "&big;"), ("b", "fine")]
+
+
 def test_surplus_fields_that_are_labels_are_no_part_of_the_text(tmp_path):
     content = lines("{text}\t{label}") * 2 + lines("{text}\tsport\tmoney", ROWS[:4])
     assert documents(opened(tmp_path, {"a.txt": content}).corpus)[47:49] == [ROWS[-1][1:], ("money|sport", TEXTS[0])]

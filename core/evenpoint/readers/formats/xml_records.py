@@ -14,6 +14,7 @@ from evenpoint.readers.io.storage import File
 from evenpoint.readers.table import Table
 
 _FIRST_LINE = re.compile(r"\s*(?:<\?xml|<([\w-]+)[^<>]*>(?=[ \t]*\n(?s:.*)</\1>|.*</\1>[ \t]*\n))")
+_DOCTYPE = r"<!DOCTYPE[^>\[]*(?:\[(?s:.*?)\]\s*)?>"  # with the declarations in its brackets
 _PARAGRAPHS = ("p", "para", "paragraph", "line")
 _MOST_PARTS = 20  # of a document; an element with more is a group of documents
 
@@ -48,7 +49,7 @@ def read(file: File, reading: Reading) -> Table:
 
 def _parse(file: File) -> Element:
     """Without its DOCTYPE, a file can define no entities that would swell it."""
-    text = re.sub(r"""<\?xml.*?\?>|<!DOCTYPE[^>]*>| xmlns=["'].*?["']|[\x00-\x08\x0b-\x1f]""", "", file.text())
+    text = re.sub(rf"""<\?xml.*?\?>|{_DOCTYPE}| xmlns=["'].*?["']|[\x00-\x08\x0b-\x1f]""", "", file.text())
     tags = "|".join(set(re.findall(r"</([\w-]+)>", text)) & set(re.findall(r"<([\w-]+)[\s>]", text)))
     marked = rf"(?s)(<!\[CDATA\[.*?]]>|<!--.*?-->|&(?:amp|lt|gt|quot|apos|#\w+);|</?(?:{tags})\b|<\w[^<>]*/>)|[&<]"
     try:
