@@ -399,6 +399,15 @@ def test_xml_declarations_are_no_documents_and_are_never_expanded(tmp_path):
     assert documents(opened(tmp_path, {"a.xml": content}).corpus) == [("a", "&big;"), ("b", "fine")]
 
 
+def test_a_numbered_list_among_files_per_class_is_no_class(tmp_path):
+    for label in ("sport", "money", "travel"):
+        (tmp_path / f"{label}.txt").write_text(lines(f"{{text}} on {label}"), encoding="utf-8")
+    (tmp_path / "overview.txt").write_text("0:sport\n1:money\n2:travel\n" + "".join(f"{n}:x\n" for n in range(3, 30)))
+    corpus = load(Inputs(InputFile(tmp_path))).corpus
+    assert corpus.classes == ("money", "sport", "travel")
+    assert any(finding.code == "left-out" and "overview.txt" in finding.text for finding in corpus.findings)
+
+
 def test_surplus_fields_that_are_labels_are_no_part_of_the_text(tmp_path):
     content = lines("{text}\t{label}") * 2 + lines("{text}\tsport\tmoney", ROWS[:4])
     assert documents(opened(tmp_path, {"a.txt": content}).corpus)[47:49] == [ROWS[-1][1:], ("money|sport", TEXTS[0])]

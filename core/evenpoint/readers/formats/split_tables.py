@@ -71,6 +71,12 @@ def _holds_rows(folder: Folder, name: str, at_top: bool, files_beside: int) -> b
     return lines >= least or (suffix_of(name) in (".json", ".xml") and file.size > _LARGE)
 
 
+def _counts_its_lines(file: File) -> bool:
+    """As `0:sport`, `1:money` and so on do."""
+    lines = file.first_lines() if suffix_of(file.name) in ("", ".txt") else []
+    return len(lines) > 1 and all(re.match(rf"{number}[:：\t ]", line) for number, line in enumerate(lines))
+
+
 def _split_in(name: str) -> str | None:
     """By the file's own name, with its ending (`data.train`), or else by its folder's. `train_val` is to train on."""
     parts = PurePosixPath(_TRAIN_AND_DEV.sub("train", name)).parts[-2:]
@@ -109,7 +115,11 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
 
     usual = Counter(map(suffix_of, names)).most_common(1)[0][0]
     any_kind = reading.only or not _outermost(names)
-    classes = classes_by_name([name for name in names if any_kind or suffix_of(name) == usual])
+    alike = [name for name in names if any_kind or suffix_of(name) == usual]
+    counted = [name for name in alike if _counts_its_lines(folder.file(name))]
+    if len(counted) == 1 and len(alike) > 2 and not reading.only and not reading.as_in_version_2:
+        alike.remove(counted[0])  # it lists the classes, whatever its name
+    classes = classes_by_name(alike)
     findings: tuple[Finding, ...] = ()
     tested = {label for name, label in classes.items() if label and _split_in(name) in ("dev", "test")}
     trained = {label for name, label in classes.items() if _split_in(name) == "train"}
