@@ -12,7 +12,7 @@ from evenpoint.data.evaluation import Evaluation
 
 
 def depth(classes: Sequence[str]) -> int:
-    return max((len(_parts(name)) for name in classes), default=1)
+    return max((len(_parts(name)) for name in classes if LEVEL_SEPARATOR in name), default=1)
 
 
 def ancestors(classes: Sequence[str], level: int) -> tuple[tuple[str, ...], Ints]:

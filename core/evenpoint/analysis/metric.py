@@ -9,6 +9,7 @@ import numpy as np
 from evenpoint.base.arrays import Bools, Floats
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _
+from evenpoint.base.patterns import LazyPattern
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES
 from evenpoint.metrics.curves import CURVE_FIGURES
 from evenpoint.metrics.figures import FIGURES, OVERALL_FIGURES, Figure
@@ -16,7 +17,7 @@ from evenpoint.metrics.uncertainty import SAME
 
 SHORT_NAMES = {"auc": "roc_auc", "ap": "average_precision", "mae": "mean_absolute_error"}
 _AVERAGED_TITLES = {"micro": N_("Micro {figure}"), "macro": N_("Macro {figure}"), "weighted": N_("Weighted {figure}")}
-_BETWEEN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")  # 宏平均 F1, but 宏平均精确率
+_BETWEEN_CHINESE = LazyPattern(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")  # 宏平均 F1, but 宏平均精确率
 
 
 def figure_title(figure: str, beta: float = 1) -> str:

@@ -13,14 +13,16 @@ _NUMPY_FLOAT = re.compile(r"-?[0-9]\.[0-9]{18}e\+0[0-9]")  # what numpy.savetxt 
 _GUARDED = re.compile(r"'(?=[=+\-@])")  # the apostrophe that keeps a spreadsheet from calculating
 _INDEX = re.compile(r"(?:label_)?(0|[1-9][0-9]{0,8})", re.IGNORECASE)
 _AROUND_LEVELS = re.compile(rf"\s*{LEVEL_SEPARATOR}\s*")
-_SURROUNDING = re.compile(r"^[\s\0\u200b\ufeff]+|(?<![\s\0\u200b\ufeff])[\s\0\u200b\ufeff]+$")
+_SURROUNDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\ufeff"
 _HALF_WIDTH = {0x3000: " ", 0xA0: " "} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _natural = natsort_keygen(alg=ns.IGNORECASE)
 
 
 def tidied(spelling: str, exact: bool = False) -> str:
     """A label as it is shown: without surrounding space, and a whole number without its `.0` or `+`."""
-    bare = _SURROUNDING.sub("", spelling)
+    bare = spelling.strip(_SURROUNDING)
+    if bare[:1].isalpha():
+        return spelling if exact else bare
     if _NUMPY_FLOAT.fullmatch(bare) and float(bare).is_integer():
         return str(int(float(bare)))
     if whole := _WHOLE.fullmatch(bare):
@@ -32,8 +34,8 @@ def tidied(spelling: str, exact: bool = False) -> str:
 
 def folded(spelling: str) -> str:
     """What is left of a label without case, surrounding space and full-width forms."""
-    narrow = unicodedata.normalize("NFC", spelling).translate(_HALF_WIDTH)
-    return _AROUND_LEVELS.sub(LEVEL_SEPARATOR, tidied(narrow)).lower()
+    bare = tidied(spelling if spelling.isascii() else unicodedata.normalize("NFC", spelling).translate(_HALF_WIDTH))
+    return (_AROUND_LEVELS.sub(LEVEL_SEPARATOR, bare) if LEVEL_SEPARATOR in bare else bare).lower()
 
 
 def index_in(spelling: str) -> int | None:

@@ -8,69 +8,58 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
-
-class _Pattern:
-    """A regular expression that is compiled when first used. These are slow to compile, and most commands need none."""
-
-    def __init__(self, pattern: str, flags: int = 0) -> None:
-        self._source = pattern, flags
-
-    def __getattr__(self, method: str) -> Any:
-        setattr(self, method, bound := getattr(re.compile(*self._source), method))
-        return bound
-
+from evenpoint.base.patterns import LazyPattern
 
 # Scripts without spaces around a word: Thai to Myanmar, Khmer, kana, Chinese, and Korean with its particles.
 _UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W_{_UNSPACED}]"
-_IS_LETTER, _UNSPACED_LETTERS = _Pattern(_LETTER), _Pattern(f"[{_UNSPACED}]")
+_IS_LETTER, _UNSPACED_LETTERS = LazyPattern(_LETTER), LazyPattern(f"[{_UNSPACED}]")
 _QUOTES = "\"'`*_“”‘’「」『』《》【】<>[]()（）{}$"
 _AROUND = f"{_QUOTES}&~.,;:!?。，；：！？、… \t\r\n\u3000\u00a0"
 _SPACE = rf"[\s{re.escape(_QUOTES)}]*+"
 _BRACKETS = (r"\(\)", r"\[\]", r"\（\）", r"\【\】")
 _GAP = r"[\s_/>-]"
-_GAPS = _Pattern(f"{_GAP}+")
+_GAPS = LazyPattern(f"{_GAP}+")
 
 _THOUGHT = r"think(?:ing)?|thought|reasoning"
-_REASONING = _Pattern(rf"\A.*</(?:{_THOUGHT})>|<(?:{_THOUGHT})>.*", re.DOTALL | re.IGNORECASE)
-_WRAPPING = _Pattern(r"```(?:[a-z]+(?=[ \t\r]*[\n{]))?|<\|[^<>|]*\|>|</?s>|<(?:pad|eo[saeh]|end_of_turn)>")
-_MARKER = _Pattern(
+_REASONING = LazyPattern(rf"\A.*</(?:{_THOUGHT})>|<(?:{_THOUGHT})>.*", re.DOTALL | re.IGNORECASE)
+_WRAPPING = LazyPattern(r"```(?:[a-z]+(?=[ \t\r]*[\n{]))?|<\|[^<>|]*\|>|</?s>|<(?:pad|eo[saeh]|end_of_turn)>")
+_MARKER = LazyPattern(
     r"(?<![a-z])(?:(?:answer|label)[*_ ]*[:：]|final answer(?: is\b)?|the (?:correct )?answer is\b)"
     r"|(?:答案|类别|類別|标签|分类结果)[*_ ]*[:：]|答案[是为]|[\[【]\w{0,4}(?:答案|类别)[\]】]"
     r"|^[^\w\n]{0,9}(?:category|class|classification|sentiment|intent|topic|prediction|分类|情感|意图|结论)[*_ ]*[:：]",
     re.IGNORECASE | re.MULTILINE,
 )
-_ANY_MARKER = _Pattern("[:：]|nswer|NSWER|答案|类别")  # a quick look, before the slow one
-_ENCLOSED = _Pattern(r"\\boxed\{(?:\\[a-z]+\{)?([^{}]*)|<(?:answer|label)>([^<]*)", re.IGNORECASE)
-_EXPLANATION = _Pattern(
+_ANY_MARKER = LazyPattern("[:：]|nswer|NSWER|答案|类别")  # a quick look, before the slow one
+_ENCLOSED = LazyPattern(r"\\boxed\{(?:\\[a-z]+\{)?([^{}]*)|<(?:answer|label)>([^<]*)", re.IGNORECASE)
+_EXPLANATION = LazyPattern(
     r"(?<![a-z])(?:explanation|reason(?:ing)?|rationale|justification|理由|原因|解释|解析)[*_ ]*[:：]", re.IGNORECASE
 )
 
 _STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
-_FIELD = _Pattern(rf"[{{,]\s*({_STRING})\s*:\s*({_STRING}|\[[^\[\]{{}}]*+\]|[\w.+-]+)", re.DOTALL)
+_FIELD = LazyPattern(rf"[{{,]\s*({_STRING})\s*:\s*({_STRING}|\[[^\[\]{{}}]*+\]|[\w.+-]+)", re.DOTALL)
 
 _BETWEEN = (
     r"a|an|the|any|as|to|of|in|into|under|about|on|with|be|being|really|very|quite|exactly|directly|clearly|primarily"
     r"|mainly|particularly|necessarily|strictly|specifically|explicitly|entirely|overtly|related|relate|regarding"
     r"|considered|classified|categori[sz]ed|belong|fall|fit|seem|appear|contain|category|class|topic"
 )
-_DENIAL = _Pattern(
+_DENIAL = LazyPattern(
     r"(?:(?:\b(?:not|no|non|never|neither|nor|cannot|rather than|instead of|unrelated|nothing to do)|n['’]t)"
     rf"(?:[\s-]+(?:{_BETWEEN})\b)*[\s-]{_SPACE}"
     rf"|(?:不|非|没有|沒有|无关|無關)(?:是|属于|屬於|算|太|很|涉及|关于|關於|一[个篇条种]|应|能|归[为入于]|那么)*{_SPACE})\Z",
     re.IGNORECASE,
 )
-_DENIED_AFTER = _Pattern(rf"{_SPACE}(?:无关|無關)")
-_ALTERNATIVE = _Pattern(rf"{_SPACE}(?:,?\s*n?or(?:\s+(?:{_BETWEEN})\b)*|或者?|、){_SPACE}", re.IGNORECASE)
-_REST_OF_LIST = _Pattern(rf"(?:{_SPACE},{_SPACE}[\w/-]+(?: [\w/-]+)?){{1,50}}?{_SPACE},? n?or\b")
-_BEFORE_CHOICE = _Pattern(
+_DENIED_AFTER = LazyPattern(rf"{_SPACE}(?:无关|無關)")
+_ALTERNATIVE = LazyPattern(rf"{_SPACE}(?:,?\s*n?or(?:\s+(?:{_BETWEEN})\b)*|或者?|、){_SPACE}", re.IGNORECASE)
+_REST_OF_LIST = LazyPattern(rf"(?:{_SPACE},{_SPACE}[\w/-]+(?: [\w/-]+)?){{1,50}}?{_SPACE},? n?or\b")
+_BEFORE_CHOICE = LazyPattern(
     rf"(?:^|\b(?:option|choice|answer|class|category|label|is|be|or|and|choose|as)|[:,{_UNSPACED}]){_SPACE}\Z",
     re.IGNORECASE | re.MULTILINE,
 )
-_ANY_DENIAL = _Pattern("no|ne|n['’]t|rather|instead|unrelated|[不非没沒无無]")  # a quick look, before the slow one
-_ARTICLE = _Pattern(r"[AI](?: (?!is\b|or\b|and\b|because\b)[a-z]|['’][a-z])")
+_ANY_DENIAL = LazyPattern("no|ne|n['’]t|rather|instead|unrelated|[不非没沒无無]")  # a quick look, before the slow one
+_ARTICLE = LazyPattern(r"[AI](?: (?!is\b|or\b|and\b|because\b)[a-z]|['’][a-z])")
 _LOOK_BACK = 60  # characters in which a denial is looked for
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evenpoint.base.arrays import Ints
+from evenpoint.base.patterns import LazyPattern
 from evenpoint.base.spelling import folded
 
 HANDFUL = 5  # documents; twice as many where the intended class is ten times larger again
@@ -14,7 +15,7 @@ FAR_LARGER = 10
 SHORTEST_WORD = 4  # letters; one slip from a shorter word is usually another word
 SAME_SOUND = 20  # places apart in GB 2312, which lists the common characters by their pinyin
 
-_HAN = re.compile(r"[\u3400-\u9fff]")
+_HAN = LazyPattern(r"[\u3400-\u9fff]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -39,8 +40,8 @@ def find_typos(names: Sequence[str], counts: Ints) -> list[tuple[int, int]]:
 
 
 def _less_one_character(name: str) -> set[str]:
-    """Names that are one slip apart share one of these."""
-    return {name[:at] + name[at + 1 :] for at in range(len(name) + 1)}
+    """Names that are one slip apart share one of these. No digit is a slip, which keeps numbered classes apart."""
+    return {name, *(name[:at] + name[at + 1 :] for at, character in enumerate(name) if not character.isdigit())}
 
 
 def _is_slip(typed: str, meant: str) -> bool:

@@ -1,6 +1,5 @@
 """Texts as sequences of words. A Chinese character is a word, so that no segmenter is needed."""
 
-import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Bools, Ints, run_starts
 from evenpoint.base.i18n import _
+from evenpoint.base.patterns import LazyPattern
 from evenpoint.data.texts import Texts, kept_with_texts
 from evenpoint.text.characters import Characters, normalised_batches
 
@@ -18,7 +18,7 @@ LONGEST = 10_000  # characters that are read of each text
 NO_WORD = -1
 
 # Scripts that put no space between words: Thai and Lao, Myanmar, Khmer, kana and Han.
-UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
+UNSPACED = LazyPattern("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
 _OTHER, _SPACE, _LETTER, _WORD = range(4)
 _APOSTROPHES = [ord("'"), ord("’")]
 
