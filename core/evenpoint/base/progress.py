@@ -2,14 +2,16 @@
 
 import contextvars
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 MOST_TASKS = 100
+THREADS = min(os.cpu_count() or 1, 4)  # each holds working copies, so more cost memory and gain little
 
 # Told what is being done and, if known, how much of it (0 to 1). It cancels by raising `Cancelled`.
 Listener = Callable[[str, float | None], None]
@@ -44,8 +46,7 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], doing: str = "") -> 
     results: list[R] = []
     size = len(items) // MOST_TASKS + 1  # handing over thousands of small items one by one costs more than they do
     batches = (items[start : start + size] for start in range(0, len(items), size))
-    # Each thread holds working copies, so more than a few cost memory and gain little.
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    pool = ThreadPoolExecutor(THREADS)
     try:
         for batch in pool.map(lambda batch: list(map(work, batch)), batches):
             results += batch
@@ -53,3 +54,14 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], doing: str = "") -> 
     finally:
         pool.shutdown(cancel_futures=True)
     return results
+
+
+def stream_in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`in_parallel` for more items than memory should hold: only a few are taken ahead of the results."""
+    waiting: deque[Future[R]] = deque()
+    with ThreadPoolExecutor(THREADS) as pool:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > THREADS:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)

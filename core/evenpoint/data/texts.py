@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _
-from evenpoint.base.progress import step
+from evenpoint.base.progress import step, stream_in_parallel
 from evenpoint.data.finding import Finding
 
 T = TypeVar("T")
@@ -60,18 +60,12 @@ class Texts(ABC):
     def profile(self) -> TextProfile:
         """Kept, since texts outlive the corpora made from them by correcting labels or rolling them up."""
         lengths, hashes = np.zeros(len(self), dtype=np.int32), np.zeros(len(self), dtype=np.uint64)
-        empty, damaged = np.zeros(len(self), dtype=bool), np.zeros(len(self), dtype=bool)
+        empty, damaged = np.zeros((2, len(self)), dtype=bool)
         done = 0
-        for batch in self.batches():
+        for found in stream_in_parallel(_examine, self.batches()):
             step(_("Checking the texts"), done / max(len(self), 1))
-            rows = slice(done, done + len(batch))
-            collapsed = collapse_spaces(batch).cast(pa.large_binary())
-            lengths[rows] = pc.utf8_length(batch)
-            # 64 bits of SipHash: among a million texts, any two collide once in 37 million corpora.
-            hashes[rows] = pd.util.hash_array(collapsed.to_numpy(zero_copy_only=False), categorize=False)
-            empty[rows] = pc.equal(pc.binary_length(collapsed), 0)
-            damaged[rows] = pc.match_substring_regex(batch, r"[\x00\x{FFFD}]")
-            done = rows.stop
+            rows = slice(done, done := done + len(found[0]))
+            lengths[rows], hashes[rows], empty[rows], damaged[rows] = found
         group = pd.factorize(hashes)[0].astype(np.int32)
         group[empty] = NO_TEXT
         return TextProfile(lengths, group, damaged)
@@ -94,6 +88,15 @@ class TextColumn(Texts):
         for chunk in self._column.chunks:
             for start in range(0, len(chunk), BATCH):
                 yield chunk.slice(start, BATCH)
+
+
+def _examine(texts: pa.Array) -> tuple[pa.Array, ...]:
+    """Each text's length and hash, whether it is empty, and whether it is damaged."""
+    collapsed = collapse_spaces(texts).cast(pa.large_binary())
+    # 64 bits of SipHash: among a million texts, any two collide once in 37 million corpora.
+    hashes = pd.util.hash_array(collapsed.to_numpy(zero_copy_only=False), categorize=False)
+    empty, damaged = pc.equal(pc.binary_length(collapsed), 0), pc.match_substring_regex(texts, r"[\x00\x{FFFD}]")
+    return pc.utf8_length(texts), hashes, empty, damaged
 
 
 def kept_with_texts(compute: Callable[[Texts], T]) -> Callable[[Texts], T]:

@@ -15,7 +15,7 @@ from evenpoint.base.spelling import in_natural_order
 from evenpoint.data.inputs import JOINS, Inputs
 from evenpoint.data.texts import TextColumn
 from evenpoint.joining.cross_checks import check_rows, check_texts
-from evenpoint.joining.keys import UNKNOWN, Keys, as_paths_in, text_keys, without_prefix
+from evenpoint.joining.keys import UNKNOWN, Keys, are_distinct, as_paths_in, text_keys, without_prefix
 from evenpoint.joining.runs import Repeats, Runs, find_own_runs, run_columns
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column, is_unnamed, plain
@@ -168,6 +168,8 @@ class Matcher:
         return text_keys(self.corpus.texts), text_keys(texts)
 
     def _on_keys(self, on: Literal["id", "text"], ours: pa.ChunkedArray, theirs: pa.ChunkedArray) -> Match:
+        if on == "id" and ours.equals(theirs) and are_distinct(ours) and not cells.is_blank(ours).any():
+            return Match(on, np.arange(len(ours)))
         keys = Keys.of(ours, theirs)
         if on == "id":
             keys = Keys(keys.corpus, np.where(cells.is_blank(theirs), UNKNOWN, keys.file))

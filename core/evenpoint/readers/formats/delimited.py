@@ -6,11 +6,9 @@ which can pad a short row and name the line of a long one.
 
 import csv
 import io
-import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -23,6 +21,7 @@ from evenpoint.base import limits
 from evenpoint.base.arrays import Floats, Ints
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, ngettext
+from evenpoint.base.progress import stream_in_parallel
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
@@ -134,7 +133,8 @@ class _Reader:
         columns = [_GrowingColumn(expected) for _name in self.names]
         lines, short, line = [np.empty(0, dtype=np.int32)], [], self.dialect.skipped + 1
         rows = scored = 0
-        for block in self._blocks():
+        data = self._whole_rows(_skip_lines(self.file.line_blocks(), self.dialect.skipped))
+        for block in stream_in_parallel(self._parse, data):
             if block.long:
                 cause = _("{file}, line {line}: this row has {found} fields, but the table has {width} columns.")
                 cause = cause.format(file=path, line=line + block.long[0], found=block.long[1], width=len(self.names))
@@ -164,16 +164,6 @@ class _Reader:
             len(short),
         ).format(file=self.file.name, count=len(short), line=min(short, default=0))
         return replace(table, findings=(*table.findings, Finding("short-rows", text))) if short else table
-
-    def _blocks(self) -> Iterator[_Block]:
-        workers = min(os.cpu_count() or 1, 4)
-        waiting: deque[Future[_Block]] = deque()
-        with ThreadPoolExecutor(workers) as pool:
-            for data in self._whole_rows(_skip_lines(self.file.line_blocks(), self.dialect.skipped)):
-                waiting.append(pool.submit(self._parse, data))
-                if len(waiting) > workers:
-                    yield waiting.popleft().result()
-            yield from (future.result() for future in waiting)
 
     def _whole_rows(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         """Blocks that do not end inside a quoted cell. A quote that never closes properly would swallow rows."""
