@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.base.arrays import highest_first
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.labels import Labels
@@ -208,6 +209,21 @@ def test_many_scores_that_differ_only_in_their_last_bits_are_told_apart(centre, 
     expected = sk.roc_auc_score(is_positive, steps), sk.average_precision_score(is_positive, steps)
     for curves in (swept_alone(is_positive, ScoreColumn(scores)), swept_pooled(is_positive, scores)):
         assert [CURVE_FIGURES[name](curves).item() for name in ("roc_auc", "average_precision")] == close(expected)
+
+
+@pytest.mark.parametrize("size", [0, 100, 5000])
+def test_equal_distances_keep_their_order(size):
+    random = np.random.default_rng(size)
+    distances = random.integers(9, size=size) / 8 + random.integers(3, size=size) * np.spacing(1.0)
+    distances[random.random(size) < 0.1] = np.inf
+    assert highest_first(-distances)[0].tolist() == np.argsort(distances, kind="stable").tolist()
+
+
+@given(seeds, st.booleans())
+def test_no_figure_depends_on_whether_the_micro_curve_came_first(seed, multi_label):
+    early, late = (result_of(*task(seed, multi_label), multi_label) for _each in range(2))
+    early.ranking.micro(early.included, alone=True)
+    assert plain(model_json(early)) == plain(model_json(late))
 
 
 def test_the_other_class_keeps_scores_apart_that_one_minus_p_would_merge():

@@ -31,12 +31,12 @@ class Ranking:
     @cached_property
     def curves(self) -> list[Curve]:
         """By class code."""
-        return [curve for curves, _figures in self._swept[0] for curve in curves]
+        return [curve for curves, _figures in self._swept for curve in curves]
 
     @cached_property
     def figures(self) -> dict[str, Floats]:
         """By class code: each curve figure, the AUC's `auc_error`, and `auc_against_each` other class."""
-        batches = [figures for _curves, figures in self._swept[0]]
+        batches = [figures for _curves, figures in self._swept]
         whole = {name: np.concatenate([figures[name] for figures in batches]) for name in batches[0]}
         return {name: np.where(self.ranked, values, np.nan) for name, values in whole.items()}
 
@@ -62,10 +62,13 @@ class Ranking:
         codes = np.flatnonzero(self.support).tolist()
         return {code: self.scores.column(code).at(self.gold.members(code)) for code in codes}
 
-    def micro(self, included: Bools) -> Micro:
-        """One curve over all (document, class) pairs, with its figures."""
-        if included.all():
-            return self._swept[1]
+    def micro(self, included: Bools, alone: bool = False) -> Micro:
+        """One curve over all (document, class) pairs, with its figures.
+
+        Sweeping the classes gives it for little more. Where it is wanted `alone`, it takes half as long without them.
+        """
+        if not alone and not self._micro:
+            self._swept  # noqa: B018
         if (key := included.tobytes()) not in self._micro:
             pool, codes = self._pool(included), [code for code in self.scores.columns if included[code]]
             progress.in_parallel(lambda code: pool.add(self.scores.columns[code].values), codes)
@@ -73,9 +76,10 @@ class Ranking:
         return self._micro[key]
 
     @cached_property
-    def _swept(self) -> tuple[list[tuple[Curves, dict[str, Floats]]], Micro]:
-        """Batches of classes with their figures, and all classes pooled."""
-        pool = self._pool(np.ones(self.classes, dtype=bool))
+    def _swept(self) -> list[tuple[Curves, dict[str, Floats]]]:
+        """Batches of classes with their figures."""
+        every = np.ones(self.classes, dtype=bool)
+        pool = None if self._micro else self._pool(every)
         weights = self.ranked / np.maximum(self.support, 1)
         present = int(np.count_nonzero(self.support * self.ranked))
 
@@ -89,7 +93,10 @@ class Ranking:
         sizes = accumulate(len(self.scores.column(code).ranking) + 1 for code in range(self.classes))
         batches = groupby(enumerate(sizes), lambda so_far: so_far[1] // SWEPT_TOGETHER)
         codes = [[code for code, _size in batch] for _number, batch in batches]
-        return progress.in_parallel(sweep, codes, _("Ranking the scores")), _with_figures(pool.curves())
+        swept = progress.in_parallel(sweep, codes, _("Ranking the scores"))
+        if pool:
+            self._micro = {every.tobytes(): _with_figures(pool.curves())}
+        return swept
 
     def _pool(self, included: Bools) -> Pool:
         # A label that is neither gold nor scored here is another model's invention, and adds no pairs.

@@ -8,7 +8,7 @@ import numpy as np
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import PARTS
-from evenpoint.base.arrays import Floats, Ints, ratio
+from evenpoint.base.arrays import Floats, Ints, highest_first, ratio
 from evenpoint.metrics.curves import Curve
 from evenpoint.metrics.thresholds import RULES, Aim, SortedScores, precision_if
 
@@ -83,7 +83,7 @@ class ThresholdStudy:
         gold, reached = self.result.evaluation.gold.has(self.code), scores >= threshold
         wanted = gold != reached if part == "errors" else (gold == PARTS[part][0]) & (reached == PARTS[part][1])
         places = np.flatnonzero(wanted)
-        return places[np.argsort(np.abs(scores[places] - threshold), kind="stable")]
+        return places[highest_first(-np.abs(scores[places] - threshold))[0]]
 
 
 def can_be_studied(result: Result, code: int) -> bool:

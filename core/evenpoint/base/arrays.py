@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
+_FEWEST_PACKED = 512  # values; fewer are sorted sooner by `argsort`
 
 
 @np.errstate(divide="ignore", invalid="ignore")
@@ -40,3 +41,33 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """`concatenate`, without copying a lone array."""
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def highest_first(values: Floats) -> tuple[Ints, Floats]:
+    """The order of the values, highest first, and the values in it. Equal values up to 0 keep their order.
+
+    Sorting values is three times as fast as sorting indices, so each index rides in its value's last bits.
+    """
+    if len(values) < _FEWEST_PACKED:
+        order = np.argsort(-values, kind="stable")
+        return order, values[order]
+    tail = (1 << (len(values) - 1).bit_length()) - 1
+    order = _heads(values, tail)
+    order |= np.arange(len(values), dtype=np.int32)
+    order.view(np.float64).sort()
+    order &= tail
+    ranked = values.take(order, mode="clip")  # which checks no bounds
+    if len(risen := np.flatnonzero(ranked[1:] > ranked[:-1])):  # those bits were needed to tell some values apart
+        heads = _heads(ranked, tail).view(np.float64)
+        starts, ends = (heads.searchsorted(np.unique(heads[risen]), side) for side in ("left", "right"))
+        places = ranges(starts, ends - starts)
+        sources = places[np.argsort(-ranked[places], kind="stable")]
+        order[places], ranked[places] = order[sources], ranked[sources]
+    return order, ranked
+
+
+def _heads(values: Floats, tail: int) -> NDArray[np.int64]:
+    """The bits of the negated values, without those of the `tail`."""
+    heads = np.negative(values, dtype=np.float64).view(np.int64)
+    heads &= ~tail
+    return heads

@@ -89,7 +89,8 @@ class Evaluation:
 
     @cached_property
     def gold(self) -> Labels:
-        return self.corpus.gold.take(self.rows)
+        whole = len(self) == len(self.corpus) and np.array_equal(self.rows, np.arange(len(self)))
+        return self.corpus.gold if whole else self.corpus.gold.take(self.rows)
 
     @property
     def multi_label(self) -> bool:

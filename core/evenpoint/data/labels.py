@@ -54,10 +54,14 @@ class Labels:
     def at_most_one(self) -> bool:
         return bool(run_starts(self.rows).all())
 
+    @property
+    def one_each(self) -> bool:
+        return len(self.codes) == self.documents and self.at_most_one
+
     @cached_property
     def single(self) -> Ints:
         """One code per document, `NO_LABEL` where it has none. Meant for single-label tasks."""
-        if self._one_each:
+        if self.one_each:
             return self.codes
         codes = np.full(self.documents, NO_LABEL, dtype=np.int32)
         codes[self.rows] = self.codes
@@ -97,7 +101,7 @@ class Labels:
     def found_in(self, other: "Labels") -> Bools:
         """For each pair here, whether `other` has it too."""
         if other.at_most_one:
-            return (other.single if self._one_each else other.single[self.rows]) == self.codes
+            return (other.single if self.one_each else other.single[self.rows]) == self.codes
         mine, theirs = self._keys(), other._keys()
         return theirs[np.minimum(np.searchsorted(theirs, mine), len(theirs) - 1)] == mine
 
@@ -127,10 +131,6 @@ class Labels:
         if self.at_most_one:
             return Labels(self.documents, self.rows, codes).where(codes != NO_LABEL)
         return Labels.from_pairs(self.documents, self.rows, codes)
-
-    @property
-    def _one_each(self) -> bool:
-        return len(self.codes) == self.documents and self.at_most_one
 
     def _keys(self) -> Ints:
         return pair_keys(self.rows, self.codes)

@@ -20,8 +20,10 @@ class Confusion:
     @classmethod
     def of(cls, gold: Labels, predicted: Labels, classes: int) -> "Confusion":
         _rows, gold_codes, predicted_codes = entries(gold, predicted, classes)
-        cells, counts = np.unique(gold_codes.astype(np.int64) * (classes + 1) + predicted_codes, return_counts=True)
-        return cls(classes, cells // (classes + 1), cells % (classes + 1), counts)
+        keys: Ints = gold_codes.astype("int32" if classes < 2**15 else "int64")  # narrow keys sort twice as fast
+        cells, counts = np.unique(keys * (classes + 1) + predicted_codes, return_counts=True)
+        by_gold, by_predicted = np.divmod(cells, classes + 1, dtype=np.int64)
+        return cls(classes, by_gold, by_predicted, counts)
 
     @property
     def gold_totals(self) -> Ints:
@@ -60,6 +62,8 @@ def entries(gold: Labels, predicted: Labels, classes: int) -> tuple[Ints, Ints, 
     that document, or against no label if there is none; and the other way round. With one label a document, that is
     the ordinary matrix.
     """
+    if gold.one_each and predicted.one_each:
+        return gold.rows, gold.codes, predicted.codes
     if gold.at_most_one and predicted.at_most_one:
         rows: Ints = np.flatnonzero((gold.single != NO_LABEL) | (predicted.single != NO_LABEL))
         return rows, gold.single[rows] % (classes + 1), predicted.single[rows] % (classes + 1)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenpoint.base.arrays import Floats, Ints, ratio, run_starts
+from evenpoint.base.arrays import Floats, Ints, ratio
 
 RECALL_LEVELS = np.linspace(0, 1, 11)
 GRID = np.linspace(0, 1, 501)
@@ -144,24 +144,29 @@ class Path:
 
     x: Floats
     y: Floats
-    points: Ints | None = None  # for each vertex, the curve's point at or after it; −1 before the first
+    points: Ints | range | None = None  # for each vertex, the curve's point at or after it; −1 before the first
 
 
 def roc_path(curve: Curve) -> Path:
-    return Path(np.r_[0, curve.fpr], np.r_[0, curve.recall], np.arange(-1, len(curve.tp)))
+    x, y = np.append(0.0, curve.fp), np.append(0.0, curve.tp)
+    x /= curve.negatives
+    y /= curve.positives
+    return Path(x, y, range(-1, len(curve.tp)))
 
 
 def pr_path(curve: Curve) -> Path:
     """Ties are crossed by interpolating counts, not precision (Davis and Goadrich), through the break-even point."""
-    ranks = curve.tp + curve.fp
-    between = np.interp(GRID * curve.positives, np.r_[0, curve.tp], np.r_[0, ranks])
-    drawn = np.sort(np.r_[ranks, between[between > 0], curve.positives])
-    drawn = drawn[run_starts(drawn)]
-    tp = np.interp(drawn, np.r_[0, ranks], np.r_[0, curve.tp])
-    precision = tp / drawn
+    tp, ranks = np.append(0.0, curve.tp), np.append(0.0, curve.fp)
+    ranks += tp
+    added = np.unique(np.append(np.interp(GRID * curve.positives, tp, ranks), curve.positives))
+    added = added[ranks[ranks.searchsorted(added)] != added]
+    at = ranks.searchsorted(added)
+    points = np.insert(np.arange(-1, len(curve.tp), dtype=np.int32), at, at - 1)
+    tp, ranks = np.insert(tp, at, np.interp(added, ranks, tp)), np.insert(ranks, at, added)
+    precision = ratio(tp, ranks)
     # Precision is level across the first tie, so the line starts there and not at a made-up (0, 1).
-    points = np.r_[0, np.searchsorted(ranks, drawn)]
-    return Path(np.r_[0, tp / curve.positives], np.r_[precision[0], precision], points)
+    precision[0], points[0] = precision[1], 0
+    return Path(tp / curve.positives, precision, points)
 
 
 def mean_path(curves: Sequence[Curve], path_of: Callable[[Curve], Path]) -> Path:

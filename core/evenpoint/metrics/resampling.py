@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from evenpoint.base import progress
-from evenpoint.base.arrays import Floats, Ints, ranges, ratio, run_starts
+from evenpoint.base.arrays import Bools, Floats, Ints, ranges, ratio, run_starts
 from evenpoint.data.labels import Labels
 from evenpoint.metrics.counts import Counts
 
@@ -44,20 +46,21 @@ class Sample:
     def tabulate(self, unit: Ints, units: int) -> tuple[Floats, Floats]:
         """Summed over each `unit`'s rows: the support, and for each system its TP, predicted and totals end to end."""
 
-        def by_class(labels: Labels) -> Floats:
-            cells = unit[labels.rows] * self.classes + labels.codes
-            return np.bincount(cells, minlength=units * self.classes).reshape(units, -1).astype(float)
+        def by_class(labels: Labels, counted: Bools | None = None) -> NDArray[Any]:
+            cells = (unit if labels.one_each else unit[labels.rows]) * self.classes + labels.codes
+            return np.bincount(cells, counted, units * self.classes).reshape(units, -1)
 
         tables = np.zeros((units, len(self.systems), 2 * self.classes + len(self.per_document)))
-        for place, runs in enumerate(self.systems):
+        for runs, table in zip(self.systems, tables.swapaxes(0, 1), strict=True):
+            tp, predicted, totals = np.split(table, [self.classes, 2 * self.classes], axis=1)
             for run in runs:
                 progress.step()
-                totals = [np.bincount(unit, each(self.gold, run), units) for each in self.per_document]
-                tables[:, place] += np.column_stack(
-                    [by_class(run.where(run.found_in(self.gold))), by_class(run), *totals]
-                )
-            tables[:, place] /= len(runs)
-        return by_class(self.gold), tables
+                tp += by_class(run, run.found_in(self.gold))
+                predicted += by_class(run)
+                for total, each in zip(totals.T, self.per_document, strict=True):
+                    total += np.bincount(unit, each(self.gold, run), units)
+            table /= len(runs)
+        return by_class(self.gold).astype(float), tables
 
     def tally(self, support: Floats, table: Floats) -> Tally:
         tp, predicted = table[..., : self.classes].copy(), table[..., self.classes : 2 * self.classes]
@@ -168,7 +171,11 @@ def _kinds(sample: Sample, starts: Ints) -> tuple[Ints, Ints]:
     def fingerprints(labellings: Sequence[Labels]) -> NDArray[np.uint64]:
         prints = np.zeros(sample.gold.documents, dtype=np.uint64)
         for place, labels in enumerate(labellings):
-            np.add.at(prints, labels.rows, _salts(sample.classes, len(labellings))[:, place].take(labels.codes))
+            salts = _salts(sample.classes, len(labellings))[:, place].take(labels.codes)
+            if labels.one_each:
+                prints += salts
+            else:
+                np.add.at(prints, labels.rows, salts)
         return prints
 
     leading = every = fingerprints([sample.gold, *(runs[0] for runs in sample.systems)])
@@ -176,7 +183,8 @@ def _kinds(sample: Sample, starts: Ints) -> tuple[Ints, Ints]:
         every = pd.util.hash_array(leading) + fingerprints(later)
     if len(starts) < len(every):
         every = np.add.reduceat(pd.util.hash_array(every), starts)
-    kind, distinct = pd.factorize(every)
+    encoded = pc.dictionary_encode(every)  # twice as fast as `pd.factorize` where the kinds are many
+    kind, distinct = encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
     examples = np.empty(len(distinct), dtype=np.int64)
     examples[kind] = np.arange(len(starts))
     order = distinct.argsort() if every is leading else np.lexsort([distinct, leading[starts[examples]]])

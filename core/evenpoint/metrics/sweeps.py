@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evenpoint.base.arrays import Floats, Ints, joined, ranges, ratio
+from evenpoint.base.arrays import Floats, highest_first, joined, ratio
 from evenpoint.data.labels import NO_LABEL, Labels
 from evenpoint.data.scores import ABSENT, Scores
 from evenpoint.metrics.curves import Curves
 from evenpoint.metrics.pooling import Pool
 
-_FEWEST_PACKED = 4096  # scores; fewer are sorted sooner by `argsort`
-
 
 def sweep_classes(
-    gold: Labels, scores: Scores, codes: Sequence[int], weights: Floats, pool: Pool
+    gold: Labels, scores: Scores, codes: Sequence[int], weights: Floats, pool: Pool | None
 ) -> tuple[Curves, Floats]:
     """These classes' curves; and at each point, the `weights` of the gold classes of the documents that it adds.
 
@@ -26,12 +23,13 @@ def sweep_classes(
     for code, column in zip(codes, columns, strict=True):
         classes.append((gold.single if gold.at_most_one else np.where(gold.has(code), code, NO_LABEL))[column.index])
     sizes = np.array(list(map(len, values)))
-    order, ranked = _best_first(joined(values))
+    order, ranked = highest_first(joined(values))
     if len(codes) > 1:
         by_class = np.argsort(np.arange(len(codes), dtype=np.uint16).repeat(sizes)[order], kind="stable")
         order, ranked = order[by_class], ranked[by_class]
-        pool.add(joined([column.values for column in columns]))
-    else:
+        if pool:
+            pool.add(joined([column.values for column in columns]))
+    elif pool:
         pool.add_sorted(ranked[::-1] + columns[0].offset)
     narrow = np.min_scalar_type(-len(weights))  # so that more of them stay in the processor's cache
     ranked_gold, bounds = joined(classes).astype(narrow).take(order, mode="clip"), np.concatenate([[0], sizes.cumsum()])
@@ -71,33 +69,3 @@ def auc_against_each_class(curves: Curves, added: Floats, classes: int) -> Float
     added = added.copy()
     added[curves.lasts] += classes - curves.sum(added)  # the documents without a score
     return ratio(curves.sum((added - gained) * (recall - gained / 2)), classes - 1)
-
-
-def _best_first(values: Floats) -> tuple[Ints, Floats]:
-    """The order of the values, highest first, and the values in it.
-
-    Sorting values is three times as fast as sorting indices, so each index rides in its value's last bits.
-    """
-    if len(values) < _FEWEST_PACKED:
-        order = values.argsort()[::-1]
-        return order, values[order]
-    tail = (1 << (len(values) - 1).bit_length()) - 1
-    order = _heads(values, tail)
-    order |= np.arange(len(values), dtype=np.int32)
-    order.view(np.float64).sort()
-    order &= tail
-    ranked = values.take(order, mode="clip")  # which checks no bounds
-    if len(risen := np.flatnonzero(ranked[1:] > ranked[:-1])):  # those bits were needed to tell some values apart
-        heads = _heads(ranked, tail).view(np.float64)
-        starts, ends = (heads.searchsorted(np.unique(heads[risen]), side) for side in ("left", "right"))
-        places = ranges(starts, ends - starts)
-        sources = places[np.argsort(-ranked[places])]
-        order[places], ranked[places] = order[sources], ranked[sources]
-    return order, ranked
-
-
-def _heads(values: Floats, tail: int) -> NDArray[np.int64]:
-    """The bits of the negated values, without those of the `tail`."""
-    heads = np.negative(values, dtype=np.float64).view(np.int64)
-    heads &= ~tail
-    return heads

@@ -31,7 +31,7 @@ class BarsView(ChartView[Bars]):
 
     def height_for(self, width: float) -> float:
         pitch = 22 if not self.theme.paper else 15 if self._columns == 1 else 12
-        return self._rows * pitch + legend_height(self.theme, self._legend, width) + 6
+        return self._rows * pitch + self._legend_height(width) + 6
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         paint_legend(painter, self.theme, rect, self._legend)
@@ -77,7 +77,7 @@ class BarsView(ChartView[Bars]):
 
     def _layout(self, rect: QRectF) -> tuple[QRectF, float]:
         names = min(self._name_width, rect.width() * 0.5) + 10
-        area = rect.adjusted(names, legend_height(self.theme, self._legend, rect.width()) + 4, -self._value_width, 0)
+        area = rect.adjusted(names, self._legend_height(rect.width()) + 4, -self._value_width, 0)
         pitch = min(area.height() / max(self._rows, 1), 34)
         area.setHeight(pitch * self._rows)
         return area, pitch
@@ -88,3 +88,6 @@ class BarsView(ChartView[Bars]):
             return range(first, min(first + self._rows, count))
         exposed = painter.clipBoundingRect().translated(0, -area.top())
         return range(max(int(exposed.top() / pitch) - 1, 0), min(int(exposed.bottom() / pitch) + 2, count))
+
+    def _legend_height(self, width: float) -> float:
+        return legend_height(self.theme, (entry.name for entry in self._legend), width)

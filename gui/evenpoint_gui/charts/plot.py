@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -285,8 +284,9 @@ def plot_height(plot: Plot, theme: Theme, width: float) -> float:
 
 
 def _legend_room(plot: Plot, theme: Theme, width: float) -> float:
-    plots = (plot, replace(plot, lines=plot.twin)) if plot.twin else (plot,)
-    return max(legend_height(theme, _legend(each, theme), width - LEGEND_INDENT) for each in plots)
+    marked = [markers.name for markers in plot.markers]
+    legends = (filter(None, [line.name for line in lines] + marked) for lines in (plot.lines, plot.twin))
+    return max(legend_height(theme, names, width - LEGEND_INDENT) for names in legends)
 
 
 def _legend(plot: Plot, theme: Theme) -> list[LegendEntry]:

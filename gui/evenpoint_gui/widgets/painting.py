@@ -1,7 +1,7 @@
 """Text, cells and legends, painted the same way on screen and on paper."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -143,12 +143,13 @@ class LegendEntry:
     shape: str = "square"
 
 
-def legend_height(theme: Theme, entries: Sequence[LegendEntry], width: float) -> float:
-    return max((place.bottom() for place in _legend_places(theme, entries, width)), default=0)
+def legend_height(theme: Theme, names: Iterable[str], width: float) -> float:
+    return max((place.bottom() for place in _legend_places(theme, names, width)), default=0)
 
 
 def paint_legend(painter: QPainter, theme: Theme, rect: QRectF, entries: Sequence[LegendEntry]) -> None:
-    for entry, place in zip(entries, _legend_places(theme, entries, rect.width()), strict=True):
+    places = _legend_places(theme, (entry.name for entry in entries), rect.width())
+    for entry, place in zip(entries, places, strict=True):
         place.translate(rect.topLeft())
         middle = QPointF(place.left() + 10, place.center().y())
         if entry.pen:
@@ -159,10 +160,10 @@ def paint_legend(painter: QPainter, theme: Theme, rect: QRectF, entries: Sequenc
         write(painter, theme, place.adjusted(25, 0, 0, 0), entry.name, size=_legend_size(theme))
 
 
-def _legend_places(theme: Theme, entries: Sequence[LegendEntry], width: float) -> list[QRectF]:
+def _legend_places(theme: Theme, names: Iterable[str], width: float) -> list[QRectF]:
     places, x, y = [], 0.0, 0.0
-    for entry in entries:
-        needed = min(theme.metrics(_legend_size(theme)).horizontalAdvance(entry.name) + 27, width)
+    for name in names:
+        needed = min(theme.metrics(_legend_size(theme)).horizontalAdvance(name) + 27, width)
         if x + needed > width:
             x, y = 0, y + LEGEND_LINE
         places.append(QRectF(x, y, needed, LEGEND_LINE))

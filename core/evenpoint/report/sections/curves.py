@@ -94,7 +94,7 @@ def _curves(result: Result, scope: CurveChoice, path_of: Callable[[Curve], Path]
     """Those that can be drawn: one, or for macro each class's."""
     assert result.ranking
     if scope == "micro":
-        curves = [result.ranking.micro(result.included)[0]]
+        curves = [result.ranking.micro(result.included, alone=True)[0]]
     else:
         codes = [scope] if isinstance(scope, int) else np.flatnonzero(result.included).tolist()
         curves = [result.ranking.curves[code] for code in codes if result.ranking.ranked[code]]

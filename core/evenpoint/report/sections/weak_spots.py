@@ -9,7 +9,7 @@ from evenpoint.analysis.checkup import check_up
 from evenpoint.analysis.requirements import Rule
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.systems import System
-from evenpoint.base.arrays import pair_keys
+from evenpoint.base.arrays import pair_keys, run_starts
 from evenpoint.base.i18n import _, join_names, join_sentences
 from evenpoint.data.finding import Finding
 from evenpoint.report.numbers import shown
@@ -58,9 +58,11 @@ def worst_confusion(system: System) -> tuple[int, int, float] | None:
     errors = (gold != predicted) & (np.maximum(gold, predicted) < len(system.classes))
     if not errors.any():
         return None
-    cells, cell = np.unique(pair_keys(gold, predicted)[errors], return_inverse=True)
-    totals = np.bincount(cell, counts[errors])
-    return *divmod(int(cells[totals.argmax()]), 2**32), totals.max() / len(system.runs)
+    cells = pair_keys(gold, predicted)[errors]
+    order = cells.argsort(kind="stable")  # which merges the matrices, as each is sorted already
+    starts = np.flatnonzero(run_starts(cells[order]))
+    totals = np.add.reduceat(counts[errors][order], starts)
+    return *divmod(int(cells[order[starts[totals.argmax()]]]), 2**32), totals.max() / len(system.runs)
 
 
 def nothing_found(analysis: Analysis, only: Result | None = None, besides: bool = False) -> str:
