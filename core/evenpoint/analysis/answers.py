@@ -6,6 +6,7 @@ from evenpoint.base.i18n import N_, _, join_sentences
 from evenpoint.data.answers import AnswerRule
 from evenpoint.data.finding import Finding
 
+MOST_LISTED = 10  # of the unread answers
 _OUTCOMES = {
     "one": N_("Those with several or none count as wrong."),
     "first": N_("Of several, the first counts."),

@@ -8,6 +8,7 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.filtering import conditions_in_words
+from evenpoint.analysis.result import Result
 from evenpoint.analysis.weak_slices import WeakSlice, find_slices
 from evenpoint.base.arrays import Floats, Ints, pair_keys
 from evenpoint.base.progress import step
@@ -64,6 +65,14 @@ def check_up(analysis: Analysis) -> "Checkup | None":
     if not reads_texts(evaluation, analysis.settings):
         return None
     return analysis.cache(Checkup, evaluation.corpus, evaluation.classes, evaluation.cross_validated)
+
+
+def without_leaks(analysis: Analysis, result: Result) -> Result | None:
+    """On the documents that have not leaked, if there are both those and others."""
+    if (checkup := check_up(analysis)) is None or checkup.near_leaks is None or not len(checkup.near_leaks.rows):
+        return None
+    leaked = np.isin(result.evaluation.rows, checkup.near_leaks.rows)
+    return result.within(result.evaluation.where(~leaked)) if 0 < leaked.sum() < len(leaked) else None
 
 
 class Checkup:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.filtering import apply_filter
 from evenpoint.analysis.groups import Groups
 from evenpoint.analysis.intervals import interval_of
@@ -16,7 +18,7 @@ from evenpoint.data.evaluation import Evaluation
 Slices = tuple[tuple[str, tuple[str, ...]], ...]  # each with its name and its conditions
 
 
-def split_by_slices(evaluation: Evaluation, slices: Slices) -> list[tuple[Evaluation, Evaluation]]:
+def _split_by_slices(evaluation: Evaluation, slices: Slices) -> list[tuple[Evaluation, Evaluation]]:
     """For each slice, its documents and the rest."""
 
     def inside(where: tuple[str, ...]) -> Bools:
@@ -50,10 +52,10 @@ class SliceResult:
         return self.difference - float(np.hypot(low, rest_high)), self.difference + float(np.hypot(high, rest_low))
 
 
-def compare_slices(
-    result: Result, parts: list[tuple[Evaluation, Evaluation]], wanted: Metric
-) -> list[SliceResult | None]:
+def compare_slices(analysis: Analysis, result: Result) -> list[SliceResult | None]:
     """None for a slice that has no documents, or all of them."""
+    parts = analysis.cache(_split_by_slices, analysis.evaluation, analysis.settings.slices)
+    wanted = Comparison([result], analysis.metric).metric
     pairs = [(result.within(one), result.within(rest)) if len(one) and len(rest) else None for one, rest in parts]
     sides = (side for pair in pairs for side in pair or ())
     metric = Groups(result, {str(number): side for number, side in enumerate(sides)}).comparable(wanted)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evenpoint.base.i18n import N_
 from evenpoint.data.inputs import InputFile, Inputs
@@ -9,8 +10,10 @@ from evenpoint.data.options import OUTPUT, PAPER, SWITCH, TEXT, Kind, Option
 from evenpoint.data.sample import sample_inputs
 from evenpoint.project.options import Request
 from evenpoint.project.snapshot import Snapshot
-from evenpoint.report.blocks import Report
 from evenpoint.report.writers.registry import check_report_target, write_report
+
+if TYPE_CHECKING:
+    from evenpoint.report.blocks import Report
 
 FILES = N_("Files")
 PATH = Kind("PATH", Path)
@@ -44,7 +47,7 @@ def check_targets(request: Request, sources: Sequence[Path]) -> None:
         check_report_target(target, [*sources, *request.files])
 
 
-def write_all(report: Report, request: Request, sources: Sequence[Path]) -> None:
+def write_all(report: "Report", request: Request, sources: Sequence[Path]) -> None:
     for target in request.values.get("out", ()):
         write_report(report, target, [*sources, *request.files], request.values.get("paper", "a4"))
 

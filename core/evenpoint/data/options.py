@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import N_, _
@@ -109,3 +109,10 @@ SHARE = number(N_("a share from 0 to 1, such as 0.9 or 90%"), lambda value: 0 <=
 WHOLE = number(N_("a whole number from 0"), lambda value: value >= 0, whole=True)
 COUNT = number(N_("a whole number from 1"), lambda value: value >= 1, whole=True)
 PAPER = Option(OUTPUT, N_("the PDF's paper size"), one_of(("a4", "letter")))
+PartKey = Literal[
+    "overview", "thresholds", "groups", "curves", "dataset", "compare", "metrics", "confusion", "calibration",
+    "class-curves", "definitions",
+]  # fmt: skip
+EVERYTHING = "all"  # in place of the keys of a report's parts
+_PARTS = (*get_args(PartKey), EVERYTHING)
+SECTIONS = Option(OUTPUT, N_("which parts to export"), listing(",".join(_PARTS), one_of(_PARTS)))

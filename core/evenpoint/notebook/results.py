@@ -11,10 +11,10 @@ import pandas as pd
 from evenpoint.analysis.result import Result
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
-from evenpoint.data.options import PAPER
+from evenpoint.data.options import PAPER, SECTIONS
 from evenpoint.metrics.counts import AVERAGES
 from evenpoint.project.snapshot import Snapshot
-from evenpoint.report.compose import SECTIONS, Draft, Focus, in_brief
+from evenpoint.report.compose import Draft, Focus, in_brief
 from evenpoint.report.sections.summary import summary_section
 from evenpoint.report.sections.work import work_sections
 from evenpoint.report.writers.html import as_html

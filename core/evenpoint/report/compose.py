@@ -10,7 +10,7 @@ from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.result import Result
 from evenpoint.base import progress
 from evenpoint.base.i18n import N_, _
-from evenpoint.data.options import OUTPUT, Option, listing, one_of
+from evenpoint.data.options import EVERYTHING, PartKey
 from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section, Table
 from evenpoint.report.sections.abstaining import abstaining_blocks
 from evenpoint.report.sections.agreement import agreement_section, agreement_title
@@ -117,7 +117,7 @@ class Part:
 
 
 # In the report's order.
-PARTS = {
+PARTS: dict[PartKey, Part] = {
     "overview": Part(N_("Classes and errors"), _single(overview_section), of_systems=True),
     "thresholds": Part(N_("Thresholds"), _single(thresholds_section)),
     "groups": Part(N_("Groups"), _single(groups_section), of_systems=True),
@@ -130,10 +130,6 @@ PARTS = {
     "class-curves": Part(N_("Curves of each class"), _class_curves, detail=True),
     "definitions": Part(N_("Definitions"), _single(definitions_section), detail=True, of_systems=True),
 }
-EVERYTHING = "all"  # in place of the parts' keys
-SECTIONS = Option(
-    OUTPUT, N_("which parts to export"), listing(",".join([*PARTS, EVERYTHING]), one_of([*PARTS, EVERYTHING]))
-)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,12 @@
 """The answers of a language model that gave no class, for the user to map."""
 
-from typing import Any
-
 from evenpoint.analysis import selections
-from evenpoint.analysis.answers import accuracy_by_rule
+from evenpoint.analysis.answers import MOST_LISTED
 from evenpoint.analysis.result import Result
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.readers.columns.cells import shortened
 from evenpoint.report.blocks import Column, Table
-
-MOST_LISTED = 10
 
 
 def unread_answers_tables(result: Result) -> list[Table]:
@@ -37,15 +33,3 @@ def abridged(answer: str) -> str:
     """Enough of an answer to recognise it by."""
     words = " ".join(answer.split())
     return (words if len(words) <= 130 else words[:129] + "…") or _("(nothing but reasoning or punctuation)")
-
-
-def answers_json(result: Result) -> dict[str, Any]:
-    """The keys that a model has in the JSON answer if its predictions were read from answers."""
-    if (answers := result.model.answers) is None:
-        return {"answers": None}
-    unread = answers.unread(MOST_LISTED, result.evaluation.multi_label)
-    return {
-        "answers": answers.counts(),
-        "accuracy_by_answer_rule": accuracy_by_rule(result),
-        "unread_answers": [{"answer": answer, "documents": len(rows)} for answer, rows in unread],
-    }

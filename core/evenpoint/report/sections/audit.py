@@ -18,10 +18,10 @@ from evenpoint.data.finding import Selection
 from evenpoint.data.splits import split_title
 from evenpoint.metrics.balance import length_bins
 from evenpoint.report.blocks import Bars, BarSeries, Block, Colour, Column, Paragraph, Table
-from evenpoint.report.sections.checkup import wrong_labels
 from evenpoint.report.sections.weak_slices import not_searched
 from evenpoint.review.estimate import WORTH_CHECKING
 from evenpoint.review.remedies import REMEDIES
+from evenpoint.review.suspects import wrong_labels
 from evenpoint.text.builtin import cannot_learn
 
 SHIFTED_SHARE = 0.05  # a class whose share differs this much between splits is worth a look

@@ -1,23 +1,19 @@
 """What the texts show about a corpus: overlapping classes, telling words and near-duplicates."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from evenpoint.analysis import selections
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.checkup import Checkup, Pairs, check_up
-from evenpoint.analysis.comparison import Comparison
-from evenpoint.analysis.result import Result
+from evenpoint.analysis.checkup import Checkup, Pairs, check_up, without_leaks
 from evenpoint.base.arrays import Bools
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.finding import Selection
 from evenpoint.data.splits import split_title
 from evenpoint.report.blocks import Column, Table, models_column, text_columns
-from evenpoint.review.queue import Queue, join_labels, names_of
-from evenpoint.review.suspects import LabelQuality, suspects
+from evenpoint.review.queue import join_labels, names_of
 from evenpoint.text.differences import mark_differences
 
 MOST_PAIRS = 200
@@ -41,56 +37,8 @@ def checkup_data(analysis: Analysis) -> Iterator[Table]:
         yield Table("near-duplicate-ids", _("Near-duplicates"), [*columns, *_split_and_likeness(corpus, pairs, leaked)])
 
 
-def wrong_labels(analysis: Analysis) -> Queue | None:
-    """By the built-in model alone. None without it."""
-    checkup = check_up(analysis)
-    return analysis.cache(_suspects_of, checkup) if checkup and checkup.evaluation is not None else None
-
-
-def checkup_json(analysis: Analysis) -> dict[str, Any]:
-    """For `corpus`. What was not looked for is null."""
-    checkup, classes = check_up(analysis), analysis.dataset.corpus.classes
-    leaks, copies = (checkup.near_leaks, checkup.near_duplicates) if checkup else (None, None)
-    answer: dict[str, Any] = {
-        "near_leaked": leaks and len(leaks.rows),
-        "near_duplicates": copies and len(copies.rows),
-        "typos": {classes[typo]: classes[meant] for typo, meant in analysis.dataset.typos},
-    }
-    if checkup and (analysis.settings.explain or analysis.settings.built_in):
-        queue = wrong_labels(analysis)
-        answer["estimated_wrong"] = None if queue is None or queue.chances is None else queue.chances.sum()
-        answer["wrong_label_piles"] = [
-            {"where": pile.where, "documents": len(pile.places), "doubted": len(pile.failed), "expected": pile.expected}
-            for pile in checkup.piles
-        ]
-        answer["overlaps"] = [
-            {
-                "classes": [classes[code] for code in each.codes],
-                "documents": len(each.mixed),
-                "share": each.share,
-                "words": each.telling,
-                "shared_words": each.shared,
-            }
-            for each in checkup.overlaps
-        ]
-        answer["class_words"] = {classes[code]: words for code, words in checkup.class_words.items()}
-    return answer
-
-
-def without_leaks_json(analysis: Analysis, result: Result) -> dict[str, Any] | None:
-    if (rest := _rest(analysis, result)) is None:
-        return None
-    metric = Comparison([result], analysis.metric).metric
-    return {"documents": len(rest.evaluation), "metric": metric.name, "value": rest.value(metric)}
-
-
 def join_words(words: list[str]) -> str:
     return _(", ").join(words)
-
-
-def _suspects_of(checkup: Checkup) -> Queue:
-    assert checkup.evaluation is not None
-    return suspects(LabelQuality(checkup.evaluation))
 
 
 def _overlaps(checkup: Checkup) -> Table:
@@ -127,17 +75,9 @@ def _class_words(checkup: Checkup) -> Table:
     )
 
 
-def _rest(analysis: Analysis, result: Result) -> Result | None:
-    """Without the leaked documents, if there are both those and others."""
-    if (checkup := check_up(analysis)) is None or checkup.near_leaks is None or not len(checkup.near_leaks.rows):
-        return None
-    leaked = np.isin(result.evaluation.rows, checkup.near_leaks.rows)
-    return result.within(result.evaluation.where(~leaked)) if 0 < leaked.sum() < len(leaked) else None
-
-
 def _without_leaks(analysis: Analysis) -> Table:
     metric = analysis.comparison.metric if analysis.comparison else analysis.metric
-    pairs = [(result, rest) for result in analysis.results if (rest := _rest(analysis, result))]
+    pairs = [(result, rest) for result in analysis.results if (rest := without_leaks(analysis, result))]
     whole, without = (np.array([pair[side].value(metric) for pair in pairs]) for side in (0, 1))
     columns = [
         models_column([pair[0] for pair in pairs]),

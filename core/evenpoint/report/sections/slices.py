@@ -1,23 +1,15 @@
 """The slices that the user has kept, each against the rest of the documents."""
 
-from typing import Any
-
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.comparison import Comparison
 from evenpoint.analysis.filtering import conditions_in_words
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import of_group
-from evenpoint.analysis.slices import SliceResult, compare_slices, split_by_slices
+from evenpoint.analysis.slices import compare_slices
 from evenpoint.base.i18n import _, join_names
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Column, Table
-
-
-def slice_results(analysis: Analysis, result: Result) -> list[SliceResult | None]:
-    parts = analysis.cache(split_by_slices, analysis.evaluation, analysis.settings.slices)
-    return compare_slices(result, parts, Comparison([result], analysis.metric).metric)
 
 
 def slices_tables(analysis: Analysis, results: tuple[Result, ...]) -> list[Table]:
@@ -26,7 +18,7 @@ def slices_tables(analysis: Analysis, results: tuple[Result, ...]) -> list[Table
 
 
 def _table(analysis: Analysis, result: Result) -> Table:
-    slices, found = analysis.settings.slices, slice_results(analysis, result)
+    slices, found = analysis.settings.slices, compare_slices(analysis, result)
     metric = next((each.metric for each in found if each), analysis.metric)
     figures = np.full((len(found), 5), np.nan)
     for row, each in enumerate(found):
@@ -52,19 +44,3 @@ def _table(analysis: Analysis, result: Result) -> Table:
     note = "" if all(found) else _("A dash: the slice holds none of the evaluated documents, or all of them.")
     title = _("Your slices: {model}").format(model=result.title)
     return Table(f"slices-{result.colour + 1}", title, columns, note, documents)
-
-
-def slices_json(analysis: Analysis, result: Result) -> dict[str, Any]:
-    def entry(name: str, where: tuple[str, ...], each: SliceResult | None) -> dict[str, Any]:
-        figures = each and {
-            "documents": len(each.inside.evaluation),
-            "metric": each.metric.name,
-            "value": each.inside.value(each.metric),
-            "rest": each.rest.value(each.metric),
-            "difference_interval": each.interval,
-        }
-        return {"name": name, "where": where, **(figures or {})}
-
-    slices = analysis.settings.slices
-    results = zip(slices, slice_results(analysis, result), strict=True) if slices else ()
-    return {"slices": [entry(*named, each) for named, each in results]} if slices else {}

@@ -1,12 +1,9 @@
-"""Why a model fails: the slices on which it is weak, and for the JSON also the words of its confusions."""
-
-from typing import Any
+"""Why a model fails: the slices on which it is weak."""
 
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.checkup import reads_texts
-from evenpoint.analysis.error_words import cell_words
 from evenpoint.analysis.filtering import conditions_in_words
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import of_result
@@ -14,9 +11,6 @@ from evenpoint.analysis.weak_slices import weak_slices
 from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Column, Paragraph, Table
-from evenpoint.report.sections.checkup import without_leaks_json
-
-MOST_CONFUSIONS = 10
 
 
 def weak_slices_blocks(result: Result, key: str = "weak-slices") -> list[Block]:
@@ -61,26 +55,3 @@ def not_searched() -> str:
         "This corpus is large, so its texts were not searched for near-duplicates or telling words. "
         "Tick “Check with the built-in model” on the Dataset tab, or add --explain."
     )
-
-
-def explanations_json(analysis: Analysis, result: Result) -> dict[str, Any]:
-    """What the texts add to a model's figures."""
-    answer = {"built_in": result.model.built_in, "without_leaks": without_leaks_json(analysis, result)}
-    if not analysis.settings.explain:
-        return answer
-    confusions = []
-    if (confusion := result.confusion) and result.evaluation.corpus.texts is not None:
-        cells, names = confusion.worst_first()[:MOST_CONFUSIONS], (*result.classes, "")
-        for gold, predicted in zip(confusion.gold[cells].tolist(), confusion.predicted[cells].tolist(), strict=True):
-            words = cell_words(result).of(gold, predicted)
-            confusions.append({"gold": names[gold], "predicted": names[predicted], "words": words})
-    slices = [
-        {
-            "where": each.where,
-            "documents": len(each.places),
-            "accuracy": 1 - len(each.failed) / len(each.places),
-            "expected_accuracy": 1 - each.expected / len(each.places),
-        }
-        for each in weak_slices(result)
-    ]
-    return answer | {"confusion_words": confusions, "weak_slices": slices}

@@ -17,13 +17,13 @@ from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.probabilities import calibration, hand_till_auc
 from evenpoint.analysis.requirements import Outcome, Regression
 from evenpoint.analysis.result import Result
+from evenpoint.analysis.slices import SliceResult, compare_slices
 from evenpoint.analysis.study import PRESETS, ThresholdStudy, studies_to_report
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
 from evenpoint.data.settings import Settings
-from evenpoint.report.sections.slices import slices_json
-from evenpoint.report.sections.weak_slices import explanations_json
+from evenpoint.report.writers.json_texts import explanations_json
 
 Json = dict[str, Any]
 
@@ -39,7 +39,7 @@ def comparison_json(analysis: Analysis, model_json: Callable[[Result], Json]) ->
     models = [
         whole(result)
         | analysis.abstaining.figures(result)
-        | slices_json(analysis, result)
+        | _slices(analysis, result)
         | explanations_json(analysis, result)
         for result in analysis.results
     ]
@@ -102,6 +102,24 @@ def _calibration(result: Result) -> Json | None:
         "brier": figures.brier,
         "log_loss": figures.log_loss,
         "bins": [{"count": count, "probability": probability, "true": true} for count, probability, true in bins],
+    }
+
+
+def _slices(analysis: Analysis, result: Result) -> Json:
+    def entry(name: str, where: tuple[str, ...], each: SliceResult | None) -> Json:
+        figures = each and {
+            "documents": len(each.inside.evaluation),
+            "metric": each.metric.name,
+            "value": each.inside.value(each.metric),
+            "rest": each.rest.value(each.metric),
+            "difference_interval": each.interval,
+        }
+        return {"name": name, "where": where, **(figures or {})}
+
+    if not (slices := analysis.settings.slices):
+        return {}
+    return {
+        "slices": [entry(*named, each) for named, each in zip(slices, compare_slices(analysis, result), strict=True)]
     }
 
 

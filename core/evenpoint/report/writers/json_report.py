@@ -7,14 +7,14 @@ import msgspec
 
 from evenpoint import __version__
 from evenpoint.analysis.analysis import Analysis
+from evenpoint.analysis.answers import MOST_LISTED, accuracy_by_rule
 from evenpoint.analysis.dataset import Dataset
 from evenpoint.analysis.findings import findings
 from evenpoint.analysis.result import Result
 from evenpoint.metrics.counts import AVERAGED_RATES, AVERAGES, RATES
 from evenpoint.metrics.curves import CURVE_FIGURES
-from evenpoint.report.sections.answers import answers_json
-from evenpoint.report.sections.checkup import checkup_json
 from evenpoint.report.writers.json_comparison import Json, comparison_json
+from evenpoint.report.writers.json_texts import checkup_json
 
 
 def report_json(analysis: Analysis) -> Json:
@@ -53,7 +53,7 @@ def model_json(result: Result) -> Json:
         "gold_columns": result.evaluation.gold_columns,
         "prediction_columns": result.model.label_columns,
         "score_columns": result.model.score_columns,
-        **answers_json(result),
+        **_answers(result),
         "positive": None if positive is None else result.classes[positive],
         **result.overall,
         **{how: _average(result, how) for how in AVERAGES},
@@ -70,6 +70,17 @@ def as_json(value: Any) -> str:
 def plain(value: Any) -> Any:
     """What `as_json` holds, as Python's own values."""
     return msgspec.json.decode(as_json(value))
+
+
+def _answers(result: Result) -> Json:
+    if (answers := result.model.answers) is None:
+        return {"answers": None}
+    unread = answers.unread(MOST_LISTED, result.evaluation.multi_label)
+    return {
+        "answers": answers.counts(),
+        "accuracy_by_answer_rule": accuracy_by_rule(result),
+        "unread_answers": [{"answer": answer, "documents": len(rows)} for answer, rows in unread],
+    }
 
 
 def _average(result: Result, how: str) -> Json:

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.files import check_target, extension_of
 from evenpoint.base.i18n import N_, _, join_names
-from evenpoint.report.blocks import Report
+
+if TYPE_CHECKING:
+    from evenpoint.report.blocks import Report
 
 ADDED_WRITERS = "evenpoint.writers"  # the entry points by which the GUI package hands in those that need Qt
 
@@ -41,7 +44,7 @@ def check_report_target(target: Path, sources: Sequence[Path]) -> None:
         raise Refusal(message.format(file=target, endings=join_names(list(filter(None, WRITERS)), len(WRITERS))))
 
 
-def write_report(report: Report, target: Path, sources: Sequence[Path], paper: str = "a4") -> None:
+def write_report(report: "Report", target: Path, sources: Sequence[Path], paper: str = "a4") -> None:
     """Write a report in the format that the target's extension names."""
     from importlib.metadata import entry_points
 
