@@ -215,7 +215,7 @@ def test_many_scores_that_differ_only_in_their_last_bits_are_told_apart(centre, 
 def test_equal_distances_keep_their_order(size):
     random = np.random.default_rng(size)
     distances = random.integers(9, size=size) / 8 + random.integers(3, size=size) * np.spacing(1.0)
-    distances[random.random(size) < 0.1] = np.inf
+    distances[random.random(size) < 0.1] = np.finfo(float).max
     assert highest_first(-distances)[0].tolist() == np.argsort(distances, kind="stable").tolist()
 
 

@@ -83,7 +83,7 @@ class ThresholdStudy:
         gold, reached = self.result.evaluation.gold.has(self.code), scores >= threshold
         wanted = gold != reached if part == "errors" else (gold == PARTS[part][0]) & (reached == PARTS[part][1])
         places = np.flatnonzero(wanted)
-        return places[highest_first(-np.abs(scores[places] - threshold))[0]]
+        return places[highest_first(np.nan_to_num(-np.abs(scores[places] - threshold)))[0]]
 
 
 def can_be_studied(result: Result, code: int) -> bool:

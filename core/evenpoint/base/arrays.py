@@ -44,7 +44,7 @@ def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
 
 
 def highest_first(values: Floats) -> tuple[Ints, Floats]:
-    """The order of the values, highest first, and the values in it. Equal values up to 0 keep their order.
+    """The order of finite values, highest first, and the values in it. Equal values up to 0 keep their order.
 
     Sorting values is three times as fast as sorting indices, so each index rides in its value's last bits.
     """
