@@ -271,3 +271,28 @@ def test_a_nul_after_a_label_is_not_part_of_it(tmp_path):
 def test_chinese_names_may_put_the_role_last(tmp_path):
     result = loaded(tmp_path, "标签（预测）,标签（真实）\n甲,甲\n甲,乙\n")
     assert (gold(result), predicted(result)) == (["甲", "乙"], ["甲", "甲"])
+
+
+@pytest.mark.parametrize("form", ["score_{}", "prob{}", "p-{}", ".pred_{}", "bert_{}", "{}_score", "P({})"])
+@pytest.mark.parametrize("classes", [("-1", "0", "1"), ("A-", "A", "_A")])
+def test_a_sign_that_belongs_to_a_class_is_no_gap(tmp_path, form, classes):
+    if form == "prob{}" and "A" in classes:
+        form = "prob: {}"
+    rows = [f"{name},{','.join('0.8' if name == other else '0.1' for other in classes)}" for name in classes]
+    result = loaded(tmp_path, "\n".join(["label," + ",".join(map(form.format, classes)), *rows]))
+    assert predicted(result) == gold(result) == list(classes)
+
+
+def test_a_class_list_of_numbers_is_applied_once(tmp_path):
+    corpus = "label\n0\n1\n2\n"
+    matrix = "0.1,0.8,0.1\n0.1,0.1,0.8\n0.8,0.1,0.1\n"
+    assert predicted(loaded(tmp_path, matrix, corpus=corpus, classes=("2", "0", "1"))) == ["0", "1", "2"]
+    result = loaded(tmp_path, "label,prediction\n-1,-1\n0,0\n1,1\n", classes=("-1", "0", "1"))
+    assert predicted(result) == ["-1", "0", "1"]
+
+
+@pytest.mark.parametrize(("form", "base"), [("score_{}", 100), ("bert_{}", 0)])
+def test_the_scores_of_a_class_called_id_are_no_ids(tmp_path, form, base):
+    rows = [f"{'id' if n > 5 else 'en'},{base + 1 - n / 11.5:.3f},{base + n / 11.5:.3f}" for n in range(12)]
+    result = loaded(tmp_path, "\n".join([f"label,{form.format('en')},{form.format('id')}", *rows]))
+    assert (result.corpus.ids, predicted(result)) == (None, gold(result))

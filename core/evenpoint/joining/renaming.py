@@ -16,6 +16,7 @@ from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import listed_name, with_class_names
 from evenpoint.readers.columns.role_table import RoleTable
+from evenpoint.readers.columns.score_columns import is_matrix
 
 _INNER_GAPS = re.compile(r"(?<=\w)[\W_]+(?=\w)")
 
@@ -64,10 +65,10 @@ class Renaming:
     def mapped(self, spelling: str) -> str:
         return self._mapping.get(self._vocabulary.key(spelling), spelling) if self._mapping else spelling
 
-    def renamed(self, spellings: list[str], counts: Sequence[int]) -> list[str]:
-        """Refuses labels that cannot be meant as the corpus's."""
+    def renamed(self, spellings: list[str], counts: Sequence[int], listed: bool = False) -> list[str]:
+        """Refuses labels that cannot be meant as the corpus's. Those that were `listed` by the user are no indices."""
         limits.CLASSES.check(len(spellings), self._file.path)
-        classes, beside = self._file.reading.classes, self._corpus_file.labels_as_written
+        classes, beside = () if listed else self._file.reading.classes, self._corpus_file.labels_as_written
         names = with_class_names(spellings, classes, self._file.table, gold=False, beside=beside)
         for class_list in self._lists:
             names = self._by_list(names, class_list)
@@ -80,7 +81,8 @@ class Renaming:
 
     def codes(self, names: list[str]) -> Ints:
         """Of the classes that have scores."""
-        return self._vocabulary.learn(self.renamed(list(map(self.class_in_header, names)), [1] * len(names)))
+        names = self.renamed(list(map(self.class_in_header, names)), [1] * len(names), is_matrix(self._file))
+        return self._vocabulary.learn(names)
 
     def _in_corpus(self, spelling: str) -> bool:
         code = self._vocabulary.code(spelling)

@@ -207,9 +207,8 @@ def with_class_names(
     all_listed = set(map(folded, spellings)) <= listed
     # Classes such as 1 to 5 stars, which the corpus writes the same way, are no indices.
     as_in_corpus = "0" not in listed and bool(corpus := set(map(folded, beside))) and corpus <= listed
-    if not codes or (all_listed and (gold or beyond or as_in_corpus)):
-        return spellings
-    if gold and len(codes) < sum(tidied(spelling) not in ("", "-1") for spelling in spellings):
+    others = {tidied(spelling) for spelling in set(spellings).difference(codes)} - {""}
+    if not codes or (all_listed and (gold or beyond or as_in_corpus or others)) or (gold and others - {"-1"}):
         return spellings
     if beyond:
         cause = _("{file} has the label {label}, but the class list names only {codes}.")

@@ -59,7 +59,8 @@ _NAMES: dict[Role, tuple[str, ...]] = {
 _PATTERNS = [(role, rank, re.compile(names)) for role, tiers in _NAMES.items() for rank, names in enumerate(tiers)]
 
 _GAP = r"[\s_.:：\-]"
-_WORD_GAP = rf"(?:{_GAP}+|(?<=[^\x00-\x7f])|(?=[^\x00-\x7f]))"  # Chinese needs no gap between words
+# The last sign in `score_-1` is a minus, and Chinese needs no gap between words.
+_WORD_GAP = rf"(?:{_GAP}(?:(?!-\d){_GAP})*|(?<=[^\x00-\x7f])|(?=[^\x00-\x7f]))"
 _SCORE_WORD = rf"(?:(?:y|{_PREDICTED}){_GAP}*)?(?:{_SCORE}|pr?)"
 _PREDICTED_WORD = rf"(?:(?:y|{_LABEL}){_GAP}*)?(?:{_PREDICTED})(?:{_GAP}*(?:labels?|class|{_LABEL_ZH})(?![a-z]))?"
 _LABEL_WORD = re.compile(

@@ -55,6 +55,7 @@ def roles_of(table: Table, reading: Reading) -> Roles:
         found = _roles_by_name(table, free)
         split = found.split or next((name for name in splits if name not in found.taken), None)
         keyed = (name for name in filter(ENDS_IN_ID.search, free) if name not in found.taken)  # such as `PhraseId`
+        keyed = (name for name in keyed if _could_be_ids(name, table.columns[name]))
         ids = (name for name in keyed if 10 <= len(table) == len(cells.distinct(table.columns[name])[0]))
         found = replace(found, id=found.id or next(ids, None), split=split)
     else:
@@ -172,6 +173,11 @@ def _cells_fit(column: cells.Column, role: Role, rank: int) -> bool:
     if role == "text" and rank > 0:  # a `comment` that is mostly empty is a remark
         return not (holds_flags(column) or cells.are_scores(given) or (len(given) >= 20 and are_codes(given, 0.6)))
     return not cells.are_scores(given)
+
+
+def _could_be_ids(name: str, column: cells.Column) -> bool:
+    """Unlike `score_id`, the score of Indonesian."""
+    return _cells_fit(column, "id", 0) and not (subject_of(name, "score") and holds_scores(column))
 
 
 def _names_a_model(name: str, column: cells.Column) -> bool:

@@ -108,6 +108,15 @@ def _class_candidates(name: str) -> Iterator[tuple[str, Form]]:
         yield name[: gap.start()], ("", name[gap.start() :].lower())
 
 
+def _with_signs(label: str, form: Form, names: Collection[str]) -> Iterator[tuple[str, Form]]:
+    """First with the signs that the gap can spare: `A-` in `A-_score`, and `-1` in `p-1` where there is a `p1` too."""
+    before, after = form
+    lead, trail = (re.match(r"(?:[_.-](?=[\s_.:-]))*", side).end() for side in (before[::-1], after))  # type: ignore[union-attr]
+    start = len(before) - (lead or (before.endswith("-") and (before[:-1] + label + after).lower() in names))
+    yield before[start:] + label + after[:trail], (before[:start], after[trail:])
+    yield label, form
+
+
 def _words(form: Form) -> dict[str, Role | None]:
     """Each with the role that it names."""
     return {word: role_named(word) for word in re.split(r"[\W_]+", " ".join(form)) if word}
@@ -122,8 +131,10 @@ def _group_by_form(
 ) -> dict[Form, dict[str, str]]:
     """The columns that name a class, grouped by the way in which they do."""
     forms: dict[Form, dict[str, str]] = {}
+    names = {name.lower() for name in free}
     for name in free:
-        readings = () if is_unnamed(name) else _class_candidates(without_copy_mark(name))
+        candidates = () if is_unnamed(name) else _class_candidates(without_copy_mark(name))
+        readings = (reading for label, form in candidates for reading in _with_signs(label, form, names))
         if match := next(((label, form) for label, form in readings if label and is_class(label)), None):
             if match[0] in forms.setdefault(match[1], {}) and _holds_numbers(file, name):
                 cause = _("{file} has two columns of scores for “{label}”.")
