@@ -18,3 +18,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(name)
     return getattr(import_module("evenpoint.notebook." + ("agreement" if name == "agreement" else "calls")), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

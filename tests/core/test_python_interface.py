@@ -116,3 +116,82 @@ def test_what_is_not_there_is_refused_by_name():
     ):
         with pytest.raises(evenpoint.Refusal, match=words):
             call()
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1]])
+@pytest.mark.parametrize(
+    "names",
+    [
+        [-1, 0, 1],
+        [0, 1, 2],
+        [1, 2, 3],
+        [0.5, 1.0, 1.5],
+        ["_x", "x", "x_"],
+        ["A", "A+", "A-"],
+        ["id", "label", "text"],
+    ],
+)
+def test_no_name_or_order_of_the_classes_changes_a_figure(names, order):
+    y_true, y_pred, classes = np.array(names)[CODES], np.array(names)[GUESSES], [names[code] for code in order]
+    scores = PROBABILITIES[:, order]
+    models = {"labels": y_pred, "matrix": scores, "frame": pd.DataFrame(scores, columns=classes)}
+    labels, *scored = evenpoint.evaluate(models, corpus=y_true, classes=classes).json["models"]
+    scored += evenpoint.evaluate(PROBABILITIES, corpus=y_true).json["models"]
+    assert labels["accuracy"] == (CODES == GUESSES).mean()
+    wanted = metrics.roc_auc_score(CODES, PROBABILITIES, multi_class="ovr")
+    assert [model["macro"]["roc_auc"] for model in scored] == pytest.approx([wanted] * 3)
+
+
+def accuracy(predictions, corpus, **options):
+    return evenpoint.evaluate(predictions, corpus=corpus, **options).json["models"][0]["accuracy"]
+
+
+def test_only_the_index_of_a_series_or_frame_orders_the_predictions():
+    y_true, shuffled = pd.Series(CODES), RANDOM.permutation(120)
+    assert accuracy(pd.Series(CODES, index=shuffled), list(CODES)) == 1
+    assert accuracy(y_true[::-1], y_true) == accuracy(y_true[shuffled].rename_axis("key"), y_true) == 1
+
+
+def test_true_is_one_and_a_frame_of_dummies_is_labels():
+    y_true, y_pred, wanted = CODES == 1, GUESSES == 1, ((CODES == 1) == (GUESSES == 1)).mean()
+    assert accuracy(y_pred, y_true.astype(int)) == accuracy(y_pred.astype(int), y_true) == wanted
+    two_models = pd.DataFrame({"svm": y_pred, "bert": y_true}).astype(int)
+    assert accuracy(two_models, y_true.astype(int), predicted=["svm", "bert"]) == wanted
+    gold, guessed = (pd.Series(np.array(["x", "y", "z"])[codes]) for codes in (CODES, GUESSES))
+    for predictions in (guessed, pd.get_dummies(guessed), np.eye(3, dtype=int)[GUESSES], np.eye(3)[GUESSES]):
+        assert accuracy(predictions, gold) == accuracy(predictions, pd.get_dummies(gold)) == (CODES == GUESSES).mean()
+
+
+@pytest.mark.parametrize(
+    ("predictions", "corpus", "options", "words"),
+    [
+        (CODES, PROBABILITIES, {}, "only 0 and 1"),
+        (np.column_stack([CODES, GUESSES]), CODES, {}, "only 0 and 1"),
+        (PROBABILITIES[CODES > 0], CODES[CODES > 0], {}, "classes="),
+        ({"svm": None}, CODES, {}, "not NoneType"),
+        (np.float64(1), CODES, {}, "not float64"),
+        (np.zeros((120, 3, 2)), CODES, {}, "120, 3, 2"),
+        (GUESSES, CODES, {"ordered": "no"}, "True or False"),
+    ],
+)
+def test_what_could_be_misread_is_refused(predictions, corpus, options, words):
+    with pytest.raises(evenpoint.Refusal, match=words):
+        evenpoint.evaluate(predictions, corpus=corpus, **options)
+
+
+def test_documents_and_suspects_keep_the_index_of_the_corpus():
+    y_true, sure = pd.Series(CODES, index=range(1000, 1120)), np.eye(3)[CODES] * 0.85 + 0.05
+    y_true[1007] = (y_true[1007] + 1) % 3
+    assert evenpoint.evaluate({".": sure}, corpus=y_true).documents().index.equals(y_true.index)
+    assert evenpoint.suspects(sure, corpus=y_true, top=1).index.tolist() == [1007]
+
+
+def test_agreement_takes_a_list_for_each_annotator():
+    def kappa(*labels):
+        return evenpoint.agreement(*labels).json["pairs"][0]["cohen_kappa"]
+
+    wanted = pytest.approx(metrics.cohen_kappa_score(CODES, GUESSES))
+    assert kappa(CODES, list(GUESSES)) == wanted
+    assert kappa({"id": pd.Series(CODES), "text": pd.Series(GUESSES)[::-1]}) == wanted
+    with pytest.raises(evenpoint.Refusal, match="every document"):
+        kappa(CODES, GUESSES[1:])

@@ -3,6 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMessageBox
 
+from evenpoint.review.repairs import rename_classes
 from evenpoint_gui.shell.filter_bar import ConditionPopup
 
 LEFT = Qt.MouseButton.LeftButton
@@ -53,6 +54,19 @@ def test_words_filter_a_chip_removes_them_and_words_that_occur_nowhere_change_no
     assert sample.state.settings.where == ("text~THE",)
     click(bar.chips.itemAt(0).widget())
     assert (len(sample.state.analysis.evaluation), bar.count.isVisible()) == (300, False)
+
+
+def test_a_chip_follows_a_renamed_class_and_still_removes_its_condition(sample, click, settle):
+    bar, state = sample.workspace.filter, sample.state
+    state.change(where=("gold=体育 Sport",))
+    state.record("corpus", rename_classes(state.snapshot.edited, [("体育 Sport", "Games")]).edits)
+    settle()
+    chip = bar.chips.itemAt(0).widget()
+    assert (chip.text().startswith("Gold is “Games”"), len(state.analysis.evaluation)) == (True, 81)
+    click(chip)
+    state.undo()
+    settle()
+    assert len(state.analysis.evaluation) == 300
 
 
 def test_the_point_on_the_coverage_curve_is_dragged_and_applied(sample, qtbot, click, settle):

@@ -79,10 +79,11 @@ class Analysis:
     @cached_property
     def results(self) -> tuple[Result, ...]:
         """Of the models that are not hidden, in the order given."""
-        colours = list(dict.fromkeys(self.systems.values()))
+        colours, settings = list(dict.fromkeys(self.systems.values())), self.settings.for_results
+        systems = (self.systems[model.name] for model in self.evaluation.models)
         return tuple(
-            Result(self.evaluation, model, self.settings, ranking, colours.index(self.systems[model.name]))
-            for model, ranking in zip(self.evaluation.models, self._rankings, strict=True)
+            Result(self.evaluation, model, settings, ranking, system, colours.index(system))
+            for model, ranking, system in zip(self.evaluation.models, self._rankings, systems, strict=True)
             if model.name not in self.settings.hidden_models
         )
 

@@ -14,7 +14,7 @@ from evenpoint.base.arrays import Floats, Ints, pair_keys
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
 from evenpoint.data.evaluation import Evaluation, Model
-from evenpoint.data.settings import Settings
+from evenpoint.data.settings import ResultSettings, Settings
 from evenpoint.metrics.confusion import entries
 from evenpoint.text.near_duplicates import NONE, find_near_duplicates
 
@@ -54,8 +54,8 @@ def is_small(corpus: Corpus) -> bool:
     return len(corpus) <= UNASKED_DOCUMENTS and (texts is None or texts.profile.lengths.sum() <= UNASKED_CHARACTERS)
 
 
-def reads_texts(evaluation: Evaluation, settings: Settings) -> bool:
-    asked = settings.explain or settings.built_in or evaluation.cross_validated is not None
+def reads_texts(evaluation: Evaluation, settings: Settings | ResultSettings) -> bool:
+    asked = settings.asks_for_texts or evaluation.cross_validated is not None
     return evaluation.corpus.texts is not None and bool(asked or is_small(evaluation.corpus))
 
 

@@ -1,6 +1,7 @@
 """Carrying settings over to a corpus that has changed."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 
@@ -28,8 +29,11 @@ def fit_settings(loaded: Evaluation, settings: Settings, cache: Cache) -> tuple[
     return fitting, causes
 
 
-def rename_classes(settings: Settings, names: Mapping[str, str]) -> Settings:
-    """The settings with these classes under their new names."""
+def follow_classes(settings: Settings, names: Mapping[str, str], classes: Collection[str] = ()) -> Settings:
+    """The settings with the classes under their new `names`.
+
+    Where some of the former `classes` merge, none's threshold suits the sum, and it is excluded only if they all were.
+    """
 
     def renamed(name: str) -> str:
         return names.get(name, name)
@@ -39,13 +43,17 @@ def rename_classes(settings: Settings, names: Mapping[str, str]) -> Settings:
         of_classes = condition.column.partition(":")[0] in (GOLD, PREDICTED)
         return str(replace(condition, value=renamed(condition.value))) if of_classes else text
 
+    parts = Counter(map(renamed, classes))
+    included = {renamed(name) for name in classes if name not in settings.exclude}
     return replace(
         settings,
         where=tuple(map(reworded, settings.where)),
         slices=tuple((name, tuple(map(reworded, where))) for name, where in settings.slices),
         fallback=settings.fallback and renamed(settings.fallback),
-        exclude=tuple(map(renamed, settings.exclude)),
+        exclude=tuple(name for name in dict.fromkeys(map(renamed, settings.exclude)) if name not in included),
         class_order=tuple(dict.fromkeys(map(renamed, settings.class_order))),
-        thresholds=tuple((model, renamed(name), value) for model, name, value in settings.thresholds),
+        thresholds=tuple(
+            (model, renamed(name), value) for model, name, value in settings.thresholds if parts[renamed(name)] < 2
+        ),
         threshold_class=settings.threshold_class and renamed(settings.threshold_class),
     )

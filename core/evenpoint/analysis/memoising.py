@@ -32,5 +32,5 @@ def _identity(argument: Any) -> Hashable:
     if isinstance(argument, System):
         return _identity(argument.members)
     if isinstance(argument, Result):
-        return argument.model, argument.settings.exclude, argument.settings.beta, argument.settings.ordered
+        return argument.model, argument.settings
     return tuple(map(_identity, argument)) if isinstance(argument, tuple) else argument

@@ -11,7 +11,7 @@ from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
 from evenpoint.base.arrays import Bools, Floats, Ints, run_starts
 from evenpoint.data.evaluation import Evaluation, Model
-from evenpoint.data.settings import Settings
+from evenpoint.data.settings import ResultSettings
 from evenpoint.metrics import counts as counting
 from evenpoint.metrics.confusion import Confusion
 from evenpoint.metrics.counts import RATES, Counts
@@ -25,8 +25,9 @@ class Result:
 
     evaluation: Evaluation
     model: Model
-    settings: Settings
+    settings: ResultSettings
     ranking: Ranking | None
+    system: str = ""  # that it is a run of
     colour: int = 0  # its system's place among all that are loaded
     run: str = ""  # which of the runs in its model's file, if it is one
 

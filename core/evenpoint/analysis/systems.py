@@ -12,7 +12,6 @@ from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.result import Result
 from evenpoint.base.arrays import Floats, Ints, run_starts
 from evenpoint.data.evaluation import model_title
-from evenpoint.data.run_names import system_names
 from evenpoint.metrics.runs import RunError, mean_of_runs
 from evenpoint.metrics.uncertainty import mean_and_deviation
 
@@ -86,8 +85,7 @@ class System:
 
 def systems_of(results: Sequence[Result]) -> list[System]:
     """In the order in which their first members are given."""
-    first, members = results[0], defaultdict(list)
-    names = system_names([model.name for model in first.evaluation.models], first.settings.systems)
+    members = defaultdict(list)
     for result in results:
-        members[names[result.name]].append(result)
+        members[result.system or result.name].append(result)
     return [System(name, tuple(each)) for name, each in members.items()]

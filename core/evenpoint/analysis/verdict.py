@@ -17,7 +17,7 @@ from evenpoint.data.finding import Finding
 from evenpoint.metrics.uncertainty import SAME
 
 
-def verdict(comparison: Comparison) -> str:
+def verdict(comparison: Comparison, rules: Sequence[Rule] = ()) -> str:
     """One sentence."""
     best, tied, metric = comparison.best, comparison.tied, in_sentence(comparison.metric, comparison.results[0])
     if best is None:
@@ -29,8 +29,7 @@ def verdict(comparison: Comparison) -> str:
         baseline = comparison.baseline.value(comparison.metric)
         if np.isnan(baseline):
             sentence = _("{best} scores {value} on {metric}.")
-        value, two_classes = best.value(comparison.metric), comparison.evaluation.positive is not None
-        digits = digits_for(value, [Rule.parse(text, two_classes) for text in best.members[0].settings.require])
+        digits = digits_for(value := best.value(comparison.metric), rules)
         return sentence.format(best=best.title, value=f"{value:.{digits}f}", metric=metric, baseline=baseline)
     if comparison.test is None and tied:
         sentence = _("{best} is level with {tied} on {metric}; this ranking has no test.")

@@ -100,3 +100,9 @@ class Step:
     edits: tuple[Edit, ...]
     undone: str | None = None  # when
     id: str = field(default_factory=lambda: secrets.token_hex(8))  # the same in every copy of the saved work
+
+    @property
+    def renamings(self) -> dict[str, str]:
+        """Of the open corpus's classes."""
+        edits = self.edits if self.subject == "corpus" else ()
+        return {old: new for edit in edits if isinstance(edit, MapClasses) for old, new in edit.mapping}

@@ -55,12 +55,17 @@ class Model:
         return model_title(self.name)
 
     def take(self, rows: Ints) -> "Model":
+        """Its predictions for these documents. −1 stands for one that it is absent for."""
+        absent = rows < 0 if self.absent is None else np.append(self.absent, True)[rows]
+        predicted = self.predicted
+        if predicted and len(rows) and rows.min() < 0:  # which takes the empty document that is put at the end
+            predicted = replace(predicted, documents=predicted.documents + 1)
         return replace(
             self,
-            predicted=self.predicted and self.predicted.take(rows),
+            predicted=predicted and predicted.take(rows),
             scores=self.scores and self.scores.take(rows),
             answers=self.answers and self.answers.take(rows),
-            absent=None if self.absent is None else self.absent[rows],
+            absent=absent if absent.any() else None,
         )
 
 
@@ -115,6 +120,20 @@ class Evaluation:
         """Only some of the evaluated documents."""
         return self if keep.all() else self.take(np.flatnonzero(keep))
 
+    def completed(self) -> "Evaluation":
+        """With the documents that edits have labelled, or moved into its splits. Every model is absent for them."""
+        corpus, lacking = self.corpus, self.corpus.labelled.copy()
+        lacking[self.rows] = False
+        if corpus.splits is not None and lacking.any():
+            lacking &= np.isin(corpus.splits.codes, np.unique(corpus.splits.codes[self.rows]))
+        if not len(added := np.flatnonzero(lacking)):
+            return self
+        at = self.rows.searchsorted(added)
+        positions = np.insert(np.arange(len(self)), at, -1)
+        models = tuple(model.take(positions) for model in self.models)
+        columns = {name: take_cells(column, positions) for name, column in self.columns.items()}
+        return replace(self, rows=np.insert(self.rows, at, added), models=models, columns=columns)
+
     def take(self, positions: Ints) -> "Evaluation":
         return replace(
             self,
@@ -122,6 +141,11 @@ class Evaluation:
             models=tuple(model.take(positions) for model in self.models),
             columns={name: column.iloc[positions] for name, column in self.columns.items()},
         )
+
+
+def take_cells(column: "pd.Series[str]", positions: Ints) -> "pd.Series[str]":
+    """−1 gives an empty cell."""
+    return pd.Series(column.array.take(positions, allow_fill=True, fill_value=""))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -101,7 +101,7 @@ def _renaming(given: Any) -> tuple[str, str]:
 
 
 COLUMN, LABEL, NAME, TEXT = map(Kind, ("COLUMN", "LABEL", "NAME", "TEXT"))
-SWITCH = Kind("", bool, words=0)
+SWITCH = Kind("", lambda given: bool([False, True].index(given)), N_("True or False"), words=0)
 RENAMING = Kind("FROM=TO", _renaming)
 NUMBER = number(N_("a number"), lambda value: True)
 POSITIVE = number(N_("a number above 0, such as 0.5 or 2"), lambda value: 1e-6 <= value <= 1e12)

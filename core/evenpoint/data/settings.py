@@ -45,6 +45,18 @@ class Scope:
 
 
 @dataclass(frozen=True)
+class ResultSettings:
+    """All that one model's result can see of the settings, so that no other setting makes it compute again."""
+
+    exclude: tuple[str, ...]
+    beta: float
+    ordered: bool
+    class_order: tuple[str, ...]
+    level: int | None
+    asks_for_texts: bool
+
+
+@dataclass(frozen=True)
 class Settings:
     """Everything that the user chooses once the files are open."""
 
@@ -137,6 +149,15 @@ class Settings:
     @property
     def scope(self) -> Scope:
         return Scope(self.split, self.level, self.hidden_models, self.tune_on, self.where)
+
+    @property
+    def for_results(self) -> ResultSettings:
+        return ResultSettings(self.exclude, self.beta, self.ordered, self.class_order, self.level, self.asks_for_texts)
+
+    @property
+    def asks_for_texts(self) -> bool:
+        """Whether the built-in model is to read them, however large the corpus."""
+        return self.built_in or self.explain
 
 
 def _with_target(rule: str, help: str, kind: Kind) -> Option:

@@ -14,10 +14,9 @@ from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.evaluation import Evaluation, Join, Model
+from evenpoint.data.evaluation import Evaluation, Join, Model, take_cells
 from evenpoint.data.finding import Finding
 from evenpoint.data.inputs import Inputs
-from evenpoint.data.labels import Labels
 from evenpoint.data.run_names import with_folders
 from evenpoint.data.splits import find_split
 from evenpoint.data.vocabulary import Vocabulary
@@ -117,20 +116,20 @@ class Assembly:
             score_columns=raw.score_columns,
             answers=raw.answers,
         )
-        return _at(model, positions, len(file))
+        return model if np.array_equal(positions, np.arange(len(file))) else model.take(positions)
 
     def _prediction_columns(
         self, task: Task, matches: dict[RoleTable, Match], positions: dict[RoleTable, Ints]
     ) -> tuple[dict[str, "pd.Series[str]"], str | None]:
         """The other columns of the prediction files, by evaluated document, and which of them names the runs."""
-        columns, run_column = {}, None
+        columns: dict[str, pd.Series[str]] = {}
+        run_column = None
         for file, match in reversed(matches.items()):  # so that the first file's win
             own = {} if file is self.corpus_file and match.runs is None else self._other_columns(task, file, file)
             if match.runs is not None:
                 run_column = match.run_column or ("run" if file.column("run") is None else "run (2)")
                 own[run_column] = pd.Series(match.runs, dtype="str")
-            for name, column in own.items():
-                columns[name] = pd.Series(column.array.take(positions[file], allow_fill=True, fill_value=""))
+            columns |= {name: take_cells(column, positions[file]) for name, column in own.items()}
         return columns, run_column
 
     def _answered(self, file: RoleTable, corpus: Corpus) -> Bools:
@@ -236,19 +235,6 @@ def _split(corpus: Corpus, asked: str) -> str:
         cause.format(corpus=corpus.name, split=asked, splits=join_names(names)),
         question=Question("splits", choices=names),
     )
-
-
-def _at(model: Model, positions: Ints, rows: int) -> Model:
-    """A model's predictions for these rows of its file. It has none where the position is `UNKNOWN`."""
-    if len(positions) == rows and np.array_equal(positions, np.arange(rows)):
-        return model
-    predicted = model.predicted
-    if predicted is not None:
-        padded = Labels(rows + 1, predicted.rows, predicted.codes)
-        predicted = padded.take(np.where(positions == UNKNOWN, rows, positions))
-    scores, answers = model.scores and model.scores.take(positions), model.answers and model.answers.take(positions)
-    absent = positions == UNKNOWN
-    return replace(model, predicted=predicted, scores=scores, answers=answers, absent=absent if absent.any() else None)
 
 
 def _model_names(models: Sequence[tuple[RoleTable, RawModel]], named: Mapping[RoleTable, str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Annotators' agreement from Python: files or a data frame in, data frames out."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,7 @@ import pandas as pd
 
 from evenpoint.data.annotation_options import AnnotationOptions
 from evenpoint.data.inputs import Reading
+from evenpoint.notebook.tables import Data, side_by_side
 from evenpoint.project.options import AGREEMENT_OPTIONS, Request
 from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.columnar import frame_table
@@ -23,19 +25,20 @@ from evenpoint.review.scorecards import Scorecards
 File = str | PathLike[str]
 
 
-def agreement(*files: File | pd.DataFrame, **options: Any) -> "Agreement":
-    """Compare annotators: one file or data frame with everybody's labels, a file for each, or saved work.
+def agreement(*labels: Data | Mapping[str, Data], **options: Any) -> "Agreement":
+    """Compare annotators: `agreement({"ann": labels, "bo": labels})`, a file for each, or saved work.
 
-    `options` are those of `evenpoint agreement`, such as `truth`, `ordered` and `annotator`.
+    One file or data frame may hold everybody's labels. `options` are those of `evenpoint agreement`, such as `truth`,
+    `ordered` and `annotator`.
     """
-    request = Request(options, AGREEMENT_OPTIONS)
-    paths = [Path(each) for each in files if not isinstance(each, pd.DataFrame)]
-    if len(paths) == len(files):
-        return Agreement(request.open_annotations(paths))
-    if len(files) != 1 or not isinstance(files[0], pd.DataFrame):
-        raise TypeError("give one file or more, or one data frame with everybody's labels")
-    if not len(table := frame_table(files[0], "data")):
+    if len(paths := [Path(each) for each in labels if isinstance(each, str | PathLike)]) == len(labels):
+        return Agreement(Request(options, AGREEMENT_OPTIONS).open_annotations(paths))
+    if len(labels) > 1 or not isinstance(frame := labels[0], pd.DataFrame):
+        frame = side_by_side(labels)
+        options = {"annotator": list(frame.columns)} | options
+    if not len(table := frame_table(frame, "data")):
         raise empty(Path("data"))
+    request = Request(options, AGREEMENT_OPTIONS)
     reading = request.set_on(Reading())
     together = request.set_on(AnnotationOptions()).with_truth_like(reading)
     return Agreement(Scorecards(annotations_in([RoleTable(table, reading)], together)))

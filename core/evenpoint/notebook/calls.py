@@ -12,7 +12,7 @@ import pandas as pd
 from evenpoint.base.files import extension_of
 from evenpoint.data.options import COUNT, OUTPUT, READING, Option, options_of
 from evenpoint.notebook.results import Results
-from evenpoint.notebook.tables import Data, as_inputs
+from evenpoint.notebook.tables import Data, as_inputs, own_index
 from evenpoint.project.options import OPTIONS, Request, options_in
 from evenpoint.project.snapshot import Snapshot
 from evenpoint.report.sections.cleaning import cleaning_json
@@ -30,15 +30,18 @@ def evaluate(*predictions: Predictions, corpus: Data | None = None, **options: A
     Each of them is a file, a list, an array, a series or a frame. Saved work, or a table that holds the gold labels
     too, needs no corpus.
     """
-    return Results(_open(Request(options), predictions, corpus))
+    return Results(_open(Request(options), predictions, corpus), own_index(_first(corpus, predictions)))
 
 
 def suspects(*predictions: Predictions, corpus: Data | None = None, top: int = 20, **options: Any) -> pd.DataFrame:
     """The `top` labels most likely to be wrong, with a suggestion and the reason for each."""
     most = Option(OUTPUT, "", COUNT).check("top", top)
     snapshot = _open(Request(options), predictions, corpus, for_suspects=True)
-    found = suspects_json(snapshot.open_suspects(), snapshot.analysis.loaded.corpus, most, snapshot.findings)
+    queue, documents = snapshot.open_suspects(), snapshot.analysis.loaded.corpus
+    found = suspects_json(queue, documents, most, snapshot.findings)
     frame = pd.DataFrame(found.pop("suspects"), columns=["id", "label", "suggested", "chance", "reason"])
+    if (index := own_index(_first(corpus, predictions))) is not None and len(index) == len(documents):
+        frame.index = index[queue.rows[:most]]
     frame.attrs.update(found.items())
     return frame
 
@@ -77,7 +80,12 @@ def deal(*predictions: Predictions, corpus: Data | None = None, folder: File, **
     return dealing.deal(snapshot, request.values, Path(folder), filter(Path.exists, snapshot.setup.paths))
 
 
+def _first(corpus: Data | None, predictions: Sequence[Predictions]) -> object:
+    """What holds the gold labels."""
+    return next(iter(predictions), None) if corpus is None else corpus
+
+
 def _open(
     request: Request, predictions: Sequence[Predictions], corpus: Data | None, for_suspects: bool = False
 ) -> Snapshot:
-    return request.open(*as_inputs(predictions, corpus, request.values.get("classes", ())), for_suspects)
+    return request.open(*as_inputs(predictions, corpus, request), for_suspects)

@@ -29,8 +29,9 @@ class Results:
     Undefined figures are NaN in frames and None in `json`.
     """
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot, self.analysis = snapshot, snapshot.analysis
+    def __init__(self, snapshot: Snapshot, index: "pd.Index[Any] | None" = None) -> None:
+        """`index` is the corpus's own, where that was a series or a frame."""
+        self._snapshot, self.analysis, self._index = snapshot, snapshot.analysis, index
 
     def _repr_html_(self) -> str:
         return as_html(summary_section(self.analysis).blocks)
@@ -88,7 +89,8 @@ class Results:
             if labels is not None:
                 column = labels.as_column(evaluation.classes, as_lists := corpus.multi_label or not labels.at_most_one)
                 columns[name + " (model)" * (name in columns)] = column.to_pylist() if as_lists else column.to_pandas()
-        return pd.DataFrame(columns)
+        frame, index = pd.DataFrame(columns), self._index
+        return frame.set_axis(index[rows]) if index is not None and len(index) == len(corpus) else frame
 
     def averages(self, model: str | None = None) -> pd.DataFrame:
         figures = model_json(self._result(model))

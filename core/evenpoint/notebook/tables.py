@@ -1,6 +1,6 @@
 """Lists, arrays, series and frames, as the tables that files with the same content would be."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,10 @@ import pandas as pd
 
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
-from evenpoint.data.inputs import InputFile, Inputs
+from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.joining.loading import ReadFiles
+from evenpoint.project.options import Request
+from evenpoint.readers.columns.names import column_names, is_known
 from evenpoint.readers.formats.columnar import frame_table
 
 Data = str | PathLike[str] | pd.DataFrame | pd.Series | np.ndarray | Sequence[Any]  # a file, or a value per document
@@ -19,62 +21,133 @@ GOLD, PREDICTED, SCORE = "gold", "prediction", "score"
 
 
 def as_inputs(
-    predictions: Sequence[Data | Mapping[str, Data]], corpus: Data | None, classes: Sequence[str] = ()
+    predictions: Sequence[Data | Mapping[str, Data]], corpus: Data | None, request: Request
 ) -> tuple[Inputs, ReadFiles]:
-    """The inputs, and the tables of those that are in memory. `classes` name the columns of bare matrices."""
-    named = [pair for each in predictions for pair in (each.items() if isinstance(each, Mapping) else [("", each)])]
-    files = ReadFiles()
+    """The inputs, and the tables of those that are in memory."""
+    named, files = _with_names(predictions), ReadFiles()
 
     def add(data: Data, name: str) -> InputFile:
-        path = Path(data) if isinstance(data, str | PathLike) else Path(name.replace("/", "-").replace("\\", "-"))
+        path = Path(data if isinstance(data, str | PathLike) else name.replace("/", "-").replace("\\", "-"))
         if isinstance(data, pd.DataFrame):
-            path = path.with_name(path.name + "'" * (path in files.in_memory))
+            path = Path(f"{path}'") if path in files.in_memory or not path.name else path
             files.in_memory[path] = frame_table(data, str(path))
         files.names[path] = name
         return InputFile(path)
 
-    if not (corpus is None or isinstance(corpus, str | PathLike | pd.DataFrame)):
-        corpus = _labels(corpus, GOLD, classes)
+    has_index = isinstance(corpus, pd.DataFrame | pd.Series)
+    if not (corpus is None or isinstance(corpus, str | PathLike)):
+        corpus = _labels(corpus, GOLD, None, request)
     gold = corpus if isinstance(corpus, pd.DataFrame) else None
     corpus_file, models = None if corpus is None else add(corpus, "corpus" * (gold is not None)), []
     for number, (key, data) in enumerate(named, 1):
         name = str(key)
         if not isinstance(data, str | PathLike):
-            data = _align(_predictions(data, gold, classes), gold)
+            data = _predictions(data, gold, request)
+            data = _align(data, gold.index) if gold is not None and has_index else data
             name = name or ("data" if corpus is None else "model") + f" {number}" * (len(named) > 1)
         models.append(add(data, name))
     return Inputs(corpus_file, tuple(models)), files
 
 
-def _align(frame: pd.DataFrame, gold: pd.DataFrame | None) -> pd.DataFrame:
-    """Values go by position, as in scikit-learn, unless both sides have the same index of their own in two orders."""
-    if gold is None or isinstance(frame.index, pd.RangeIndex) or frame.index.name or not gold.index.is_unique:
-        return frame
-    return frame.loc[gold.index] if len(frame) == len(gold) and gold.index.isin(frame.index).all() else frame
+def side_by_side(labels: Sequence[Data | Mapping[str, Data]]) -> pd.DataFrame:
+    """A column for each annotator. Series that have an index of their own may cover different documents."""
+    named = _with_names(labels)
+    columns = [_values(data) for _name, data in named if not isinstance(data, str | PathLike | pd.DataFrame)]
+    series = [each for each in columns if isinstance(each, pd.Series)]
+    indexed = any(own_index(each) is not None for each in series) and all(
+        isinstance(data, pd.Series) and data.index.is_unique for _name, data in named
+    )
+    if not len(named) == len(series) > 1 or not (indexed or len(set(map(len, series))) == 1):
+        raise Refusal(_("Give files, one data frame, or for each annotator a list with a label for every document."))
+    names = column_names(str(name) or f"annotator {number}" for number, (name, _data) in enumerate(named, 1))
+    return pd.concat([each if indexed else each.reset_index(drop=True) for each in series], axis=1, keys=names)
 
 
-def _values(data: Data) -> "pd.Series[Any] | np.ndarray":
+def _with_names(given: Sequence[Data | Mapping[str, Data]]) -> list[tuple[str, Data]]:
+    return [pair for each in given for pair in (each.items() if isinstance(each, Mapping) else [("", each)])]
+
+
+def own_index(data: object) -> "pd.Index[Any] | None":
+    """Of a series or a frame, unless it only counts the rows from 0."""
+    index = data.index if isinstance(data, pd.DataFrame | pd.Series) else None
+    return None if index is None or index.equals(pd.RangeIndex(len(index))) else index
+
+
+def _align(frame: pd.DataFrame, index: "pd.Index[Any]") -> pd.DataFrame:
+    """Values go by position, as in scikit-learn, unless they carry the corpus's index in an order of their own."""
+    alike = own_index(frame) is not None and len(frame) == len(index) and index.is_unique
+    return frame.loc[index] if alike and index.isin(frame.index).all() else frame
+
+
+def _values(data: Any) -> "pd.Series[Any] | np.ndarray":
     """A matrix where each document has as many numbers as the others, and else a value per document."""
     if isinstance(data, pd.Series):
         return data
     values: Any = getattr(data, "toarray", lambda: data)()  # SciPy's sparse matrices
-    values = np.asarray(values) if hasattr(values, "__array__") else list(values)  # tensors too
-    if len(values) and isinstance(values, list) and isinstance(values[0], list | tuple | np.ndarray):
+    values = np.asarray(values) if hasattr(values, "__array__") else values  # tensors too
+    if (
+        not isinstance(values, Iterable)
+        or isinstance(values, Mapping | set)
+        or getattr(values, "ndim", 1) not in (1, 2)
+    ):
+        cause = _("Expected a file, a frame, or a value or a row of values for each document, not {given}.")
+        raise Refusal(cause.format(given=f"{type(data).__name__}{getattr(values, 'shape', '')}"))
+    values = values if isinstance(values, np.ndarray) else list(values)
+    if len(values) and isinstance(values, list) and all(isinstance(row, list | tuple | np.ndarray) for row in values):
         values = [list(row) for row in values]
         matrix = np.array(values if len(set(map(len, values))) == 1 else [[""]])
         are_flags = matrix.dtype.kind in "biu" and matrix.shape[1] > 1 and np.isin(matrix, (0, 1)).all()
-        values = matrix if are_flags or (matrix.dtype.kind == "f" and matrix.size) else values
-    if isinstance(values, np.ndarray) and values.ndim > 1:
-        return values if values.shape[1] > 1 else pd.Series(values.ravel())
-    return pd.Series(values)
+        values = _values(matrix) if are_flags or (matrix.dtype.kind == "f" and matrix.size) else values
+    if not isinstance(values, np.ndarray) or values.ndim == 1:
+        return pd.Series(values)
+    if values.shape[1] == 1:
+        return pd.Series(values.ravel())
+    return values if values.dtype.kind in "biuf" else _values(values.tolist())
 
 
-def _labels(data: Data, column: str, classes: Sequence[str]) -> pd.DataFrame:
-    values = _values(data)
-    if isinstance(values, np.ndarray):  # scikit-learn's indicator matrix
-        names = np.array(_column_names(values, classes or list(map(str, range(values.shape[1])))), dtype=object)
-        values = pd.Series([names[row != 0].tolist() for row in values])
-    return values.to_frame(column)
+def _labels(data: Data, column: str, gold: pd.DataFrame | None, request: Request) -> pd.DataFrame:
+    """A matrix of 0 and 1 marks each document's classes."""
+    if isinstance(data, pd.DataFrame):
+        if not _marks_classes(data, gold) or request.set_on(Reading()).named_columns:
+            return data
+        if isinstance(data.columns, pd.RangeIndex):
+            return _labels(data.to_numpy(), column, gold, request).set_axis(data.index)
+        return _marked(data.to_numpy(), list(map(_written, data.columns)), column).set_axis(data.index)
+    if isinstance(values := _values(data), pd.Series):
+        return _like_gold(values, gold).to_frame(column)
+    if not np.isin(values, (0, 1)).all():
+        cause = _("A matrix of labels holds only 0 and 1, and this one has {value}.")
+        remedy = _("Give scores as floats, before corpus=, and several labels as a list for each document.")
+        raise Refusal(cause.format(value=values[~np.isin(values, (0, 1))][0]), remedy)
+    return _marked(values, _column_names(values, gold, request) or _indices(values), column)
+
+
+def _marks_classes(frame: pd.DataFrame, gold: pd.DataFrame | None) -> bool:
+    """As `get_dummies` gives them. Beside gold labels, columns that are not named after their classes may be models."""
+    names, known = set(map(_written, frame.columns)), set(map(_written, _classes_in(gold)))
+    if len(names) < 2 or any(kind.kind not in "biu" for kind in frame.dtypes) or not np.isin(frame, (0, 1)).all():
+        return False
+    if gold is None:
+        return bool((frame.sum(axis=1) == 1).all()) or not any(map(is_known, names))
+    return bool(names & known) or names == set(_indices(frame))
+
+
+def _marked(matrix: np.ndarray, classes: Sequence[str], column: str) -> pd.DataFrame:
+    """It remembers its classes, since a model's matrix has the same columns."""
+    names = np.array(classes, dtype=object)
+    frame = pd.Series([names[row].tolist() for row in matrix != 0]).to_frame(column)
+    frame.attrs["classes"] = list(classes)
+    return frame
+
+
+def _like_gold(labels: "pd.Series[Any]", gold: pd.DataFrame | None) -> "pd.Series[Any]":
+    """To Python, True is 1: `scores > 0.5` predicts labels that are 0 and 1, and the other way round."""
+    sides = [labels, gold[GOLD]] if gold is not None and GOLD in gold else []
+    if sum(side.dtype.kind == "b" for side in sides) != 1 or not all(
+        side.dropna().isin((0, 1)).all() for side in sides
+    ):
+        return labels
+    return labels.astype("Int64" if labels.dtype.kind == "b" else "boolean")
 
 
 def _spread_scores(values: "pd.Series[Any] | np.ndarray") -> "pd.Series[Any] | np.ndarray | pd.DataFrame":
@@ -86,35 +159,52 @@ def _spread_scores(values: "pd.Series[Any] | np.ndarray") -> "pd.Series[Any] | n
     return pd.DataFrame(values.tolist(), index=values.index) if are_scores else values
 
 
-def _predictions(given: Data, gold: pd.DataFrame | None, classes: Sequence[str]) -> pd.DataFrame:
+def _predictions(given: Data, gold: pd.DataFrame | None, request: Request) -> pd.DataFrame:
     data = given if isinstance(given, pd.DataFrame) else _spread_scores(_values(given))
     if isinstance(data, pd.DataFrame):
-        if gold is None or not all(kind.kind == "f" for kind in data.dtypes):
+        if gold is None:
             return data
+        if not all(kind.kind == "f" for kind in data.dtypes):
+            return _labels(data, PREDICTED, gold, request)
         if isinstance(data.columns, pd.RangeIndex):
-            return _predictions(data.to_numpy(), gold, classes).set_axis(data.index)
+            return _predictions(data.to_numpy(), gold, request).set_axis(data.index)
         # A column that is named after a class holds its scores, even if the class is called "y" or "id".
-        known = set(map(str, gold[GOLD].explode().unique())) if GOLD in gold else set()
-        return data.add_prefix(f"{SCORE}_") if set(map(str, data.columns)) >= known > set() else data
-    if isinstance(data, pd.Series):
-        are_scores = data.dtype.kind == "f" and bool((data.dropna() % 1).any())
-        return data.to_frame(SCORE if are_scores else PREDICTED)
-    if data.dtype.kind != "f":
-        return _labels(data, PREDICTED, classes)
-    if not classes and gold is not None and list(gold) == [GOLD]:
-        # As `predict_proba` has them: the sorted labels, or else the indices.
-        known = gold[GOLD].explode().dropna().unique().tolist()
-        indices = list(map(str, range(data.shape[1])))
-        are_indices = {str(name).removesuffix(".0") for name in known} <= set(indices)
-        classes = indices if are_indices else list(map(str, sorted(known)))
-    if not classes:
-        return pd.DataFrame(data).set_axis([""] * data.shape[1], axis=1)
-    return pd.DataFrame(data, columns=[f"{SCORE}_{name}" for name in _column_names(data, classes)])
+        known = set(map(_written, _classes_in(gold)))
+        return data.add_prefix(f"{SCORE}_") if set(map(_written, data.columns)) >= known > set() else data
+    if isinstance(data, pd.Series) and data.dtype.kind == "f" and len(fractions := data[data % 1 > 0]):
+        return data.to_frame(PREDICTED if fractions.isin(_classes_in(gold)).all() else SCORE)
+    if isinstance(data, pd.Series) or data.dtype.kind != "f":
+        return _labels(data, PREDICTED, gold, request)
+    names = [f"{SCORE}_{name}" for name in _column_names(data, gold, request)]
+    return pd.DataFrame(data, copy=False).set_axis(names or [""] * data.shape[1], axis=1)
 
 
-def _column_names(matrix: np.ndarray, classes: Sequence[str]) -> Sequence[str]:
-    if len(classes) != matrix.shape[1]:
+def _column_names(matrix: np.ndarray, gold: pd.DataFrame | None, request: Request) -> Sequence[str]:
+    """As `predict_proba` has them, unless `classes` names them. None where the gold labels are not at hand."""
+    if classes := request.values.get("classes", ()):
+        request.take_classes_as_order()
+    elif gold is not None and list(gold) == [GOLD]:
+        classes = gold.attrs.get("classes") or list(map(_written, _classes_in(gold)))
+        # Without a 0, nothing says whether the class that has no document is the first or the last.
+        classes = _indices(matrix) if "0" in classes and set(classes) <= set(_indices(matrix)) else classes
+    if classes and len(classes) != matrix.shape[1]:
         cause = _("A matrix has {columns:,} columns, but there are {count:,} classes.")
         remedy = _("Name its columns, in order, with classes=.")
         raise Refusal(cause.format(columns=matrix.shape[1], count=len(classes)), remedy)
-    return classes
+    return list(classes)
+
+
+def _classes_in(gold: pd.DataFrame | None) -> list[Any]:
+    labels = gold[GOLD].explode().dropna().unique().tolist() if gold is not None and GOLD in gold else []
+    return sorted(labels, key=lambda label: (isinstance(label, str), label))
+
+
+def _indices(matrix: np.ndarray | pd.DataFrame) -> list[str]:
+    return list(map(str, range(matrix.shape[1])))
+
+
+def _written(label: object) -> str:
+    """As in a file."""
+    if isinstance(label, bool | np.bool_):
+        return str(label).lower()
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)

@@ -57,11 +57,16 @@ class Request:
                 message = _("{options} each choose the thresholds. Give only one.")
                 raise Refusal(message.format(options=join_names(flags)))
         if self.values.get("ordered") and "classes" in self.values:
-            order = self._fields["class_order"] = tuple(coded_classes(self.values["classes"]).values())
-            if set(order) == set(map(str, range(len(order)))):  # they are put in order, not renamed
-                self._fields["classes"] = tuple(sorted(order, key=int))
+            self._fields["class_order"] = tuple(coded_classes(self.values["classes"]).values())
+            self.take_classes_as_order()
         if "tune_on" in given and given.keys().isdisjoint([*RULE_OPTIONS, "min_accuracy"]):
             raise Refusal(_("--tune-on needs a way to choose: add --best, --costs, --min-recall or --min-precision."))
+
+    def take_classes_as_order(self) -> None:
+        """A class list such as 2, 0, 1 then puts those classes in order, and does not rename them."""
+        order = coded_classes(self.values.get("classes", ())).values()
+        if order and set(order) == set(map(str, range(len(order)))):
+            self._fields["classes"] = tuple(sorted(order, key=int))
 
     @property
     def files(self) -> list[Path]:
@@ -92,7 +97,7 @@ class Request:
         if not saved and self.values.get("split", ALL_SPLITS) != ALL_SPLITS:  # where predictions look for documents
             inputs = replace(inputs, splits=tuple(filter(None, (settings.split, settings.tune_on))))
         snapshot = Snapshot.read(self._with_readings(replace(setup, inputs=inputs, settings=settings)), log, files)
-        if snapshot.wants_training and (settings.built_in or settings.explain or for_suspects):
+        if snapshot.wants_training and (settings.asks_for_texts or for_suspects):
             if settings.built_in and (cause := cannot_learn(snapshot.edited.corpus)):
                 raise Refusal(cause)
             snapshot = replace(snapshot, trained=snapshot.train(asked=True, as_baseline=not for_suspects))

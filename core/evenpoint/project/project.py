@@ -9,10 +9,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from evenpoint.analysis.fitting import follow_classes
 from evenpoint.base.errors import Refusal
 from evenpoint.base.files import make_folder
 from evenpoint.base.i18n import _
 from evenpoint.data.edits import Edit, Step, Subject, now
+from evenpoint.data.settings import Settings
 from evenpoint.project import SUFFIX
 from evenpoint.project.file import ProjectFile, peek
 from evenpoint.project.setup import normalised
@@ -26,7 +28,8 @@ class Project:
         self.drafts = normalised(drafts)
         self.snapshot = Snapshot()
         self.file: ProjectFile | None = None
-        self.notices: list[str] = []  # what became of the file, for the user to be told
+        self.notices: list[str] = []  # what became of the file or the settings, for the user to be told
+        self._settings_before: dict[tuple[str, Settings], Settings] = {}  # by a step's id and those that it left
 
     @property
     def saved_as(self) -> Path | None:
@@ -55,12 +58,24 @@ class Project:
 
     def record(self, subject: Subject, edits: Sequence[Edit]) -> None:
         """All or none, as one step."""
-        self._write(Step(subject, tuple(edits)))
+        step, before = Step(subject, tuple(edits)), self.snapshot.setup.settings
+        if not step.renamings:
+            self._write(step, before)
+            return
+        self._write(step, after := follow_classes(before, step.renamings, self.snapshot.edited.classes))
+        self._settings_before[step.id, after] = before
+        if after != follow_classes(before, step.renamings):
+            self.notices.append(_("The thresholds and exclusions of classes that were merged have been reset."))
 
     def undo(self, subject: Subject) -> Step | None:
         """Take back the last step, and say which it was. It stays in the file, marked with the time."""
         if last := next((step for step in reversed(self.snapshot.steps) if step.subject == subject), None):
-            self._write(replace(last, undone=now()))
+            undone, settings = replace(last, undone=now()), self.snapshot.setup.settings
+            if names := last.renamings:
+                classes = replace(self.snapshot, log=_merge(self.snapshot.log, [undone])).edited.classes
+                former = {new: old for old, new in names.items() if new in names or new not in classes}
+                settings = self._settings_before.get((last.id, settings)) or follow_classes(settings, former)
+            self._write(undone, settings)
         return last
 
     def store(self) -> None:
@@ -96,9 +111,10 @@ class Project:
             self.notices.append(text.format(name=self.snapshot.setup.paths[0].name))
         self.close()
 
-    def _write(self, step: Step) -> None:
-        self._writable().write(self.snapshot.setup, [step])
-        self.snapshot = replace(self.snapshot, log=_merge(self.snapshot.log, [step]))
+    def _write(self, step: Step, settings: Settings) -> None:
+        setup = replace(self.snapshot.setup, settings=settings)
+        self._writable().write(setup, [step])
+        self.snapshot = replace(self.snapshot, setup=setup, log=_merge(self.snapshot.log, [step]))
         self._writable()  # the file may have been replaced during that very write
 
     def _writable(self) -> ProjectFile:

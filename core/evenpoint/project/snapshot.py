@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.fitting import fit_settings, rename_classes
+from evenpoint.analysis.fitting import fit_settings, follow_classes
 from evenpoint.base.cache import Cache
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names, ngettext
@@ -55,6 +55,8 @@ class Snapshot:
         anchors = {subject: Anchors(each.corpus) for subject, each in corpora.items() if each is not None}
         hashed = setup.with_hashes() if setup.hashes else setup
         snapshot = cls(hashed, log, loaded, annotations, tuple(hashed.changed_since(setup)), anchors)
+        if loaded is not None and snapshot.edited.edits:  # an option may give a class a name that it no longer has
+            snapshot = snapshot.with_setup(settings=follow_classes(setup.settings, snapshot.edited.replay.aliases))
         _placed = snapshot.findings  # here, rather than on the window's thread
         return snapshot
 
@@ -114,30 +116,30 @@ class Snapshot:
         return self.analyse(self.corrected)
 
     def analyse(self, corrected: bool) -> Analysis:
-        return Analysis(self._evaluation(self.edited.effective_edits(corrected), corrected), self._settings, self.cache)
+        return Analysis(
+            self._evaluation(self.edited.effective_edits(corrected), corrected), self.setup.settings, self.cache
+        )
 
     @property
     def wants_training(self) -> bool:
         """Whether the built-in model is asked for, or the corpus is alone; and the model is not up to date."""
-        if self.loaded is None or (self.loaded.models and not self._asks_for_model):
+        if self.loaded is None or (self.loaded.models and not self.setup.settings.asks_for_texts):
             return False
-        if self.trained is None or (self._asks_for_model and not (self.trained.asked or self.trained.baseline)):
+        if self.trained is None or (
+            self.setup.settings.asks_for_texts and not (self.trained.asked or self.trained.baseline)
+        ):
             return True
         return self.trained.is_behind(self.edited.effective_edits(True))
 
     def train(self, asked: bool = False, as_baseline: bool = True) -> Trained:
         """Long work. Unless it is asked for, a large corpus is left alone."""
         edits = self.edited.effective_edits(True)
-        return Trained.on(self.edited.corpus, edits, asked or self._asks_for_model, as_baseline)
+        return Trained.on(self.edited.corpus, edits, asked or self.setup.settings.asks_for_texts, as_baseline)
 
     @property
     def edited(self) -> Corrections:
         """The open corpus with its edits."""
         return self._corrections["corpus"]
-
-    @property
-    def _asks_for_model(self) -> bool:
-        return self.setup.settings.built_in or self.setup.settings.explain
 
     def drop_unfit_settings(self, strictly: bool = False) -> tuple["Snapshot", list[str]]:
         """Analysed with all the settings that still fit, and for each of the others, why it does not."""
@@ -147,7 +149,7 @@ class Snapshot:
             if strictly:
                 raise
             evaluation = self._evaluation(self.edited.effective_edits(self.corrected), self.corrected)
-            settings, causes = fit_settings(evaluation, self._settings, self.cache)
+            settings, causes = fit_settings(evaluation, self.setup.settings, self.cache)
             return self.with_setup(settings=settings).drop_unfit_settings(strictly=True)[0], causes
         return self, []
 
@@ -162,19 +164,14 @@ class Snapshot:
         if QUEUES[key].subject == "annotations":
             return self.cache(QUEUES[key].make, self.annotations)
         evaluation = self._evaluation(bulk_edits(self.edited.edits), True, for_review=True)
-        # A decision gives a class at the finest level.
-        settings = replace(self._settings, level=None, exclude=()) if self._settings.level else self._settings
+        if (settings := self.setup.settings).level:  # a decision gives a class at the finest level
+            settings = replace(settings, level=None, exclude=())
         return self.cache(_make_queue, key, self.edited.original, evaluation, settings, self.cache)
 
     def open_suspects(self) -> Queue:
         """The likely wrong labels that nobody has decided yet."""
         decided = np.isin(np.arange(len(self.edited.original)), list(self.edited.decided))
         return self.queue(suspects.KEY).within(~decided)
-
-    @property
-    def _settings(self) -> Settings:
-        settings = self.setup.settings
-        return rename_classes(settings, self.edited.replay.aliases) if self.edited.edits else settings
 
     def _evaluation(self, edits: tuple[Edit, ...], corrected: bool, for_review: bool = False) -> Evaluation:
         evaluation, trained = self.loaded, self.trained

@@ -165,7 +165,7 @@ class Corrections:
         if not self.edits:
             return evaluation
         corpus = self.corpus if corrected else self.replay.corpus(self._assigned & ~self.original.labelled)
-        edited = map_classes(evaluation, corpus, self.replay.aliases | self.replay.mapping)
+        edited = map_classes(evaluation, corpus, self.replay.aliases | self.replay.mapping).completed()
         return replace(edited, findings=(*self._findings(corrected and bool(evaluation.models)), *edited.findings))
 
     def _findings(self, corrected: bool) -> Iterator[Finding]:

@@ -27,7 +27,7 @@ class Hints:
 
 def find_hints(corpus: Corpus, row: int, suggested: Names | None, settings: Settings, with_similar: bool) -> Hints:
     """Words are marked only for the classes in which the label and the suggestion differ."""
-    asked = settings.built_in or settings.explain
+    asked = settings.asks_for_texts
     if corpus.texts is None or cannot_learn(corpus) or not (asked or is_quick_to_train(corpus)):
         return Hints()
     from evenpoint.text.features import most_similar  # SciPy is slow to load

@@ -1,6 +1,6 @@
 """What can be done with annotations in the window: open them, say how to read them, and export what follows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -32,7 +32,6 @@ from evenpoint_gui.widgets.dialogs import (
 )
 
 Files = Sequence[InputFile]
-_ASKED = ("predicted", "classes", "join", "encoding", "sheet", "id", "gold")  # the questions that the window can put
 
 
 class AnnotatorActions(QObject):
@@ -99,21 +98,31 @@ class AnnotatorActions(QObject):
             ColumnsDialog(self._window, name, columns, answered, annotations.annotators, annotations.row_roles).open()
 
     def _ask(self, files: Files, options: AnnotationOptions, refusal: Refusal) -> None:
-        question, answered = refusal.question, partial(self._read_with, files, options)
-        if not (question and question.path and question.option in _ASKED):
-            tell(self._window, refusal.cause)
-        elif question.option == "predicted":
-            least = 2 if len(files) == 1 else 1
-            ColumnsDialog(self._window, question.path.name, question.choices, answered, least=least).open()
-        elif question.option == "classes":
-            OrderDialog(self._window, question.choices, answered).open()
-        elif question.option == "join":
+        question, window = refusal.question, self._window
+        if not (question and (path := question.path)):
+            tell(window, refusal.cause)
+            return
+        choices, answered = question.choices, partial(self._read_with, files, options)
+
+        def ask_for_join() -> None:
             text = _("If each file numbers its own rows, the documents can be matched on their text.")
-            choices = {"text": _("Match on text"), "id": _("Trust the ids"), "stay": _("Cancel")}
-            if (join := choose(self._window, f"{refusal.cause}\n\n{text}", **choices)) != "stay":
+            ways = {"text": _("Match on text"), "id": _("Trust the ids"), "stay": _("Cancel")}
+            if (join := choose(window, f"{refusal.cause}\n\n{text}", **ways)) != "stay":
                 self.read(files, replace(options, join="text" if join == "text" else "id"))
-        elif (choice := ask_which(self._window, refusal.cause, question.choices)) is not None:
-            answered({question.option: choice}, question.path)
+
+        def ask_for_one() -> None:
+            if (choice := ask_which(window, refusal.cause, choices)) is not None:
+                answered({question.option: choice}, path)
+
+        prompts: dict[str, Callable[[], object]] = {
+            "predicted": lambda: ColumnsDialog(
+                window, path.name, choices, answered, least=1 if files[1:] else 2
+            ).open(),
+            "classes": lambda: OrderDialog(window, choices, answered).open(),
+            "join": ask_for_join,
+            **dict.fromkeys(("encoding", "sheet", "id", "gold"), ask_for_one),
+        }
+        prompts.get(question.option, partial(tell, window, refusal.cause))()
 
     def _read_with(self, files: Files, options: AnnotationOptions, answer: Answer, only: Path | None = None) -> None:
         """An answer about columns or classes holds for all the annotators' files."""

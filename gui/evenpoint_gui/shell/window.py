@@ -87,6 +87,7 @@ class Window(QMainWindow):
         state.edited.connect(self._show_work)
         state.wants_tab.connect(self.show_tab)
         self.review.view.chosen.connect(self._show_work)
+        self.review.queues.chosen.connect(self._show_work)
         self.work_files.wants_answer.connect(self._ask_how_to_read)
         self.work_files.saved.connect(lambda path: recent.remember(Inputs(InputFile(path))))
 
@@ -203,7 +204,8 @@ class Window(QMainWindow):
             workspace.bar.updateGeometry()
         front = workspace.tabs[workspace.front]
         workspace.filter.setVisible(has_corpus)
-        workspace.filter.setEnabled(front is not self.agreement)  # annotations are other files
+        of_annotations = front is self.agreement or (front is self.review and self.review.subject == "annotations")
+        workspace.filter.setEnabled(not of_annotations)  # they are other files
         shows_changes = has_corpus and front is self.review and self.review.view.value == "results"
         workspace.documents.setVisible(front not in own or shows_changes)
         self.controls.show_caveat(front not in (*own, workspace.metrics))  # Metrics and Review say it themselves

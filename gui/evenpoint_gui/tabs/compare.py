@@ -59,7 +59,7 @@ class CompareTab(ModelTab):
         if view == "all":
             hint = [Paragraph("another", another, "aside")] * alone
             return lambda: with_telling_digits(
-                [*requirements_blocks(analysis), *ranking_blocks(comparison), *hint], analysis.rules
+                [*requirements_blocks(analysis), *ranking_blocks(comparison, analysis.rules), *hint], analysis.rules
             )
         if alone:
             return needs(another)

@@ -51,14 +51,20 @@ class ReviewTab(Tab):
         self.state.wants_queue.connect(self._take_queue)
         self.state.opened.connect(self._forget)
 
+    @property
+    def subject(self) -> Subject:
+        """Of the chosen queue."""
+        if self._asked_for and self.queues.value == _ASKED:
+            return self._asked_for[0]
+        return QUEUES[self.queues.value].subject if self.queues.value in QUEUES else "corpus"
+
     def refresh(self) -> None:
         """Always stale: what was decided elsewhere shows when the tab comes back."""
         snapshot = self.state.snapshot
         if not (self.isVisible() and snapshot.anchors):
             return
         self._list_queues()
-        key = self.queues.value
-        subject = self._asked_for[0] if self._asked_for and key == _ASKED else QUEUES[key].subject
+        key, subject = self.queues.value, self.subject
         if self.view.value == "results":
             self.state.worker.submit("tab", partial(review_blocks, snapshot, subject), self._show_page)
         elif self._asked_for and key == _ASKED:

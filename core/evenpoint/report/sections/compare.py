@@ -13,6 +13,7 @@ from evenpoint.analysis.guide import advice
 from evenpoint.analysis.intervals import interval_of, why_no_interval
 from evenpoint.analysis.metric import Metric, figure_title
 from evenpoint.analysis.probabilities import hand_till_auc
+from evenpoint.analysis.requirements import Rule
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.selections import errors
 from evenpoint.analysis.systems import System
@@ -44,7 +45,7 @@ _TESTS: dict[Test, tuple[str, str]] = {
 def compare_section(analysis: Analysis) -> Section | None:
     if (comparison := analysis.comparison) is None:
         return None
-    blocks = [*ranking_blocks(comparison), _guide(analysis)]
+    blocks = [*ranking_blocks(comparison, analysis.rules), _guide(analysis)]
     if not comparison.pairs:
         return Section("compare", _("Compare"), blocks)
     if analysis.settings.pair or len(comparison.systems) == len(comparison.results):  # single runs only on request
@@ -53,8 +54,8 @@ def compare_section(analysis: Analysis) -> Section | None:
     return Section("compare", _("Compare"), blocks, partial(_data, comparison))
 
 
-def ranking_blocks(comparison: Comparison) -> list[Block]:
-    blocks: list[Block] = [Paragraph("verdict", verdict(comparison), "lead")]
+def ranking_blocks(comparison: Comparison, rules: Sequence[Rule]) -> list[Block]:
+    blocks: list[Block] = [Paragraph("verdict", verdict(comparison, rules), "lead")]
     if sentences := grounds(comparison):
         blocks.append(Paragraph("grounds", join_sentences(sentences), "aside"))
     if disagreement := list(f1_disagreement(comparison.systems)):

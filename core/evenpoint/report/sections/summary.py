@@ -45,7 +45,7 @@ def summary_section(analysis: Analysis) -> Section:
     found = _once_a_system(analysis, findings(analysis))
     if comparison := analysis.comparison:
         blocks += [Paragraph("balance", _balance_of_judged(analysis)), Heading("verdict-title", _("Verdict"))]
-        blocks += [*requirements_blocks(analysis), Paragraph("verdict", verdict(comparison), "lead")]
+        blocks += [*requirements_blocks(analysis), Paragraph("verdict", verdict(comparison, analysis.rules), "lead")]
         if len(analysis.results) > 1 or comparison.has_runs:
             blocks += [Paragraph("grounds", join_sentences(grounds(comparison)), "aside"), _headline_table(comparison)]
         else:

@@ -15,7 +15,7 @@ from evenpoint.analysis.guide import advice
 from evenpoint.analysis.intervals import class_intervals, interval_of, overall_intervals
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.probabilities import calibration, hand_till_auc
-from evenpoint.analysis.requirements import Outcome, Regression
+from evenpoint.analysis.requirements import Outcome, Regression, Rule
 from evenpoint.analysis.result import Result
 from evenpoint.analysis.slices import SliceResult, compare_slices
 from evenpoint.analysis.study import PRESETS, ThresholdStudy, studies_to_report
@@ -51,7 +51,7 @@ def comparison_json(analysis: Analysis, model_json: Callable[[Result], Json]) ->
         "models": models,
         "systems": [_system(comparison, system) for system in comparison.systems] if comparison else [],
         "comparisons": _pairs(comparison) if comparison else [],
-        "verdict": comparison and _verdict(comparison),
+        "verdict": comparison and _verdict(comparison, analysis.rules),
         "requirements": list(map(_requirement, analysis.outcomes)),
         "threshold_presets": [_presets(study, analysis.settings) for study in studies_to_report(analysis)],
         "guide": [
@@ -208,12 +208,12 @@ def _presets(study: ThresholdStudy, settings: Settings) -> Json:
     }
 
 
-def _verdict(comparison: Comparison) -> Json:
+def _verdict(comparison: Comparison, rules: list[Rule]) -> Json:
     return {
         "metric": comparison.metric.name,
         "best": _name(comparison.best),
         "tied_with": [result.name for result in comparison.tied],
         "test": comparison.test if comparison.pairs else None,
         "baseline": comparison.baseline.value(comparison.metric),
-        "text": verdict(comparison),
+        "text": verdict(comparison, rules),
     }

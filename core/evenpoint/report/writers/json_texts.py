@@ -22,7 +22,7 @@ def checkup_json(analysis: Analysis) -> dict[str, Any]:
         "near_duplicates": copies and len(copies.rows),
         "typos": {classes[typo]: classes[meant] for typo, meant in analysis.dataset.typos},
     }
-    if checkup and (analysis.settings.explain or analysis.settings.built_in):
+    if checkup and analysis.settings.asks_for_texts:
         queue = wrong_labels(analysis)
         answer["estimated_wrong"] = None if queue is None or queue.chances is None else queue.chances.sum()
         answer["wrong_label_piles"] = [
