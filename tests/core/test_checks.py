@@ -11,7 +11,7 @@ from evenpoint.data.inputs import Inputs
 from evenpoint.data.settings import Settings
 from evenpoint.joining.inspection import inspect
 from evenpoint.joining.loading import ReadFiles, load, with_files
-from evenpoint.joining.questions import answers_to
+from evenpoint.joining.questions import replies_to
 from evenpoint.report.sections.appendix import readings
 from loaded import findings, gold, inputs_of, loaded, predicted, refusal, write
 
@@ -199,13 +199,13 @@ def test_the_first_advice_leads_to_the_right_reading(tmp_path, content, corpus, 
     inputs = inputs_of(tmp_path, content, corpus=corpus)
     found = inspect(inputs, ReadFiles())
     assert re.search("--.*", str(found.refusal).replace(str(tmp_path), ""))[0].startswith(advice)
-    title, answered = next(iter(answers_to(inputs, found).items()))
+    title, answered = next(iter(replies_to(inputs, found).items()))
     result = load(answered)
     assert (title, gold(result), predicted(result)) == (answer, TRUTH, GUESS)
 
 
 def follow(inputs, title):
-    return load(answers_to(inputs, inspect(inputs, ReadFiles()))[title])
+    return load(replies_to(inputs, inspect(inputs, ReadFiles()))[title])
 
 
 def test_row_numbers_are_asked_about_even_where_rows_may_be_skipped(tmp_path):

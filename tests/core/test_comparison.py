@@ -25,7 +25,7 @@ from evenpoint.report.sections.groups import groups_in_brief, groups_section
 from evenpoint.report.sections.summary import summary_section
 from evenpoint.report.sections.thresholds import thresholds_section
 from evenpoint.report.tables import as_table, frame_of, tables_of
-from evenpoint.report.writers.json_report import as_json, plain, report_json
+from evenpoint.report.writers.json_report import as_json, as_python, report_json
 from evenpoint.report.writers.text import as_text
 
 GOLD = np.arange(200) % 2
@@ -282,6 +282,6 @@ def test_the_whole_report_is_made_of_any_systems_under_requirements(kind, docume
         report = Draft.of(analysis, Focus(), keys=PARTS).report()
         assert all(len(frame_of(table)) == len(table) for table in (*tables_of(report), report.paper_table()))
         assert "nan" not in as_text(in_brief(analysis))
-        answer = plain(report_json(analysis))
+        answer = as_python(report_json(analysis))
         assert [system["runs"] for system in answer["systems"]] == [2, 2, 2]
         assert len(answer["requirements"]) == 6

@@ -19,7 +19,7 @@ from evenpoint.data.settings import Settings
 from evenpoint.metrics.curves import CURVE_FIGURES, bep, pr_path, roc_auc, roc_path
 from evenpoint.metrics.pooling import Pool
 from evenpoint.metrics.sweeps import sweep_classes
-from evenpoint.report.writers.json_report import model_json, plain
+from evenpoint.report.writers.json_report import as_python, model_json
 
 seeds = st.integers(0, 2**32)
 LAST_PLACE = -1e9
@@ -152,7 +152,7 @@ def test_no_figure_depends_on_row_order(seed, multi_label):
     parts = task(seed, multi_label)
     order = np.random.default_rng(seed).permutation(len(parts[0]))
     shuffled = result_of(*(part[order] for part in parts), multi_label)
-    assert plain(model_json(shuffled)) == plain(model_json(result_of(*parts, multi_label)))
+    assert as_python(model_json(shuffled)) == as_python(model_json(result_of(*parts, multi_label)))
 
 
 @given(seeds)
@@ -223,7 +223,7 @@ def test_equal_distances_keep_their_order(size):
 def test_no_figure_depends_on_whether_the_micro_curve_came_first(seed, multi_label):
     early, late = (result_of(*task(seed, multi_label), multi_label) for _each in range(2))
     early.ranking.micro(early.included, alone=True)
-    assert plain(model_json(early)) == plain(model_json(late))
+    assert as_python(model_json(early)) == as_python(model_json(late))
 
 
 def test_the_other_class_keeps_scores_apart_that_one_minus_p_would_merge():

@@ -20,7 +20,7 @@ from evenpoint.report.writers.corpus_copy import write_corpus
 from evenpoint.report.writers.queue_workbook import write_queue
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import names_of
-from evenpoint.review.returned_workbook import ANSWER_MARK, read_returned_workbook
+from evenpoint.review.returned_workbook import LABEL_MARK, read_returned_workbook
 from evenpoint.review.suspects import LabelQuality, suspects
 from evenpoint_gui.launch import main
 
@@ -158,7 +158,7 @@ def test_a_filled_in_queue_loads_again(tmp_path, written_in, read_in):
     set_language(written_in)
     write_queue(suspects(LabelQuality(evaluation_of(corpus, svm="甲乙乙"))), corrections, 1, path)
     workbook = openpyxl.load_workbook(path)
-    heading = next(cell for cell in workbook.active[1] if cell.value.startswith(ANSWER_MARK))
+    heading = next(cell for cell in workbook.active[1] if cell.value.startswith(LABEL_MARK))
     assert heading.value.endswith({"zh": "正确标签", "en": "Correct label"}[written_in])
     heading.offset(row=1).value = "乙"
     workbook.save(path)

@@ -17,7 +17,7 @@ from evenpoint.report.geometry import SHADES, overlapping_circles, raster, thinn
 from evenpoint.report.writers.csv import tab_separated, write_csv
 from evenpoint.report.writers.csv_folder import write_csv_folder
 from evenpoint.report.writers.registry import write_report
-from evenpoint.report.writers.text import as_html, as_latex, as_markdown
+from evenpoint.report.writers.text import as_latex, as_markdown, as_word_table
 from evenpoint.report.writers.xlsx import write_xlsx
 
 NAMES = ["=1+1", "+a", "-b", "@c", "\td", "-1", "+2.5e3", "体育", 'a,"b"\nc', "{=x}", "https://example.org"]
@@ -74,7 +74,7 @@ def test_clipboard_forms_escape_what_their_readers_would_run():
 
 
 def test_a_table_is_copied_as_markup_in_which_text_stays_text():
-    markup = ElementTree.fromstring(as_html(table(["<b>\x07", "=A1"])).partition(">")[2])
+    markup = ElementTree.fromstring(as_word_table(table(["<b>\x07", "=A1"])).partition(">")[2])
     assert [[cell.text for cell in row] for row in markup] == [
         ["'=Class", "F1"],
         ["<b> ", "–"],

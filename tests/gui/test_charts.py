@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from evenpoint.report.blocks import Bars, BarSeries, Column, HeatMap, IntervalPlot, Line, Markers, Plot, Table
 from evenpoint.report.geometry import SHADES, Shading, round_ticks
-from evenpoint_gui.charts.figures import Figure
+from evenpoint_gui.charts.figures import Picture
 from evenpoint_gui.views.cards import ChartCard, TableCard
 from evenpoint_gui.views.chart_dialog import ChartDialog
 
@@ -28,7 +28,7 @@ ONE, ENDS = np.array([1]), np.array([0.0, 1])
     ids=lambda chart: chart.key,
 )
 def test_control_characters_leave_a_drawing_well_formed(qapp, tmp_path, chart):
-    Figure(chart).save(path := tmp_path / "chart.svg")
+    Picture(chart).save(path := tmp_path / "chart.svg")
     assert "a <b>" in "".join(ElementTree.parse(path).getroot().itertext())
 
 

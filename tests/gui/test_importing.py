@@ -41,7 +41,7 @@ class User:
         self.waits()
 
     def answers(self, title):
-        self.clicks(next(button for button in self.dialog.answers if button.text() == title))
+        self.clicks(next(button for button in self.dialog.replies if button.text() == title))
 
     def picks(self, choice, title):
         assert choice.isVisible() and choice.findText(title) >= 0
@@ -90,7 +90,7 @@ def test_it_shows_how_clear_files_were_understood_without_reading_on_the_gui_thr
 def test_the_question_about_the_gold_column_opens_from_a_refusal(user):
     corpus = "text,desk,paper\n" + "".join(f"news of day {at},{'abc'[at % 3]},{'xy'[at % 2]}\n" for at in range(40))
     dialog = user.opens(corpus=corpus, refused=refusal(user.folder, corpus=corpus))
-    assert [answer.text() for answer in dialog.answers] == ["desk", "paper", "All of them hold labels"]
+    assert [answer.text() for answer in dialog.replies] == ["desk", "paper", "All of them hold labels"]
     user.answers("desk")
     assert list(user.accepts().corpus.classes) == ["a", "b", "c"]
 
@@ -181,7 +181,7 @@ def test_an_uncertain_encoding_is_previewed_and_chosen_with_one_click(user):
         corpus=("label,text\n" + "спорт,матч закончился вничью\nфинансы,акции выросли\n" * 9).encode("cp1251")
     )
     assert "Windows-1251: спорт,матч" in user.reads()
-    assert [button.text() for button in dialog.answers[:2]] == ["UTF-8", "GB18030"]
+    assert [button.text() for button in dialog.replies[:2]] == ["UTF-8", "GB18030"]
     user.answers("Windows-1251")
     assert user.accepts().classes == ("спорт", "финансы")
 

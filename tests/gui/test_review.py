@@ -295,7 +295,7 @@ def test_a_workbook_round_trip_shows_conflicts(reviewing, press, wait, user, tmp
         row[6].value = row[4].value
     workbook.save(user.path)
     reviewing.review.card.keep.click()
-    reviewing.controls.exports.answers()
+    reviewing.controls.exports.take_back()
     wait()
     assert [action for action, _label in made(reviewing)] == ["keep", "relabel", "relabel", "relabel"]
     next(each for each in reviewing.findChildren(QPushButton) if each.text() == "Settle the conflicts").click()

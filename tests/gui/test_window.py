@@ -379,7 +379,7 @@ def test_saved_work_whose_files_now_raise_a_question_opens_once_it_is_answered(w
     window.work_files.resume(path, setup)
     settle()
     dialog = window.findChild(ImportDialog)
-    click(dialog.answers[0])
+    click(dialog.replies[0])
     click(dialog.ok)
     assert (len(window.state.original.corpus), len(window.state.analysis.results)) == (7, 1)
     assert window.state.settings.beta == 2

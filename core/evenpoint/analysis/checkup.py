@@ -29,7 +29,7 @@ DISBELIEVED = 0.1  # the probability below which a label counts as doubted
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class NearPairs:
     """Documents, each with one of its near-duplicates."""
 
     rows: Ints
@@ -86,12 +86,12 @@ class Checkup:
         self.corpus, self._texts, self._classes, self._opinion = corpus, corpus.texts, classes, opinion
 
     @cached_property
-    def near_leaks(self) -> Pairs | None:
+    def near_leaks(self) -> NearPairs | None:
         """The test documents with a near-duplicate in train. None where the search was given up."""
         return self._pairs([("test", "train")])
 
     @cached_property
-    def near_duplicates(self) -> Pairs | None:
+    def near_duplicates(self) -> NearPairs | None:
         """Those with one in their own split."""
         return self._pairs([(name, name) for name in (*self.corpus.split_names, None)])
 
@@ -160,7 +160,7 @@ class Checkup:
         telling = both.telling_words(one, 4), both.telling_words(other, 4)
         return ClassOverlap(codes, mixed, share, telling, self._background.shared_words(one, other, 4))
 
-    def _pairs(self, splits: list[tuple[str | None, str | None]]) -> Pairs | None:
+    def _pairs(self, splits: list[tuple[str | None, str | None]]) -> NearPairs | None:
         corpus, search = self.corpus, find_near_duplicates(self._texts)
         unsplit = corpus.kept & (corpus.splits is None or corpus.splits.codes < 0)
         partners = np.full(len(corpus), NONE)
@@ -169,4 +169,4 @@ class Checkup:
             partners = np.maximum(partners, search.partners(of, among))
         rows = np.flatnonzero(partners != NONE)
         rows = rows[np.argsort(search.group[rows], kind="stable")]
-        return Pairs(rows, partners[rows], search.jaccard(rows, partners[rows])) if search.complete else None
+        return NearPairs(rows, partners[rows], search.jaccard(rows, partners[rows])) if search.complete else None

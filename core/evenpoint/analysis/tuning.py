@@ -22,7 +22,7 @@ Thresholds = tuple[tuple[str, str, float], ...]  # (model, class, threshold)
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenThresholds:
     """One model's thresholds, by class code."""
 
     by_rule: Mapping[int, float] = field(default_factory=dict)
@@ -74,7 +74,7 @@ def check(settings: Settings, evaluation: Evaluation) -> None:
 
 def tune(
     judged: Evaluation, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds
-) -> tuple[dict[str, Choice], Evaluation]:
+) -> tuple[dict[str, ChosenThresholds], Evaluation]:
     """The thresholds that are chosen on `tuning`, by model name; and `judged` as they predict it."""
     choices = {model.name: choose_thresholds(model, tuning, rule, aim, thresholds) for model in tuning.models}
     if not any(choice.thresholds for choice in choices.values()):
@@ -83,17 +83,19 @@ def tune(
     return choices, replace(judged, models=models)
 
 
-def choose_thresholds(model: Model, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds) -> Choice:
+def choose_thresholds(
+    model: Model, tuning: Evaluation, rule: str | None, aim: Aim, thresholds: Thresholds
+) -> ChosenThresholds:
     """`model` is one of the `tuning` evaluation's."""
     scores = model.scores
     if scores is None:
-        return Choice()
+        return ChosenThresholds()
     codes = sorted(scores.columns) if tuning.positive is None else [tuning.positive]
     code_of = {tuning.classes[code]: code for code in codes}
     by_hand = {code_of[name]: value for owner, name, value in thresholds if owner == model.name and name in code_of}
     codes = [code for code in codes if code not in by_hand]
     if rule is None or rule == "fixed":
-        return Choice(dict.fromkeys(codes, aim.target) if rule else {}, by_hand)
+        return ChosenThresholds(dict.fromkeys(codes, aim.target) if rule else {}, by_hand)
     floor = FLOORS.get(rule)
     by_rule, unmet, unseen = {}, {}, []
     for done, code in enumerate(codes):
@@ -106,7 +108,7 @@ def choose_thresholds(model: Model, tuning: Evaluation, rule: str | None, aim: A
             unmet[code] = most_reachable(ranked, floor)
         else:
             unseen.append(code)
-    return Choice(by_rule, by_hand, unmet, tuple(unseen))
+    return ChosenThresholds(by_rule, by_hand, unmet, tuple(unseen))
 
 
 def _apply_thresholds(model: Model, thresholds: Mapping[int, float], evaluation: Evaluation) -> Model:
@@ -131,7 +133,9 @@ def _answered(model: Model, scores: Scores) -> Bools:
     return answered
 
 
-def tuning_findings(choices: Mapping[str, Choice], evaluation: Evaluation, settings: Settings) -> Iterator[Finding]:
+def tuning_findings(
+    choices: Mapping[str, ChosenThresholds], evaluation: Evaluation, settings: Settings
+) -> Iterator[Finding]:
     """`choices` are by model name."""
     held_out = settings.tune_on is not None and settings.tune_on not in evaluation.split_names
     if settings.rule not in (None, "fixed") and any(choice.by_rule for choice in choices.values()):
@@ -155,7 +159,9 @@ def tuning_findings(choices: Mapping[str, Choice], evaluation: Evaluation, setti
         yield from _report_unmet(name, choice, evaluation, settings)
 
 
-def _report_unmet(model: str, choice: Choice, evaluation: Evaluation, settings: Settings) -> Iterator[Finding]:
+def _report_unmet(
+    model: str, choice: ChosenThresholds, evaluation: Evaluation, settings: Settings
+) -> Iterator[Finding]:
     if choice.unmet:
         text = _(
             "No threshold gives {model} a recall of {target:g} for {classes}. The predictions there are unchanged."

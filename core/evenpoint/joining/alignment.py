@@ -29,15 +29,15 @@ class Alignment:
     findings: tuple[Finding, ...] = ()
 
 
-def align(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs) -> Alignment:
+def align(corpus: Corpus, matches: Sequence[Match], has_prediction: Sequence[Bools], inputs: Inputs) -> Alignment:
     """`answered` are each file's rows that hold a prediction. A split that has none is not judged.
 
     An unlabelled document keeps its predictions, for when it gets a label.
     """
     predicted = np.full(len(corpus) + 1, not matches)  # the last takes the rows that are left out
-    for match, given in zip(matches, answered, strict=True):
+    for match, given in zip(matches, has_prediction, strict=True):
         predicted[match.rows[given]] = True
-    wanted = (corpus.labelled | predicted[:-1]) & _touched(corpus, matches, answered, inputs)
+    wanted = (corpus.labelled | predicted[:-1]) & _touched(corpus, matches, has_prediction, inputs)
     rows, positions = _slots(np.flatnonzero(wanted), matches, len(corpus))
     judged = judged_by_default(corpus, rows, inputs)
     joins = [
@@ -77,11 +77,11 @@ def judged_by_default(corpus: Corpus, rows: Ints, inputs: Inputs) -> Bools:
     return (wanted if inputs.splits else corpus.held_out(wanted))[rows]
 
 
-def _touched(corpus: Corpus, matches: Sequence[Match], answered: Sequence[Bools], inputs: Inputs) -> Bools:
+def _touched(corpus: Corpus, matches: Sequence[Match], has_prediction: Sequence[Bools], inputs: Inputs) -> Bools:
     if corpus.splits is None or inputs.splits or not matches:
         return in_splits(corpus.splits, inputs.splits, len(corpus))
     touched = np.zeros(len(corpus.split_names) + 1, dtype=bool)  # the last is for documents in no split
-    for match, given in zip(matches, answered, strict=True):
+    for match, given in zip(matches, has_prediction, strict=True):
         touched[corpus.splits.codes[match.rows[given & (match.rows != UNKNOWN)]]] = True
     return touched[corpus.splits.codes]
 

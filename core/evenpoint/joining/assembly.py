@@ -25,7 +25,7 @@ from evenpoint.joining.alignment import align, apply_missing_policy
 from evenpoint.joining.answer_columns import REFERENCE_NAMES, is_answer_name, own_answers, short_labels
 from evenpoint.joining.keys import UNKNOWN, are_distinct
 from evenpoint.joining.matching import Match, Matcher, with_shared_run_names
-from evenpoint.joining.predictions import PredictionReader, Predictions, RawModel, Task
+from evenpoint.joining.predictions import PredictionReader, Predictions, RawModel, Reference
 from evenpoint.joining.runs import find_own_runs, first_run
 from evenpoint.joining.score_reading import build_model, positive_class
 from evenpoint.readers.columns import cells
@@ -42,7 +42,7 @@ class Assembly:
         """`files` have a name if they are one model's rows of a table. `corpus_file` may be among them."""
         self._names = files
         self.corpus_file, self.files, self.inputs = corpus_file, list(files), inputs
-        self.task: Task | None = None
+        self.task: Reference | None = None
         self.matches: dict[RoleTable, Match] = {}
         self.predictions: dict[RoleTable, Predictions] = {}
         self.joins: dict[RoleTable, Join] = {}
@@ -59,7 +59,7 @@ class Assembly:
         corpus = self._corpus(task, raw)
 
         matches = with_shared_run_names([self.matches[file] for file in files])
-        alignment = align(corpus, matches, [self._answered(file, corpus) for file in files], task.inputs)
+        alignment = align(corpus, matches, [self._has_prediction(file, corpus) for file in files], task.inputs)
         self.joins = dict(zip(files, alignment.joins, strict=True))
         alignment = apply_missing_policy(alignment, corpus, files, matches, task.inputs)
         positions = dict(zip(files, alignment.positions, strict=True))
@@ -86,7 +86,7 @@ class Assembly:
             missing=task.inputs.missing,
         )
 
-    def _corpus(self, task: Task, raw: Sequence[tuple[RoleTable, RawModel]]) -> Corpus:
+    def _corpus(self, task: Reference, raw: Sequence[tuple[RoleTable, RawModel]]) -> Corpus:
         """With what only reading the predictions has settled."""
         corpus = replace(task.corpus, columns=self._other_columns(task, self.corpus_file, task.file))
         for file, model in raw:
@@ -119,7 +119,7 @@ class Assembly:
         return model if np.array_equal(positions, np.arange(len(file))) else model.take(positions)
 
     def _prediction_columns(
-        self, task: Task, matches: dict[RoleTable, Match], positions: dict[RoleTable, Ints]
+        self, task: Reference, matches: dict[RoleTable, Match], positions: dict[RoleTable, Ints]
     ) -> tuple[dict[str, "pd.Series[str]"], str | None]:
         """The other columns of the prediction files, by evaluated document, and which of them names the runs."""
         columns: dict[str, pd.Series[str]] = {}
@@ -132,7 +132,7 @@ class Assembly:
             columns |= {name: take_cells(column, positions[file]) for name, column in own.items()}
         return columns, run_column
 
-    def _answered(self, file: RoleTable, corpus: Corpus) -> Bools:
+    def _has_prediction(self, file: RoleTable, corpus: Corpus) -> Bools:
         models = self.predictions[file].models
         for model in models:
             if not model.labelled(len(file)).any() and (not corpus.multi_label or file.table.source.sheet):
@@ -141,7 +141,7 @@ class Assembly:
         given: Bools = np.logical_or.reduce([model.given(len(file)) for model in models])
         return given if given.any() else ~given
 
-    def _task(self) -> Task:
+    def _task(self) -> Reference:
         first, everything = self._documents(), [self.corpus_file, *self.files]
         lists = [
             list(names)
@@ -156,7 +156,7 @@ class Assembly:
         if self.files and not corpus.classes:
             raise checks.no_labels_refusal(first, predicts=self.corpus_file in self.files)
         inputs = replace(self.inputs, splits=tuple(dict.fromkeys(_split(corpus, name) for name in self.inputs.splits)))
-        return Task(first, corpus, used, written.separators, vocabulary, inputs)
+        return Reference(first, corpus, used, written.separators, vocabulary, inputs)
 
     def _documents(self) -> RoleTable:
         """The corpus's file without what belongs to a model: its further runs, and answers that look like texts."""
@@ -175,7 +175,7 @@ class Assembly:
             return first_run(file, documents, runs)
         return file
 
-    def _read(self, task: Task, file: RoleTable) -> tuple[Finding, ...]:
+    def _read(self, task: Reference, file: RoleTable) -> tuple[Finding, ...]:
         step(_("Joining {file}").format(file=file.path.name))
         own, runs = file is self.corpus_file, None if self._own.runs is None else self._own
         matcher = Matcher(task.file, file, task.inputs, runs)
@@ -195,7 +195,7 @@ class Assembly:
         of_table = (replace(finding, documents=None) for finding in file.table.findings)
         return (*differs, *unused, *checks.repeated_runs(file, match), *of_table)
 
-    def _unused_in_corpus(self, task: Task) -> list[Finding]:
+    def _unused_in_corpus(self, task: Reference) -> list[Finding]:
         """One that holds predictions too has been looked at with them."""
         file, gold = self.corpus_file, task.gold_columns
         if file in self.files and self.predictions[file].models:
@@ -206,7 +206,7 @@ class Assembly:
         unused = checks.unused_columns(file, used, lambda name: of_corpus(name) or of_models(name))
         return [*unused, *checks.repeated_runs(file, self._own)]
 
-    def _could_predict(self, task: Task) -> bool:
+    def _could_predict(self, task: Reference) -> bool:
         file = self.corpus_file
         used = {file.roles.id, file.text_column, file.roles.split, *task.gold_columns}
         free = {name: column for name, column in file.table.columns.items() if name not in used}
@@ -216,7 +216,7 @@ class Assembly:
             return True
         return any(cells.are_scores(given) or task.vocabulary.code(given[0]) is not None for given in samples)
 
-    def _other_columns(self, task: Task, file: RoleTable, rows_of: RoleTable) -> dict[str, "pd.Series[str]"]:
+    def _other_columns(self, task: Reference, file: RoleTable, rows_of: RoleTable) -> dict[str, "pd.Series[str]"]:
         text = task.file.text_column if file is self.corpus_file else file.text_column
         used = {*filter(None, (file.roles.id, text, file.roles.split))}
         used |= task.gold_columns if file is self.corpus_file else set()

@@ -23,7 +23,7 @@ from evenpoint.readers.columns.role_table import RoleTable
 from evenpoint.readers.formats.class_list import names_in
 from evenpoint.readers.io.storage import empty, refusing_unreadable
 from evenpoint.readers.registry import read_table
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 
 class ReadFiles:
@@ -32,7 +32,7 @@ class ReadFiles:
     def __init__(self) -> None:
         self._files: dict[Path, tuple[Hashable, RoleTable]] = {}
         self._lock = threading.Lock()
-        self.in_memory: dict[Path, Table] = {}  # what Python gave in place of a file
+        self.in_memory: dict[Path, RawTable] = {}  # what Python gave in place of a file
         self.names: dict[Path, str] = {}  # and what it called its models
 
     def open(self, file: InputFile) -> RoleTable:
@@ -97,7 +97,7 @@ def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], RoleTable]) -> 
     # A file given twice is two models, so each needs an identity of its own.
     files = [open_file(file) for file in inputs.files]
     files = [replace(file) if file in files[:at] else file for at, file in enumerate(files)]
-    check_named(files)
+    check_named_columns(files)
     corpus = files.pop(0) if inputs.corpus else None
     if corpus is not None and (corpus.reading.predicted or corpus.reading.score):
         if files:  # those columns were meant for them
@@ -114,7 +114,7 @@ def assembly_of(inputs: Inputs, open_file: Callable[[InputFile], RoleTable]) -> 
     return Assembly(max((part for part in names if part.table.source is first.table.source), key=len), names, inputs)
 
 
-def check_named(files: list[RoleTable]) -> None:
+def check_named_columns(files: list[RoleTable]) -> None:
     """The command line names columns and sheets for all files at once. Each must be in one of them."""
     for file in files:
         alike = [other for other in files if other.reading == file.reading]

@@ -69,7 +69,7 @@ class Predictions:
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class Reference:
     """What a prediction file is read against."""
 
     file: RoleTable
@@ -83,7 +83,7 @@ class Task:
 class PredictionReader:
     """Decides which columns of a file are predictions, scores and gold labels, and reads them."""
 
-    def __init__(self, task: Task, file: RoleTable, match: Match, like_the_first: bool) -> None:
+    def __init__(self, task: Reference, file: RoleTable, match: Match, like_the_first: bool) -> None:
         """`like_the_first` if the corpus came from a file of predictions, whose gold column this one may share."""
         self.task, self.file, self.match = task, file, match
         self.corpus, self.vocabulary = task.corpus, task.vocabulary

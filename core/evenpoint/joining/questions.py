@@ -12,7 +12,7 @@ from evenpoint.readers.io.encoding import title_of
 
 JOIN_TITLES = {"id": N_("On id"), "text": N_("On text"), "row": N_("Row by row")}
 MISSING_TITLES = {"wrong": N_("Count as errors"), "skip": N_("Leave out")}
-MOST_ANSWERS = 4  # more are left to the drop-downs
+MOST_REPLIES = 4  # more are left to the drop-downs
 
 
 def _among(titles: Mapping[str, str]) -> Callable[[str], str]:
@@ -71,19 +71,19 @@ def hint_for(question: Question | None) -> str:
     return hint and _(hint)
 
 
-def answers_to(inputs: Inputs, found: Inspection) -> dict[str, Inputs]:
+def replies_to(inputs: Inputs, found: Inspection) -> dict[str, Inputs]:
     """The answers to a refusal that take one click: each one's title, and the inputs that it leads to."""
     if (question := found.question) is None:
         return {}
-    prompt, answers = PROMPTS[question.option], {}
-    if prompt.title and len(question.choices) <= MOST_ANSWERS:
-        answers = {prompt.title(choice): _apply(inputs, found, question, choice) for choice in question.choices}
+    prompt, replies = PROMPTS[question.option], {}
+    if prompt.title and len(question.choices) <= MOST_REPLIES:
+        replies = {prompt.title(choice): _apply(inputs, found, question, choice) for choice in question.choices}
     columns = max((len(view.cells) for view in found.files.values()), default=0)  # none until the files are inspected
     if question.option == "gold" and 1 < len(question.choices) < columns:
-        answers[_("All of them hold labels")] = _apply(inputs, found, question, ",".join(question.choices))
+        replies[_("All of them hold labels")] = _apply(inputs, found, question, ",".join(question.choices))
     if prompt.as_written:
-        answers[_("Keep the labels as they are")] = replace(inputs, exact_labels=True)
-    return answers
+        replies[_("Keep the labels as they are")] = replace(inputs, exact_labels=True)
+    return replies
 
 
 def _apply(inputs: Inputs, found: Inspection, question: Question, choice: str) -> Inputs:

@@ -17,7 +17,7 @@ from evenpoint.readers.formats.columnar import frame_table
 from evenpoint.readers.io.storage import empty
 from evenpoint.report.sections.agreement import agreement_json, agreement_section
 from evenpoint.report.writers.feedback import write_feedback
-from evenpoint.report.writers.json_report import Json, plain
+from evenpoint.report.writers.json_report import Json, as_python
 from evenpoint.report.writers.text import as_text
 from evenpoint.review.annotation_files import annotations_in
 from evenpoint.review.scorecards import Scorecards
@@ -56,7 +56,7 @@ class Agreement:
     @cached_property
     def json(self) -> Json:
         """The same as `evenpoint agreement --json`."""
-        return dict(plain(agreement_json(self.annotations, self._cards.corrections)))
+        return dict(as_python(agreement_json(self.annotations, self._cards.corrections)))
 
     def scorecards(self) -> pd.DataFrame:
         """A row for each annotator."""
@@ -66,7 +66,7 @@ class Agreement:
         """A row for each document: its label, or list of labels, the confidence, the basis and each vote."""
         corpus, final = self.annotations.gold(self._cards.corrections), self._cards.final
         if corpus.multi_label:
-            labels: list[Any] = [list(final.answers[code]) for code in final.codes[final.codes >= 0].tolist()]
+            labels: list[Any] = [list(final.label_sets[code]) for code in final.codes[final.codes >= 0].tolist()]
         else:
             labels = list(pd.Categorical.from_codes(corpus.gold.single, pd.Index(corpus.classes)))
         texts = {"text": corpus.texts.whole().to_pandas()} if corpus.texts else {}

@@ -18,7 +18,7 @@ from evenpoint.report.compose import Draft, Focus, in_brief
 from evenpoint.report.sections.summary import summary_section
 from evenpoint.report.sections.work import work_sections
 from evenpoint.report.writers.html import as_html
-from evenpoint.report.writers.json_report import Json, model_json, plain, report_json
+from evenpoint.report.writers.json_report import Json, as_python, model_json, report_json
 from evenpoint.report.writers.registry import check_report_target, write_report
 from evenpoint.report.writers.text import as_text
 
@@ -42,7 +42,7 @@ class Results:
     @cached_property
     def json(self) -> Json:
         """The same as `evenpoint report --json`."""
-        return dict(plain(report_json(self.analysis)))
+        return dict(as_python(report_json(self.analysis)))
 
     def save(
         self,

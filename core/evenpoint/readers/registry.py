@@ -39,10 +39,10 @@ from evenpoint.readers.formats.file_names import TABLES, chosen_files, data_file
 from evenpoint.readers.formats.split_tables import read_tables, table_files
 from evenpoint.readers.io.file_texts import left_out
 from evenpoint.readers.io.storage import File, Folder, empty, open_path
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 Content = TypeVar("Content")
-Formats = tuple[tuple[Callable[[Content], object], Callable[[Content, Reading], Table]], ...]  # recognise, and read
+Formats = tuple[tuple[Callable[[Content], object], Callable[[Content, Reading], RawTable]], ...]  # recognise, and read
 
 # Files that people bring and Evenpoint does not read, by their first bytes.
 _NO_TABLE = N_("{file} is not a table that Evenpoint reads. Save it as an .xlsx or CSV file.")
@@ -55,7 +55,7 @@ _OTHER_KINDS = {
 }
 
 
-def read_table(path: Path, reading: Reading) -> Table:
+def read_table(path: Path, reading: Reading) -> RawTable:
     """Any file, archive or folder."""
     try:
         content = open_path(path, reading.encoding)
@@ -74,11 +74,11 @@ def read_table(path: Path, reading: Reading) -> Table:
     return replace(table, source=replace(table.source, path=path))
 
 
-def _first_that_reads(formats: Formats[Content], content: Content, reading: Reading) -> Table | None:
+def _first_that_reads(formats: Formats[Content], content: Content, reading: Reading) -> RawTable | None:
     return next((read(content, reading) for recognises, read in formats if recognises(content)), None)
 
 
-def _read_file(file: File, reading: Reading) -> Table:
+def _read_file(file: File, reading: Reading) -> RawTable:
     if file.suffix in (".rda", ".rdata", ".rds", ".sav", ".dta", ".mat"):  # R's are packed, but no archives
         raise Refusal(_(_NO_TABLE).format(file=file.path))
     for start, message in _OTHER_KINDS.items():
@@ -88,7 +88,7 @@ def _read_file(file: File, reading: Reading) -> Table:
     return records.with_scores_spread(read_delimited(file, reading)) if table is None else table
 
 
-def _read_json(file: File, reading: Reading) -> Table:
+def _read_json(file: File, reading: Reading) -> RawTable:
     # JSON has no cycles, and searching its millions of objects for them takes as long as reading it.
     collecting = gc.isenabled()
     gc.disable()
@@ -101,7 +101,7 @@ def _read_json(file: File, reading: Reading) -> Table:
             gc.enable()
 
 
-def _read_folder(folder: Folder, reading: Reading) -> Table:
+def _read_folder(folder: Folder, reading: Reading) -> RawTable:
     if reading.only and len(folder.names) > 1:
         folder.names = chosen_files(folder, reading.only)
     # A few tables among many documents may hold their labels.

@@ -28,7 +28,7 @@ class NamedScores:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class RawTable:
     """A row per document. Labels are still spelled as in the file.
 
     A column holds strings (plain or dictionary-encoded), lists of strings (several labels a document), or float64
@@ -48,7 +48,7 @@ class Table:
     parts: tuple[tuple[int, Source], ...] = ()  # of a table made of several files, each one's first row
     companions: tuple[Path, ...] = ()  # files of texts that were read beside the parts, which have the labels
     line_count: int | None = None  # of a fastText corpus: `predict` answers for its blank lines too
-    per_annotation: "Callable[[], Table] | None" = None  # of an annotation tool's export: a row for each annotation
+    per_annotation: "Callable[[], RawTable] | None" = None  # of an annotation tool's export: a row for each annotation
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

@@ -23,11 +23,11 @@ def for_paper(chart: Chart) -> list[Chart]:
     return [chart]
 
 
-def shortened(block: Block, rows: int) -> Block:
+def with_fewer_rows(block: Block, rows: int) -> Block:
     """For a report of few pages."""
     match block:
         case Row():
-            return replace(block, blocks=[shortened(each, rows) for each in block.blocks])
+            return replace(block, blocks=[with_fewer_rows(each, rows) for each in block.blocks])
         case Table():
             return replace(block, paper_rows=min(block.paper_rows, rows))
         case HeatMap():

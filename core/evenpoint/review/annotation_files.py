@@ -20,7 +20,7 @@ from evenpoint.data.inputs import EVERY_SHEET, InputFile
 from evenpoint.data.labels import NO_LABEL
 from evenpoint.data.texts import TextColumn
 from evenpoint.data.vocabulary import Vocabulary
-from evenpoint.joining.loading import check_named
+from evenpoint.joining.loading import check_named_columns
 from evenpoint.metrics.agreement import Votes
 from evenpoint.readers.columns.gold import short_name
 from evenpoint.readers.columns.names import find_column, plain
@@ -37,7 +37,7 @@ from evenpoint.review.annotation_layout import (
     read_row_per_document,
 )
 from evenpoint.review.annotation_rows import annotator_column, read_anonymous_rows, read_row_per_annotation
-from evenpoint.review.annotations import Annotations, AnswerKey
+from evenpoint.review.annotations import Annotations, DocumentLabels
 
 _USUAL = AnnotationOptions()
 
@@ -51,7 +51,7 @@ def read_annotations(files: Sequence[InputFile], options: AnnotationOptions = _U
 
 def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annotations:
     """The same, for tables that are already read."""
-    check_named(tables)
+    check_named_columns(tables)
     sheets = [_read_votes(table, len(tables) == 1, options.ordered) for table in tables]
     sources = {table.path: table.table.source for table in tables}
     documents = match_documents(sheets, options.join)
@@ -64,19 +64,19 @@ def annotations_in(tables: list[RoleTable], options: AnnotationOptions) -> Annot
         remedy = _("If another column tells the documents apart, name it with --id.")
         raise ask_for("id", tables[0], cause, remedy, files=join_names(list(map(str, sources))))
     if options.ordered:
-        votes = replace(votes, steps=scale_steps(given.answers, tables[0]))
+        votes = replace(votes, steps=scale_steps(given.label_sets, tables[0]))
     findings = [*contradictions, *vocabulary.merges(), *given.findings]
     findings += {finding.text: finding for sheet in sheets for finding in sheet.findings}.values()
-    known = AnswerKey(given.answers, np.full(documents.count, NO_LABEL))
+    known = DocumentLabels(given.label_sets, np.full(documents.count, NO_LABEL))
     if options.truth:
         truth = _read_truth(options.truth, sheets[0])
-        known, unmatched = _match_truth(truth, documents, given.answers, deepcopy(vocabulary), options.exact_labels)
+        known, unmatched = _match_truth(truth, documents, given.label_sets, deepcopy(vocabulary), options.exact_labels)
         findings += unmatched
         sources.setdefault(truth.file.path, truth.file.table.source)
     return Annotations(
         short_name(tables[0]) if len({table.path for table in tables}) == 1 else _("annotations"),
         names,
-        given.answers,
+        given.label_sets,
         votes,
         known,
         documents.ids,
@@ -170,7 +170,7 @@ def _collect_votes(
     sheets: list[VoteTable], sheet_names: list[str], documents: MatchedDocuments, given: GivenLabels
 ) -> tuple[tuple[str, ...], Votes, list[Finding]]:
     """The annotators and their votes. Where someone gave one document two labels, neither counts."""
-    by_column, classes = [sheet for sheet in sheets for _column in sheet.labels], len(given.answers)
+    by_column, classes = [sheet for sheet in sheets for _column in sheet.labels], len(given.label_sets)
     rows = np.concatenate([own for sheet, own in zip(sheets, documents.of_rows, strict=True) for _ in sheet.labels])
     cast = np.flatnonzero((codes := np.concatenate(given.codes)) != NO_LABEL)
     rows, codes = rows[cast], codes[cast]
@@ -215,11 +215,13 @@ def _read_truth(truth: InputFile, annotated: VoteTable) -> VoteTable:
 
 
 def _match_truth(
-    truth: VoteTable, documents: MatchedDocuments, answers: tuple[Names, ...], vocabulary: Vocabulary, exact: bool
-) -> tuple[AnswerKey, list[Finding]]:
+    truth: VoteTable, documents: MatchedDocuments, label_sets: tuple[Names, ...], vocabulary: Vocabulary, exact: bool
+) -> tuple[DocumentLabels, list[Finding]]:
     given = read_labels([(truth.file, truth.labels[0])], vocabulary, exact)
-    codes = {answer: code for code, answer in enumerate(answers)}
-    recoded = np.array([*(codes.setdefault(answer, len(codes)) for answer in given.answers), NO_LABEL])[given.codes[0]]
+    codes = {label_set: code for code, label_set in enumerate(label_sets)}
+    recoded = np.array([*(codes.setdefault(label_set, len(codes)) for label_set in given.label_sets), NO_LABEL])[
+        given.codes[0]
+    ]
     rows, labelled = documents.find(truth), recoded != NO_LABEL
     found = np.flatnonzero(labelled & (rows >= 0))
     known = np.full(documents.count, NO_LABEL)
@@ -230,8 +232,8 @@ def _match_truth(
     if len(clashes := found[known[rows[found]] != recoded[found]]):
         cause = _("{place}: this document already has another known answer.")
         raise Refusal(cause.format(place=truth.file.table.place(int(clashes[0]))))
-    used = {name for answer in answers for name in answer}
-    strange = [code for code, answer in enumerate(codes) if answer and used.isdisjoint(answer)]
+    used = {name for label_set in label_sets for name in label_set}
+    strange = [code for code, label_set in enumerate(codes) if label_set and used.isdisjoint(label_set)]
     if np.isin(recoded[found], strange).mean() > 0.5:
         cause = _("Most known answers in {file} are labels that no annotator gave, such as “{label}”.")
         raise Refusal(cause.format(file=file, label=list(codes)[strange[0]][0]))
@@ -241,4 +243,4 @@ def _match_truth(
         count := int(labelled.sum()) - len(found),
     )
     findings = [Finding("known-answers-unmatched", text.format(count=count, file=file.name), "info")] if count else []
-    return AnswerKey(tuple(codes), known), findings
+    return DocumentLabels(tuple(codes), known), findings

@@ -33,7 +33,7 @@ _Column = tuple[RoleTable, str]
 class GivenLabels:
     """What some columns of annotations hold."""
 
-    answers: tuple[Names, ...]  # the different ones. With several labels a document, each set is one answer
+    label_sets: tuple[Names, ...]  # the different ones. With several labels a document, each set is one answer
     codes: list[Ints]  # into `answers`, for each cell of each column; `NO_LABEL` where it gives none
     findings: tuple[Finding, ...]
 
@@ -104,11 +104,11 @@ def _without_gaps(columns: Sequence[_Column]) -> tuple[Sequence[_Column], tuple[
     return emptied, (Finding("not-rated", text.format(count=count, marks=marks), "info"),)
 
 
-def scale_steps(answers: tuple[Names, ...], file: RoleTable) -> Ints:
+def scale_steps(label_sets: tuple[Names, ...], file: RoleTable) -> Ints:
     """Each answer's place on the scale: in the file's class list, else by the number in its name."""
-    if any(len(answer) != 1 for answer in answers):
+    if any(len(label_set) != 1 for label_set in label_sets):
         raise Refusal(_("Documents have several labels here, so the classes cannot be steps of one scale."))
-    names = tuple(answer[0] for answer in answers)
+    names = tuple(label_set[0] for label_set in label_sets)
     try:
         scale = scale_of(names, file.reading.classes)
     except Refusal as refusal:

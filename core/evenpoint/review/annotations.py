@@ -27,28 +27,28 @@ MOST_VOTE_COLUMNS = 20  # with more annotators, the final corpus has all their v
 
 
 @dataclass(frozen=True, eq=False)
-class AnswerKey:
+class DocumentLabels:
     """An answer for some of the documents."""
 
-    answers: tuple[Names, ...]  # those of the votes, and then any that nobody gave
+    label_sets: tuple[Names, ...]  # those of the votes, and then any that nobody gave
     codes: Ints  # by document; `NO_LABEL` where it has none
 
-    def plus(self, labels: Mapping[int, Names]) -> "AnswerKey":
+    def plus(self, labels: Mapping[int, Names]) -> "DocumentLabels":
         """With these documents' answers in place of those they had."""
-        answers = {frozenset(answer): answer for answer in (*self.answers, *labels.values())}
+        label_sets = {frozenset(label_set): label_set for label_set in (*self.label_sets, *labels.values())}
         codes = self.codes.copy()
-        code = {key: index for index, key in enumerate(answers)}
-        codes[list(labels)] = [code[frozenset(answer)] for answer in labels.values()]
-        return AnswerKey(tuple(answers.values()), codes)
+        code = {key: index for index, key in enumerate(label_sets)}
+        codes[list(labels)] = [code[frozenset(label_set)] for label_set in labels.values()]
+        return DocumentLabels(tuple(label_sets.values()), codes)
 
     @cached_property
     def classes(self) -> Names:
-        return tuple(natsorted({name for answer in self.answers for name in answer}))
+        return tuple(natsorted({name for label_set in self.label_sets for name in label_set}))
 
     @cached_property
     def members(self) -> Labels:
         """The classes of each answer, and at the end none, for `NO_LABEL`."""
-        return Labels.from_names([*self.answers, ()], self.classes)
+        return Labels.from_names([*self.label_sets, ()], self.classes)
 
     @property
     def labels(self) -> Labels:
@@ -61,9 +61,9 @@ class Annotations:
 
     name: str
     annotators: tuple[str, ...]  # none, where the files do not say whose the votes are
-    answers: tuple[Names, ...]  # by the votes' codes. With several labels a document, each set is one answer
+    label_sets: tuple[Names, ...]  # by the votes' codes. With several labels a document, each set is one answer
     votes: Votes
-    known: AnswerKey  # the answers to check questions
+    known: DocumentLabels  # the answers to check questions
     ids: "pd.Series[str] | None" = None
     texts: Texts | None = None
     findings: tuple[Finding, ...] = ()  # what reading showed
@@ -73,15 +73,15 @@ class Annotations:
 
     @cached_property
     def multi_label(self) -> bool:
-        return any(len(answer) > 1 for answer in self.answers)
+        return any(len(label_set) > 1 for label_set in self.label_sets)
 
     @cached_property
     def disputed(self) -> Bools:
         return self.votes.majority[2] > 0
 
     @cached_property
-    def majority(self) -> AnswerKey:
-        return AnswerKey(self.answers, self.votes.majority[0])
+    def majority(self) -> DocumentLabels:
+        return DocumentLabels(self.label_sets, self.votes.majority[0])
 
     @cached_property
     def per_class(self) -> ClassAgreement:
@@ -96,17 +96,17 @@ class Annotations:
         """Each document with its commonest answer, or none. Decisions are anchored here, where no weight moves them."""
         return Corpus(self.name, self.majority.classes, self.majority.labels, self.multi_label, self.ids, self.texts)
 
-    def reviewed_labels(self, corrections: Corrections | None) -> AnswerKey:
+    def reviewed_labels(self, corrections: Corrections | None) -> DocumentLabels:
         """The labels decided in review. Keeping no label settles nothing, unless that is an answer here."""
         decided = corrections.decided.items() if corrections else ()
         labels = {row: decision.labels for row, decision in decided if decision.labels or self.multi_label}
-        return AnswerKey(self.known.answers, np.full(self.votes.documents, NO_LABEL)).plus(labels)
+        return DocumentLabels(self.known.label_sets, np.full(self.votes.documents, NO_LABEL)).plus(labels)
 
-    def final(self, corrections: Corrections | None) -> AnswerKey:
+    def final(self, corrections: Corrections | None) -> DocumentLabels:
         """The settled label, else the known one, else the consensus."""
         settled, known = self.reviewed_labels(corrections), self.known.codes
         codes = np.select([settled.codes >= 0, known >= 0], [settled.codes, known], self.consensus.codes)
-        return AnswerKey(settled.answers, codes)
+        return DocumentLabels(settled.label_sets, codes)
 
     def basis(self, corrections: Corrections | None) -> "pd.Series[str]":
         """What each final label rests on, in words for programs."""
@@ -145,9 +145,9 @@ class Annotations:
         return Corpus(self.name, final.classes, final.labels.take(rows), self.multi_label, ids, texts, columns=columns)
 
     def _vote_columns(self) -> dict[str, "pd.Series[str]"]:
-        votes, labels = self.votes, pa.array(["|".join(answer) or "[]" for answer in self.answers] + [""])
+        votes, labels = self.votes, pa.array(["|".join(label_set) or "[]" for label_set in self.label_sets] + [""])
         if 0 < len(self.annotators) <= MOST_VOTE_COLUMNS:
-            grid = np.full((len(self.annotators), votes.documents), len(self.answers))
+            grid = np.full((len(self.annotators), votes.documents), len(self.label_sets))
             grid[votes.annotators, votes.rows] = votes.codes
             return {name: pd.Series(labels.take(grid[at]), dtype="str") for at, name in enumerate(self.annotators)}
         cells = labels.take(votes.codes)
@@ -183,17 +183,17 @@ class Annotations:
         for annotator, code in zip(votes.annotators[at].tolist(), votes.codes[at].tolist(), strict=True):
             voters.setdefault(code, []).append(names[annotator])
         ranked = sorted(voters, key=lambda code: (code != self.consensus.codes[row], -len(voters[code])))
-        return [(self.answers[code], tuple(voters[code])) for code in ranked]
+        return [(self.label_sets[code], tuple(voters[code])) for code in ranked]
 
     def _advice(self, row: int) -> Advice:
         votes, sentences = self.votes_on(row), []
-        for answer, voters in votes:
+        for label_set, voters in votes:
             named = ngettext("{names} says “{label}”.", "{names} say “{label}”.", len(voters))
             counted = ngettext("{count:,} vote for “{label}”.", "{count:,} votes for “{label}”.", len(voters))
             text = named if self.annotators else counted
-            sentences.append(text.format(names=join_names(voters), count=len(voters), label=join_labels(answer)))
-        suggested = self.known.answers[code] if (code := self.consensus.codes[row]) >= 0 else None
-        voted = tuple(dict.fromkeys(name for answer, _voters in votes for name in answer))
+            sentences.append(text.format(names=join_names(voters), count=len(voters), label=join_labels(label_set)))
+        suggested = self.known.label_sets[code] if (code := self.consensus.codes[row]) >= 0 else None
+        voted = tuple(dict.fromkeys(name for label_set, _voters in votes for name in label_set))
         return Advice(suggested, join_sentences([*sentences, self.consensus_in_words(row)]), voted)
 
     def consensus_in_words(self, row: int) -> str:
@@ -203,4 +203,4 @@ class Annotations:
         text = _("The consensus is “{label}”, with a confidence of {confidence:.0%}.")
         text = _("The known answer is “{label}”.") if self.known.codes[row] >= 0 else text
         confidence = min(self.consensus.confidence[row], 0.99)
-        return text.format(label=join_labels(self.known.answers[code]), confidence=confidence)
+        return text.format(label=join_labels(self.known.label_sets[code]), confidence=confidence)

@@ -27,16 +27,16 @@ class ClassNames:
         """The class meant, whatever the case and width."""
         return typed if typed in self._folded else self._loose.get(_fold(typed))
 
-    def named(self, answer: str) -> Names | None:
+    def named(self, entry: str) -> Names | None:
         """A whole answer, or None if any of it is no class."""
-        if name := self.one(answer):
+        if name := self.one(entry):
             return (name,)
-        if not (answer and self._several):
+        if not (entry and self._several):
             return None
-        if _fold(answer) == NONE:
+        if _fold(entry) == NONE:
             return ()
         for separators in ("[|｜]", "[|｜;；,，、]"):
-            names = [self.one(part.strip()) for part in re.split(separators, answer) if part.strip()]
+            names = [self.one(part.strip()) for part in re.split(separators, entry) if part.strip()]
             if names and all(names):
                 return tuple(filter(None, names))
         return None

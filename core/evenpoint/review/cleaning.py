@@ -58,7 +58,7 @@ class Cleaning:
             corrections = corrections.then(decision for _row, decision in returned.fresh)
             line = _("{file}, row {row}: “{answer}” was not taken over. {cause}")
             for each in returned.problems:
-                problems.append(line.format(file=path.name, row=each.line, answer=each.answer, cause=each.cause))
+                problems.append(line.format(file=path.name, row=each.line, answer=each.entry, cause=each.cause))
         for name, make in self._repairs():
             if (repair := make(corrections)).edits:
                 corrections = corrections.then(repair.edits)

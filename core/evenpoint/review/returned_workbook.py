@@ -28,7 +28,7 @@ from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Advice, Queue, join_labels
 
 # The columns are known by these marks, so that they may be moved and a workbook may come back in another language.
-KEY_TITLE, ANSWER_MARK, NOTE_MARK = "evenpoint-key", "✔", "✎"
+KEY_TITLE, LABEL_MARK, NOTE_MARK = "evenpoint-key", "✔", "✎"
 SEPARATOR = " | "
 IMPORTED = "imported"  # in place of a queue, for the decisions from a plain table
 _NOTES = ("note", "notes", "comment", "remark", "备注", "说明")
@@ -49,7 +49,7 @@ class FilledRow:
     line: int  # in the workbook
     document: str
     row: int | None  # in the corpus
-    answer: str
+    entry: str
     note: str
     queue: str = IMPORTED
     cause: str = ""  # why it is not taken over
@@ -83,11 +83,11 @@ def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWork
     for line in _plain_lines(path, corrections.original) if lines is None else lines:
         step()
         # Where no class is known yet, the answers make them.
-        row, labels = line.row, classes.named(line.answer) if corrections.classes else (line.answer,)
-        cause, labels = "", labels if line.answer else None
+        row, labels = line.row, classes.named(line.entry) if corrections.classes else (line.entry,)
+        cause, labels = "", labels if line.entry else None
         if row is None:
             cause = _("The open corpus has no such document, or its text or label has changed.")
-        elif line.answer and labels is None:
+        elif line.entry and labels is None:
             cause = _("This is not a class of the corpus.")
         else:
             theirs, ours = corrections.draft(row, labels, path.stem, line.queue, line.note), decided.get(row)
@@ -112,13 +112,13 @@ def _keyed_lines(path: Path, corrections: Corrections) -> list[FilledRow] | None
     found = [line for rows in sheets for line in _marked_cells(rows, path)]
     if not found:
         return None
-    lines = [(_parse_key(key), number, answer, note) for number, key, answer, note in found if answer or note]
+    lines = [(_parse_key(key), number, entry, note) for number, key, entry, note in found if entry or note]
     rows = iter(corrections.documents.locate([key.document for key, *_cells in lines if key]))
     return [
-        FilledRow(number, key.document.name, next(rows), answer, note, key.queue)
+        FilledRow(number, key.document.name, next(rows), entry, note, key.queue)
         if key
-        else FilledRow(number, "", None, answer, note)
-        for key, number, answer, note in lines
+        else FilledRow(number, "", None, entry, note)
+        for key, number, entry, note in lines
     ]
 
 
@@ -134,14 +134,14 @@ def _marked_cells(rows: list[list[str]], path: Path) -> Iterator[tuple[int, str,
     for number, row in enumerate(rows, 1):
         filled = dict(enumerate(cell.strip() for cell in row))
         if positions:
-            key, answer, note = (filled.get(position, "") for position in positions)
-            yield number, key, answer, note
+            key, entry, note = (filled.get(position, "") for position in positions)
+            yield number, key, entry, note
         elif KEY_TITLE in filled.values():
             marks = {cell[:1] if cell != KEY_TITLE else cell: position for position, cell in filled.items()}
-            if ANSWER_MARK not in marks:
+            if LABEL_MARK not in marks:
                 message = _("In {file}, the heading of the answers has lost its {mark}. Put it back.")
-                raise Refusal(message.format(file=path, mark=ANSWER_MARK))
-            positions = [marks[KEY_TITLE], marks[ANSWER_MARK], marks.get(NOTE_MARK, -1)]
+                raise Refusal(message.format(file=path, mark=LABEL_MARK))
+            positions = [marks[KEY_TITLE], marks[LABEL_MARK], marks.get(NOTE_MARK, -1)]
 
 
 def _plain_lines(path: Path, corpus: Corpus) -> Iterator[FilledRow]:
@@ -152,10 +152,10 @@ def _plain_lines(path: Path, corpus: Corpus) -> Iterator[FilledRow]:
     noted = next((name for name in file.table.columns if plain(name) in _NOTES), None)
     notes = cells.strings(file.table.columns[noted]).to_pylist() if noted else [""] * len(file)
     for at, (name, row, note) in enumerate(zip(ids, rows.tolist(), notes, strict=True)):
-        answer = SEPARATOR.join(written.labels.names(at, written.spellings)).strip()
-        if answer or note.strip():
+        entry = SEPARATOR.join(written.labels.names(at, written.spellings)).strip()
+        if entry or note.strip():
             number = at + 1 if file.table.lines is None else int(file.table.lines[at])
-            yield FilledRow(number, name, row if row >= 0 and _same_text(file, at, corpus, row) else None, answer, note)
+            yield FilledRow(number, name, row if row >= 0 and _same_text(file, at, corpus, row) else None, entry, note)
 
 
 def _rows_by_id(file: RoleTable, corpus: Corpus) -> Ints:

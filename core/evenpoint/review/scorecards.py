@@ -10,7 +10,7 @@ from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.metrics.annotator_errors import Confusions, find_confusions, weak_annotators
 from evenpoint.metrics.uncertainty import wilson
-from evenpoint.review.annotations import Annotations, AnswerKey
+from evenpoint.review.annotations import Annotations, DocumentLabels
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import join_labels
 from evenpoint.text.typos import find_typos
@@ -55,14 +55,14 @@ class Scorecards:
         return self._marks(self.annotations.reviewed_labels(self.corrections))
 
     @cached_property
-    def final(self) -> AnswerKey:
+    def final(self) -> DocumentLabels:
         return self.annotations.final(self.corrections)
 
-    def _marks(self, key: AnswerKey) -> Marks:
+    def _marks(self, key: DocumentLabels) -> Marks:
         votes, people = self.annotations.votes, len(self.labels)
-        answers = key.codes[votes.rows]
-        checked = np.bincount(votes.annotators[answers >= 0], minlength=people)
-        return Marks(checked, np.bincount(votes.annotators[answers == votes.codes], minlength=people))
+        label_sets = key.codes[votes.rows]
+        checked = np.bincount(votes.annotators[label_sets >= 0], minlength=people)
+        return Marks(checked, np.bincount(votes.annotators[label_sets == votes.codes], minlength=people))
 
     @cached_property
     def _evidence(self) -> Ints:
@@ -98,8 +98,8 @@ class Scorecards:
 
     def confused(self, place: int) -> tuple[str, str]:
         """The true class and the one given."""
-        answers, confusions = self.final.answers, self.confusions
-        return join_labels(answers[confusions.truths[place]]), join_labels(answers[confusions.given[place]])
+        label_sets, confusions = self.final.label_sets, self.confusions
+        return join_labels(label_sets[confusions.truths[place]]), join_labels(label_sets[confusions.given[place]])
 
     def differing(self, annotator: int) -> Ints:
         """The places among the votes of this annotator's that differ from the final label."""

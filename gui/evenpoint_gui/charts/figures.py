@@ -90,7 +90,7 @@ def paper_painter(device: QPaintDevice) -> QPainter:
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Picture:
     """A chart by itself, in the colours of paper."""
 
     chart: Chart

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 
 IS_OFFERED = sys.platform != "darwin" and hasattr(sys, "frozen")
-_ANSWER = "file-type"  # the program that was registered, or _DECLINED
+_REPLY = "file-type"  # the program that was registered, or _DECLINED
 _DECLINED = "declined"
 
 
@@ -18,16 +18,16 @@ def register() -> None:
         from evenpoint_gui.desktop.desktop_entry import install
 
     install(_program())
-    QSettings().setValue(_ANSWER, str(_program()))
+    QSettings().setValue(_REPLY, str(_program()))
 
 
 def decline() -> None:
-    QSettings().setValue(_ANSWER, _DECLINED)
+    QSettings().setValue(_REPLY, _DECLINED)
 
 
 def should_ask() -> bool:
     """Once. After a yes, a program in another place asks again, since a double-click would start the old one."""
-    return IS_OFFERED and QSettings().value(_ANSWER) not in (_DECLINED, str(_program()))
+    return IS_OFFERED and QSettings().value(_REPLY) not in (_DECLINED, str(_program()))
 
 
 def _program() -> Path:

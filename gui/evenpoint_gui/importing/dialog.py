@@ -19,7 +19,7 @@ from evenpoint.joining.inspection import (
     with_reading,
     without_file,
 )
-from evenpoint.joining.questions import answers_to, hint_for
+from evenpoint.joining.questions import hint_for, replies_to
 from evenpoint.report.sections.appendix import join_in_words
 from evenpoint_gui.importing.file_pane import FilePane
 from evenpoint_gui.importing.join_pane import JoinPane
@@ -38,10 +38,10 @@ class ImportDialog(Dialog):
         self._found = Inspection({}, refusal)
         self.cause, self.hint = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.cause.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.answers: list[QPushButton] = []
-        self._answer_row = row()
+        self.replies: list[QPushButton] = []
+        self._reply_row = row()
         words = column(self.cause, self.hint, spacing=2)
-        self._banner = frame(row(words, self._answer_row, spacing=16, margins=(14, 10, 14, 10), grows=words), "card")
+        self._banner = frame(row(words, self._reply_row, spacing=16, margins=(14, 10, 14, 10), grows=words), "card")
 
         self.files = name_list(_("Files"))
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -110,15 +110,15 @@ class ImportDialog(Dialog):
         self.hint.setText(hint_for(found.question) or found.summary)
         self.hint.setVisible(bool(self.hint.text()))
         set_look(self._banner, "emphasised", found.refusal is not None)
-        empty_layout(self._answer_row)
+        empty_layout(self._reply_row)
         elided, middle = self.fontMetrics().elidedText, Qt.TextElideMode.ElideMiddle
-        self.answers = [
+        self.replies = [
             button(elided(title, middle, 190).replace("&", "&&"), partial(self._change, inputs))
-            for title, inputs in answers_to(self.inputs, found).items()
+            for title, inputs in replies_to(self.inputs, found).items()
         ]
-        for answer in self.answers:
-            self._answer_row.addWidget(answer, alignment=Qt.AlignmentFlag.AlignVCenter)
-            answer.show()
+        for reply in self.replies:
+            self._reply_row.addWidget(reply, alignment=Qt.AlignmentFlag.AlignVCenter)
+            reply.show()
 
     def _list_files(self, chosen: Path) -> None:
         with QSignalBlocker(self.files):

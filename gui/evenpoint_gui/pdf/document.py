@@ -13,7 +13,7 @@ from evenpoint.base import progress
 from evenpoint.base.files import replacing
 from evenpoint.base.i18n import _, join_names
 from evenpoint.report.blocks import Block, Heading, Paragraph, Report, Section
-from evenpoint.report.excerpts import shortened
+from evenpoint.report.excerpts import with_fewer_rows
 from evenpoint.report.writers.text import one_line
 from evenpoint_gui.charts.figures import DPI, PAPER_HINTS, paper_painter, pdf_writer
 from evenpoint_gui.pdf.flow import flow
@@ -45,7 +45,9 @@ class PdfReport:
         rows = iter(SHORTER_TABLES)
         while report.most_pages and len(self.pages) > report.most_pages and len(sections) > 1:
             if most := next(rows, None):
-                sections = [replace(each, blocks=[shortened(one, most) for one in each.blocks]) for each in sections]
+                sections = [
+                    replace(each, blocks=[with_fewer_rows(one, most) for one in each.blocks]) for each in sections
+                ]
             else:
                 del sections[-2]  # the input files stay
             self.pages = self._lay_out(summary, sections)

@@ -12,8 +12,8 @@ from evenpoint_gui.widgets.dialogs import Dialog
 from evenpoint_gui.widgets.layouts import STRETCH, column, frame, row
 from evenpoint_gui.widgets.ordering import OrderList
 
-Answer = dict[str, Any]  # the fields of `Reading` to change
-Answered = Callable[[Answer], object]
+Reply = dict[str, Any]  # the fields of `Reading` to change
+Replied = Callable[[Reply], object]
 
 
 class ColumnsDialog(Dialog):
@@ -27,7 +27,7 @@ class ColumnsDialog(Dialog):
         parent: QWidget,
         name: str,
         columns: Sequence[str],
-        answered: Answered,
+        replied: Replied,
         ticked: Collection[str] = (),
         roles: Sequence[str] = (),
         least: int = 2,
@@ -56,9 +56,9 @@ class ColumnsDialog(Dialog):
         for changed in (self.shape.chosen, self.list.itemChanged, *(choice.chosen for choice in self.roles)):
             changed.connect(self._update)
         self._update()
-        self.accepted.connect(lambda: answered(self._answer()))
+        self.accepted.connect(lambda: replied(self._reply()))
 
-    def _answer(self) -> Answer:
+    def _reply(self) -> Reply:
         """Empty until it is complete."""
         if self.shape.value:
             who, document, given = chosen = [choice.value for choice in self.roles]
@@ -69,16 +69,16 @@ class ColumnsDialog(Dialog):
 
     def _update(self) -> None:
         self._pages.setCurrentIndex(self.shape.value)
-        self.ok.setEnabled(bool(self._answer()))
+        self.ok.setEnabled(bool(self._reply()))
 
 
 class OrderDialog(Dialog):
     """The classes of a scale, to be dragged or moved into their order."""
 
-    def __init__(self, parent: QWidget, classes: Sequence[str], answered: Answered) -> None:
+    def __init__(self, parent: QWidget, classes: Sequence[str], replied: Replied) -> None:
         super().__init__(parent, _("Order of the scale"))
         question = _("Put the classes in order, from the lowest at the top to the highest.")
         self.order = OrderList(question, classes)
         self.arrange(label(question, wrap=True), self.order, self.make_buttons())
         self.resize(440, 380)
-        self.accepted.connect(lambda: answered({"classes": self.order.names}))
+        self.accepted.connect(lambda: replied({"classes": self.order.names}))

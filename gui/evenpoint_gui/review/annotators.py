@@ -17,7 +17,7 @@ from evenpoint.report.sections.scorecards import unsettled_in_words
 from evenpoint.report.writers.corpus_copy import write_corpus
 from evenpoint.report.writers.feedback import write_feedback
 from evenpoint.review.scorecards import Scorecards
-from evenpoint_gui.review.annotation_dialogs import Answer, ColumnsDialog, OrderDialog
+from evenpoint_gui.review.annotation_dialogs import ColumnsDialog, OrderDialog, Reply
 from evenpoint_gui.review.exports import corpus_kinds
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.controls import make_action
@@ -93,16 +93,16 @@ class AnnotatorActions(QObject):
     def _choose_columns(self) -> None:
         setup, annotations = self._state.snapshot.setup, self._state.snapshot.annotations
         if annotations:
-            answered = partial(self._read_with, setup.annotations, setup.annotation_options)
+            replied = partial(self._read_with, setup.annotations, setup.annotation_options)
             name, columns = setup.annotations[0].path.name, annotations.columns
-            ColumnsDialog(self._window, name, columns, answered, annotations.annotators, annotations.row_roles).open()
+            ColumnsDialog(self._window, name, columns, replied, annotations.annotators, annotations.row_roles).open()
 
     def _ask(self, files: Files, options: AnnotationOptions, refusal: Refusal) -> None:
         question, window = refusal.question, self._window
         if not (question and (path := question.path)):
             tell(window, refusal.cause)
             return
-        choices, answered = question.choices, partial(self._read_with, files, options)
+        choices, replied = question.choices, partial(self._read_with, files, options)
 
         def ask_for_join() -> None:
             text = _("If each file numbers its own rows, the documents can be matched on their text.")
@@ -112,22 +112,20 @@ class AnnotatorActions(QObject):
 
         def ask_for_one() -> None:
             if (choice := ask_which(window, refusal.cause, choices)) is not None:
-                answered({question.option: choice}, path)
+                replied({question.option: choice}, path)
 
         prompts: dict[str, Callable[[], object]] = {
-            "predicted": lambda: ColumnsDialog(
-                window, path.name, choices, answered, least=1 if files[1:] else 2
-            ).open(),
-            "classes": lambda: OrderDialog(window, choices, answered).open(),
+            "predicted": lambda: ColumnsDialog(window, path.name, choices, replied, least=1 if files[1:] else 2).open(),
+            "classes": lambda: OrderDialog(window, choices, replied).open(),
             "join": ask_for_join,
             **dict.fromkeys(("encoding", "sheet", "id", "gold"), ask_for_one),
         }
         prompts.get(question.option, partial(tell, window, refusal.cause))()
 
-    def _read_with(self, files: Files, options: AnnotationOptions, answer: Answer, only: Path | None = None) -> None:
+    def _read_with(self, files: Files, options: AnnotationOptions, reply: Reply, only: Path | None = None) -> None:
         """An answer about columns or classes holds for all the annotators' files."""
-        truth = with_answer(options.truth, answer, only) if options.truth and only else options.truth
-        self.read([with_answer(file, answer, only) for file in files], replace(options, truth=truth))
+        truth = with_reply(options.truth, reply, only) if options.truth and only else options.truth
+        self.read([with_reply(file, reply, only) for file in files], replace(options, truth=truth))
 
     def _export_final(self) -> None:
         if cards := self.scorecards():
@@ -146,9 +144,9 @@ class AnnotatorActions(QObject):
         inform(self._window, text.format(count=len(files), folder=folder))
 
 
-def with_answer(file: InputFile, answer: Answer, only: Path | None) -> InputFile:
+def with_reply(file: InputFile, reply: Reply, only: Path | None) -> InputFile:
     """Read as the answer says, unless that is `only` about another file."""
-    return replace(file, reading=replace(file.reading, **answer)) if only in (None, file.path) else file
+    return replace(file, reading=replace(file.reading, **reply)) if only in (None, file.path) else file
 
 
 def _write_final(cards: Scorecards, path: Path, sources: list[Path]) -> str:

@@ -44,11 +44,11 @@ class ReviewControls(QObject):
         self._queue = make_action(
             self, _("Hand this queue out as workbooks…"), lambda: self.exports.deal(*self.exports.current)
         )
-        self._answers = make_action(self, _("Import filled-in workbooks or labels…"), self.exports.answers)
+        self._take_back = make_action(self, _("Import filled-in workbooks or labels…"), self.exports.take_back)
         self.export_menu.addActions([self._corpus, self._plain, self._changes])
         self.export_menu.addActions([self.annotators.final, self.annotators.feedback])
         self.export_menu.addSeparator()
-        self.export_menu.addActions([self._queue, self._answers])
+        self.export_menu.addActions([self._queue, self._take_back])
         self.export_menu.aboutToShow.connect(self._update)
 
         self.switch = Segments([(False, _("Original labels")), (True, _("Corrected"))])
@@ -102,7 +102,7 @@ class ReviewControls(QObject):
 
     def _update(self) -> None:
         state, corrections = self.state, self.state.snapshot.corrections()
-        for action in (self._save, self._save_as, self._answers):
+        for action in (self._save, self._save_as, self._take_back):
             action.setEnabled(bool(state.sources))
         for action in (self._corpus, self._plain, self.classes, self.splits):
             action.setEnabled(corrections is not None)

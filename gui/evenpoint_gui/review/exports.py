@@ -88,22 +88,22 @@ class ReviewExports:
         dialog.accepted.connect(save)
         dialog.open()
 
-    def answers(self) -> None:
+    def take_back(self) -> None:
         if paths := ask_for_files(self._window, _("Import a filled-in workbook")):
-            self.import_answers(paths)
+            self.import_workbooks(paths)
 
-    def import_answers(self, paths: list[Path]) -> None:
+    def import_workbooks(self, paths: list[Path]) -> None:
         """One after another, so that each is checked against those before it."""
         state, subject = self._state, self._subject
         if not (paths and (corrections := state.snapshot.corrections(subject))):
             return
 
-        def done(answers: ReturnedWorkbook) -> None:
+        def done(returned: ReturnedWorkbook) -> None:
             if state.snapshot.corrections(subject) is not corrections:  # something was decided meanwhile
-                self.import_answers(paths)
-            elif not answers.fresh or state.record(subject, [decision for _row, decision in answers.fresh]):
-                self._show_answers(paths[0], subject, answers)
-                self.import_answers(paths[1:])
+                self.import_workbooks(paths)
+            elif not returned.fresh or state.record(subject, [decision for _row, decision in returned.fresh]):
+                self._show_returned(paths[0], subject, returned)
+                self.import_workbooks(paths[1:])
 
         state.worker.submit("answers", partial(read_returned_workbook, paths[0], corrections), done)
 
@@ -120,10 +120,10 @@ class ReviewExports:
             text = _("{file} was written.").format(file=path)
             self._state.export(path, write, lambda _written: inform(self._window, text))
 
-    def _show_answers(self, path: Path, subject: Subject, answers: ReturnedWorkbook) -> None:
-        state, problems = self._state, answers.problems
+    def _show_returned(self, path: Path, subject: Subject, returned: ReturnedWorkbook) -> None:
+        state, problems = self._state, returned.problems
         summary = _("From {file}: {fresh:,} taken over, {repeated:,} already known, {left:,} not taken over.").format(
-            file=path.name, fresh=len(answers.fresh), repeated=answers.repeated, left=len(problems)
+            file=path.name, fresh=len(returned.fresh), repeated=returned.repeated, left=len(problems)
         )
         if not problems:
             inform(self._window, summary)
@@ -131,7 +131,7 @@ class ReviewExports:
         columns = [
             Column(_("Document"), [problem.document for problem in problems], "text"),
             Column(_("Row"), np.array([problem.line for problem in problems]), "count"),
-            Column(_("Answer"), [problem.answer for problem in problems], "text"),
+            Column(_("Answer"), [problem.entry for problem in problems], "text"),
             Column(_("Why not"), [problem.cause for problem in problems], "text"),
         ]
         dialog = Dialog(self._window, _("Imported answers"))
@@ -141,9 +141,9 @@ class ReviewExports:
         def settle() -> None:
             dialog.accept()
             if corrections := state.snapshot.corrections(subject):
-                state.wants_queue.emit(subject, answers.conflict_queue(len(corrections.history)))
+                state.wants_queue.emit(subject, returned.conflict_queue(len(corrections.history)))
 
-        buttons = [button(_("Settle the conflicts"), settle, "primary")] if answers.conflicts else []
+        buttons = [button(_("Settle the conflicts"), settle, "primary")] if returned.conflicts else []
         buttons.append(button(_("Close"), dialog.reject))
         dialog.setLayout(column(page, row(STRETCH, *buttons, margins=(16, 0, 16, 12)), margins=(0, 8, 0, 0)))
         dialog.resize(860, 440)

@@ -43,19 +43,17 @@ def offer(parent: QWidget, found: list[ProjectFile], drafts: Path) -> ProjectFil
         if work.path.parent != drafts:
             mark_open(work.path, False)
             text = _("Evenpoint stopped while {file} was open. Every decision is safe. Carry on with it?")
-            answer = choose(parent, text.format(**facts), resume=_("Carry on"), later=_("Not now"))
+            reply = choose(parent, text.format(**facts), resume=_("Carry on"), later=_("Not now"))
         else:
             text = ngettext(
                 "There is unsaved work on {name}: {count:,} decision, made on {time}. Carry on with it?",
                 "There is unsaved work on {name}: {count:,} decisions, the last on {time}. Carry on with it?",
                 len(work.edits),
             )
-            answer = choose(
-                parent, text.format(**facts), resume=_("Carry on"), discard=_("Discard"), later=_("Not now")
-            )
-        if answer == "resume":
+            reply = choose(parent, text.format(**facts), resume=_("Carry on"), discard=_("Discard"), later=_("Not now"))
+        if reply == "resume":
             return work
-        if answer == "discard" and confirmed(parent, _("Delete these decisions for good?")):
+        if reply == "discard" and confirmed(parent, _("Delete these decisions for good?")):
             discard(work.path)
     return None
 
@@ -68,13 +66,13 @@ def located(parent: QWidget, setup: Setup) -> Setup | None:
         if lost not in (rest := setup.without(lost)).paths and rest.paths:
             options["leave"] = _("Leave it out")
         text = _("{file} is no longer in {folder}. Your decisions are safe.").format(file=lost.name, folder=lost.parent)
-        answer = choose(parent, text, **options, cancel=_("Cancel"))
+        reply = choose(parent, text, **options, cancel=_("Cancel"))
         title = _("Where is {file}?").format(file=lost.name)
-        if answer == "cancel":
+        if reply == "cancel":
             return None
-        if answer == "leave":
+        if reply == "leave":
             setup = rest
-        elif answer == "file":
+        elif reply == "file":
             setup = setup.relocated(lost, files[0]) if (files := ask_for_files(parent, title)) else setup
         elif folder := ask_for_folder(parent, title):
             setup = setup.relocated(lost, folder / lost.name if (folder / lost.name).exists() else folder)

@@ -13,7 +13,7 @@ from evenpoint.project import SUFFIX
 from evenpoint.project.file import peek
 from evenpoint.project.setup import Setup, normalised
 from evenpoint_gui.review import recovery
-from evenpoint_gui.review.annotators import with_answer
+from evenpoint_gui.review.annotators import with_reply
 from evenpoint_gui.session.state import State
 from evenpoint_gui.widgets.dialogs import ask_where_to_save, ask_which, attempt, choose, confirmed, inform, tell
 
@@ -23,7 +23,7 @@ class WorkFiles(QObject):
 
     saved = Signal(Path)  # saved work was written or opened
     saved_anew = Signal()  # under a name that the user has just chosen
-    wants_answer = Signal(object, object, object)  # inputs, the refusal that asks, and what takes the settled inputs
+    wants_reply = Signal(object, object, object)  # inputs, the refusal that asks, and what takes the settled inputs
 
     def __init__(self, state: State, window: QWidget) -> None:
         super().__init__(window)
@@ -67,8 +67,8 @@ class WorkFiles(QObject):
         """False if the user would rather stay."""
         if self._state.snapshot.steps and not self._project.saved_as:
             text = _("Save your decisions to a file? Otherwise they are kept and offered again at the next start.")
-            answer = choose(self._window, text, save=_("Save…"), keep=_("Keep for next time"), stay=_("Cancel"))
-            if answer == "stay" or (answer == "save" and not self.save_as()):
+            reply = choose(self._window, text, save=_("Save…"), keep=_("Keep for next time"), stay=_("Cancel"))
+            if reply == "stay" or (reply == "save" and not self.save_as()):
                 return False
         self._state.close()
         return True
@@ -84,10 +84,10 @@ class WorkFiles(QObject):
             about_annotations = question and question.path in [file.path for file in setup.annotations]
             if question and about_annotations and question.option == "encoding":
                 if choice := ask_which(self._window, cause, question.choices):
-                    files = tuple(with_answer(file, {"encoding": choice}, question.path) for file in setup.annotations)
+                    files = tuple(with_reply(file, {"encoding": choice}, question.path) for file in setup.annotations)
                     self.resume(path, replace(setup, annotations=files), tab)
             elif question and not about_annotations:
-                self.wants_answer.emit(
+                self.wants_reply.emit(
                     setup.inputs, refusal, lambda inputs: self.resume(path, replace(setup, inputs=inputs), tab)
                 )
             elif not (setup.inputs.corpus and culprits):

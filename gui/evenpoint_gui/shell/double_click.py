@@ -22,8 +22,8 @@ def offer_once(parent: QWidget) -> None:
         return
     text = _("Your work is saved. Should a double-click on an .evenpoint file open it in Evenpoint?")
     text = _with_menu(text, _("This also adds Evenpoint to the applications menu."))
-    answer = choose(parent, text, yes=_("Open by double-click"), no=_("Don't ask again"))
-    if answer == "no" or not attempt(parent, file_type.register):
+    reply = choose(parent, text, yes=_("Open by double-click"), no=_("Don't ask again"))
+    if reply == "no" or not attempt(parent, file_type.register):
         file_type.decline()
 
 

@@ -88,7 +88,7 @@ class Window(QMainWindow):
         state.wants_tab.connect(self.show_tab)
         self.review.view.chosen.connect(self._show_work)
         self.review.queues.chosen.connect(self._show_work)
-        self.work_files.wants_answer.connect(self._ask_how_to_read)
+        self.work_files.wants_reply.connect(self._ask_how_to_read)
         self.work_files.saved.connect(lambda path: recent.remember(Inputs(InputFile(path))))
 
     def show_tab(self, key: str) -> None:

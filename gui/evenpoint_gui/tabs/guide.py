@@ -25,27 +25,27 @@ class GuideDialog(Dialog):
         self._state = state
         self.setFixedWidth(WIDTH)
         self.options: dict[str, QPushButton] = {}  # by title
-        self._answers = column(spacing=6)
+        self._cases = column(spacing=6)
         opening = label(_("It depends on what a mistake costs you. Your choice becomes the headline metric."))
-        self.arrange(opening, self._answers, row(STRETCH, button(_("Close"), self.reject)))
+        self.arrange(opening, self._cases, row(STRETCH, button(_("Close"), self.reject)))
         if state.analysis:
             state.worker.submit("guide", partial(advice, state.analysis), self._show)
             self.finished.connect(lambda: state.worker.withdraw("guide"))
 
-    def _show(self, answers: list[UseCase]) -> None:
-        for answer in answers:
-            self._answers.addWidget(card := self._card(answer))
+    def _show(self, cases: list[UseCase]) -> None:
+        for case in cases:
+            self._cases.addWidget(card := self._card(case))
             card.show()
         self.resize(WIDTH, self.heightForWidth(WIDTH))
         if parent := self.parentWidget():
             self.move(parent.window().frameGeometry().center() - self.rect().center())
 
-    def _card(self, answer: UseCase) -> QFrame:
+    def _card(self, case: UseCase) -> QFrame:
         title = row(
-            label(answer.situation, "title"), *[label(_("· suits this corpus"), "aside")] * answer.suggested, STRETCH
+            label(case.situation, "title"), *[label(_("· suits this corpus"), "aside")] * case.suggested, STRETCH
         )
-        words = column(title, label(answer.reason, "muted", wrap=True), spacing=2)
-        options = map(self._option, answer.options)
+        words = column(title, label(case.reason, "muted", wrap=True), spacing=2)
+        options = map(self._option, case.options)
         return frame(row(words, *options, spacing=10, margins=(12, 7, 12, 7), grows=words), "card")
 
     def _option(self, option: SuggestedMetric) -> QWidget:

@@ -14,9 +14,9 @@ from evenpoint.base.i18n import _
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Bars, Chart, Table
 from evenpoint.report.writers.csv import tab_separated, write_csv
-from evenpoint.report.writers.text import as_html, as_latex, as_markdown
+from evenpoint.report.writers.text import as_latex, as_markdown, as_word_table
 from evenpoint_gui.charts.base import ChartView
-from evenpoint_gui.charts.figures import Figure, view_of
+from evenpoint_gui.charts.figures import Picture, view_of
 from evenpoint_gui.session.state import Write
 from evenpoint_gui.views.chart_dialog import ChartDialog
 from evenpoint_gui.views.table import MOST_HEIGHT, TableView
@@ -110,7 +110,7 @@ class TableCard(Card):
     def _copy_as_table(self) -> None:
         table, forms = self.stating_filter(self.table.as_sorted()), QMimeData()
         forms.setText(tab_separated(table))
-        forms.setHtml(as_html(table))
+        forms.setHtml(as_word_table(table))
         QGuiApplication.clipboard().setMimeData(forms)
 
     def _save(self) -> None:
@@ -149,7 +149,7 @@ class ChartCard(Card):
             self.scroller.setMinimumHeight(min(height, MOST_HEIGHT + 20))
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setImage(Figure(self.stating_filter(self.chart.block)).image())
+        QGuiApplication.clipboard().setImage(Picture(self.stating_filter(self.chart.block)).image())
 
     def _save(self) -> None:
         kinds = {".png": _("PNG picture"), ".svg": _("SVG drawing"), ".pdf": _("PDF document")}

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLabel, QW
 
 from evenpoint.base.i18n import _
 from evenpoint.report.blocks import Chart
-from evenpoint_gui.charts.figures import Figure
+from evenpoint_gui.charts.figures import Picture
 from evenpoint_gui.widgets.controls import after_a_pause, set_properties
 from evenpoint_gui.widgets.dialogs import Dialog
 from evenpoint_gui.widgets.layouts import STRETCH, column, row
@@ -20,7 +20,7 @@ class ChartDialog(Dialog):
     def __init__(self, parent: QWidget, chart: Chart) -> None:
         super().__init__(parent, _("Save the chart"))
         self._chart, stored = chart, QSettings()
-        usual = Figure(chart, points=float(str(stored.value("chart/points", Figure.points))))
+        usual = Picture(chart, points=float(str(stored.value("chart/points", Picture.points))))
         self.across, self.down = (_number(value, 3, 60, _(" cm")) for value in usual.centimetres)
         self.letters = _number(usual.points, 5, 24, _(" pt"))
         self.titled = set_properties(QCheckBox(_("With its title")), checked=stored.value("chart/title", True, bool))
@@ -36,9 +36,9 @@ class ChartDialog(Dialog):
         self.accepted.connect(self._remember)
 
     @property
-    def figure(self) -> Figure:
+    def figure(self) -> Picture:
         size = self.across.value(), self.down.value()
-        return Figure(self._chart, size, self.letters.value(), self.titled.isChecked())
+        return Picture(self._chart, size, self.letters.value(), self.titled.isChecked())
 
     def _show_preview(self) -> None:
         figure, ratio = self.figure, self.devicePixelRatioF()

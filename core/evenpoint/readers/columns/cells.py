@@ -13,7 +13,7 @@ from evenpoint.base.arrays import Bools, Floats, Ints
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
@@ -59,7 +59,7 @@ def unpacked(column: Column) -> Column:
     return pc.run_end_decode(column) if pa.types.is_run_end_encoded(column.type) else column
 
 
-def filtered(table: Table, keep: Bools) -> Table:
+def filtered(table: RawTable, keep: Bools) -> RawTable:
     """Only some rows of a table that is all columns, from one file or sheet."""
     mask, columns = pa.array(keep), {}
     for name, column in table.columns.items():
@@ -121,7 +121,7 @@ def distinct(column: Column) -> tuple[pa.Array, Ints]:
     return chunks[-1].dictionary, np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
 
 
-def numbers(table: Table, name: str) -> Floats:
+def numbers(table: RawTable, name: str) -> Floats:
     """A column of scores, NaN where there is none."""
     step()
     column = unpacked(table.columns[name])

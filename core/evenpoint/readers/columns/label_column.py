@@ -26,7 +26,7 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.io.decoded import check_decoded
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 SEPARATORS = "|;,，、#；"
 
@@ -110,7 +110,7 @@ def _parts(cell: str, mark: str) -> list[str]:
     return [part.strip() for part in cell.split(mark) if part.strip()]
 
 
-def with_gold_united(table: Table, listed: str | None) -> Table:
+def with_gold_united(table: RawTable, listed: str | None) -> RawTable:
     """With the labels of the columns that `--gold a,b,c` lists in one. A column of yes and no is a class."""
     names = [find_column(name.strip(), table.columns) or "" for name in (listed or "").split(",")]
     if not listed or not all(names) or find_column(listed, table.columns):
@@ -124,7 +124,7 @@ def with_gold_united(table: Table, listed: str | None) -> Table:
     return replace(table, columns=others | {listed: pc.split_pattern(united, "\n")})
 
 
-def read_label_column(table: Table, name: str) -> LabelColumn:
+def read_label_column(table: RawTable, name: str) -> LabelColumn:
     """A column's labels, with lists taken apart but not yet split at separators."""
     step()
     check_decoded(table, name)
@@ -195,7 +195,7 @@ def coded_classes(classes: tuple[str, ...], first: int = 0) -> dict[str, str]:
 
 
 def with_class_names(
-    spellings: list[str], classes: tuple[str, ...], table: Table, gold: bool, beside: Sequence[str] = ()
+    spellings: list[str], classes: tuple[str, ...], table: RawTable, gold: bool, beside: Sequence[str] = ()
 ) -> list[str]:
     """Codes named by the user's class list. `beside` are the corpus's labels, which may show where indices start."""
     if not classes:

@@ -21,7 +21,7 @@ from evenpoint.readers.columns.label_column import LabelColumn, counts_from_one,
 from evenpoint.readers.columns.names import are_halves, find_column, is_unnamed, subject_of, without_copy_mark
 from evenpoint.readers.columns.roles import MARKUP, Roles, are_codes, are_prose, are_texts, likely_text, roles_of
 from evenpoint.readers.io.decoded import broken_texts, check_decoded
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 _FEW_COLUMNS = 8
 
@@ -30,7 +30,7 @@ _FEW_COLUMNS = 8
 class RoleTable:
     """A table as the user wants it read. What its columns hold is worked out when first asked for, and kept."""
 
-    table: Table
+    table: RawTable
     reading: Reading
     _written: dict[str, LabelColumn] = field(default_factory=dict)
 

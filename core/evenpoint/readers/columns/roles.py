@@ -12,7 +12,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import ENDS_IN_ID, SPLIT, find_column, is_known, is_unnamed, role_of, subject_of
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 _NO_MODELS = {"id", "ids", "idx", "index", "time", "date", "correct", "ok", "raw", "text", "name", "reason", "rank"}
 _FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
@@ -46,7 +46,7 @@ class Roles:
         return {name for name in single if name} | {*self.predicted, *self.score}
 
 
-def roles_of(table: Table, reading: Reading) -> Roles:
+def roles_of(table: RawTable, reading: Reading) -> Roles:
     """The user's choices first; then names, or the cells where there is no header."""
     asked = _chosen_roles(table, reading)
     free = [name for name in table.columns if name not in asked.taken and name not in reading.ignored]
@@ -107,7 +107,7 @@ def _holds_splits(column: cells.Column) -> bool:
     return len(splits) > 1 and None not in splits
 
 
-def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
+def likely_text(table: RawTable, roles: Roles, reading: Reading) -> str | None:
     """The column with the longest cells, if they read as documents. Terms do if no other column has any."""
     free, strict = table.columns.keys() - roles.taken - set(reading.ignored), reading.as_in_version_2
     columns = {name: column for name, column in table.columns.items() if name in free and not cells.is_float(column)}
@@ -119,7 +119,7 @@ def likely_text(table: Table, roles: Roles, reading: Reading) -> str | None:
     return max(merits, key=merits.__getitem__) if prose or len(found) == 1 else None
 
 
-def _chosen_roles(table: Table, reading: Reading) -> Roles:
+def _chosen_roles(table: RawTable, reading: Reading) -> Roles:
     """The command line names columns for all files at once, so some may not be in this one."""
     find = partial(find_column, names=table.columns)
     roles = Roles(find(reading.id), find(reading.text), find(reading.split), gold=find(reading.gold))
@@ -127,7 +127,7 @@ def _chosen_roles(table: Table, reading: Reading) -> Roles:
     return replace(roles, predicted=tuple(predicted), score=tuple(score))
 
 
-def _roles_by_name(table: Table, free: list[str]) -> Roles:
+def _roles_by_name(table: RawTable, free: list[str]) -> Roles:
     ranked: dict[Role, list[tuple[int, str]]] = {}
     for name in free:
         named = (table.roles[name], -1) if name in table.roles else role_of(name)
@@ -185,7 +185,7 @@ def _names_a_model(name: str, column: cells.Column) -> bool:
     return bool(model and model.lower() not in _NO_MODELS) and not holds_scores(column)
 
 
-def _roles_by_content(table: Table, free: list[str], reading: Reading, asked: Roles) -> Roles:
+def _roles_by_content(table: RawTable, free: list[str], reading: Reading, asked: Roles) -> Roles:
     """Without a header: a text, a label, an id and scores in any order, or some of them."""
     given = {name: _filled_sample(table.columns[name]) for name in free}
     numeric = [name for name in free if all(map(cells.is_number, given[name]))]
@@ -239,7 +239,7 @@ def _likely_labels(given: dict[str, list[str]]) -> list[str]:
     return list(dict.fromkeys(best and best + others))
 
 
-def are_aliases(table: Table, names: list[str]) -> bool:
+def are_aliases(table: RawTable, names: list[str]) -> bool:
     """Whether columns say the same in other words, as a code and its name do."""
     first, *others = (cells.distinct(table.columns[name])[1] for name in names)
     return all(np.array_equal(first, codes) for codes in others)  # each numbers its values as they first occur

@@ -15,7 +15,7 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import column_names, role_of
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.parsing import enumerate_records
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 Choice = frozenset[str]
 
@@ -39,7 +39,7 @@ class AnnotatedDocument:
         return choice if given.count(choice) * 2 > len(given) else None
 
 
-def annotated_table(source: Source, documents: list[AnnotatedDocument], text: str | None, label: str) -> Table:
+def annotated_table(source: Source, documents: list[AnnotatedDocument], text: str | None, label: str) -> RawTable:
     """`text` names one of the documents' fields, and `label` the question that the annotators answered."""
     sizes = {len(choice) for document in documents for choice in document.choices.values()}
     if 0 in sizes and max(sizes) < 2:  # then choosing nothing is not an answer
@@ -59,9 +59,9 @@ def annotated_table(source: Source, documents: list[AnnotatedDocument], text: st
         roles[own] = "id"
     if text in keys:
         roles[names[keys.index(text)]] = "text"
-    rows = partial(_annotation_rows, Table(source, columns, roles), documents, label)
+    rows = partial(_annotation_rows, RawTable(source, columns, roles), documents, label)
     findings = _disagreement(documents, agreed)
-    return Table(source, columns | {label: _label_lists(agreed)}, roles, findings=findings, per_annotation=rows)
+    return RawTable(source, columns | {label: _label_lists(agreed)}, roles, findings=findings, per_annotation=rows)
 
 
 def _id_column(columns: dict[str, pa.Array], number: str) -> str | None:
@@ -79,12 +79,12 @@ def _label_lists(choices: list[Choice | None]) -> pa.Array:
     return column_of([sorted(choice or ()) for choice in codes] or [[]]).take(taken)
 
 
-def _annotation_rows(table: Table, documents: list[AnnotatedDocument], label: str) -> Table:
+def _annotation_rows(table: RawTable, documents: list[AnnotatedDocument], label: str) -> RawTable:
     rows = np.repeat(np.arange(len(documents)), [len(document.choices) for document in documents])
     columns = {name: column.take(rows) for name, column in table.columns.items()}
     columns[label] = _label_lists([choice for document in documents for choice in document.choices.values()])
     columns["annotator"] = column_of([who for document in documents for who in document.choices])
-    return Table(table.source, columns, {**table.roles, "annotator": "annotator"})
+    return RawTable(table.source, columns, {**table.roles, "annotator": "annotator"})
 
 
 def _disagreement(documents: list[AnnotatedDocument], agreed: list[Choice | None]) -> tuple[Finding, ...]:

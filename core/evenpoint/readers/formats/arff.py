@@ -17,7 +17,7 @@ from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.parsing import ask_for_label, enumerate_records
 from evenpoint.readers.formats.weka import cut_spellings
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 Attributes = dict[str, str | list[str]]  # name → a type's name, or the nominal values
 
@@ -33,7 +33,7 @@ def recognises(file: File) -> bool:
     return file.suffix == ".arff" or bool(re.match(r"(?i)(?:\s|%[^\n]*\n)*@relation\s", file.head))
 
 
-def read(file: File, reading: Reading) -> Table:
+def read(file: File, reading: Reading) -> RawTable:
     numbers: list[int] = []
 
     def filled_lines() -> Iterator[list[str]]:
@@ -64,7 +64,7 @@ def read(file: File, reading: Reading) -> Table:
     columns = {name: column_of(column) for name, column in values.items()} | sets
     names = cut_spellings(classes) if isinstance(classes, list) else {}
     source, roles[gold] = file.source(_("ARFF")), "gold"
-    return Table(source, columns, roles, class_names=names, lines=np.array(numbers[first:]))
+    return RawTable(source, columns, roles, class_names=names, lines=np.array(numbers[first:]))
 
 
 def _unquote(word: str) -> str:

@@ -20,14 +20,14 @@ from evenpoint.readers.columns.roles import roles_of
 from evenpoint.readers.columns.values import column_of, tabulate
 from evenpoint.readers.formats.parsing import ranked_table, widen
 from evenpoint.readers.io.storage import File, damaged
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 
 def is_parquet(file: File) -> bool:
     return file.suffix in (".parquet", ".pq") or (file.start.startswith(b"PAR1") and b"\0" in file.start)
 
 
-def read_parquet(file: File, reading: Reading) -> Table:
+def read_parquet(file: File, reading: Reading) -> RawTable:
     from pyarrow import parquet  # slow to import, and seldom needed
 
     try:
@@ -86,7 +86,7 @@ def _name_indices(column: cells.Column, names: list[str]) -> cells.Column:
     return column_of(names).take(pc.if_else(pc.less(column, 0), None, column)) if indices else column
 
 
-def frame_table(frame: pd.DataFrame, name: str) -> Table:
+def frame_table(frame: pd.DataFrame, name: str) -> RawTable:
     """A named index is a column; an unnamed one is no id."""
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index()
@@ -100,14 +100,14 @@ def frame_table(frame: pd.DataFrame, name: str) -> Table:
     return _table(Source(Path(name), "DataFrame"), columns)
 
 
-def _table(source: Source, typed: dict[str, cells.Column]) -> Table:
+def _table(source: Source, typed: dict[str, cells.Column]) -> RawTable:
     columns: list[tuple[str, cells.Column]] = []
     scores = None
     for name, column in typed.items():
         if pa.types.is_floating(kind := column.type):
             nulls = np.asarray(column.is_null()) if column.null_count else None
             columns.append((name, pa.array(widen(np.asarray(column)), mask=nulls)))
-        elif scores is None and (ranked := _pipeline_answers(source, column)) is not None:
+        elif scores is None and (ranked := _pipeline_outputs(source, column)) is not None:
             columns += [(key if key == "score" else name, ranked.columns[key]) for key in ranked.roles]
             scores = ranked.scores
         elif not pa.types.is_nested(kind):
@@ -120,10 +120,10 @@ def _table(source: Source, typed: dict[str, cells.Column]) -> Table:
             columns += spread.items()
             scores = scores or named
     names = column_names(name for name, _column in columns)
-    return Table(source, dict(zip(names, (column for _name, column in columns), strict=True)), scores=scores)
+    return RawTable(source, dict(zip(names, (column for _name, column in columns), strict=True)), scores=scores)
 
 
-def _pipeline_answers(source: Source, column: cells.Column) -> Table | None:
+def _pipeline_outputs(source: Source, column: cells.Column) -> RawTable | None:
     """A column that holds each document's list of labels and scores."""
     item = column.type.value_type if cells.is_list(column) else pa.null()
     if not pa.types.is_struct(item) or sorted(item.names) != ["label", "score"]:

@@ -27,11 +27,11 @@ from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import find_column, role_of, subject_of, unnamed
 from evenpoint.readers.formats.dialect import QUOTING, WHOLE_LINES, Dialect, dialect_of
-from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, tidied
+from evenpoint.readers.formats.grid import SAMPLE_ROWS, Header, drop_non_documents
 from evenpoint.readers.formats.lines import with_fields_apart
 from evenpoint.readers.io.encoding import ENCODINGS
 from evenpoint.readers.io.storage import File, damaged
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 _HEAD = 1 << 19
 _WIDE = 50  # columns; so many are a score for each class
@@ -55,7 +55,7 @@ class _Block:
     long: tuple[int, int] | None = None  # the first line with too many cells, and how many
 
 
-def read_delimited(file: File, reading: Reading) -> Table:
+def read_delimited(file: File, reading: Reading) -> RawTable:
     if len(_CONTROL.findall(file.head)) * 50 > len(file.head):
         cause = _("{file} is not text, nor any other format that Evenpoint reads.").format(file=file.path)
         raise Refusal(cause, question=Question("encoding", file.path, tuple(ENCODINGS)))
@@ -68,14 +68,14 @@ def read_delimited(file: File, reading: Reading) -> Table:
         table = _Reader(file, dialect, reading, quoted=False).table()
         return with_fields_apart(table, reading) or table
 
-    def around_texts() -> Table | None:
+    def around_texts() -> RawTable | None:
         """For what was written without quotes, so that its texts hold the separator."""
-        whole = Dialect(WHOLE_LINES, Heading([unnamed(0)], 0), [], 0, padded=False)
+        whole = Dialect(WHOLE_LINES, Header([unnamed(0)], 0), [], 0, padded=False)
         table = with_fields_apart(_Reader(file, whole, reading, quoted=False).table(), reading)
-        fits = table and (len(table.columns) == len(dialect.heading.names) or dialect.even_share < 0.9)
+        fits = table and (len(table.columns) == len(dialect.header.names) or dialect.even_share < 0.9)
         return table if table and fits and dialect.delimiter not in "".join(table.columns) else None
 
-    if dialect.even_share < 0.9 and not dialect.heading.known and (apart := around_texts()):
+    if dialect.even_share < 0.9 and not dialect.header.known and (apart := around_texts()):
         return apart
     if dialect.delimiter == "\t":  # lines that all have as many tabs are each a row, whatever their quotes
         with suppress(_Irregular):
@@ -104,7 +104,7 @@ class _Reader:
     def __init__(self, file: File, dialect: Dialect, reading: Reading, quoted: bool, even: bool = False) -> None:
         """`even` gives up at a row of another length, instead of filling it up."""
         self.file, self.dialect, self.quoted, self.even = file, dialect, quoted, even
-        self.names = dialect.heading.names
+        self.names = dialect.header.names
         self.unclosed = b""  # from the row of a quote that is still open
         # Parsers take a delimiter of one byte, so a longer one is replaced.
         self.delimiter = dialect.delimiter if len(dialect.delimiter.encode()) == 1 else WHOLE_LINES
@@ -119,16 +119,16 @@ class _Reader:
         name = self.names[position]
         given = [row[position] for row in self.dialect.rows[:40] if position < len(row) and row[position]]
         role = role_of(name)
-        if (role and role[0] != "score") or (not self.dialect.heading.start and len(self.names) < 3):
+        if (role and role[0] != "score") or (not self.dialect.header.start and len(self.names) < 3):
             return False
         likely = subject_of(name, "score") or (len(self.names) > _WIDE and set(given) <= {"0"})
         return (bool(likely) or cells.are_scores(given)) and all(map(_PLAIN_NUMBER.fullmatch, given))
 
-    def table(self) -> Table:
+    def table(self) -> RawTable:
         kinds = {"\t": _("Tab-separated text"), ",": "CSV", ";": "CSV", "|": "CSV"}
         path, source = self.file.path, self.file.source(kinds.get(self.dialect.delimiter, _("Lines of text")))
         if not self.names:
-            return Table(source, {})
+            return RawTable(source, {})
         expected = int(1.1 * self.file.size * (self.file.start.count(b"\n") + 1) / max(len(self.file.start), 1))
         columns = [_GrowingColumn(expected) for _name in self.names]
         lines, short, line = [np.empty(0, dtype=np.int32)], [], self.dialect.skipped + 1
@@ -152,7 +152,7 @@ class _Reader:
             cause = _("{file}, line {line}: a quotation mark opens a cell and does not close it.")
             raise _Irregular(cause.format(file=path, line=line))
         whole = {name: column.finish() for name, column in zip(self.names, columns, strict=True)}
-        table = tidied(Table(source, whole, lines=np.concatenate(lines)))
+        table = drop_non_documents(RawTable(source, whole, lines=np.concatenate(lines)))
         short = np.intersect1d(short, table.lines).astype(int).tolist() if short and table.lines is not None else []
         if short[-1:] == [line - 1] and not deque(self.file.blocks(), 1)[0].rstrip(b"\0").endswith((b"\n", b"\r")):
             cause = _("{file}, line {line}: the file ends in the middle of a row.")

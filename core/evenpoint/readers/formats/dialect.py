@@ -11,7 +11,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import role_named
 from evenpoint.readers.columns.roles import are_texts
-from evenpoint.readers.formats.grid import SAMPLE_ROWS, Heading, heading_of
+from evenpoint.readers.formats.grid import SAMPLE_ROWS, Header, find_header
 
 WHOLE_LINES = "\x1f"  # stands in for the delimiter of a file that has none
 _STATED = re.compile(r'"?sep=([\t -~])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line
@@ -28,7 +28,7 @@ class Dialect:
     """The delimiter and the header of a text file."""
 
     delimiter: str
-    heading: Heading
+    header: Header
     rows: list[list[str]]  # the first rows of data
     skipped: int  # the lines above them
     padded: bool  # spaces follow the delimiters
@@ -36,7 +36,7 @@ class Dialect:
     @cached_property
     def even_share(self) -> float:
         """Of the first rows, those that have a cell for each column."""
-        return sum(len(row) == len(self.heading.names) for row in self.rows) / max(len(self.rows), 1)
+        return sum(len(row) == len(self.header.names) for row in self.rows) / max(len(self.rows), 1)
 
 
 def chosen_separator(reading: Reading) -> str | None:
@@ -48,28 +48,28 @@ def dialect_of(lines: list[str], suffix: str, reading: Reading) -> Dialect:
     """From the first lines. Where no delimiter parts them evenly, each is one cell."""
     if separator := chosen_separator(reading):
         cut = _dialect_with(lines, separator, suffix, reading)
-        fits = cut.even_share == 1 if separator == " " else cut.even_share > 0.9 or cut.heading.known
+        fits = cut.even_share == 1 if separator == " " else cut.even_share > 0.9 or cut.header.known
         return cut if fits else _dialect_with(lines, WHOLE_LINES, suffix, reading)
     if lines and (stated := _STATED.fullmatch(lines[0])) and stated[1] != '"':
         return _dialect_with(["", *lines[1:]], stated[1], suffix, reading)
     whole = _dialect_with(lines, WHOLE_LINES, suffix, reading)
     marks = ("\t", *_unusual_separator(lines), ";", ",", "|")
     cuts = [_dialect_with(lines, mark, suffix, reading) for mark in marks if any(mark in line for line in lines)]
-    cuts = [cut for cut in cuts if len(cut.heading.names) > 1]
+    cuts = [cut for cut in cuts if len(cut.header.names) > 1]
     if (exact := next((cut for cut in cuts if cut.even_share == 1), None)) and exact.delimiter not in QUOTING:
         return exact  # `|,|` is neither a bar nor a comma
     regular = [cut for cut in cuts if _is_regular(cut, suffix, reading)]
-    named = max([*cuts, whole], key=lambda cut: cut.heading.known)
-    if named.heading.known and (named is not whole or not (regular or " " in whole.heading.names[0])):
+    named = max([*cuts, whole], key=lambda cut: cut.header.known)
+    if named.header.known and (named is not whole or not (regular or " " in whole.header.names[0])):
         return named
     if regular:
         return regular[0]
     by_spaces = _dialect_with(lines, " ", suffix, reading)
-    width, rows, even = len(by_spaces.heading.names), by_spaces.rows, by_spaces.even_share == 1
+    width, rows, even = len(by_spaces.header.names), by_spaces.rows, by_spaces.even_share == 1
     numbers = even and all(all(map(cells.is_number, row)) for row in rows)
     matrix = numbers and (any(map(cells.are_scores, rows)) or len(reading.classes) == width)
     no_sets = even and len(rows) > 9 and any(len(set(row)) < len(row) for row in rows)
-    headed = by_spaces.heading.known * 2 > max(width, 2 * whole.heading.known)
+    headed = by_spaces.header.known * 2 > max(width, 2 * whole.header.known)
     return by_spaces if width > 1 and (matrix or no_sets or headed) and by_spaces.skipped < 2 else whole
 
 
@@ -103,11 +103,11 @@ def _dialect_with(lines: list[str], delimiter: str, suffix: str, reading: Readin
             for row in reader:
                 rows.append(row)
                 ends.append(reader.line_num)
-    heading = heading_of(rows, reading, usually_named=delimiter in ";|" or (suffix != ".txt" and delimiter == ","))
-    skipped = ends[heading.start - 1] if heading.start else 0
+    header = find_header(rows, reading, usually_named=delimiter in ";|" or (suffix != ".txt" and delimiter == ","))
+    skipped = ends[header.start - 1] if header.start else 0
     first = lines[max(skipped - 1, 0)] if lines else ""
     padded = delimiter == " " or (delimiter in ",;|" and first.count(delimiter + " ") == first.count(delimiter) > 0)
-    return Dialect(delimiter, heading, [row for row in rows[heading.start :] if any(row)], skipped, padded)
+    return Dialect(delimiter, header, [row for row in rows[header.start :] if any(row)], skipped, padded)
 
 
 def _is_regular(cut: Dialect, suffix: str, reading: Reading) -> bool:

@@ -19,7 +19,7 @@ from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.parsing import enumerate_records, irregular_record
 from evenpoint.readers.formats.records import parse_records
 from evenpoint.readers.io.storage import File, Folder, files_in
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 _MOST_ANNOTATORS = 200
 _OWN_FIELDS = ("id", "text", "data", "label", "Comments", "annotations", "annotation_approver", "meta")
@@ -77,7 +77,7 @@ def _fasttext_items(file: File) -> Iterator[dict[str, Any] | None]:
         yield {"id": None, "text": found[2], "label": found[1].replace("__label__", "").split()} if found else None
 
 
-def read(content: File | Folder, reading: Reading) -> Table:
+def read(content: File | Folder, reading: Reading) -> RawTable:
     documents: dict[tuple[str, int], AnnotatedDocument] = {}
     for file in (files := _filled_files(content)):
         annotator, copies = file.name.removesuffix(file.suffix), Counter[str]()

@@ -12,7 +12,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.formats.parsing import NUMBER, check_lines, label_lists, map_in_pieces, matching, ranked_table
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 PREFIX = "__label__"
 _LABEL = rf"{PREFIX}[^ \t]+"
@@ -26,7 +26,7 @@ def recognises(file: File) -> bool:
     return bool(re.search(rf"(?:^|[ \t]){PREFIX}[^\s,]+,?(?!\S)", first)) and not first.startswith(('{"', '["', "[{"))
 
 
-def read(file: File, reading: Reading) -> Table:
+def read(file: File, reading: Reading) -> RawTable:
     lines = file.lines()
     if cells.may_hold(lines, (b"\r", b"\v", b"\f", b"\0")):  # to fastText, these are spaces too
         lines = map_in_pieces(lambda piece: pc.replace_substring_regex(piece, r"[\r\v\f\x00]", " "), lines)
@@ -43,12 +43,12 @@ def read(file: File, reading: Reading) -> Table:
         return replace(table, lines=numbers)
     if (matching(lines, _LABELS) | blank).all():
         # A blank line is a document for which no label reached the threshold.
-        return Table(source, {"label": map_in_pieces(_labels, lines)}, {"label": "label"}, lines=numbers)
+        return RawTable(source, {"label": map_in_pieces(_labels, lines)}, {"label": "label"}, lines=numbers)
     lines = lines.filter(~blank)
     texts = map_in_pieces(lambda piece: pc.replace_substring_regex(piece, rf"(?:^|[ \t]+){_LABEL}(?: ,\B)?", ""), lines)
     columns = {"label": map_in_pieces(_labels, lines), "text": pc.ascii_trim_whitespace(texts)}
     source, roles = file.source(_("fastText corpus")), dict[str, Role](label="label", text="text")
-    return Table(source, columns, roles, lines=numbers[~blank], line_count=len(blank))
+    return RawTable(source, columns, roles, lines=numbers[~blank], line_count=len(blank))
 
 
 def _labels(lines: pa.Array) -> pa.Array:

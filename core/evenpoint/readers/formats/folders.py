@@ -28,11 +28,11 @@ from evenpoint.readers.formats.class_list import names_among, names_in
 from evenpoint.readers.formats.file_names import data_files, is_no_data, is_note, stem_of
 from evenpoint.readers.formats.parsing import label_lists
 from evenpoint.readers.formats.records import record_table
-from evenpoint.readers.formats.split_tables import SHARD, ask_for_files, table_files
+from evenpoint.readers.formats.split_tables import SHARD, ask_which_files, table_files
 from evenpoint.readers.io.encoding import DAMAGE
 from evenpoint.readers.io.file_texts import FileTexts, left_out
 from evenpoint.readers.io.storage import Folder, decode_names
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 Parts = tuple[str, ...]  # a folder's path from the opened one
 Place = tuple[str, Parts]  # the split and the levels of the class of the files right in a folder
@@ -47,7 +47,7 @@ def recognises(folder: Folder) -> bool:
     return len({name.rpartition("/")[0] for name in folder.names if "/" in name}) > 1 and not table_files(folder)
 
 
-def read(folder: Folder, reading: Reading) -> Table:
+def read(folder: Folder, reading: Reading) -> RawTable:
     files: dict[Parts, list[str]] = {}
     for path, group in groupby(folder.names, lambda name: name.rpartition("/")[0]):
         files.setdefault(tuple(path.split("/")) if path else (), []).extend(group)
@@ -57,7 +57,7 @@ def read(folder: Folder, reading: Reading) -> Table:
     kinds = sorted({posixpath.basename(name) for path in places for name in files[path]}) if len(places) > 50 else []
     if 0 < len(kinds) < 10 and not any(map(str.isdigit, "".join(kinds))):
         if len(kinds) > 1:
-            raise ask_for_files(folder, [f"*/{name}" for name in kinds])
+            raise ask_which_files(folder, [f"*/{name}" for name in kinds])
         places = {path: (split, levels[:-1]) for path, (split, levels) in places.items()}
     if not any(levels for _split, levels in places.values()):
         return read_flat(folder)
@@ -91,7 +91,7 @@ def read(folder: Folder, reading: Reading) -> Table:
     listed = listed if {*listed, *listed.values(), ""}.issuperset(labels.to_pylist()) else {}
     source, findings = texts.source(_("Class folders")), left_out(strays) + _copies_finding(document_of)
     roles = {name: _ROLES[name] for name in columns}
-    table = Table(source, columns, roles, texts=texts, class_names=listed, ordered=False, findings=findings)
+    table = RawTable(source, columns, roles, texts=texts, class_names=listed, ordered=False, findings=findings)
     if all(name.endswith(".json") for name in names):  # then a document is a record, and its text one of the fields
         fields = record_table(source, [_fields_in(text.as_py()) for some in texts.batches() for text in some]).columns
         return replace(table, columns={**fields, **columns}, texts=None)
@@ -104,7 +104,7 @@ def _fields_in(text: str) -> dict[str, Any]:
     return {"text": text}
 
 
-def with_listed_documents(folder: Folder, table: Table) -> Table | None:
+def with_listed_documents(folder: Folder, table: RawTable) -> RawTable | None:
     """A table with the texts of the files that one of its columns names, if it has such a column."""
     # Of two files with one name, the one in a folder such as `texts` comes last, and wins.
     ranked = sorted(folder.names, key=lambda name: "text" in posixpath.dirname(name).lower())
@@ -120,7 +120,7 @@ def with_listed_documents(folder: Folder, table: Table) -> Table | None:
     return None
 
 
-def read_flat(folder: Folder) -> Table:
+def read_flat(folder: Folder) -> RawTable:
     """Documents in one folder. Names such as `pos.12.txt` and `neg.7.txt` give classes; otherwise they have none."""
     names = data_files(folder)
     words = [re.sub(r"[\W\d_]+", " ", stem_of(name)).strip() for name in names]
@@ -131,7 +131,7 @@ def read_flat(folder: Folder) -> Table:
     if all(splits := [split_of(posixpath.dirname(name)) for name in names]):
         columns["split"] = pa.array(splits)
     source = (texts := FileTexts(folder, names)).source(_("A file for each document"))
-    return Table(source, columns, {name: _ROLES[name] for name in columns}, texts=texts, ordered=False)
+    return RawTable(source, columns, {name: _ROLES[name] for name in columns}, texts=texts, ordered=False)
 
 
 def _places(folders: Collection[Parts]) -> dict[Parts, Place]:

@@ -18,7 +18,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import column_names, hints_at_labels, is_known, is_unnamed, plain, role_of
 from evenpoint.readers.columns.roles import are_codes, are_texts
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 Row = Sequence[str]
 
@@ -38,7 +38,7 @@ _TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average", "合计", 
 
 
 @dataclass(frozen=True)
-class Heading:
+class Header:
     """A table's column names, and where its rows begin."""
 
     names: list[str]
@@ -46,19 +46,19 @@ class Heading:
     known: int = 0  # how many of the names say what their column is
 
 
-def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> Heading:
+def find_header(rows: Sequence[Row], reading: Reading, usually_named: bool) -> Header:
     """Where the table begins among its first rows. `usually_named` decides when nothing else does."""
     filled, allowed = [at for at, row in enumerate(rows) if _filled(row)], reading.header is not False
     if not filled:
-        return Heading([], len(rows))
+        return Header([], len(rows))
     flags = " ".join(rows[2]) if len(rows) > 3 and len(rows[2]) > 1 else ""  # Orange's third row, under its types
     if allowed and _ORANGE_FLAGS.fullmatch(flags):
-        return Heading(column_names(rows[0]), 3, known=len(rows[0]))
+        return Header(column_names(rows[0]), 3, known=len(rows[0]))
     if allowed and (named := _find_known_header(rows, filled, reading)):
         return named
     first, width = filled[0], _usual_width([rows[at] for at in filled])
     if allowed and list(rows[first]) == _NAMELESS_SERIES:
-        return Heading(column_names(["", "label"]), first + 1, known=1)
+        return Header(column_names(["", "label"]), first + 1, known=1)
     full = next(at for at in filled if _filled(rows[at]) >= min(width, 2))
     # Above two columns, a title must stand apart or be a comment: it could be a label without its text.
     comments = all(row[0].startswith(("# ", _FENCE)) for row in rows[first:full] if row)
@@ -66,10 +66,10 @@ def heading_of(rows: Sequence[Row], reading: Reading, usually_named: bool) -> He
         first = full
     body = [rows[at] for at in filled if at > first]
     if reading.header or (allowed and _looks_like_header(rows[first], body, usually_named and width > 1)):
-        return Heading(column_names(rows[first]), first + 1)
+        return Header(column_names(rows[first]), first + 1)
     # Of one label a line, the first may be empty.
     width = Counter(len(row) for row in [rows[first], *body]).most_common(1)[0][0]
-    return Heading(column_names([""] * width), 0 if width == 1 else first)
+    return Header(column_names([""] * width), 0 if width == 1 else first)
 
 
 def _filled(row: Row) -> int:
@@ -81,10 +81,10 @@ def _usual_width(rows: Sequence[Row]) -> int:
     return max(counts, key=lambda width: (counts[width], width))
 
 
-def _find_known_header(rows: Sequence[Row], filled: list[int], reading: Reading) -> Heading | None:
+def _find_known_header(rows: Sequence[Row], filled: list[int], reading: Reading) -> Header | None:
     """The row with the most known names, if all that stands above it can be a title."""
     asked = {plain(name) for name in reading.named_columns if not is_unnamed(name)}
-    best: Heading | None = None
+    best: Header | None = None
     for number, at in enumerate(filled[:_TITLE_ROWS]):
         row, above = rows[at], [rows[other] for other in filled[:number]]
         if not (known := _known_places(row, asked)):
@@ -98,7 +98,7 @@ def _find_known_header(rows: Sequence[Row], filled: list[int], reading: Reading)
             titles = not any(other in rows[at:] for other in above)
         better = not best or (len(known) > best.known and (best.known == 1 or not as_wide))
         if fresh and (fresh >= min(len(known), 2) or not above) and titles and better:
-            best = Heading(column_names(row), at + 1, len(known))
+            best = Header(column_names(row), at + 1, len(known))
     if best and best.known == 1 and _filled(rows[best.start - 1]) == 1 < _usual_width([rows[at] for at in filled]):
         return None if len(rows[best.start - 1]) != 2 else best  # a title such as "Predictions"
     return best
@@ -137,7 +137,7 @@ def _looks_like_header(first: Row, body: Sequence[Row], otherwise: bool) -> bool
     return not alike and (new > again or otherwise) and (len(first) > 1 or hints_at_labels(first[0]))
 
 
-def tidied(table: Table) -> Table:
+def drop_non_documents(table: RawTable) -> RawTable:
     """Without empty rows, repeats of the header, totals and notes at the end, and empty columns that have no name."""
     spare = (name for name in filter(is_unnamed, table.columns) if cells.is_blank(table.columns[name][:1]).all())
     empty = {name for name in spare if cells.is_blank(table.columns[name]).all()}

@@ -20,7 +20,7 @@ from evenpoint.readers.formats.delimited import read_delimited
 from evenpoint.readers.formats.parsing import ask_for_label, enumerate_records, irregular_record
 from evenpoint.readers.formats.records import Records, is_json
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 Record = dict[str, Any]
 
@@ -68,7 +68,7 @@ def recognises_tasks(records: Records) -> bool:
     return any(isinstance(first.get(key), list) for key in _DONE) and isinstance(first.get("data"), dict)
 
 
-def read_tasks(records: Records, reading: Reading) -> Table:
+def read_tasks(records: Records, reading: Reading) -> RawTable:
     source = records.file.source(_("Label Studio export"))
     documents: list[AnnotatedDocument] = []
     done: list[tuple[AnnotatedDocument, Record]] = []
@@ -102,7 +102,7 @@ def recognises_rows(records: Records) -> bool:
     return any(isinstance(item, dict) and item.keys() >= set(_MARKS) for item in records.items[:1000])
 
 
-def read_rows(records: Records, reading: Reading) -> Table:
+def read_rows(records: Records, reading: Reading) -> RawTable:
     table = _from_rows(records.items, records.file.source(_("Label Studio export")), reading)
     text = _(
         "The ids in {file} are Label Studio's task numbers, which JSON-MIN writes over an imported field “id”. "
@@ -117,7 +117,7 @@ def recognises_csv(file: File) -> bool:
     return marked and not is_json(file)
 
 
-def read_csv(file: File, reading: Reading) -> Table:
+def read_csv(file: File, reading: Reading) -> RawTable:
     table = read_delimited(file, reading)
     usual = {plain(name): name for name in _BOOKKEEPING - table.columns.keys()}  # “ID” beside “id” is the user's
     names = [usual.get(plain(name), name) for name in table.columns]
@@ -128,7 +128,7 @@ def read_csv(file: File, reading: Reading) -> Table:
     return _from_rows(rows, file.source(_("Label Studio export")), reading)
 
 
-def _from_rows(rows: list[Any], source: Source, reading: Reading) -> Table:
+def _from_rows(rows: list[Any], source: Source, reading: Reading) -> RawTable:
     """The task's own fields and the annotators' answers are columns alike here."""
     if stray := [number for number, row in enumerate(rows) if not isinstance(row, dict)]:
         raise irregular_record(source, stray[0])

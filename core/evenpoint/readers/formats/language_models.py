@@ -16,7 +16,7 @@ from evenpoint.readers.columns.names import role_named
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.parsing import enumerate_records, irregular_record, matrix_scores
 from evenpoint.readers.formats.records import Records
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 # Where an answer may be: in OpenAI's three kinds of response, which most other services copy, and in Anthropic's.
 _TO_ANSWER = ("response", "result", "body", "choices", "output", "message", "tool_calls", "function", "content", "text")
@@ -42,7 +42,7 @@ def recognises_batch(records: Records) -> bool:
     return wrapped and bool(first.keys() & {"response", "result", "error"})
 
 
-def read_batch(records: Records, reading: Reading) -> Table:
+def read_batch(records: Records, reading: Reading) -> RawTable:
     """A failed request has an empty answer. Results come in any order, unless their ids number them."""
     source, answers = records.file.source(_("Batch of chat completions")), dict[str, list[str]]()
     for item in _checked(records, source, ["custom_id"]):
@@ -55,7 +55,7 @@ def read_batch(records: Records, reading: Reading) -> Table:
     ordered = start < 2 and all((prefix, start + at) in places for at in range(len(rows)))
     names, texts = zip(*([places[place] for place in sorted(places)] if ordered else rows), strict=True)
     columns = {"custom_id": column_of(list(names)), "response": column_of(list(texts))}
-    return Table(source, columns, {"custom_id": "id", "response": "predicted"}, ordered=ordered)
+    return RawTable(source, columns, {"custom_id": "id", "response": "predicted"}, ordered=ordered)
 
 
 def _answer_in(value: Any) -> str:
@@ -78,14 +78,14 @@ def recognises_llama_factory(records: Records) -> bool:
     return _has(records.items[0], ["predict", "label"]) and records.items[0].keys() <= {"prompt", "predict", "label"}
 
 
-def read_llama_factory(records: Records, reading: Reading) -> Table:
+def read_llama_factory(records: Records, reading: Reading) -> RawTable:
     """Its labels are the answers that the model was taught, so they may have its markers and special tokens."""
     source = records.file.source("LLaMA-Factory")
     items = list(_checked(records, source, records.items[0].keys()))
     fields = {key: [item[key] for item in items] for key in items[0]}
     taught = {label: _taught_label(label) for label in fields["label"] if isinstance(label, str)}
     fields["label"] = [taught[label] if isinstance(label, str) else label for label in fields["label"]]
-    return Table(source, {key: column_of(values) for key, values in fields.items()})
+    return RawTable(source, {key: column_of(values) for key, values in fields.items()})
 
 
 def _taught_label(answer: str) -> str:
@@ -97,7 +97,7 @@ def recognises_harness(records: Records) -> bool:
     return _has(records.items[0], _HARNESS)
 
 
-def read_harness(records: Records, reading: Reading) -> Table:
+def read_harness(records: Records, reading: Reading) -> RawTable:
     """A sample is logged once for each filter of its task, and each filter is a model."""
     source = records.file.source("lm-evaluation-harness")
     try:
@@ -123,7 +123,7 @@ def read_harness(records: Records, reading: Reading) -> Table:
         raise Refusal(cause.format(file=source.path)) from error
     roles: dict[str, Role] = {"doc_id": "id", "target": "gold", **dict.fromkeys(answers, "predicted")}
     fields |= {"doc_id": [sample["doc_id"] for sample in samples], "target": gold, **answers}
-    return Table(source, {key: column_of(values) for key, values in fields.items()}, roles, scores=scores)
+    return RawTable(source, {key: column_of(values) for key, values in fields.items()}, roles, scores=scores)
 
 
 def _multiple_choice(samples: list[Any]) -> tuple[list[str], list[str], Any]:

@@ -11,7 +11,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.formats.parsing import NUMBER, check_lines, filled_lines, matching, matrix_scores
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 _LABELS = rf"{NUMBER}(?:,{NUMBER})*"
 _FEATURE = rf"(?:[0-9]+|qid):{NUMBER}"
@@ -25,21 +25,21 @@ def recognises_data(file: File) -> bool:
     return sum(bool(re.fullmatch(_DOCUMENT, " ".join(words))) for words in featured) > len(starts) / 2
 
 
-def read_data(file: File, reading: Reading) -> Table:
+def read_data(file: File, reading: Reading) -> RawTable:
     source = file.source(_("LIBSVM data"))
     lines, numbers = filled_lines(file)
     documents = ~np.asarray(pc.starts_with(lines, "#"))
     lines, numbers = lines.filter(documents), numbers[documents]
     check_lines(matching(lines, _DOCUMENT), lines, numbers, source)
     labels = pc.extract_regex(lines, rf"^(?P<labels>{_LABELS})(?:[ \t#]|$)").flatten()[0].cast(pa.string())
-    return Table(source, {"label": pc.split_pattern(labels, ",").fill_null([])}, {"label": "gold"}, lines=numbers)
+    return RawTable(source, {"label": pc.split_pattern(labels, ",").fill_null([])}, {"label": "gold"}, lines=numbers)
 
 
 def recognises_probabilities(file: File) -> bool:
     return any(re.fullmatch(rf"labels(?:[ \t]+{NUMBER}){{2,}}", line) for line in file.first_lines(1))
 
 
-def read_probabilities(file: File, reading: Reading) -> Table:
+def read_probabilities(file: File, reading: Reading) -> RawTable:
     source = file.source(_("LIBSVM predictions"))
     lines, numbers = filled_lines(file)
     words = pc.ascii_split_whitespace(lines)
@@ -50,4 +50,4 @@ def read_probabilities(file: File, reading: Reading) -> Table:
     limits.SCORES.check(len(lines) * len(classes), file.path)
     matrix = np.asarray(words[1:].flatten().cast(pa.float64())).reshape(-1, len(classes) + 1)
     columns, scores = {"prediction": pc.list_element(words[1:], 0)}, matrix_scores(classes, matrix[:, 1:])
-    return Table(source, columns, {"prediction": "predicted"}, scores=scores, lines=numbers[1:])
+    return RawTable(source, columns, {"prediction": "predicted"}, scores=scores, lines=numbers[1:])

@@ -13,8 +13,8 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import unnamed
 from evenpoint.readers.columns.roles import are_codes, are_prose
 from evenpoint.readers.formats.dialect import UNUSUAL, chosen_separator
-from evenpoint.readers.formats.grid import SAMPLE_ROWS, heading_of, tidied
-from evenpoint.readers.table import Table
+from evenpoint.readers.formats.grid import SAMPLE_ROWS, drop_non_documents, find_header
+from evenpoint.readers.table import RawTable
 
 _MARKS = ("\t", ",", "|", ";", "@", " ", "，", ":", "：", "#")
 _SPACE = "[ \xa0\u3000]"
@@ -24,7 +24,7 @@ _OPENS_A_SENTENCE = {"the", "this", "what", "how", "my", "we", "it", "我", "的
 _SAMPLE, _MOST_FIELDS = 800, 50
 
 
-def with_fields_apart(table: Table, reading: Reading) -> Table | None:
+def with_fields_apart(table: RawTable, reading: Reading) -> RawTable | None:
     """A table of whole lines as columns, if nearly every line starts or ends with one of a few labels or a code."""
     column, separator = table.columns.get(unnamed(0)), chosen_separator(reading)
     if column is None or table.lines is None or cells.is_float(column):
@@ -47,12 +47,12 @@ def with_fields_apart(table: Table, reading: Reading) -> Table | None:
     columns = [pc.coalesce(pc.struct_field(fields, [at]), pc.if_else(pc.equal(alone, at), whole, "")) for at in places]
     columns = [cells.unquoted(tidy(column)) for column in columns]
     rows = list(zip(*(column.slice(0, SAMPLE_ROWS).to_pylist() for column in columns), strict=True))
-    heading = heading_of(rows, reading, usually_named=False)
-    named = {name: column.slice(heading.start) for name, column in zip(heading.names, columns, strict=True)}
-    return replace(table, columns=named, lines=table.lines[filled][heading.start :])
+    header = find_header(rows, reading, usually_named=False)
+    named = {name: column.slice(header.start) for name, column in zip(header.names, columns, strict=True)}
+    return replace(table, columns=named, lines=table.lines[filled][header.start :])
 
 
-def _with_lines_grouped(table: Table, column: cells.Column) -> Table | None:
+def _with_lines_grouped(table: RawTable, column: cells.Column) -> RawTable | None:
     """Where a document takes a few lines, and its text and its label always have the same places among them."""
     first = cells.trimmed(column.slice(0, _SAMPLE)).to_pylist()
     for size in range(2, 6) if len(first) >= 60 else ():
@@ -61,7 +61,7 @@ def _with_lines_grouped(table: Table, column: cells.Column) -> Table | None:
         if labels and any(map(are_prose, places)):
             column = pa.chunked_array([*cells.strings(column).chunks, [""] * (-len(column) % size)], pa.string())
             columns = {unnamed(at): column.take(np.arange(at, len(column), size)) for at in range(size)}
-            return tidied(Table(table.source, columns))
+            return drop_non_documents(RawTable(table.source, columns))
     return None
 
 

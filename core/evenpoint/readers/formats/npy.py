@@ -18,7 +18,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.formats.parsing import label_lists, matrix_table, widen
 from evenpoint.readers.io.storage import File, damaged, empty
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 
 def recognises(file: File) -> bool:
@@ -26,7 +26,7 @@ def recognises(file: File) -> bool:
 
 
 @np.errstate(all="ignore")
-def read(file: File, reading: Reading) -> Table:
+def read(file: File, reading: Reading) -> RawTable:
     source, array = Source(file.path, _("NumPy array")), _array(file)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
@@ -34,7 +34,7 @@ def read(file: File, reading: Reading) -> Table:
     if array.dtype.kind in "biu" and array.shape[1:] == (len(reading.classes),) and np.isin(array, (0, 1)).all():
         rows, codes = np.nonzero(array)
         labels = label_lists(rows, pa.array(reading.classes).take(codes), len(array))
-    return Table(source, {"label": labels}, {"label": "label"}) if labels else matrix_table(source, widen(array))
+    return RawTable(source, {"label": labels}, {"label": "label"}) if labels else matrix_table(source, widen(array))
 
 
 def _array(file: File) -> np.ndarray:

@@ -10,7 +10,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.formats.parsing import check_lines, filled_lines, label_lists, matching
 from evenpoint.readers.io.storage import File, Folder, files_in
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 _RECORD = r"\.I +[0-9]+"
 _FIELD = r"\.[A-Z]"
@@ -23,10 +23,10 @@ def recognises(content: File | Folder) -> bool:
     return bool(re.fullmatch(f"{_RECORD}\n{_FIELD}", "\n".join(lines)))
 
 
-def read(content: File | Folder, reading: Reading) -> Table:
+def read(content: File | Folder, reading: Reading) -> RawTable:
     years = list(map(_records, files_in(content, _YEAR)))
     columns = {name: pa.chunked_array([year[name] for year in years]) for name in _ROLES}
-    return Table(content.source(_("OHSUMED records")), columns, _ROLES)
+    return RawTable(content.source(_("OHSUMED records")), columns, _ROLES)
 
 
 def _records(file: File) -> dict[str, pa.Array]:

@@ -17,7 +17,7 @@ from evenpoint.data.corpus import Source
 from evenpoint.readers.columns.cells import shortened
 from evenpoint.readers.columns.names import unnamed
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import NamedScores, Table
+from evenpoint.readers.table import NamedScores, RawTable
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ def label_lists(rows: Ints, labels: pa.Array, documents: int) -> pa.Array:
     return pa.ListArray.from_arrays(offsets, labels.cast(pa.string()))
 
 
-def ranked_table(source: Source, documents: int, rows: Ints, labels: pa.Array, values: Floats) -> Table:
+def ranked_table(source: Source, documents: int, rows: Ints, labels: pa.Array, values: Floats) -> RawTable:
     """Scored labels in the order of their rows: all classes, the best few or just the best."""
     limits.SCORES.check(len(values), source.path)
     if run_starts(rows).all():
@@ -85,14 +85,14 @@ def ranked_table(source: Source, documents: int, rows: Ints, labels: pa.Array, v
         at[rows] = np.arange(len(rows))
         best = pa.array(at, mask=at < 0)
         columns = {"prediction": labels.take(best), "score": pa.array(values, from_pandas=True).take(best)}
-        return Table(source, columns, {"prediction": "predicted", "score": "score"})
+        return RawTable(source, columns, {"prediction": "predicted", "score": "score"})
     coded = labels.dictionary_encode()
     codes = np.asarray(coded.indices)
     pairs = np.sort(pair_keys(rows, codes))
     if len(twice := pairs[~run_starts(pairs)]):
         raise irregular_record(source, int(twice[0] >> 32))
     scores = NamedScores(tuple(coded.dictionary.to_pylist()), rows, codes, values)
-    return Table(source, {unnamed(0): pa.repeat("", documents)}, scores=scores)
+    return RawTable(source, {unnamed(0): pa.repeat("", documents)}, scores=scores)
 
 
 def widen(scores: np.ndarray) -> Floats:
@@ -106,12 +106,12 @@ def widen(scores: np.ndarray) -> Floats:
     return wide
 
 
-def matrix_table(source: Source, matrix: Floats) -> Table:
+def matrix_table(source: Source, matrix: Floats) -> RawTable:
     """Bare scores, in one dimension or two. The class list names the columns later."""
     limits.SCORES.check(matrix.size, source.path)
     columns = matrix.T if matrix.ndim == 2 else matrix[None]
     limits.CLASSES.check(len(columns), source.path)
-    return Table(source, {unnamed(at): pa.array(np.array(column, np.float64)) for at, column in enumerate(columns)})
+    return RawTable(source, {unnamed(at): pa.array(np.array(column, np.float64)) for at, column in enumerate(columns)})
 
 
 def matrix_scores(names: Sequence[str], matrix: Floats) -> NamedScores:

@@ -9,46 +9,46 @@ from evenpoint.data.corpus import Source
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.formats.parsing import enumerate_records, irregular_record
 from evenpoint.readers.formats.records import Records, record_table
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 Record = dict[str, Any]
-Answer = tuple[list[tuple[Any, Any]], Record]  # (label, score) pairs, and the record's other fields
+Output = tuple[list[tuple[Any, Any]], Record]  # (label, score) pairs, and the record's other fields
 
 
 def recognises_hugging_face(records: Records) -> bool:
-    first = _pipeline_answer(records.items[0])
+    first = _pipeline_output(records.items[0])
     return bool(first and first[0])
 
 
-def read_hugging_face(records: Records, reading: Reading) -> Table:
+def read_hugging_face(records: Records, reading: Reading) -> RawTable:
     source = records.file.source(_("Hugging Face pipeline output"))
-    answers = _parse(records, _pipeline_answer, source)
-    if any(len(scores) > 1 for scores, _fields in answers):
-        return record_table(source, [{"scores": scores} | _without(fields, "scores") for scores, fields in answers])
+    outputs = _parse(records, _pipeline_output, source)
+    if any(len(scores) > 1 for scores, _fields in outputs):
+        return record_table(source, [{"scores": scores} | _without(fields, "scores") for scores, fields in outputs])
     # The best alone is a prediction with its confidence, which in a two-class task gives the other's score too.
-    best = [(next(iter(scores.items()), (None, None)), fields) for scores, fields in answers]
+    best = [(next(iter(scores.items()), (None, None)), fields) for scores, fields in outputs]
     rows = [fields | {"prediction": label, "score": score} for (label, score), fields in best]
     return replace(record_table(source, rows), roles={"prediction": "predicted", "score": "score"})
 
 
 def recognises_spacy(records: Records) -> bool:
-    return _spacy_answer(records.items[0]) is not None
+    return _spacy_output(records.items[0]) is not None
 
 
-def read_spacy(records: Records, reading: Reading) -> Table:
+def read_spacy(records: Records, reading: Reading) -> RawTable:
     source = records.file.source(_("spaCy cats"))
-    answers = _parse(records, _spacy_answer, source)
-    if any(score not in (0, 1, None) for scores, _fields in answers for score in scores.values()):
-        return record_table(source, [{"scores": scores} | _without(fields, "scores") for scores, fields in answers])
+    outputs = _parse(records, _spacy_output, source)
+    if any(score not in (0, 1, None) for scores, _fields in outputs for score in scores.values()):
+        return record_table(source, [{"scores": scores} | _without(fields, "scores") for scores, fields in outputs])
     # Only 0 and 1: labels to train on, not scores. A lone category's 0 is a class too.
-    lone = len({name for scores, _fields in answers for name in scores}) == 1
+    lone = len({name for scores, _fields in outputs for name in scores}) == 1
     forms = {1: "{}", 0: "not {}"} if lone else {1: "{}"}
-    cats = ([forms[hot].format(name) for name, hot in scores.items() if hot in forms] for scores, _fields in answers)
-    rows = [fields | {"cats": labels} for labels, (_scores, fields) in zip(cats, answers, strict=True)]
+    cats = ([forms[hot].format(name) for name, hot in scores.items() if hot in forms] for scores, _fields in outputs)
+    rows = [fields | {"cats": labels} for labels, (_scores, fields) in zip(cats, outputs, strict=True)]
     return replace(record_table(source, rows), roles={"cats": "label"})
 
 
-def _pipeline_answer(item: Any) -> Answer | None:
+def _pipeline_output(item: Any) -> Output | None:
     if (pairs := _pairs(item)) is not None or not isinstance(item, dict):
         return None if pairs is None else (pairs, {})
     labels, scores = item.get("labels"), item.get("scores")
@@ -69,7 +69,7 @@ def _pairs(value: Any) -> list[tuple[Any, Any]] | None:
     return None
 
 
-def _spacy_answer(item: Any) -> Answer | None:
+def _spacy_output(item: Any) -> Output | None:
     if isinstance(item, list) and len(item) == 2 and isinstance(item[1], dict):  # (text, annotations)
         item = {"text": item[0], **item[1]}
     if not isinstance(item, dict) or not isinstance(item.get("cats"), dict):
@@ -81,12 +81,12 @@ def _without(record: Record, *keys: str) -> Record:
     return {key: value for key, value in record.items() if key not in keys}
 
 
-def _parse(records: Records, answer_in: Callable[[Any], Answer | None], source: Source) -> list[tuple[Record, Record]]:
+def _parse(records: Records, output_in: Callable[[Any], Output | None], source: Source) -> list[tuple[Record, Record]]:
     """Each record's scores by label, and its other fields."""
-    answers = []
+    outputs = []
     for number, item in enumerate_records(records.items, source.path):
-        answer = answer_in(item)
-        if answer is None or len(scores := {str(label): score for label, score in answer[0]}) < len(answer[0]):
+        output = output_in(item)
+        if output is None or len(scores := {str(label): score for label, score in output[0]}) < len(output[0]):
             raise irregular_record(source, number)
-        answers.append((scores, answer[1]))
-    return answers
+        outputs.append((scores, output[1]))
+    return outputs

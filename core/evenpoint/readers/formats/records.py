@@ -20,10 +20,10 @@ from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.names import SPLIT, role_named, role_of, unnamed
 from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.columns.values import are_all, are_vectors, column_of, tabulate
-from evenpoint.readers.formats.grid import tidied
+from evenpoint.readers.formats.grid import drop_non_documents
 from evenpoint.readers.formats.parsing import enumerate_records, irregular_record, matrix_table
 from evenpoint.readers.io.storage import File, empty
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 _BETWEEN = re.compile(r"\s*,?\s*")  # records
 _START = re.compile(r'\s*(?:\{\s*["}]|\{\'\w+\':|\[\s*[\[{]|\[\s*\n)')
@@ -182,16 +182,18 @@ def _holds_documents(items: list[dict[str, Any]], key: str, label: str | None, t
     return role_named(key) == "text" and are_texts(list(map(str, first))) and (own_class or one_each)
 
 
-def read_records(records: Records) -> Table:
+def read_records(records: Records) -> RawTable:
     source, items = records.file.source("JSON"), records.items
     if are_all(items, list) and are_all(items[0], dict):  # dialogues
         items = [item for group in items for item in group]
     if _are_rows(items):
-        return tidied(record_table(source, list(map(_as_record, items))))
+        return drop_non_documents(record_table(source, list(map(_as_record, items))))
     others = [number for number, item in enumerate(items) if not isinstance(item, dict)]
     if len(others) == len(items):
         scored = are_vectors(items) and any(isinstance(value, float) for item in items for value in item)
-        return matrix_table(source, np.array(items, float)) if scored else Table(source, {unnamed(0): column_of(items)})
+        return (
+            matrix_table(source, np.array(items, float)) if scored else RawTable(source, {unnamed(0): column_of(items)})
+        )
     if others:
         raise irregular_record(source, others[0])
     while inner := _inner_records(items):
@@ -199,16 +201,16 @@ def read_records(records: Records) -> Table:
     return record_table(source, items)
 
 
-def record_table(source: Source, items: list[dict[str, Any]]) -> Table:
+def record_table(source: Source, items: list[dict[str, Any]]) -> RawTable:
     """A column for each key that some record has."""
     keys = dict.fromkeys(key for item in items for key in item)
     limits.COLUMNS.check(len(keys), source.path)
     limits.SCORES.check(len(keys) * len(items), source.path)
     columns, scores = tabulate({key: [item.get(key) for item in items] for key in keys})
-    return Table(source, columns or {unnamed(0): pa.array([""] * len(items))}, scores=scores)
+    return RawTable(source, columns or {unnamed(0): pa.array([""] * len(items))}, scores=scores)
 
 
-def with_scores_spread(table: Table) -> Table:
+def with_scores_spread(table: RawTable) -> RawTable:
     """A text table's column of scores such as `{'a': 0.1, 'b': 0.9}` or `[0.1, 0.9]`, as pandas writes them."""
     for name, column in table.columns.items():
         if role_named(name) == "score" and "".join(cells.sample(column, 8)).startswith(("{", "[")):

@@ -11,7 +11,7 @@ from evenpoint.data.splits import split_of
 from evenpoint.readers.columns.values import column_of
 from evenpoint.readers.io.file_texts import FileTexts, left_out
 from evenpoint.readers.io.storage import File, Folder, files_in
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 _CATS = "cats.txt"
 _SGML = r"\.(?i:sgml?|sgm\.gz)$"
@@ -22,7 +22,7 @@ def recognises_sgml(content: File | Folder) -> bool:
     return any(re.match(r"\s*(?:<!DOCTYPE[^>]*>\s*)?<REUTERS\s", file.head) for file in files_in(content, _SGML)[:1])
 
 
-def read_sgml(content: File | Folder, reading: Reading) -> Table:
+def read_sgml(content: File | Folder, reading: Reading) -> RawTable:
     rows: list[tuple[str, str, list[str], str]] = []  # in the order of `_ROLES`
     for file in files_in(content, _SGML):
         for story in re.split(r"<REUTERS\s", file.text())[1:] or [""]:
@@ -37,14 +37,14 @@ def read_sgml(content: File | Folder, reading: Reading) -> Table:
             text = "\n".join(filter(None, (_element(whole, "TITLE"), _element(whole, "BODY")))) or whole
             rows.append((attributes["NEWID"], mod_apte, topics, html.unescape(text).strip()))
     columns = {name: column_of([row[at] for row in rows]) for at, name in enumerate(_ROLES)}
-    return Table(content.source(_("Reuters SGML")), columns, _ROLES)
+    return RawTable(content.source(_("Reuters SGML")), columns, _ROLES)
 
 
 def _element(markup: str, tag: str) -> str:
     return markup.partition(f"<{tag}")[2].partition(">")[2].partition(f"</{tag}>")[0]
 
 
-def read_cats(content: File | Folder, reading: Reading) -> Table:
+def read_cats(content: File | Folder, reading: Reading) -> RawTable:
     folder = content if isinstance(content, Folder) else Folder(content.path.parent, reading.encoding)
     cats = cats_in(folder) or _CATS
     prefix, present = cats[: -len(_CATS)], set(folder.names)
@@ -60,7 +60,7 @@ def read_cats(content: File | Folder, reading: Reading) -> Table:
     if all(map(split_of, set(splits := [name.rpartition("/")[0] for name in ids]))):
         columns["split"] = column_of(splits)
     source = (texts := FileTexts(folder, names)).source(_("Files listed in cats.txt"))
-    return Table(source, columns, {name: _ROLES[name] for name in columns}, texts=texts, findings=unlisted)
+    return RawTable(source, columns, {name: _ROLES[name] for name in columns}, texts=texts, findings=unlisted)
 
 
 def recognises_cats(file: File) -> bool:

@@ -28,9 +28,9 @@ from evenpoint.readers.columns.roles import are_texts
 from evenpoint.readers.formats.dialect import WHOLE_LINES
 from evenpoint.readers.formats.file_names import TABLES, classes_by_name, data_files, filter_names, stem_of, suffix_of
 from evenpoint.readers.io.storage import File, Folder
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
-Part = tuple[str, Table]  # a file's path in the folder, or a sheet's name, and what it holds
+Part = tuple[str, RawTable]  # a file's path in the folder, or a sheet's name, and what it holds
 
 _MOST_FILES = 500
 _SOME_LINES, _MANY_LINES, _VERY_MANY_LINES = 5, 20, 200
@@ -94,14 +94,16 @@ def _families(names: list[str]) -> dict[str, list[str]]:
     return families
 
 
-def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading], Table], reading: Reading) -> Table:
+def read_tables(
+    folder: Folder, names: list[str], read: Callable[[File, Reading], RawTable], reading: Reading
+) -> RawTable:
     """One corpus from those of a folder's tables that belong together. Its `parts` say which they are."""
     if not reading.only:
         names = [name for name in names if not _RESULTS.search(stem_of(name))] or names
         names = outer if len(outer := _outermost(names)) > 1 else names  # one table may be a note about those below it
         largest, named = max(names, key=lambda name: folder.file(name).size), list(filter(_split_in, names))
         if named and largest not in named and "train" not in map(_split_in, named) and not reading.as_in_version_2:
-            raise ask_for_files(folder, names)  # the largest may be to train on, or the whole
+            raise ask_which_files(folder, names)  # the largest may be to train on, or the whole
         names = named or names
     names = sorted(names, key=lambda name: SPLITS.index(_split_in(name) or "train"))
     by_split = any(map(_split_in, names))
@@ -138,7 +140,7 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
         by_class = len(labelled) == len(files) and not by_split and _have_other_classes([*labelled.values()])
         chosen = list(files) if reading.only or by_class else _one_corpus(list(files), set(labelled), reading)
         if not chosen:
-            raise ask_for_files(folder, list(files) or names)
+            raise ask_which_files(folder, list(files) or names)
         parts = [(name, (files[name] or opened(name)).table) for name in chosen]
         if reading.only and len({classes.get(name) for name in chosen}) > 1:  # which may be the classes after all
             parts = [(name, with_label(RoleTable(table, reading), "file", classes[name])) for name, table in parts]
@@ -146,7 +148,7 @@ def read_tables(folder: Folder, names: list[str], read: Callable[[File, Reading]
     return replace(table, findings=table.findings + findings)
 
 
-def ask_for_files(folder: Folder, names: list[str]) -> Refusal:
+def ask_which_files(folder: Folder, names: list[str]) -> Refusal:
     """Offers the files whose names go together, the most complete set first."""
     families = sorted(_families(names).values(), key=len, reverse=True)
     choices = tuple(",".join(name.replace(",", "?") for name in family) for family in families)
@@ -210,7 +212,7 @@ def _with_texts_joined(names: list[str], opened: Callable[[str], RoleTable]) -> 
     return files
 
 
-def _side_by_side(texts: RoleTable, labels: RoleTable) -> Table:
+def _side_by_side(texts: RoleTable, labels: RoleTable) -> RawTable:
     if len(texts) != len(labels):
         texts, labels = texts.without_last_blank_lines(), labels.without_last_blank_lines()
     order = pc.index_in(labels.ids, texts.ids.combine_chunks()) if texts.ids and labels.ids else None
@@ -228,7 +230,7 @@ def _side_by_side(texts: RoleTable, labels: RoleTable) -> Table:
     return replace(labels.table, columns=columns, companions=(texts.path,))
 
 
-def with_label(file: RoleTable, name: str, label: str) -> Table:
+def with_label(file: RoleTable, name: str, label: str) -> RawTable:
     """With a column of that name, which gives every row one label."""
     table = file.table
     columns = _with_role_names(file) if len(table.columns) != 1 else {"text": next(iter(table.columns.values()))}
@@ -248,7 +250,7 @@ def _with_role_names(file: RoleTable) -> dict[str, cells.Column]:
     return {renamed.get(name, name): column for name, column in file.table.columns.items()}
 
 
-def stacked(source: Source, parts: Sequence[Part], reading: Reading) -> Table:
+def stacked(source: Source, parts: Sequence[Part], reading: Reading) -> RawTable:
     """Tables end to end, each with the name that gives its split. Columns of one role become one column."""
     parts = [(name, table) for name, table in parts if len(table)] or parts[:1]
     tables, splits = [table for _name, table in parts], [_split_in(name) for name, _table in parts]

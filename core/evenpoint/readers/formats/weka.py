@@ -14,7 +14,7 @@ from evenpoint.base.i18n import _
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.formats.parsing import NUMBER, check_lines, filled_lines, map_in_pieces, matching, matrix_scores
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import Role, Table
+from evenpoint.readers.table import RawTable, Role
 
 _HEADER = r"inst#[ ,;\t]+actual[ ,;\t]+predicted[ ,;\t]+error[ ,;\t]+(?:prediction|(?:probability )?distribution)"
 _REPORT = r"\s*(?:=== Run information|Time taken to build model)"
@@ -29,7 +29,7 @@ def recognises(file: File) -> bool:
     return bool(re.search(rf"(?mi)^ *{_HEADER}", file.head) or re.match(_REPORT, file.head))
 
 
-def read(file: File, reading: Reading) -> Table:
+def read(file: File, reading: Reading) -> RawTable:
     source = file.source(_("Weka predictions"))
     lines, numbers = filled_lines(file)
     start, end = _block(lines, file)
@@ -64,7 +64,7 @@ def read(file: File, reading: Reading) -> Table:
         named = [number for number in sorted(names) if 1 <= number <= width]
         by_class = matrix_scores([names[n] for n in named], matrix[:, np.array(named, dtype=int) - 1])
     roles = {name: role for name, role in _ROLES.items() if name in columns}
-    return Table(source, columns, roles, scores=by_class, lines=numbers, ordered=not crossed)
+    return RawTable(source, columns, roles, scores=by_class, lines=numbers, ordered=not crossed)
 
 
 def cut_spellings(classes: Sequence[str]) -> dict[str, str]:

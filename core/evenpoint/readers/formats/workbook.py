@@ -23,11 +23,11 @@ from evenpoint.data.inputs import EVERY_SHEET, Reading
 from evenpoint.data.splits import split_of
 from evenpoint.readers.columns.names import find_column, role_named, unnamed
 from evenpoint.readers.columns.role_table import RoleTable
-from evenpoint.readers.formats.grid import SAMPLE_ROWS, heading_of, tidied
+from evenpoint.readers.formats.grid import SAMPLE_ROWS, drop_non_documents, find_header
 from evenpoint.readers.formats.split_tables import stacked, with_label
 from evenpoint.readers.formats.workbook_xml import Package, prepare_package
 from evenpoint.readers.io.storage import File, damaged, empty
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also wraps a new workbook that has a password
 _ZIP = b"PK\x03\x04"
@@ -43,7 +43,7 @@ def is_workbook(file: File) -> bool:
     return file.start.startswith(_OLD_OFFICE) or (file.suffix in (".xls", ".xlsx") and bool(_MARKUP.match(file.head)))
 
 
-def read_workbook(file: File, reading: Reading) -> Table:
+def read_workbook(file: File, reading: Reading) -> RawTable:
     with _open(file) as (book, package):
         names = _worksheets(book)
         asked = find_column(reading.sheet, names)
@@ -97,10 +97,10 @@ def _choose_sheets(
     """The sheet that holds labels, or else the sheets that are splits."""
     merits = {}
     for name, sheet in sheets.items():
-        heading = heading_of(rows := _typed_rows(sheet, SAMPLE_ROWS), reading, usually_named=True)
-        if any(any(row) for row in rows[heading.start :]):
-            labelled = bool(set(map(role_named, heading.names)) & {"gold", "label", "predicted"})
-            merits[name] = (visible[name], heading.known > 1, labelled, len(heading.names) > 1)
+        header = find_header(rows := _typed_rows(sheet, SAMPLE_ROWS), reading, usually_named=True)
+        if any(any(row) for row in rows[header.start :]):
+            labelled = bool(set(map(role_named, header.names)) & {"gold", "label", "predicted"})
+            merits[name] = (visible[name], header.known > 1, labelled, len(header.names) > 1)
     if not merits:
         raise empty(file.path)
     best = [name for name, merit in merits.items() if merit == max(merits.values())]
@@ -111,11 +111,11 @@ def _choose_sheets(
     return best
 
 
-def _table(source: Source, sheet: calamine.CalamineSheet, reading: Reading) -> Table:
+def _table(source: Source, sheet: calamine.CalamineSheet, reading: Reading) -> RawTable:
     if not sheet.start or not sheet.end:
-        return Table(source, {})
-    heading = heading_of(_typed_rows(sheet, SAMPLE_ROWS), reading, usually_named=True)
-    names = (heading.names + [unnamed(at) for at in range(len(heading.names), sheet.end[1] + 1)])[sheet.start[1] :]
+        return RawTable(source, {})
+    header = find_header(_typed_rows(sheet, SAMPLE_ROWS), reading, usually_named=True)
+    names = (header.names + [unnamed(at) for at in range(len(header.names), sheet.end[1] + 1)])[sheet.start[1] :]
     pieces: list[list[pa.Array]] = [[] for _name in names]
     rows = sheet.iter_rows()  # from the first row, but from the first filled column
     while batch := list(islice(rows, _CELLS_A_STEP // len(names) + 1)):
@@ -126,12 +126,12 @@ def _table(source: Source, sheet: calamine.CalamineSheet, reading: Reading) -> T
     taken: dict[int, Any] = defaultdict(np.arange(sheet.end[0] + 1).copy)
     with suppress(calamine.MergedCellsNotLoaded, calamine.MergedCellsNotSupported):
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
-            if left == right and top >= heading.start:
+            if left == right and top >= header.start:
                 taken[left][top : bottom + 1] = top
     columns = {}
     for at, (name, column) in enumerate(zip(names, map(pa.chunked_array, pieces), strict=True), sheet.start[1]):
-        columns[name] = (column.take(taken[at]) if at in taken else column).slice(heading.start)
-    return tidied(Table(source, columns, lines=np.arange(heading.start + 1, sheet.end[0] + 2)))
+        columns[name] = (column.take(taken[at]) if at in taken else column).slice(header.start)
+    return drop_non_documents(RawTable(source, columns, lines=np.arange(header.start + 1, sheet.end[0] + 2)))
 
 
 def _typed_rows(sheet: calamine.CalamineSheet, most: int | None) -> list[list[str]]:

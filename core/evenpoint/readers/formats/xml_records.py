@@ -11,7 +11,7 @@ from evenpoint.data.inputs import Reading
 from evenpoint.readers.formats.parsing import enumerate_records
 from evenpoint.readers.formats.records import record_table
 from evenpoint.readers.io.storage import File
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 _FIRST_LINE = re.compile(r"\s*(?:<\?xml|<([\w-]+)[^<>]*>(?=[ \t]*\n(?s:.*)</\1>|.*</\1>[ \t]*\n))")
 _DOCTYPE = r"<!DOCTYPE[^>\[]*(?:\[(?s:.*?)\]\s*)?>"  # with the declarations in its brackets
@@ -23,7 +23,7 @@ def recognises(file: File) -> bool:
     return file.suffix == ".xml" or bool(_FIRST_LINE.match(file.head))
 
 
-def read(file: File, reading: Reading) -> Table:
+def read(file: File, reading: Reading) -> RawTable:
     """A document is the innermost repeated element with the longest texts, or the one whose label is chosen."""
     root = _parse(file)
     parents = {child: parent for parent in root.iter() for child in parent}

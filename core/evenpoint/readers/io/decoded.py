@@ -9,10 +9,10 @@ from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.readers.columns import cells
 from evenpoint.readers.io.encoding import DAMAGE, ENCODINGS, Encoding, TextSource, title_of
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 
 
-def check_decoded(table: Table, name: str) -> None:
+def check_decoded(table: RawTable, name: str) -> None:
     """Refuses a column of labels or ids that has broken bytes, or whose letters depend on a guess."""
     for source, encoding, start, column in _doubtful_parts(table, name):
         if encoding.guessed:
@@ -28,7 +28,7 @@ def check_decoded(table: Table, name: str) -> None:
             raise Refusal(cause, remedy, Question("encoding", source.path, tuple(ENCODINGS)))
 
 
-def broken_texts(table: Table, name: str) -> tuple[Finding, ...]:
+def broken_texts(table: RawTable, name: str) -> tuple[Finding, ...]:
     """The finding about a column of texts. A U+FFFD that a valid file holds is a character like any other."""
     parts = [part for part in _doubtful_parts(table, name) if part[1].lossy]
     rows = [_damaged_rows(column) + start for _source, _encoding, start, column in parts]
@@ -50,7 +50,7 @@ def _damaged_rows(column: cells.Column) -> Ints:
     return np.flatnonzero(pc.match_substring_regex(column, DAMAGE))  # far quicker than `match_substring`
 
 
-def _doubtful_parts(table: Table, name: str) -> list[tuple[TextSource, Encoding, int, cells.Column]]:
+def _doubtful_parts(table: RawTable, name: str) -> list[tuple[TextSource, Encoding, int, cells.Column]]:
     """For each file whose decoding was a guess or lost bytes: its first row and its part of the column."""
     parts = table.parts or ((0, table.source),)
     ends = [*(start for start, _source in parts[1:]), len(table)]

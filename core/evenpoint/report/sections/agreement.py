@@ -70,7 +70,7 @@ def agreement_title(annotations: Annotations) -> str:
 
 def agreement_json(annotations: Annotations, corrections: Corrections | None = None) -> dict[str, Any]:
     votes, names, cards = annotations.votes, annotations.annotators, Scorecards(annotations, corrections)
-    answers = [join_labels(answer) for answer in annotations.answers]
+    label_sets = [join_labels(label_set) for label_set in annotations.label_sets]
     pairs = zip(*(values.tolist() for values in vars(votes.pairs).values()), strict=True) if names else ()
     classes = annotations.per_class
     coefficients = {"fleiss_kappa": votes.fleiss_kappa, "krippendorff_alpha": votes.krippendorff_alpha}
@@ -98,7 +98,8 @@ def agreement_json(annotations: Annotations, corrections: Corrections | None = N
             )
         },
         "disputes": [
-            {"a": answers[a], "b": answers[b], "documents": count} for a, b, count in zip(*votes.disputes, strict=True)
+            {"a": label_sets[a], "b": label_sets[b], "documents": count}
+            for a, b, count in zip(*votes.disputes, strict=True)
         ],
         "findings": [finding.as_json() for finding in findings],
     }
@@ -239,7 +240,7 @@ def _disputes(annotations: Annotations) -> Block:
     first, second, counts = (values[:MOST_DISPUTES].tolist() for values in annotations.votes.disputes)
     if not counts:
         return Paragraph("disputes", _("The annotators agree on every document."))
-    a, b = ([join_labels(annotations.answers[code]) for code in codes] for codes in (first, second))
+    a, b = ([join_labels(annotations.label_sets[code]) for code in codes] for codes in (first, second))
 
     def documents(row: int, _column: int) -> Selection:
         title = _("{a} or {b}").format(a=a[row], b=b[row])

@@ -6,7 +6,7 @@ import numpy as np
 
 from evenpoint.analysis import selections
 from evenpoint.analysis.analysis import Analysis
-from evenpoint.analysis.checkup import Checkup, Pairs, check_up, without_leaks
+from evenpoint.analysis.checkup import Checkup, NearPairs, check_up, without_leaks
 from evenpoint.base.arrays import Bools
 from evenpoint.base.i18n import _
 from evenpoint.data.corpus import Corpus
@@ -89,9 +89,9 @@ def _without_leaks(analysis: Analysis) -> Table:
     return Table("without-leaks", title, columns)
 
 
-def _all_pairs(checkup: Checkup) -> tuple[Pairs, Bools]:
+def _all_pairs(checkup: Checkup) -> tuple[NearPairs, Bools]:
     """And which are leaks. Those come first, then pairs whose labels differ, then the least alike."""
-    gold, none = checkup.corpus.gold, Pairs(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
+    gold, none = checkup.corpus.gold, NearPairs(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
     leaks, copies = checkup.near_leaks or none, checkup.near_duplicates or none
     # Two that name each other are one pair.
     once = np.unique(np.sort([copies.rows, copies.partners], axis=0), axis=1, return_index=True)[1]
@@ -100,10 +100,10 @@ def _all_pairs(checkup: Checkup) -> tuple[Pairs, Bools]:
     )
     leaked = np.arange(len(rows)) < len(leaks.rows)
     order = np.lexsort((jaccard, gold.take(rows).equals(gold.take(partners)), ~leaked))
-    return Pairs(rows[order], partners[order], jaccard[order]), leaked[order]
+    return NearPairs(rows[order], partners[order], jaccard[order]), leaked[order]
 
 
-def _split_and_likeness(corpus: Corpus, pairs: Pairs, leaked: Bools, most: int | None = None) -> Iterator[Column]:
+def _split_and_likeness(corpus: Corpus, pairs: NearPairs, leaked: Bools, most: int | None = None) -> Iterator[Column]:
     if corpus.splits is not None:
         splits = np.array([*map(split_title, corpus.split_names), ""])[corpus.splits.codes[pairs.rows]]
         yield Column(_("Split"), np.where(leaked, _("leaked"), splits)[:most].tolist(), "text")

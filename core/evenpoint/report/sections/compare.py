@@ -131,7 +131,7 @@ def _models(comparison: Comparison) -> Table:
         if not np.isnan(column.values).all():
             columns.append(_with_baseline(column, metric, baseline))
     if comparison.has_runs:
-        columns[2:2] = [replace(each, values=np.r_[each.values, np.nan]) for each in run_columns(comparison, ranked)]
+        columns[2:2] = [replace(each, values=np.r_[each.values, np.nan]) for each in spread_columns(comparison, ranked)]
     hand_till = [system.mean(hand_till_auc) for system in ranked]
     if evaluation.positive is None and not np.isnan(hand_till).all():
         hint = _("The mean AUC over all pairs of classes, which the classes' sizes do not affect.")
@@ -145,7 +145,7 @@ def _models(comparison: Comparison) -> Table:
     return Table("models", _("All models, and the majority-class baseline"), columns, documents=documents)
 
 
-def run_columns(comparison: Comparison, systems: Sequence[System]) -> list[Column]:
+def spread_columns(comparison: Comparison, systems: Sequence[System]) -> list[Column]:
     """To follow the column of the headline metric's means."""
     hint = _("The sample standard deviation of {metric} over the runs.")
     hint = hint.format(metric=in_sentence(comparison.metric, comparison.results[0]))

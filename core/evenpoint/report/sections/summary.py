@@ -20,7 +20,7 @@ from evenpoint.metrics.balance import Balance
 from evenpoint.report.blocks import Block, Findings, Heading, Paragraph, Section, Table, models_column
 from evenpoint.report.sections.appendix import readings
 from evenpoint.report.sections.audit import faults_in_words
-from evenpoint.report.sections.compare import figure_column, ranking_plot, run_columns
+from evenpoint.report.sections.compare import figure_column, ranking_plot, spread_columns
 from evenpoint.report.sections.dataset import balance_in_words, balance_tiles
 from evenpoint.report.sections.metrics import averages_table, headline_metrics, headline_tiles, metric_title
 from evenpoint.report.sections.requirements import requirements_blocks, requirements_table, with_telling_digits
@@ -149,7 +149,7 @@ def _headline_table(comparison: Comparison) -> Table:
         best = metric.best_of(np.asarray(column.values))
         columns.append(replace(column, title=metric_title(first, metric), shaded=best))
     if comparison.has_runs:
-        columns[1:1] = run_columns(comparison, systems)
+        columns[1:1] = spread_columns(comparison, systems)
     return Table(
         "headline", _("Headline figures"), [models_column(systems), *columns], _("In brackets: 95% intervals.")
     )

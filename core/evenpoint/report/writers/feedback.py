@@ -56,8 +56,8 @@ def _differences(cards: Scorecards, places: Ints, basis: np.ndarray) -> Table:
     cells = {
         _("Document"): annotations.corpus.ids_of(rows),
         **({_("Text"): annotations.texts.take(rows)} if annotations.texts else {}),
-        _("Your label"): [join_labels(final.answers[code]) for code in given.tolist()],
-        _("Final label"): [join_labels(final.answers[code]) for code in final.codes[rows].tolist()],
+        _("Your label"): [join_labels(final.label_sets[code]) for code in given.tolist()],
+        _("Final label"): [join_labels(final.label_sets[code]) for code in final.codes[rows].tolist()],
         _("Decided by"): basis[rows].tolist(),
         **({_("Note"): notes} if any(notes) else {}),
     }

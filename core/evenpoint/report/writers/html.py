@@ -19,7 +19,7 @@ def as_html(blocks: Iterable[Block]) -> str:
         elif isinstance(block, Findings):
             parts.append(f"<ul>{''.join(_tag('li', finding.text) for finding in block.items)}</ul>")
         elif isinstance(block, Table | Tiles) and (table := as_table(block)) is not None:
-            parts.append(text.as_html(table))
+            parts.append(text.as_word_table(table))
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 

@@ -67,7 +67,7 @@ def as_json(value: Any) -> str:
     return msgspec.json.format(msgspec.json.encode(value, enc_hook=methodcaller("tolist")), indent=0).decode()
 
 
-def plain(value: Any) -> Any:
+def as_python(value: Any) -> Any:
     """What `as_json` holds, as Python's own values."""
     return msgspec.json.decode(as_json(value))
 

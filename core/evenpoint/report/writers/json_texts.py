@@ -17,19 +17,19 @@ def checkup_json(analysis: Analysis) -> dict[str, Any]:
     """For `corpus`. What was not looked for is null."""
     checkup, classes = check_up(analysis), analysis.dataset.corpus.classes
     leaks, copies = (checkup.near_leaks, checkup.near_duplicates) if checkup else (None, None)
-    answer: dict[str, Any] = {
+    figures: dict[str, Any] = {
         "near_leaked": leaks and len(leaks.rows),
         "near_duplicates": copies and len(copies.rows),
         "typos": {classes[typo]: classes[meant] for typo, meant in analysis.dataset.typos},
     }
     if checkup and analysis.settings.asks_for_texts:
         queue = wrong_labels(analysis)
-        answer["estimated_wrong"] = None if queue is None or queue.chances is None else queue.chances.sum()
-        answer["wrong_label_piles"] = [
+        figures["estimated_wrong"] = None if queue is None or queue.chances is None else queue.chances.sum()
+        figures["wrong_label_piles"] = [
             {"where": pile.where, "documents": len(pile.places), "doubted": len(pile.failed), "expected": pile.expected}
             for pile in checkup.piles
         ]
-        answer["overlaps"] = [
+        figures["overlaps"] = [
             {
                 "classes": [classes[code] for code in each.codes],
                 "documents": len(each.mixed),
@@ -39,22 +39,22 @@ def checkup_json(analysis: Analysis) -> dict[str, Any]:
             }
             for each in checkup.overlaps
         ]
-        answer["class_words"] = {classes[code]: words for code, words in checkup.class_words.items()}
-    return answer
+        figures["class_words"] = {classes[code]: words for code, words in checkup.class_words.items()}
+    return figures
 
 
 def explanations_json(analysis: Analysis, result: Result) -> dict[str, Any]:
     """What the texts add to a model's figures."""
-    answer: dict[str, Any] = {"built_in": result.model.built_in, "without_leaks": None}
+    figures: dict[str, Any] = {"built_in": result.model.built_in, "without_leaks": None}
     if rest := without_leaks(analysis, result):
         metric = Comparison([result], analysis.metric).metric
-        answer["without_leaks"] = {
+        figures["without_leaks"] = {
             "documents": len(rest.evaluation),
             "metric": metric.name,
             "value": rest.value(metric),
         }
     if not analysis.settings.explain:
-        return answer
+        return figures
     confusions = []
     if (confusion := result.confusion) and result.evaluation.corpus.texts is not None:
         cells, names = confusion.worst_first()[:MOST_CONFUSIONS], (*result.classes, "")
@@ -70,4 +70,4 @@ def explanations_json(analysis: Analysis, result: Result) -> dict[str, Any]:
         }
         for each in weak_slices(result)
     ]
-    return answer | {"confusion_words": confusions, "weak_slices": slices}
+    return figures | {"confusion_words": confusions, "weak_slices": slices}

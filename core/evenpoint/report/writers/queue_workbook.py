@@ -17,7 +17,7 @@ from evenpoint.report.writers.xlsx import HEADING, new_workbook
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.estimate import worth_checking
 from evenpoint.review.queue import Advice, Queue
-from evenpoint.review.returned_workbook import ANSWER_MARK, KEY_TITLE, NOTE_MARK, SEPARATOR, Key
+from evenpoint.review.returned_workbook import KEY_TITLE, LABEL_MARK, NOTE_MARK, SEPARATOR, Key
 
 USUAL_BATCH = 200  # documents
 SHOWN = 3_000  # characters of a text
@@ -85,7 +85,7 @@ def _write(
         (KEY_TITLE, 10),  # hidden between the others, so that sorting the rows takes it along
         *([(_("Present label"), 22)] if labelled else []),
         *([(_("Suggestion"), 22), (_("Reason"), 40)] if advised else []),
-        (ANSWER_MARK + " " + _("Correct label"), 24),
+        (LABEL_MARK + " " + _("Correct label"), 24),
         (NOTE_MARK + " " + _("Note"), 30),
     ]
     with new_workbook(path, sources) as workbook:

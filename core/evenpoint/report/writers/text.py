@@ -51,7 +51,7 @@ def as_latex(table: Table) -> str:
     return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}"]) + "\n"
 
 
-def as_html(table: Table) -> str:
+def as_word_table(table: Table) -> str:
     """What Word and WPS paste as a table, ruled as a paper's."""
 
     def escape(text: str) -> str:

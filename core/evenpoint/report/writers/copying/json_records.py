@@ -14,7 +14,7 @@ import numpy as np
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.readers.columns.names import unnamed
 from evenpoint.report.writers.copying.lines import DecodedText, Lines
-from evenpoint.report.writers.copying.part import Part, Unsupported
+from evenpoint.report.writers.copying.part import SourcePart, Unsupported
 from evenpoint.report.writers.text import escape_line_ends
 
 Keys = tuple[str | int, ...]  # the way into a record
@@ -22,7 +22,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _parse = partial(json.loads, strict=False)
 
 
-def json_parts(text: DecodedText, documents: int) -> list[Part]:
+def json_parts(text: DecodedText, documents: int) -> list[SourcePart]:
     """One part, or one for each list of a file that has a list per split."""
     numbers = [number for number, line in enumerate(re.split(r"\r\n?|\n", text.text), 1) if line.strip()]
     try:
@@ -71,7 +71,7 @@ class JsonLines(Lines):
         self._records[row] = self._dump(edit(_parse(line))) + after
 
 
-class JsonList(Part):
+class JsonList(SourcePart):
     """Records that are edited in place. `whole` gives the file's value, and `owner` is the object they are in."""
 
     def __init__(
@@ -104,7 +104,7 @@ class JsonList(Part):
     def rearrange(self, keep: Bools, arrivals: Sequence[list[Any]]) -> None:
         self._records[:] = [*compress(self._records, keep), *(record for arrived in arrivals for record in arrived)]
 
-    def duplicate(self, name: str) -> Part:
+    def duplicate(self, name: str) -> SourcePart:
         self._owner[name] = copy.deepcopy(self._records)
         return JsonList(self._text, self._owner[name], self._whole, self._owner, name)
 

@@ -24,7 +24,7 @@ from evenpoint.readers.io.storage import File
 from evenpoint.report.writers.copying.edits import Changes, spell_split
 from evenpoint.report.writers.copying.json_records import json_parts
 from evenpoint.report.writers.copying.lines import DecodedText, Delimited, FastText
-from evenpoint.report.writers.copying.part import SAMPLED, Part, Unsupported
+from evenpoint.report.writers.copying.part import SAMPLED, SourcePart, Unsupported
 
 Group = tuple[str, str]  # the split and the class that a part's name gives its documents; empty where it gives none
 
@@ -43,10 +43,10 @@ class SourceTable:
 class PlacedPart:
     """A part, its file's name in the copy, and which of the corpus's rows it holds."""
 
-    part: Part
+    part: SourcePart
     file: str
     rows: range
-    reopen: Callable[[], list[Part]]
+    reopen: Callable[[], list[SourcePart]]
     fields: dict[str, str | None] = field(default_factory=dict)  # by the name of a column as it was read
 
 
@@ -130,7 +130,7 @@ class Layout:
             if start != end:
                 raise Unsupported
 
-    def _parts_of(self, origin: SourceTable, rows: range, books: dict[str, Any]) -> list[Part]:
+    def _parts_of(self, origin: SourceTable, rows: range, books: dict[str, Any]) -> list[SourcePart]:
         file, read = origin.file, self._read
         lines = None if origin.lines is None else origin.lines[: len(rows)]
         if origin.sheet and lines is not None:

@@ -13,7 +13,7 @@ from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _
 from evenpoint.readers.formats.fasttext import PREFIX
 from evenpoint.readers.io.storage import File
-from evenpoint.report.writers.copying.part import HEADER_REACH, Part, Unsupported, find_header
+from evenpoint.report.writers.copying.part import HEADER_REACH, SourcePart, Unsupported, find_header
 from evenpoint.report.writers.csv import kept_as_text
 
 _DELIMITERS = ("\t", ",", ";", "|", "_!_", "\x01", "\x1f", " ")
@@ -45,7 +45,7 @@ class DecodedText:
             return text.encode("utf-8-sig", "replace")
 
 
-class Lines(Part):
+class Lines(SourcePart):
     """A text file of records, open for editing.
 
     Each record runs up to the next one, so it holds the blank lines and notes after it too.

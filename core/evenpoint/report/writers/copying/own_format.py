@@ -23,7 +23,7 @@ from evenpoint.readers.formats.class_list import class_names, is_class_list
 from evenpoint.readers.formats.folders import readable_names
 from evenpoint.readers.io.storage import File, Folder, open_path
 from evenpoint.readers.registry import read_table
-from evenpoint.readers.table import Table
+from evenpoint.readers.table import RawTable
 from evenpoint.report.writers.copying.class_folders import move_files
 from evenpoint.report.writers.copying.columns import ColumnEditor
 from evenpoint.report.writers.copying.edits import Changes
@@ -120,7 +120,7 @@ def _read_bare(path: Path, reading: Reading, known: Sequence[str]) -> tuple[Role
         raise Unsupported from refusal
 
 
-def _source_tables(table: Table, opened: File | Folder, reading: Reading) -> list[list[SourceTable]]:
+def _source_tables(table: RawTable, opened: File | Folder, reading: Reading) -> list[list[SourceTable]]:
     """Those that hold the labels, and those that hold the texts where these are apart."""
 
     def origin(source: Source, lines: Ints | None) -> SourceTable:

@@ -11,13 +11,13 @@ from pyarrow import parquet
 from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _
 from evenpoint.readers.io.storage import File
-from evenpoint.report.writers.copying.part import Part
+from evenpoint.report.writers.copying.part import SourcePart
 
 _DATASETS = b"huggingface"  # the metadata in which that library names the classes of a column of numbers
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}  # where the writer has another name than the file
 
 
-class Parquet(Part):
+class Parquet(SourcePart):
     """A Parquet file open for editing. Edits are gathered, and each column is then built once."""
 
     def __init__(self, file: File) -> None:

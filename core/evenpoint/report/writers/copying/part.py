@@ -15,7 +15,7 @@ class Unsupported(Exception):
     """These edits cannot be written in the source's own shape."""
 
 
-class Part(ABC):
+class SourcePart(ABC):
     """The documents of one file, sheet or JSON list. Rows count from 0, and keep their numbers until `rearrange`."""
 
     name: str | None = None  # of the sheet or list, where a file holds several
@@ -51,7 +51,7 @@ class Part(ABC):
     def finish_edits(self) -> None:  # noqa: B027
         """Do what `set` and `name_field` have put off. This comes before `take`, `rearrange` and `data`."""
 
-    def duplicate(self, name: str) -> "Part":
+    def duplicate(self, name: str) -> "SourcePart":
         """A further sheet or list like this one, in the same file."""
         raise Unsupported
 

@@ -22,7 +22,7 @@ from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import N_, _, join_names
 from evenpoint.base.progress import step
 from evenpoint.readers.io.storage import File
-from evenpoint.report.writers.copying.part import HEADER_REACH, Part, find_header
+from evenpoint.report.writers.copying.part import HEADER_REACH, SourcePart, find_header
 
 MARK = PatternFill("solid", fgColor="FFFFF2A8")
 _STYLES = ("font", "fill", "border", "alignment", "number_format", "protection")
@@ -81,7 +81,7 @@ class Book:
             return openpyxl.load_workbook(io.BytesIO(self._source), **how)
 
 
-class Sheet(Part):
+class Sheet(SourcePart):
     """A worksheet open for editing.
 
     `columns` are those that were read. Of these, `needed` must hold values, since nothing here calculates.
@@ -163,7 +163,7 @@ class Sheet(Part):
             sheet.delete_rows(end - len(gone) + 1, len(gone))
         self._follow(gone, len(new), merged)
 
-    def duplicate(self, name: str) -> Part:
+    def duplicate(self, name: str) -> SourcePart:
         sheet = self._book.book.copy_worksheet(self._sheet)
         sheet.title, sheet.freeze_panes = name, self._sheet.freeze_panes
         twin = copy(self)
