@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from evenpoint.notebook.calls import clean, deal, evaluate, suspects
 
 __all__ = ["Refusal", "agreement", "clean", "deal", "evaluate", "suspects"]
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 
 
 def __getattr__(name: str) -> Any:
