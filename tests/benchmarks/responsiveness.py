@@ -13,7 +13,9 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the program does when it starts
+from evenpoint.cli.main import prepare_process
+
+prepare_process()  # as the program does when it starts
 
 import numpy as np
 import workloads

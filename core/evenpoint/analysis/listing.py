@@ -163,10 +163,11 @@ class Listing:
     def sorted_by(self, field: str, descending: bool) -> "Listing":
         """What is absent comes last either way."""
         keys = pa.table({"key": self._keys(field)})
-        return self._take(pc.sort_indices(keys, [("key", "descending" if descending else "ascending")]).to_numpy())
+        order = pc.sort_indices(keys, [("key", "descending" if descending else "ascending")])
+        return self._take(order.to_numpy().view(np.int64))  # numpy would convert unsigned indices for each array
 
     def _take(self, indices: Ints) -> "Listing":
-        return replace(self, rows=self.rows[indices], places=self.places[indices])
+        return replace(self, rows=self.rows.take(indices), places=self.places.take(indices))
 
     def _column(self, name: str) -> tuple["pd.Series[str]", Ints]:
         """With each listed document's place in it."""

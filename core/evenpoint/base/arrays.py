@@ -26,6 +26,11 @@ def run_starts(ordered: NDArray[Any]) -> Bools:
     return starts
 
 
+def is_every_row(rows: Ints, count: int) -> bool:
+    """Whether they are `arange(count)`, without the memory that comparing with it would take."""
+    return len(rows) == count > 0 and bool(rows[0] == 0 and rows[-1] == count - 1 and (rows[1:] > rows[:-1]).all())
+
+
 def pair_keys(first: Ints, second: Ints) -> Ints:
     """One integer for each pair, in the pairs' order. `>> 32` gives the first back, `& 0xFFFFFFFF` the second."""
     keys: Ints = np.left_shift(first, 32, dtype=np.int64) | second

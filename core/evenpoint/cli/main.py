@@ -40,6 +40,12 @@ def _expanded(word: str, before: str) -> list[str]:
     return ("*" in word and before not in ("--sheet", "--only") and sorted(glob.glob(word))) or [word]  # noqa: PTH207
 
 
+def prepare_process() -> None:
+    """Before numpy is imported."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
+    bytes(30 << 20)  # once glibc has freed so large a block, it reuses smaller ones without new page faults
+
+
 def run(argv: Sequence[str] | None, open_window: OpenWindow) -> int:
     """Carry out a command line, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
@@ -48,8 +54,7 @@ def run(argv: Sequence[str] | None, open_window: OpenWindow) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a windowed program has none
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
-    bytes(30 << 20)  # once glibc has freed so large a block, it reuses smaller ones without new page faults
+    prepare_process()
     try:
         chosen, words = take_language(words)
         set_language(chosen or _system_language())

@@ -94,8 +94,7 @@ class Evaluation:
 
     @cached_property
     def gold(self) -> Labels:
-        whole = len(self) == len(self.corpus) and np.array_equal(self.rows, np.arange(len(self)))
-        return self.corpus.gold if whole else self.corpus.gold.take(self.rows)
+        return self.corpus.gold.take(self.rows)
 
     @property
     def multi_label(self) -> bool:

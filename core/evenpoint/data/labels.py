@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from evenpoint.base.arrays import Bools, Ints, pair_keys, ranges, run_starts
+from evenpoint.base.arrays import Bools, Ints, is_every_row, pair_keys, ranges, run_starts
 
 NO_LABEL = -1
 
@@ -118,6 +118,8 @@ class Labels:
 
     def take(self, rows: Ints) -> "Labels":
         """The labels of these documents, in this order."""
+        if is_every_row(rows, self.documents):
+            return self
         if self.at_most_one:
             return Labels.from_codes(self.single[rows])
         lengths = self.per_document[rows]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from evenpoint.base.arrays import Bools, Ints, pair_keys
+from evenpoint.base.arrays import Bools, Ints, is_every_row, pair_keys
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names, ngettext
 from evenpoint.data.corpus import Corpus
@@ -90,7 +90,7 @@ def _slots(rows: Ints, matches: Sequence[Match], documents: int) -> tuple[Ints, 
     """A document is judged once, or once in each run that has it. A file without runs answers for all of them."""
     with_runs = [match for match in matches if match.runs is not None]
     if not with_runs:
-        return rows, [_inverse(match.rows, documents)[rows] for match in matches]
+        return rows, [rows if is_every_row(m.rows, documents) else _inverse(m.rows, documents)[rows] for m in matches]
     names = pa.chunked_array([chunk for match in with_runs for chunk in match.runs.cast(pa.large_string()).chunks])  # type: ignore[union-attr]
     runs = np.split(cells.distinct(names)[1], np.cumsum([len(match.rows) for match in with_runs])[:-1])
     keys = {match: pair_keys(match.rows, run) for match, run in zip(with_runs, runs, strict=True)}

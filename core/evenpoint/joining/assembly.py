@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evenpoint.base import limits
-from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.arrays import Bools, Ints, is_every_row
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
@@ -116,7 +116,7 @@ class Assembly:
             score_columns=raw.score_columns,
             answers=raw.answers,
         )
-        return model if np.array_equal(positions, np.arange(len(file))) else model.take(positions)
+        return model if is_every_row(positions, len(file)) else model.take(positions)
 
     def _prediction_columns(
         self, task: Reference, matches: dict[RoleTable, Match], positions: dict[RoleTable, Ints]

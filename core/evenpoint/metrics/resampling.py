@@ -47,7 +47,8 @@ class Sample:
         """Summed over each `unit`'s rows: the support, and for each system its TP, predicted and totals end to end."""
 
         def by_class(labels: Labels, counted: Bools | None = None) -> NDArray[Any]:
-            cells = (unit if labels.one_each else unit[labels.rows]) * self.classes + labels.codes
+            cells = (unit if labels.one_each else unit[labels.rows]) * self.classes
+            cells += labels.codes
             return np.bincount(cells, counted, units * self.classes).reshape(units, -1)
 
         tables = np.zeros((units, len(self.systems), 2 * self.classes + len(self.per_document)))

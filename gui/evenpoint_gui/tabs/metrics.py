@@ -1,6 +1,5 @@
 """How good one model is."""
 
-from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox
@@ -36,7 +35,8 @@ class MetricsTab(ModelTab):
         with QSignalBlocker(self.beta):
             self.beta.setValue(self.state.settings.beta)
         self.exclude.setText(_("All but {count:,}…").format(count=left_out) if left_out else _("All classes…"))
-        return partial(metrics_page, analysis, result, analysis.class_code(self.state.label))
+        label = self.state.label
+        return lambda: metrics_page(analysis, result, analysis.class_code(label))
 
     def _choose_excluded(self) -> None:
         if analysis := self.state.analysis:

@@ -183,7 +183,9 @@ def _rows_of(columns: Mapping[str, cells.Column], wanted: Mapping[str, str]) -> 
         if not wanted[name] or cells.is_float(columns[name]):
             found &= not wanted[name] and cells.is_blank(columns[name])
         else:
-            found &= np.asarray(pc.equal(pc.utf8_trim(cells.strings(columns[name]), " \ufeff"), wanted[name]))
+            words, cell = cells.strings(columns[name]), wanted[name]
+            possible = any(cells.may_hold(chunk, (cell.encode(),)) for chunk in words.chunks)
+            found &= possible and np.asarray(pc.equal(pc.utf8_trim(words, " \ufeff"), cell))
         if not found.any():
             break
     return found
