@@ -60,6 +60,15 @@ def test_a_third_class_keeps_the_positive_one_and_its_figures():
     assert new == pytest.approx(old, abs=0.01)
 
 
+def test_two_classes_have_a_positive_one_once_a_stray_third_is_relabelled():
+    frame = pd.DataFrame(
+        {"label": ["ham", "ham", "ham", "spam", "spam", "zzz"], "prediction": ["ham", "spam", "zzz"] * 2}
+    )
+    loaded = evenpoint.evaluate(frame).analysis.loaded
+    after = decided(loaded.corpus, (5, ["ham"])).apply_to(loaded, True)
+    assert (loaded.positive, after.classes[after.positive]) == (None, "spam")
+
+
 def test_a_document_that_gets_a_label_is_evaluated_and_no_longer_counts_as_unlabelled():
     frame = pd.DataFrame({"label": ["a", None, "b", None], "prediction": list("aabb")})
     loaded = evenpoint.evaluate(frame).analysis.loaded

@@ -15,6 +15,7 @@ from evenpoint.project.project import Project
 from evenpoint.project.setup import Setup
 from evenpoint.project.snapshot import Snapshot
 from evenpoint.review.repairs import rename_classes
+from evenpoint.review.suspects import LabelQuality
 
 CORPUS = "id,label,split\nq,art,train\nr,art,test\ns,biz,test\nt,law,test\nu,,test\nv,law,test\n"
 SVM = "id,fold,score_art,score_biz,score_law\nr,1,.8,.1,.1\ns,1,.1,.8,.1\nt,2,.1,.1,.8\nv,2,.1,.1,.8\n"
@@ -56,6 +57,10 @@ def test_a_merged_class_takes_neither_the_exclusion_nor_the_threshold_of_a_part_
     rename(work, art="biz")
     assert work.snapshot.analysis.settings == Settings(where=("gold!=biz",))
     assert "merged" in work.notices.pop()
+    work.save(saved := tmp_path / "work.evenpoint")
+    work.close()
+    work = Project(tmp_path / "drafts")
+    work.resume(Snapshot.read(peek(saved).setup, peek(saved).log), saved)
     work.undo("corpus")
     assert work.snapshot.analysis.settings == Settings(**naming("art"))
 
@@ -66,7 +71,7 @@ def test_classes_that_were_all_excluded_still_are_once_merged(tmp_path):
     assert (work.snapshot.analysis.settings.exclude, work.notices) == (("biz",), [])
     work.change(settings=replace(work.snapshot.setup.settings, beta=2))
     work.undo("corpus")
-    assert work.snapshot.analysis.settings == Settings(exclude=("biz",), beta=2)
+    assert work.snapshot.analysis.settings == Settings(exclude=("art", "biz"), beta=2)
 
 
 def test_an_option_may_call_a_class_by_its_former_name(tmp_path):
@@ -94,3 +99,9 @@ def test_a_document_that_an_edit_brings_in_lacks_its_prediction_as_any_other_wou
     (found,) = [each for each in findings(analysis) if each.code == "missing-predictions"]
     assert found.documents.find().tolist() == [4 if edit == "labelled" else 0]
     assert sorted(analysis.evaluation.columns["fold"])[-4:] == ["1", "1", "2", "2"]
+
+
+def test_a_document_without_a_prediction_is_no_suspect(tmp_path):
+    work = start(tmp_path, missing="wrong")
+    work.record("corpus", [work.snapshot.edited.draft(4, ["art"], "me", "suspects")])
+    assert len(LabelQuality(work.snapshot.analysis.evaluation).positions) == 4

@@ -162,9 +162,20 @@ def test_true_is_one_and_a_frame_of_dummies_is_labels():
         assert accuracy(predictions, gold) == accuracy(predictions, pd.get_dummies(gold)) == (CODES == GUESSES).mean()
 
 
+def test_frames_and_a_pipelines_lists_give_what_the_arrays_do():
+    wanted, frame = (PROBABILITIES.argmax(axis=1) == CODES).mean(), pd.DataFrame(PROBABILITIES)
+    corpus = pd.DataFrame({"text": [f"document {number}" for number in range(120)], "label": CODES})
+    ranked = [[{"label": int(code), "score": row[code]} for code in row.argsort()] for row in PROBABILITIES]
+    for predictions in (PROBABILITIES, frame[[2, 1, 0]], pd.DataFrame(PROBABILITIES.argmax(axis=1)), ranked):
+        assert accuracy(predictions, corpus) == accuracy(predictions, pd.DataFrame(CODES)) == wanted
+    dummies = pd.get_dummies(GUESSES, prefix="pred"), pd.get_dummies(CODES, prefix="label")
+    assert accuracy(*dummies) == (CODES == GUESSES).mean()
+
+
 @pytest.mark.parametrize(
     ("predictions", "corpus", "options", "words"),
     [
+        (np.eye(12), np.arange(12).astype(str), {}, "10 before 2"),
         (CODES, PROBABILITIES, {}, "only 0 and 1"),
         (np.column_stack([CODES, GUESSES]), CODES, {}, "only 0 and 1"),
         (PROBABILITIES[CODES > 0], CODES[CODES > 0], {}, "classes="),

@@ -18,6 +18,7 @@ from evenpoint.review.annotation_files import read_annotations
 from evenpoint.review.class_names import ClassNames
 from evenpoint.review.corrections import Corrections
 from evenpoint.review.queue import Queue, names_of
+from evenpoint.review.repairs import rename_classes
 from evenpoint.review.returned_workbook import read_returned_workbook
 from evenpoint.review.spot_check import error_rate, spot_check
 from evenpoint.review.suspects import LabelQuality, suspects
@@ -97,6 +98,21 @@ def test_a_queue_goes_out_as_a_workbook_and_its_answers_come_back(tmp_path):
     assert (sorted(causes), causes["3"]) == (["3", "5", "6"], "Conflict: me chose “c”.")
     assert found.conflict_queue(0).advise(0).suggested == ("b",)
     assert not read_returned_workbook(path, ours.then(dict(found.fresh).values())).fresh
+
+
+@pytest.mark.parametrize(
+    ("names", "entered"), [({"b": "x"}, "x"), ({"b": "c"}, "c"), ({"a": "b", "b": "a"}, "a"), ({"a": "x"}, "b")]
+)
+def test_a_returned_workbook_follows_the_classes_that_were_renamed_meanwhile(tmp_path, names, entered):
+    corrections = Corrections.of(corpus := corpus_of("aaaabc", "uvwxyz", "123456"))
+    write_queue(
+        suspects(LabelQuality(evaluation_of(corpus, svm="baaabc"))), corrections, 9, path := tmp_path / "a.xlsx"
+    )
+    workbook = openpyxl.load_workbook(path)
+    workbook.active["G2"] = "b"
+    workbook.save(path)
+    returned = read_returned_workbook(path, corrections.then(rename_classes(corrections, names.items()).edits))
+    assert [(row, decision.labels) for row, decision in returned.fresh] == [(0, (entered,))]
 
 
 def test_the_random_sample_counts_on_past_a_blank_answer(tmp_path):

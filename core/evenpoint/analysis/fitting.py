@@ -8,6 +8,7 @@ from dataclasses import fields, replace
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.base.cache import Cache
 from evenpoint.base.errors import Refusal
+from evenpoint.data.edits import MapClasses
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.filters import GOLD, PREDICTED, Condition
 from evenpoint.data.settings import Settings
@@ -57,3 +58,13 @@ def follow_classes(settings: Settings, names: Mapping[str, str], classes: Collec
         ),
         threshold_class=settings.threshold_class and renamed(settings.threshold_class),
     )
+
+
+def undo_renaming(settings: Settings, renaming: MapClasses, classes: Collection[str]) -> Settings:
+    """Each setting as it was among the former `classes`. One that has changed since just gets their names back."""
+    names = dict(renaming.mapping)
+    restored = follow_classes(settings, {new: old for old, new in names.items() if new in names or new not in classes})
+    if (before := renaming.settings) is None:
+        return restored
+    left = vars(follow_classes(before, names, classes))
+    return replace(restored, **{name: vars(before)[name] for name in left if left[name] == vars(settings)[name]})

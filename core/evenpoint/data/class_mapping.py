@@ -19,7 +19,7 @@ def map_classes(evaluation: Evaluation, corpus: Corpus, mapping: Mapping[str, st
     names = [mapping.get(name, name) for name in evaluation.classes]
     predicted = names if evaluation.models or evaluation.cross_validated else []
     classes = tuple(dict.fromkeys((*corpus.classes, *predicted)))
-    if classes == evaluation.classes == tuple(names):
+    if classes == evaluation.classes == tuple(names) and corpus.classes == evaluation.corpus.classes:
         return replace(evaluation, corpus=corpus)
     code_of = {name: code for code, name in enumerate(classes)}
     codes = np.array([code_of.get(name, -1) for name in names], dtype=np.int32)

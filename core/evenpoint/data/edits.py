@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
+from evenpoint.data.settings import Settings
+
 Names = tuple[str, ...]  # a document's classes
 Action = Literal["relabel", "keep", "skip"]
 Subject = Literal["corpus", "annotations"]  # the open corpus, or the one that the annotators' votes make
@@ -82,6 +84,7 @@ class MapClasses(Edit):
     """Renames classes, all at once. Those that get one name merge."""
 
     mapping: tuple[tuple[str, str], ...]
+    settings: Settings | None = None  # as they were before, for Undo
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,6 @@ class Step:
     id: str = field(default_factory=lambda: secrets.token_hex(8))  # the same in every copy of the saved work
 
     @property
-    def renamings(self) -> dict[str, str]:
+    def renaming(self) -> MapClasses | None:
         """Of the open corpus's classes."""
-        edits = self.edits if self.subject == "corpus" else ()
-        return {old: new for edit in edits if isinstance(edit, MapClasses) for old, new in edit.mapping}
+        return next((edit for edit in self.edits if isinstance(edit, MapClasses) and self.subject == "corpus"), None)

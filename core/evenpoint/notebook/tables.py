@@ -13,7 +13,8 @@ from evenpoint.base.i18n import _
 from evenpoint.data.inputs import InputFile, Inputs, Reading
 from evenpoint.joining.loading import ReadFiles
 from evenpoint.project.options import Request
-from evenpoint.readers.columns.names import column_names, is_known
+from evenpoint.readers.columns.names import column_names, is_known, subject_of
+from evenpoint.readers.columns.roles import roles_of
 from evenpoint.readers.formats.columnar import frame_table
 
 Data = str | PathLike[str] | pd.DataFrame | pd.Series | np.ndarray | Sequence[Any]  # a file, or a value per document
@@ -34,16 +35,20 @@ def as_inputs(
         files.names[path] = name
         return InputFile(path)
 
-    has_index = isinstance(corpus, pd.DataFrame | pd.Series)
-    if not (corpus is None or isinstance(corpus, str | PathLike)):
-        corpus = _labels(corpus, GOLD, None, request)
-    gold = corpus if isinstance(corpus, pd.DataFrame) else None
-    corpus_file, models = None if corpus is None else add(corpus, "corpus" * (gold is not None)), []
+    index = corpus.index if isinstance(corpus, pd.DataFrame | pd.Series) else None
+    if corpus is None or isinstance(corpus, str | PathLike):
+        corpus_file, gold = None if corpus is None else add(corpus, ""), None
+    else:
+        corpus_file = add(corpus := _labels(corpus, GOLD, None, request), "corpus")
+        roles = roles_of(files.in_memory[corpus_file.path], request.set_on(Reading()))
+        gold = corpus.loc[:, [str(name) == (roles.gold or roles.label) for name in corpus.columns]]
+        gold = gold.set_axis([GOLD] * gold.shape[1], axis=1).iloc[:, :1]
+    models = []
     for number, (key, data) in enumerate(named, 1):
         name = str(key)
         if not isinstance(data, str | PathLike):
             data = _predictions(data, gold, request)
-            data = _align(data, gold.index) if gold is not None and has_index else data
+            data = data if index is None else _align(data, index)
             name = name or ("data" if corpus is None else "model") + f" {number}" * (len(named) > 1)
         models.append(add(data, name))
     return Inputs(corpus_file, tuple(models)), files
@@ -75,8 +80,13 @@ def own_index(data: object) -> "pd.Index[Any] | None":
 
 def _align(frame: pd.DataFrame, index: "pd.Index[Any]") -> pd.DataFrame:
     """Values go by position, as in scikit-learn, unless they carry the corpus's index in an order of their own."""
-    alike = own_index(frame) is not None and len(frame) == len(index) and index.is_unique
-    return frame.loc[index] if alike and index.isin(frame.index).all() else frame
+    alike = own_index(frame) is not None and index.is_unique and frame.index.is_unique and frame.index.isin(index).all()
+    return frame.loc[index[index.isin(frame.index)]] if alike else frame
+
+
+def _is_unnamed(frame: pd.DataFrame) -> bool:
+    """Columns such as `[1, 0]` are a range too, but pandas did not number those."""
+    return isinstance(frame.columns, pd.RangeIndex) and list(frame) == list(range(frame.shape[1]))
 
 
 def _values(data: Any) -> "pd.Series[Any] | np.ndarray":
@@ -107,10 +117,12 @@ def _values(data: Any) -> "pd.Series[Any] | np.ndarray":
 
 def _labels(data: Data, column: str, gold: pd.DataFrame | None, request: Request) -> pd.DataFrame:
     """A matrix of 0 and 1 marks each document's classes."""
+    if isinstance(data, pd.DataFrame) and data.shape[1] == 1 and _is_unnamed(data):
+        data = data.iloc[:, 0]
     if isinstance(data, pd.DataFrame):
         if not _marks_classes(data, gold) or request.set_on(Reading()).named_columns:
             return data
-        if isinstance(data.columns, pd.RangeIndex):
+        if _is_unnamed(data):
             return _labels(data.to_numpy(), column, gold, request).set_axis(data.index)
         return _marked(data.to_numpy(), list(map(_written, data.columns)), column).set_axis(data.index)
     if isinstance(values := _values(data), pd.Series):
@@ -125,11 +137,12 @@ def _labels(data: Data, column: str, gold: pd.DataFrame | None, request: Request
 def _marks_classes(frame: pd.DataFrame, gold: pd.DataFrame | None) -> bool:
     """As `get_dummies` gives them. Beside gold labels, columns that are not named after their classes may be models."""
     names, known = set(map(_written, frame.columns)), set(map(_written, _classes_in(gold)))
-    if len(names) < 2 or any(kind.kind not in "biu" for kind in frame.dtypes) or not np.isin(frame, (0, 1)).all():
+    if len(names) < 2 or any(kind.kind not in "biu" for kind in frame.dtypes) or not frame.isin((0, 1)).all(axis=None):
         return False
-    if gold is None:
-        return bool((frame.sum(axis=1) == 1).all()) or not any(map(is_known, names))
-    return bool(names & known) or names == set(_indices(frame))
+    if gold is not None:
+        return bool(names & known) or names == set(_indices(frame))
+    one_hot = len(names) > 2 and (frame.sum(axis=1) == 1).all()  # then a class may be called "y"
+    return not any(subject_of(name, "gold") or (is_known(name) and not one_hot) for name in names)
 
 
 def _marked(matrix: np.ndarray, classes: Sequence[str], column: str) -> pd.DataFrame:
@@ -154,6 +167,8 @@ def _spread_scores(values: "pd.Series[Any] | np.ndarray") -> "pd.Series[Any] | n
     """A column for each class, where each value is a vector or a dictionary of scores."""
     if isinstance(values, np.ndarray) or values.dtype != object or values.empty or values.hasnans:
         return values
+    if isinstance(top := values.iat[0], list) and top and isinstance(top[0], dict) and {*top[0]} == {"label", "score"}:
+        values = values.map(lambda row: {each["label"]: each["score"] for each in row})  # a transformers pipeline's
     first = list(values.iat[0].values()) if isinstance(values.iat[0], dict) else values.iat[0]
     are_scores = np.ndim(first) == 1 and len(first) > 0 and np.asarray(first).dtype.kind == "f"
     return pd.DataFrame(values.tolist(), index=values.index) if are_scores else values
@@ -166,7 +181,7 @@ def _predictions(given: Data, gold: pd.DataFrame | None, request: Request) -> pd
             return data
         if not all(kind.kind == "f" for kind in data.dtypes):
             return _labels(data, PREDICTED, gold, request)
-        if isinstance(data.columns, pd.RangeIndex):
+        if _is_unnamed(data):
             return _predictions(data.to_numpy(), gold, request).set_axis(data.index)
         # A column that is named after a class holds its scores, even if the class is called "y" or "id".
         known = set(map(_written, _classes_in(gold)))
@@ -181,15 +196,17 @@ def _predictions(given: Data, gold: pd.DataFrame | None, request: Request) -> pd
 
 def _column_names(matrix: np.ndarray, gold: pd.DataFrame | None, request: Request) -> Sequence[str]:
     """As `predict_proba` has them, unless `classes` names them. None where the gold labels are not at hand."""
+    remedy = _("Name its columns, in order, with classes=.")
     if classes := request.values.get("classes", ()):
         request.take_classes_as_order()
-    elif gold is not None and list(gold) == [GOLD]:
+    elif gold is not None and GOLD in gold:
         classes = gold.attrs.get("classes") or list(map(_written, _classes_in(gold)))
+        if "classes" not in gold.attrs and all(map(str.isdecimal, classes)) and classes != sorted(classes, key=int):
+            raise Refusal(_("The labels are numbers written as text, so a matrix may have 10 before 2."), remedy)
         # Without a 0, nothing says whether the class that has no document is the first or the last.
         classes = _indices(matrix) if "0" in classes and set(classes) <= set(_indices(matrix)) else classes
     if classes and len(classes) != matrix.shape[1]:
         cause = _("A matrix has {columns:,} columns, but there are {count:,} classes.")
-        remedy = _("Name its columns, in order, with classes=.")
         raise Refusal(cause.format(columns=matrix.shape[1], count=len(classes)), remedy)
     return list(classes)
 

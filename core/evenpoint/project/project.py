@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from evenpoint.analysis.fitting import follow_classes
+from evenpoint.analysis.fitting import follow_classes, undo_renaming
 from evenpoint.base.errors import Refusal
 from evenpoint.base.files import make_folder
 from evenpoint.base.i18n import _
@@ -29,7 +29,6 @@ class Project:
         self.snapshot = Snapshot()
         self.file: ProjectFile | None = None
         self.notices: list[str] = []  # what became of the file or the settings, for the user to be told
-        self._settings_before: dict[tuple[str, Settings], Settings] = {}  # by a step's id and those that it left
 
     @property
     def saved_as(self) -> Path | None:
@@ -59,22 +58,22 @@ class Project:
     def record(self, subject: Subject, edits: Sequence[Edit]) -> None:
         """All or none, as one step."""
         step, before = Step(subject, tuple(edits)), self.snapshot.setup.settings
-        if not step.renamings:
+        if not (renaming := step.renaming):
             self._write(step, before)
             return
-        self._write(step, after := follow_classes(before, step.renamings, self.snapshot.edited.classes))
-        self._settings_before[step.id, after] = before
-        if after != follow_classes(before, step.renamings):
+        after = follow_classes(before, names := dict(renaming.mapping), self.snapshot.edited.classes)
+        edits = [replace(renaming, settings=before) if edit is renaming else edit for edit in edits]
+        self._write(Step(subject, tuple(edits)), after)
+        if after != follow_classes(before, names):
             self.notices.append(_("The thresholds and exclusions of classes that were merged have been reset."))
 
     def undo(self, subject: Subject) -> Step | None:
         """Take back the last step, and say which it was. It stays in the file, marked with the time."""
         if last := next((step for step in reversed(self.snapshot.steps) if step.subject == subject), None):
             undone, settings = replace(last, undone=now()), self.snapshot.setup.settings
-            if names := last.renamings:
+            if last.renaming:
                 classes = replace(self.snapshot, log=_merge(self.snapshot.log, [undone])).edited.classes
-                former = {new: old for old, new in names.items() if new in names or new not in classes}
-                settings = self._settings_before.get((last.id, settings)) or follow_classes(settings, former)
+                settings = undo_renaming(settings, last.renaming, classes)
             self._write(undone, settings)
         return last
 

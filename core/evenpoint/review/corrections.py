@@ -10,7 +10,7 @@ from evenpoint.base.arrays import Bools, Ints
 from evenpoint.base.i18n import _, ngettext
 from evenpoint.data.class_mapping import map_classes
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.edits import Action, Decision, DefineClass, Edit, Names, Relabel
+from evenpoint.data.edits import Action, Decision, DefineClass, Edit, MapClasses, Names, Relabel
 from evenpoint.data.evaluation import Evaluation
 from evenpoint.data.finding import Finding, Selection
 from evenpoint.review.anchors import Anchors
@@ -64,6 +64,18 @@ class Corrections:
     def definitions(self) -> dict[str, str]:
         """Of the classes that have one."""
         return {name: definition for name, definition in self.replay.definitions.items() if definition}
+
+    @cached_property
+    def renamings(self) -> list[dict[str, str]]:
+        return [dict(edit.mapping) for edit in self.edits if isinstance(edit, MapClasses)]
+
+    def present_names(self, renamings: int | None) -> dict[str, str]:
+        """The class that each name stands for, to someone who knows of only so many renamings, or of any."""
+        names = self.replay.aliases | {name: name for name in self.classes}
+        later: dict[str, str] = {}
+        for mapping in reversed([] if renamings is None else self.renamings[renamings:]):
+            later |= {old: later.get(new, new) for old, new in mapping.items()}
+        return names | later
 
     def labels(self, row: int) -> Names:
         place = self.replay.assigned[row]

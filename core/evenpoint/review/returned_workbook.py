@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from evenpoint.base.i18n import _
 from evenpoint.base.progress import step
 from evenpoint.base.serialising import from_json
 from evenpoint.data.corpus import Corpus
-from evenpoint.data.edits import Anchor, Decision
+from evenpoint.data.edits import Anchor, Decision, Names
 from evenpoint.data.inputs import Reading
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.gold import gold_column, gold_in
@@ -40,6 +41,7 @@ class Key:
 
     document: Anchor
     queue: str
+    renamings: int | None = None  # how many of classes had been made when it was written
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class FilledRow:
     entry: str
     note: str
     queue: str = IMPORTED
+    renamings: int | None = None
     cause: str = ""  # why it is not taken over
 
 
@@ -77,14 +80,20 @@ class ReturnedWorkbook:
 
 def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWorkbook:
     """A workbook that Evenpoint wrote, or any table of ids and labels."""
-    returned, classes = ReturnedWorkbook(), ClassNames(corrections.classes, corrections.original.multi_label)
-    decided = dict(corrections.decided)
+    returned, decided, present = ReturnedWorkbook(), dict(corrections.decided), cache(corrections.present_names)
+    classes = cache(lambda renamings: ClassNames(tuple(present(renamings)), corrections.original.multi_label))
+
+    def classes_in(line: FilledRow) -> Names | None:
+        """Where no class is known yet, the entries make them."""
+        if not corrections.classes:
+            return (line.entry,)
+        named = classes(line.renamings).named(line.entry)
+        return named and tuple(present(line.renamings)[name] for name in named)
+
     lines = _keyed_lines(path, corrections)
     for line in _plain_lines(path, corrections.original) if lines is None else lines:
         step()
-        # Where no class is known yet, the answers make them.
-        row, labels = line.row, classes.named(line.entry) if corrections.classes else (line.entry,)
-        cause, labels = "", labels if line.entry else None
+        row, labels, cause = line.row, classes_in(line) if line.entry else None, ""
         if row is None:
             cause = _("The open corpus has no such document, or its text or label has changed.")
         elif line.entry and labels is None:
@@ -115,7 +124,7 @@ def _keyed_lines(path: Path, corrections: Corrections) -> list[FilledRow] | None
     lines = [(_parse_key(key), number, entry, note) for number, key, entry, note in found if entry or note]
     rows = iter(corrections.documents.locate([key.document for key, *_cells in lines if key]))
     return [
-        FilledRow(number, key.document.name, next(rows), entry, note, key.queue)
+        FilledRow(number, key.document.name, next(rows), entry, note, key.queue, key.renamings)
         if key
         else FilledRow(number, "", None, entry, note)
         for key, number, entry, note in lines

@@ -38,7 +38,9 @@ class LabelQuality:
         # Bare labels rank the disputes, but cannot tell how often the model is the one that is right.
         self.scored = any(model.scores is not None for model in evaluation.models)
         every = self.scored and not large and len(evaluation.classes) > 1
-        self.positions = np.flatnonzero(disputed | every)  # in the evaluation
+        absent = [model.absent for model in evaluation.models if model.absent is not None]
+        unjudged = len(absent) == len(evaluation.models) and np.all(absent, axis=0)
+        self.positions = np.flatnonzero((disputed | every) & np.logical_not(unjudged))  # in the evaluation
         self.disputed = disputed[self.positions]
         self.doubt = np.zeros(len(self.positions))
         self._suggested: list[Labels] = []

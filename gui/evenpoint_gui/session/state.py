@@ -255,7 +255,7 @@ class State(QObject):
     def _go_back(self) -> None:
         """Controls go back to what is shown. An edit cannot be taken back this way, so the figures still follow it."""
         # The settings on show may name classes that an edit has since renamed.
-        renamed = any(step.renamings and step not in self._shown.log for step in self.snapshot.log)
+        renamed = any(step.renaming and step not in self._shown.log for step in self.snapshot.log)
         if self.settings != self._shown.setup.settings and not renamed:
             self.project.change(settings=self._shown.setup.settings)
             self.changed.emit()

@@ -1,6 +1,5 @@
 """How good one model is."""
 
-
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox
 
