@@ -48,3 +48,5 @@ def test_sorting(result):
     assert ids(listing.sorted_by("score", descending=True)) == ["10", "1", "2", "9"]
     assert ids(listing.sorted_by("predicted", descending=False)) == ["9", "2", "10", "1"]
     assert ids(listing.sorted_by("text", descending=True))[0] == "9"
+    some = listing.matching("goal")
+    assert ids(some.sorted_by("id", descending=False)) == ids(some.sorted_by("text", descending=True)) == ["2", "10"]

@@ -8,7 +8,7 @@ import pypdfium2
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QListView, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QListView, QMessageBox, QPushButton, QToolButton
 
 from evenpoint.base import progress
 from evenpoint_gui.importing.dialog import ImportDialog
@@ -175,6 +175,8 @@ def test_documents_are_searched_as_one_types(window, drop, files, qtbot):
     drop(*files)
     qtbot.keyClicks(window.workspace.documents.search, "TEXT 4")
     qtbot.waitUntil(lambda: listed(window) == ["d4"])
+    window.state.select(None)  # as a click on a count does, which ends the search and takes its cross away
+    qtbot.waitUntil(lambda: not window.workspace.documents.search.findChild(QToolButton).isVisible())
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from evenpoint.analysis.filtering import contain, search_texts
 from evenpoint.base import progress
-from evenpoint.base.arrays import Bools, Floats, Ints
+from evenpoint.base.arrays import Bools, Floats, Ints, is_every_row
 from evenpoint.base.i18n import _
 from evenpoint.data.answers import NO_ANSWER
 from evenpoint.data.corpus import Corpus
@@ -113,14 +113,12 @@ class Listing:
         return _labels_of(self.corpus, int(self.rows[index]))
 
     def predicted(self, index: int, model: Model | None = None) -> str:
-        names = self._predicted(index, model or self.model)
+        names = self.predicted_classes(index, model)
         return "" if names is None else _join(names)
 
-    def predicted_classes(self, index: int) -> tuple[str, ...]:
-        return self._predicted(index, self.model) or ()
-
-    def _predicted(self, index: int, model: Model | None) -> tuple[str, ...] | None:
-        if model is None or model.predicted is None or (place := int(self.places[index])) == NOT_EVALUATED:
+    def predicted_classes(self, index: int, model: Model | None = None) -> tuple[str, ...] | None:
+        model, place = model or self.model, int(self.places[index])
+        if model is None or model.predicted is None or place == NOT_EVALUATED:
             return None
         return model.predicted.names(place, self.evaluation.classes)
 
@@ -128,9 +126,6 @@ class Listing:
         """What a language model wrote."""
         answers, place = self.model and self.model.answers, int(self.places[index])
         return answers.text(place) if answers and place != NOT_EVALUATED else ""
-
-    def is_dropped(self, index: int) -> bool:
-        return self.are_dropped(self.rows[index : index + 1])
 
     def are_dropped(self, rows: Ints) -> bool:
         """Whether all these rows of the corpus are."""
@@ -167,7 +162,11 @@ class Listing:
         return self._take(order.to_numpy().view(np.int64))  # numpy would convert unsigned indices for each array
 
     def _take(self, indices: Ints) -> "Listing":
-        return replace(self, rows=self.rows.take(indices), places=self.places.take(indices))
+        rows, places = (indices if is_every_row(at, len(at)) else at.take(indices) for at in (self.rows, self.places))
+        return replace(self, rows=rows, places=places)
+
+    def _listed(self, cells: pa.Array) -> pa.Array:
+        return cells if is_every_row(self.rows, len(cells)) else cells.take(self.rows)
 
     def _column(self, name: str) -> tuple["pd.Series[str]", Ints]:
         """With each listed document's place in it."""
@@ -187,9 +186,9 @@ class Listing:
             return self.model.answers.raw.take(pa.array(given, mask=given == NO_ANSWER))
         if field == "text" and corpus.texts is not None:
             starts = [pc.utf8_slice_codeunits(batch, 0, _SORTED_BY) for batch in corpus.texts.batches()]
-            return pa.chunked_array(starts).take(self.rows)
+            return self._listed(pa.chunked_array(starts))
         if field == "id" and corpus.ids is not None:
-            ids = pa.array(corpus.ids).take(self.rows)
+            ids = self._listed(pa.array(corpus.ids))
             numbers = pc.all(pc.ascii_is_decimal(ids)).as_py()
             return pc.utf8_lpad(ids, pc.max(pc.utf8_length(ids)).as_py(), "0") if numbers else ids
         if field == "predicted" and self.model and self.model.predicted:

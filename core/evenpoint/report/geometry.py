@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from evenpoint.base.arrays import Floats, Ints, ratio
 from evenpoint.report.blocks import Bars, HeatMap, Line
 
 SHADES = 127  # of each of a heat map's two hues
+_reachable: WeakKeyDictionary[Line, tuple[float, float, Ints, Floats, Floats]] = WeakKeyDictionary()  # while dragging
 
 
 def thinned(line: Line, low: float, high: float, pixels: int) -> tuple[Floats, Floats]:
@@ -34,11 +36,14 @@ def nearest_point(
     line: Line, low: float, high: float, at: tuple[float, float], pixel: tuple[float, float]
 ) -> tuple[int, float]:
     """The visible point of a line that is closest to `at` on screen, and how many pixels away it is."""
-    start, end = _visible(line, low, high)
-    evenly = np.linspace(start, end - 1, min(end - start, 4000)).round().astype(np.int64)
-    points = np.r_[evenly, start + _column_starts(line.x[start:end], low, high, 1000)]
-    away = np.nan_to_num(np.hypot((line.x[points] - at[0]) / pixel[0], (line.y[points] - at[1]) / pixel[1]), nan=np.inf)
-    return int(points[away.argmin()]), float(away.min())
+    if _reachable.get(line, ())[:2] != (low, high):
+        start, end = _visible(line, low, high)
+        evenly = np.linspace(start, end - 1, min(end - start, 4000)).round().astype(np.int64)
+        points = np.r_[evenly, start + _column_starts(line.x[start:end], low, high, 1000)]
+        _reachable[line] = low, high, points, line.x[points], line.y[points]
+    *_range, points, x, y = _reachable[line]
+    squares = np.fmin(((x - at[0]) / pixel[0]) ** 2 + ((y - at[1]) / pixel[1]) ** 2, np.inf)  # NaN is far away
+    return int(points[squares.argmin()]), math.sqrt(squares.min())
 
 
 def extent(*values: Floats) -> tuple[float, float]:

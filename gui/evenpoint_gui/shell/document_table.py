@@ -1,7 +1,6 @@
 """The table of the Documents pane, which reads only the rows in sight."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,8 +32,6 @@ class DocumentRows(QAbstractTableModel):
         self.listing: Listing | None = None
         self.fields: list[str] = []
         self.words: Sequence[str] = ()  # to mark
-        self._count = 0
-        self._cell = lru_cache(2000)(self._read)
 
     def show(self, listing: Listing | None, words: Sequence[str] = ()) -> None:
         self.beginResetModel()
@@ -42,12 +39,10 @@ class DocumentRows(QAbstractTableModel):
         spare = ("predicted", "score") if listing and listing.after else ()
         self.listing, self.words = listing, words
         self.fields = [] if listing is None else [field for field in listing.all_fields if field not in spare]
-        self._count = len(listing or ())
-        self._cell.cache_clear()
         self.endResetModel()
 
     def rowCount(self, parent: Index = TOP) -> int:
-        return self._count
+        return len(self.listing or ())
 
     def columnCount(self, parent: Index = TOP) -> int:
         return len(self.fields)
@@ -59,7 +54,7 @@ class DocumentRows(QAbstractTableModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(self._cell(index.row(), field))
         if role == Qt.ItemDataRole.ForegroundRole and self.listing:
-            if self.listing.is_dropped(index.row()):
+            if self.listing.are_dropped(self.listing.rows[[index.row()]]):
                 return theme.current().colour("faint")
             if field == AFTER or (field == "predicted" and self.listing.is_wrong(index.row())):
                 return theme.current().colour("accent" if field == AFTER else "bad")
@@ -87,7 +82,7 @@ class DocumentRows(QAbstractTableModel):
         except Refusal as refusal:  # a file of a folder corpus has gone since
             return refusal.cause
 
-    def _read(self, index: int, field: str) -> str:
+    def _cell(self, index: int, field: str) -> str:
         assert self.listing is not None
         value = self.text(index) if field == "text" else self.listing.cell(index, field)
         return excerpt_around(value, self.words) if isinstance(value, str) else shown(value)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSplitter
 
@@ -78,7 +78,7 @@ class DocumentsPane(Panel):
         self._arrange()
         self._add_actions()
 
-        after_a_pause(
+        self._searcher = after_a_pause(
             self, 250, lambda: self.set_open(self.is_open or bool(self.search.text())), self.search.textChanged
         )
         self.search.returnPressed.connect(self.table.setFocus)
@@ -166,8 +166,8 @@ class DocumentsPane(Panel):
             self.set_open(False)
 
     def _on_selection(self) -> None:
-        with QSignalBlocker(self.search):  # an old search would hide most of what was clicked
-            self.search.clear()
+        self.search.clear()  # an old search would hide most of what was clicked
+        self._searcher.stop()
         self.table.clearSelection()
         self.set_open(self.is_open or self._state.selection is not None)
 
@@ -210,7 +210,7 @@ class DocumentsPane(Panel):
         self._write(Hints())
         find = None
         if listing and index >= 0 and listing.is_wrong(index):
-            row, predicted = int(listing.rows[index]), listing.predicted_classes(index)
+            row, predicted = int(listing.rows[index]), listing.predicted_classes(index) or ()
             find = partial(find_hints, listing.corpus, row, predicted, self._state.settings, with_similar=False)
         self._fetcher.fetch(find)
 
