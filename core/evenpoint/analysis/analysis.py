@@ -49,7 +49,7 @@ class Analysis:
         self.systems = system_names([model.name for model in named.models], settings.systems)  # by model name
         self.dataset = self.cache(Dataset, self._rolled_up.corpus)
         scoped = self.within(settings.scope)
-        self.documents = scoped.documents  # in the scope, by row of the corpus
+        self.documents, self.size = scoped.documents, int(scoped.documents.sum())  # in the scope, by row of the corpus
         self.untuned, self.tuned_on = scoped.judged, scoped.tuned_on  # with the models' own predictions
         self._rankings = self.cache(rankings, self.untuned)
         aim = tuning.aim_of(settings) if settings.rule else Aim()

@@ -15,7 +15,7 @@ class Dataset:
     """A corpus's balance and audit, each computed when first asked for."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+        self.corpus, self.size = corpus, int(corpus.kept.sum())  # without the dropped documents
 
     @cached_property
     def balance(self) -> Balance:
@@ -43,7 +43,7 @@ class Dataset:
 
     @property
     def unlabelled(self) -> int:
-        return int(self.corpus.kept.sum()) - self.balance.documents
+        return self.size - self.balance.documents
 
     def balance_of(self, documents: Bools) -> Balance:
         gold, documents = self.corpus.gold, documents & self.corpus.labelled

@@ -167,8 +167,6 @@ def _spread_scores(values: "pd.Series[Any] | np.ndarray") -> "pd.Series[Any] | n
     """A column for each class, where each value is a vector or a dictionary of scores."""
     if isinstance(values, np.ndarray) or values.dtype != object or values.empty or values.hasnans:
         return values
-    if isinstance(top := values.iat[0], list) and top and isinstance(top[0], dict) and {*top[0]} == {"label", "score"}:
-        values = values.map(lambda row: {each["label"]: each["score"] for each in row})  # a transformers pipeline's
     first = list(values.iat[0].values()) if isinstance(values.iat[0], dict) else values.iat[0]
     are_scores = np.ndim(first) == 1 and len(first) > 0 and np.asarray(first).dtype.kind == "f"
     return pd.DataFrame(values.tolist(), index=values.index) if are_scores else values

@@ -53,8 +53,7 @@ class FilterBar(Panel):
             chip.setToolTip(tooltip(_("{condition}. Click to remove this condition.").format(condition=words)))
             chip.setMinimumWidth(40)
             self.chips.addWidget(chip)
-        shown, total = analysis.documents.sum(), analysis.dataset.corpus.kept.sum()
-        self.count.setText(_("{count:,} of {total:,}").format(count=shown, total=total))
+        self.count.setText(_("{count:,} of {total:,}").format(count=analysis.size, total=analysis.dataset.size))
         self.words.setVisible(analysis.loaded.corpus.texts is not None)
         for control in (self.count, self.clear):
             control.setVisible(bool(where))

@@ -51,11 +51,9 @@ class Sidebar(Panel):
         loaded, corpus, settings = analysis.loaded, analysis.dataset.corpus, self._state.settings
         sample = corpus.source is not None and is_sample(corpus.source.path)
         self.name.setText(corpus_name(corpus))
-        facts = [
-            ngettext("{count:,} document", "{count:,} documents", len(corpus)).format(count=corpus.kept.sum())
-            + " · "
-            + ngettext("{count:,} class", "{count:,} classes", len(corpus.classes)).format(count=len(corpus.classes))
-        ]
+        size, classes = analysis.dataset.size, len(corpus.classes)
+        documents = ngettext("{count:,} document", "{count:,} documents", size).format(count=size)
+        facts = [f"{documents} · " + ngettext("{count:,} class", "{count:,} classes", classes).format(count=classes)]
         if loaded.models and len(splits := analysis.evaluation.split_names) == 1:
             facts.append(
                 _("Evaluated: {split} · {count:,}").format(split=split_title(splits[0]), count=len(analysis.evaluation))

@@ -102,8 +102,7 @@ def sample(column: Column, size: int = 200) -> list[str]:
 def is_blank(column: Column) -> Bools:
     if is_float(column):
         return np.asarray(pc.is_null(unpacked(column)))
-    cells = strings(column)
-    return np.asarray(pc.or_(pc.utf8_is_space(cells), pc.equal(pc.binary_length(cells), 0)))
+    return np.asarray(pc.or_(pc.utf8_is_space(cells := strings(column)), pc.equal(pc.binary_length(cells), 0)))
 
 
 def may_hold(chunk: pa.Array, marks: tuple[bytes, ...]) -> bool:

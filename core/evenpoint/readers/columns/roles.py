@@ -55,8 +55,7 @@ def roles_of(table: RawTable, reading: Reading) -> Roles:
         found = _roles_by_name(table, free)
         split = found.split or next((name for name in splits if name not in found.taken), None)
         keyed = (name for name in filter(ENDS_IN_ID.search, free) if name not in found.taken)  # such as `PhraseId`
-        keyed = (name for name in keyed if _could_be_ids(name, table.columns[name]))
-        ids = (name for name in keyed if 10 <= len(table) == len(cells.distinct(table.columns[name])[0]))
+        ids = (name for name in keyed if _could_be_ids(name, table.columns[name]))
         found = replace(found, id=found.id or next(ids, None), split=split)
     else:
         split = SPLIT if SPLIT in free else next(splits, None) if len(free) > 2 else None
@@ -177,7 +176,8 @@ def _cells_fit(column: cells.Column, role: Role, rank: int) -> bool:
 
 def _could_be_ids(name: str, column: cells.Column) -> bool:
     """Unlike `score_id`, the score of Indonesian."""
-    return _cells_fit(column, "id", 0) and not (subject_of(name, "score") and holds_scores(column))
+    fits = _cells_fit(column, "id", 0) and not (subject_of(name, "score") and holds_scores(column))
+    return fits and 10 <= len(column) == len(cells.distinct(column)[0])
 
 
 def _names_a_model(name: str, column: cells.Column) -> bool:

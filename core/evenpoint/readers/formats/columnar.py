@@ -108,7 +108,8 @@ def _table(source: Source, typed: dict[str, cells.Column]) -> RawTable:
             nulls = np.asarray(column.is_null()) if column.null_count else None
             columns.append((name, pa.array(widen(np.asarray(column)), mask=nulls)))
         elif scores is None and (ranked := _pipeline_outputs(source, column)) is not None:
-            columns += [(key if key == "score" else name, ranked.columns[key]) for key in ranked.roles]
+            keys = ranked.roles if len(typed) > 1 else ranked.columns  # a table needs a column to have a length
+            columns += [(name if key == "prediction" else key, ranked.columns[key]) for key in keys]
             scores = ranked.scores
         elif not pa.types.is_nested(kind):
             try:

@@ -271,12 +271,10 @@ def _members(archive: zipfile.ZipFile, path: Path, chosen_encoding: str | None) 
     # Windows packs names in the local encoding without saying which. WinRAR adds them in Unicode.
     names = {member: _unicode_name(member) for member in members}
     raw = {member: member.orig_filename.encode("cp437") for member, name in names.items() if name is None}
-    decoded = decode_names(list(raw.values()), chosen_encoding, path) if raw else []
-    names |= dict(zip(raw, decoded, strict=True))
+    names |= zip(raw, decode_names(list(raw.values()), chosen_encoding, path) if raw else [], strict=True)
     # A backslash may be the second byte of a Chinese character, so it parts folders only once that is decoded.
     named = {str(name).replace("\\", "/"): member for member, name in names.items()}
-    files = (name for name in named if not name.endswith("/") and not any(map(_is_clutter, name.split("/"))))
-    return {name: named[name] for name in files}
+    return {name: named[name] for name in named if not (name.endswith("/") or any(map(_is_clutter, name.split("/"))))}
 
 
 def _unicode_name(member: zipfile.ZipInfo) -> str | None:
