@@ -1,54 +1,28 @@
-"""The parts of the JSON report on how sure the figures are, and on which model is better."""
+"""The parts of the JSON report on which model is better, and on requirements and thresholds."""
 
 import math
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from operator import attrgetter
 from typing import Any
 
-from evenpoint.analysis.abstaining import top_k_accuracy
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.comparison import RANKED_BY, TESTS, Comparison, Pair
-from evenpoint.analysis.groups import Groups
 from evenpoint.analysis.guide import advice
-from evenpoint.analysis.intervals import class_intervals, interval_of, overall_intervals
-from evenpoint.analysis.metric import Metric
-from evenpoint.analysis.probabilities import calibration, hand_till_auc
+from evenpoint.analysis.intervals import interval_of
 from evenpoint.analysis.requirements import Outcome, Regression, Rule
 from evenpoint.analysis.result import Result
-from evenpoint.analysis.slices import SliceResult, compare_slices
 from evenpoint.analysis.study import PRESETS, ThresholdStudy, studies_to_report
 from evenpoint.analysis.systems import System
 from evenpoint.analysis.tuning import preset_aim
 from evenpoint.analysis.verdict import verdict
 from evenpoint.data.settings import Settings
-from evenpoint.report.writers.json_texts import explanations_json
 
 Json = dict[str, Any]
 
 
-def comparison_json(analysis: Analysis, model_json: Callable[[Result], Json]) -> Json:
-    """`models`, as `model_json` gives them and with more keys; and what is said of them together."""
-
-    def whole(result: Result) -> Json:
-        return _with_uncertainty(model_json(result), result)
-
-    for result in analysis.results:
-        _compute_together(result)
-    models = [
-        whole(result)
-        | analysis.abstaining.figures(result)
-        | _slices(analysis, result)
-        | explanations_json(analysis, result)
-        for result in analysis.results
-    ]
-    for model, groups in zip(models, analysis.groups.values(), strict=False):
-        model["groups"] = {name: whole(result) for name, result in groups.results.items()}
-        model["across_groups"] = _across(groups)
+def comparison_json(analysis: Analysis) -> Json:
+    """What is said of the models together."""
     comparison = analysis.comparison
     return {
-        "models": models,
         "systems": [_system(comparison, system) for system in comparison.systems] if comparison else [],
         "comparisons": _pairs(comparison) if comparison else [],
         "verdict": comparison and _verdict(comparison, analysis.rules),
@@ -68,69 +42,9 @@ def comparison_json(analysis: Analysis, model_json: Callable[[Result], Json]) ->
     }
 
 
-def _compute_together(result: Result) -> None:
-    """Each is kept for when it is asked for. In turn, those that use one core would leave the others idle."""
-    with ThreadPoolExecutor(1) as beside:
-        beside.submit(result.per_class, "roc_auc")  # should it fail, it does so again when asked
-        for figure in (calibration, top_k_accuracy, overall_intervals, attrgetter("confusion")):
-            figure(result)
-
-
-def _with_uncertainty(model: Json, result: Result) -> Json:
-    by_class = {figure: list(map(_interval, each.tolist())) for figure, each in class_intervals(result).items()}
-    for code in result.listed.tolist():
-        intervals = {figure: each[code] for figure, each in by_class.items()}
-        model["classes"][result.classes[code]]["intervals"] = intervals
-    return model | {
-        "intervals": {name: _interval(interval) for name, interval in overall_intervals(result).items()},
-        "hand_till_auc": hand_till_auc(result),
-        "calibration": _calibration(result),
-    }
-
-
-def _interval(interval: Any) -> list[float] | None:
+def interval_json(interval: Any) -> list[float] | None:
     low, high = interval
     return [low, high] if low < high else None
-
-
-def _calibration(result: Result) -> Json | None:
-    if (figures := calibration(result)) is None:
-        return None
-    bins = zip(figures.counts, figures.mean_probability, figures.share_true, strict=True)
-    return {
-        "expected_calibration_error": figures.expected_error,
-        "brier": figures.brier,
-        "log_loss": figures.log_loss,
-        "bins": [{"count": count, "probability": probability, "true": true} for count, probability, true in bins],
-    }
-
-
-def _slices(analysis: Analysis, result: Result) -> Json:
-    def entry(name: str, where: tuple[str, ...], each: SliceResult | None) -> Json:
-        figures = each and {
-            "documents": len(each.inside.evaluation),
-            "metric": each.metric.name,
-            "value": each.inside.value(each.metric),
-            "rest": each.rest.value(each.metric),
-            "difference_interval": each.interval,
-        }
-        return {"name": name, "where": where, **(figures or {})}
-
-    if not (slices := analysis.settings.slices):
-        return {}
-    return {
-        "slices": [entry(*named, each) for named, each in zip(slices, compare_slices(analysis, result), strict=True)]
-    }
-
-
-def _across(groups: Groups) -> Json:
-    metrics = {figure: groups.pooled.own(figure) for figure in ("precision", "recall", "f1")}
-    spreads = {name: groups.spread(metric) for name, metric in (metrics | {"accuracy": Metric("accuracy")}).items()}
-    return {
-        **{name: mean for name, (mean, _deviation) in spreads.items()},
-        "f1_of_averages": groups.f1_of_averages,
-        "standard_deviation": {name: deviation for name, (_mean, deviation) in spreads.items()},
-    }
 
 
 def _system(comparison: Comparison, system: System) -> Json:
@@ -140,7 +54,7 @@ def _system(comparison: Comparison, system: System) -> Json:
         "models": [member.name for member in system.members],
         "mean": system.value(comparison.metric),
         "sd": system.deviation(comparison.metric),
-        "interval": _interval(interval_of(system, comparison.metric)),
+        "interval": interval_json(interval_of(system, comparison.metric)),
     }
 
 
@@ -152,7 +66,7 @@ def _requirement(outcome: Outcome | Regression) -> Json:
     return entry | {
         "rule": outcome.rule.text,
         "value": outcome.values[0] if overall else None,
-        "interval": _interval(outcome.intervals[0]) if overall else None,
+        "interval": interval_json(outcome.intervals[0]) if overall else None,
         "settled": not outcome.to_settle,
         "more_documents": outcome.to_settle,
     }
@@ -176,7 +90,7 @@ def _pair(comparison: Comparison, pair: Pair) -> Json:
         "a": one.name,
         "b": other.name,
         "difference": comparison.difference(pair),
-        "difference_interval": _interval(comparison.difference_interval(pair)),
+        "difference_interval": interval_json(comparison.difference_interval(pair)),
         "only_a_right": only_a,
         "only_b_right": only_b,
         "roc_encloses": encloser,
