@@ -23,14 +23,7 @@ from evenpoint.data.evaluation import model_title
 from evenpoint.data.finding import Selection
 from evenpoint.report.blocks import Block, Colour, Column, Findings, Heading, IntervalPlot, Paragraph, Section, Table
 from evenpoint.report.numbers import UNDEFINED, shown
-from evenpoint.report.sections.pair import (
-    curves_title,
-    enclosure,
-    every_pair_by_class,
-    only_right,
-    pair_blocks,
-    pair_name,
-)
+from evenpoint.report.sections.pair import enclosure_tables, every_pair_by_class, only_right, pair_blocks, pair_name
 
 _TESTS: dict[Test, tuple[str, str]] = {
     "mcnemar": (N_("McNemar p"), N_("Is one right more often? Exact and two-sided.")),
@@ -62,7 +55,7 @@ def ranking_blocks(comparison: Comparison, rules: Sequence[Rule]) -> list[Block]
         blocks.append(Findings("definitions", _("Findings"), disagreement))
     blocks += [ranking_plot(comparison), _models(comparison)]
     if comparison.pairs:
-        blocks += [differences_table(comparison), *_curves(comparison)]
+        blocks += [differences_table(comparison), *enclosure_tables(comparison, _best_first(comparison))]
     return [*blocks, *run_tables(comparison)] if comparison.has_runs else blocks
 
 
@@ -251,25 +244,6 @@ def _better(comparison: Comparison, pair: Pair) -> str:
         return _("not tested")
     one, other = comparison.sides(pair)
     return one.title if comparison.beats(one, other) else _("cannot tell")
-
-
-def _curves(comparison: Comparison) -> Iterator[Table]:
-    code = comparison.evaluation.positive
-    if not (pairs := [pair for pair in _best_first(comparison) if comparison.is_whole(pair) and pair.ever_above(code)]):
-        return
-    columns = [
-        Column(_("Pair"), [pair_name(*comparison.sides(pair)) for pair in pairs], "text"),
-        Column(_("P-R and ROC curves"), [enclosure(pair, code) for pair in pairs], "text"),
-    ]
-    for figure in RANKED_BY:
-        leaders = [pair.curve_leader(figure, code) for pair in pairs]
-        title = _("Higher {figure}").format(figure=figure_title(figure))
-        columns.append(Column(title, [leader.title if leader else _("level") for leader in leaders], "text"))
-    note = _(
-        "A curve encloses another if it is nowhere below it, which holds for both kinds of curve or for neither. "
-        "Where they cross, the better model depends on the threshold: compare the areas, then the BEP."
-    )
-    yield Table("enclosure", curves_title(pairs[0]), columns, note)
 
 
 def _data(comparison: Comparison) -> list[Table]:

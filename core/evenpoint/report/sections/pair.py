@@ -62,14 +62,34 @@ def only_right(pair: Pair, whose: str) -> Selection:
     return of_result(wrong, title, lambda: {"a": only_a, "b": only_b, "either": only_a | only_b}[whose])
 
 
-def enclosure(pair: Pair, code: int | None) -> str:
+def enclosure_tables(comparison: Comparison, pairs: list[Pair]) -> Iterator[Table]:
+    """One table, if any of these pairs has curves that speak for its systems."""
+    code = comparison.evaluation.positive
+    if not (pairs := [pair for pair in pairs if comparison.is_whole(pair) and pair.ever_above(code)]):
+        return
+    columns = [
+        Column(_("Pair"), [pair_name(*comparison.sides(pair)) for pair in pairs], "text"),
+        Column(_("P-R and ROC curves"), [_enclosure(pair, code) for pair in pairs], "text"),
+    ]
+    for figure in RANKED_BY:
+        leaders = [pair.curve_leader(figure, code) for pair in pairs]
+        title = _("Higher {figure}").format(figure=figure_title(figure))
+        columns.append(Column(title, [leader.title if leader else _("level") for leader in leaders], "text"))
+    note = _(
+        "A curve encloses another if it is nowhere below it, which holds for both kinds of curve or for neither. "
+        "Where they cross, the better model depends on the threshold: compare the areas, then the BEP."
+    )
+    yield Table("enclosure", _curves_title(pairs[0]), columns, note)
+
+
+def _enclosure(pair: Pair, code: int | None) -> str:
     above = pair.ever_above(code)
     if encloser := pair.encloser(code):
         return _("{model} encloses").format(model=encloser.title)
     return UNDEFINED if above is None else _("they cross") if any(above) else _("the same")
 
 
-def curves_title(pair: Pair) -> str:
+def _curves_title(pair: Pair) -> str:
     code = pair.a.evaluation.positive
     return _("Micro curves") if code is None else _("Curves of “{name}”").format(name=pair.a.classes[code])
 
@@ -82,7 +102,7 @@ def _curves(pair: Pair) -> Iterator[Table]:
             Column(_("Figure"), list(map(figure_title, RANKED_BY)), "text"),
             *(Column(each.title, [each.figure(figure, of) for figure in RANKED_BY]) for each in (pair.a, pair.b)),
         ]
-        title = _("{curves}: {relation}").format(curves=curves_title(pair), relation=enclosure(pair, code))
+        title = _("{curves}: {relation}").format(curves=_curves_title(pair), relation=_enclosure(pair, code))
         yield Table("pair-curves", title, columns)
 
 
@@ -162,7 +182,7 @@ def _by_class(pair: Pair, figure: str) -> Table:
         Column(_("Difference"), changes, "change", hint=_minus(pair)),
     ]
     if pair.a.ranking and pair.b.ranking:
-        columns.insert(1, Column(_("P-R and ROC curves"), [enclosure(pair, code) for code in codes.tolist()], "text"))
+        columns.insert(1, Column(_("P-R and ROC curves"), [_enclosure(pair, code) for code in codes.tolist()], "text"))
     title = _("{figure} of each class").format(figure=figure_title(figure))
     return Table(
         "pair-classes", title, columns, documents=lambda row, _column: _disputed(pair, int(codes[row])), paper_rows=100
