@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from evenpoint.base.arrays import Bools
 from evenpoint.base.errors import Refusal
-from evenpoint.base.files import new_folder, replacing
+from evenpoint.base.files import replacing
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus
@@ -56,8 +56,7 @@ def prepare_copy(source: Corpus, edited: Corpus, reading: Reading, suffix: str |
             losses = [loss.format(file=origin.path.name)]
         else:
             if suffix is None or suffix == Path(f"copy{files.suffix}").suffix:
-                save = partial(_save, files.write, files.is_folder)
-                return CorpusCopy(files.suffix, (*dict.fromkeys(losses), *_identity_losses(source, edited)), save)
+                return CorpusCopy(files.suffix, (*dict.fromkeys(losses), *_identity_losses(source, edited)), files.save)
             if suffix not in PLAIN or suffix == own:
                 raise Refusal(_wrong_ending(origin.path, files.suffix))
             losses = []
@@ -86,11 +85,6 @@ def _identity_losses(source: Corpus, edited: Corpus) -> Iterator[str]:
 def _repeated_ids(corpus: Corpus, kept: Bools) -> int:
     splits = 0 if corpus.splits is None else corpus.splits.codes
     return int(pd.DataFrame({"id": corpus.ids, "split": splits})[kept].duplicated().sum())
-
-
-def _save(write: Callable[[Path], None], as_folder: bool, target: Path, sources: Iterable[Path]) -> None:
-    with (new_folder if as_folder else replacing)(target, sources) as draft:
-        write(draft)
 
 
 def write_corpus(corpus: Corpus, path: Path, sources: Iterable[Path] = ()) -> None:

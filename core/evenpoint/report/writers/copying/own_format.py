@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
+from evenpoint.base.files import new_folder, replacing
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.progress import step
 from evenpoint.data.corpus import Corpus, Source
@@ -51,6 +52,10 @@ class Files:
             return "" if self.is_folder else ".zip"
         endings = Path(next(iter(self.contents))).suffixes
         return "".join(endings[-2:] if endings[-1:] == [".gz"] else endings[-1:]).lower()
+
+    def save(self, target: Path, sources: Iterable[Path]) -> None:
+        with (new_folder if self.is_folder else replacing)(target, sources) as draft:
+            self.write(draft)
 
     def write(self, path: Path) -> None:
         """To a file, or into an empty folder."""
