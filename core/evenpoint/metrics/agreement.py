@@ -8,8 +8,7 @@ import numpy as np
 from evenpoint.base.arrays import Floats, Ints, pair_keys, ranges, ratio, run_starts
 from evenpoint.base.progress import step
 from evenpoint.data.labels import Labels
-
-UNDEFINED = (np.nan, np.nan)
+from evenpoint.metrics.uncertainty import NO_INTERVAL, Interval
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class Coefficient:
     """A measure of agreement, with its interval."""
 
     value: float
-    interval: tuple[float, float] = UNDEFINED  # 95%
+    interval: Interval = NO_INTERVAL  # 95%
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -95,13 +95,11 @@ def lowest_cost(ranked: SortedScores, aim: Aim) -> float:
     return threshold
 
 
-def _best_given(wanted: str, floor: str) -> Callable[[SortedScores, Aim], float]:
-    def rule(ranked: SortedScores, aim: Aim) -> float:
-        return _best(
-            ranked, lambda counts: np.where(RATES[floor](counts, 1) >= aim.target, RATES[wanted](counts, 1), np.nan)
-        )
+def _best_given(ranked: SortedScores, aim: Aim, wanted: str, floor: str) -> float:
+    def merit(counts: Counts) -> Floats:
+        return np.where(RATES[floor](counts, 1) >= aim.target, RATES[wanted](counts, 1), np.nan)
 
-    return rule
+    return _best(ranked, merit)
 
 
 # Each gives NaN where no threshold will do.
@@ -111,8 +109,8 @@ RULES: dict[str, Callable[[SortedScores, Aim], float]] = {
     "f_beta": best_f_beta,
     "youden": youden,
     "cost": lowest_cost,
-    "min_recall": _best_given("precision", floor="recall"),
-    "min_precision": _best_given("recall", floor="precision"),
+    "min_recall": partial(_best_given, wanted="precision", floor="recall"),
+    "min_precision": partial(_best_given, wanted="recall", floor="precision"),
 }
 FLOORS = {"min_recall": "recall", "min_precision": "precision"}
 
