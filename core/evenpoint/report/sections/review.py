@@ -103,15 +103,14 @@ def suspects_json(queue: Queue, corpus: Corpus, most: int, findings: Sequence[Fi
     }
 
 
-def _changes(corrections: Corrections) -> list[Table]:
-    table, blocks = changes_table(corrections, each_document=False), list[Table]()
+def _changes(corrections: Corrections) -> Iterator[Table]:
+    table = changes_table(corrections, each_document=False)
     if len(table):
-        blocks.append(replace(table, paper_rows=ON_PAPER))
+        yield replace(table, paper_rows=ON_PAPER)
     if definitions := corrections.definitions:
         rows = [(name, definitions[name]) for name in corrections.classes if name in definitions]
         columns = text_columns([_("Class"), _("Definition")], rows)
-        blocks.append(Table("class-definitions", _("Definitions of the classes"), columns))
-    return blocks
+        yield Table("class-definitions", _("Definitions of the classes"), columns)
 
 
 def _counts(corrections: Corrections) -> list[Tile]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from evenpoint.report.blocks import Block, Findings, Heading, Paragraph, Table, Tiles, flattened
+from evenpoint.report.blocks import Block, Findings, Heading, Paragraph, flattened
 from evenpoint.report.tables import as_table
 from evenpoint.report.writers import text
 
@@ -18,7 +18,7 @@ def as_html(blocks: Iterable[Block]) -> str:
             parts.append(f"<p>{_tag('b' if block.style == 'lead' else 'span', block.text)}</p>")
         elif isinstance(block, Findings):
             parts.append(f"<ul>{''.join(_tag('li', finding.text) for finding in block.items)}</ul>")
-        elif isinstance(block, Table | Tiles) and (table := as_table(block)) is not None:
+        elif (table := as_table(block)) is not None:
             parts.append(text.as_word_table(table))
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 

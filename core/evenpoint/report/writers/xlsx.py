@@ -91,7 +91,6 @@ class _Sheet:
 
     def add_table(self, table: Table, frame: pd.DataFrame) -> None:
         kinds = {column.title: column.kind for column in table.columns}
-        looks: list[str] = []
         best = {column.title: column.shaded for column in table.columns if column.shaded is not None}
         for position, title in enumerate(frame.columns):
             sampled = [cell[:80] for cell in frame.iloc[:200, position] if isinstance(cell, str)]
@@ -99,7 +98,7 @@ class _Sheet:
             self._widths[position] = width
             self.cells.set_column(position, position, min(width + 2, 80 if self.row == 0 else 40))
             self.cells.write_string(self.row, position, title, self._look(**HEADING))
-            looks.append(_FORMATS.get(kinds.get(title, "rate"), "General"))
+        looks = [_FORMATS.get(kinds.get(title, "rate"), "General") for title in frame.columns]
         shaded = [best.get(title) for title in frame.columns]
         if self.row == 0:
             self.cells.freeze_panes(1, 1)
