@@ -26,11 +26,10 @@ class Alignment:
     rows: Ints  # of the corpus
     positions: list[Ints]  # for each file, its row for each of them, `UNKNOWN` where it has none
     joins: list[Join]
-    findings: tuple[Finding, ...] = ()
 
 
 def align(corpus: Corpus, matches: Sequence[Match], has_prediction: Sequence[Bools], inputs: Inputs) -> Alignment:
-    """`answered` are each file's rows that hold a prediction. A split that has none is not judged.
+    """`has_prediction` are each file's rows that hold a prediction. A split that has none is not judged.
 
     An unlabelled document keeps its predictions, for when it gets a label.
     """
@@ -47,9 +46,9 @@ def align(corpus: Corpus, matches: Sequence[Match], has_prediction: Sequence[Boo
     return Alignment(rows, positions, joins)
 
 
-def apply_missing_policy(
+def check_missing(
     alignment: Alignment, corpus: Corpus, files: Sequence[RoleTable], matches: Sequence[Match], inputs: Inputs
-) -> Alignment:
+) -> list[Finding]:
     """Ask what is to become of documents that have no prediction. The scope applies the answer."""
     rows, positions, findings = alignment.rows, alignment.positions, []
     judged = judged_by_default(corpus, rows, inputs)
@@ -66,7 +65,7 @@ def apply_missing_policy(
     if files and not len(rows):
         cause = _("No labelled document of {corpus} is left to evaluate.").format(corpus=corpus.name)
         raise Refusal(cause, question=Question("splits", choices=corpus.split_names) if inputs.splits else None)
-    return Alignment(rows, positions, alignment.joins, tuple(findings))
+    return findings
 
 
 def judged_by_default(corpus: Corpus, rows: Ints, inputs: Inputs) -> Bools:
@@ -88,10 +87,10 @@ def _touched(corpus: Corpus, matches: Sequence[Match], has_prediction: Sequence[
 
 def _slots(rows: Ints, matches: Sequence[Match], documents: int) -> tuple[Ints, list[Ints]]:
     """A document is judged once, or once in each run that has it. A file without runs answers for all of them."""
-    with_runs = [match for match in matches if match.runs is not None]
+    with_runs = {match: match.runs.names for match in matches if match.runs}
     if not with_runs:
         return rows, [rows if is_every_row(m.rows, documents) else _inverse(m.rows, documents)[rows] for m in matches]
-    names = pa.chunked_array([chunk for match in with_runs for chunk in match.runs.cast(pa.large_string()).chunks])  # type: ignore[union-attr]
+    names = pa.chunked_array([chunk for own in with_runs.values() for chunk in own.cast(pa.large_string()).chunks])
     runs = np.split(cells.distinct(names)[1], np.cumsum([len(match.rows) for match in with_runs])[:-1])
     keys = {match: pair_keys(match.rows, run) for match, run in zip(with_runs, runs, strict=True)}
     slots = np.unique(np.concatenate(list(keys.values())))

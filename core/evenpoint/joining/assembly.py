@@ -21,7 +21,7 @@ from evenpoint.data.run_names import with_folders
 from evenpoint.data.splits import find_split
 from evenpoint.data.vocabulary import Vocabulary
 from evenpoint.joining import checks
-from evenpoint.joining.alignment import align, apply_missing_policy
+from evenpoint.joining.alignment import align, check_missing
 from evenpoint.joining.answer_columns import REFERENCE_NAMES, is_answer_name, own_answers, short_labels
 from evenpoint.joining.keys import UNKNOWN, are_distinct
 from evenpoint.joining.matching import Match, Matcher, with_shared_run_names
@@ -61,7 +61,7 @@ class Assembly:
         matches = with_shared_run_names([self.matches[file] for file in files])
         alignment = align(corpus, matches, [self._has_prediction(file, corpus) for file in files], task.inputs)
         self.joins = dict(zip(files, alignment.joins, strict=True))
-        alignment = apply_missing_policy(alignment, corpus, files, matches, task.inputs)
+        left_out = check_missing(alignment, corpus, files, matches, task.inputs)
         positions = dict(zip(files, alignment.positions, strict=True))
 
         positive = positive_class(corpus, task.vocabulary, [model for _file, model in raw], task.inputs.positive)
@@ -79,7 +79,7 @@ class Assembly:
             tuple(models),
             positive,
             columns,
-            (*dict.fromkeys(self._findings), *alignment.findings),
+            (*dict.fromkeys(self._findings), *left_out),
             chosen_positive=task.inputs.positive,
             gold_columns=tuple(name for name in own_columns if name in task.gold_columns),
             run_column=run_column,
@@ -126,9 +126,9 @@ class Assembly:
         run_column = None
         for file, match in reversed(matches.items()):  # so that the first file's win
             own = {} if file is self.corpus_file and match.runs is None else self._other_columns(task, file, file)
-            if match.runs is not None:
-                run_column = match.run_column or ("run" if file.column("run") is None else "run (2)")
-                own[run_column] = pd.Series(match.runs, dtype="str")
+            if match.runs:
+                run_column = match.runs.column or ("run" if file.column("run") is None else "run (2)")
+                own[run_column] = pd.Series(match.runs.names, dtype="str")
             columns |= {name: take_cells(column, positions[file]) for name, column in own.items()}
         return columns, run_column
 
@@ -171,14 +171,14 @@ class Assembly:
         joined_on_id = inputs.join not in ("row", "text") and any(other.ids is not None for other in self.files)
         if not self._distinct_ids and (found := find_own_runs(file, inputs.by, ids_must_differ=joined_on_id)):
             documents, runs = found
-            self._own = Match("same file", documents, runs.names, runs.column)
+            self._own = Match("same file", documents, runs)
             return first_run(file, documents, runs)
         return file
 
     def _read(self, task: Reference, file: RoleTable) -> tuple[Finding, ...]:
         step(_("Joining {file}").format(file=file.path.name))
-        own, runs = file is self.corpus_file, None if self._own.runs is None else self._own
-        matcher = Matcher(task.file, file, task.inputs, runs)
+        own = file is self.corpus_file
+        matcher = Matcher(task.file, file, task.inputs, self._own)
         match = self._own if own else matcher.match()
         self.matches[file] = match
         first = self.predictions.get(self.corpus_file)
@@ -186,7 +186,7 @@ class Assembly:
         self.predictions[file] = found = reader.read()
         # A corpus may come among the predictions, unless one of its columns could be the predictions.
         if not found.models and (not own or (len(self.files) == 1 and self._could_predict(task))):
-            raise reader.ask_for_predictions(tuple(file.table.columns))
+            raise reader.ask_for_predictions()
         used = {*found.roles, *(task.gold_columns if own else ())}
         unused = checks.unused_columns(file, used, reader.holds_other_classes)
         if own:
@@ -197,11 +197,11 @@ class Assembly:
 
     def _unused_in_corpus(self, task: Reference) -> list[Finding]:
         """One that holds predictions too has been looked at with them."""
-        file, gold = self.corpus_file, task.gold_columns
+        file, gold, runs = self.corpus_file, task.gold_columns, self._own.runs
         if file in self.files and self.predictions[file].models:
             return []
         of_models = PredictionReader(task, file, self._own, like_the_first=False).holds_other_classes
-        used = {*gold, *filter(None, [find_column(task.inputs.by, file.table.columns), self._own.run_column])}
+        used = {*gold, *filter(None, [find_column(task.inputs.by, file.table.columns), runs.column if runs else None])}
         of_corpus = partial(checks.could_belong_to_corpus, file, gold)
         unused = checks.unused_columns(file, used, lambda name: of_corpus(name) or of_models(name))
         return [*unused, *checks.repeated_runs(file, self._own)]

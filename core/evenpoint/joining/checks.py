@@ -204,11 +204,11 @@ def repeated_ids(corpus: Corpus) -> Iterator[Finding]:
 
 
 def repeated_runs(file: RoleTable, match: Match) -> Iterator[Finding]:
-    if match.runs is not None:
+    if match.runs:
         text = _(
             "{file} has the same documents in {count:,} runs. A document's repeats are not counted as new evidence."
         )
-        yield Finding("repeated-runs", text.format(file=file.path.name, count=len(match.runs.unique())), "info")
+        yield Finding("repeated-runs", text.format(file=file.path.name, count=len(match.runs.names.unique())), "info")
 
 
 def empty_refusal(file: RoleTable, columns: Sequence[str], others: bool) -> Refusal:

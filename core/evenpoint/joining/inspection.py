@@ -206,10 +206,9 @@ def _scores_in(file: RoleTable, row: int) -> str:
 
 
 def _join(file: RoleTable, assembly: Assembly | None, evaluation: Evaluation | None) -> Join | None:
-    for model in evaluation.models if evaluation is not None else ():
-        if model.source is file.table.source:
-            return model.join
-    if evaluation is None and assembly and (match := assembly.matches.get(file)):
+    if evaluation is not None:
+        return next((model.join for model in evaluation.models if model.source is file.table.source), None)
+    if assembly and (match := assembly.matches.get(file)):
         found = int(np.count_nonzero(match.rows != UNKNOWN))
         return assembly.joins.get(file) or Join(match.on, found, found)
     return None

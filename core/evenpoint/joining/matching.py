@@ -28,8 +28,7 @@ class Match:
 
     on: Literal["id", "text", "row", "same file"]
     rows: Ints  # each file row's document, `UNKNOWN` where it is left out
-    runs: pa.ChunkedArray | None = None  # each file row's run, where documents come once in each
-    run_column: str | None = None  # that names them, if one does
+    runs: Runs | None = None  # where documents come once in each
 
 
 def in_splits(splits: pd.Categorical | None, names: tuple[str, ...], documents: int) -> Bools:
@@ -39,13 +38,14 @@ def in_splits(splits: pd.Categorical | None, names: tuple[str, ...], documents: 
 
 def with_shared_run_names(matches: list[Match]) -> list[Match]:
     """Files with as many runs have the same runs, though one calls them 0 and 1 and another 42 and 43."""
-    names = {match: in_natural_order(pc.unique(match.runs).to_pylist()) for match in matches if match.runs is not None}
+    names = {match: in_natural_order(pc.unique(match.runs.names).to_pylist()) for match in matches if match.runs}
     first = next(iter(names.values()), [])
 
     def renamed(match: Match) -> Match:
-        if len(own := names.get(match, first)) != len(first) or own == first:
+        if not match.runs or len(own := names[match]) != len(first) or own == first:
             return match
-        return replace(match, runs=pa.chunked_array([first]).take(pc.index_in(match.runs, pa.array(own))))
+        shared = pa.chunked_array([first]).take(pc.index_in(match.runs.names, pa.array(own)))
+        return replace(match, runs=Runs(shared, match.runs.column))
 
     return list(map(renamed, matches))
 
@@ -56,14 +56,14 @@ def _split_names(file: RoleTable) -> pa.ChunkedArray | None:
 
 def _groups(file: RoleTable, by: str | None) -> pa.ChunkedArray | None:
     column = file.column(by)
-    return None if column is None else pc.utf8_trim_whitespace(cells.strings(column))
+    return None if column is None else cells.trimmed(column)
 
 
 class Matcher:
     """Finds the documents of one prediction file in the corpus, or refuses with a question."""
 
-    def __init__(self, corpus: RoleTable, file: RoleTable, inputs: Inputs, own: Match | None = None) -> None:
-        """`own` is how the rows of the corpus's file fall to its documents, where it has several runs."""
+    def __init__(self, corpus: RoleTable, file: RoleTable, inputs: Inputs, own: Match) -> None:
+        """`own` is how the rows of the corpus's file fall to its documents, which may come in several runs."""
         self.corpus, self.file, self.inputs, self.own = corpus, file, inputs, own
         self.everywhere = np.ones(len(corpus), dtype=bool)
 
@@ -121,7 +121,7 @@ class Matcher:
         }
         columns = _("If other columns hold the ids or texts, name them with --id or --text.")
         remedy = join_sentences([*(ways[join] for join in joins), columns, otherwise])
-        return Refusal(cause, remedy, self._ask("join", joins))
+        return Refusal(cause, remedy, Question("join", self.file.path, joins))
 
     def _ask_about_order(self, on: str, column: str, row: int) -> Refusal:
         value = cells.shortened(cells.strings(self.file.table.columns[column].slice(row, 1))[0].as_py())
@@ -133,10 +133,7 @@ class Matcher:
             return self.ask_for_join(cause, ("text", "id"))
         option = "text" if " " in value or not value.isascii() else "id"
         remedy = _("Join on that column with --{option} {column}.").format(option=option, column=column)
-        return Refusal(cause, remedy, self._ask(option, (column,)))
-
-    def _ask(self, option: str, choices: tuple[str, ...]) -> Question:
-        return Question(option, self.file.path, choices)
+        return Refusal(cause, remedy, Question(option, self.file.path, (column,)))
 
     def _ids(self) -> tuple[pa.ChunkedArray, pa.ChunkedArray] | None:
         ours, theirs = self.corpus.ids, self.file.ids
@@ -190,7 +187,7 @@ class Matcher:
             elif on == "id":
                 raise repeats.refusal(again, self._fits_by_row())
         self._check_known(on, rows, theirs)
-        return Match(on, rows, runs.names, runs.column) if runs else Match(on, rows)
+        return Match(on, rows, runs)
 
     def _paired(self, on: str, keys: Keys) -> Ints:
         """Where a key recurs across splits, the predictions are for the splits that they fit."""
@@ -231,7 +228,7 @@ class Matcher:
         return Refusal(
             _("{file} could be for any of the splits {splits}.").format(file=self.file.path, splits=join_names(names)),
             _("Choose one with --split."),
-            self._ask("splits", names),
+            Question("splits", self.file.path, names),
         )
 
     def _check_known(self, on: str, rows: Ints, keys: pa.ChunkedArray) -> None:
@@ -240,7 +237,7 @@ class Matcher:
         if not len(unknown) or (not counted and self.inputs.missing == "skip" and len(unknown) < len(rows)):
             return
         row = int(unknown[0])
-        facts = {"place": self.file.table.place(row), "key": cells.shortened(keys[row].as_py()), "count": len(unknown)}
+        place, key = self.file.table.place(row), cells.shortened(keys[row].as_py())
         if on == "id":
             cause = ngettext(
                 "{place}: the id “{key}” is not in the corpus.",
@@ -253,15 +250,16 @@ class Matcher:
                 "{place}: the text “{key}” is not in the corpus. In all, {count:,} are not.",
                 len(unknown),
             )
+        cause = cause.format(place=place, key=key, count=len(unknown))
         if len(unknown) == len(rows):
-            raise self.ask_for_join(cause.format(**facts), self.other_joins(on))
+            raise self.ask_for_join(cause, self.other_joins(on))
         if counted:
             why = _("Both files have as many rows, and the ids of one only count them.")
-            raise self.ask_for_join(join_sentences([cause.format(**facts), why]), ("row", "id"))
+            raise self.ask_for_join(join_sentences([cause, why]), ("row", "id"))
         remedy = _("Leave such rows out with --missing skip.")
         if on == "text" and (joins := self.other_joins(on)):  # its texts may be cut short, cleaned, or another column's
-            raise self.ask_for_join(cause.format(**facts), joins, remedy)
-        raise Refusal(cause.format(**facts), remedy, self._ask("missing", ("skip",)))
+            raise self.ask_for_join(cause, joins, remedy)
+        raise Refusal(cause, remedy, Question("missing", self.file.path, ("skip",)))
 
     def _counts_rows(self, theirs: pa.ChunkedArray) -> bool:
         """Whether one side's ids are just 0, 1, 2, … or 1, 2, 3, …, and match the other's only by chance."""
@@ -272,14 +270,14 @@ class Matcher:
         if not self.file.table.ordered and not self.inputs.join:
             cause = _("The rows of {file} come in no order, so the corpus needs a column with the same ids.")
             raise Refusal(cause.format(file=self.file.path), _("If it has one, name it with --id."))
-        if self.own and len(self.file) == len(self.own.rows):
+        if self.own.runs and len(self.file) == len(self.own.rows):
             return replace(self.own, on="row")
         rows, column = np.full(len(self.file), UNKNOWN), next(iter(run_columns(self.file, self.inputs.by)), None)
         runs = Runs.in_column(self.file, column) if column and not self._fits_by_row() else None
         for run in runs.rows() if runs else [np.arange(len(self.file))]:
             given, documents = self._row_for_row(run)
             rows[given] = documents
-        return Match("row", rows, runs.names, runs.column) if runs else Match("row", rows)
+        return Match("row", rows, runs)
 
     def _row_for_row(self, given: Ints) -> tuple[Ints, Ints]:
         ours, theirs = _split_names(self.corpus), _split_names(self.file)

@@ -1,6 +1,6 @@
 """The models in one prediction file, in the file's own order of rows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 
 import numpy as np
@@ -65,7 +65,7 @@ class Predictions:
 
     models: list[RawModel]
     gold: tuple[str, Labels] | None  # the column and labels of the file's own, if it is not the corpus itself
-    roles: dict[str, str] = field(default_factory=dict)  # what its label and score columns turned out to be
+    roles: dict[str, str]  # what its label and score columns turned out to be
 
 
 @dataclass(frozen=True, eq=False)
@@ -356,7 +356,8 @@ class PredictionReader:
         scores = Scores.from_triples(len(self.file), rows[keep], codes[keep], values[keep])
         return scores if scores.columns else None
 
-    def ask_for_predictions(self, columns: tuple[str, ...]) -> Refusal:
+    def ask_for_predictions(self) -> Refusal:
+        columns = tuple(self.file.table.columns)
         cause = _("{file} has no column that is recognised as predictions or scores. It has {columns}.")
         return Refusal(
             cause.format(file=self.file.path, columns=cells.quoted(columns)),
