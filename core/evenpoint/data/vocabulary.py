@@ -13,6 +13,14 @@ from evenpoint.data.finding import Finding
 from evenpoint.data.labels import NO_LABEL
 
 
+def tally(labels: Iterable[str], counts: Iterable[int]) -> Counter[str]:
+    """The counts of equal labels, added up."""
+    totals: Counter[str] = Counter()
+    for label, count in zip(labels, counts, strict=True):
+        totals[label] += count
+    return totals
+
+
 class Vocabulary:
     """The classes met so far, each under its commonest spelling when first met. A class's code is its position."""
 
@@ -54,9 +62,7 @@ class Vocabulary:
         return np.array([self._codes.get(key, NO_LABEL) for key in keys], dtype=np.int32)
 
     def _commonest(self, found: Counter[str]) -> str:
-        shown: Counter[str] = Counter()
-        for spelling, count in found.items():
-            shown[tidied(spelling, self._exact)] += count
+        shown = tally((tidied(spelling, self._exact) for spelling in found), found.values())
         # A tie must not depend on the order of the rows.
         return max(shown, key=lambda name: (shown[name], name.isascii(), name))
 

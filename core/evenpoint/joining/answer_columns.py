@@ -27,6 +27,7 @@ from evenpoint.data.answer_text import (
 )
 from evenpoint.data.answers import NO_ANSWER, SEVERAL, AnswerRule, Answers
 from evenpoint.data.labels import NO_LABEL, Labels
+from evenpoint.data.vocabulary import tally
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import SEPARATORS
 from evenpoint.readers.columns.role_table import RoleTable
@@ -116,7 +117,8 @@ class AnswerReader:
             labels.update(dict.fromkeys(named, counts[at]))
         gist_column = pa.array(map(_to_show, gists), pa.large_string())
         if not labels:  # which is refused as having none of the classes
-            codes_of(*map(list, zip(*_commonest(gists, counts), strict=True)))
+            commonest = dict(tally(map(_to_show, gists), counts).most_common(30))
+            codes_of(list(commonest), list(commonest.values()))
         code_of = dict(zip(labels, codes_of(list(labels), list(labels.values())).tolist(), strict=True))
         owners, codes = np.array([(at, code_of[label]) for at, label in pairs], dtype=np.int32).reshape(-1, 2).T
         owners, codes = owners[codes != NO_LABEL], codes[codes != NO_LABEL]
@@ -200,13 +202,6 @@ def _to_show(gist: str) -> str:
     return gist.strip() if len(gist) > 25 else as_label(gist)
 
 
-def _commonest(gists: list[str], counts: list[int]) -> list[tuple[str, int]]:
-    found: Counter[str] = Counter()
-    for gist, count in zip(gists, counts, strict=True):
-        found[_to_show(gist)] += count
-    return found.most_common(30)
-
-
 def own_answers(file: RoleTable, more_names: Iterable[str] = ()) -> list[str]:
     """The columns of a model's answers in a file with gold labels, before any corpus has been made of it."""
     roles, labels = file.roles, file.roles.gold or file.roles.label
@@ -238,8 +233,5 @@ def without_gold_marker(file: RoleTable) -> RoleTable:
 def short_labels(file: RoleTable, name: str) -> list[str]:
     """The labels in a column of predictions, unless it holds whole answers."""
     given = cells.sample(file.table.columns[name], _SAMPLE)
-    return (
-        []
-        if any(len(cell) > 200 or "\n" in cell or reads_as_sentence(cell) for cell in given)
-        else file.written(name).spellings
-    )
+    whole_answers = any(len(cell) > 200 or "\n" in cell or reads_as_sentence(cell) for cell in given)
+    return [] if whole_answers else file.written(name).spellings

@@ -1,7 +1,6 @@
 """From a prediction file's labels to the corpus's classes, by class lists and the user's mapping."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from evenpoint.base.i18n import _, join_names, join_sentences
 from evenpoint.base.spelling import folded, index_in, is_integer, tidied
 from evenpoint.data.answer_text import ClassFinder
 from evenpoint.data.inputs import Inputs
-from evenpoint.data.vocabulary import Vocabulary
+from evenpoint.data.vocabulary import Vocabulary, tally
 from evenpoint.readers.columns import cells
 from evenpoint.readers.columns.label_column import listed_name, with_class_names
 from evenpoint.readers.columns.role_table import RoleTable
@@ -96,9 +95,7 @@ class Renaming:
         return [found.get(name, name) for name in names] if any(map(self._in_corpus, found.values())) else names
 
     def _check_shared(self, names: list[str], counts: Sequence[int], decided: bool) -> None:
-        used: Counter[str] = Counter()
-        for name, count in zip(names, counts, strict=True):
-            used[tidied(name)] += count
+        used = tally(map(tidied, names), counts)
         labels, classes = [name for name, count in used.most_common() if name and count], self._classes
         strays = [name for name in labels if not self._in_corpus(name)]
         if strays and strays == labels:
