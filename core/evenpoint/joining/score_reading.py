@@ -24,7 +24,8 @@ def positive_class(
 ) -> int | None:
     """None unless the task has two classes. If only one is known, its opposite joins the vocabulary."""
     names = vocabulary.names
-    if len(names) == 1 and not corpus.multi_label and any(model.lone is not None for model in models):
+    with_lone_score = [model for model in models if model.lone is not None]
+    if len(names) == 1 and not corpus.multi_label and with_lone_score:
         opposites = OPPOSITES | {negative: positive for positive, negative in OPPOSITES.items()}
         other = chosen if chosen and vocabulary.code(chosen) is None else opposites.get(folded(names[0]), "")
         vocabulary.learn([other])
@@ -43,16 +44,13 @@ def positive_class(
             )
     if not two_classes:
         return None
-    owners = {
-        code for model in models if model.scores and len(model.scores.columns) == 1 for code in model.scores.columns
-    }
+    scored = [model.scores.columns for model in models if model.scores]
+    owners = {code for columns in scored if len(columns) == 1 for code in columns}
     if len(owners) == 1 and owners <= {0, 1}:
         return owners.pop()
     if (code := conventional(names)) is not None:
         return code
-    reproducing = {
-        _owner_by_threshold(model) for model in models if model.lone is not None and not _is_confidence(model)
-    }
+    reproducing = {_owner_by_threshold(model) for model in with_lone_score if not _is_confidence(model)}
     if len(reproducing) == 1 and None not in reproducing:
         return reproducing.pop()
     return rarer(corpus)
@@ -114,14 +112,10 @@ def _of_both_classes(scores: Scores) -> Scores:
     """One class's score says the other's, also where each document has only its top score."""
     if len(scores.columns) == 1:
         ((code, column),) = scores.columns.items()
-        return replace(
-            scores, columns=dict(sorted({code: column, 1 - code: column.reversed(scores.are_probabilities)}.items()))
-        )
-    if (
-        not scores.are_probabilities
-        or scores.bounds[0] < 0.5
-        or sum(len(scores.column(code).ranking) for code in (0, 1)) > scores.documents
-    ):
+        both = {code: column, 1 - code: column.reversed(scores.are_probabilities)}
+        return replace(scores, columns={0: both[0], 1: both[1]})
+    given = sum(len(scores.column(code).ranking) for code in (0, 1))
+    if not scores.are_probabilities or scores.bounds[0] < 0.5 or given > scores.documents:
         return scores
     first, second = (scores.column(code).dense(scores.documents) for code in (0, 1))
     values = np.where(np.isfinite(second), second, np.where(np.isfinite(first), 1 - first, np.nan))
@@ -144,24 +138,19 @@ def _assign_lone_score(
     if positive is None:
         if chosen is not None and (code := vocabulary.code(chosen)) is not None:
             return Scores(documents, {code: ScoreColumn.from_dense(lone)})
+        cause = _("{file} has one score a document, and nothing says which of the classes {classes} it is for.")
         raise Refusal(
-            _("{file} has one score a document, and nothing says which of the classes {classes} it is for.").format(
-                file=file, classes=join_names(names)
-            ),
+            cause.format(file=file, classes=join_names(names)),
             _("Name the class with --positive, or the column of predicted labels with --predicted."),
             Question("positive", file, tuple(names)),
         )
-    if model.predicted is None:
-        settled = conventional(names) == positive
-    else:
-        settled = _reproduces(model, positive) and (
-            conventional(names) == positive or not _reproduces(model, 1 - positive)
-        )
+    settled = conventional(names) == positive
+    if model.predicted is not None:
+        settled = _reproduces(model, positive) and (settled or not _reproduces(model, 1 - positive))
     if chosen is None and not settled:
+        cause = _("{file}: nothing says whether a high score means “{first}” or “{second}”.")
         raise Refusal(
-            _("{file}: nothing says whether a high score means “{first}” or “{second}”.").format(
-                file=file, first=names[0], second=names[1]
-            ),
+            cause.format(file=file, first=names[0], second=names[1]),
             _("Name the class with --positive."),
             Question("positive", file, tuple(names[:2])),
         )
