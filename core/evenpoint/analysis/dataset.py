@@ -23,8 +23,7 @@ class Dataset:
 
     @cached_property
     def splits(self) -> dict[str, Balance]:
-        corpus = self.corpus
-        return {name: self.balance_of(corpus.in_split(name)) for name in corpus.split_names}
+        return {name: self.balance_of(self.corpus.in_split(name)) for name in self.corpus.split_names}
 
     @cached_property
     def audit(self) -> Audit | None:

@@ -20,6 +20,7 @@ from evenpoint.base.spelling import LEVEL_SEPARATOR, folded, in_natural_order
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.filters import GOLD, ID, LENGTH, OPERATORS, PREDICTED, SCORE, SPLIT, TEXT, Condition
 from evenpoint.data.labels import Labels
+from evenpoint.data.options import NUMBER
 from evenpoint.data.splits import find_split
 from evenpoint.data.texts import Texts
 from evenpoint.metrics.calibration import best_scores
@@ -201,6 +202,5 @@ def _scores(evaluation: Evaluation, model: Model) -> Floats:
 
 def _number(value: str) -> float | None:
     with suppress(ValueError):
-        number = float(f"{value[:-1]}e-2" if value.endswith("%") else value)
-        return number if np.isfinite(number) else None
+        return float(NUMBER.convert(value))
     return None

@@ -1,6 +1,6 @@
 """One model's figures on some documents."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +30,7 @@ class Result:
     system: str = ""  # that it is a run of
     colour: int = 0  # its system's place among all that are loaded
     run: str = ""  # which of the runs in its model's file, if it is one
+    _averages: dict[tuple[str, str], float] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -113,10 +114,6 @@ class Result:
         if (how, figure) not in self._averages:
             self._averages[how, figure] = self._average(how, figure)
         return self._averages[how, figure]
-
-    @cached_property
-    def _averages(self) -> dict[tuple[str, str], float]:
-        return {}
 
     def _average(self, how: str, figure: str) -> float:
         if figure not in CURVE_FIGURES:

@@ -63,7 +63,5 @@ class Answers:
 
     def predicted(self, rule: AnswerRule) -> Labels:
         """One class a document at most."""
-        codes = {"first": self.first, "last": self.last, "one": np.where(self.named < SEVERAL, self.first, NO_LABEL)}[
-            rule
-        ]
-        return Labels.from_codes(np.append(codes, NO_LABEL)[self.given])
+        by_rule = {"first": self.first, "last": self.last, "one": np.where(self.named < SEVERAL, self.first, NO_LABEL)}
+        return Labels.from_codes(np.append(by_rule[rule], NO_LABEL)[self.given])

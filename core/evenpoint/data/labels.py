@@ -102,7 +102,7 @@ class Labels:
         """For each pair here, whether `other` has it too."""
         if other.at_most_one:
             return (other.single if self.one_each else other.single[self.rows]) == self.codes
-        mine, theirs = self._keys(), other._keys()
+        mine, theirs = pair_keys(self.rows, self.codes), pair_keys(other.rows, other.codes)
         return theirs[np.minimum(np.searchsorted(theirs, mine), len(theirs) - 1)] == mine
 
     def equals(self, other: "Labels") -> Bools:
@@ -133,9 +133,6 @@ class Labels:
         if self.at_most_one:
             return Labels(self.documents, self.rows, codes).where(codes != NO_LABEL)
         return Labels.from_pairs(self.documents, self.rows, codes)
-
-    def _keys(self) -> Ints:
-        return pair_keys(self.rows, self.codes)
 
     @cached_property
     def _class_sizes(self) -> Ints:

@@ -132,8 +132,9 @@ class Scores:
         """The scores of these documents, in this order. `NO_LABEL` stands for a document without any."""
         wanted = np.flatnonzero(rows != NO_LABEL)
         complete, sources = len(wanted) == len(rows), rows[wanted]
+        has_gaps = any(column.rows is not None for column in self.columns.values())
         # Where each document goes, so that a sparse column costs only its own length.
-        destinations = Labels.from_pairs(self.documents, sources, wanted) if self._has_gaps else None
+        destinations = Labels.from_pairs(self.documents, sources, wanted) if has_gaps else None
 
         def taken(column: ScoreColumn) -> ScoreColumn:
             if column.rows is None or destinations is None:
@@ -144,7 +145,3 @@ class Scores:
             return ScoreColumn(column.ranking[moved.rows[order]], kept, column.offset)
 
         return Scores(len(rows), {code: taken(column) for code, column in self.columns.items()})
-
-    @property
-    def _has_gaps(self) -> bool:
-        return any(column.rows is not None for column in self.columns.values())

@@ -219,9 +219,8 @@ def _match_truth(
 ) -> tuple[DocumentLabels, list[Finding]]:
     given = read_labels([(truth.file, truth.labels[0])], vocabulary, exact)
     codes = {label_set: code for code, label_set in enumerate(label_sets)}
-    recoded = np.array([*(codes.setdefault(label_set, len(codes)) for label_set in given.label_sets), NO_LABEL])[
-        given.codes[0]
-    ]
+    new_codes = [codes.setdefault(label_set, len(codes)) for label_set in given.label_sets]
+    recoded = np.array([*new_codes, NO_LABEL])[given.codes[0]]
     rows, labelled = documents.find(truth), recoded != NO_LABEL
     found = np.flatnonzero(labelled & (rows >= 0))
     known = np.full(documents.count, NO_LABEL)

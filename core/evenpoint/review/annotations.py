@@ -1,6 +1,5 @@
 """Several annotators' labels for the same documents, and the final corpus that they make."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,14 +31,6 @@ class DocumentLabels:
 
     label_sets: tuple[Names, ...]  # those of the votes, and then any that nobody gave
     codes: Ints  # by document; `NO_LABEL` where it has none
-
-    def plus(self, labels: Mapping[int, Names]) -> "DocumentLabels":
-        """With these documents' answers in place of those they had."""
-        label_sets = {frozenset(label_set): label_set for label_set in (*self.label_sets, *labels.values())}
-        codes = self.codes.copy()
-        code = {key: index for index, key in enumerate(label_sets)}
-        codes[list(labels)] = [code[frozenset(label_set)] for label_set in labels.values()]
-        return DocumentLabels(tuple(label_sets.values()), codes)
 
     @cached_property
     def classes(self) -> Names:
@@ -100,7 +91,11 @@ class Annotations:
         """The labels decided in review. Keeping no label settles nothing, unless that is an answer here."""
         decided = corrections.decided.items() if corrections else ()
         labels = {row: decision.labels for row, decision in decided if decision.labels or self.multi_label}
-        return DocumentLabels(self.known.label_sets, np.full(self.votes.documents, NO_LABEL)).plus(labels)
+        label_sets = {frozenset(label_set): label_set for label_set in (*self.known.label_sets, *labels.values())}
+        code = {key: index for index, key in enumerate(label_sets)}
+        codes = np.full(self.votes.documents, NO_LABEL)
+        codes[list(labels)] = [code[frozenset(label_set)] for label_set in labels.values()]
+        return DocumentLabels(tuple(label_sets.values()), codes)
 
     def final(self, corrections: Corrections | None) -> DocumentLabels:
         """The settled label, else the known one, else the consensus."""

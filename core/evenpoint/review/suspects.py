@@ -4,7 +4,7 @@ import numpy as np
 
 from evenpoint.analysis.analysis import Analysis
 from evenpoint.analysis.audit import audit
-from evenpoint.analysis.checkup import Checkup, check_up
+from evenpoint.analysis.checkup import check_up
 from evenpoint.base.arrays import Floats, Ints, pair_keys, run_starts
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.base.progress import in_parallel, step
@@ -140,9 +140,8 @@ def suspects(quality: LabelQuality) -> Queue:
 def wrong_labels(analysis: Analysis) -> Queue | None:
     """By the built-in model alone. None without it."""
     checkup = check_up(analysis)
-    return analysis.cache(_suspects_of, checkup) if checkup and checkup.evaluation is not None else None
+    return analysis.cache(_suspects_of, checkup.evaluation) if checkup and checkup.evaluation is not None else None
 
 
-def _suspects_of(checkup: Checkup) -> Queue:
-    assert checkup.evaluation is not None
-    return suspects(LabelQuality(checkup.evaluation))
+def _suspects_of(evaluation: Evaluation) -> Queue:
+    return suspects(LabelQuality(evaluation))
