@@ -91,3 +91,13 @@ def test_a_lone_column_gains_another_with_the_separator_that_its_ending_names(tm
     source.write_text("text\ngood film here\nbad film there\nnice one indeed\nan awful thing\n")
     evenpoint.clean(source, copy, make_splits=(1, 1))
     assert pd.read_csv(copy, sep=separator)["split"].value_counts().to_dict() == {"train": 2, "test": 2}
+
+
+def test_new_splits_of_a_folder_whose_json_files_hold_one_list_or_several(clean, tmp_path):
+    records = [{"text": f"{number}{'xyz'[number % 3] * number}", "label": "ab"[number % 2]} for number in range(40)]
+    (source := tmp_path / "source").mkdir()
+    write(source, "train.json", json.dumps(records[:20]))
+    write(source, "z.json", json.dumps({"dev": records[20:30], "test": records[30:]}))
+    clean("--corpus", source, "--only", "*.json", "--make-splits", "60,20,20", "--out", copy := tmp_path / "copy")
+    written = [record for path in copy.iterdir() for record in json.loads(path.read_text("utf-8"))]
+    assert sorted(written, key=records.index) == records

@@ -108,7 +108,7 @@ class Layout:
 
     def _add_part(self, example: PlacedPart, like: Group, group: Group) -> PlacedPart:
         (split, label), path = (name and safe_name(name) for name in group), PurePosixPath(example.file)
-        if len({each.file for each in self.placed}) < len(self.placed):
+        if sum(each.file == example.file for each in self.placed) > 1:
             new = replace(example, part=example.part.duplicate(spell_split(split, example.part.name or "")))
         else:
             names = [name.replace(like[1], label) if label else name for name in path.parts]
