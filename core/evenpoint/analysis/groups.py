@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evenpoint.analysis.metric import Metric
-from evenpoint.analysis.result import Result, positions_by_code
+from evenpoint.analysis.result import Result
 from evenpoint.base import progress
-from evenpoint.base.arrays import Floats, Ints
+from evenpoint.base.arrays import Floats, Ints, positions_by_code
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _, join_names
 from evenpoint.base.spelling import folded

@@ -12,9 +12,8 @@ from numpy.typing import ArrayLike
 
 from evenpoint.analysis.intervals import class_interval_of, interval_of
 from evenpoint.analysis.metric import SHORT_NAMES, Metric
-from evenpoint.analysis.result import positions_by_code
 from evenpoint.analysis.systems import System
-from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, ratio
+from evenpoint.base.arrays import Bools, Floats, Ints, pair_keys, positions_by_code, ratio
 from evenpoint.base.errors import Refusal
 from evenpoint.base.i18n import _
 from evenpoint.metrics.counts import RATES

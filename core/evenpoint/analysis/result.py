@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from evenpoint.analysis.metric import Metric
 from evenpoint.analysis.ranking import Ranking
-from evenpoint.base.arrays import Bools, Floats, Ints, run_starts
+from evenpoint.base.arrays import Bools, Floats, Ints, positions_by_code, run_starts
 from evenpoint.data.evaluation import Evaluation, Model
 from evenpoint.data.settings import ResultSettings
 from evenpoint.metrics import counts as counting
@@ -187,8 +187,3 @@ def _positions_by_run(evaluation: Evaluation) -> dict[str, Ints]:
         if len(names) == run.max() + 1:  # or else it names folds, which answer only a part each
             return dict(zip(names, positions_by_code(named), strict=True))
     return {str(number): each for number, each in enumerate(positions_by_code(run), 1)}
-
-
-def positions_by_code(codes: Ints) -> list[Ints]:
-    narrow = codes.astype(np.min_scalar_type(codes.max()))  # which numpy sorts by radix
-    return np.split(np.argsort(narrow, kind="stable"), np.cumsum(np.bincount(codes))[:-1])

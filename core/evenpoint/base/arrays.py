@@ -43,6 +43,11 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
 
 
+def positions_by_code(codes: Ints) -> list[Ints]:
+    narrow = codes.astype(np.min_scalar_type(codes.max(initial=0)))  # which numpy sorts by radix
+    return np.split(np.argsort(narrow, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
 def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """`concatenate`, without copying a lone array."""
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenpoint.base.arrays import Bools, Ints
+from evenpoint.base.arrays import Bools, Ints, positions_by_code
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_names, join_sentences, ngettext
 from evenpoint.base.spelling import in_natural_order
@@ -182,7 +182,7 @@ class Matcher:
             repeats = Repeats(self.file, keys.file, documents[keys.file])
             if runs := repeats.as_runs(self.inputs.by):
                 rows = rows.copy()
-                for run in runs.rows():
+                for run in positions_by_code(runs.codes):
                     rows[run] = self._paired(on, Keys(keys.corpus, keys.file[run]))
             elif on == "id":
                 raise repeats.refusal(again, self._fits_by_row())
@@ -274,7 +274,7 @@ class Matcher:
             return replace(self.own, on="row")
         rows, column = np.full(len(self.file), UNKNOWN), next(iter(run_columns(self.file, self.inputs.by)), None)
         runs = Runs.in_column(self.file, column) if column and not self._fits_by_row() else None
-        for run in runs.rows() if runs else [np.arange(len(self.file))]:
+        for run in positions_by_code(runs.codes) if runs else [np.arange(len(self.file))]:
             given, documents = self._row_for_row(run)
             rows[given] = documents
         return Match("row", rows, runs)

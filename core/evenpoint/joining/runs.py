@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from evenpoint.base.arrays import Bools, Ints, pair_keys
+from evenpoint.base.arrays import Bools, Ints, pair_keys, positions_by_code
 from evenpoint.base.errors import Question, Refusal
 from evenpoint.base.i18n import _, join_sentences
 from evenpoint.joining.keys import UNKNOWN, Keys, occurrences
@@ -39,11 +39,6 @@ class Runs:
     @property
     def codes(self) -> Ints:
         return cells.distinct(self.names)[1]
-
-    def rows(self) -> list[Ints]:
-        """Of each run."""
-        codes = self.codes
-        return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
 
 def is_run_name(column: str) -> bool:
@@ -170,7 +165,7 @@ def split_by_model(file: RoleTable, by: str | None) -> dict[RoleTable, str]:
         models = Runs.in_column(file, name)
         if not 1 < len(names := cells.distinct(models.names)[0]) <= _MOST_MODELS or file.table.scores:
             continue
-        parts, key = models.rows(), roles.id or roles.text
+        parts, key = positions_by_code(models.codes), roles.id or roles.text
         if key and len(cells.distinct(file.table.columns[key])[0]) > 1.1 * max(map(len, parts)):
             continue  # each has its own documents, so the column tells of them: who wrote them, say
         if key or _have_the_same_labels(file, parts):

@@ -21,7 +21,8 @@ class AgreementTab(Tab):
         self.page.obeys_filter = False  # annotations are other files
         self._actions = actions = controls.annotators
         self.view = Segments([(key, _(title)) for key, (title, _blocks_of) in VIEWS.items()])
-        self.settle = button(_("Settle the disagreements"), self._settle, "primary")
+        settle = partial(self.state.wants_queue.emit, "annotations", DISAGREEMENTS)
+        self.settle = button(_("Settle the disagreements"), settle, "primary")
         reading = [actions.open, actions.columns, actions.checks, actions.no_checks, actions.ordered]
         self._empty = self.add_control("", button(_("Open annotations…"), actions.open.trigger))
         self._filled = [
@@ -65,6 +66,3 @@ class AgreementTab(Tab):
                 lambda: replace(annotations.disagreements(selection.find()), title=selection.title),
                 partial(self.state.wants_queue.emit, "annotations"),
             )
-
-    def _settle(self) -> None:
-        self.state.wants_queue.emit("annotations", DISAGREEMENTS)
