@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -50,3 +51,13 @@ def test_sorting(result):
     assert ids(listing.sorted_by("text", descending=True))[0] == "9"
     some = listing.matching("goal")
     assert ids(some.sorted_by("id", descending=False)) == ids(some.sorted_by("text", descending=True)) == ["2", "10"]
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_many_scores_sort_exactly_with_the_absent_ones_last(descending):
+    random = np.random.default_rng(0)
+    scores = np.where(random.random(2000) < 0.1, np.nan, random.normal(size=2000).round(1))
+    frame = pd.DataFrame({"label": random.choice(["a", "b"], 2000), "prediction": "a", "score_a": scores})
+    listing = Listing.of(evenpoint.evaluate(frame, positive="a").analysis.evaluation, None, None)
+    listing = listing.sorted_by("score", descending)
+    np.testing.assert_array_equal(scores[listing.rows], pd.Series(scores).sort_values(ascending=not descending))

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from evenpoint.analysis.filtering import contain, search_texts
 from evenpoint.base import progress
-from evenpoint.base.arrays import Bools, Floats, Ints, is_every_row
+from evenpoint.base.arrays import Bools, Floats, Ints, highest_first, is_every_row
 from evenpoint.base.i18n import _
 from evenpoint.data.answers import NO_ANSWER
 from evenpoint.data.corpus import Corpus
@@ -157,6 +157,9 @@ class Listing:
 
     def sorted_by(self, field: str, descending: bool) -> "Listing":
         """What is absent comes last either way."""
+        if field == "score":
+            scores = self._scores(self.places) * (1 if descending else -1)
+            return self._take(highest_first(np.nan_to_num(scores, copy=False, nan=np.finfo(float).min))[0])
         keys = pa.table({"key": self._keys(field)})
         order = pc.sort_indices(keys, [("key", "descending" if descending else "ascending")])
         return self._take(order.to_numpy().view(np.int64))  # numpy would convert unsigned indices for each array
@@ -179,8 +182,6 @@ class Listing:
         if field.startswith(COLUMN):
             column, at = self._column(field.removeprefix(COLUMN))
             return _as_sort_keys(pa.array(column).take(pa.array(at, mask=at == NOT_EVALUATED)))
-        if field == "score":
-            return pa.array(self._scores(self.places), from_pandas=True)
         if field == "answer" and self.model and self.model.answers:
             given = np.where(self.places == NOT_EVALUATED, NO_ANSWER, self.model.answers.given[self.places])
             return self.model.answers.raw.take(pa.array(given, mask=given == NO_ANSWER))

@@ -21,8 +21,8 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 
 def find_typos(names: Sequence[str], counts: Ints) -> list[tuple[int, int]]:
     """The code of each rare class whose name is one slip from a far larger class's, with that class's code."""
-    rare = np.flatnonzero((counts > 0) & (counts <= 2 * HANDFUL))
     least = counts * FAR_LARGER * np.where(counts > HANDFUL, FAR_LARGER, 1)
+    rare = np.flatnonzero((counts > 0) & (counts <= 2 * HANDFUL) & (least <= counts.max(initial=0)))
     if not len(rare):
         return []
     by_variant = defaultdict(list)
