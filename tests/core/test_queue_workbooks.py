@@ -115,6 +115,21 @@ def test_a_returned_workbook_follows_the_classes_that_were_renamed_meanwhile(tmp
     assert [(row, decision.labels) for row, decision in returned.fresh] == [(0, (entered,))]
 
 
+def test_a_workbook_is_not_read_by_other_names_once_its_renaming_is_undone(tmp_path):
+    before, path = Corrections.of(corpus := corpus_of("aaaabc", "uvwxyz", "123456")), tmp_path / "a.xlsx"
+
+    def swapped():
+        return before.then(rename_classes(before, [("a", "b"), ("b", "a")]).edits)
+
+    write_queue(suspects(LabelQuality(evaluation_of(corpus, svm="baaabc"))), swapped(), 9, path)
+    workbook = openpyxl.load_workbook(path)
+    workbook.active["G2"] = "a"
+    workbook.save(path)
+    with pytest.raises(Refusal, match="rename them in the same way"):
+        read_returned_workbook(path, before)
+    assert [decision.labels for _row, decision in read_returned_workbook(path, swapped()).fresh] == [("a",)]
+
+
 def test_the_random_sample_counts_on_past_a_blank_answer(tmp_path):
     corrections = Corrections.of(corpus := corpus_of("a" * 299 + "b"))
     write_queue(spot_check(corpus), corrections, 200, path := tmp_path / "sample.xlsx")

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
+from zlib import crc32
 
 import numpy as np
 
@@ -69,11 +71,16 @@ class Corrections:
     def renamings(self) -> list[dict[str, str]]:
         return [dict(edit.mapping) for edit in self.edits if isinstance(edit, MapClasses)]
 
-    def present_names(self, renamings: int | None) -> dict[str, str]:
-        """The class that each name stands for, to someone who knows of only so many renamings, or of any."""
+    @cached_property
+    def naming_checksums(self) -> list[int]:
+        """Of the renamings so far: before the first, and after each."""
+        return list(accumulate(self.renamings, lambda so_far, names: crc32(ascii(names).encode(), so_far), initial=0))
+
+    def present_names(self, checksum: int | None) -> dict[str, str]:
+        """The class that each name stands for, to someone who knew the classes at that checksum, or at any time."""
         names = self.replay.aliases | {name: name for name in self.classes}
         later: dict[str, str] = {}
-        for mapping in reversed([] if renamings is None else self.renamings[renamings:]):
+        for mapping in reversed([] if checksum is None else self.renamings[self.naming_checksums.index(checksum) :]):
             later |= {old: later.get(new, new) for old, new in mapping.items()}
         return names | later
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from evenpoint.base.arrays import Ints
 from evenpoint.base.errors import Refusal
-from evenpoint.base.i18n import _
+from evenpoint.base.i18n import _, join_sentences
 from evenpoint.base.progress import step
 from evenpoint.base.serialising import from_json
 from evenpoint.data.corpus import Corpus
@@ -41,7 +41,7 @@ class Key:
 
     document: Anchor
     queue: str
-    renamings: int | None = None  # how many of classes had been made when it was written
+    naming: int | None = None  # the checksum of the classes' renamings when it was written
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class FilledRow:
     entry: str
     note: str
     queue: str = IMPORTED
-    renamings: int | None = None
+    naming: int | None = None
     cause: str = ""  # why it is not taken over
 
 
@@ -81,16 +81,20 @@ class ReturnedWorkbook:
 def read_returned_workbook(path: Path, corrections: Corrections) -> ReturnedWorkbook:
     """A workbook that Evenpoint wrote, or any table of ids and labels."""
     returned, decided, present = ReturnedWorkbook(), dict(corrections.decided), cache(corrections.present_names)
-    classes = cache(lambda renamings: ClassNames(tuple(present(renamings)), corrections.original.multi_label))
+    classes = cache(lambda naming: ClassNames(tuple(present(naming)), corrections.original.multi_label))
 
     def classes_in(line: FilledRow) -> Names | None:
         """Where no class is known yet, the entries make them."""
         if not corrections.classes:
             return (line.entry,)
-        named = classes(line.renamings).named(line.entry)
-        return named and tuple(present(line.renamings)[name] for name in named)
+        named = classes(line.naming).named(line.entry)
+        return named and tuple(present(line.naming)[name] for name in named)
 
     lines = _keyed_lines(path, corrections)
+    if {line.naming for line in lines or ()} - {None, *corrections.naming_checksums}:
+        cause = _("{file} was written after classes were renamed, and the open work does not have that renaming.")
+        advice = _("Open the work that it was written from, or rename them in the same way.")
+        raise Refusal(join_sentences([cause.format(file=path), advice]))
     for line in _plain_lines(path, corrections.original) if lines is None else lines:
         step()
         row, labels, cause = line.row, classes_in(line) if line.entry else None, ""
@@ -124,7 +128,7 @@ def _keyed_lines(path: Path, corrections: Corrections) -> list[FilledRow] | None
     lines = [(_parse_key(key), number, entry, note) for number, key, entry, note in found if entry or note]
     rows = iter(corrections.documents.locate([key.document for key, *_cells in lines if key]))
     return [
-        FilledRow(number, key.document.name, next(rows), entry, note, key.queue, key.renamings)
+        FilledRow(number, key.document.name, next(rows), entry, note, key.queue, key.naming)
         if key
         else FilledRow(number, "", None, entry, note)
         for key, number, entry, note in lines

@@ -104,7 +104,7 @@ def _write(
             document, text = corrections.documents.describe(row), corrections.documents.text(row) or ""
             text = text if len(text) <= SHOWN else f"{text[:SHOWN]}…"
             cells = [document.name, *([document.split or ""] if by_split else []), text]
-            cells += [to_json(Key(document, queue.key, len(corrections.renamings)))]
+            cells += [to_json(Key(document, queue.key, corrections.naming_checksums[-1]))]
             cells += [SEPARATOR.join(corrections.labels(row))] if labelled else []
             cells += [SEPARATOR.join(item.suggested or ()), item.reason] if advised else []
             lines = sum(width_of(part) // TEXT_WIDTH + 1 for part in text.split("\n"))
