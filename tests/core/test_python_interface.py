@@ -206,3 +206,8 @@ def test_agreement_takes_a_list_for_each_annotator():
     assert kappa({"id": pd.Series(CODES), "text": pd.Series(GUESSES)[::-1]}) == wanted
     with pytest.raises(evenpoint.Refusal, match="every document"):
         kappa(CODES, GUESSES[1:])
+
+
+def test_a_minus_sign_is_a_hyphen():
+    frame = pd.DataFrame({"label": ["−1", "0", "1"], "score_-1": [0.8, 0.1, 0.1], "score_0": [0.1, 0.8, 0.1]})
+    assert accuracy(frame.assign(score_1=[0.1, 0.1, 0.8]), None) == 1

@@ -14,7 +14,7 @@ _GUARDED = re.compile(r"'(?=[=+\-@])")  # the apostrophe that keeps a spreadshee
 _INDEX = re.compile(r"(?:label_)?(0|[1-9][0-9]{0,8})", re.IGNORECASE)
 _AROUND_LEVELS = re.compile(rf"\s*{LEVEL_SEPARATOR}\s*")
 _SURROUNDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\ufeff"
-_HALF_WIDTH = {0x3000: " ", 0xA0: " "} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_HALF_WIDTH = {0x3000: " ", 0xA0: " ", 0x2212: "-"} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _natural = natsort_keygen(alg=ns.IGNORECASE)
 
 

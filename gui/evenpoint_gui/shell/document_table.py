@@ -21,7 +21,7 @@ from evenpoint_gui.widgets.marking import FOUND, mark_colour
 from evenpoint_gui.widgets.painting import LEFT, RIGHT, widest
 
 PADDING = 8
-LEAST_TEXT_WIDTH = 200
+LEAST_TEXT_WIDTH = 160
 
 
 class DocumentRows(QAbstractTableModel):

@@ -59,8 +59,9 @@ def readings(analysis: Analysis) -> list[str]:
 def _gold_in_words(evaluation: Evaluation) -> str:
     if evaluation.gold_columns:
         return _("gold labels in {columns}").format(columns=_columns(evaluation.gold_columns))
-    source = evaluation.corpus.source
-    return _("gold labels: {format}").format(format=source.format) if source else ""
+    if not (source := evaluation.corpus.source):
+        return ""
+    return _("gold labels: {format}").format(format=source.format) if evaluation.corpus.classes else _("no gold labels")
 
 
 def _model_in_words(model: Model) -> list[str]:
